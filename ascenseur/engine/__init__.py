@@ -1,0 +1,1 @@
+"""The readable engine: immutable values, one rule a line, no compiled code."""

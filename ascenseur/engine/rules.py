@@ -1,0 +1,180 @@
+"""The rules in force at a table: the classic game and its house rules."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from .cards import Suit
+from .errors import BadInput, as_whole, shown, truth_value, unknown, whole_number
+from .scoring import NAMED_TABLES, PointsTable, checked_scoring
+
+MIN_PLAYERS, MAX_PLAYERS = 3, 7
+MAX_ROUNDS = 1_000
+USUAL_PEAK = {3: 10, 4: 10, 5: 10, 6: 8, 7: 7}
+SCHEDULES = ("up-down", "down-up", "up", "down")
+TRUMP_RULES = ("turned", "rotating", "none", *map(str, Suit))
+ROTATION = (Suit.SPADES, Suit.HEARTS, Suit.DIAMONDS, Suit.CLUBS, None)
+
+
+@attrs.frozen(init=False)
+class Rules:
+    """`Rules(players=n)` is the classic game. Every other argument is a house rule."""
+
+    players: int
+    peak: int | None
+    schedule: str | tuple[int, ...]
+    trump: str
+    no_trump_peak: bool
+    hook: bool | int
+    scoring: str | PointsTable
+    hand_sizes: tuple[int, ...] = attrs.field(init=False, repr=False, eq=False)
+
+    def __init__(
+        self,
+        players: int = 4,
+        *,
+        peak: int | str | None = None,
+        schedule: str | Iterable[int] = "up-down",
+        trump: str | Suit = "turned",
+        no_trump_peak: bool | None = None,
+        hook: bool | int = True,
+        scoring: Any = "classic",
+    ) -> None:
+        players = whole_number("players", players, MIN_PLAYERS, MAX_PLAYERS)
+        trump = _one_of("trump rule", str(trump) if isinstance(trump, Suit) else trump, TRUMP_RULES)
+        if isinstance(schedule, str):
+            schedule = _one_of("schedule", schedule, SCHEDULES)
+            peak = _checked_peak(peak, players)
+            sizes = _lift(schedule, peak)
+        elif peak is None:
+            schedule = sizes = _checked_sizes(schedule, players)
+        else:
+            raise BadInput("peak cannot be given beside a schedule of hand sizes; leave one out")
+        if no_trump_peak is None:
+            no_trump_peak = isinstance(schedule, str) and trump == "turned"
+        no_trump_peak = truth_value("no_trump_peak", no_trump_peak)
+        hook, scoring = _checked_hook(hook), checked_scoring(scoring, max(sizes))
+        self.__attrs_init__(players, peak, schedule, trump, no_trump_peak, hook, scoring)
+        object.__setattr__(self, "hand_sizes", sizes)
+
+    def __str__(self) -> str:
+        sizes = self.hand_sizes
+        if isinstance(self.schedule, str):
+            lift = f"{self.schedule} with a peak of {self.peak}"
+        elif len(sizes) <= 20:
+            lift = f"hands of {','.join(map(str, sizes))}"
+        else:
+            lift = f"{len(sizes)} rounds of {min(sizes)} to {max(sizes)} cards"
+        parts = [f"{self.players} players", lift]
+        if self.trump != "turned":
+            parts.append("no trumps" if self.trump == "none" else f"trumps {self.trump}")
+        if self.no_trump_peak != (isinstance(self.schedule, str) and self.trump == "turned"):
+            parts.append("no trumps at the peak" if self.no_trump_peak else "trumps at the peak")
+        if self.hook is not True:
+            parts.append(f"hook from {self.hook} cards" if self.hook else "no hook")
+        parts.append(f"{self.scoring if isinstance(self.scoring, str) else 'custom'} scoring")
+        return ", ".join(parts)
+
+    def dealer(self, round_index: int) -> int:
+        """The last seat deals first, and the deal passes to the left."""
+        return (round_index - 1) % self.players
+
+    def turns_card(self, round_index: int) -> bool:
+        """Whether the top card of the stock is turned for trumps."""
+        has_stock = self.hand_sizes[round_index] * self.players < 52
+        return self.trump == "turned" and has_stock and not self._is_bare_peak(round_index)
+
+    def fixed_trump(self, round_index: int) -> Suit | None:
+        """Trumps in a round that turns no card."""
+        if self.trump in ("turned", "none") or self._is_bare_peak(round_index):
+            return None
+        if self.trump == "rotating":
+            return ROTATION[round_index % len(ROTATION)]
+        return Suit.parse(self.trump)
+
+    @property
+    def hook_from(self) -> int:
+        """The smallest hand size at which the hook applies: past any hand if it never does."""
+        return min(int(self.hook) or 52, 52)
+
+    def forbidden_bid(self, hand_size: int, others_bid: int) -> int | None:
+        """The bid that the hook denies the dealer when the others' bids add up to `others_bid`."""
+        if hand_size >= self.hook_from and others_bid <= hand_size:
+            return hand_size - others_bid
+        return None
+
+    @property
+    def points_table(self) -> PointsTable:
+        """Points as `[bid][tricks]`."""
+        return NAMED_TABLES[self.scoring] if isinstance(self.scoring, str) else self.scoring
+
+    def points(self, bid: int, tricks: int) -> int:
+        return self.points_table[bid][tricks]
+
+    def lowest_points(self, hand_size: int) -> int:
+        """The worst score possible in a round, which a bot gets for a fault."""
+        return min(min(row[: hand_size + 1]) for row in self.points_table[: hand_size + 1])
+
+    def _is_bare_peak(self, round_index: int) -> bool:
+        return self.no_trump_peak and self.hand_sizes[round_index] == max(self.hand_sizes)
+
+
+def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
+    """The `rules` argument of a public function, checked."""
+    if rules is None:
+        return Rules(players=players)
+    if not isinstance(rules, Rules):
+        raise BadInput(f"rules must be a Rules, such as Rules(players=4), not {shown(rules)}")
+    return rules
+
+
+def _one_of(kind: str, name: object, known: tuple[str, ...]) -> str:
+    if not isinstance(name, str) or name.strip().lower() not in known:
+        raise unknown(kind, name, known)
+    return name.strip().lower()
+
+
+def _checked_peak(peak: object, players: int) -> int:
+    if peak is None:
+        return USUAL_PEAK[players]
+    if isinstance(peak, str) and peak.strip().lower() == "max":
+        return 52 // players
+    number = as_whole(peak)
+    if number is None or not 1 <= number <= 52 // players:
+        raise BadInput(
+            f"a peak of {shown(peak)} does not fit {players} players and 52 cards; "
+            f"give a whole number from 1 to {52 // players}, or 'max'"
+        )
+    return number
+
+
+def _lift(schedule: str, peak: int) -> tuple[int, ...]:
+    up = tuple(range(1, peak + 1))
+    down = up[::-1]
+    return {"up-down": up + down[1:], "down-up": down + up[1:], "up": up, "down": down}[schedule]
+
+
+def _checked_sizes(schedule: object, players: int) -> tuple[int, ...]:
+    if not isinstance(schedule, Iterable):
+        raise BadInput(
+            f"schedule must be one of {', '.join(SCHEDULES)}, or a list of hand sizes, "
+            f"not {shown(schedule)}"
+        )
+    sizes = [size for size, _ in zip(schedule, range(MAX_ROUNDS + 1), strict=False)]
+    if not 1 <= len(sizes) <= MAX_ROUNDS:
+        raise BadInput(f"a schedule must have from 1 to {MAX_ROUNDS:,} rounds")
+    name = f"with {players} players, each hand size of the schedule"
+    return tuple(whole_number(name, size, 1, 52 // players) for size in sizes)
+
+
+def _checked_hook(hook: object) -> bool | int:
+    if isinstance(hook, bool):
+        return hook
+    smallest = as_whole(hook)
+    if smallest is None or smallest < 1:
+        raise BadInput(
+            "hook must be true, false, or the smallest hand size at which it applies, "
+            f"not {shown(hook)}"
+        )
+    return True if smallest == 1 else smallest

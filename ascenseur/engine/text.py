@@ -1,0 +1,29 @@
+"""Keeping users' text as text, in a terminal or a spreadsheet."""
+
+import re
+
+# Control characters, the marks that reorder a line, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with whatever a terminal would obey spelled out."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(printable(line) for line in text.split("\n"))
+
+
+def spreadsheet_text(text: str) -> str:
+    """`text` as a CSV cell that no spreadsheet runs as a formula."""
+    return f"'{text}" if _looks_like_formula(text) else text
+
+
+def text_of_cell(cell: str) -> str:
+    """The inverse of `spreadsheet_text`."""
+    return cell.removeprefix("'") if _looks_like_formula(cell) else cell
+
+
+def _looks_like_formula(text: str) -> bool:
+    return text.lstrip(" '").startswith(("=", "+", "-", "@", "\t", "\r"))

@@ -1,0 +1,94 @@
+"""What one seat may know."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import attrs
+
+from .cards import Card, Suit
+from .errors import BadInput, IllegalMove, as_whole, shown
+from .rules import Rules
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Play = tuple[int, Card]
+
+
+# No slots: tournaments build millions of views, and a frozen class fills a dict faster.
+@attrs.frozen(slots=False)
+class View:
+    """One seat's knowledge of a round. `bids`, `tricks_won` and `totals` are by seat."""
+
+    rules: Rules
+    seat: int
+    dealer: int
+    hand_size: int
+    hand: tuple[Card, ...]
+    turned: Card | None
+    trump: Suit | None
+    bids: tuple[int | None, ...]
+    tricks_won: tuple[int, ...]
+    plays: tuple[Play, ...]
+    legal_bids: tuple[int, ...]
+    legal_cards: tuple[Card, ...]
+    round_index: int
+    totals: tuple[int, ...]
+    key: int
+
+    @property
+    def trick(self) -> tuple[Play, ...]:
+        """The `(seat, card)` pairs of the trick in progress."""
+        return current_trick(self.plays, self.rules.players)
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """Randomness that belongs to this decision, so that games can be repeated."""
+        import numpy as np
+
+        return np.random.default_rng(self.key)
+
+    def checked_bid(self, bid: object) -> int:
+        """`bid` as an int if it is legal; otherwise `IllegalMove` says why not."""
+        number = None if isinstance(bid, Card) else as_whole(bid)
+        if number is not None and number in self.legal_bids:
+            return number
+        if not self.legal_bids:
+            rule = "the bidding is over" if None not in self.bids else "it is not its turn"
+        elif number is None:
+            rule = f"a bid is a whole number, not a {type(bid).__name__}"
+        elif 0 <= number <= self.hand_size:
+            rule = f"the hook forbids the dealer to make the bids add up to {self.hand_size}"
+        else:
+            rule = f"a bid is from 0 to the hand size, {self.hand_size}"
+        raise IllegalMove(self.seat, bid, rule, self.legal_bids or self.legal_cards)
+
+    def checked_card(self, card: object) -> Card:
+        """`card` as a Card if it is legal; otherwise `IllegalMove` says why not."""
+        number = as_whole(card)
+        if number is not None and number in self.legal_cards:
+            return Card(number)
+        if not self.legal_cards:
+            rule = "the bidding is not over" if None in self.bids else "it is not its turn"
+        elif number is None or not 0 <= number < 52:
+            rule = "that is not a Card"
+        elif (card := Card(number)) not in self.hand:
+            rule = "that card is not in its hand"
+        else:
+            rule = f"it must follow suit in {self.trick[0][1].suit}"
+        raise IllegalMove(self.seat, card, rule, self.legal_cards or self.legal_bids)
+
+    def checked_move(self, move: object) -> int:
+        return self.checked_bid(move) if None in self.bids else self.checked_card(move)
+
+
+def current_trick(plays: tuple[Play, ...], players: int) -> tuple[Play, ...]:
+    return plays[len(plays) - len(plays) % players :]
+
+
+def checked_view(view: object) -> View:
+    if not isinstance(view, View):
+        raise BadInput(f"expected a View, such as round.view(round.to_act), not {shown(view)}")
+    return view
