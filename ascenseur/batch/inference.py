@@ -1,0 +1,86 @@
+"""Deals weighted by how well they explain what the opponents did."""
+
+from collections.abc import Callable
+
+import attrs
+import numpy as np
+
+from . import layout as at
+from .bits import Floats, Ints
+from .draws import draws
+from .kernels import WAIT
+from .player import BatchPlayer, legal_moves_of
+from .rounds import RoundBatch
+from .sampling import sample_hands
+from .views import ViewBatch, moves_in
+
+# How likely a seat was to make each move, had it seen each view.
+Likelihood = Callable[[ViewBatch, Ints], Floats]
+
+# A bid's likelihood by its distance from the model's. The last is a floor, so that no bid rules
+# a deal out and an erratic opponent, whom no deal explains, leaves the samples uniform.
+_BY_DISTANCE = np.array([1.0, 0.15, 0.03])
+_GOLDEN_RATIO = 0.6180339887498949
+
+
+def bids_like(model: BatchPlayer) -> Likelihood:
+    """Opponents bid roughly as `model` would, which allows for the hook as `model` must."""
+
+    def likelihood(views: ViewBatch, bids: Ints) -> Floats:
+        return _BY_DISTANCE.take(np.abs(legal_moves_of(model, views) - bids), mode="clip")
+
+    return likelihood
+
+
+@attrs.frozen
+class Inference:
+    """Draw `pool` times as many deals as are wanted, and resample them by `likelihood`."""
+
+    likelihood: Likelihood
+    pool: int = 4
+    from_cards: bool = False  # judge the cards played too, not only the bids
+
+    def deals(self, views: ViewBatch, keys: Ints, count: int) -> tuple[Ints, Ints]:
+        """`hands[row, sample, seat]`, and which of the pool each sample is."""
+        hands = sample_hands(views, draws(keys, 0), count * self.pool)
+        weights = self._weights(views, hands, draws(keys, 1))
+        picks = resampled(weights, draws(keys, 2), count)
+        return np.take_along_axis(hands, picks[..., None], axis=1), picks
+
+    def _weights(self, views: ViewBatch, hands: Ints, keys: Ints) -> Floats:
+        """Replay each row's moves in each of its deals, and multiply their likelihoods."""
+        rows, pool, players = hands.shape
+        source = np.arange(rows).repeat(pool)
+        dealt = (hands | _played_by_seat(views)[:, None]).reshape(-1, players).T
+        round_keys = draws(keys[:, None], np.arange(pool)).ravel()
+        setups = views.words[at.SETUP][source]
+        replay = RoundBatch.start(views.rules, setups, dealt, round_keys, views.totals[source])
+        judged = views.moves_made if self.from_cards else np.minimum(views.moves_made, players)
+        history, viewer = moves_in(views.words, players).astype(np.int64), views.seat[source]
+        weights = np.ones(rows * pool)
+        for step in range(judged.max(initial=0)):
+            moves = np.where(step < judged, history[:, step], WAIT).repeat(pool)
+            had_choice = replay.legal & (replay.legal - 1) != 0
+            telling = np.flatnonzero((moves != WAIT) & (replay.to_act != viewer) & had_choice)
+            if len(telling):
+                weights[telling] *= self.likelihood(replay.views(telling), moves[telling])
+            replay.advance(moves)
+        return weights.reshape(rows, pool)
+
+
+def resampled(weights: Floats, keys: Ints, count: int) -> Ints:
+    """`[row, count]` indexes in proportion to `weights[row]`, evenly spread in every prefix."""
+    running = weights.cumsum(axis=1)
+    quantiles = ((keys[:, None] >> 10) / 2**53 + np.arange(count) * _GOLDEN_RATIO) % 1.0
+    targets = quantiles * running[:, -1:]
+    picks = [
+        sums.searchsorted(wanted, "right") for sums, wanted in zip(running, targets, strict=True)
+    ]
+    return np.minimum(np.array(picks, np.int64), weights.shape[1] - 1)
+
+
+def _played_by_seat(views: ViewBatch) -> Ints:
+    seats, cards = np.moveaxis(views.plays, -1, 0)
+    is_own = seats[:, None, :] == np.arange(views.rules.players)[:, None]
+    played: Ints = (is_own * (1 << np.maximum(cards, 0))[:, None, :]).sum(axis=2)
+    return played

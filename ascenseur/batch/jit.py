@@ -1,0 +1,81 @@
+"""The project's two numba decorators, and the cache behind them."""
+
+import hashlib
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from filelock import FileLock
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+QUIET = "ASCENSEUR_COMPILE_QUIETLY"
+_LOCK_SECONDS = 60
+
+
+def kernel(function: F) -> F:
+    """Compile a loop over a batch, and keep it on disk wherever that is possible."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError, OSError):  # nowhere to write, so every process compiles
+        compiled._cache = _SharedCache(function)
+    return cast(F, compiled)
+
+
+def helper(function: F) -> F:
+    """Let kernels inline `function`. From Python it stays an ordinary function.
+
+    A helper cannot allocate arrays, and in return counts no references to those it is passed.
+    """
+    return cast(F, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
+
+
+class _SharedCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, keyed on every source that a kernel can inline, and filled only once.
+
+    A process that misses takes a lock until it has saved, so the others wait and then load.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._folder = Path(inspect.getfile(function)).parent
+        lock = Path(self.cache_path, f"{function.__module__}.{function.__name__}.lock")
+        self._lock = FileLock(lock, timeout=_LOCK_SECONDS)
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        sources = _sources_digest(Path(__file__).parent), _sources_digest(self._folder)
+        return (*super()._index_key(signature, codegen), sources, numba.config.BOUNDSCHECK)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if (loaded := super().load_overload(signature, context)) is not None:
+            return loaded
+        _announce_compiling()
+        with suppress(OSError):  # a time-out included: compiling twice does no harm
+            self._lock.acquire()
+        if (loaded := super().load_overload(signature, context)) is not None:
+            self._lock.release()
+        return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk only costs a compilation next time
+            super().save_overload(signature, compiled)
+        self._lock.release()
+
+
+@cache
+def _sources_digest(folder: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(b"".join(text for text in sources if b"jit import" in text)).hexdigest()
+
+
+@cache
+def _announce_compiling() -> None:
+    if not os.environ.get(QUIET):
+        print("Compiling for this machine; later runs will start at once.", file=sys.stderr)

@@ -1,0 +1,202 @@
+"""The rules, as loops over a batch.
+
+Each loop writes few arrays and never branches on a row, which is what lets it vectorise.
+"""
+
+import numpy as np
+
+from .bits import ALL_CARDS, Ints, byte, in_byte, pick, suit_mask, suit_of
+from .draws import any_bit, draw
+from .jit import helper, kernel
+from .layout import (
+    BEST_CARD,
+    BEST_SEAT,
+    BID_SUM,
+    BIDS,
+    DEALER,
+    HAND,
+    HAND_SIZE,
+    KEY,
+    LEADER,
+    LED,
+    LEGAL,
+    PLAYED,
+    SEAT,
+    SETUP,
+    STEP,
+    TOTALS,
+    TRICK_SIZE,
+    TRUMP,
+    TURN,
+    VOIDS,
+    WON,
+    beats,
+    left_of,
+)
+
+WAIT = -1  # the move of a row that sits this step out
+
+
+@kernel
+def deal(keys: Ints, players: int, hand_size: int) -> tuple[Ints, Ints]:
+    """The hands `[seat, row]`, and the top card of each stock."""
+    hands = np.zeros((players, len(keys)), np.int64)
+    deck = np.full(len(keys), ALL_CARDS, np.int64)
+    for dealt in range(players * hand_size):
+        hand = hands[dealt // hand_size]
+        for row in range(len(keys)):
+            card = 1 << any_bit(deck[row], draw(keys[row], dealt))
+            hand[row] |= card
+            deck[row] ^= card
+    for row in range(len(keys)):
+        deck[row] = any_bit(deck[row], draw(keys[row], players * hand_size))
+    return hands, deck
+
+
+@helper
+def allows(legal: int, move: int) -> bool:
+    return (move >= 0) & (move < 52) & (legal >> (move & 63) & 1 == 1)
+
+
+@kernel
+def count_illegal(legal: Ints, moves: Ints) -> int:
+    count = 0
+    for row in range(len(moves)):
+        count += not allows(legal[row], moves[row])
+    return count
+
+
+@helper
+def _turn_after_bid(turn: int, bid: int, players: int) -> int:
+    seat = byte(turn, SEAT)
+    return turn - seat + left_of(seat, 1, players) + in_byte(1, STEP) + in_byte(bid, BID_SUM)
+
+
+@helper
+def _turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
+    seat, trick_size = byte(turn, SEAT), byte(turn, TRICK_SIZE)
+    takes = (trick_size == 0) | (beats(byte(turn, BEST_CARD), trump) >> (card & 63) & 1 == 1)
+    best_seat = pick(takes, seat, byte(turn, BEST_SEAT))
+    trick_goes_on = (
+        in_byte(left_of(seat, 1, players), SEAT)
+        | in_byte(trick_size + 1, TRICK_SIZE)
+        | in_byte(pick(trick_size == 0, suit_of(card), byte(turn, LED)), LED)
+        | in_byte(pick(takes, card, byte(turn, BEST_CARD)), BEST_CARD)
+        | in_byte(best_seat, BEST_SEAT)
+        | turn & in_byte(-1, LEADER)
+    )
+    return (
+        pick(trick_size + 1 == players, new_trick(best_seat), trick_goes_on)
+        | in_byte(byte(turn, STEP) + 1, STEP)
+        | turn & in_byte(-1, BID_SUM)
+    )
+
+
+@helper
+def new_trick(leader: int) -> int:
+    """The `TURN` word of an empty trick, but for its step and the bids' sum."""
+    empty = in_byte(-1, LED) | in_byte(-1, BEST_CARD) | in_byte(-1, BEST_SEAT)
+    return empty | in_byte(leader, SEAT) | in_byte(leader, LEADER)
+
+
+@kernel
+def make_moves(words: Ints, moves: Ints, players: int) -> int:
+    """Apply a legal move, or `WAIT`, to every row. Returns the most moves made in any row."""
+    rows = len(moves)
+    turns, setups = words[TURN], words[SETUP]
+    first, last = 64, -1
+    for row in range(rows):
+        step = byte(turns[row], STEP)
+        first = min(first, pick(moves[row] == WAIT, 64, step))
+        last = max(last, step - (moves[row] == WAIT))
+
+    for index in range(first // 8, last // 8 + 1):
+        history = words[TOTALS + players + index]
+        for row in range(rows):
+            step = byte(turns[row], STEP)
+            belongs = (step >> 3 == index) & (moves[row] != WAIT)
+            history[row] |= pick(belongs, in_byte(moves[row], step & 7), 0)
+
+    if last >= players:
+        played, voids, won = words[PLAYED], words[VOIDS], words[WON]
+        for row in range(rows):
+            turn, card = turns[row], moves[row]
+            plays = (byte(turn, STEP) >= players) & (card != WAIT)
+            shows_out = plays & (byte(turn, TRICK_SIZE) > 0) & (suit_of(card) != byte(turn, LED))
+            played[row] |= pick(plays, 1 << (card & 63), 0)
+            voids[row] |= pick(shows_out, in_byte(1 << (byte(turn, LED) & 3), byte(turn, SEAT)), 0)
+        for row in range(rows):
+            turn, card = turns[row], moves[row]
+            plays = (byte(turn, STEP) >= players) & (card != WAIT)
+            after = _turn_after_card(turn, card, byte(setups[row], TRUMP), players)
+            ends_trick = plays & (byte(after, TRICK_SIZE) == 0)
+            won[row] += pick(ends_trick, in_byte(1, byte(after, SEAT)), 0)
+            turns[row] = pick(plays, after, turn)
+
+    if first < players:
+        bids = words[BIDS]
+        for row in range(rows):
+            turn, bid = turns[row], moves[row]
+            is_bid = (byte(turn, STEP) < players) & (bid != WAIT)
+            bids[row] ^= pick(is_bid, in_byte(~bid, byte(turn, SEAT)), 0)  # −1 becomes the bid
+            turns[row] = pick(is_bid, _turn_after_bid(turn, bid, players), turn)
+    return last + 1
+
+
+@helper
+def _legal_bids(setup: int, turn: int, hook_from: int) -> int:
+    hand_size = byte(setup, HAND_SIZE)
+    forbidden = hand_size - byte(turn, BID_SUM)
+    hooked = (byte(turn, SEAT) == byte(setup, DEALER)) & (hand_size >= hook_from) & (forbidden >= 0)
+    return (2 << hand_size) - 1 & ~pick(hooked, 1 << (forbidden & 63), 0)
+
+
+@helper
+def _legal_cards(hand: int, led: int) -> int:
+    following = hand & suit_mask(led)
+    return pick(following != 0, following, hand)
+
+
+@kernel
+def present_turn(words: Ints, dealt: Ints, round_keys: Ints, hook_from: int) -> None:
+    """Fill in the private fields for the seat to act."""
+    players, rows = dealt.shape
+    turns, setups, played = words[TURN], words[SETUP], words[PLAYED]
+    hands, legal, keys = words[HAND], words[LEGAL], words[KEY]
+    for seat in range(players):
+        cards = dealt[seat]
+        for row in range(rows):
+            hands[row] = pick(byte(turns[row], SEAT) == seat, cards[row] & ~played[row], hands[row])
+    for row in range(rows):
+        turn = turns[row]
+        bids = _legal_bids(setups[row], turn, hook_from)
+        cards_open = _legal_cards(hands[row], byte(turn, LED))
+        legal[row] = pick(byte(turn, STEP) < players, bids, cards_open)
+    for row in range(rows):
+        keys[row] = draw(round_keys[row], 8 * byte(turns[row], STEP) + byte(turns[row], SEAT))
+
+
+@kernel
+def gather(words: Ints, rows: Ints, fields: int) -> Ints:
+    """The first `fields` fields of some rows, copied."""
+    taken = np.empty((fields, len(rows)), np.int64)
+    for field in range(fields):
+        source, target = words[field], taken[field]
+        for index in range(len(rows)):
+            target[index] = source[np.uint64(rows[index])]  # unsigned skips the check for −1
+    return taken
+
+
+@kernel
+def list_plays(words: Ints, players: int, width: int) -> np.ndarray:
+    """Who played which card, as `int8[row, play, (seat, card)]`, padded with −1."""
+    plays = np.full((words.shape[1], width, 2), -1, np.int8)
+    for row in range(words.shape[1]):
+        setup = words[SETUP, row]
+        turn = new_trick(left_of(byte(setup, DEALER), 1, players))
+        for step in range(players, byte(words[TURN, row], STEP)):
+            card = byte(words[TOTALS + players + (step >> 3), row], step & 7)
+            plays[row, step - players, 0] = byte(turn, SEAT)
+            plays[row, step - players, 1] = card
+            turn = _turn_after_card(turn, card, byte(setup, TRUMP), players)
+    return plays

@@ -1,0 +1,116 @@
+"""How a position is laid out: one int64 array a field, stacked as `words[field, row]`.
+
+Small numbers share a word, a signed byte each with −1 for none, which keeps a view cheap to copy
+and lets numpy read them in place. Only `HAND`, `LEGAL` and `KEY` are private to the seat to act.
+
+    HAND     the seat's cards, as a mask
+    LEGAL    its legal moves, as a mask of bids or of cards; 0 if it has no move to make
+    KEY      the decision's key
+    SETUP    | round index (2 bytes) | trump | turned | hand size | dealer |
+    TURN     | leader | bids' sum | best seat | best card | led suit | trick size | step | seat |
+    BIDS     a byte a seat
+    WON      a byte a seat
+    PLAYED   every card played, as a mask
+    VOIDS    a byte a seat: the suits that it has shown out of, a bit each
+    TOTALS   a word a seat, and after them the moves so far, a byte each
+"""
+
+from typing import NamedTuple
+
+from .bits import ALL_CARDS, Ints, above, byte, pick, popcount, suit_mask, suit_of
+from .jit import helper
+
+HAND, LEGAL, KEY, SETUP, TURN, BIDS, WON, PLAYED, VOIDS, TOTALS = range(10)
+DEALER, HAND_SIZE, TURNED, TRUMP, ROUND_INDEX = range(5)
+SEAT, STEP, TRICK_SIZE, LED, BEST_CARD, BEST_SEAT, BID_SUM, LEADER = range(8)
+MAX_MOVES = 56
+
+
+def word_count(players: int, moves: int) -> int:
+    """How many fields hold a position in which `moves` moves have been made."""
+    return TOTALS + players + (moves + 7) // 8
+
+
+class Spot(NamedTuple):
+    """One row of a `ViewBatch`, as plain integers for a kernel."""
+
+    players: int
+    seat: int
+    hand: int
+    legal: int
+    unseen: int  # the cards in other hands or in the stock
+    hand_size: int
+    dealer: int
+    trump: int
+    step: int  # how many moves have been made
+    trick_size: int
+    led: int
+    best_card: int
+    best_seat: int
+    leader: int
+    bid_sum: int
+    bids: int
+    won: int
+    voids: int
+
+
+@helper
+def spot_at(words: Ints, row: int, players: int) -> Spot:
+    setup, turn, hand = words[SETUP, row], words[TURN, row], words[HAND, row]
+    turned = byte(setup, TURNED)
+    seen = hand | words[PLAYED, row] | pick(turned >= 0, 1 << (turned & 63), 0)
+    return Spot(
+        players,
+        byte(turn, SEAT),
+        hand,
+        words[LEGAL, row],
+        ALL_CARDS & ~seen,
+        byte(setup, HAND_SIZE),
+        byte(setup, DEALER),
+        byte(setup, TRUMP),
+        byte(turn, STEP),
+        byte(turn, TRICK_SIZE),
+        byte(turn, LED),
+        byte(turn, BEST_CARD),
+        byte(turn, BEST_SEAT),
+        byte(turn, LEADER),
+        byte(turn, BID_SUM),
+        words[BIDS, row],
+        words[WON, row],
+        words[VOIDS, row],
+    )
+
+
+@helper
+def left_of(seat: int, steps: int, players: int) -> int:
+    """The seat up to a full circle to the left."""
+    return pick(seat + steps >= players, seat + steps - players, seat + steps)
+
+
+@helper
+def beats(best_card: int, trump: int) -> int:
+    """The cards that would take the trick from `best_card`."""
+    suit = suit_of(best_card)
+    return suit_mask(suit) & above(best_card) | pick(suit == trump, 0, suit_mask(trump))
+
+
+@helper
+def is_void(spot: Spot, seat: int, suit: int) -> bool:
+    return spot.voids >> 8 * seat + suit & 1 == 1
+
+
+@helper
+def has_played(spot: Spot, seat: int) -> bool:
+    """Whether `seat` has a card in the trick in progress."""
+    return left_of(seat, spot.players - spot.leader, spot.players) < spot.trick_size
+
+
+@helper
+def cards_held(spot: Spot, seat: int) -> int:
+    return popcount(spot.hand) + has_played(spot, spot.seat) - has_played(spot, seat)
+
+
+@helper
+def still_needs(spot: Spot, seat: int) -> int:
+    """The tricks that `seat` lacks for its bid; negative once it has too many."""
+    return byte(spot.bids, seat) - byte(spot.won, seat)

@@ -1,0 +1,70 @@
+"""What a vectorised bot must do."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.cards import Card
+from ..engine.errors import BadInput, shown
+from ..engine.view import View
+from .bits import Ints, bit_matrix
+from .kernels import count_illegal
+from .unpacking import view_at
+from .views import ViewBatch
+
+
+@runtime_checkable
+class BatchPlayer(Protocol):
+    """Any class with `act`. A row's answer must depend on that row alone."""
+
+    def act(self, views: ViewBatch) -> NDArray[Any]:
+        """A legal bid or card for each row, as integers."""
+
+
+class BatchBot(ABC):
+    """A base for batch players, which gives them `bid` and `play` as a batch of one."""
+
+    @abstractmethod
+    def act(self, views: ViewBatch) -> NDArray[Any]: ...
+
+    def bid(self, view: View) -> int:
+        return self._move(view)
+
+    def play(self, view: View) -> Card:
+        return Card(self._move(view))
+
+    def _move(self, view: View) -> int:
+        views = ViewBatch.from_views([view])
+        if not views.legal[0]:
+            raise BadInput(f"seat {view.seat} has no move to make in this view")
+        return int(legal_moves_of(self, views)[0])
+
+
+def as_moves(answer: object, rows: int) -> Ints:
+    """What `act` returned, as int64, or an error if it is not one integer a row."""
+    try:
+        moves = np.asarray(answer)
+    except (ValueError, TypeError):
+        moves = np.array(None)
+    if moves.shape != (rows,) or (moves.dtype.kind not in "iu" and rows):
+        got = f"{moves.dtype} of shape {moves.shape}" if moves.ndim else shown(answer)
+        raise BadInput(f"expected an array of {rows} integers, a move for each row, not {got}")
+    return np.require(moves, np.int64, ["C", "W"])
+
+
+def illegal_rows(legal: Ints, moves: Ints) -> Ints:
+    if not count_illegal(legal, moves):
+        return np.empty(0, np.int64)
+    in_range = (moves >= 0) & (moves < 52)
+    allowed = bit_matrix(legal)[np.arange(len(moves)), np.where(in_range, moves, 0)]
+    return np.flatnonzero(~(in_range & allowed))
+
+
+def legal_moves_of(player: BatchPlayer, views: ViewBatch) -> Ints:
+    """The player's moves. An illegal one raises `IllegalMove`."""
+    moves = as_moves(player.act(views), len(views))
+    for row in illegal_rows(views.legal, moves)[:1]:
+        view_at(views, row).checked_move(int(moves[row]))
+    return moves

@@ -1,0 +1,162 @@
+"""Thousands of rounds at once."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from ..engine import seeds
+from ..engine.rules import Rules
+from . import kernels
+from . import layout as at
+from .bits import Ints, in_byte
+from .draws import draws
+from .player import BatchPlayer, legal_moves_of
+from .views import Bytes, ViewBatch, by_seat, moves_in, points_array
+
+# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it returns
+# every batch's arrays to the system, and page faults take a third of the engine's time.
+np.empty(30_000_000, np.uint8)
+
+
+@attrs.define(eq=False)
+class RoundBatch:
+    """Rounds under one set of rules, changed in place. Rows may be at different moves."""
+
+    rules: Rules
+    words: Ints  # [field, row], as in layout.py
+    dealt: Ints  # [seat, row]: the hands, with or without the cards already played
+    round_keys: Ints  # [row]: what the decisions' keys are drawn from
+    most_moves: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        self._present_turn()
+
+    @classmethod
+    def deal(
+        cls,
+        rules: Rules,
+        seed: int,
+        round_index: int,
+        blocks: Ints,
+        replays: Ints | None = None,
+        totals: Ints | None = None,
+    ) -> RoundBatch:
+        """One round of each block's game: a row for each of the block's `replays`, in order."""
+        replays = np.zeros(1, np.int64) if replays is None else replays
+        hand_size = rules.hand_sizes[round_index]
+        deal_keys = draws(draws(seeds.stream(seed, "deal"), blocks), round_index)
+        hands, top = kernels.deal(deal_keys, rules.players, hand_size)
+        turned, trump = top, top // 13
+        if not rules.turns_card(round_index):
+            turned, trump = (
+                np.full_like(top, -1),
+                np.full_like(top, rules.fixed_trump(round_index) or -1),
+            )
+        setups = (
+            in_byte(rules.dealer(round_index), at.DEALER)
+            | in_byte(hand_size, at.HAND_SIZE)
+            | (turned & 255) << 8 * at.TURNED
+            | (trump & 255) << 8 * at.TRUMP
+            | round_index << 8 * at.ROUND_INDEX
+        )
+        game_keys = draws(draws(seeds.stream(seed, "decision"), blocks)[:, None], replays)
+        return cls.start(
+            rules,
+            setups.repeat(len(replays)),
+            hands.repeat(len(replays), axis=1),
+            draws(game_keys.ravel(), round_index),
+            totals,
+        )
+
+    @classmethod
+    def start(
+        cls, rules: Rules, setups: Ints, dealt: Ints, round_keys: Ints, totals: Ints | None
+    ) -> RoundBatch:
+        """Rounds before their first bid. `totals` is `[row, seat]`."""
+        words = np.zeros((at.word_count(rules.players, at.MAX_MOVES), len(setups)), np.int64)
+        openers = np.array(
+            [kernels.new_trick((s + 1) % rules.players) for s in range(rules.players)]
+        )
+        words[at.SETUP], words[at.TURN], words[at.BIDS] = setups, openers[setups & 255], -1
+        if totals is not None:
+            words[at.TOTALS : at.TOTALS + rules.players] = totals.T
+        return cls(rules, words, np.ascontiguousarray(dealt), round_keys)
+
+    @classmethod
+    def from_views(cls, views: ViewBatch, rows: Ints, hands: Ints, round_keys: Ints) -> RoundBatch:
+        """The positions of the seats to act in `views[rows]`, if `hands[row, seat]` are held."""
+        words = np.zeros((at.word_count(views.rules.players, at.MAX_MOVES), len(rows)), np.int64)
+        words[: len(views.words)] = kernels.gather(views.words, rows, len(views.words))
+        most_moves = int(views.moves_made.max(initial=0))
+        return cls(views.rules, words, np.ascontiguousarray(hands.T), round_keys, most_moves)
+
+    def __len__(self) -> int:
+        return len(self.round_keys)
+
+    @property
+    def legal(self) -> Ints:
+        """Each row's legal moves as a mask: 0 once its round is over."""
+        legal: Ints = self.words[at.LEGAL]
+        return legal
+
+    @property
+    def to_act(self) -> Bytes:
+        return self.words[at.TURN].view(np.int8)[at.SEAT :: 8]
+
+    @property
+    def bids(self) -> Bytes:
+        return by_seat(self.words[at.BIDS], self.rules.players)
+
+    @property
+    def tricks_won(self) -> Bytes:
+        return by_seat(self.words[at.WON], self.rules.players)
+
+    @property
+    def scores(self) -> Ints:
+        """`[row, seat]`, for rounds that are over."""
+        points = points_array(self.rules)
+        return points.take(self.bids.astype(np.int64) * len(points) + self.tricks_won)
+
+    @property
+    def moves(self) -> Bytes:
+        """`[row, step]`"""
+        return moves_in(self.words, self.rules.players)[:, : self.most_moves]
+
+    def views(self, rows: Ints | None = None) -> ViewBatch:
+        """A copy of what the seat to act may know, in the given rows or in all."""
+        fields = at.word_count(self.rules.players, self.most_moves)
+        if rows is None:
+            return ViewBatch(self.rules, self.words[:fields].copy())
+        return ViewBatch(self.rules, kernels.gather(self.words, rows, fields))
+
+    def final_views(self, rows: Ints, seats: Ints) -> ViewBatch:
+        """What `seats` know of rounds that are over."""
+        words = self.views(rows).words.copy()
+        words[at.TURN] = words[at.TURN] & ~255 | seats
+        words[at.KEY] = draws(self.round_keys[rows], 8 * (words[at.TURN] >> 8 & 255) + seats)
+        return ViewBatch(self.rules, words)
+
+    def advance(self, moves: Ints) -> None:
+        """Make a move, already checked, in each row; or none where it is `kernels.WAIT`."""
+        self.most_moves = kernels.make_moves(self.words, moves, self.rules.players)
+        self._present_turn()
+
+    def advance_rows(self, rows: Ints, moves: Ints) -> None:
+        """Make a move in some rows, while the others wait."""
+        every_row = np.full(len(self), kernels.WAIT)
+        every_row[rows] = moves
+        self.advance(every_row)
+
+    def play_out(self, player: BatchPlayer) -> Ints:
+        """Let `player` finish every round from every seat, and return the scores."""
+        while live := np.count_nonzero(self.legal):
+            if live == len(self):
+                self.advance(legal_moves_of(player, self.views()))
+            else:
+                rows = np.flatnonzero(self.legal)
+                self.advance_rows(rows, legal_moves_of(player, self.views(rows)))
+        return self.scores
+
+    def _present_turn(self) -> None:
+        kernels.present_turn(self.words, self.dealt, self.round_keys, self.rules.hook_from)

@@ -1,0 +1,133 @@
+"""Monte Carlo search: sample the unseen cards, play each move out, keep the best."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.errors import unknown, whole_number
+from .bits import Floats, Ints, bit_matrix, pick
+from .draws import draws
+from .inference import Inference
+from .jit import helper, kernel
+from .layout import Spot, spot_at
+from .player import BatchPlayer
+from .rounds import RoundBatch
+from .sampling import sample_hands
+from .views import ViewBatch
+
+OBJECTIVES = ("points", "margin")
+MAX_SAMPLES = 1_000_000
+_ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
+_DEALS_A_BATCH = 8192
+_TWOS = sum(1 << 13 * suit for suit in range(4))
+
+
+@attrs.frozen(kw_only=True)
+class Search:
+    """`objective` is the seat's own "points", or its "margin" over the mean of the others."""
+
+    rollout: BatchPlayer
+    samples: int
+    objective: str = "points"
+    inference: Inference | None = None
+
+    def __attrs_post_init__(self) -> None:
+        whole_number("samples", self.samples, 1, MAX_SAMPLES)
+        if self.objective not in OBJECTIVES:
+            raise unknown("objective", self.objective, OBJECTIVES)
+
+    def best_moves(self, views: ViewBatch, head_start: Floats) -> Ints:
+        """Each row's best move, by successive halving.
+
+        `head_start[row, move]` is added to a move's points summed over the samples, so it decides
+        close calls and fades as samples grow. It is −inf for a move that is not to be tried.
+        """
+        head_start = np.where(bit_matrix(distinct_moves(views)), head_start, -np.inf)
+        moves = head_start.argmax(axis=1)
+        open_rows = np.flatnonzero(np.isfinite(head_start).sum(axis=1) > 1)
+        for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // self.samples)):
+            rows = open_rows[part]
+            moves[rows] = self._halve(views[rows], head_start[rows])
+        return moves
+
+    def deals(self, views: ViewBatch, keys: Ints) -> tuple[Ints, Ints]:
+        """`hands[row, sample, seat]`, and labels that are equal where a deal is repeated."""
+        if self.inference:
+            return self.inference.deals(views, keys, self.samples)
+        labels = np.tile(np.arange(self.samples), (len(views), 1))
+        return sample_hands(views, keys, self.samples), labels
+
+    def outcomes(
+        self, views: ViewBatch, rows: Ints, moves: Ints, hands: Ints, keys: Ints
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """After `moves` in `rows`: the objective, and whether the bid is made, in each deal.
+
+        Both are `[candidate, sample]`. `hands` and `keys` are by row and sample.
+        """
+        samples, players = hands.shape[1:]
+        source, sample = rows.repeat(samples), np.tile(np.arange(samples), len(rows))
+        first_moves, seats = moves.repeat(samples), views.seat[source]
+        values, made = np.empty(len(source)), np.empty(len(source), np.bool_)
+        for part in slices(len(source), _ROLLOUTS_A_BATCH):
+            deal = source[part], sample[part]
+            rounds = RoundBatch.from_views(views, source[part], hands[deal], keys[deal])
+            rounds.advance(first_moves[part])
+            scores = rounds.play_out(self.rollout)
+            own = np.arange(len(scores)), seats[part]
+            values[part], made[part] = scores[own], rounds.bids[own] == rounds.tricks_won[own]
+            if self.objective == "margin":
+                values[part] -= (scores.sum(axis=1) - scores[own]) / (players - 1)
+        return values.reshape(len(rows), samples), made.reshape(len(rows), samples)
+
+    def _halve(self, views: ViewBatch, points: Floats) -> Ints:
+        hands, _ = self.deals(views, draws(views.key, 0))
+        keys = draws(draws(views.key, 1)[:, None], np.arange(self.samples))
+        stages = sorted({0, *(-(-self.samples // share) for share in (8, 4, 2, 1))})
+        for start, stop in pairwise(stages):
+            rows, moves = np.nonzero(np.isfinite(points))
+            outcomes, _ = self.outcomes(
+                views, rows, moves, hands[:, start:stop], keys[:, start:stop]
+            )
+            points[rows, moves] += outcomes.cumsum(axis=1)[:, -1]  # cumsum fixes the order
+            points[~_better_half(points)] = -np.inf
+        best: Ints = points.argmax(axis=1)
+        return best
+
+
+def _better_half(points: Floats) -> NDArray[np.bool_]:
+    """The better half of each row's candidates, and never fewer than two."""
+    kept = np.maximum(np.isfinite(points).sum(axis=1, keepdims=True) // 2 + 1, 2)
+    places = np.argsort(-points, axis=1, kind="stable").argsort(axis=1)
+    better: NDArray[np.bool_] = places < kept
+    return better
+
+
+def slices(length: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, length, size))
+
+
+def distinct_moves(views: ViewBatch) -> Ints:
+    """The legal moves as masks, keeping only the lowest of each run of equivalent cards."""
+    return _distinct_moves(views.words, views.rules.players)
+
+
+@helper
+def distinct_cards(spot: Spot) -> int:
+    """The legal cards, without those that touch a lower one: no card still in play lies between."""
+    rivals = spot.unseen | pick(spot.trick_size > 0, 1 << (spot.best_card & 63), 0)
+    gaps = ~(rivals | spot.legal) & ~_TWOS
+    # Adding a bit just above each card carries it through the gap, to the next card that counts.
+    touched = (spot.legal << 1 & ~_TWOS) + gaps
+    return spot.legal & ~(touched & ~_TWOS)
+
+
+@kernel
+def _distinct_moves(words: Ints, players: int) -> Ints:
+    distinct = np.zeros(words.shape[1], np.int64)
+    for row in range(len(distinct)):
+        spot = spot_at(words, row, players)
+        distinct[row] = spot.legal if spot.step < players else distinct_cards(spot)
+    return distinct

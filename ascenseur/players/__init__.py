@@ -1,0 +1,1 @@
+"""Finding bots, and seating any kind of bot at either engine."""

@@ -1,0 +1,140 @@
+"""Bidders apart from card play: functions, batch functions, or any bot's bidding."""
+
+import copy
+import math
+import numbers
+import os
+from collections.abc import Callable
+from enum import Enum
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..batch.bits import Floats, Ints, bit_matrix
+from ..batch.unpacking import unpacked, view_at
+from ..batch.views import ViewBatch
+from ..engine.cards import Card
+from ..engine.errors import AscenseurError, BadInput, shown
+from ..engine.scoring import MAX_HAND
+from ..engine.view import View
+from .adapters import plays_in_batches
+from .loading import factory_of, is_player, name_of
+from .registry import (
+    BIDDERS,
+    BOTS,
+    blamed_on,
+    find_target,
+    keyword_arguments,
+    parameters_of,
+    registered,
+)
+from .specs import parse_spec
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def batch_bidder(function: F) -> F:
+    """Mark a function that takes a `ViewBatch` and returns a bid or an estimate for each row."""
+    function.takes_batches = True  # type: ignore[attr-defined]
+    return function
+
+
+class BidderFailed(AscenseurError):
+    """A bidder raised or returned nonsense. `view` is the hand that caused it."""
+
+    def __init__(self, reason: str, view: View) -> None:
+        super().__init__(reason, view)
+        self.reason, self.view = reason, view
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Bidder:
+    """Any kind of bidder, behind one method."""
+
+    def __init__(self, bidder: Any) -> None:
+        name = name_of(bidder)
+        if isinstance(bidder, str | os.PathLike):
+            bidder = _target_of(os.fspath(bidder))
+        if _takes_a_view(bidder):
+            self._ask = bidder
+            self._in_batches = hasattr(getattr(bidder, "func", bidder), "takes_batches")
+            return
+        with blamed_on(f"cannot create the bidder {name}"):
+            bot = bidder() if callable(bidder) and not _bids(bidder) else copy.deepcopy(bidder)
+        if not _bids(bot):
+            raise BadInput(f"{name} is not a bidder: give a function of a view, or a bot")
+        self._in_batches = plays_in_batches(bot)
+        self._ask = bot.act if self._in_batches else bot.bid
+
+    def estimates(self, views: ViewBatch) -> Floats:
+        """What the bidder answers for each row, legal or not."""
+        if not self._in_batches:
+            return np.array([self._estimate(view) for view in unpacked(views)], np.float64)
+        try:
+            return self._batch_estimates(views)
+        except (Exception, SystemExit) as error:
+            failure, row = error, 0
+        for each in range(len(views)):
+            try:
+                self._batch_estimates(views[each : each + 1])
+            except (Exception, SystemExit) as error:
+                failure, row = error, each
+                break
+        raise BidderFailed(_reason(failure), view_at(views, row)) from failure
+
+    def bids(self, views: ViewBatch) -> Ints:
+        return nearest_legal(self.estimates(views), views.legal)
+
+    def _estimate(self, view: View) -> float:
+        try:
+            answer = self._ask(view)
+            is_number = isinstance(answer, numbers.Real) and math.isfinite(answer)
+            if not is_number or isinstance(answer, bool | Card | Enum):
+                raise BadInput(f"it returned {shown(answer)}, where a finite number is needed")
+            return float(answer)
+        except (Exception, SystemExit) as error:
+            raise BidderFailed(_reason(error), view) from error
+
+    def _batch_estimates(self, views: ViewBatch) -> Floats:
+        answer = np.asarray(self._ask(views))
+        if answer.shape != (len(views),) or answer.dtype.kind not in "iuf":
+            raise BadInput(f"it returned {shown(answer)}, where one number a row is needed")
+        if not np.isfinite(answer).all():
+            raise BadInput(f"it returned {shown(answer)}, where finite numbers are needed")
+        return answer.astype(np.float64)
+
+
+def nearest_legal(estimates: Floats, legal: Ints) -> Ints:
+    """The legal bid nearest to each estimate; of two as near, the lower."""
+    distances = np.abs(np.arange(MAX_HAND + 1) - estimates.clip(-1, MAX_HAND + 1)[:, None])
+    bids: Ints = np.where(bit_matrix(legal, MAX_HAND + 1), distances, np.inf).argmin(axis=1)
+    return bids
+
+
+def _reason(error: BaseException) -> str:
+    return str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}"
+
+
+def _bids(thing: object) -> bool:
+    return is_player(thing) or (not isinstance(thing, type) and hasattr(thing, "bid"))
+
+
+def _takes_a_view(thing: Any) -> bool:
+    if isinstance(thing, type) or _bids(thing) or not callable(thing):
+        return False
+    return any(
+        each.default is each.empty
+        and each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
+        for each in parameters_of(thing).values()
+    )
+
+
+def _target_of(text: str) -> Any:
+    known = registered(BIDDERS, BOTS)
+    spec = parse_spec(text, tuple(known))
+    if spec.kind != "exec" and _takes_a_view(target := find_target(spec, "bidder", known)):
+        return partial(target, **keyword_arguments(target, spec.parameters))
+    return factory_of(text)

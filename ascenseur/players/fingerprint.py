@@ -1,0 +1,151 @@
+"""A hash of a bot's source, by which a stored run notices that the bot has changed."""
+
+import hashlib
+import inspect
+import sys
+import sysconfig
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from .external import Program
+from .loading import Bot, factory_of
+from .pairing import Pairing
+from .registry import BIDDERS, BOTS, find_target, registered
+from .specs import parse_spec
+
+_LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen")
+_MAX_DEPTH = 40
+
+
+def fingerprint(bot: Bot) -> str:
+    digest = hashlib.sha256()
+    for part in _Walk().bot(bot):
+        digest.update(part if isinstance(part, bytes) else part.encode(errors="replace"))
+    return digest.hexdigest()
+
+
+class _Walk:
+    """Everything that makes up a bot: the files that define it, and its settings.
+
+    A script or a notebook also holds the call that runs the tournament, which may change freely.
+    What is defined there counts by its own code and by the globals that this code names.
+    """
+
+    def __init__(self) -> None:
+        self._seen: dict[int, object] = {}
+        self._files: set[Path] = set()
+
+    def bot(self, bot: Bot) -> Iterator[bytes | str]:
+        if not isinstance(bot, str | Path):
+            yield from self._value(bot, 0)
+            return
+        known = registered(BIDDERS, BOTS)
+        spec = parse_spec(str(bot), tuple(known))
+        if spec.kind == "exec":
+            yield from self._value(factory_of(bot), 0)
+            return
+        yield from self._value(find_target(spec, "bot", known), 0)
+        for text in spec.parameters.values():
+            if text in known or ".py:" in text or text.startswith("exec:"):
+                yield from self.bot(text)
+            else:
+                yield from self._file(text)
+
+    def _value(self, value: Any, depth: int) -> Iterator[bytes | str]:
+        if isinstance(value, str | bytes | int | float | None):
+            yield repr(value)
+        elif id(value) not in self._seen and depth < _MAX_DEPTH:
+            self._seen[id(value)] = value  # kept alive, so that its id is not used again
+            if isinstance(value, np.ndarray | np.generic) and value.dtype != object:
+                yield value.tobytes()
+            elif isinstance(value, Program):
+                yield from (part for word in value.arguments for part in self._file(word))
+            elif isinstance(value, Pairing):
+                yield from (*self.bot(value.player), *self.bot(value.bidder))
+            elif isinstance(value, type | FunctionType | ModuleType):
+                yield from self._definition(value, depth)
+            else:
+                for part in _parts_of(value):
+                    yield from self._value(part, depth + 1)
+
+    def _definition(self, value: Any, depth: int) -> Iterator[bytes | str]:
+        yield getattr(value, "__qualname__", "")
+        home = getattr(value, "__module__", None) or value.__name__
+        file = _file_of(value)
+        if home.startswith("ascenseur.bots"):
+            folder = Path(str(sys.modules["ascenseur.bots"].__file__)).parent
+            for path in sorted(folder.rglob("*")):
+                if path.suffix in (".py", ".json", ".npz"):
+                    yield from self._file(path)
+            return
+        if home.startswith("ascenseur.") or home in sys.stdlib_module_names:
+            return
+        is_library = file.startswith(_LIBRARIES)
+        if home != "__main__" and not (is_library and depth > 1):
+            yield from self._file(file)
+        if not is_library:
+            for part in _named_by(value, with_data=home == "__main__" or not Path(file).is_file()):
+                yield from self._value(part, depth + 1)
+
+    def _file(self, name: str | Path) -> Iterator[bytes]:
+        try:
+            path = Path(name).resolve()
+            if path not in self._files and path.is_file():
+                self._files.add(path)
+                yield path.read_bytes().replace(b"\r\n", b"\n")
+        except (OSError, ValueError):
+            return  # most words of a command name no file
+
+
+def _file_of(value: Any) -> str:
+    try:
+        return inspect.getfile(value)
+    except (TypeError, OSError):
+        return ""
+
+
+def _parts_of(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return list(value.items())
+    if isinstance(value, list | tuple):
+        return list(value)
+    if isinstance(value, set | frozenset):
+        return sorted(repr(each) for each in value if isinstance(each, str | int | float | tuple))
+    if isinstance(value, partial):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, MethodType):
+        return [value.__func__, value.__self__]
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_consts, value.co_names]
+    if isinstance(value, property):
+        return [value.fget]
+    if hasattr(value, "__wrapped__"):
+        return [value.__wrapped__]
+    if type(value).__module__.partition(".")[0] in sys.stdlib_module_names:
+        return []  # loggers, locks and generators hold state that differs from run to run
+    slots = [getattr(value, name, None) for name in getattr(type(value), "__slots__", ())]
+    return [type(value), getattr(value, "__dict__", None), slots]
+
+
+def _named_by(definition: Any, with_data: bool) -> list[Any]:
+    """What a class or a function refers to. Data counts only where no file stands for it."""
+    parts: list[Any] = []
+    if isinstance(definition, type):
+        own = [v for k, v in vars(definition).items() if callable(v) or not k.startswith("_")]
+        parts = [*definition.__bases__, *own]
+    elif isinstance(definition, FunctionType):
+        code, known = definition.__code__, definition.__globals__
+        parts = [code, definition.__defaults__, definition.__kwdefaults__]
+        parts += [known[name] for name in _names_in(code) if name in known]
+    parts = [part for part in parts if with_data or callable(part) or isinstance(part, ModuleType)]
+    return parts + [cell.cell_contents for cell in getattr(definition, "__closure__", None) or ()]
+
+
+def _names_in(code: CodeType) -> list[str]:
+    inner = (_names_in(const) for const in code.co_consts if isinstance(const, CodeType))
+    return [*code.co_names, *(name for names in inner for name in names)]

@@ -1,0 +1,86 @@
+"""A view as one word of text, so that a command can put a bot back in a position."""
+
+import base64
+import json
+import zlib
+
+import attrs
+
+from ..batch.sampling import sample_deals
+from ..engine.cards import Card, cards_in, cards_text, mask_of
+from ..engine.errors import BadInput
+from ..engine.formats import check_format, structured, versioned_json
+from ..engine.round import Round, moves_of
+from ..engine.rules import Rules
+from ..engine.view import View
+
+FORMAT, VERSION = "position", 1
+_MAX_BYTES = 100_000
+
+
+@attrs.frozen
+class _Position:
+    rules: Rules
+    seat: int
+    dealer: int
+    hands: list[int]  # any deal that fits the view, as dealt: the view is rebuilt by the rules
+    turned: int | None
+    trump: str | None
+    moves: list[int]
+    round_index: int
+    totals: list[int]
+    key: int
+
+
+def position_code(view: View) -> str:
+    start = Round.from_view(view, sample_deals(view, 1)[0]).start
+    position = _Position(
+        view.rules,
+        view.seat,
+        view.dealer,
+        [mask_of(hand) for hand in start.hands],
+        int(view.turned) if view.turned else None,
+        str(view.trump) if view.trump else None,
+        [int(move) for move in moves_of(view)],
+        view.round_index,
+        list(view.totals),
+        view.key,
+    )
+    packed = zlib.compress(versioned_json(FORMAT, VERSION, position).encode(), 9)
+    return base64.urlsafe_b64encode(packed).decode().rstrip("=")
+
+
+def view_from_code(code: str) -> View:
+    try:
+        packed = base64.urlsafe_b64decode("".join(code.split()) + "==")
+        data = json.loads(zlib.decompressobj().decompress(packed, _MAX_BYTES))
+    except (ValueError, zlib.error):
+        raise BadInput("the position is cut off or mistyped; copy the whole of it") from None
+    check_format(data, FORMAT, VERSION)
+    at = structured(data, _Position)
+    start = Round.from_hands(
+        at.rules,
+        [cards_in(hand) for hand in at.hands],
+        at.dealer,
+        at.turned,
+        at.trump,
+        round_index=at.round_index,
+        totals=at.totals,
+    )
+    return attrs.evolve(start.after(at.moves).view(at.seat), key=at.key)
+
+
+def describe(view: View) -> str:
+    """A view on one line, as a player would tell it."""
+    players = view.rules.players
+    trumps = f"{view.turned} turned" if view.turned else f"{view.trump or 'no'} trumps"
+    bids = ", ".join(map(str, moves_of(view)[:players])) or "none"
+    parts = [f"Hand {hand_text(view.hand)}", trumps, f"{players} players", f"bids so far {bids}"]
+    if view.plays:
+        place = (view.seat - view.dealer - 1) % players + 1
+        parts += [f"bid in place {place}", f"played {cards_text(card for _, card in view.plays)}"]
+    return "; ".join(parts)
+
+
+def hand_text(hand: tuple[Card, ...]) -> str:
+    return cards_text(reversed(hand)) or "empty"

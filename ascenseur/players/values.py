@@ -1,0 +1,66 @@
+"""What each legal move is worth."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..batch.draws import draws
+from ..batch.inference import Inference, bids_like
+from ..batch.search import Search
+from ..batch.views import ViewBatch
+from ..engine import seeds
+from ..engine.errors import BadInput
+from ..engine.view import View, checked_view
+from .adapters import batch_player_of
+from .loading import Bot
+
+
+class MoveValue(NamedTuple):
+    points: float  # expected for the round, or the margin if that is the objective
+    standard_error: float
+    made: float  # the chance of making the bid
+
+
+def evaluate_moves(
+    view: View,
+    samples: int = 400,
+    rollout: Bot = "heuristic",
+    seed: int = 0,
+    *,
+    objective: str = "points",
+    inference: bool = True,
+) -> dict[int, MoveValue]:
+    """Each legal bid or card, in order, with its value when `rollout` plays on in every seat.
+
+    All the moves are played out on the same sampled deals. With `inference`, these lean towards
+    the deals in which `rollout` would have made the opponents' bids.
+    """
+    legal = checked_view(view).legal_bids or view.legal_cards
+    if not legal:
+        raise BadInput(f"seat {view.seat} has no move to make in this view")
+    player = batch_player_of(rollout)
+    search = Search(
+        rollout=player,
+        samples=samples,
+        objective=objective,
+        inference=Inference(bids_like(player)) if inference else None,
+    )
+    views, key = ViewBatch.from_views([view]), np.array([seeds.stream(seed, "evaluate")])
+    hands, labels = search.deals(views, draws(key, 0))
+    keys = draws(draws(key, 1)[:, None], np.arange(samples))
+    rows = np.zeros(len(legal), np.int64)
+    values, made = search.outcomes(views, rows, np.array(legal, np.int64), hands, keys)
+    # A deal that inference drew twice counts as one observation of double weight.
+    independent = samples**2 / float((np.bincount(labels[0]) ** 2).sum())
+    spread = 1 / math.sqrt(independent - 1) if independent > 1 else math.nan
+    return {
+        move: MoveValue(float(value.mean()), float(value.std()) * spread, float(hit.mean()))
+        for move, value, hit in zip(legal, values, made, strict=True)
+    }
+
+
+def rollout_of(bot: Bot) -> Bot:
+    """`bot`, or the bot that it rolls out with if it searches: a search in a search takes hours."""
+    search = getattr(batch_player_of(bot), "search", None)
+    return search.rollout if isinstance(search, Search) else bot
