@@ -1,0 +1,60 @@
+"""Environments, observations and data sets for strategy research."""
+
+from typing import Any
+
+from ..engine.errors import import_extra
+from ..engine.rules import Rules
+from .batch_env import BatchEnv, Step
+from .datasets import write_decisions
+from .encoding import (
+    ACTIONS,
+    ENCODING_VERSION,
+    FIRST_BID,
+    OBSERVATION_FIELDS,
+    OBSERVATION_SIZE,
+    action_mask,
+    encode,
+    to_actions,
+    to_moves,
+)
+from .openspiel import openspiel_bot
+
+__all__ = [
+    "ACTIONS",
+    "ENCODING_VERSION",
+    "FIRST_BID",
+    "OBSERVATION_FIELDS",
+    "OBSERVATION_SIZE",
+    "BatchEnv",
+    "Step",
+    "action_mask",
+    "encode",
+    "env",
+    "gym_env",
+    "openspiel_bot",
+    "to_actions",
+    "to_moves",
+    "write_decisions",
+]
+
+
+def env(rules: Rules | None = None, render_mode: str | None = None) -> Any:
+    """A PettingZoo AEC environment in which an episode is a whole game."""
+    import_extra("pettingzoo", "pettingzoo")
+    from .aec_env import AscenseurEnv
+
+    return AscenseurEnv(rules, render_mode)
+
+
+def gym_env(
+    rules: Rules | None = None, opponents: Any = "heuristic", seat: int = 0, strict: bool = False
+) -> Any:
+    """A Gymnasium environment for one seat, with the bot `opponents`, or a list, in the others.
+
+    An illegal action raises `IllegalMove` if `strict`. Otherwise, since Gymnasium's tools know
+    nothing of masks, it is a fault as in a tournament, with a warning.
+    """
+    import_extra("gymnasium", "pettingzoo")
+    from .seat_env import SeatEnv
+
+    return SeatEnv(rules, opponents, seat, strict)

@@ -1,0 +1,150 @@
+"""A reinforcement-learning environment over the batch engine."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..batch.bits import Ints
+from ..batch.player import as_moves, illegal_rows
+from ..batch.rounds import RoundBatch
+from ..batch.unpacking import view_at
+from ..batch.views import ViewBatch
+from ..engine.errors import AscenseurError, BadInput, IllegalMove, whole_number
+from ..engine.rules import Rules, rules_or_classic
+from ..engine.seeds import checked_seed
+from ..players.adapters import Chairs
+from ..players.loading import Bot
+from .encoding import FIRST_BID, action_mask, encode
+
+MAX_ROWS = 10_000_000
+
+
+@attrs.frozen(eq=False)
+class Step:
+    """The next decision in every row, and what the last one earned."""
+
+    views: ViewBatch
+    rewards: Ints  # [row, seat]: a round's points when it ends, and zero before
+    done: bool  # all the rows end their episodes together
+
+    @property
+    def seats(self) -> Ints:
+        return self.views.seat
+
+    @property
+    def observations(self) -> NDArray[np.int8]:
+        """`[row, OBSERVATION_SIZE]`, encoded on each use."""
+        return encode(self.views)
+
+    @property
+    def masks(self) -> NDArray[np.bool_]:
+        """`[row, ACTIONS]`: exactly the legal actions."""
+        return action_mask(self.views)
+
+
+class BatchEnv:
+    """`size` tables at once. The caller acts for every seat that is not given to one of `bots`.
+
+    An episode is a whole game, or only the round numbered `round_index` if that is given. Row r
+    of episode e has the deals of block `e * size + r` of a tournament with the same seed.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        size: int = 1024,
+        *,
+        seed: int | None = None,
+        bots: Mapping[int, Bot] | None = None,
+        round_index: int | None = None,
+    ) -> None:
+        self.rules = rules_or_classic(rules)
+        self.size = whole_number("size", size, 1, MAX_ROWS)
+        self.seed = checked_seed(seed)
+        self._round_indexes = range(len(self.rules.hand_sizes))
+        if round_index is not None:
+            first = whole_number("round_index", round_index, 0, len(self._round_indexes) - 1)
+            self._round_indexes = range(first, first + 1)
+        self._bots = {
+            whole_number("a bot's seat", seat, 0, self.rules.players - 1): Chairs.of(bot)
+            for seat, bot in (bots or {}).items()
+        }
+        if len(self._bots) == self.rules.players:
+            raise BadInput("bots have every seat; leave at least one to the caller")
+        self._episodes = 0
+        self._rounds: RoundBatch | None = None
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Start the next episode, or the first one of a new `seed`."""
+        if seed is not None:
+            self.seed, self._episodes = checked_seed(seed), 0
+        self._blocks = self._episodes * self.size + np.arange(self.size)
+        self._episodes += 1
+        self.totals = np.zeros((self.size, self.rules.players), np.int64)
+        for chairs in self._bots.values():
+            chairs.new_games()
+        return Step(self._deal(self._round_indexes[0]).views(), np.zeros_like(self.totals), False)
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Make an action in each row: a card's number, or `FIRST_BID` plus a bid."""
+        rounds = self._rounds
+        if rounds is None or not rounds.legal.any():
+            raise AscenseurError("no episode is in progress; call reset() first")
+        rounds.advance(self._checked_moves(rounds, as_moves(actions, self.size)))
+        self._let_bots_move(rounds)
+        if rounds.legal.any():
+            return Step(rounds.views(), np.zeros_like(self.totals), False)
+        rewards, every_row = rounds.scores, np.arange(self.size)
+        self.totals = self.totals + rewards
+        for seat, chairs in self._bots.items():
+            if chairs.learns:
+                chairs.round_over(
+                    rounds.final_views(every_row, np.full(self.size, seat)), every_row
+                )
+        if self._round_index == self._round_indexes[-1]:
+            seat = min(set(range(self.rules.players)) - set(self._bots))
+            return Step(rounds.final_views(every_row, np.full(self.size, seat)), rewards, True)
+        return Step(self._deal(self._round_index + 1).views(), rewards, False)
+
+    def _deal(self, round_index: int) -> RoundBatch:
+        self._round_index = round_index
+        rounds = RoundBatch.deal(
+            self.rules, self.seed, round_index, self._blocks, None, self.totals
+        )
+        self._rounds = rounds
+        self._let_bots_move(rounds)
+        return rounds
+
+    def _let_bots_move(self, rounds: RoundBatch) -> None:
+        moved = True
+        while moved:
+            moved = False
+            for seat, chairs in self._bots.items():
+                rows = np.flatnonzero((rounds.to_act == seat) & (rounds.legal != 0))
+                if len(rows):
+                    rounds.advance_rows(rows, chairs.act(rounds.views(rows), rows))
+                    moved = True
+
+    def _checked_moves(self, rounds: RoundBatch, actions: Ints) -> Ints:
+        # Every row makes the same number of the caller's decisions, so all share a phase.
+        moves = actions - FIRST_BID if (rounds.bids[0] < 0).any() else actions
+        for row in illegal_rows(rounds.legal, moves)[:1]:
+            views = rounds.views(np.array([row]))
+            raise illegal_action(views, int(actions[row]), f"in row {row}, ")
+        return moves
+
+
+def illegal_action(views: ViewBatch, action: Any, where: str = "") -> IllegalMove:
+    """The error for an action that the one row of `views` does not allow."""
+    view = view_at(views, 0)
+    legal = tuple(np.flatnonzero(action_mask(views)[0]).tolist())
+    rule = f"actions 0 to 51 are cards, and {FIRST_BID} + n bids n"
+    if isinstance(action, int) and (action >= FIRST_BID) == bool(view.legal_bids):
+        try:
+            view.checked_move(action - FIRST_BID if view.legal_bids else action)
+        except IllegalMove as error:
+            rule = error.rule
+    return IllegalMove(view.seat, action, where + rule, legal)

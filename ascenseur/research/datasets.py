@@ -1,0 +1,89 @@
+"""A tournament's decisions as a Parquet data set."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..engine.errors import BadInput, unknown
+from ..engine.files import PathLike, replacing
+from ..engine.formats import rules_to_dict
+from .encoding import ENCODING_VERSION, action_mask, encode, to_actions
+
+if TYPE_CHECKING:
+    from ..tournament.standings import TournamentResult
+
+FORMAT, VERSION = "ascenseur-decisions", 1
+_ROWS_A_GROUP = 32_768
+
+
+def write_decisions(
+    tournament: "TournamentResult | PathLike", path: PathLike, bots: Iterable[str] | None = None
+) -> int:
+    """Write every decision of a result or a stored run, or those of some `bots`, and count them.
+
+    Rounds that a seat forfeited are left out for that seat, as its moves were not all its own.
+    """
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    from ..tournament.run import read_run
+
+    result = read_run(tournament) if isinstance(tournament, str | os.PathLike) else tournament
+    if not result.games:
+        raise BadInput("this tournament has no games")
+    wanted = [bots] if isinstance(bots, str) else list(result.names if bots is None else bots)
+    for name in set(wanted) - set(result.names):
+        raise unknown("bot", name, result.names)
+    about = {
+        "format": FORMAT,
+        "version": VERSION,
+        "encoding": ENCODING_VERSION,
+        "rules": rules_to_dict(result.rules),
+    }
+    batches = _decisions(result, np.isin(result.names, wanted))
+    waiting, total = [next(batches)], 0
+    schema = waiting[0].schema.with_metadata({"ascenseur": json.dumps(about)})
+    with replacing(path) as partial, pq.ParquetWriter(partial, schema, compression="zstd") as file:
+        while waiting:
+            batch = next(batches, None)
+            if batch is None or sum(map(len, waiting)) >= _ROWS_A_GROUP:
+                file.write_table(pa.Table.from_batches(waiting))
+                total, waiting = total + sum(map(len, waiting)), []
+            if batch is not None:
+                waiting.append(batch)
+    return total
+
+
+def _decisions(result: "TournamentResult", is_wanted: np.ndarray) -> Iterator[Any]:
+    import pyarrow as pa
+
+    def vectors(matrix: np.ndarray) -> Any:
+        return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
+
+    for played in result.parts():
+        points, games = played.points(), np.arange(len(played.games))
+        for index, rounds, moves in played.positions():
+            seats = rounds.to_act.astype(np.int64)
+            rows = np.flatnonzero(
+                is_wanted[played.lineups[games, seats]] & ~played.forfeits[index, games, seats]
+            )
+            views, own = rounds.views(rows), (rows, seats[rows])
+            yield pa.record_batch(
+                {
+                    "game": played.games.start + rows,
+                    "round": views.round_index.astype(np.int16),
+                    "move": views.moves_made.astype(np.int8),
+                    "seat": views.seat.astype(np.int8),
+                    "bot": pa.DictionaryArray.from_arrays(
+                        played.lineups[own].astype(np.int16), result.names
+                    ),
+                    "observation": vectors(encode(views)),
+                    "mask": vectors(action_mask(views)),
+                    "action": to_actions(views, moves[rows]).astype(np.int8),
+                    "points": points[index][own].astype(np.int32),
+                    "made": played.bids[index][own] == played.tricks[index][own],
+                }
+            )

@@ -1,0 +1,74 @@
+"""The bot trained by self-play."""
+
+import math
+
+import numpy as np
+
+from ascenseur import ViewBatch
+from ascenseur.batch.bits import Floats, Ints
+from ascenseur.batch.inference import Inference
+from ascenseur.batch.player import BatchBot
+from ascenseur.batch.search import Search
+from ascenseur.engine.errors import whole_number
+
+from .features import CHOICES, Int8s, features, stake
+from .network import Network, shipped
+
+# exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
+_CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
+_TEMPERATURE = 3.0  # opponents are taken to be this much less decided than the network
+_FLOOR = 0.05  # and to make any move at all with this likelihood
+_TRUST = 1.0  # stakes, in the sum over samples, that one unit of the network's logits is worth
+_WIDEST_GAP = 9.0  # a move whose logit is further behind the best is not searched
+
+
+class ExpertBot(BatchBot):
+    """A network trained by self-play. With samples, it searches on top of the network."""
+
+    def __init__(self, samples: int = 0, weights: str = "") -> None:
+        self.policy = Policy(Network.load(weights) if weights else shipped())
+        self.search = None
+        if whole_number("samples", samples, 0):
+            inference = Inference(self.policy.likelihood, from_cards=True)
+            self.search = Search(
+                rollout=self.policy, samples=samples, objective="margin", inference=inference
+            )
+
+    def act(self, views: ViewBatch) -> Ints:
+        if self.search is None:
+            return self.policy.act(views)
+        gaps, moves = self.policy.gaps(views)
+        rows, choices = np.nonzero(gaps < _WIDEST_GAP)
+        head_start = np.full((len(views), 52), -np.inf)
+        head_start[rows, moves[rows, choices]] = -_TRUST * stake(views.rules) * gaps[rows, choices]
+        return self.search.best_moves(views, head_start)
+
+
+class Policy(BatchBot):
+    """The network's first choice, and its opinion of other moves."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def act(self, views: ViewBatch) -> Ints:
+        gaps, moves = self.gaps(views)
+        best: Ints = moves[np.arange(len(moves)), gaps.argmin(axis=1)].astype(np.int64)
+        return best
+
+    def gaps(self, views: ViewBatch) -> tuple[Floats, Int8s]:
+        """How far each choice's logit is behind the best, infinitely if illegal; and its move."""
+        inputs, moves = features(views)
+        legal = moves >= 0
+        logits = np.zeros(moves.shape, np.float32)
+        has_choice = np.flatnonzero(legal.view(np.uint8).sum(axis=1, dtype=np.uint8) > 1)
+        logits[has_choice] = self.network(inputs[has_choice])[:, :CHOICES]
+        logits[~legal] = -np.inf
+        return logits.max(axis=1, keepdims=True) - logits, moves
+
+    def likelihood(self, views: ViewBatch, made: Ints) -> Floats:
+        gaps, moves = self.gaps(views)
+        chances = _CHANCE_BY_GAP[np.minimum(gaps * (16 / _TEMPERATURE), 255).astype(np.uint8)]
+        # A card that touches a lower one shares its choice: the nearest move at or below it.
+        choice = np.where(moves <= made[:, None], moves, -1).argmax(axis=1)
+        likelihood: Floats = chances[np.arange(len(made)), choice] / chances.cumsum(axis=1)[:, -1]
+        return likelihood + _FLOOR

@@ -1,0 +1,106 @@
+"""The trained network, in whole numbers.
+
+Weights and activations are small integers held in float32, and no sum of their products can reach
+2**24. Every partial sum is therefore exact, and a matrix product gives the same result in any
+order: whatever the batch size, the thread count or the BLAS.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ascenseur.engine.errors import BadInput
+from ascenseur.engine.files import PathLike, file_errors, replacing
+
+from .features import CHOICES, INPUTS, ONE, Int8s
+
+Float32s = NDArray[np.float32]
+
+VERSION = 1
+SHIPPED = Path(__file__).with_name("weights.npz")
+CEILING = 6  # activations are clipped to 0..6,
+LEVELS = 1020  # which is this many steps
+_ROWS_A_PRODUCT = 512
+
+
+class Layer(NamedTuple):
+    weights: Float32s  # [in, out], whole numbers
+    scale: Float32s  # [out]
+    bias: Float32s  # [out]
+
+
+@attrs.frozen(eq=False)
+class Network:
+    layers: tuple[Layer, ...]
+
+    def __deepcopy__(self, memo: object) -> Network:
+        return self
+
+    def __call__(self, inputs: Int8s) -> Float32s:
+        """`[row, CHOICES + 1]`: a logit for each choice, then the margin expected, in stakes."""
+        outputs = np.empty((len(inputs), CHOICES + 1), np.float32)
+        for start in range(0, len(inputs), _ROWS_A_PRODUCT):
+            signal = inputs[start : start + _ROWS_A_PRODUCT].astype(np.float32)
+            for layer in self.layers:
+                signal = signal @ layer.weights
+                signal *= layer.scale
+                signal += layer.bias
+                if layer is not self.layers[-1]:
+                    np.rint(signal.clip(0, LEVELS, out=signal), out=signal)
+            outputs[start : start + _ROWS_A_PRODUCT] = signal
+        return outputs
+
+    @classmethod
+    def quantised(cls, trained: Sequence[tuple[Float32s, Float32s]]) -> Network:
+        """From the real-valued `(weights[in, out], bias)` of each layer."""
+        layers = []
+        for index, (weights, bias) in enumerate(trained):
+            one_in = ONE if index == 0 else LEVELS / CEILING
+            one_out = 1 if index == len(trained) - 1 else LEVELS / CEILING
+            room = 2**24 / LEVELS - len(weights)  # for a column's weights, rounding included
+            step = np.maximum(np.abs(weights).max(axis=0) / 127, np.abs(weights).sum(axis=0) / room)
+            step = np.maximum(step, 1e-12)
+            parts = np.rint(weights / step), step * one_out / one_in, bias * one_out
+            layers.append(Layer(*(np.ascontiguousarray(part, np.float32) for part in parts)))
+        return cls(tuple(layers))
+
+    def save(self, path: PathLike) -> None:
+        arrays: dict[str, Any] = {"version": np.array(VERSION)}
+        for index, layer in enumerate(self.layers):
+            arrays[f"weights{index}"] = layer.weights.astype(np.int8)
+            arrays[f"scale{index}"], arrays[f"bias{index}"] = layer.scale, layer.bias
+        with replacing(path) as partial, partial.open("wb") as file:
+            np.savez_compressed(file, **arrays)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Network:
+        try:
+            with file_errors("read", path), np.load(path) as arrays:
+                version = int(arrays["version"])
+                layers = tuple(
+                    Layer(*(arrays[f"{part}{index}"].astype(np.float32) for part in Layer._fields))
+                    for index in range(len(arrays) // 3)
+                )
+            sizes = len(layers[0].weights), len(layers[-1].bias)
+        except BadInput:
+            raise
+        except (ValueError, LookupError, TypeError, EOFError, BadZipFile):
+            raise BadInput(
+                f"{path} is not a weights.npz written by the expert's training"
+            ) from None
+        if version != VERSION or sizes != (INPUTS, CHOICES + 1):
+            raise BadInput(f"{path} holds version {version} weights; this release reads {VERSION}")
+        return cls(layers)
+
+
+@cache
+def shipped() -> Network:
+    return Network.load(SHIPPED)

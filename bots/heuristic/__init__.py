@@ -1,0 +1,33 @@
+"""The rule bot: it counts cards, bids for expected points, and plays to land on its bid."""
+
+import inspect
+
+import numpy as np
+
+from ascenseur.batch.bits import Ints
+from ascenseur.batch.player import BatchBot
+from ascenseur.batch.views import ViewBatch
+from ascenseur.engine.errors import number_between, unknown
+
+from .choice import choose
+from .totals import goals
+from .weights import FITTED, NAMES
+
+
+class HeuristicBot(BatchBot):
+    """Counts cards, bids for expected points, and plays to land exactly on its bid."""
+
+    # The weights are too many to write out as arguments, but specs and listings go by this.
+    __signature__ = inspect.Signature(
+        [inspect.Parameter(k, inspect.Parameter.KEYWORD_ONLY, default=v) for k, v in FITTED.items()]
+    )
+
+    def __init__(self, **weights: float) -> None:
+        for name, value in weights.items():
+            if name not in NAMES:
+                raise unknown("weight", name, NAMES)
+            number_between(name, value, -1e6, 1e6)
+        self.weights = np.array([weights.get(name, FITTED[name]) for name in NAMES], np.float64)
+
+    def act(self, views: ViewBatch) -> Ints:
+        return choose(views.words, views.rules.players, self.weights, goals(views.rules.scoring))

@@ -1,0 +1,93 @@
+"""Fit the heuristic's weights: `python -m ascenseur.bots.heuristic.fit weights.json`.
+
+An evolution strategy. Each trial nudges the weights both ways, and seats each version against a
+table of the current weights on the same deals. The weights move towards the better margin.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+
+from ascenseur import Rules
+from ascenseur.batch.bits import Floats
+from ascenseur.research import BatchEnv, to_actions
+
+from . import HeuristicBot
+from .weights import FITTED, NAMES
+
+NUDGE = 0.08
+TRIALS_A_STEP = 16
+
+# A first guess from how the game is played; every other weight starts at zero.
+GUESS = {
+    "plain_duck_master": 0.3, "plain_duck_bare": 0.2, "plain_duck_ruff": -0.8,
+    "plain_duck_ending": -0.5, "plain_try_master": 0.5, "plain_try_guarded": 0.3,
+    "plain_try_height": 0.2, "plain_try_ruff": -0.8, "plain_try_ending": -0.6,
+    "trump_duck_master": 0.7, "trump_duck_height": 0.2, "trump_try_base": 0.2,
+    "trump_try_master": 0.3, "trump_try_guarded": 0.3, "trump_try_height": 0.3,
+    "notrump_duck_master": 0.3, "notrump_duck_bare": 0.2, "notrump_duck_ending": -0.5,
+    "notrump_try_master": 0.5, "notrump_try_guarded": 0.3, "notrump_try_height": 0.2,
+    "notrump_try_ending": -0.6,
+    "lead_duck": 0.5, "lead_try": 0.5, "eager": 0.8, "reluctant": 0.1, "busted": 0.5, "ruffs": 1.0,
+    "forced": 1.0, "play_spread": 1.0, "play_doubt": 0.1, "bid_spread": 1.0, "bid_doubt": 0.1,
+}  # fmt: skip
+
+
+def _bot(weights: Floats) -> HeuristicBot:
+    return HeuristicBot(**dict(zip(NAMES, weights.tolist(), strict=True)))
+
+
+def _margin(bot: HeuristicBot, table: BatchEnv, seat: int, seed: int) -> float:
+    step = table.reset(seed)
+    while not step.done:
+        step = table.step(to_actions(step.views, bot.act(step.views)))
+    means = step.rewards.mean(axis=0)
+    return float(means[seat] - np.delete(means, seat).mean())
+
+
+def _trial(weights: Floats, rounds: int, rng: np.random.Generator) -> Floats:
+    """One estimate of the margin's gradient, at a table drawn at random."""
+    players = int(rng.choice([3, 4, 4, 5, 6, 7]))
+    hand_size = int(rng.integers(1, min(11, 52 // players) + 1))
+    rules = Rules(players, schedule=[hand_size], trump="none" if rng.random() < 0.2 else "turned")
+    seat, seed = int(rng.integers(players)), int(rng.integers(2**32, 2**62))
+    field = {other: _bot(weights) for other in range(players) if other != seat}
+    table = BatchEnv(rules, rounds, bots=field)
+    nudge = NUDGE * rng.standard_normal(len(weights))
+    up, down = (_margin(_bot(weights + way * nudge), table, seat, seed) for way in (1, -1))
+    return (up - down) * nudge
+
+
+def fit(
+    start: dict[str, float], steps: int, rounds: int, rate: float, seed: int
+) -> dict[str, float]:
+    rng = np.random.default_rng(seed)
+    weights = np.array([start.get(name, 0.0) for name in NAMES])
+    momentum, power = np.zeros_like(weights), 0.0
+    for step in range(steps):
+        gradient = np.mean([_trial(weights, rounds, rng) for _ in range(TRIALS_A_STEP)], axis=0)
+        momentum = 0.8 * momentum + 0.2 * gradient
+        power += (float(np.mean(gradient**2)) - power) / min(step + 1, 20)
+        weights += rate * (1 - step / steps) * momentum / (np.sqrt(power) + 1e-12)
+    return dict(zip(NAMES, weights.round(3).tolist(), strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="the JSON file to write")
+    parser.add_argument("--steps", type=int, default=1200)
+    parser.add_argument("--rounds", type=int, default=2048, help="deals in each trial")
+    parser.add_argument("--rate", type=float, default=0.03)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
+    given = parser.parse_args()
+    fitted = fit(
+        FITTED if given.refine else GUESS, given.steps, given.rounds, given.rate, given.seed
+    )
+    given.out.write_text(json.dumps(fitted, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""From the cards' chances to a distribution over trick totals, and its expected points.
+
+A hand takes the total that it aims at, unless the tricks that it cannot avoid are more, or the
+tricks that it can take are fewer. Each of those two counts is a sum of the cards' chances, and
+is treated as a bell curve with that sum's mean and variance.
+"""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ascenseur.batch.bits import Floats
+from ascenseur.batch.jit import helper
+from ascenseur.engine.scoring import NAMED_TABLES, PointsTable
+
+from .chances import Chances
+
+# A goal's fields: the tricks to aim at, their points, and then in pairs what each further trick
+# over and each further trick short changes.
+AIM, POINTS, OVER, SHORT = range(4)
+_FURTHEST_MISS = 3
+
+
+class Count(NamedTuple):
+    least: float  # the tricks that cannot be avoided
+    least_variance: float
+    most: float  # the tricks that can be taken
+    most_variance: float
+    on_lead: float
+
+
+@helper
+def counted(count: Count, card: Chances, times: float) -> Count:
+    """`count` with a card added, or taken out if `times` is −1."""
+    return Count(
+        count.least + times * card.ducking,
+        count.least_variance + times * card.ducking * (1.0 - card.ducking),
+        count.most + times * card.trying,
+        count.most_variance + times * card.trying * (1.0 - card.trying),
+        count.on_lead + times * card.leading,
+    )
+
+
+@helper
+def shifted(count: Count, least: float, most: float) -> Count:
+    return Count(
+        count.least + least, count.least_variance, count.most + most, count.most_variance, 0.0
+    )
+
+
+@helper
+def chances_of_missing(
+    count: Count, aim: float, by: int, spread: float, doubt: float
+) -> tuple[float, float]:
+    """The chances of taking at least `by` tricks too many, and at least `by` too few."""
+    spread, doubt = abs(spread), abs(doubt) + 1e-3
+    return (
+        _smooth_step(count.least - (aim + by - 0.5), spread * count.least_variance + doubt),
+        _smooth_step((aim - by + 0.5) - count.most, spread * count.most_variance + doubt),
+    )
+
+
+@helper
+def _smooth_step(distance: float, width: float) -> float:
+    # Every processor rounds a square root alike, which is not so of an exponential.
+    return 0.5 + 0.5 * distance / math.sqrt(distance * distance + width)
+
+
+@cache
+def goals(scoring: str | PointsTable) -> Floats:
+    """`[bid, won, tricks left, field]`, with only the misses at which this scoring changes."""
+    table = NAMED_TABLES[scoring] if isinstance(scoring, str) else scoring
+    side = len(table)
+    planned = np.zeros((side, side, side, OVER + 2 * _FURTHEST_MISS))
+    for bid, points in enumerate(table):
+        for won in range(side):
+            for left in range(side - won):
+                planned[bid, won, left] = _goal(points[won : won + left + 1], bid - won)
+    misses = 1 + max(np.flatnonzero(planned[..., OVER:].any(axis=(0, 1, 2))), default=0) // 2
+    return planned[..., : OVER + 2 * misses].copy()
+
+
+def _goal(points: tuple[int, ...], needed: int) -> list[int]:
+    aim = max(range(len(points)), key=lambda tricks: (points[tricks], -abs(tricks - needed)))
+    goal = [aim, points[aim]]
+    for by in range(1, _FURTHEST_MISS + 1):
+        goal.append(points[aim + by] - points[aim + by - 1] if aim + by < len(points) else 0)
+        goal.append(points[aim - by] - points[aim - by + 1] if aim - by >= 0 else 0)
+    return goal

@@ -1,0 +1,65 @@
+"""The heuristic's named weights. `fit.py` writes their values to `weights.json`.
+
+A card has two chances of taking a trick: if its holder tries to win with it, and even if its
+holder ducks. Each is a weighted sum of the card's terms, scaled by a weighted sum of the table's.
+Trumps, plain suits and rounds without trumps each have their own weights, which are named as in
+`trump_try_master` and `plain_duck_ruff`.
+"""
+
+import json
+from pathlib import Path
+
+KINDS = ("plain", "trump", "notrump")
+INTENTS = ("duck", "try")
+CARD_TERMS = (
+    "base",
+    "master",  # the chance that no opponent holds a higher card of its suit
+    "guarded",  # the same, once each lower card in hand has drawn one higher card
+    "height",  # the share of the suit's unseen cards that it beats
+    "bare",  # its height, if no lower card in hand can be played in its place
+    "backed",  # a higher card of its suit is in hand
+    "long",  # the share of the hand that is in its suit
+    "support",  # plain: trumps in hand; trump: voids and singletons to ruff in
+    "crowd",  # one over the number of seats
+)
+TABLE_TERMS = (
+    "ruff",  # plain: the chance of being ruffed; trump: the stock's share of the unseen cards
+    "hunger",  # how many more tricks the opponents want than is their share
+    "ending",  # one over the tricks left
+    "depth",  # how many cards of the suit an opponent holds, on average
+)
+OTHERS = (
+    "lead_duck",  # how much being on lead adds to the tricks that cannot be avoided
+    "lead_try",  # and to the tricks that can be taken
+    "eager",  # how likely a seat that wants tricks is to win one when it can
+    "reluctant",  # the same for a seat that has made its bid
+    "busted",  # and for one that has too many
+    "ruffs",  # how much of that holds when it must ruff to win
+    "forced",  # how much to count on a seat that holds only winning cards
+    "spoil",  # points for taking a trick that the opponents need, or leaving one that they do not
+    "cash",  # points for taking a needed trick now rather than later
+    "shed",  # points for being rid of a card that may win unbidden
+    "void_to_discard",  # points for emptying a suit when no more tricks are needed
+    "void_to_ruff",  # and when they are, with trumps in hand
+    "draw_trumps",  # points for leading a trump when tricks are needed
+    "play_spread",  # how uncertain a count of tricks is, for its variance
+    "play_doubt",  # and whatever its variance
+    "bid_spread",
+    "bid_doubt",
+    "bid_duck",  # a correction to the count of unavoidable tricks when bidding
+    "bid_try",  # and to the count of possible ones
+    "bid_hunger",  # tricks given up for each one that earlier bidders claim over their share
+)
+_TERMS = (*CARD_TERMS, *TABLE_TERMS)
+NAMES = (*(f"{k}_{i}_{term}" for k in KINDS for i in INTENTS for term in _TERMS), *OTHERS)
+
+# Where the weights lie in an array that follows NAMES.
+DUCK, TRY, KIND_WIDTH = 0, len(_TERMS), 2 * len(_TERMS)
+FIRST_TABLE_TERM = len(CARD_TERMS)
+(
+    LEAD_DUCK, LEAD_TRY, EAGER, RELUCTANT, BUSTED, RUFFS, FORCED, SPOIL, CASH, SHED,
+    VOID_TO_DISCARD, VOID_TO_RUFF, DRAW_TRUMPS, PLAY_SPREAD, PLAY_DOUBT, BID_SPREAD, BID_DOUBT,
+    BID_DUCK, BID_TRY, BID_HUNGER,
+) = range(len(KINDS) * KIND_WIDTH, len(NAMES))  # fmt: skip
+
+FITTED: dict[str, float] = json.loads(Path(__file__).with_name("weights.json").read_text())

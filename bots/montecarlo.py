@@ -1,0 +1,53 @@
+"""The search bot."""
+
+import numpy as np
+
+from ascenseur import ViewBatch
+from ascenseur.batch.bits import Ints
+from ascenseur.batch.inference import Inference, bids_like
+from ascenseur.batch.player import BatchBot, legal_moves_of
+from ascenseur.batch.search import Search
+from ascenseur.engine.errors import truth_value
+from ascenseur.players.adapters import batch_player_of
+from ascenseur.players.loading import Bot
+
+from .one_card import one_card_bids
+
+# The rollout bot's own move starts this many points ahead in the sum over samples, so that it is
+# dropped only on evidence. Bids further than `_BID_RANGE` from its own are not tried.
+_HEAD_START = 12.0
+_BID_RANGE = 2
+
+
+class MonteCarloBot(BatchBot):
+    """Samples the unseen cards, and plays every candidate move out on the same samples."""
+
+    def __init__(
+        self,
+        samples: int = 200,
+        rollout: Bot = "heuristic",
+        objective: str = "margin",
+        inference: bool = True,
+    ) -> None:
+        player = batch_player_of(rollout)
+        self.search = Search(
+            rollout=player,
+            samples=samples,
+            objective=objective,
+            inference=Inference(bids_like(player)) if truth_value("inference", inference) else None,
+        )
+
+    def act(self, views: ViewBatch) -> Ints:
+        calculated = views.is_bidding & (views.hand_size == 1)
+        moves = np.empty(len(views), np.int64)
+        if calculated.any():
+            moves[calculated] = one_card_bids(views[calculated])
+        if not calculated.all():
+            moves[~calculated] = self._searched(views[~calculated])
+        return moves
+
+    def _searched(self, views: ViewBatch) -> Ints:
+        distance = np.abs(np.arange(52) - legal_moves_of(self.search.rollout, views)[:, None])
+        head_start = np.where(distance == 0, _HEAD_START, 0.0)
+        head_start[views.is_bidding[:, None] & (distance > _BID_RANGE)] = -np.inf
+        return self.search.best_moves(views, head_start)

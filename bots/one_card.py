@@ -1,0 +1,89 @@
+"""One-card rounds by calculation.
+
+Later bids cannot change a seat's own points, so each seat's best bid follows from those before
+it: the first bidder's from its card alone, the second's from its card and what the first bid
+says about the first's card, and so on.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ascenseur import Rules, ViewBatch
+from ascenseur.batch.bits import ALL_CARDS, Floats, Ints, lowest_bit, suit_mask, suit_of
+from ascenseur.batch.jit import helper, kernel
+from ascenseur.batch.layout import beats
+
+# How likely an opponent is to make the bid that calculation would not, next to the one it would.
+FLOOR = 0.02
+
+
+def one_card_bids(views: ViewBatch) -> Ints:
+    """The best bid in each row, all of which are one-card rounds."""
+    players = views.rules.players
+    order = (views.dealer[:, None] + 1 + np.arange(players)) % players
+    columns = views.turned, views.trump, np.take_along_axis(views.bids, order, axis=1), views.hand
+    return np.array(
+        [
+            strategy(views.rules, turned, trump, tuple(bids[: bids.index(-1)]))[lowest_bit(hand)]
+            for turned, trump, bids, hand in zip(*(each.tolist() for each in columns), strict=True)
+        ],
+        np.int64,
+    )
+
+
+@lru_cache(maxsize=20_000)
+def strategy(
+    rules: Rules, turned: int, trump: int, earlier: tuple[int, ...], floor: float = FLOOR
+) -> Ints:
+    """The best bid with each card, after the `earlier` bids. −1 means no card, or no trumps."""
+    is_dealer = len(earlier) == rules.players - 1
+    if is_dealer and (forbidden := rules.forbidden_bid(1, sum(earlier))) is not None:
+        return np.full(52, 1 - forbidden)
+    likelihoods = np.ones((rules.players - 1, 52))
+    for place, bid in enumerate(earlier):
+        theirs = strategy(rules, turned, trump, earlier[:place], floor)
+        likelihoods[place] = np.where(theirs == bid, 1.0, floor)
+    deck = ALL_CARDS if turned < 0 else ALL_CARDS ^ 1 << turned
+    wins = _win_chances(likelihoods, len(earlier), deck, trump)
+    nil, one = (wins * rules.points(bid, 1) + (1 - wins) * rules.points(bid, 0) for bid in (0, 1))
+    best: Ints = (one > nil).astype(np.int64)
+    return best
+
+
+@helper
+def _weigh_deals(likelihoods: Floats, first_cards: int, other_cards: int, sums: Floats) -> float:
+    """The total likelihood of dealing the first opponent and the others distinct cards.
+
+    `sums[set]` is the total for a set of opponents, over the cards considered so far.
+    """
+    sums[0] = 1.0
+    for seated in range(1, len(sums)):
+        sums[seated] = 0.0
+    for card in range(52):
+        takers = (first_cards >> card & 1) | (-2 if other_cards >> card & 1 else 0)
+        for seated in range(len(sums) - 1, 0, -1):
+            candidates = seated & takers
+            while candidates:
+                taker = lowest_bit(candidates)
+                sums[seated] += sums[seated ^ 1 << taker] * likelihoods[taker, card]
+                candidates &= candidates - 1
+    total: float = sums[-1]
+    return total
+
+
+@kernel
+def _win_chances(likelihoods: Floats, place: int, deck: int, trump: int) -> Floats:
+    """Each card's chance of the trick, in the hand of the seat that bids in `place`."""
+    chances, sums = np.zeros(52), np.zeros(1 << len(likelihoods))
+    for card in range(52):
+        others = deck & ~(1 << card)
+        losers = others & ~beats(card, trump)
+        # Unless it is a trump or leads, a card wins only if the first opponent leads its suit.
+        leads = (
+            losers if place == 0 or suit_of(card) == trump else losers & suit_mask(suit_of(card))
+        )
+        every_deal = _weigh_deals(likelihoods, others, others, sums)
+        if every_deal > 0.0:
+            chances[card] = _weigh_deals(likelihoods, leads, losers, sums) / every_deal
+    return chances

@@ -1,0 +1,24 @@
+"""The bot that knows nothing but the rules."""
+
+import numpy as np
+
+from ascenseur.batch.bits import Ints
+from ascenseur.batch.draws import any_bit
+from ascenseur.batch.jit import kernel
+from ascenseur.batch.player import BatchBot
+from ascenseur.batch.views import ViewBatch
+
+
+class RandomBot(BatchBot):
+    """Makes any legal move, each as likely as the others."""
+
+    def act(self, views: ViewBatch) -> Ints:
+        return _any_legal_move(views.legal, views.key)
+
+
+@kernel
+def _any_legal_move(legal: Ints, keys: Ints) -> Ints:
+    moves = np.empty(len(legal), np.int64)
+    for row in range(len(legal)):
+        moves[row] = any_bit(legal[row], keys[row])
+    return moves
