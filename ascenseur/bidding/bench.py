@@ -1,0 +1,120 @@
+"""Every bidder on the same hands, seats, earlier bids, field and card player."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..batch.views import points_array
+from ..engine.errors import BadInput, whole_number
+from ..engine.rules import Rules, rules_or_classic
+from ..engine.seeds import checked_seed
+from ..players.adapters import Chairs
+from ..players.bidders import Bidder, BidderFailed, nearest_legal
+from ..players.loading import Bot, by_name, name_of
+from ..players.positions import describe
+from .hands import Hands, deal_hands
+from .ledger import Circumstances, Ledger
+from .regret import Judge
+from .results import BenchResult
+
+MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
+_DEALS_AT_ONCE = 20_000
+
+
+def bench_bidders(
+    bidders: Iterable[Any] | Mapping[str, Any],
+    rules: Rules | Sequence[Rules] | None = None,
+    field: Bot = "heuristic",
+    player: Bot | Sequence[Bot] = "heuristic",
+    rounds: int = 20_000,
+    seed: int | None = None,
+    *,
+    regret_hands: int = 1_000,
+    samples: int = 200,
+    progress: Callable[[int, int], object] | None = None,
+) -> BenchResult:
+    """Measure bidders: functions of a view, batch functions, or bots.
+
+    `field` takes the other seats, and `player` plays the bidder's cards. A list of rules covers
+    several tables, and a list of players makes a matrix. Regret is measured on the first
+    `regret_hands` hands, with `samples` deals to choose the best bid and as many to value it.
+    """
+    tables = [rules_or_classic(each) for each in _listed(rules)]
+    asked = {name: Bidder(bidder) for name, bidder in by_name(bidders).items()}
+    rounds, seed = whole_number("rounds", rounds, 1, MAX_ROUNDS), checked_seed(seed)
+    regret_hands = min(whole_number("regret_hands", regret_hands, 0), rounds)
+    opponents, card_players = Chairs.of(field), by_name(_listed(player))
+    players = [opponents if bot == field else Chairs.of(bot) for bot in card_players.values()]
+    if not (asked and tables and players):
+        raise BadInput("the bench needs at least one bidder, one set of rules and one card player")
+    judge = Judge(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
+    ledgers = [Ledger(name, rounds, regret_hands, len(players)) for name in asked]
+    circumstances, done = Circumstances(rounds), 0
+
+    for hands in deal_hands(tables, rounds, seed, opponents):
+        circumstances.note(hands.numbers, hands.views)
+        standing = [each for each in ledgers if _ask(asked[each.name], each, hands)]
+        if not standing:
+            break
+        _play(hands, standing, players, opponents)
+        _judge(hands, standing, judge)
+        done += len(hands.numbers)
+        if progress:
+            progress(done, rounds)
+
+    ledgers.sort(key=lambda ledger: np.inf if ledger.error else -ledger.points[0].mean())
+    return BenchResult(
+        rules=tuple(tables),
+        field=name_of(field),
+        players=tuple(card_players),
+        seed=seed,
+        rounds=rounds,
+        regret_hands=regret_hands,
+        samples=judge.samples,
+        bidders=tuple(
+            each.result(circumstances, list(card_players), ledgers[0]) for each in ledgers
+        ),
+    )
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _ask(bidder: Bidder, ledger: Ledger, hands: Hands) -> bool:
+    """Note the bidder's bids, or its failure, and say whether it still stands."""
+    if not ledger.error:
+        try:
+            estimates = bidder.estimates(hands.views)
+            ledger.note_bids(hands.numbers, estimates, nearest_legal(estimates, hands.views.legal))
+        except BidderFailed as failure:
+            ledger.error = f"{failure.reason}. {describe(failure.view)}"
+    return not ledger.error
+
+
+def _play(hands: Hands, ledgers: list[Ledger], players: list[Chairs], field: Chairs) -> None:
+    """Each bid that any bidder made on a hand is played out once, for all who made it."""
+    every_row, table = np.arange(len(hands.numbers)), points_array(hands.views.rules)
+    bids = np.array([ledger.bids[hands.numbers] for ledger in ledgers], np.int64)
+    made = np.zeros((len(every_row), len(table)), np.bool_)
+    made[every_row, bids] = True
+    for index, player in enumerate(players):
+        tricks = np.zeros(made.shape, np.int64)
+        rows, distinct_bids = np.argwhere(made).T.copy()
+        tricks[made] = hands.tricks_after(rows, distinct_bids, player, field)
+        for ledger, own in zip(ledgers, bids, strict=True):
+            ledger.points[index, hands.numbers] = table[own, tricks[every_row, own]]
+            if index == 0:
+                ledger.tricks[hands.numbers] = tricks[every_row, own]
+
+
+def _judge(hands: Hands, ledgers: list[Ledger], judge: Judge) -> None:
+    chosen = np.flatnonzero(hands.numbers < len(ledgers[0].regrets))
+    at_once = max(_DEALS_AT_ONCE // judge.samples, 1)
+    for start in range(0, len(chosen), at_once):
+        rows = chosen[start : start + at_once]
+        views, numbers = hands.views[rows], hands.numbers[rows]
+        best, regrets = judge.regrets(views, np.array([each.bids[numbers] for each in ledgers]))
+        for ledger, own in zip(ledgers, regrets, strict=True):
+            ledger.note_regrets(numbers, views, best, own)

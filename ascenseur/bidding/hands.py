@@ -1,0 +1,82 @@
+"""The hands that every bidder is given, and what comes of a bid on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from ..batch.bits import Ints
+from ..batch.rounds import RoundBatch
+from ..batch.views import ViewBatch
+from ..engine.rules import Rules
+from ..players.adapters import Chairs
+
+_ROWS_A_BATCH = 4096
+
+
+@attrs.frozen(eq=False)
+class Hands:
+    """Deals of one round of the game, at the moment when one seat is to bid."""
+
+    views: ViewBatch
+    dealt: Ints  # [row, seat]
+    keys: Ints
+    numbers: Ints  # each row's place among all the hands of the bench
+
+    @property
+    def seat(self) -> int:
+        return int(self.views.seat[0])
+
+    def tricks_after(self, rows: Ints, bids: Ints, player: Chairs, field: Chairs) -> Ints:
+        """The tricks that the seat takes if it makes `bids` on the hands in `rows`."""
+        return play_on(self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field)
+
+
+def deal_hands(tables: Sequence[Rules], count: int, seed: int, field: Chairs) -> Iterator[Hands]:
+    """`count` hands that go evenly through the tables, their games' rounds and the seats."""
+    for table, rules in enumerate(tables):
+        numbers = np.arange(table, count, len(tables))
+        blocks, round_indexes = np.divmod(numbers // len(tables), len(rules.hand_sizes))
+        for index in np.unique(round_indexes).tolist():
+            for seat in range(rules.players):
+                chosen = np.flatnonzero((round_indexes == index) & (blocks % rules.players == seat))
+                for start in range(0, len(chosen), _ROWS_A_BATCH):
+                    part = chosen[start : start + _ROWS_A_BATCH]
+                    rounds = RoundBatch.deal(rules, seed, index, blocks[part])
+                    while rounds.to_act[0] != seat:
+                        field.new_games()
+                        rounds.advance(field.act(rounds.views(), np.arange(len(part))))
+                    yield Hands(rounds.views(), rounds.dealt.T, rounds.round_keys, numbers[part])
+
+
+def play_on(
+    views: ViewBatch, rows: Ints, bids: Ints, hands: Ints, keys: Ints, player: Chairs, field: Chairs
+) -> Ints:
+    """Make `bids` in `views[rows]`, finish the rounds, and return the bidder's tricks.
+
+    The later bidders respond to the bid. `player` plays the bidder's cards and `field` the rest.
+    """
+    seat, tricks = int(views.seat[0]), np.empty(len(rows), np.int64)
+    for start in range(0, len(rows), _ROWS_A_BATCH):
+        part = slice(start, start + _ROWS_A_BATCH)
+        rounds = RoundBatch.from_views(views, rows[part], hands[part], keys[part])
+        rounds.advance(bids[part])
+        player.new_games()
+        field.new_games()
+        while rounds.legal[0]:
+            rounds.advance(_moves(rounds, seat, player, field))
+        tricks[part] = rounds.tricks_won[:, seat]
+    return tricks
+
+
+def _moves(rounds: RoundBatch, seat: int, player: Chairs, field: Chairs) -> Ints:
+    chairs = 8 * np.arange(len(rounds)) + rounds.to_act
+    if player is field:
+        return field.act(rounds.views(), chairs)
+    moves, is_own = np.empty(len(rounds), np.int64), rounds.to_act == seat
+    for bot, rows in ((player, np.flatnonzero(is_own)), (field, np.flatnonzero(~is_own))):
+        if len(rows):
+            moves[rows] = bot.act(rounds.views(rows), chairs[rows])
+    return moves

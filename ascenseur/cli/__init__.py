@@ -1,0 +1,1 @@
+"""The `ascenseur` command. Each module imports what it needs only when it is run."""

@@ -1,0 +1,79 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options as o
+from .output import as_json, check_writable, progress_bar, results_only
+
+
+@o.with_rule_flags
+def command(
+    bidders: Annotated[
+        list[str],
+        Argument(metavar="BIDDER...", help="my_file.py:function, a built-in bidder, or a bot."),
+    ],
+    rounds: Annotated[int, Option(help="Hands for each bidder.")] = 20_000,
+    field: Annotated[str, Option(metavar="BOT", help="The bot in the other seats.")] = "heuristic",
+    player: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT", help="Who plays the cards; repeat it for a matrix. [default: heuristic]"
+        ),
+    ] = None,
+    regret_hands: Annotated[
+        int, Option(help="How many of the hands to measure regret on.")
+    ] = 1_000,
+    samples: Annotated[
+        int, Option(help="Deals to choose the best bid, and again to value it.")
+    ] = 200,
+    seed: o.Seed = None,
+    details: Annotated[bool, Option("--details", help="Every bidder's breakdowns.")] = False,
+    json: o.Json = False,
+    csv: o.Csv = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a page with plots.")
+    ] = None,
+    *,
+    rules: o.RuleSettings,
+) -> None:
+    """Benchmark bidding heuristics on the same hands.
+
+    --players takes a list here, such as 3,4,5.
+    """
+    from ..bidding import display
+    from ..bidding.bench import bench_bidders
+    from ..engine.files import write_text
+    from ..engine.rules import Rules
+
+    check_writable(csv, html)
+    sizes = rules.pop("players", 4)
+    tables = [Rules(size, **rules) for size in (sizes if isinstance(sizes, list) else [sizes])]
+    with results_only() as show:
+        with progress_bar("hands") as progress:
+            result = bench_bidders(
+                bidders,
+                tables,
+                field,
+                player or "heuristic",
+                rounds,
+                seed,
+                regret_hands=regret_hands,
+                samples=samples,
+                progress=progress,
+            )
+        shown, standing = result.tables(), display.standing(result)
+        if len(standing) > 1:
+            shown.append(display.behind_table(result))
+        for each in standing:
+            if each.costliest:
+                shown.append(display.costliest_table(each, None if details else 2))
+            if details:
+                shown.append(display.breakdown_table(each))
+        show(as_json(result.to_dict()) if json else "\n\n".join(table.as_text() for table in shown))
+        if csv:
+            write_text(csv, display.bench_csv(result))
+        if html:
+            from ..bidding.report import bench_page
+
+            write_text(html, bench_page(result))

@@ -1,0 +1,65 @@
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from . import options as o
+from .output import as_json, progress_bar, results_only
+
+if TYPE_CHECKING:
+    from ..tournament.comparison import Comparison
+
+
+@o.with_rule_flags
+def command(
+    a: Annotated[str, Argument(help="The bot on trial.")],
+    b: Annotated[str, Argument(help="The bot to beat.")],
+    field: Annotated[
+        list[str] | None,
+        Option(metavar="BOT", help="The opponents; may be repeated. [default: heuristic]"),
+    ] = None,
+    margin: Annotated[float, Option(help="Points a game that count as no difference.")] = 1.0,
+    alpha: Annotated[float, Option(help="The chance of a wrong verdict.")] = 0.05,
+    max_games: Annotated[int, Option(help="The budget, for both bots together.")] = 100_000,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    json: o.Json = False,
+    move_timeout: o.MoveTimeout = None,
+    on_fault: o.OnFault = None,
+    scheduler: o.Scheduler = None,
+    *,
+    rules: o.RuleSettings,
+) -> None:
+    """Find whether one bot is better than another.
+
+    A and B take the same seats and cards against the same field, until the verdict is better,
+    worse or equivalent, or the budget ends.
+    """
+    from ..engine.rules import Rules
+    from ..tournament.comparison import compare
+
+    with results_only() as show:
+        with progress_bar("games") as progress:
+
+            def narrowing(so_far: "Comparison") -> None:
+                interval = f"{so_far.difference:+.2f} ({so_far.low:+.2f} to {so_far.high:+.2f})"
+                progress(so_far.games, max_games, interval)
+                if not sys.stderr.isatty():
+                    print(f"{so_far.games:,} games: {interval}", file=sys.stderr)
+
+            chosen = o.given_only(
+                field=field, move_timeout=move_timeout, on_fault=on_fault, scheduler=scheduler
+            )
+            result = compare(
+                a,
+                b,
+                rules=Rules(**rules),
+                seed=seed,
+                margin=margin,
+                alpha=alpha,
+                max_games=max_games,
+                workers=workers,
+                progress=narrowing,
+                **chosen,
+            )
+        show(as_json(result.to_dict()) if json else str(result))

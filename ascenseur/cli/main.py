@@ -1,0 +1,69 @@
+"""The command line's entry point."""
+
+import io
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+from .. import __version__
+from ..engine.errors import AscenseurError
+from ..engine.text import printable_lines
+from . import advise, bidding, bots, check, compare, edge, play, replay, report, score, tournament
+
+app = typer.Typer(
+    help="Ascenseur (Oh Hell!, Rikiki): tournaments between bots, a bench for bidding, and a table.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # plain help, which loads in a fraction of the time
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (
+    tournament,
+    compare,
+    edge,
+    report,
+    bots,
+    check,
+    bidding,
+    advise,
+    score,
+    play,
+    replay,
+):
+    app.command(module.__name__.rpartition(".")[2])(module.command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ascenseur {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"Warning: {printable_lines(str(message))}", file=sys.stderr)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    warnings.showwarning = _show_warning
+    try:
+        app(prog_name="ascenseur")
+    except AscenseurError as error:
+        print(f"Error: {printable_lines(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

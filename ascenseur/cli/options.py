@@ -1,0 +1,104 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from ..engine.errors import BadInput
+
+RuleSettings = dict[str, Any]
+
+Seed = Annotated[int | None, Option(help="By default one is drawn, and printed.")]
+Workers = Annotated[int | None, Option(help="Processes: one a core by default, or 0 for none.")]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Also write the table as CSV.")]
+MoveTimeout = Annotated[float | None, Option(metavar="SECONDS", help="For one move. [default: 60]")]
+OnFault = Annotated[str | None, Option(metavar="forfeit|stop", help="[default: forfeit]")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+
+_RULE_FLAGS = {
+    "rules_file": Annotated[
+        Path | None,
+        Option("--rules", metavar="FILE", help="A TOML rules file, which flags override."),
+    ],
+    "players": Annotated[
+        str | None, Option(metavar="N", help="Seats at the table, 3 to 7. [default: 4]")
+    ],
+    "peak": Annotated[str | None, Option(metavar="N|max", help="The largest hand.")],
+    "schedule": Annotated[
+        str | None, Option(metavar="NAME", help="up-down, down-up, up, down, or hand sizes: 3,2,1.")
+    ],
+    "trump": Annotated[
+        str | None, Option(metavar="RULE", help="turned, rotating, none, or a suit.")
+    ],
+    "no_trump_peak": Annotated[
+        bool | None, Option("--no-trump-peak/--trump-peak", help="No trumps with the largest hand.")
+    ],
+    "hook": Annotated[
+        str | None, Option(metavar="true|false|N", help="The hook, or the hand size it starts at.")
+    ],
+    "no_hook": Annotated[bool | None, Option("--no-hook", help="The same as --hook false.")],
+    "scoring": Annotated[
+        str | None, Option(metavar="NAME", help="classic, penalty, tricks, rikiki or escalier.")
+    ],
+}
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each house rule. Those that are used arrive as `rules`."""
+
+    @functools.wraps(command)
+    def flagged(**given: Any) -> None:
+        flags = {name: given.pop(name) for name in _RULE_FLAGS}
+        command(**given, rules=_settings(given_only(**flags)))
+
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "rules"]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in _RULE_FLAGS.items()
+    ]
+    flagged.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+    flagged.__annotations__ = {each.name: each.annotation for each in own + added}
+    return flagged
+
+
+def given_only(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def whole_numbers(text: str, what: str) -> list[int]:
+    items = text.replace(",", " ").split()
+    if not all(re.fullmatch(r"-?[0-9]{1,9}", item) for item in items):
+        raise BadInput(f"{what} must be whole numbers with commas between them, not {text!r}")
+    return [int(item) for item in items]
+
+
+def overridden(settings: RuleSettings, flags: RuleSettings) -> RuleSettings:
+    """Flags win, and hand sizes given as a flag replace a file's peak."""
+    if isinstance(flags.get("schedule"), list):
+        settings = {key: value for key, value in settings.items() if key != "peak"}
+    return settings | flags
+
+
+def _settings(flags: dict[str, Any]) -> RuleSettings:
+    from ..engine.formats import read_rule_settings
+
+    if re.search("[0-9]", flags.get("schedule", "")):
+        flags["schedule"] = whole_numbers(flags["schedule"], "the hand sizes of --schedule")
+    if "," in flags.get("players", ""):
+        flags["players"] = whole_numbers(flags["players"], "--players")
+    for name in ("players", "peak", "hook"):
+        if re.fullmatch(r"-?[0-9]{1,9}", str(flags.get(name))):
+            flags[name] = int(flags[name])
+    if isinstance(flags.get("hook"), str):
+        flags["hook"] = _SWITCHES.get(flags["hook"].lower(), flags["hook"])
+    if flags.pop("no_hook", False):
+        flags["hook"] = False
+    file = flags.pop("rules_file", None)
+    return overridden(read_rule_settings(file) if file else {}, flags)

@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options as o
+from .output import as_json, check_writable
+
+
+def command(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run stored with --out.")],
+    html: Annotated[
+        Path | None, Option("--html", "--out", metavar="FILE", help="[default: DIR/report.html]")
+    ] = None,
+    json: o.Json = False,
+    csv: o.Csv = None,
+) -> None:
+    """Write a stored run up as one HTML page."""
+    from ..engine.files import write_text
+    from ..engine.text import printable
+    from ..tournament.display import standings_csv
+    from ..tournament.report import report_page
+    from ..tournament.run import read_run
+
+    check_writable(html, csv)
+    result, html = read_run(folder), html or folder / "report.html"
+    write_text(html, report_page(result))
+    if csv:
+        write_text(csv, standings_csv(result))
+    print(as_json(result.to_dict()) if json else f"{result}\n\nWrote {printable(str(html))}")

@@ -1,0 +1,66 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..engine.errors import BadInput
+from . import options as o
+from .output import as_json, check_writable
+
+
+@o.with_rule_flags
+def command(
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[SHEET]", help="CSV, TSV or xlsx, or a game saved by this command."),
+    ] = None,
+    export: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a .csv, .tsv or .xlsx sheet.")
+    ] = None,
+    tab: Annotated[
+        str | None, Option(metavar="NAME", help="Which tab of a workbook to read.")
+    ] = None,
+    save: Annotated[Path, Option(metavar="FILE", help="Where a live game is kept.")] = Path(
+        "ascenseur-score.json"
+    ),
+    new: Annotated[bool, Option("--new", help="Set a saved game aside and start another.")] = False,
+    json: o.Json = False,
+    *,
+    rules: o.RuleSettings,
+) -> None:
+    """Keep score live, or total a sheet from a spreadsheet."""
+    from ..engine.text import printable
+    from ..table.export import checked_export, export_sheet
+    from ..table.keeper import keep_score
+    from ..table.reading import read_sheet
+    from ..table.saves import check_same_rules
+    from ..table.scorebook import Scorebook
+    from ..table.sheet import result_line
+
+    check_writable(export and checked_export(export), None if file else save)
+    if export and file and export.resolve() == file.resolve():
+        raise BadInput(f"exporting to {export} would replace the sheet itself; give another name")
+    if file is None:
+        if json:
+            raise BadInput(f"--json needs a file; for a live game that is {save}")
+        if (book := keep_score(save, rules, new)) and export:
+            export_sheet(book.sheet(), export)
+        return
+    if file.suffix.lower() == ".json":
+        book = Scorebook.load(file)
+        check_same_rules(file, book.rules, rules)
+        sheet, is_over = book.sheet(), book.is_over
+    else:
+        sheet = read_sheet(file, rules, tab)
+        is_over = sheet.looks_finished
+    for warning in sheet.warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
+    if export:
+        export_sheet(sheet, export)
+    if json:
+        print(as_json(sheet.to_dict()))
+        return
+    print(sheet.table().as_text())
+    if sheet.lines:
+        print("\n" + printable(result_line(sheet.winners, max(sheet.totals()), is_over)))

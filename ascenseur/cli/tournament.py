@@ -1,0 +1,96 @@
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..engine.errors import BadInput
+from . import options as o
+from .output import as_json, check_writable, progress_bar, results_only
+
+
+@o.with_rule_flags
+def command(
+    bots: Annotated[
+        list[str], Argument(metavar="BOT...", help="Two or more specs, or one TOML file with them.")
+    ],
+    games: Annotated[int | None, Option(help="Rounded up to whole blocks. [default: 400]")] = None,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Store the run here, or resume it.")
+    ] = None,
+    records: Annotated[
+        Path | None, Option(metavar="FILE", help="Write every game as JSON Lines.")
+    ] = None,
+    details: Annotated[
+        bool, Option("--details", help="All pairs, hand sizes and positions.")
+    ] = False,
+    json: o.Json = False,
+    csv: o.Csv = None,
+    move_timeout: o.MoveTimeout = None,
+    on_fault: o.OnFault = None,
+    scheduler: o.Scheduler = None,
+    *,
+    rules: o.RuleSettings,
+) -> None:
+    """Rank bots on duplicate deals.
+
+    A BOT is heuristic, montecarlo:samples=500, my_bot.py:MyBot, package.module:Class or
+    exec:COMMAND.
+    """
+    from ..engine.files import write_text
+    from ..engine.records import write_records
+    from ..engine.rules import Rules
+    from ..tournament import display
+    from ..tournament.description import read_description
+    from ..tournament.run import run_tournament
+
+    check_writable(records, csv)
+    out, records, csv = (path and path.absolute() for path in (out, records, csv))
+    settings = o.given_only(
+        bots=bots,
+        games=games,
+        seed=seed,
+        workers=workers,
+        out=out,
+        move_timeout=move_timeout,
+        on_fault=on_fault,
+        scheduler=scheduler,
+    )
+    if (
+        Path(bots[0]).suffix.lower() == ".toml"
+        and not bots[0].startswith("exec:")
+        and "=" not in bots[0]
+    ):
+        if len(bots) > 1:
+            raise BadInput(f"{bots[0]} lists the bots, so give no others beside it")
+        described, described_rules = read_description(Path(bots[0]))
+        settings, rules = (
+            described | settings | {"bots": described["bots"]},
+            o.overridden(described_rules, rules),
+        )
+        os.chdir(Path(bots[0]).parent)  # its paths are relative to it
+
+    with results_only() as show:
+        try:
+            with progress_bar("games") as progress:
+                result = run_tournament(
+                    **settings, rules=Rules(**rules), keep_games=bool(records), progress=progress
+                )
+        except KeyboardInterrupt:
+            if "out" in settings:
+                print("Stopped. The same command resumes the run.", file=sys.stderr)
+            raise
+        tables = [display.standings_table(result)]
+        if result.differences:
+            tables.append(display.differences_table(result, every_pair=details))
+        if details and result.games:
+            tables += display.breakdown_tables(result)
+        text = "\n\n".join(table.as_text() for table in tables)
+        show(as_json(result.to_dict()) if json else f"{text}\n\nDigest {result.digest}")
+        if csv:
+            write_text(csv, display.standings_csv(result))
+        if records:
+            write_records(records, result.records())

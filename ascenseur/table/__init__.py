@@ -1,0 +1,1 @@
+"""At the table: score sheets, a game in the terminal, and replays."""

@@ -1,0 +1,45 @@
+"""A recorded game as one page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..engine.game import GameRecord
+from ..engine.round import trick_winner
+from ..engine.text import printable
+from ..tournament.pages import render
+from .review import Mark, worst
+from .story import Scene, scenes
+
+
+def replay_page(record: GameRecord, marks: Sequence[Mark], reviewer: str | None) -> str:
+    return render(
+        Path(__file__).with_name("replay.html"),
+        record=record,
+        names=[printable(name) for name in record.names],
+        scenes=[_scene_data(scene) for scene in scenes(record, marks)],
+        reviewer=reviewer,
+        worst=worst(marks),
+    )
+
+
+def _scene_data(scene: Scene) -> dict[str, Any]:
+    position = scene.position
+    # A finished trick stays on the table until the next card is led.
+    trick = position.trick or position.plays[-position.rules.players :]
+    return {
+        "round": position.round_index,
+        "move": len(position.moves),
+        "dealer": position.dealer,
+        "turned": position.turned,
+        "trumps": str(position.trump) if position.trump else None,
+        "toAct": position.to_act,
+        "hands": [hand[::-1] for hand in position.hands],
+        "bids": position.bids,
+        "won": position.tricks_won,
+        "totals": scene.totals,
+        "trick": trick,
+        "winner": trick_winner(trick, position.trump) if trick and not position.trick else None,
+        "caption": printable(scene.caption),
+        "costly": scene.lost >= 0.5,
+    }

@@ -1,0 +1,56 @@
+"""A person's game against bots, which is saved after each of their moves."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import attrs
+
+from ..engine.errors import AscenseurError, BadInput, whole_number
+from ..engine.files import write_text
+from ..engine.formats import read_versioned, versioned_json
+from ..engine.game import totals_after
+from ..engine.round import Round
+from ..engine.rules import Rules
+from ..engine.seeds import checked_seed
+
+FORMAT, VERSION = "ascenseur-play", 1
+
+
+@attrs.define
+class SavedGame:
+    rules: Rules
+    seed: int
+    seat: int  # the person's
+    bots: list[str]  # specs for the other seats, in order
+    moves: list[list[int]] = attrs.Factory(list)  # for each round begun: bids, then cards' numbers
+
+    @classmethod
+    def load(cls, path: Path) -> SavedGame:
+        game = read_versioned(path, FORMAT, VERSION, cls)
+        try:
+            game.check()
+        except AscenseurError as error:
+            raise BadInput(f"cannot use {path}: {error}") from error
+        return game
+
+    def check(self) -> None:
+        checked_seed(self.seed)
+        whole_number("seat", self.seat, 0, self.rules.players - 1)
+        if len(self.bots) != self.rules.players - 1:
+            raise BadInput(
+                f"{self.rules.players} players need one bot for every other seat, or "
+                f"{self.rules.players - 1} bots, not {len(self.bots)}"
+            )
+        rounds: list[Round] = []
+        for moves in self.moves:
+            if rounds and not rounds[-1].is_over:
+                raise BadInput(f"round {len(rounds)} stops before its last card")
+            rounds.append(self.deal(rounds).after(moves))
+
+    def save(self, path: Path) -> None:
+        write_text(path, versioned_json(FORMAT, VERSION, self))
+
+    def deal(self, earlier: list[Round]) -> Round:
+        totals = totals_after(earlier, self.rules.players)
+        return Round.deal(self.rules, self.seed, len(earlier), totals=totals)

@@ -1,0 +1,35 @@
+"""Where games in progress are kept, without ever replacing one with another."""
+
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import BadInput
+from ..engine.files import file_errors
+from ..engine.formats import rules_to_dict
+from ..engine.rules import Rules
+
+
+def unused_path(path: Path) -> Path:
+    """`path`, or the first of `name-2.ext`, `name-3.ext`... that does not exist."""
+    numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
+    return next(each for each in numbered if not each.exists())
+
+
+def set_aside(path: Path) -> Path:
+    """Make room for a new game without losing the old one."""
+    kept = unused_path(path)
+    with file_errors("rename", path):
+        return path.rename(kept)
+
+
+def check_same_rules(path: Path, saved: Rules, flags: dict[str, Any]) -> None:
+    """Refuse flags that a resumed game would have to ignore."""
+    try:
+        is_same = Rules(**rules_to_dict(saved) | flags) == saved
+    except BadInput:
+        is_same = False
+    if not is_same:
+        raise BadInput(
+            f"{path} holds a game with other rules ({saved}); drop the flags, or add --new"
+        )

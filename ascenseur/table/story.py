@@ -1,0 +1,47 @@
+"""A recorded game as the steps that a replay goes through."""
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from ..engine.cards import Card
+from ..engine.game import GameRecord, totals_after
+from ..engine.round import Round
+from .review import Mark
+from .sheet import result_line
+
+
+@attrs.frozen
+class Scene:
+    position: Round
+    totals: tuple[int, ...]
+    caption: str
+    lost: float = 0.0
+
+
+def scenes(record: GameRecord, marks: Sequence[Mark]) -> Iterator[Scene]:
+    """Each deal, and the position after each move."""
+    marked = {(mark.round_index, mark.move_index): mark for mark in marks}
+    faulted = {(fault.round_index, fault.move): fault for fault in record.faults}
+    for finished in record.rounds:
+        position, names = finished.start, record.names
+        yield Scene(position, position.totals, f"{names[position.dealer]} deals.")
+        for index, move in enumerate(finished.moves):
+            caption = f"{names[position.to_act or 0]} {'plays' if isinstance(move, Card) else 'bids'} {move}."
+            position, totals = position.after([move]), position.totals
+            if fault := faulted.get((finished.round_index, index)):
+                caption += f" The move was made for it, after a fault: {fault.message}."
+            if mark := marked.get((finished.round_index, index)):
+                is_costly = mark.lost >= 0.05
+                caption += (
+                    f" Lost {mark.lost:.1f} points; better: {mark.best}."
+                    if is_costly
+                    else " Nothing lost."
+                )
+            if position.is_over:
+                totals = totals_after([finished], record.rules.players)
+                if finished is record.rounds[-1]:
+                    caption += " " + result_line(
+                        [names[seat] for seat in record.winners], max(totals)
+                    )
+            yield Scene(position, totals, caption, mark.lost if mark else 0.0)

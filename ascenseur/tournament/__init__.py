@@ -1,0 +1,1 @@
+"""Duplicate tournaments: seating, workers, stored runs, statistics, comparison, report."""

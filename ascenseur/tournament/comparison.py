@@ -1,0 +1,233 @@
+"""Two questions about a pair of bots: which is better, and what one gains at the other's table."""
+
+import math
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from typing import Any
+
+import attrs
+
+from ..engine.errors import BadInput, number_between, whole_number
+from ..engine.rules import Rules, rules_or_classic
+from ..engine.seeds import checked_seed
+from ..players.loading import Bot, by_name
+from .dispatch import Strikes, Withdrawn, play_blocks
+from .entrants import entrants_of
+from .faults import STRIKES, BotFault, FaultLog, Warner
+from .job import Job
+from .played import Played
+from .run import MAX_GAMES
+from .seating import Substitution
+from .statistics import Estimate, SequentialTest
+from .tables import Table, Tabular
+from .tally import Tally
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Comparison(Tabular):
+    """`difference` is A less B in points a game. `games` counts those of both."""
+
+    a: str
+    b: str
+    field: tuple[str, ...]
+    rules: Rules
+    seed: int
+    margin: float
+    alpha: float
+    verdict: str
+    difference: float
+    low: float
+    high: float
+    games: int
+    faults: dict[str, int]
+    repeatable: bool
+
+    def tables(self) -> list[Table]:
+        sentence = {
+            "better": f"{self.a} is better than {self.b}.",
+            "worse": f"{self.a} is worse than {self.b}.",
+            "equivalent": f"They are equivalent within {self.margin:g} points a game.",
+            "undecided": "The games ran out before a verdict.",
+        }[self.verdict]
+        interval = f"{self.low:+.2f} to {self.high:+.2f}"
+        return [
+            Table(
+                title=f"{self.games:,} games against {', '.join(self.field)}: {self.rules}; seed {self.seed}",
+                headings=[
+                    "A",
+                    "B",
+                    "A − B, a game",
+                    f"{100 - 100 * self.alpha:g}% interval",
+                    "Verdict",
+                ],
+                rows=[[self.a, self.b, f"{self.difference:+.2f}", interval, self.verdict]],
+                notes=[sentence, *_fault_notes(self.faults)],
+                text_columns=2,
+            )
+        ]
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Edge(Tabular):
+    """A's points a round less the mean of its opponents', at a table of B."""
+
+    a: str
+    b: str
+    rules: Rules
+    seed: int
+    mean: float
+    low: float
+    high: float
+    games: int
+    seconds_a_move: dict[str, float]
+    faults: dict[str, int]
+    repeatable: bool
+
+    def tables(self) -> list[Table]:
+        return [
+            Table(
+                title=f"{self.games:,} games: {self.rules}; seed {self.seed}",
+                headings=["Bot", "At a table of", "Edge, a round", "95% interval"],
+                rows=[
+                    [self.a, self.b, f"{self.mean:+.2f}", f"{self.low:+.2f} to {self.high:+.2f}"]
+                ],
+                notes=_fault_notes(self.faults),
+                text_columns=2,
+            )
+        ]
+
+
+def compare(
+    a: Bot,
+    b: Bot,
+    field: Bot | Iterable[Bot] = "heuristic",
+    rules: Rules | None = None,
+    seed: int | None = None,
+    margin: float = 1.0,
+    alpha: float = 0.05,
+    max_games: int = 100_000,
+    workers: int | None = None,
+    *,
+    move_timeout: float | None = None,
+    on_fault: str = "forfeit",
+    scheduler: Any = None,
+    progress: Callable[[Comparison], object] | None = None,
+) -> Comparison:
+    """Seat A and then B with the same cards and the same `field`, until there is a verdict.
+
+    `field` is one bot or a list. `progress` is called with the result so far.
+    """
+    opponents = list(field) if isinstance(field, list | tuple) else [field]
+    if not opponents:
+        raise BadInput("the field needs at least one bot")
+    job = _job([a, b], opponents, rules, seed, move_timeout, on_fault)
+    margin, alpha = (
+        number_between("margin", margin, 0, math.inf),
+        number_between("alpha", alpha, 0, 1),
+    )
+    blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // job.games_a_block)
+    test, log = SequentialTest(margin, alpha), FaultLog()
+    names = [entrant.name for entrant in job.entrants]
+    with closing(_play(job, blocks, workers, scheduler)) as parts:
+        for played in parts:
+            totals = played.points().sum(axis=0)
+            gains = (totals * (played.lineups == 0)) - (totals * (played.lineups == 1))
+            for gain in gains.reshape(len(played.blocks), -1).sum(axis=1).tolist():
+                test.add(gain / job.rules.players)
+                if test.verdict != "undecided":
+                    break
+            log.add(played.before(test.count).faults)
+            result = Comparison(
+                a=names[0],
+                b=names[1],
+                field=tuple(by_name(opponents)),
+                rules=job.rules,
+                seed=job.seed,
+                margin=margin,
+                alpha=alpha,
+                verdict=test.verdict,
+                difference=test.estimate.mean,
+                low=test.estimate.low,
+                high=test.estimate.high,
+                games=test.count * job.games_a_block,
+                faults=dict(log.counts),
+                repeatable=log.is_repeatable,
+            )
+            if progress:
+                progress(result)
+            if result.verdict != "undecided":
+                break
+    return result
+
+
+def edge(
+    a: Bot,
+    b: Bot,
+    rules: Rules | None = None,
+    games: int = 400,
+    seed: int | None = None,
+    workers: int | None = None,
+    *,
+    move_timeout: float | None = None,
+    on_fault: str = "forfeit",
+    scheduler: Any = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Edge:
+    """A's margin in points a round, with one seat of it at a table of B, on duplicate deals."""
+    job = _job([a], [b], rules, seed, move_timeout, on_fault)
+    blocks = -(-whole_number("games", games, 1, MAX_GAMES) // job.games_a_block)
+    tally = Tally(job.rules, 2)
+    with closing(_play(job, blocks, workers, scheduler)) as parts:
+        for played in parts:
+            tally.add(played)
+            if progress:
+                progress(played.games.stop, blocks * job.games_a_block)
+    (_, total, squares), rounds = tally.gap_sums(0, 1), len(job.rules.hand_sizes)
+    names = [entrant.name for entrant in job.entrants]
+    return Edge(
+        a=names[0],
+        b=names[1],
+        rules=job.rules,
+        seed=job.seed,
+        **attrs.asdict(Estimate.from_sums(blocks, total / rounds, squares / rounds**2)),
+        games=blocks * job.games_a_block,
+        seconds_a_move={name: tally.seconds_a_move(index) for index, name in enumerate(names)},
+        faults=dict(tally.faults.counts),
+        repeatable=tally.faults.is_repeatable,
+    )
+
+
+def _job(
+    candidates: list[Bot],
+    field: list[Bot],
+    rules: Rules | None,
+    seed: int | None,
+    move_timeout: float | None,
+    on_fault: str,
+) -> Job:
+    rules, seed = rules_or_classic(rules), checked_seed(seed)
+    return Job(
+        rules=rules,
+        seed=seed,
+        entrants=entrants_of(by_name(candidates + field)),
+        seating=Substitution(len(candidates), len(field), rules.players, seed),
+        move_timeout=move_timeout,
+        on_fault=on_fault,
+    )
+
+
+def _play(
+    job: Job, blocks: int, workers: int | None, scheduler: Any
+) -> Generator[Played, None, None]:
+    strikes = Strikes()
+    try:
+        yield from play_blocks(job, range(blocks), strikes, Warner(), workers, scheduler)
+    except Withdrawn as withdrawn:
+        last = strikes.reports[-1]
+        raise BotFault(
+            f"a bot hung or died {STRIKES} times, so there is no result: {last}"
+        ) from withdrawn
+
+
+def _fault_notes(faults: dict[str, int]) -> list[str]:
+    return [f"{name} had {count:,} faults." for name, count in faults.items()]

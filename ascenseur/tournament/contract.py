@@ -1,0 +1,111 @@
+"""The contract that every bot must keep, as checks that explain their failures."""
+
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from ..batch.player import BatchPlayer, legal_moves_of
+from ..batch.rounds import RoundBatch
+from ..batch.unpacking import unpacked
+from ..batch.views import ViewBatch
+from ..engine.errors import AscenseurError
+from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from ..engine.view import View
+from ..players.adapters import Chairs, batch_player_of
+from ..players.loading import Bot
+from ..players.positions import position_code
+from .display import duration
+from .faults import BotFault
+from .run import run_tournament
+from .standings import TournamentResult
+
+_SEED = 1
+_BOT = "the bot"
+
+
+@attrs.frozen
+class Check:
+    name: str
+    passed: bool
+    detail: str
+
+
+def _rules(players: int) -> Rules:
+    """A short game that has the smallest and the largest hands, with trumps and without."""
+    scoring = ("classic", "penalty", "tricks", "rikiki", "escalier")[players - MIN_PLAYERS]
+    return Rules(players, schedule=[1, 2, 5, 52 // players], no_trump_peak=True, scoring=scoring)
+
+
+def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:
+    """The bot plays in a worker process, so one that hangs or exits fails like any other."""
+
+    def play(players: int) -> TournamentResult:
+        entrants = {_BOT: bot, "random": "random"}
+        return run_tournament(
+            entrants, _rules(players), 8, _SEED, 1, move_timeout=move_timeout, on_fault="stop"
+        )
+
+    results = []
+    try:
+        for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+            name = f"legal and in time at {players} seats"
+            results.append(play(players))
+            yield Check(name, True, f"{results[-1].games} games")
+        name = "repeatable"
+        yield _same_games(results[0], play(MIN_PLAYERS))
+    except BotFault as fault:
+        yield Check(name, False, str(fault))
+        return
+    seconds = max(s.seconds_a_move for r in results for s in r.standings if s.name == _BOT)
+    yield Check(
+        "fast enough", True, f"{duration(seconds)} a move, and none over {move_timeout:g} s"
+    )
+    if (player := Chairs.of(bot).batch_player) is not None:
+        yield _rows_stand_alone(player)
+
+
+def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
+    if first.digest == second.digest:
+        return Check("repeatable", True, "the same games in a new process")
+    game = next(
+        n for n, (a, b) in enumerate(zip(first.records(), second.records(), strict=True)) if a != b
+    )
+    return Check(
+        "repeatable",
+        False,
+        f"game {game} went differently when played again. Take randomness from view.rng or "
+        "view.key, not from the random module, the clock or the order of a set of strings",
+    )
+
+
+def _rows_stand_alone(player: BatchPlayer) -> Check:
+    name, views = "each row's answer depends on that row alone", some_views(Rules(peak=4), 3)
+    batch, order = ViewBatch.from_views(views), np.random.default_rng(_SEED).permutation(len(views))
+    try:
+        together = legal_moves_of(player, batch)
+        apart = np.concatenate(
+            [legal_moves_of(player, batch[rows]) for rows in np.array_split(order, 9)]
+        )
+    except Exception as error:
+        reason = str(error) if isinstance(error, AscenseurError) else repr(error)
+        return Check(name, False, f"a batch that mixes bids, cards and hand sizes failed: {reason}")
+    for row in order[together[order] != apart][:1]:
+        return Check(
+            name,
+            False,
+            "a row got another answer once the batch was shuffled and split. Take randomness from "
+            f"views.key, and keep nothing between calls. The position: {position_code(views[row])}",
+        )
+    return Check(name, True, f"{len(views)} rows, shuffled and split")
+
+
+def some_views(rules: Rules, games: int) -> list[View]:
+    """Every decision of a few games between random bots."""
+    views: list[View] = []
+    for index in range(len(rules.hand_sizes)):
+        rounds = RoundBatch.deal(rules, _SEED, index, np.arange(games))
+        while rounds.legal.any():
+            views += unpacked(rounds.views())
+            rounds.advance(legal_moves_of(batch_player_of("random"), rounds.views()))
+    return views

@@ -1,0 +1,34 @@
+"""A tournament described in a TOML file."""
+
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import BadInput, shown
+from ..engine.files import read_toml
+from ..engine.formats import RULE_KEYS, known_keys
+
+_SETTINGS = ("bots", "games", "seed", "workers", "out", "move_timeout", "on_fault", "scheduler")
+
+
+def read_description(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Arguments for `run_tournament`, and the settings for its rules."""
+    data = read_toml(path)
+    try:
+        settings = known_keys("key", data, (*_SETTINGS, "rules", *RULE_KEYS))
+        table = settings.pop("rules", {})
+        if not isinstance(table, dict):
+            raise BadInput(f"rules must be a [rules] table, not {shown(table)}")
+        rules = known_keys("rules key", table, RULE_KEYS)
+        for key in settings.keys() & set(RULE_KEYS):
+            if key in rules:
+                raise BadInput(f"{key} is given twice")
+            rules[key] = settings.pop(key)
+        bots = settings.get("bots")
+        specs = list(bots.values()) if isinstance(bots, dict) else bots
+        if not isinstance(specs, list) or not all(isinstance(spec, str) for spec in specs):
+            raise BadInput('bots must be a list of specs, or a [bots] table of name = "spec"')
+        if not isinstance(settings.get("out", ""), str):
+            raise BadInput(f"out must be the name of a folder, not {shown(settings['out'])}")
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    return settings, rules

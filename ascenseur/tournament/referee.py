@@ -1,0 +1,182 @@
+"""Plays blocks on the batch engine, and lets no bot's failure stop the others."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+import attrs
+import numpy as np
+
+from ..batch import layout as at
+from ..batch.bits import Ints, bit_matrix, byte, lowest_bit
+from ..batch.jit import kernel
+from ..batch.player import legal_moves_of
+from ..batch.rounds import RoundBatch
+from ..batch.unpacking import view_at
+from ..batch.views import ViewBatch
+from ..players.adapters import Chairs, Watch
+from .beacon import FIRST_MOVE, MANY_CHAIRS, MOVE, REFEREEING, STARTING_UP, Beacon
+from .faults import REPORTS_KEPT, STRIKES, BotFault, FaultReport, Hung, fault_of, with_evidence
+from .job import Job
+from .played import Played, move_spans
+
+Call = tuple[int, int, int]  # entrant, round, move
+
+
+@attrs.frozen
+class Order:
+    """Some blocks to play, and what was learnt from workers that were lost playing them."""
+
+    blocks: range
+    hung: dict[Call, dict[int, tuple[str, str]]] = attrs.Factory(dict)  # by chair: kind, message
+    row_by_row: set[int] = attrs.Factory(set)  # entrants whose batch call hung or died
+
+
+class StruckOut(Exception):
+    """A bot has hung or died so often that these blocks are not worth finishing."""
+
+    def __init__(self, faults: list[FaultReport]) -> None:
+        super().__init__(faults)
+        self.faults = faults
+
+
+class Referee(Watch):
+    def __init__(
+        self, job: Job, notify: Callable[[FaultReport], None], beacon: Beacon | None = None
+    ) -> None:
+        self._job, self._notify = job, notify
+        self._is_worker = beacon is not None
+        self._beacon = beacon or Beacon()
+        self.thinking = self._beacon.cells
+        self._warm: set[tuple[int, bool]] = set()  # (entrant, is bidding): called before
+        self._bots: dict[int, Chairs] = {}
+        for index in job.seating.entrants:
+            self._beacon.calling(STARTING_UP, index, 0, 0, MANY_CHAIRS)
+            self._bots[index] = Chairs(job.entrants[index].factory(), job.entrants[index].name)
+        self._beacon.rest()
+
+    def play(self, order: Order) -> Played:
+        job, blocks = self._job, order.blocks
+        lineups = job.seating.lineups(np.arange(blocks.start, blocks.stop))
+        played = Played.blank(job.rules, job.seed, blocks, lineups, len(job.entrants))
+        self._order, self._played = order, played
+        self._fault_counts: Counter[tuple[int, bool]] = Counter()  # by entrant, and strike or not
+        totals = np.zeros_like(lineups)
+        with self._beacon.listening():
+            for index, span in enumerate(move_spans(job.rules)):
+                rounds = played.deal(index, job.seating.replays, totals)
+                for move in range(span.stop - span.start):
+                    rounds.advance(self._gather_moves(rounds, index, move))
+                played.keep(index, span, rounds)
+                self._announce_end(rounds, index)
+                if index + 1 < len(job.rules.hand_sizes):
+                    totals += played.points(index)
+        for bot in self._bots.values():
+            bot.new_games()
+        return played
+
+    def _gather_moves(self, rounds: RoundBatch, round_index: int, move: int) -> Ints:
+        turns = rounds.words[at.TURN]
+        rows_of, counts = _rows_by_entrant(turns, self._played.lineups, len(self._job.entrants))
+        moves = np.empty(len(rounds), np.int64)
+        for entrant in np.flatnonzero(counts).tolist():
+            rows = rows_of[entrant, : counts[entrant]]
+            moves[rows] = self._ask((entrant, round_index, move), rounds.views(rows), rows)
+        return moves
+
+    def _ask(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
+        entrant, bot, beacon = call[0], self._bots[call[0]], self._beacon
+        phase = entrant, call[2] < views.rules.players
+        activity = MOVE if phase in self._warm else FIRST_MOVE
+        started = beacon.clock()
+        try:
+            if bot.batch_player is not None and entrant not in self._order.row_by_row:
+                beacon.calling(activity, *call, MANY_CHAIRS)
+                try:
+                    return legal_moves_of(bot.batch_player, views)
+                except BaseException as error:
+                    self._let_interrupt_out(error)
+            moves = _lowest(views.legal)
+            left = self._begin(call, activity, views, rows)
+            if len(self._rows) and bot.batch_player is None:
+                moves[left] = bot.act(self._views, self._chairs, self)
+            elif len(self._rows):
+                moves[left] = [self._ask_row(bot, row) for row in range(len(self._rows))]
+            return moves
+        finally:
+            beacon.rest()
+            self._warm.add(phase)
+            self._played.seconds[entrant] += beacon.clock() - started
+
+    def _ask_row(self, bot: Chairs, row: int) -> int:
+        self.thinking[0] = int(self._chairs[row])
+        try:
+            return int(bot.act(self._views[row : row + 1])[0])
+        except BaseException as error:
+            return self.failed(row, error)
+
+    def _announce_end(self, rounds: RoundBatch, round_index: int) -> None:
+        for entrant, bot in self._bots.items():
+            if bot.learns:
+                rows, seats = np.nonzero(self._played.lineups == entrant)
+                call = entrant, round_index, rounds.most_moves
+                self._begin(call, MOVE, rounds.final_views(rows, seats), rows)
+                bot.round_over(self._views, self._chairs, self)
+                self._beacon.rest()
+
+    def _begin(self, call: Call, activity: int, views: ViewBatch, rows: Ints) -> slice | Ints:
+        """Note the rows of a call for `failed`, less those known to hang, and say which remain."""
+        self._call, self._views, self._rows, self._chairs = call, views, rows, 8 * rows + views.seat
+        left: slice | Ints = slice(None)
+        if hung := self._order.hung.get(call):
+            is_hung = np.isin(self._chairs, list(hung))
+            for row in np.flatnonzero(is_hung):
+                self.failed(row, Hung(*hung[int(self._chairs[row])]))
+            left = np.flatnonzero(~is_hung)
+            self._views, self._rows, self._chairs = views[left], rows[left], self._chairs[left]
+        self._beacon.calling(activity, *call, MANY_CHAIRS)
+        return left
+
+    def starting_up(self) -> AbstractContextManager[object]:
+        return self._beacon.uncharged(STARTING_UP)
+
+    def failed(self, row: int, error: BaseException) -> int:
+        self._let_interrupt_out(error)
+        with self._beacon.uncharged(REFEREEING):
+            index, round_index, move = self._call
+            entrant, played = self._job.entrants[index], self._played
+            report = FaultReport(
+                bot=entrant.name,
+                game=played.games.start + int(self._rows[row]),
+                fault=fault_of(error, round_index, move, int(self._chairs[row]) % 8),
+            )
+            self._fault_counts[index, report.is_strike] += 1
+            if (count := self._fault_counts[index, report.is_strike]) <= REPORTS_KEPT:
+                report = with_evidence(report, error, entrant.spec, view_at(self._views, row))
+                if self._job.on_fault == "stop":
+                    raise BotFault(str(report)) from error
+                self._notify(report)
+            played.add_fault(report)
+            if report.is_strike and count >= STRIKES:
+                raise StruckOut(played.faults)
+            return lowest_bit(int(self._views.legal[row]))
+
+    def _let_interrupt_out(self, error: BaseException) -> None:
+        """Ctrl-C never reaches a worker, so there it can only be the bot's own doing."""
+        if isinstance(error, KeyboardInterrupt) and not self._is_worker:
+            raise error
+
+
+@kernel
+def _rows_by_entrant(turns: Ints, lineups: Ints, entrants: int) -> tuple[Ints, Ints]:
+    rows, counts = np.empty((entrants, len(turns)), np.int64), np.zeros(entrants, np.int64)
+    for row in range(len(turns)):
+        entrant = np.uint64(lineups[row, np.uint64(byte(turns[row], at.SEAT))])
+        rows[entrant, np.uint64(counts[entrant])] = row
+        counts[entrant] += 1
+    return rows, counts
+
+
+def _lowest(legal: Ints) -> Ints:
+    lowest: Ints = bit_matrix(legal).argmax(axis=1)
+    return lowest

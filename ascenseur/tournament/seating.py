@@ -1,0 +1,100 @@
+"""Who sits where in each game of a block. It follows from the seed and the block's index alone."""
+
+from itertools import count
+from typing import Protocol
+
+import attrs
+import numpy as np
+
+from ..batch.bits import Ints
+from ..batch.draws import draws
+from ..engine import seeds
+
+
+class Seating(Protocol):
+    @property
+    def entrants(self) -> tuple[int, ...]:
+        """The entrants that are given seats."""
+
+    @property
+    def replays(self) -> Ints:
+        """The replay number of each game of a block, from which its decisions' keys are drawn."""
+
+    def lineups(self, blocks: Ints) -> Ints:
+        """`[game, seat]`: the entrant in each seat, for all the games of `blocks` in order."""
+
+
+@attrs.frozen
+class Circle:
+    """The entrants stand in a circle, which turns one place past the table with each game.
+
+    So every entrant holds every seat of the block's deals. With fewer entrants than seats, they
+    take turns to fill the spare places in the circle.
+    """
+
+    entrants: tuple[int, ...]
+    players: int
+    seed: int
+
+    @property
+    def replays(self) -> Ints:
+        return np.arange(max(len(self.entrants), self.players))
+
+    def lineups(self, blocks: Ints) -> Ints:
+        size = len(self.replays)
+        if len(self.entrants) > self.players:
+            circles = self._balanced_circles(blocks)
+        else:
+            circles = (_shuffles(self.seed, blocks, size) + blocks[:, None]) % len(self.entrants)
+        places = (self.replays[:, None] + np.arange(self.players)) % size
+        lineups: Ints = np.array(self.entrants)[circles][:, places].reshape(-1, self.players)
+        return lineups
+
+    def _balanced_circles(self, blocks: Ints) -> Ints:
+        """Circles in which only neighbours meet, chosen so that all pairs meet about as often.
+
+        Stepping round a prime number of places by 1, 2, 3... puts each pair at each distance
+        equally often. Places beyond the entrants are skipped, and each cycle relabels them all.
+        """
+        size = len(self.entrants)
+        prime = next(n for n in count(size) if all(n % factor for factor in range(2, n)))
+        cycles, strides = np.divmod(blocks, prime // 2)
+        walks = np.arange(prime) * (strides[:, None] + 1) % prime
+        circles = walks[walks < size].reshape(len(blocks), size)
+        return np.take_along_axis(_shuffles(self.seed, cycles, size), circles, axis=1)
+
+
+@attrs.frozen
+class Substitution:
+    """Each candidate in turn takes each seat, against the same field with the same keys.
+
+    The candidates are the first entrants, and the field is the rest.
+    """
+
+    candidates: int
+    field: int
+    players: int
+    seed: int
+
+    @property
+    def entrants(self) -> tuple[int, ...]:
+        return tuple(range(self.candidates + self.field))
+
+    @property
+    def replays(self) -> Ints:
+        return np.tile(np.arange(self.players), self.candidates)
+
+    def lineups(self, blocks: Ints) -> Ints:
+        places = _shuffles(self.seed, blocks, max(self.field, self.players - 1))
+        circles = np.empty((len(blocks), self.candidates, self.players), np.int64)
+        circles[..., 0] = np.arange(self.candidates)
+        opponents = (places[:, : self.players - 1] + blocks[:, None]) % self.field
+        circles[..., 1:] = self.candidates + opponents[:, None]
+        seats = np.arange(self.players)
+        return circles[..., (seats - seats[:, None]) % self.players].reshape(-1, self.players)
+
+
+def _shuffles(seed: int, indexes: Ints, size: int) -> Ints:
+    """A random order of `size` things for each index."""
+    keys = draws(seeds.stream(seed, "seating"), indexes)
+    return draws(keys[:, None], np.arange(size)).argsort(axis=1)

@@ -1,0 +1,151 @@
+"""A tournament's result."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Protocol
+
+import attrs
+
+from ..engine.errors import BadInput, whole_number
+from ..engine.game import GameRecord
+from ..engine.rules import Rules
+from .faults import FaultReport
+from .played import Played
+from .statistics import Estimate, holm, p_value
+from .tables import Table, Tabular
+from .tally import MADE, POINTS, Tally
+
+SIGNIFICANCE = 0.05
+
+
+@attrs.frozen
+class Figures:
+    """Points a round and the share of bids made, in some group of rounds."""
+
+    points: Estimate
+    hit_rate: Estimate
+
+
+@attrs.frozen(kw_only=True)
+class Standing:
+    """One entrant's figures. A withdrawn entrant has no rank, and NaN for each figure."""
+
+    name: str
+    rank: int | None = None
+    mean_score: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    win_rate: float = math.nan
+    hit_rate: float = math.nan
+    seconds_a_move: float = math.nan
+    faults: int = 0
+    withdrawn: bool = False
+    fault_reports: tuple[FaultReport, ...] = attrs.field(default=(), repr=False)
+    by_hand_size: dict[int, Figures] = attrs.field(factory=dict, repr=False)
+    by_position: dict[int, Figures] = attrs.field(factory=dict, repr=False)
+    bids_and_tricks: list[list[int]] = attrs.field(
+        factory=list, repr=False
+    )  # rounds, [bid][tricks]
+
+
+@attrs.frozen(kw_only=True)
+class Difference:
+    """`first` less `second` in points a game, paired by block. `p_value` has Holm's correction."""
+
+    first: str
+    second: str
+    mean: float
+    low: float
+    high: float
+    p_value: float
+    significant: bool
+
+
+class Games(Protocol):
+    """Where a tournament's games are kept."""
+
+    def parts(self, from_block: int = 0) -> Iterator[Played]:
+        """The games in order, from the part that holds `from_block`."""
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class TournamentResult(Tabular):
+    rules: Rules
+    seed: int
+    games: int
+    blocks: int
+    digest: str
+    repeatable: bool  # false if any bot hung or died
+    standings: tuple[Standing, ...]
+    differences: tuple[Difference, ...]
+    names: tuple[str, ...]  # as entered
+    _kept: Games | None = attrs.field(eq=False)
+
+    def record(self, game: int) -> GameRecord:
+        """Game number `game`, from 0."""
+        game = whole_number("the game", game, 0, self.games - 1)
+        return next(self.parts(game // (self.games // self.blocks))).record(game, self.names)
+
+    def records(self) -> Iterator[GameRecord]:
+        return (part.record(game, self.names) for part in self.parts() for game in part.games)
+
+    def parts(self, from_block: int = 0) -> Iterator[Played]:
+        if self._kept is None:
+            raise BadInput("this tournament was run without keeping its games")
+        for part in self._kept.parts(from_block):
+            if part.blocks.start >= self.blocks:
+                return
+            yield part.before(self.blocks)
+
+    def tables(self) -> list[Table]:
+        from .display import standings_table
+
+        return [standings_table(self)]
+
+
+def ranked(tally: Tally, names: Sequence[str], seated: Sequence[int]) -> list[Standing]:
+    """Best first. Entrants with equal scores share a rank."""
+    scores = {entrant: tally.score(entrant) for entrant in seated}
+    standings = [
+        Standing(
+            name=names[entrant],
+            rank=1 + sum(other.mean > score.mean for other in scores.values()),
+            mean_score=score.mean,
+            low=score.low,
+            high=score.high,
+            win_rate=tally.win_rate(entrant),
+            hit_rate=tally.hit_rate(entrant),
+            seconds_a_move=tally.seconds_a_move(entrant),
+            faults=tally.faults.counts[names[entrant]],
+            fault_reports=tuple(tally.faults.reports.get(names[entrant], ())),
+            by_hand_size=_figures(*(tally.by_hand_size(entrant, f) for f in (POINTS, MADE))),
+            by_position=_figures(*(tally.by_position(entrant, f) for f in (POINTS, MADE))),
+            bids_and_tricks=tally.outcomes[entrant].tolist(),
+        )
+        for entrant, score in scores.items()
+    ]
+    return sorted(standings, key=lambda standing: -standing.mean_score)
+
+
+def differences(tally: Tally, names: Sequence[str], order: Sequence[Standing]) -> list[Difference]:
+    pairs = list(combinations((standing.name for standing in order), 2))
+    sums = [tally.gap_sums(names.index(first), names.index(second)) for first, second in pairs]
+    return [
+        Difference(
+            first=first,
+            second=second,
+            **attrs.asdict(Estimate.from_sums(*gap)),
+            p_value=p,
+            significant=p < SIGNIFICANCE,
+        )
+        for (first, second), gap, p in zip(
+            pairs, sums, holm([p_value(*gap) for gap in sums]), strict=True
+        )
+    ]
+
+
+def _figures(points: dict[int, Estimate], made: dict[int, Estimate]) -> dict[int, Figures]:
+    return {group: Figures(points[group], made[group]) for group in points}

@@ -1,0 +1,148 @@
+"""Running sums of per-block figures, in memory that does not grow with the games."""
+
+import hashlib
+
+import numpy as np
+
+from ..batch.bits import Floats, Ints
+from ..batch.jit import kernel
+from ..batch.layout import left_of
+from ..batch.views import Bytes
+from ..engine.rules import Rules
+from .faults import FaultLog
+from .played import Played, move_spans
+from .statistics import Estimate
+
+POINTS, MADE = range(2)
+_WIN = 420  # a win in parts that any number of sharers divides exactly
+
+
+class Tally:
+    """Figures are kept for groups of rounds: all of them, each hand size, each bidding position."""
+
+    def __init__(self, rules: Rules, entrants: int) -> None:
+        self.rules, self.blocks = rules, 0
+        self.hand_sizes = sorted(set(rules.hand_sizes))
+        self._size_groups = np.array([1 + self.hand_sizes.index(size) for size in rules.hand_sizes])
+        # [sum or sum of squares, entrant, group, POINTS or MADE]. The last group holds wins.
+        self._sums = np.zeros((2, entrants, 2 + len(self.hand_sizes) + rules.players, 2))
+        self._gaps = np.zeros((2, entrants, entrants))  # the same for differences in score
+        side = max(self.hand_sizes) + 1
+        self.outcomes = np.zeros((entrants, side, side), np.int64)  # [entrant, bid, tricks]
+        self.seats = np.zeros(entrants, np.int64)
+        self.seconds = np.zeros(entrants)
+        self.faults = FaultLog()
+        self._digest = hashlib.sha256()
+        nothing = np.zeros((0, rules.players), np.int64)
+        self._add(Played.blank(rules, 0, range(0), nothing, entrants), 1)  # compile before workers
+
+    def add(self, played: Played) -> None:
+        self._add(played, played.games_a_block)
+        self.blocks += len(played.blocks)
+        self.seconds += played.seconds
+        self.faults.add(played.faults)
+        self._digest.update(played.moves)
+
+    def _add(self, played: Played, games_a_block: int) -> None:
+        rounds = played.bids, played.tricks, played.points(), played.forfeits
+        sums = self._sums, self._gaps, self.outcomes, self.seats
+        _add_blocks(played.lineups, games_a_block, rounds, self._size_groups, sums)
+
+    @property
+    def digest(self) -> str:
+        return self._digest.hexdigest()
+
+    def score(self, entrant: int) -> Estimate:
+        return self._estimate(entrant, 0, POINTS, 1)
+
+    def win_rate(self, entrant: int) -> float:
+        return self._estimate(entrant, -1, POINTS, _WIN).mean
+
+    def hit_rate(self, entrant: int) -> float:
+        return self._estimate(entrant, 0, MADE, len(self.rules.hand_sizes)).mean
+
+    def by_hand_size(self, entrant: int, figure: int) -> dict[int, Estimate]:
+        return {
+            size: self._estimate(entrant, 1 + index, figure, self.rules.hand_sizes.count(size))
+            for index, size in enumerate(self.hand_sizes)
+        }
+
+    def by_position(self, entrant: int, figure: int) -> dict[int, Estimate]:
+        """Position 1 bids first, and the last position is the dealer's."""
+        rounds = len(self.rules.hand_sizes) / self.rules.players
+        return {
+            position: self._estimate(entrant, len(self.hand_sizes) + position, figure, rounds)
+            for position in range(1, self.rules.players + 1)
+        }
+
+    def gap_sums(self, first: int, second: int) -> tuple[int, float, float]:
+        """The count, sum and sum of squares of the blocks' differences in score."""
+        return self.blocks, float(self._gaps[0, first, second]), float(self._gaps[1, first, second])
+
+    def seconds_a_move(self, entrant: int) -> float:
+        moves = int(self.seats[entrant]) * move_spans(self.rules)[-1].stop / self.rules.players
+        return float(self.seconds[entrant] / moves)
+
+    def _estimate(self, entrant: int, group: int, figure: int, unit: float) -> Estimate:
+        total, squares = self._sums[:, entrant, group, figure]
+        return Estimate.from_sums(self.blocks, total / unit, squares / unit**2)
+
+
+@kernel
+def _add_blocks(
+    lineups: Ints,
+    games_a_block: int,
+    rounds: tuple[Bytes, Bytes, Ints, np.ndarray],
+    size_groups: Ints,
+    running: tuple[Floats, Floats, Ints, Ints],
+) -> None:
+    """Blocks are added one at a time and in order, so the sums round alike however work is split."""
+    bids, tricks, points, forfeits = rounds
+    sums, gaps, outcomes, all_seats = running
+    _, entrants, groups, _ = sums.shape
+    players = lineups.shape[1]
+    block, seats = np.zeros((entrants, groups, 2)), np.zeros(entrants, np.int64)
+    totals, scores = np.zeros(players, np.int64), np.zeros(entrants)
+    for first in range(0, len(lineups), games_a_block):
+        for game in range(first, first + games_a_block):
+            for seat in range(players):
+                entrant, position, total, hits = lineups[game, seat], seat, 0, 0
+                for index in range(len(size_groups)):
+                    bid, taken = bids[index, game, seat], tricks[index, game, seat]
+                    scored, made = (
+                        points[index, game, seat],
+                        (bid == taken) & ~forfeits[index, game, seat],
+                    )
+                    for group in (size_groups[index], groups - 1 - players + position):
+                        block[entrant, group, POINTS] += scored
+                        block[entrant, group, MADE] += made
+                    outcomes[entrant, bid, taken] += 1
+                    total, hits = total + scored, hits + made
+                    position = left_of(position, players - 1, players)  # the deal passes on
+                block[entrant, 0, POINTS] += total
+                block[entrant, 0, MADE] += hits
+                totals[seat] = total
+                seats[entrant] += 1
+            best, winners = totals[0], 0
+            for seat in range(players):
+                best = max(best, totals[seat])
+            for seat in range(players):
+                winners += totals[seat] == best
+            for seat in range(players):
+                block[lineups[game, seat], -1, POINTS] += (totals[seat] == best) * _WIN / winners
+
+        for entrant in range(entrants):
+            held = max(seats[entrant], 1)
+            scores[entrant] = block[entrant, 0, POINTS] / held
+            for group in range(groups):
+                for figure in range(2):
+                    mean = block[entrant, group, figure] / held
+                    sums[0, entrant, group, figure] += mean
+                    sums[1, entrant, group, figure] += mean * mean
+                    block[entrant, group, figure] = 0.0
+            all_seats[entrant] += seats[entrant]
+            seats[entrant] = 0
+        for one in range(entrants):
+            for other in range(entrants):
+                gaps[0, one, other] += scores[one] - scores[other]
+                gaps[1, one, other] += (scores[one] - scores[other]) ** 2
