@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -21,8 +22,18 @@ from .views import ViewBatch
 OBJECTIVES = ("points", "margin")
 MAX_SAMPLES = 1_000_000
 _ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
-_DEALS_A_BATCH = 8192
+_DEALS_A_BATCH = 65_536
+_CLEARLY = 2.5  # standard errors by which a move must trail to be dropped out of turn,
+_FEWEST_TO_JUDGE = 24  # once there are this many samples
 _TWOS = sum(1 << 13 * suit for suit in range(4))
+
+
+class Deals(NamedTuple):
+    """By row and sample."""
+
+    keys: Ints  # for the decisions of the rollouts
+    hands: Ints  # and by seat
+    labels: Ints  # equal where inference drew one deal twice
 
 
 @attrs.frozen(kw_only=True)
@@ -53,27 +64,24 @@ class Search:
             moves[rows] = self._halve(views[rows], head_start[rows])
         return moves
 
-    def deals(self, views: ViewBatch, keys: Ints) -> tuple[Ints, Ints]:
-        """`hands[row, sample, seat]`, and labels that are equal where a deal is repeated."""
+    def deals(self, views: ViewBatch, keys: Ints, count: int) -> Deals:
+        rollout_keys = draws(draws(keys, 1)[:, None], np.arange(count))
         if self.inference:
-            return self.inference.deals(views, keys, self.samples)
-        labels = np.tile(np.arange(self.samples), (len(views), 1))
-        return sample_hands(views, keys, self.samples), labels
+            return Deals(rollout_keys, *self.inference.deals(views, draws(keys, 0), count))
+        labels = np.tile(np.arange(count), (len(views), 1))
+        return Deals(rollout_keys, sample_hands(views, draws(keys, 0), count), labels)
 
     def outcomes(
-        self, views: ViewBatch, rows: Ints, moves: Ints, hands: Ints, keys: Ints
+        self, views: ViewBatch, rows: Ints, moves: Ints, deals: Deals
     ) -> tuple[Floats, NDArray[np.bool_]]:
-        """After `moves` in `rows`: the objective, and whether the bid is made, in each deal.
-
-        Both are `[candidate, sample]`. `hands` and `keys` are by row and sample.
-        """
-        samples, players = hands.shape[1:]
+        """`[candidate, sample]` after `moves` in `rows`: the objective, and if the bid is made."""
+        samples, players = deals.hands.shape[1:]
         source, sample = rows.repeat(samples), np.tile(np.arange(samples), len(rows))
         first_moves, seats = moves.repeat(samples), views.seat[source]
         values, made = np.empty(len(source)), np.empty(len(source), np.bool_)
         for part in slices(len(source), _ROLLOUTS_A_BATCH):
             deal = source[part], sample[part]
-            rounds = RoundBatch.from_views(views, source[part], hands[deal], keys[deal])
+            rounds = RoundBatch.from_views(views, source[part], deals.hands[deal], deals.keys[deal])
             rounds.advance(first_moves[part])
             scores = rounds.play_out(self.rollout)
             own = np.arange(len(scores)), seats[part]
@@ -83,25 +91,43 @@ class Search:
         return values.reshape(len(rows), samples), made.reshape(len(rows), samples)
 
     def _halve(self, views: ViewBatch, points: Floats) -> Ints:
-        hands, _ = self.deals(views, draws(views.key, 0))
-        keys = draws(draws(views.key, 1)[:, None], np.arange(self.samples))
+        """Each stage doubles the samples, and then drops the worse half and the clearly beaten."""
+        candidates = np.isfinite(points)
+        slots = candidates.cumsum().reshape(points.shape) - 1
+        outcomes = np.zeros((candidates.sum(), self.samples))
         stages = sorted({0, *(-(-self.samples // share) for share in (8, 4, 2, 1))})
         for start, stop in pairwise(stages):
-            rows, moves = np.nonzero(np.isfinite(points))
-            outcomes, _ = self.outcomes(
-                views, rows, moves, hands[:, start:stop], keys[:, start:stop]
-            )
-            points[rows, moves] += outcomes.cumsum(axis=1)[:, -1]  # cumsum fixes the order
+            undecided = np.flatnonzero(np.isfinite(points).sum(axis=1) > 1)
+            if not len(undecided):
+                break
+            asked, keys = views[undecided], draws(views.key[undecided], start)
+            deals = self.deals(asked, keys, stop - start)
+            among, moves = np.nonzero(np.isfinite(points[undecided]))
+            values, _ = self.outcomes(asked, among, moves, deals)
+            rows = undecided[among]
+            outcomes[slots[rows, moves], start:stop] = values
+            points[rows, moves] += _ordered_sum(values)
+
+            leaders = points.argmax(axis=1)[rows]
+            gaps = outcomes[slots[rows, leaders], :stop] - outcomes[slots[rows, moves], :stop]
+            noise = np.sqrt(np.maximum(_ordered_sum(gaps**2) - _ordered_sum(gaps) ** 2 / stop, 0))
+            beaten = points[rows, leaders] - points[rows, moves] >= _CLEARLY * noise
+            beaten &= (moves != leaders) & (stop >= _FEWEST_TO_JUDGE)
             points[~_better_half(points)] = -np.inf
+            points[rows[beaten], moves[beaten]] = -np.inf
         best: Ints = points.argmax(axis=1)
         return best
 
 
+def _ordered_sum(values: Floats) -> Floats:
+    """Each row's sum, from left to right: numpy's own order is not promised."""
+    return values.cumsum(axis=1)[:, -1]
+
+
 def _better_half(points: Floats) -> NDArray[np.bool_]:
     """The better half of each row's candidates, and never fewer than two."""
-    kept = np.maximum(np.isfinite(points).sum(axis=1, keepdims=True) // 2 + 1, 2)
-    places = np.argsort(-points, axis=1, kind="stable").argsort(axis=1)
-    better: NDArray[np.bool_] = places < kept
+    kept = np.isfinite(points).sum(axis=1, keepdims=True) // 2 + 1
+    better: NDArray[np.bool_] = np.argsort(-points, axis=1, kind="stable").argsort(axis=1) < kept
     return better
 
 

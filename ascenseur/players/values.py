@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..batch.draws import draws
 from ..batch.inference import Inference, bids_like
 from ..batch.search import Search
 from ..batch.views import ViewBatch
@@ -47,12 +46,10 @@ def evaluate_moves(
         inference=Inference(bids_like(player)) if inference else None,
     )
     views, key = ViewBatch.from_views([view]), np.array([seeds.stream(seed, "evaluate")])
-    hands, labels = search.deals(views, draws(key, 0))
-    keys = draws(draws(key, 1)[:, None], np.arange(samples))
-    rows = np.zeros(len(legal), np.int64)
-    values, made = search.outcomes(views, rows, np.array(legal, np.int64), hands, keys)
+    deals, rows = search.deals(views, key, samples), np.zeros(len(legal), np.int64)
+    values, made = search.outcomes(views, rows, np.array(legal, np.int64), deals)
     # A deal that inference drew twice counts as one observation of double weight.
-    independent = samples**2 / float((np.bincount(labels[0]) ** 2).sum())
+    independent = samples**2 / float((np.bincount(deals.labels[0]) ** 2).sum())
     spread = 1 / math.sqrt(independent - 1) if independent > 1 else math.nan
     return {
         move: MoveValue(float(value.mean()), float(value.std()) * spread, float(hit.mean()))

@@ -32,7 +32,7 @@ SAVE_EVERY = 50
 
 @attrs.frozen
 class Settings:
-    iterations: int = 3000
+    iterations: int = 3600
     decisions: int = 6000  # at each kind of round
     width: int = 320
     depth: int = 3
