@@ -1,0 +1,85 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import chisquare
+from support import house_rules, played, positions
+
+import ascenseur as asc
+from ascenseur.batch.inference import Inference, bids_like
+from ascenseur.engine.cards import DECK, mask_of
+
+
+def every_deal(view):
+    """The slow twin: try all the ways to hand out the unseen cards, and keep those that replay."""
+    seen = {*view.hand, view.turned, *(card for _, card in view.plays)}
+    deals = [((), set(DECK) - seen)]
+    for seat in range(view.rules.players):
+        held = view.hand_size - sum(by == seat for by, _ in view.plays)
+        deals = [
+            ((*hands, mask_of(hand)), left - set(hand))
+            for hands, left in deals
+            for hand in ([view.hand] if seat == view.seat else combinations(left, held))
+        ]
+    for hands, _ in deals:
+        try:
+            asc.Round.from_view(view, hands)
+        except asc.IllegalMove:
+            continue
+        yield hands
+
+
+@pytest.mark.parametrize(
+    ("players", "size", "moves_left", "seed"),
+    [(3, 16, 7, 0), (3, 16, 8, 1), (4, 12, 6, 2), (4, 13, 10, 3), (5, 10, 7, 4), (7, 7, 6, 5)],
+)
+def test_samples_are_uniform_over_the_full_enumeration(players, size, moves_left, seed):
+    start = asc.Round.deal(asc.Rules(players, schedule=[size]), seed)
+    position = list(positions(start, seed))[-1 - moves_left]
+    view = position.view(position.to_act)
+    assert asc.ViewBatch.from_views([view]).words[8, 0], "someone should have shown out"
+    deals = list(every_deal(view))
+    counts = Counter(map(tuple, asc.sample_deals(view, 2000 + 60 * len(deals), seed).tolist()))
+    assert set(counts) == set(deals)
+    assert len(deals) == 1 or chisquare([counts[deal] for deal in deals]).pvalue > 0.001
+
+
+@given(house_rules(), st.integers(0, 1000))
+def test_every_sample_could_have_been_played_so(rules, seed):
+    for position in list(positions(asc.Round.deal(rules, seed), seed))[seed % 3 :: 3]:
+        view = position.view(seed % rules.players)
+        for hands in asc.sample_deals(view, 2, seed):
+            assert asc.Round.from_view(view, hands).view(view.seat) == view
+
+
+def test_a_void_shown_in_the_current_trick_counts():
+    start = asc.Round.from_hands(asc.Rules(3), ["AS 2C", "3H 4H", "KS 5D"]).after([0, 0, 0])
+    hands = asc.sample_deals(played(start, "AS 3H").view(2), 500)
+    spades = mask_of(DECK[39:])
+    assert (hands[:, 0] & spades).any()
+    assert not (hands[:, 1] & spades).any()
+
+
+def test_samples_draw_on_every_unseen_card_and_follow_the_seed():
+    view = asc.Round.deal(asc.Rules(), 1, round_index=1).view(0)
+    hands = asc.sample_deals(view, 500)
+    assert (hands.shape, hands.dtype) == ((500, 4), np.int64)
+    assert int(np.bitwise_or.reduce(hands, axis=None)).bit_count() == 51
+    assert (asc.sample_deals(view, 5) == hands[:5]).all()
+    assert (asc.sample_deals(view, 5, seed=1) != hands[:5]).any()
+
+
+def test_inference_gives_a_high_bidder_more_trumps_but_rules_no_deal_out():
+    start = asc.Round.from_hands(asc.Rules(3), ["AS KS QS", "2H 3H 4H", "2C 3C 4C"], turned="2S")
+    inference = Inference(bids_like(asc.load_bot("heuristic")))
+
+    def trumps_of_first_bidder(bid):
+        views = asc.ViewBatch.from_views([start.bid(bid).view(1)])
+        hands, _ = inference.deals(views, np.array([1]), 2000)
+        return np.array([(hand >> 39).bit_count() for hand in hands[0, :, 0].tolist()])
+
+    assert trumps_of_first_bidder(2).mean() > trumps_of_first_bidder(0).mean() + 0.7
+    assert trumps_of_first_bidder(3).min() == 0

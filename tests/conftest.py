@@ -1,0 +1,58 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def missing(what):
+    """CI installs everything, so there a skip would hide a test that never runs."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def torch():
+    try:
+        import torch
+    except ImportError:
+        missing("torch")
+    return torch
+
+
+@pytest.fixture
+def open_page():
+    """Opens an HTML file in headless Chromium, and fails on a script error or any other request."""
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None) or missing("Chromium")
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+
+        def opened(path, width=1100):
+            url = path.resolve().as_uri()
+            page = browser.new_page(viewport={"width": width, "height": 800})
+            page.on("pageerror", problems.append)
+            page.on("request", lambda asked: asked.url == url or problems.append(asked.url))
+            page.goto(url)
+            return page
+
+        yield opened
+        browser.close()
+    assert problems == []

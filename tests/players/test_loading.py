@@ -1,0 +1,161 @@
+import shlex
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ascenseur.bots import HeuristicBot
+from support import ROOT, SHORT, Cautious
+
+import ascenseur as asc
+from ascenseur.players.fingerprint import fingerprint
+from ascenseur.players.loading import by_name
+
+MY_BOT = """
+from __future__ import annotations
+import dataclasses
+from helper import BID
+
+@dataclasses.dataclass
+class MyBot:
+    depth: int = 1
+    label: str = ""
+    inner: object = None
+    def bid(self, view): return BID
+    def play(self, view): return view.legal_cards[0]
+"""
+
+
+def write_bot(folder, bid):
+    Path(folder).mkdir(exist_ok=True)
+    Path(folder, "my_bot.py").write_text(MY_BOT)
+    Path(folder, "helper.py").write_text(f"BID = {bid}\nclass Thing: pass")
+    return f"{folder}/my_bot.py:MyBot"
+
+
+def test_a_file_takes_typed_parameters_and_nested_specs():
+    bot = asc.load_bot(
+        write_bot("my bots", 0) + ":depth=3, label=007,inner=(heuristic:eager=1,ruffs=0)"
+    )
+    assert (bot.depth, bot.label, bot.inner) == (3, "007", "heuristic:eager=1,ruffs=0")
+
+
+def test_two_authors_may_use_the_same_file_names():
+    first, second = asc.load_bot(write_bot("ann", 0)), asc.load_bot(write_bot("bob", 1))
+    assert (first.bid(None), second.bid(None)) == (0, 1)
+
+
+def test_every_way_to_name_a_bot_plays_the_same_game():
+    ways = [
+        "support:Cautious",
+        f"{ROOT}/tests/support.py:Cautious",
+        Cautious,
+        Cautious(),
+        lambda: Cautious(),
+    ]
+    games = {asc.play_game([way, "random", "random", "random"], SHORT, 1).rounds for way in ways}
+    assert len(games) == 1
+
+
+def test_an_instance_is_copied():
+    bot = Cautious()
+    bot.memory = []
+    asc.load_bot(bot).memory.append(1)
+    assert bot.memory == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("huristic", "did you mean heuristic.*montecarlo"),
+        ("montecarlo:sample=5", "did you mean samples.*rollout"),
+        ("montecarlo:samples", "key=value"),
+        ("montecarlo:samples=0", "whole number from 1"),
+        ("montecarlo:objective=fun", "points, margin"),
+        ("montecarlo:rollout=(random", "parentheses"),
+        ("heuristic:eager=much", "must be a number"),
+        ("nowhere.py:Bot", "cannot read nowhere.py"),
+        ("no_such_module:Bot", "unknown bot or module"),
+        ("./my_bot.py", "as in ./my_bot.py:MyBot"),
+        ("./my_bot.py:Mybot", "did you mean MyBot"),
+        ("broken.py:Bot", "SyntaxError"),
+        ("helper.py:Thing", "not a bot"),
+        ("exec:no-such-program --fast", "no such executable"),
+        ("expert:weights=helper.py", "not a weights.npz"),
+        (42, "not a bot"),
+    ],
+)
+def test_a_bad_spec_says_what_would_be_accepted(spec, message):
+    write_bot(".", 0)
+    Path("broken.py").write_text("class Bot(:")
+    with pytest.raises(asc.AscenseurError, match=message):
+        asc.load_bot(spec)
+
+
+def test_names():
+    bots = [
+        Cautious,
+        Cautious(),
+        "a/b.py:Cautious",
+        "montecarlo:samples=5",
+        partial(HeuristicBot, eager=1),
+    ]
+    assert list(by_name(bots)) == [
+        "Cautious", "Cautious#2", "Cautious#3", "montecarlo:samples=5", "HeuristicBot:eager=1",
+    ]  # fmt: skip
+
+
+def test_a_subclass_that_overrides_bid_is_heard_in_a_tournament():
+    class Timid(HeuristicBot):
+        def bid(self, view):
+            return view.legal_bids[0]
+
+    result = asc.run_tournament([Timid, "random"], SHORT, games=8, seed=1, workers=0)
+    timid = next(each for each in result.standings if each.name == "Timid")
+    assert sum(map(sum, timid.bids_and_tricks[2:])) == 0 < sum(timid.bids_and_tricks[0])
+
+
+def test_a_bot_with_only_act_plays_at_the_readable_engine():
+    class Lowest:
+        def act(self, views):
+            return np.log2(views.legal & -views.legal).astype(int)
+
+    first = asc.play_game([Lowest] * 4, SHORT, seed=1).rounds[0]
+    assert first.bids == (0, 0, 0, 0)
+
+
+def test_play_game_lets_an_exception_straight_out():
+    class Broken(Cautious):
+        def play(self, view):
+            raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        asc.play_game([Broken, "random", "random"])
+
+
+def test_the_example_program_plays_alike_at_both_engines():
+    spec = "exec:" + shlex.join([sys.executable, str(ROOT / "examples" / "exec_bot.py")])
+    result = asc.run_tournament({"program": spec, "random": "random"}, SHORT, 8, seed=1, workers=1)
+    assert [each.faults for each in result.standings] == [0, 0]
+    record = result.record(0)
+    seated = [spec if name == "program" else name for name in record.names]
+    assert asc.play_game(seated, SHORT, seed=1).rounds == record.rounds
+
+
+def test_a_fingerprint_follows_the_code_and_not_the_run():
+    def notebook(cell):
+        namespace = {"__name__": "__main__"}
+        exec(cell + "\nclass Bot:\n bid = play = lambda self, view: LEVEL", namespace)
+        return fingerprint(namespace["Bot"])
+
+    assert (
+        notebook("LEVEL = 1; games = 10")
+        == notebook("LEVEL = 1; games = 99")
+        != notebook("LEVEL = 2")
+    )
+    spec = write_bot("mine", 0)
+    before = fingerprint(spec)
+    assert fingerprint(spec) == before
+    Path("mine/helper.py").write_text("BID = 1")
+    assert fingerprint(spec) != before

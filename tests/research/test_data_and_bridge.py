@@ -1,0 +1,80 @@
+import json
+
+import pyarrow.parquet as pq
+import pyspiel
+import pytest
+from support import SAMPLES, SHORT
+
+import ascenseur as asc
+from ascenseur import research
+
+SHARED = asc.Rules(3, peak=3, no_trump_peak=False, scoring="tricks")
+
+
+def test_decisions_are_those_of_the_records():
+    result = asc.run_tournament(["heuristic", "random"], SHORT, 8, seed=1, workers=1, out="run")
+    assert research.write_decisions(result, "all.parquet") == 8 * 56
+    assert research.write_decisions("run", "some.parquet", bots=["heuristic"]) == 4 * 56
+    records = list(result.records())
+    for row in pq.read_table("some.parquet").to_pylist():
+        finished = records[row["game"]].rounds[row["round"]]
+        view = finished.start.after(finished.moves[: row["move"]]).view(row["seat"])
+        assert row["bot"] == records[row["game"]].names[row["seat"]] == "heuristic"
+        assert row["observation"] == research.encode(view).tolist()
+        assert row["mask"] == research.action_mask(view).tolist()
+        assert (row["action"] % 52, row["points"]) == (
+            finished.moves[row["move"]],
+            finished.scores[row["seat"]],
+        )
+
+
+def test_version_1_of_the_data_set_is_what_is_still_written():
+    research.write_decisions(SAMPLES / "run-v1", "new.parquet", bots="random")
+    old, new = pq.read_table(SAMPLES / "decisions-v1.parquet"), pq.read_table("new.parquet")
+    assert json.loads(old.schema.metadata[b"ascenseur"])["version"] == 1
+    assert new.to_pylist() == old.to_pylist()
+
+
+def test_an_openspiel_bot_plays_at_our_table():
+    def ismcts(game, seat, seed):
+        return pyspiel.ISMCTSBot(seed, pyspiel.RandomRolloutEvaluator(1, seed), 4.0, 50)
+
+    result = asc.edge(
+        research.openspiel_bot(ismcts, SHARED), "random", SHARED, 60, seed=1, workers=1
+    )
+    assert result.faults == {}
+    assert result.low > 0
+
+
+def test_its_state_is_built_from_the_view_alone():
+    states = []
+
+    def spy(game, seat, seed):
+        class Spy:
+            def step(self, state):
+                states.append(str(state))
+                return state.legal_actions()[0]
+
+        return Spy()
+
+    bot = asc.load_bot(research.openspiel_bot(spy, SHARED))
+    for others in (["2H", "3H"], ["AD", "KC"]):
+        bot.bid(asc.Round.from_hands(SHARED, ["AS", *others], turned="5C").view(0))
+    assert states[0] == states[1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"scoring": "classic"}, "can only score"),
+        ({"no_trump_peak": True}, "round 10 .* has none"),
+        ({"trump": "rotating"}, "turns a card"),
+        ({"hook": 3}, "hook"),
+        ({"peak": 13}, "leave none"),
+    ],
+)
+def test_rules_that_openspiel_cannot_express_are_refused_before_play(settings, message):
+    with pytest.raises(asc.AscenseurError, match=message):
+        research.openspiel_bot(
+            print, asc.Rules(**{"scoring": "tricks", "no_trump_peak": False, **settings})
+        )

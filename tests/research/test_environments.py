@@ -1,0 +1,156 @@
+import copy
+import pickle
+import sys
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+from support import SHORT, Dicey, played
+
+import ascenseur as asc
+from ascenseur import research
+from ascenseur.batch.unpacking import unpacked
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.mark.parametrize(
+    "bots", [{}, {0: Dicey, 2: "heuristic"}, {0: "random", 1: "random", 3: Dicey}]
+)
+def test_the_batch_environment_plays_the_readable_engines_games(bots):
+    table, agent = research.BatchEnv(SHORT, 3, seed=9, bots=bots), asc.load_bot("random")
+    for episode in range(2):
+        step, rewards = table.reset(), 0
+        while not step.done:
+            assert not set(step.seats.tolist()) & set(bots)
+            for mask, view in zip(step.masks, unpacked(step.views), strict=True):
+                assert np.flatnonzero(mask).tolist() == [
+                    *view.legal_cards,
+                    *(52 + b for b in view.legal_bids),
+                ]
+            step = table.step(research.to_actions(step.views, agent.act(step.views)))
+            rewards = rewards + step.rewards
+        seated = [bots.get(seat, "random") for seat in range(4)]
+        games = [asc.play_game(seated, SHORT, 9, block=3 * episode + row) for row in range(3)]
+        assert rewards.tolist() == table.totals.tolist() == [list(game.totals) for game in games]
+
+
+def test_a_single_round_and_its_errors():
+    table = research.BatchEnv(SHORT, 4, seed=1, round_index=1)
+    with pytest.raises(asc.AscenseurError, match="reset"):
+        table.step([52] * 4)
+    step, steps = table.reset(), 0
+    with pytest.raises(asc.IllegalMove, match="in row 2, a bid is from 0"):
+        table.step([52, 52, 60, 52])
+    with pytest.raises(asc.IllegalMove, match="in row 0, actions 0 to 51 are cards"):
+        table.step([0, 52, 52, 52])
+    while not step.done:
+        step, steps = table.step(step.masks.argmax(axis=1)), steps + 1
+    assert steps == 12
+
+
+def test_version_1_of_the_encoding():
+    start = asc.Round.from_hands(asc.Rules(3), ["2C 3C", "2D 4D", "AC AS"], turned="5C").after(
+        [1, 0, 2]
+    )
+    observation = research.encode(played(start, "2C 2D AC AS").view(0))
+    found = {
+        name: {index: value for index, value in enumerate(observation[part].tolist()) if value}
+        for name, part in research.OBSERVATION_FIELDS.items()
+    }
+    assert (research.ENCODING_VERSION, len(observation), research.ACTIONS) == (1, 341, 70)
+    assert list(found.items()) == [
+        ("hand", {1: 1}),
+        ("turned", {3: 1}),
+        ("trick", {51: 1}),
+        ("played_by", {0: 1, 12: 3, 13: 2, 51: 3}),
+        ("played_in", {0: 1, 12: 1, 13: 1, 51: 2}),
+        ("trump", {0: 1}),
+        ("led", {3: 1}),
+        ("seated", {0: 1, 1: 1, 2: 1}),
+        ("dealer", {2: 1}),
+        ("leader", {2: 1}),
+        ("has_bid", {0: 1, 1: 1, 2: 1}),
+        ("bids", {0: 1, 2: 2}),
+        ("tricks_won", {2: 1}),
+        ("voids", {4: 1}),
+        ("hand_size", {0: 2}),
+        ("is_bidding", {}),
+        ("hook", {0: 1}),
+    ]
+
+
+def test_the_encoding_is_relative_to_the_seat():
+    def observed(shift):
+        hands = np.roll(["2C 3C", "2D 4D", "AC AS"], shift).tolist()
+        start = asc.Round.from_hands(asc.Rules(3), hands, dealer=(2 + shift) % 3).after([1, 0, 2])
+        return research.encode(played(start, "2C 2D AC AS").view(shift)).tolist()
+
+    assert observed(0) == observed(1) == observed(2)
+
+
+@pytest.mark.parametrize("players", [3, 7])
+def test_pettingzoos_own_tests_pass(players):
+    api_test(research.env(rules=asc.Rules(players, peak=2)), num_cycles=100)
+    seed_test(lambda: research.env(rules=asc.Rules(players, peak=2)), num_cycles=50)
+
+
+def test_an_agents_rewards_add_up_to_its_score():
+    from faulty_bots import Lowest
+
+    table = research.env(rules=asc.Rules(peak=3, scoring="penalty"))
+    table.reset(seed=4)
+    rewards = dict.fromkeys(table.agents, 0)
+    with pytest.raises(asc.IllegalMove):
+        table.step(0)
+    for agent in table.agent_iter():
+        observation, reward, terminated, _, _ = table.last()
+        rewards[agent] += reward
+        table.step(None if terminated else observation["action_mask"].argmax())
+    assert tuple(rewards.values()) == asc.play_game([Lowest] * 4, table.rules, seed=4).totals
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_both_environments_can_be_copied_mid_trick(clone):
+    def aec_steps(table, count):
+        for _ in range(count):
+            table.step(table.last()[0]["action_mask"].argmax())
+        return table.last()[0]["observation"].tolist()
+
+    def gym_steps(seat, count):
+        return [
+            seat.step(seat.action_masks().argmax())[0]["observation"].tolist() for _ in range(count)
+        ]
+
+    table, seat = (
+        research.env(rules=SHORT),
+        research.gym_env(SHORT, ["heuristic", Dicey, "expert"], seat=2),
+    )
+    for env, steps, mid_trick in ((table, aec_steps, 6), (seat, gym_steps, 1)):
+        env.reset(seed=1)
+        steps(env, mid_trick)
+        assert steps(clone(env), 9) == steps(env, 9)
+
+
+def test_gymnasiums_own_check_passes():
+    check_env(research.gym_env(SHORT), skip_render_check=True)
+
+
+def test_an_illegal_action_in_the_single_seat_is_never_silent():
+    strict, lenient = (
+        research.gym_env(asc.Rules(peak=1, scoring="penalty"), strict=s) for s in (True, False)
+    )
+    strict.reset(seed=1)
+    lenient.reset(seed=1)
+    with pytest.raises(asc.IllegalMove):
+        strict.step(69)
+    with pytest.warns(UserWarning, match="forfeits"):
+        assert "a bid is from 0" in lenient.step(69)[4]["illegal"]
+    assert lenient.step(lenient.action_masks().argmax())[1:3] == (-1, True)
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pettingzoo", None)
+    with pytest.raises(asc.AscenseurError, match="'pettingzoo' extra"):
+        research.env()

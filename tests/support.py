@@ -1,0 +1,161 @@
+"""What several test modules share."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pexpect
+import psutil
+import pyte
+from hypothesis import strategies as st
+
+import ascenseur as asc
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "tests" / "samples"
+COMMAND = [sys.executable, "-m", "ascenseur"]
+SHORT = asc.Rules(players=4, peak=3)
+SCORINGS = ["classic", "penalty", "tricks", "rikiki", "escalier"]
+HOSTILE_NAME = "=1+1<img src=x onerror=alert(1)></script>$\\frac$[red]\x1b[2J"
+
+
+@st.composite
+def house_rules(draw):
+    """Short games under any house rules."""
+    players = draw(st.integers(3, 7))
+    if draw(st.booleans()):
+        lift = {"schedule": draw(st.lists(st.integers(1, 52 // players), min_size=1, max_size=3))}
+    else:
+        names = ["up-down", "down-up", "up", "down"]
+        lift = {"schedule": draw(st.sampled_from(names)), "peak": draw(st.integers(1, 3))}
+    table = st.randoms(use_true_random=True).map(
+        lambda rng: [[rng.randint(-9, 30) for _ in range(18)] for _ in range(18)]
+    )
+    return asc.Rules(
+        players=players,
+        **lift,
+        trump=draw(st.sampled_from(["turned", "turned", "rotating", "none", "clubs", "spades"])),
+        no_trump_peak=draw(st.sampled_from([None, True, False])),
+        hook=draw(st.sampled_from([True, False, 3])),
+        scoring=draw(st.sampled_from(SCORINGS) | table),
+    )
+
+
+def positions(start, seed=0):
+    """Every position of a round played at random, the last included."""
+    rng, position = random.Random(seed), start
+    yield position
+    while not position.is_over:
+        position = position.after([rng.choice(position.legal_bids or position.legal_cards)])
+        yield position
+
+
+def played(position, cards):
+    for card in cards.split():
+        position = position.play(asc.Card.parse(card))
+    return position
+
+
+def ascenseur(*arguments, status=0, typed=""):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=typed, capture_output=True, text=True, timeout=240
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def refusal(*arguments):
+    """The one message that bad input gets."""
+    done = ascenseur(*arguments, status=2)
+    assert "Traceback" not in done.stderr
+    assert done.stdout == ""
+    return done.stderr
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+def processes_in(folder):
+    """Other live processes whose working folder is `folder`."""
+    return [
+        each
+        for each in psutil.process_iter(["cwd", "status"])
+        if each.info["cwd"] == str(folder)
+        and each.info["status"] != psutil.STATUS_ZOMBIE
+        and each != psutil.Process()
+    ]
+
+
+class Terminal:
+    """The command in an 80×24 pseudo-terminal, as a person would see it."""
+
+    def __init__(self, *arguments, **environment):
+        self.screen = pyte.Screen(80, 24)
+        self._stream = pyte.Stream(self.screen)
+        self.process = pexpect.spawn(
+            COMMAND[0],
+            [*COMMAND[1:], *map(str, arguments)],
+            dimensions=(24, 80),
+            encoding="utf-8",
+            env={**os.environ, "TERM": "xterm", "LC_ALL": "C.UTF-8", **environment},
+            timeout=120,
+        )
+        self.process.delaybeforesend = None
+        self.process.logfile_read = self
+
+    def write(self, text):
+        self._stream.feed(text)
+
+    def flush(self):
+        pass
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display)
+
+    def wait_for(self, *texts):
+        return self.process.expect_exact(list(texts))
+
+    def answer(self, prompt, text):
+        self.wait_for(prompt)
+        self.process.sendline(str(text))
+
+    def finish(self):
+        self.process.expect(pexpect.EOF)
+        self.process.close()
+        return self.process.exitstatus
+
+
+class Cautious:
+    def bid(self, view):
+        return min(view.legal_bids)
+
+    def play(self, view):
+        return min(view.legal_cards, key=lambda card: card.rank)
+
+
+class Dicey:
+    """Uses everything that a view offers, so that any difference between engines shows."""
+
+    def __init__(self):
+        self.memory = 0
+
+    def bid(self, view):
+        return self._choose(view, view.legal_bids)
+
+    def play(self, view):
+        return self._choose(view, view.legal_cards)
+
+    def round_over(self, view):
+        self.memory += view.key % 7 + sum(view.tricks_won) + view.plays[-1][1] + view.seat
+
+    def _choose(self, view, moves):
+        seen = self.memory + sum(view.totals) + len(view.trick) + view.round_index
+        return moves[(seen + int(view.rng.integers(100))) % len(moves)]

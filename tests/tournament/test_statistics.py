@@ -1,0 +1,121 @@
+import time
+
+import numpy as np
+import pytest
+from faulty_bots import CallsExit, Lowest
+from scipy import stats
+from support import SHORT, Dicey
+
+import ascenseur as asc
+from ascenseur.tournament.statistics import BURN_IN, Estimate, SequentialTest, holm, p_value
+
+
+def verdict(values):
+    test = SequentialTest(margin=1.0, alpha=0.05)
+    for value in values:
+        test.add(value)
+        if test.verdict != "undecided":
+            break
+    return test.verdict, test.count
+
+
+def test_intervals_and_p_values_are_students():
+    values = np.random.default_rng(0).normal(0.5, 2, 12)
+    reference, found = stats.ttest_1samp(values, 0), Estimate.of(values)
+    assert (found.low, found.high) == pytest.approx(tuple(reference.confidence_interval()))
+    assert p_value(12, values.sum(), (values**2).sum()) == pytest.approx(reference.pvalue)
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+
+
+def test_intervals_cover_the_truth():
+    rules, bots = asc.Rules(3, schedule=[2]), ["heuristic", "random", "random"]
+
+    def standing(games, seed):
+        return asc.run_tournament(bots, rules, games, seed, workers=1, keep_games=False).standings[
+            0
+        ]
+
+    truth = standing(600_000, 10**6).mean_score
+    covered = [
+        each.low <= truth <= each.high for each in (standing(150, seed) for seed in range(1000))
+    ]
+    assert 0.93 <= np.mean(covered) <= 0.97
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [(5.0, "better"), (-5.0, "worse"), (0.0, "equivalent")]
+)
+def test_a_stream_without_variance_ends_with_a_verdict(value, expected):
+    assert verdict([value] * 10_000) == (expected, BURN_IN)
+
+
+def test_error_rates_of_the_sequential_test():
+    rng = np.random.default_rng(0)
+
+    def share(mean, wanted):
+        return np.mean(
+            [verdict(rng.normal(mean, 8, 5000).tolist())[0] == wanted for _ in range(200)]
+        )
+
+    assert share(0, "equivalent") >= 0.95
+    assert share(2, "better") >= 0.9
+
+
+@pytest.mark.parametrize("bot", ["random", Dicey])
+def test_a_bot_differs_from_itself_by_exactly_zero(bot):
+    result = asc.compare(bot, bot, ["random", "heuristic"], asc.Rules(peak=2), seed=1, workers=0)
+    assert (result.difference, result.low, result.high, result.verdict) == (0, 0, 0, "equivalent")
+
+
+def test_compare_finds_the_better_bot_or_runs_out_of_games():
+    seen = []
+    better = asc.compare(
+        "heuristic", "random", rules=SHORT, seed=1, workers=1, progress=seen.append
+    )
+    worse = asc.compare("random", "heuristic", rules=SHORT, seed=1, workers=1)
+    assert (better.verdict, worse.verdict, worse.difference) == (
+        "better",
+        "worse",
+        -better.difference,
+    )
+    assert seen[0].high - seen[0].low > better.high - better.low
+    short = asc.compare("heuristic", "random", rules=SHORT, seed=1, workers=1, max_games=20)
+    assert (short.verdict, short.games) == ("undecided", 24)
+
+
+def test_delaying_some_blocks_changes_neither_the_stopping_point_nor_the_verdict():
+    class Dawdles(Lowest):
+        def bid(self, view):
+            if view.key % 500 == 0:
+                time.sleep(0.2)
+            return super().bid(view)
+
+    def outcome(bot, workers):
+        result = asc.compare(
+            bot, "heuristic", rules=asc.Rules(schedule=[1, 1]), seed=4, margin=0.1, workers=workers
+        )
+        return result.games, result.verdict, result.difference
+
+    assert outcome(Dawdles, 3) == outcome(Lowest, 0)
+
+
+def test_edge_is_points_a_round_less_the_mean_of_the_opponents():
+    margins = []
+    for block in range(3):
+        for seat in range(4):
+            bots = ["heuristic" if each == seat else "random" for each in range(4)]
+            totals = asc.play_game(bots, SHORT, 1, block=block, replay=seat).totals
+            margins.append((totals[seat] - (sum(totals) - totals[seat]) / 3) / 5)
+    assert asc.edge("heuristic", "random", SHORT, 12, 1, workers=1).mean == pytest.approx(
+        np.mean(margins)
+    )
+    assert asc.edge("heuristic", "heuristic", SHORT, 12, 1, workers=1).high == 0
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_comparison_with_a_dying_bot_has_no_result():
+    with pytest.raises(asc.AscenseurError, match="no result: CallsExit"):
+        asc.compare(CallsExit, "random", workers=0)
