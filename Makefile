@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: demo test lint benchmarks
+
+demo: .venv/has-core
+	$(BIN)/ascenseur tournament montecarlo heuristic random --games 120 --seed 1
+
+# Kernels do not check their indexes, so their tests run a second time with the checks compiled in.
+test: .venv/has-test
+	$(BIN)/python -m pytest -q -n auto --dist worksteal
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n auto -m kernels
+
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy ascenseur bots benchmarks examples
+	$(BIN)/lint-imports
+
+benchmarks: .venv/has-test
+	$(BIN)/python -m benchmarks $(ONLY)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-core: pyproject.toml | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/has-test: pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[test]'
+	touch $@ .venv/has-core
+
+.venv/has-lint: pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[test,lint]'
+	touch $@ .venv/has-test .venv/has-core

@@ -1,0 +1,101 @@
+"""One seat of our bots at a table of OpenSpiel's C++ ISMCTSBot.
+
+OpenSpiel's bot gets the true state, as it does from its own users, and ours get only their views.
+Its sampler reshuffles only the cards that the opponents really hold, so it knows the stock.
+"""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import numpy as np
+import pyspiel
+
+import ascenseur as asc
+from ascenseur.research.openspiel import action_of, move_of, state_of
+from ascenseur.tournament.statistics import Estimate
+
+from .expert import SEARCHING
+from .measuring import SEED, Settings, markdown
+
+SIMULATIONS, UCT_C = 1_000, 4.0
+
+
+def _play(spec: str, rules: asc.Rules, blocks: range) -> tuple[list[float], float, float]:
+    """Each block's margin a round, and the seconds that one seat of ours and of theirs took."""
+    bot, players = asc.load_bot(spec), rules.players
+    bot.act(
+        asc.ViewBatch.from_views(asc.Round.deal(asc.Rules(schedule=[n])).view(0) for n in (1, 2))
+    )
+    chairs = [(block, seat) for block in blocks for seat in range(players)]
+    margins, ours, theirs = np.zeros(len(chairs)), 0.0, 0.0
+    for index in range(len(rules.hand_sizes)):
+        rounds = [asc.Round.deal(rules, SEED, index, block=block) for block, _ in chairs]
+        states = [state_of(each) for each in rounds]
+        while not rounds[0].is_over:
+            # Our bot gets its turns in a batch, as in a tournament.
+            turns = {
+                row: chair for row, chair in enumerate(chairs) if rounds[row].to_act == chair[1]
+            }
+            views = [
+                rounds[row].view(seat, SEED, block=block, replay=seat)
+                for row, (block, seat) in turns.items()
+            ]
+            moves = {}
+            if views:
+                batch, started = asc.ViewBatch.from_views(views), time.process_time()
+                moves = dict(zip(turns, bot.act(batch).tolist(), strict=True))
+                ours += time.process_time() - started
+            for row, (block, seat) in enumerate(chairs):
+                if row not in moves:
+                    seed = rounds[row].view(seat, SEED, block=block).key % 2**31
+                    rival = pyspiel.ISMCTSBot(
+                        seed, pyspiel.RandomRolloutEvaluator(1, seed), UCT_C, SIMULATIONS
+                    )
+                    started = time.process_time()
+                    moves[row] = move_of(rival.step(states[row]))
+                    theirs += time.process_time() - started
+                rounds[row] = rounds[row].after([moves[row]])
+                states[row].apply_action(action_of(rounds[row].moves[-1]))
+        for row, (_, seat) in enumerate(chairs):
+            scores = states[row].returns()
+            margins[row] += scores[seat] - (sum(scores) - scores[seat]) / (players - 1)
+    by_block = margins.reshape(-1, players).mean(axis=1) / len(rules.hand_sizes)
+    return by_block.tolist(), ours, theirs / (players - 1)
+
+
+def _row(spec: str, rules: asc.Rules, blocks: int, settings: Settings) -> list[str]:
+    blocks = settings.scaled(blocks, settings.workers)
+    shares = [range(first, blocks, settings.workers) for first in range(settings.workers)]
+    with ProcessPoolExecutor(settings.workers, get_context("spawn")) as pool:
+        margins, ours, theirs = zip(*pool.map(partial(_play, spec, rules), shares), strict=True)
+    rounds = blocks * rules.players * len(rules.hand_sizes)
+    edge = Estimate.of(np.concatenate(margins))
+    return [f"`{spec}`", f"{edge:+.2f}", f"{sum(ours) / sum(theirs):.3f}", f"{rounds:,}"]
+
+
+_HEADINGS = ["Bot", "Edge", "Its time over ISMCTS's", "Rounds"]
+
+
+def near_full_tables(settings: Settings) -> Iterator[str]:
+    yield markdown(
+        ["Seats × cards", *_HEADINGS],
+        [
+            (
+                f"{seats} × {cards}",
+                *_row(
+                    "montecarlo", asc.Rules(seats, schedule=[cards], scoring="tricks"), 30, settings
+                ),
+            )
+            for seats, cards in ((3, 17), (4, 12), (5, 10))
+        ],
+    )
+
+
+def small_hand_tables(settings: Settings) -> Iterator[str]:
+    rules = asc.Rules(4, schedule=range(1, 11), scoring="tricks")
+    yield markdown(
+        _HEADINGS, [_row(spec, rules, 20, settings) for spec in ("montecarlo", "expert", SEARCHING)]
+    )

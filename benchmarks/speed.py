@@ -1,0 +1,155 @@
+"""Four seats and ten-card rounds, beside OpenSpiel's `oh_hell`."""
+
+import random
+import sys
+import time
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+import ascenseur as asc
+from ascenseur import research
+
+from .measuring import COMMAND, SEED, Settings, cost_of, markdown, one_core, wall_seconds
+
+RULES = asc.Rules(players=4, schedule=[10])
+GAME = pyspiel.load_game("oh_hell", {"players": 4, "num_tricks_fixed": 10})
+REPEATS = 3
+
+Work = Callable[[int], object]
+
+
+class Reader:
+    """A plain Python bot that reads its hand, trumps, the bids, the tricks and the trick."""
+
+    def bid(self, view: asc.View) -> int:
+        wanted = sum(card.suit == view.trump for card in view.hand)
+        return wanted if wanted in view.legal_bids else view.legal_bids[0]
+
+    def play(self, view: asc.View) -> asc.Card:
+        wants_tricks = view.tricks_won[view.seat] < view.bids[view.seat]  # type: ignore[operator]
+        return view.legal_cards[-1 if wants_tricks and view.trick else 0]
+
+
+def _tournament(bot: Any, workers: int = 1) -> Work:
+    return lambda rounds: asc.run_tournament([bot] * 4, RULES, rounds, SEED, workers)
+
+
+def _openspiel_in_cpp(rounds: int) -> None:
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(4)]
+    for seed in range(rounds):
+        pyspiel.evaluate_bots(GAME.new_initial_state(), bots, seed)
+
+
+def _openspiel_in_python(reading: str) -> Work:
+    def work(rounds: int) -> None:
+        choose = random.Random(SEED).choice
+        for _ in range(rounds):
+            state = GAME.new_initial_state()
+            read = getattr(state, reading)
+            while not state.is_terminal():
+                if not state.is_chance_node():
+                    read()
+                state.apply_action(choose(state.legal_actions()))
+
+    return work
+
+
+def _batch_environment(rounds: int) -> None:
+    table, bot = research.BatchEnv(RULES, min(rounds, 2_000), seed=SEED), asc.load_bot("random")
+    for _ in range(rounds // table.size):
+        step = table.reset()
+        while not step.done:
+            assert len(step.observations) == len(step.masks)
+            step = table.step(research.to_actions(step.views, bot.act(step.views)))
+
+
+def _rates(*works: tuple[Work, int]) -> list[float]:
+    """Rounds a second: the median of runs taken in turn, after a small run to load the kernels."""
+    seconds: list[list[float]] = [[] for _ in works]
+    for work, _ in works:
+        work(8)
+    for _ in range(REPEATS):
+        for times, (work, rounds) in zip(seconds, works, strict=True):
+            started = time.perf_counter()
+            work(rounds)
+            times.append(time.perf_counter() - started)
+    return [rounds / median(times) for times, (_, rounds) in zip(seconds, works, strict=True)]
+
+
+def tables(settings: Settings) -> Iterator[str]:
+    def thousands(count: int) -> int:
+        return 2_000 * settings.scaled(count // 2, 1) if settings.share > 0.01 else 16
+
+    with one_core():
+        cpp, random_bots, heuristic, strings, plain, tensors, environment = _rates(
+            (_openspiel_in_cpp, thousands(40)),
+            (_tournament("random"), thousands(3_000)),
+            (_tournament("heuristic"), thousands(500)),
+            (_openspiel_in_python("information_state_string"), thousands(6)),
+            (_tournament(Reader), thousands(100)),
+            (_openspiel_in_python("information_state_tensor"), thousands(2)),
+            (_batch_environment, thousands(200)),
+        )
+    games = settings.scaled(600)
+    alone, paired = _rates(
+        (_tournament("montecarlo"), games), (_tournament("montecarlo", 2), games)
+    )
+    rows = [
+        (
+            "`random` bots through `run_tournament`",
+            random_bots,
+            "OpenSpiel's C++ `evaluate_bots`",
+            cpp,
+        ),
+        ("`heuristic` bots", heuristic, "the same", cpp),
+        (
+            "Plain Python bots that read their view",
+            plain,
+            "OpenSpiel with `information_state_string`",
+            strings,
+        ),
+        (
+            "`BatchEnv` with observations and masks",
+            environment,
+            "OpenSpiel with `information_state_tensor`",
+            tensors,
+        ),
+        ("`montecarlo` bots on two workers", paired, "one worker", alone),
+    ]
+    yield markdown(
+        ["Work", "Rounds a second", "Beside", "Rounds a second", "Ratio"],
+        [
+            (work, f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:.2f}×")
+            for work, ours, peer, theirs in rows
+        ],
+    )
+    yield _start_up(settings)
+
+
+def _start_up(settings: Settings) -> str:
+    commands = {
+        "`import numpy`": (sys.executable, "-c", "import numpy"),
+        "`import ascenseur`": (sys.executable, "-c", "import ascenseur"),
+        "`ascenseur --help`": (*COMMAND, "--help"),
+    }
+    runs = [
+        [wall_seconds(*command) for command in commands.values()]
+        for _ in range(settings.scaled(15, 1))
+    ]
+    seconds = np.median(runs, axis=0)
+    rows = [
+        (name, f"{each:.3f}", f"{each / seconds[0]:.2f}×", "")
+        for name, each in zip(commands, seconds, strict=True)
+    ]
+    for small in ("heuristic random --games 400", "montecarlo heuristic random --games 8"):
+        cost = min(
+            cost_of(*COMMAND, "tournament", *small.split()) for _ in range(settings.scaled(3, 1))
+        )
+        rows.append(
+            (f"`ascenseur tournament {small}`", f"{cost.seconds:.2f}", "", f"{cost.megabytes:.0f}")
+        )
+    return markdown(["Whole process", "Seconds", "Beside numpy", "MB, workers included"], rows)
