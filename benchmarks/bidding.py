@@ -40,8 +40,8 @@ def tables(settings: Settings) -> Iterator[str]:
     pairs = list(permutations((bidder.intervals for bidder in bidders), 2))
     apart = [(a, b) for a, b in pairs if a["points"].low > b["points"].high]
     agree = sum(a["regret"].mean < b["regret"].mean for a, b in apart)
-    yield f"Pairs with points intervals apart: {len(apart)}. Regret ranks {agree} of them the same way."
+    yield f"Of {len(apart)} pairs whose points are apart, regret ranks {agree} the same way."
     seconds = wall_seconds(
         *COMMAND, "bidding", *PYTHON_BIDDERS, "--rounds", rounds, "--regret-hands", hands
     )
-    yield f"Five Python bidders, {rounds:,} rounds, regret on {hands:,}: {seconds:.1f} s for the whole command."
+    yield f"Five Python bidders, {rounds:,} rounds, regret on {hands:,}: {seconds:.1f} s."

@@ -45,4 +45,5 @@ def tables(settings: Settings) -> Iterator[str]:
 
 
 def search_tables(settings: Settings) -> Iterator[str]:
-    yield f"Edge of `{SEARCHING}` over `expert`: {settings.edge(SEARCHING, 'expert', asc.Rules(), 600)}"
+    edge = settings.edge(SEARCHING, "expert", asc.Rules(), 600)
+    yield f"Edge of `{SEARCHING}` over `expert`: {edge}"

@@ -37,10 +37,8 @@ def _coverage(bots: list[str], runs: int, true_games: int) -> tuple[str, str]:
         gaps |= {(d.second, d.first): (-d.high, -d.low) for d in result.differences}
         return {each.name: (each.low, each.high) for each in result.standings}, gaps
 
-    truths, found = (
-        intervals(true_games, SEED),
-        [intervals(200, SEED + 1 + run) for run in range(runs)],
-    )
+    truths = intervals(true_games, SEED)
+    found = [intervals(200, SEED + 1 + run) for run in range(runs)]
     scores, gaps = (
         np.mean(
             [

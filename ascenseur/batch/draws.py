@@ -7,11 +7,7 @@ from .bits import Ints, nth_bit, popcount
 from .jit import helper, kernel
 
 # Numba turns a mix of uint64 and int64 into a float, so every operand of the mixer is unsigned.
-_GAMMA, _MIX_1, _MIX_2 = (
-    np.uint64(seeds.GOLDEN_GAMMA),
-    np.uint64(seeds.MIX_1),
-    np.uint64(seeds.MIX_2),
-)
+_GAMMA, _MIX_1, _MIX_2 = map(np.uint64, (seeds.GOLDEN_GAMMA, seeds.MIX_1, seeds.MIX_2))
 
 
 @helper

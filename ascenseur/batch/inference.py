@@ -27,7 +27,8 @@ def bids_like(model: BatchPlayer) -> Likelihood:
     """Opponents bid roughly as `model` would, which allows for the hook as `model` must."""
 
     def likelihood(views: ViewBatch, bids: Ints) -> Floats:
-        return _BY_DISTANCE.take(np.abs(legal_moves_of(model, views) - bids), mode="clip")
+        distances: Ints = np.abs(legal_moves_of(model, views) - bids)
+        return _BY_DISTANCE.take(distances, mode="clip")
 
     return likelihood
 
@@ -76,7 +77,7 @@ def resampled(weights: Floats, keys: Ints, count: int) -> Ints:
     picks = [
         sums.searchsorted(wanted, "right") for sums, wanted in zip(running, targets, strict=True)
     ]
-    return np.minimum(np.array(picks, np.int64), weights.shape[1] - 1)
+    return np.array(picks, np.int64).clip(max=weights.shape[1] - 1)
 
 
 def _played_by_seat(views: ViewBatch) -> Ints:

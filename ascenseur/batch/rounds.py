@@ -49,10 +49,8 @@ class RoundBatch:
         hands, top = kernels.deal(deal_keys, rules.players, hand_size)
         turned, trump = top, top // 13
         if not rules.turns_card(round_index):
-            turned, trump = (
-                np.full_like(top, -1),
-                np.full_like(top, rules.fixed_trump(round_index) or -1),
-            )
+            turned = np.full_like(top, -1)
+            trump = np.full_like(top, rules.fixed_trump(round_index) or -1)
         setups = (
             in_byte(rules.dealer(round_index), at.DEALER)
             | in_byte(hand_size, at.HAND_SIZE)
@@ -102,7 +100,8 @@ class RoundBatch:
 
     @property
     def to_act(self) -> Bytes:
-        return self.words[at.TURN].view(np.int8)[at.SEAT :: 8]
+        turns: Ints = self.words[at.TURN]
+        return turns.view(np.int8)[at.SEAT :: 8]
 
     @property
     def bids(self) -> Bytes:

@@ -138,10 +138,8 @@ def _sample(words: Ints, keys: Ints, hands: Ints) -> bool:
         for seat in range(players):
             if seat != spot.seat and byte(spot.voids, seat):
                 held, voids = cards_held(spot, seat), byte(spot.voids, seat)
-                seats[bound], split_counts[bound] = (
-                    seat,
-                    _list_splits(held, voids, unseen, splits[bound]),
-                )
+                seats[bound] = seat
+                split_counts[bound] = _list_splits(held, voids, unseen, splits[bound])
                 bound += 1
         reached = _count_ways(unseen, splits, split_counts[:bound], ways, sums)
         if reached == 0:

@@ -57,7 +57,7 @@ class Search:
         close calls and fades as samples grow. It is −inf for a move that is not to be tried.
         """
         head_start = np.where(bit_matrix(distinct_moves(views)), head_start, -np.inf)
-        moves = head_start.argmax(axis=1)
+        moves: Ints = head_start.argmax(axis=1)
         open_rows = np.flatnonzero(np.isfinite(head_start).sum(axis=1) > 1)
         for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // self.samples)):
             rows = open_rows[part]

@@ -22,6 +22,11 @@ from .kernels import gather, list_plays
 Bytes = NDArray[np.int8]
 
 
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
 @attrs.frozen(eq=False)
 class ViewBatch:
     """`View`'s names as arrays with a row a view: sets as masks, and −1 for None.
@@ -30,7 +35,7 @@ class ViewBatch:
     """
 
     rules: Rules
-    words: Ints = attrs.field(converter=lambda words: read_only(words), repr=False)
+    words: Ints = attrs.field(converter=read_only, repr=False)
 
     @classmethod
     def from_views(cls, views: Iterable[View]) -> ViewBatch:
@@ -139,11 +144,6 @@ class ViewBatch:
 
     def _number(self, field: int, index: int) -> Ints:
         return read_only(self.words[field].view(np.int8)[index::8].astype(np.int64))
-
-
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
-    return array
 
 
 def by_seat(word: Ints, players: int) -> Bytes:

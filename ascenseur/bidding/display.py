@@ -21,15 +21,16 @@ def summary_table(result: BenchResult) -> Table:
     ]
     if result.regret_hands:
         notes.append(
-            f"Regret is a lower bound: {result.regret_hands:,} hands, {result.samples:,} samples or more "
-            f"to choose a bid and {result.samples:,} to value it."
+            f"Regret is a lower bound: {result.regret_hands:,} hands, {result.samples:,} samples "
+            f"or more to choose a bid and {result.samples:,} to value it."
         )
     for each in result.bidders:
         if each.error:
             notes.append(f"{each.name} failed: {each.error}")
         elif each.rounded or each.redirected:
             notes.append(
-                f"{each.name}: {each.rounded:,} answers rounded, {each.redirected:,} moved to a legal bid."
+                f"{each.name}: {each.rounded:,} answers rounded, "
+                f"{each.redirected:,} moved to a legal bid."
             )
     return Table(
         title=f"{result.rounds:,} rounds: {' / '.join(map(str, result.rules))}; seed {result.seed}",

@@ -57,7 +57,7 @@ class Ledger:
     def note_regrets(self, numbers: Ints, views: ViewBatch, best: Ints, regrets: Floats) -> None:
         self.regrets[numbers] = regrets
         bar = self._costliest[-1].points_lost if len(self._costliest) == COSTLIEST else 0.0
-        for row in np.flatnonzero(regrets > bar):
+        for row in np.flatnonzero(regrets > bar).tolist():
             self._costliest.append(
                 CostlyHand(
                     hand=describe(view_at(views, row)),

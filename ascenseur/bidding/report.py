@@ -28,10 +28,8 @@ def _calibration(bidders: list[BidderResult]) -> Chart:
         axes.axline((0, 0), slope=1, color="#999999", linewidth=1)
         for index, each in enumerate(bidders):
             known = {b: e for b, e in each.calibration.items() if e.high - e.low < _WIDEST_INTERVAL}
-            means, reaches = (
-                [e.mean for e in known.values()],
-                [e.high - e.mean for e in known.values()],
-            )
+            means = [e.mean for e in known.values()]
+            reaches = [e.high - e.mean for e in known.values()]
             axes.errorbar(list(known), means, reaches, **line_style(index))
         axes.set(xlabel="Bid", ylabel="Tricks taken, on average")
     return chart

@@ -13,26 +13,15 @@ from ..engine.text import printable_lines
 from . import advise, bidding, bots, check, compare, edge, play, replay, report, score, tournament
 
 app = typer.Typer(
-    help="Ascenseur (Oh Hell!, Rikiki): tournaments between bots, a bench for bidding, and a table.",
+    help="Ascenseur (Oh Hell!, Rikiki): bot tournaments, a bench for bidding, and a table.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # plain help, which loads in a fraction of the time
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (
-    tournament,
-    compare,
-    edge,
-    report,
-    bots,
-    check,
-    bidding,
-    advise,
-    score,
-    play,
-    replay,
-):
+_COMMANDS = tournament, compare, edge, report, bots, check, bidding, advise, score, play, replay
+for module in _COMMANDS:
     app.command(module.__name__.rpartition(".")[2])(module.command)
 
 

@@ -58,8 +58,7 @@ def command(
     try:
         match.play(save)
     except (Quit, KeyboardInterrupt) as stop:
-        say(
-            f"\nThe game (seed {game.seed}) is saved in {save}. The same command, without --new, resumes it."
-        )
+        say(f"\nThe game (seed {game.seed}) is saved in {save}.")
+        say("The same command, without --new, resumes it.")
         if isinstance(stop, KeyboardInterrupt):
             raise

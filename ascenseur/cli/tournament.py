@@ -67,10 +67,8 @@ def command(
         if len(bots) > 1:
             raise BadInput(f"{bots[0]} lists the bots, so give no others beside it")
         described, described_rules = read_description(Path(bots[0]))
-        settings, rules = (
-            described | settings | {"bots": described["bots"]},
-            o.overridden(described_rules, rules),
-        )
+        settings = described | settings | {"bots": described["bots"]}
+        rules = o.overridden(described_rules, rules)
         os.chdir(Path(bots[0]).parent)  # its paths are relative to it
 
     with results_only() as show:

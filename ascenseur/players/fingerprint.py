@@ -85,7 +85,7 @@ class _Walk:
             return
         if home.startswith("ascenseur.") or home in sys.stdlib_module_names:
             return
-        is_library = file.startswith(_LIBRARIES)
+        is_library = home != "__main__" and file.startswith(_LIBRARIES)
         if home != "__main__" and not (is_library and depth > 1):
             yield from self._file(file)
         if not is_library:

@@ -21,6 +21,9 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
         "render_modes": ["ansi"],
         "is_parallelizable": False,
     }
+    agent_selection: str
+    terminations: dict[str, bool]
+    _cumulative_rewards: dict[str, int]
 
     def __init__(self, rules: Rules | None, render_mode: str | None) -> None:
         super().__init__()

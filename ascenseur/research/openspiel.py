@@ -31,7 +31,8 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
         if not rules.turns_card(index):
             raise BadInput(
                 f"OpenSpiel turns a card for trumps in every round, but round {index + 1} ({size} "
-                "cards) has none; use trump='turned', no_trump_peak=False and hands that leave a stock"
+                "cards) has none; use trump='turned', no_trump_peak=False and hands that "
+                "leave a stock"
             )
     return partial(OpenSpielBot, make)
 

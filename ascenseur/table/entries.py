@@ -155,12 +155,14 @@ def _long(rows: list[_Row]) -> tuple[list[str], list[WrittenRound]]:
         cards = row.whole(row.text("cards"), "cards")
         if None not in (cards, current.cards) and cards != current.cards:
             raise BadInput(
-                f"row {row.number}: round {current.label} has {cards} cards here, but {current.cards} above"
+                f"row {row.number}: round {current.label} has {cards} cards here, "
+                f"but {current.cards} above"
             )
         current.cards = current.cards if cards is None else cards
         if name in current.entries:
             raise BadInput(
-                f"row {row.number}: {name} is already in round {current.label}, at row {current.entries[name].row}"
+                f"row {row.number}: {name} is already in round {current.label}, "
+                f"at row {current.entries[name].row}"
             )
         if name:
             current.entries[name] = row.entry(name, row.layout.columns)

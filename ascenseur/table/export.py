@@ -5,7 +5,7 @@ from typing import Any
 
 from ..engine.errors import unknown
 from ..engine.files import replacing, write_text
-from ..engine.text import printable
+from ..engine.text import printable, spreadsheet_text
 from ..tournament.tables import csv_text
 from .sheet import Sheet
 
@@ -60,10 +60,12 @@ def _write_workbook(rows: list[list[Any]], path: Path) -> None:
     book = openpyxl.Workbook()
     for number, row in enumerate([list(_HEADINGS), *rows], 1):
         for column, value in enumerate(row, 1):
-            cell = book.active.cell(
-                number, column, printable(value) if isinstance(value, str) else value
-            )
-            if isinstance(value, str):
-                cell.data_type, cell.quotePrefix = "s", True  # text, even if it starts with =
+            cell = book.active.cell(number, column)
+            if not isinstance(value, str):
+                cell.value = value
+                continue
+            # A quote that is part of a name must not be taken for the one that CSV adds.
+            cell.value = printable(spreadsheet_text(value) if value.startswith("'") else value)
+            cell.data_type, cell.quotePrefix = "s", True  # text, even if it starts with =
     with replacing(path) as partial:
         book.save(partial)

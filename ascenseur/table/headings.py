@@ -14,15 +14,18 @@ _WORDS = {
     "round": "round, rounds, round no, round number, deal, manche, manches, no manche, n manche, "
     "no de manche, tour, donne, раунд, кон, тур, сдача, раздача, номер раунда, no раунда",
     "cards": "cards, card, hand size, cards dealt, number of cards, no of cards, cartes, carte, "
-    "nombre de cartes, nb cartes, nb de cartes, карты, карт, количество карт, кол во карт, число карт",
-    "player": "player, players, name, player name, joueur, joueurs, joueuse, nom, prenom, игрок, игроки, имя",
-    "bid": "bid, bids, tricks bid, call, annonce, annonces, plis annonces, pari, paris, contrat, enchere, "
-    "mise, заказ, заказано, заявка, заявки, ставка, ставки",
-    "tricks": "tricks, trick, tricks won, tricks taken, won, taken, took, plis, pli, plis faits, plis realises, "
-    "plis gagnes, levees, levee, realise, взятки, взяток, взятка, взято, взял",
+    "nombre de cartes, nb cartes, nb de cartes, карты, карт, количество карт, кол во карт, "
+    "число карт",
+    "player": "player, players, name, player name, joueur, joueurs, joueuse, nom, prenom, игрок, "
+    "игроки, имя",
+    "bid": "bid, bids, tricks bid, call, annonce, annonces, plis annonces, pari, paris, contrat, "
+    "enchere, mise, заказ, заказано, заявка, заявки, ставка, ставки",
+    "tricks": "tricks, trick, tricks won, tricks taken, won, taken, took, plis, pli, plis faits, "
+    "plis realises, plis gagnes, levees, levee, realise, взятки, взяток, взятка, взято, взял",
     "scoring": "scoring",
     "version": "sheet version",
-    "total": "total, totals, grand total, sum, totaux, total general, somme, итого, итог, всего, сумма",
+    "total": "total, totals, grand total, sum, totaux, total general, somme, итого, итог, "
+    "всего, сумма",
 }
 _LOOKS_AHEAD = 200  # rows in which the headings must come
 

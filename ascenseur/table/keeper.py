@@ -49,9 +49,8 @@ def keep_score(path: Path, rules: dict[str, Any], start_anew: bool) -> Scorebook
 
 
 def _new_book(rules: dict[str, Any]) -> Scorebook:
-    if isinstance(
-        rules.get("scoring", ""), str
-    ):  # a mistyped flag is refused before any name is asked
+    # A mistyped flag is refused before any name is asked.
+    if isinstance(rules.get("scoring", ""), str):
         Rules(**{"players": MIN_PLAYERS, **rules})
     say("Who plays? Go round the table, from the first to bid to the first to deal.")
     while True:
@@ -103,9 +102,8 @@ class _Keeper:
                     self._take_entry(self.book.rounds()[-1])
                     continue
                 sheet = self.book.sheet()
-                say(
-                    f"\n{sheet.table().as_text()}\n\n{result_line(sheet.winners, max(sheet.totals()))}"
-                )
+                say(f"\n{sheet.table().as_text()}\n")
+                say(result_line(sheet.winners, max(sheet.totals())))
                 while self._answer("Enter to finish, or undo, or fix ROUND: "):
                     say("The game is over, so there is no number to enter.")
                 return
@@ -137,10 +135,10 @@ class _Keeper:
             say("\n" + self.book.sheet().table(_RECENT_ROUNDS).as_text())
         cards, fixed = rules.hand_sizes[index], rules.fixed_trump(index)
         trumps = f"{fixed} are trumps" if fixed else "no trumps"
-        say(
-            f"\nRound {index + 1} of {len(rules.hand_sizes)}: {self.book.names[rules.dealer(index)]} deals "
-            f"{cards} card{'s' * (cards > 1)} each; {'turn a card for trumps' if rules.turns_card(index) else trumps}."
-        )
+        if rules.turns_card(index):
+            trumps = "turn a card for trumps"
+        deal = f"{self.book.names[rules.dealer(index)]} deals {cards} card{'s' * (cards > 1)} each"
+        say(f"\nRound {index + 1} of {len(rules.hand_sizes)}: {deal}; {trumps}.")
 
     def _add_up(self, tricks: Numbers, cards: int) -> bool:
         if (total := sum(filter(None, tricks))) != cards:
@@ -161,7 +159,8 @@ class _Keeper:
                 say(f"Give a number from 0 to {cards}. ('help' lists the commands.)")
             elif number == forbidden and not answer.endswith("!"):
                 say(
-                    f"The hook forbids {number}: the bids would add up to {cards}. If it was played so, type {number}!"
+                    f"The hook forbids {number}: the bids would add up to {cards}. "
+                    f"If it was played so, type {number}!"
                 )
             else:
                 return number

@@ -32,7 +32,7 @@ class Match:
         self._bots: dict[int, Any] = dict(zip(others, map(load_bot, game.bots), strict=True))
 
     def play(self, path: Path) -> None:
-        """Play to the end, and leave a record in place of the saved game. Quitting raises `Quit`."""
+        """Play to the end, and leave a record in place of the saved game; or raise `Quit`."""
         game = self._game
         game.save(path)
         rounds: list[Round] = []
@@ -133,16 +133,17 @@ class Match:
             "",
             clear=True,
         )
-        screen.show(
-            f"You bid {finished.bids[seat]} and took {finished.tricks_won[seat]}: {finished.scores[seat]} points."
-        )
+        bid, tricks = finished.bids[seat], finished.tricks_won[seat]
+        screen.show(f"You bid {bid} and took {tricks}: {finished.scores[seat]} points.")
         if len(rounds) < len(finished.rules.hand_sizes):
             ask("Enter for the next round: ")
 
 
 def _prompt(view: View) -> str:
-    if not view.legal_bids:
-        return f"Your card ({'Enter plays the only one' if len(view.legal_cards) == 1 else f'such as {view.legal_cards[-1]}'}; hint, quit): "
+    if len(view.legal_cards) == 1:
+        return "Your card (Enter plays the only one; hint, quit): "
+    if view.legal_cards:
+        return f"Your card (such as {view.legal_cards[-1]}; hint, quit): "
     hooked = "".join(
         f", not {bid}" for bid in range(view.hand_size + 1) if bid not in view.legal_bids
     )

@@ -118,14 +118,11 @@ def _line(
             )
         bids.append(entry.bid)
         tricks.append(entry.tricks)
-    cards, most = (
-        written.cards if has_cards else sum(tricks),
-        min(52 // len(names), len(rules.points_table) - 1),
-    )
+    cards = written.cards if has_cards else sum(tricks)
+    most = min(52 // len(names), len(rules.points_table) - 1)
     if cards is None or not 1 <= cards <= most:
-        raise BadInput(
-            f"{where}: the cards in a hand must be from 1 to {most}, not {'blank' if cards is None else cards}"
-        )
+        given = "blank" if cards is None else cards
+        raise BadInput(f"{where}: the cards in a hand must be from 1 to {most}, not {given}")
     for name, bid in zip(names, bids, strict=True):
         if bid > cards:
             raise BadInput(

@@ -33,7 +33,7 @@ class Screen:
     def card(self, card: Card | None) -> Text:
         if card is None:
             return Text()
-        rank, suit = str(card)
+        rank, suit = str(card)[0], str(card)[1]
         face = rank.replace("T", "10") + (card.suit.symbol if self._has_symbols else suit)
         return Text(face, _SUIT_STYLES[card.suit])
 

@@ -45,7 +45,7 @@ class Sheet:
 
     @property
     def looks_finished(self) -> bool:
-        """Whether the hands follow the rules' schedule to its end, or a lift comes back to its start."""
+        """Whether the hands follow the whole schedule, or a lift comes back to its start."""
         sizes = tuple(line.cards for line in self.lines)
         return sizes == self.rules.hand_sizes or (len(set(sizes)) > 1 and sizes[0] == sizes[-1])
 
@@ -74,7 +74,7 @@ class Sheet:
         }
 
     def table(self, last: int | None = None) -> Table:
-        """Tricks taken out of tricks bid, and the running total, for all rounds or the `last` few."""
+        """Tricks out of tricks bid, and the running total, for all rounds or the `last` few."""
         first, width = max(len(self.lines) - (last or len(self.lines)), 0), 4
         running, rows = self.totals(first), []
         for number, line in enumerate(self.lines[first:], first + 1):

@@ -27,7 +27,8 @@ def scenes(record: GameRecord, marks: Sequence[Mark]) -> Iterator[Scene]:
         position, names = finished.start, record.names
         yield Scene(position, position.totals, f"{names[position.dealer]} deals.")
         for index, move in enumerate(finished.moves):
-            caption = f"{names[position.to_act or 0]} {'plays' if isinstance(move, Card) else 'bids'} {move}."
+            verb = "plays" if isinstance(move, Card) else "bids"
+            caption = f"{names[position.to_act or 0]} {verb} {move}."
             position, totals = position.after([move]), position.totals
             if fault := faulted.get((finished.round_index, index)):
                 caption += f" The move was made for it, after a fault: {fault.message}."

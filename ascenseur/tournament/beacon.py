@@ -38,12 +38,10 @@ class Beacon(event.Listener):  # type: ignore[misc]
 
     def calling(self, activity: int, entrant: int, round_index: int, move: int, chair: int) -> None:
         cells = self.cells
-        cells[CHAIR], cells[ENTRANT], cells[ROUND_INDEX], cells[MOVE_INDEX] = (
-            chair,
-            entrant,
-            round_index,
-            move,
-        )
+        cells[CHAIR] = chair
+        cells[ENTRANT] = entrant
+        cells[ROUND_INDEX] = round_index
+        cells[MOVE_INDEX] = move
         cells[SERIAL] += 1
         cells[ACTIVITY] = activity
 

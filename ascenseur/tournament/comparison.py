@@ -50,16 +50,11 @@ class Comparison(Tabular):
             "undecided": "The games ran out before a verdict.",
         }[self.verdict]
         interval = f"{self.low:+.2f} to {self.high:+.2f}"
+        field, level = ", ".join(self.field), f"{100 - 100 * self.alpha:g}%"
         return [
             Table(
-                title=f"{self.games:,} games against {', '.join(self.field)}: {self.rules}; seed {self.seed}",
-                headings=[
-                    "A",
-                    "B",
-                    "A − B, a game",
-                    f"{100 - 100 * self.alpha:g}% interval",
-                    "Verdict",
-                ],
+                title=f"{self.games:,} games against {field}: {self.rules}; seed {self.seed}",
+                headings=["A", "B", "A − B, a game", f"{level} interval", "Verdict"],
                 rows=[[self.a, self.b, f"{self.difference:+.2f}", interval, self.verdict]],
                 notes=[sentence, *_fault_notes(self.faults)],
                 text_columns=2,
@@ -121,10 +116,8 @@ def compare(
     if not opponents:
         raise BadInput("the field needs at least one bot")
     job = _job([a, b], opponents, rules, seed, move_timeout, on_fault)
-    margin, alpha = (
-        number_between("margin", margin, 0, math.inf),
-        number_between("alpha", alpha, 0, 1),
-    )
+    margin = number_between("margin", margin, 0, math.inf)
+    alpha = number_between("alpha", alpha, 0, 1)
     blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // job.games_a_block)
     test, log = SequentialTest(margin, alpha), FaultLog()
     names = [entrant.name for entrant in job.entrants]

@@ -19,7 +19,7 @@ _MOST_MOVES = 4_000_000
 
 
 class Withdrawn(Exception):
-    """`bot` has hung or died too often. `faults` are those of the blocks that were not given back."""
+    """`bot` has hung or died too often. `faults` are those of the blocks not given back."""
 
     def __init__(self, bot: str, faults: list[FaultReport]) -> None:
         self.bot, self.faults = bot, faults

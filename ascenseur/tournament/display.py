@@ -22,7 +22,8 @@ def duration(seconds: float) -> str:
 
 def standings_table(result: TournamentResult) -> Table:
     notes = [
-        f"{each.name} was withdrawn after it hung or died {STRIKES} times; the others played without it."
+        f"{each.name} was withdrawn after it hung or died {STRIKES} times; "
+        "the others played without it."
         for each in result.standings
         if each.withdrawn
     ]

@@ -76,9 +76,7 @@ class Chart:
         from matplotlib.figure import Figure
 
         with matplotlib.rc_context(_CHART_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-            warnings.filterwarnings(
-                "ignore", "Glyph"
-            )  # the browser draws the text, in its own fonts
+            warnings.filterwarnings("ignore", "Glyph")  # the browser draws text in its own fonts
             figure = Figure(figsize=(5.2, self._height), layout="constrained")
             yield figure.subplots()
             svg = io.StringIO()

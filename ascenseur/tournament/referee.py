@@ -130,7 +130,7 @@ class Referee(Watch):
         left: slice | Ints = slice(None)
         if hung := self._order.hung.get(call):
             is_hung = np.isin(self._chairs, list(hung))
-            for row in np.flatnonzero(is_hung):
+            for row in np.flatnonzero(is_hung).tolist():
                 self.failed(row, Hung(*hung[int(self._chairs[row])]))
             left = np.flatnonzero(~is_hung)
             self._views, self._rows, self._chairs = views[left], rows[left], self._chairs[left]

@@ -46,9 +46,7 @@ class Standing:
     fault_reports: tuple[FaultReport, ...] = attrs.field(default=(), repr=False)
     by_hand_size: dict[int, Figures] = attrs.field(factory=dict, repr=False)
     by_position: dict[int, Figures] = attrs.field(factory=dict, repr=False)
-    bids_and_tricks: list[list[int]] = attrs.field(
-        factory=list, repr=False
-    )  # rounds, [bid][tricks]
+    bids_and_tricks: list[list[int]] = attrs.field(factory=list, repr=False)  # counts of rounds
 
 
 @attrs.frozen(kw_only=True)

@@ -4,8 +4,7 @@ import math
 
 import attrs
 import numpy as np
-
-from ..batch.bits import Floats
+from numpy.typing import ArrayLike
 
 BURN_IN = 100  # blocks before a confidence sequence is trusted
 _TIGHTEST_AT = 600  # blocks at which it is closest to a fixed-sample interval
@@ -31,7 +30,7 @@ class Estimate:
         return cls(mean, mean - reach, mean + reach)
 
     @classmethod
-    def of(cls, values: Floats) -> "Estimate":
+    def of(cls, values: ArrayLike) -> "Estimate":
         values = np.asarray(values, np.float64)
         return cls.from_sums(len(values), float(values.sum()), float((values**2).sum()))
 

@@ -50,7 +50,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Hold the folder. Whatever ends the run, the games that wait are written if they can be."""
+        """Hold the folder. Whatever ends the run, waiting games are written if they can be."""
         lock = FileLock(self.folder / _LOCK, timeout=0)
         with file_errors("write to", self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)

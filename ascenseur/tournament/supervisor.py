@@ -112,15 +112,11 @@ class Supervisor:
                 self._notify(answer)
             if (reading := worker.reading()) != seen:
                 seen, since = reading, time.monotonic()
-            elif reading.activity != REFEREEING and time.monotonic() - since > self._allowed(
-                reading
-            ):
-                limit = (
-                    self._allowed(reading)
-                    if reading.activity == STARTING_UP
-                    else self._move_timeout
-                )
-                raise _Lost(reading, "timeout", f"it gave no answer within {limit:g} s")
+            elif reading.activity != REFEREEING:
+                allowed = self._allowed(reading)
+                if time.monotonic() - since > allowed:
+                    limit = allowed if reading.activity == STARTING_UP else self._move_timeout
+                    raise _Lost(reading, "timeout", f"it gave no answer within {limit:g} s")
 
     def _allowed(self, reading: Reading) -> float:
         if reading.activity == STARTING_UP or reading.compilations:

@@ -49,8 +49,9 @@ class Table:
         body = "".join(row("td", cells) for cells in self.rows)
         notes = "".join(f'<p class="note">{html.escape(printable(n))}</p>' for n in self.notes)
         return (
-            f'<p class="caption">{html.escape(printable(self.title))}</p><div class="scroll"><table>'
-            f"<thead>{row('th', self.headings)}</thead><tbody>{body}</tbody></table></div>{notes}"
+            f'<p class="caption">{html.escape(printable(self.title))}</p><div class="scroll">'
+            f"<table><thead>{row('th', self.headings)}</thead><tbody>{body}</tbody></table>"
+            f"</div>{notes}"
         )
 
 

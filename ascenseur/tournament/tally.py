@@ -41,7 +41,7 @@ class Tally:
         self.blocks += len(played.blocks)
         self.seconds += played.seconds
         self.faults.add(played.faults)
-        self._digest.update(played.moves)
+        self._digest.update(played.moves.data)
 
     def _add(self, played: Played, games_a_block: int) -> None:
         rounds = played.bids, played.tricks, played.points(), played.forfeits
@@ -96,7 +96,7 @@ def _add_blocks(
     size_groups: Ints,
     running: tuple[Floats, Floats, Ints, Ints],
 ) -> None:
-    """Blocks are added one at a time and in order, so the sums round alike however work is split."""
+    """Blocks are added one by one, in order, so the sums round alike however work is split."""
     bids, tricks, points, forfeits = rounds
     sums, gaps, outcomes, all_seats = running
     _, entrants, groups, _ = sums.shape
@@ -109,10 +109,8 @@ def _add_blocks(
                 entrant, position, total, hits = lineups[game, seat], seat, 0, 0
                 for index in range(len(size_groups)):
                     bid, taken = bids[index, game, seat], tricks[index, game, seat]
-                    scored, made = (
-                        points[index, game, seat],
-                        (bid == taken) & ~forfeits[index, game, seat],
-                    )
+                    scored = points[index, game, seat]
+                    made = (bid == taken) & ~forfeits[index, game, seat]
                     for group in (size_groups[index], groups - 1 - players + position):
                         block[entrant, group, POINTS] += scored
                         block[entrant, group, MADE] += made

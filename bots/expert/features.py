@@ -79,11 +79,9 @@ def _precedence(spot: Spot, suit: int) -> int:
 @helper
 def _describe_suit(spot: Spot, suit: int, inputs: Int8s, moves: Int8s) -> None:
     slot = _slot_of(spot, suit)
-    at, cards, unseen = (
-        slot * SUIT_WIDTH,
-        spot.hand & suit_mask(suit),
-        spot.unseen & suit_mask(suit),
-    )
+    at = slot * SUIT_WIDTH
+    cards = spot.hand & suit_mask(suit)
+    unseen = spot.unseen & suit_mask(suit)
     holds_best = spot.trick_size > 0 and suit_of(spot.best_card) == suit
     rivals = unseen | (1 << spot.best_card if holds_best else 0)
     for count in range(min(popcount(cards), 4)):

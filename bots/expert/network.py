@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
@@ -63,14 +64,20 @@ class Network:
         """From the real-valued `(weights[in, out], bias)` of each layer."""
         layers = []
         for index, (weights, bias) in enumerate(trained):
-            one_in = ONE if index == 0 else LEVELS / CEILING
-            one_out = 1 if index == len(trained) - 1 else LEVELS / CEILING
+            one_in, one_out = _units(len(trained))[index : index + 2]
             room = 2**24 / LEVELS - len(weights)  # for a column's weights, rounding included
             step = np.maximum(np.abs(weights).max(axis=0) / 127, np.abs(weights).sum(axis=0) / room)
             step = np.maximum(step, 1e-12)
             parts = np.rint(weights / step), step * one_out / one_in, bias * one_out
             layers.append(Layer(*(np.ascontiguousarray(part, np.float32) for part in parts)))
         return cls(tuple(layers))
+
+    def real_valued(self) -> list[tuple[Float32s, Float32s]]:
+        units = _units(len(self.layers))
+        return [
+            (layer.weights * layer.scale * (one_in / one_out), layer.bias / one_out)
+            for layer, (one_in, one_out) in zip(self.layers, pairwise(units), strict=True)
+        ]
 
     def save(self, path: PathLike) -> None:
         arrays: dict[str, Any] = {"version": np.array(VERSION)}
@@ -99,6 +106,11 @@ class Network:
         if version != VERSION or sizes != (INPUTS, CHOICES + 1):
             raise BadInput(f"{path} holds version {version} weights; this release reads {VERSION}")
         return cls(layers)
+
+
+def _units(layers: int) -> list[float]:
+    """What stands for 1 in the inputs, and after each layer."""
+    return [ONE, *[LEVELS / CEILING] * (layers - 1), 1]
 
 
 @cache

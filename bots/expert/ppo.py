@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascenseur.engine.errors import import_extra
+from ascenseur.engine.errors import BadInput, import_extra
 from ascenseur.research import BatchEnv, Step, to_actions
 
 from .features import CHOICES, INPUTS, ONE, features, stake
+from .muon import FASTEST_FLOAT, Muon
 from .network import Network
 
 torch: Any = import_extra("torch", "train")
@@ -44,10 +45,7 @@ def new_optimisers(model: Any) -> list[Any]:
     """Muon for the hidden matrices, where it learns faster than Adam, and Adam for the rest."""
     hidden = [layer.weight for layer in model[:-1:2]]
     rest = [model[-1].weight, *(layer.bias for layer in model[::2])]
-    return [
-        torch.optim.Muon(hidden, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True),
-    ]
+    return [Muon(hidden), torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)]
 
 
 def quantised(state: dict[str, Any]) -> Network:
@@ -56,14 +54,20 @@ def quantised(state: dict[str, Any]) -> Network:
     return Network.quantised([(w.T, b) for w, b in zip(arrays[::2], arrays[1::2], strict=True)])
 
 
+def restore(model: Any, network: Network) -> None:
+    """The inverse of `quantised`, but for its rounding."""
+    arrays = [array for weights, bias in network.real_valued() for array in (weights.T, bias)]
+    if [array.shape for array in arrays] != [each.shape for each in model.parameters()]:
+        raise BadInput("the weights to start from are of another width or depth")
+    model.load_state_dict(dict(zip(model.state_dict(), map(torch.tensor, arrays), strict=True)))
+
+
 def _judge(model: Any, inputs: Any, legal: Any) -> tuple[Any, Any]:
     """Log-probabilities of the choices, and the value."""
-    # bfloat16 is several times as fast where the processor has it, and far slower elsewhere.
-    kind = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
     # Torch generates code for each new shape, so the rows are padded to a few sizes.
     padded = torch.nn.functional.pad(inputs, (0, 0, 0, -len(inputs) % 256))
-    with torch.autocast("cpu", torch.bfloat16, enabled=kind is torch.bfloat16):
-        outputs = model(padded.to(kind).mul_(1 / ONE))[: len(inputs)].float()
+    with torch.autocast("cpu", torch.bfloat16, enabled=FASTEST_FLOAT is torch.bfloat16):
+        outputs = model(padded.to(FASTEST_FLOAT).mul_(1 / ONE))[: len(inputs)].float()
     return torch.where(legal, outputs[:, :CHOICES], _ILLEGAL).log_softmax(1), outputs[:, CHOICES]
 
 

@@ -37,7 +37,7 @@ def draw_table(rng: np.random.Generator, decisions: int, past_selves: Sequence[A
     if opponents:
         count = rules.players - 1 if rng.random() < 0.5 else rng.integers(1, rules.players)
         for seat in rng.permutation(rules.players)[:count].tolist():
-            bots[seat] = opponents[rng.integers(len(opponents))]
+            bots[seat] = opponents[int(rng.integers(len(opponents)))]
     size = decisions // (rules.players * (rules.hand_sizes[0] + 6) // 2) + 1
     return BatchEnv(rules, size, seed=int(rng.integers(FIRST_SEED, 2**62)), bots=bots)
 

@@ -19,6 +19,7 @@ from ascenseur.engine.files import file_errors, replacing
 from ascenseur.engine.formats import check_format
 
 from . import Policy
+from .network import Network
 from .tables import draw_table
 
 FORMAT, VERSION = "ascenseur-training", 1
@@ -28,28 +29,32 @@ RATE = 0.002
 CURIOSITY = 0.04, 0.004  # the entropy bonus, first and last
 PAST_SELVES = 6
 SAVE_EVERY = 50
+WARM_START = 0.6  # trained weights join the schedules of rate and curiosity with this much left
 
 
 @attrs.frozen
 class Settings:
-    iterations: int = 3600
+    iterations: int = 3000
     decisions: int = 6000  # at each kind of round
     width: int = 320
     depth: int = 3
     seed: int = 0
+    start_from: str = ""  # weights to train further, in place of random ones
 
 
 def train(folder: Path, settings: Settings, stop_after: int | None = None) -> None:
     torch: Any = import_extra("torch", "train")
     from . import ppo
 
-    for name, value in attrs.asdict(settings).items():
-        whole_number(name, value, 0 if name == "seed" else 1)
+    for name in ("iterations", "decisions", "width", "depth", "seed"):
+        whole_number(name, getattr(settings, name), 0 if name == "seed" else 1)
     torch.set_num_threads(1)
     torch.manual_seed(settings.seed)
     model = ppo.new_model(settings.width, settings.depth)
     optimisers = ppo.new_optimisers(model)
     state = _checkpoint(torch, folder, settings)
+    if settings.start_from and not state["parts"]:
+        ppo.restore(model, Network.load(settings.start_from))
     for part, saved in zip([model, *optimisers], state["parts"], strict=False):
         part.load_state_dict(saved)
     past_selves = [Policy(ppo.quantised(weights)) for weights in state["past"]]
@@ -57,10 +62,8 @@ def train(folder: Path, settings: Settings, stop_after: int | None = None) -> No
     started, decisions = time.monotonic(), 0
     last = min(settings.iterations, stop_after or settings.iterations)
     for iteration in range(state["iteration"], last):
-        rng, left = (
-            np.random.default_rng([settings.seed, iteration]),
-            1 - iteration / settings.iterations,
-        )
+        rng = np.random.default_rng([settings.seed, iteration])
+        left = (1 - iteration / settings.iterations) * (WARM_START if settings.start_from else 1)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = RATE * left * min((iteration + 1) / 10, 1)
         tables = [draw_table(rng, settings.decisions, past_selves) for _ in range(TABLES)]
@@ -95,7 +98,7 @@ def _checkpoint(torch: Any, folder: Path, settings: Settings) -> dict[str, Any]:
     except Exception as error:
         raise BadInput(f"{path} is not a readable checkpoint; use another folder") from error
     check_format(state, FORMAT, VERSION)
-    if state["settings"] != wanted:
+    if Settings(**state["settings"]) != settings:
         raise BadInput(
             f"{folder} was trained with {state['settings']}; use those, or another folder"
         )
@@ -106,7 +109,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     for field in attrs.fields(Settings):
-        parser.add_argument(f"--{field.name}", type=int, default=field.default)
+        flag = "--" + field.name.replace("_", "-")
+        parser.add_argument(flag, type=type(field.default), default=field.default)
     parser.add_argument("--stop-after", type=int, help="pause after this iteration")
     given = vars(parser.parse_args())
     folder, stop_after = given.pop("folder"), given.pop("stop_after")

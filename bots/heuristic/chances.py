@@ -112,11 +112,9 @@ def _weighed(
 
 @helper
 def _weight(weights: Floats, kind: int, index: int) -> float:
-    plain, trump, no_trump = (
-        weights[index],
-        weights[index + w.KIND_WIDTH],
-        weights[index + 2 * w.KIND_WIDTH],
-    )
+    plain = weights[index]
+    trump = weights[index + w.KIND_WIDTH]
+    no_trump = weights[index + 2 * w.KIND_WIDTH]
     weight: float = pick(kind == 0, plain, pick(kind == 1, trump, no_trump))
     return weight
 

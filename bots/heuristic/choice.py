@@ -28,7 +28,7 @@ class Tile(NamedTuple):
     words: Ints  # [field]
     cards: Ints  # [place in hand]: −1 past the end of a hand
     chances: Floats  # [place in hand, field of Chances]
-    count: Floats  # [field of Count]: for the whole hand
+    sums: Floats  # [field of Count]: for the whole hand
     goal: Floats  # [_LOST or _WON, field of a goal]
     threats: Floats  # [field of Threats]
     surplus: Floats  # how many more tricks the opponents want than is their share
@@ -86,11 +86,9 @@ def _count_cards(tile: Tile, size: int, is_bidding: bool, weights: Floats) -> in
     largest = 0
     for row in range(size):
         largest = max(largest, popcount(_spot(tile, row).hand))
-        tile.best[row], tile.best_value[row], tile.surplus[row] = (
-            _spot(tile, row).hand,
-            -np.inf,
-            0.0,
-        )
+        tile.best[row] = _spot(tile, row).hand
+        tile.best_value[row] = -np.inf
+        tile.surplus[row] = 0.0
         _set_count(tile, row, Count(0.0, 0.0, 0.0, 0.0, 0.0))
     for seat in range(tile.players):
         for row in range(size):
@@ -151,11 +149,9 @@ def _choose_cards(tile: Tile, size: int, cards: int, weights: Floats, goals: Flo
     still_to_play = 0
     for row in range(size):
         spot = _spot(tile, row)
-        bid, won, left = (
-            byte(spot.bids, spot.seat),
-            byte(spot.won, spot.seat),
-            popcount(spot.hand) - 1,
-        )
+        bid = byte(spot.bids, spot.seat)
+        won = byte(spot.won, spot.seat)
+        left = popcount(spot.hand) - 1
         still_to_play = max(still_to_play, spot.players - 1 - spot.trick_size)
         for field in range(goals.shape[3]):
             tile.goal[_LOST, field, row] = goals[bid, won, left, field]
@@ -164,11 +160,9 @@ def _choose_cards(tile: Tile, size: int, cards: int, weights: Floats, goals: Flo
     for place in range(cards):
         _chance_of_this_trick(tile, size, place, still_to_play, weights)
         for row in range(size):
-            wins, if_lost, if_won = (
-                tile.wins[row],
-                tile.goal[_LOST, POINTS, row],
-                tile.goal[_WON, POINTS, row],
-            )
+            wins = tile.wins[row]
+            if_lost = tile.goal[_LOST, POINTS, row]
+            if_won = tile.goal[_WON, POINTS, row]
             tile.value[row] = (
                 wins * if_won + (1.0 - wins) * if_lost + _habits(tile, place, row, weights)
             )
@@ -258,11 +252,11 @@ def _chances(tile: Tile, place: int, row: int) -> Chances:
 
 @helper
 def _count(tile: Tile, row: int) -> Count:
-    sums = tile.count
+    sums = tile.sums
     return Count(sums[0, row], sums[1, row], sums[2, row], sums[3, row], sums[4, row])
 
 
 @helper
 def _set_count(tile: Tile, row: int, count: Count) -> None:
     for field in range(5):
-        tile.count[field, row] = count[field]
+        tile.sums[field, row] = count[field]

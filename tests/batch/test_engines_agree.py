@@ -46,10 +46,8 @@ def test_both_engines_agree_with_openspiel(players, scoring):
     sizes = [1, 2, 3, 5, 6, 51 // players] * 2
     rules, rng = Rules(players, schedule=sizes, scoring=scoring), random.Random(players)
     for index in range(len(sizes)):
-        position, batch = (
-            Round.deal(rules, 7, index),
-            RoundBatch.deal(rules, 7, index, np.arange(1)),
-        )
+        position = Round.deal(rules, 7, index)
+        batch = RoundBatch.deal(rules, 7, index, np.arange(1))
         state = state_of(position)
         while not state.is_terminal():
             legal = sorted(map(move_of, state.legal_actions()))

@@ -27,7 +27,7 @@ def bench(bidders, **settings):
 
 @cache
 def one_card_values():
-    """By enumeration, for each (earlier bids, card): its chance, and the points of each legal bid."""
+    """By enumeration, for each (earlier bids, card): its chance, and each legal bid's points."""
     field, cards = asc.load_bot("heuristic"), np.array(list(permutations(range(52), 3)))
 
     def view(earlier, card):

@@ -29,10 +29,8 @@ def test_it_is_legal_under_any_rules(spec, rules):
 
 
 def test_a_row_gets_one_answer_shuffled_split_or_alone(spec):
-    views, bot = (
-        some_views(asc.Rules(5, schedule=[1, 3, 6], no_trump_peak=True), 4),
-        asc.load_bot(spec),
-    )
+    views = some_views(asc.Rules(5, schedule=[1, 3, 6], no_trump_peak=True), 4)
+    bot = asc.load_bot(spec)
     batch = asc.ViewBatch.from_views(views)
     together = bot.act(batch)
     for rows in np.array_split(np.random.default_rng(0).permutation(len(views)), 5):

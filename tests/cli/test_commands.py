@@ -59,7 +59,8 @@ def test_json_mirrors_the_library_whatever_bots_print(workers):
 def test_a_toml_tournament_its_csv_and_its_report():
     Path("event").mkdir()
     Path("event/mine.py").write_text((ROOT / "tests" / "faulty_bots.py").read_text())
-    text = f'games = 8\nseed = 3\nout = "run"\n[bots]\n{json.dumps(HOSTILE_NAME)} = "mine.py:Lowest"\n"Zoé" = "random"\n[rules]\npeak = 2\n'
+    bots = f'{json.dumps(HOSTILE_NAME)} = "mine.py:Lowest"\n"Zoé" = "random"'
+    text = f'games = 8\nseed = 3\nout = "run"\n[bots]\n{bots}\n[rules]\npeak = 2\n'
     Path("event/cup.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
     shown = ascenseur(
         "tournament", "event/cup.toml", "--games", 12, "--csv", "table.csv", "--details"

@@ -15,9 +15,12 @@ def test_a_sure_hand_has_exact_values():
 
 
 def test_cards_are_valued_as_cards():
-    start = asc.Round.from_hands(asc.Rules(3), ["5H 4C", "6H 5C", "AH 2H"]).after([0, 0, 0])
-    values = asc.evaluate_moves(played(start, "5H 6H").view(2), samples=50)
-    assert {str(card): value.points for card, value in values.items()} == {"2H": 10, "AH": 0}
+    start = asc.Round.from_hands(asc.Rules(3), ["5H 4C", "6H 5C", "AH 2H"], turned="3H")
+    values = asc.evaluate_moves(played(start.after([0, 0, 1]), "5H 6H").view(2), samples=50)
+    assert [str(card) for card in values] == ["2H", "AH"]
+    two, ace = values.values()
+    assert two == (11, 0, 1)  # the ace of trumps is then sure of the last trick
+    assert 0 < ace.points < 11
 
 
 @pytest.mark.parametrize("inference", [True, False])

@@ -123,10 +123,8 @@ def test_both_environments_can_be_copied_mid_trick(clone):
             seat.step(seat.action_masks().argmax())[0]["observation"].tolist() for _ in range(count)
         ]
 
-    table, seat = (
-        research.env(rules=SHORT),
-        research.gym_env(SHORT, ["heuristic", Dicey, "expert"], seat=2),
-    )
+    table = research.env(rules=SHORT)
+    seat = research.gym_env(SHORT, ["heuristic", Dicey, "expert"], seat=2)
     for env, steps, mid_trick in ((table, aec_steps, 6), (seat, gym_steps, 1)):
         env.reset(seed=1)
         steps(env, mid_trick)

@@ -119,7 +119,7 @@ def test_a_workbook_with_other_tabs():
         == read_sheet(Path("Saturday.xlsx"), tab="Friday").totals()
         == TOTALS
     )
-    with pytest.raises(AscenseurError, match="Friday, Saturday.*--tab"):
+    with pytest.raises(AscenseurError, match=r"Friday, Saturday.*--tab"):
         read_sheet(Path("Saturday.xlsx"))
 
 

@@ -96,12 +96,12 @@ def test_a_game_with_mistakes_a_hint_a_kill_and_a_resume():
     terminal.wait_for("chance of making your bid")
     while (seen := terminal.wait_for("quit): ", "next round: ", "To go over it")) != 2:
         moves += 1
-        if moves == 3 + 2:
+        if moves == 5:
             dialogue(terminal, ("", "zz"), ("is not a card", "AS"), ("Not AS", "hint"))
             terminal.wait_for("quit): ")
-        if moves in (6, 10):
+        if moves in (7, 10):
             shown = terminal.text
-            terminal.process.kill(signal.SIGKILL) if moves == 6 else terminal.process.sendline(
+            terminal.process.kill(signal.SIGKILL) if moves == 7 else terminal.process.sendline(
                 "quit"
             )
             terminal.finish()
@@ -131,7 +131,9 @@ def test_the_fullest_screens_fit_80_by_24(players, cards):
 
 def test_the_version_1_saves_open():
     shutil.copy(SAMPLES / "play-v1.json", "ascenseur-game.json")
-    assert "Round 2 of 3" in ascenseur("play", typed="quit\n").stdout
+    shown = ascenseur("play", typed="\nquit\n").stdout
+    assert "You bid 0 and took" in shown
+    assert "Round 2 of 3" in shown
     assert "other bots" in refusal("play", "random")
     assert json.loads(ascenseur("score", SAMPLES / "score-v1.json", "--json").stdout)["totals"] == {
         "Zoé": 11,
@@ -174,10 +176,11 @@ def blunder():
 
 def test_a_review_finds_the_blunder():
     first = worst(review(blunder(), "montecarlo", 100, lambda *_: None))[0]
-    assert (first.seat, first.made, first.best, first.lost) == (2, "AH", "2H", 10)
+    assert (first.seat, first.made, first.best) == (2, "AH", "2H")
+    assert 7 < first.lost <= 10  # the ace, held back, still wins if hearts are led again
     asc.write_records("game.jsonl", [blunder()])
     shown = ascenseur("replay", "game.jsonl", "--review", "heuristic").stdout
-    assert "Lost 10.0 points" in shown
+    assert re.search(r"plays AH. Lost [789]\.\d points; better: 2H", shown)
     assert "\x1b" not in shown
 
 

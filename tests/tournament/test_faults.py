@@ -141,7 +141,7 @@ def test_a_bot_that_cannot_be_created_is_named_before_play():
         def __init__(self):
             faulty.os._exit(1)
 
-    with pytest.raises(asc.AscenseurError, match="cannot create the bot bot.*status 1"):
+    with pytest.raises(asc.AscenseurError, match=r"cannot create the bot bot.*status 1"):
         run(Fatal, workers=1)
 
 

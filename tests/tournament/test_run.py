@@ -138,12 +138,11 @@ def test_a_script_with_no_main_guard_runs_on_workers_whatever_the_hash_seed():
         "class Mine:\n"
         "    def bid(self, view): print('thinking'); return view.legal_bids[-1]\n"
         "    def play(self, view): return view.legal_cards[-1]\n"
-        "print(asc.run_tournament([Mine, 'random'], asc.Rules(peak=2), 80, seed=1, workers=2).digest)"
+        "result = asc.run_tournament([Mine, 'random'], asc.Rules(peak=2), 80, seed=1, workers=2)\n"
+        "print(result.digest)"
     )
-    script, cell = (
-        [sys.executable, "script.py"],
-        [sys.executable, "-c", Path("script.py").read_text()],
-    )
+    script = [sys.executable, "script.py"]
+    cell = [sys.executable, "-c", Path("script.py").read_text()]
     outputs = {
         subprocess.run(
             command, capture_output=True, check=True, env={**os.environ, "PYTHONHASHSEED": seed}

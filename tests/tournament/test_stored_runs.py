@@ -139,7 +139,8 @@ def test_a_full_disk_is_named_and_loses_nothing(small_parts, monkeypatch):
 )
 def test_a_folder_from_other_settings_or_code_is_refused_untouched(change, message):
     bots = {"a": "mine.py:Cautious", "b": "heuristic"}
-    source = "class Cautious:\n def bid(s, v): return v.legal_bids[0]\n def play(s, v): return v.legal_cards[0]"
+    source = "class Cautious:\n def bid(s, v): return v.legal_bids[0]\n"
+    source += " def play(s, v): return v.legal_cards[0]"
     Path("mine.py").write_text(source)
     run(8, bots, out="run")
     Path("mine.py").write_text(source if change else source.replace("[0]", "[-1]"))
