@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyspiel
+from ascenseur.bots import RandomBot
 
 import ascenseur as asc
 from ascenseur import research
@@ -85,16 +86,17 @@ def tables(settings: Settings) -> Iterator[str]:
         return 2_000 * settings.scaled(count // 2, 1) if settings.share > 0.01 else 16
 
     with one_core():
-        cpp, random_bots, heuristic, strings, plain, tensors, environment = _rates(
+        cpp, random_bots, apart, heuristic, strings, plain, tensors, environment = _rates(
             (_openspiel_in_cpp, thousands(40)),
             (_tournament("random"), thousands(3_000)),
-            (_tournament("heuristic"), thousands(500)),
+            (_tournament(RandomBot, workers=0), thousands(1_000)),
+            (_tournament("heuristic"), thousands(200)),
             (_openspiel_in_python("information_state_string"), thousands(6)),
             (_tournament(Reader), thousands(100)),
             (_openspiel_in_python("information_state_tensor"), thousands(2)),
             (_batch_environment, thousands(200)),
         )
-    games = settings.scaled(600)
+    games = settings.scaled(400)
     alone, paired = _rates(
         (_tournament("montecarlo"), games), (_tournament("montecarlo", 2), games)
     )
@@ -105,6 +107,7 @@ def tables(settings: Settings) -> Iterator[str]:
             "OpenSpiel's C++ `evaluate_bots`",
             cpp,
         ),
+        ("The same, entered as classes, so each gets its own calls", apart, "the same", cpp),
         ("`heuristic` bots", heuristic, "the same", cpp),
         (
             "Plain Python bots that read their view",

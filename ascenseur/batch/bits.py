@@ -3,7 +3,10 @@
 from typing import Any, TypeVar
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
@@ -15,6 +18,7 @@ Number = TypeVar("Number", int, float)
 
 ALL_CARDS = (1 << 52) - 1
 ONE_SUIT = (1 << 13) - 1
+_SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
 
 
 def popcount(mask: int) -> int:
@@ -41,7 +45,6 @@ def pick(condition: bool, if_true: Number, if_false: Number) -> Number:
     return if_true if condition else if_false
 
 
-@helper
 def nth_bit(mask: int, n: int) -> int:
     """The index of the set bit that has `n` set bits below it, by bisection."""
     index = 0
@@ -49,6 +52,26 @@ def nth_bit(mask: int, n: int) -> int:
         trial = index + (32 >> level)
         index = pick(popcount(mask & ((1 << trial) - 1)) <= n, trial, index)
     return index
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _deposit(typing_context: Any, bits: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 2)
+        return builder.call(
+            get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64"), args
+        )
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@overload(nth_bit, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _fastest_nth_bit(mask: Any, n: Any) -> Any:
+    """Bisection is the faster only where it vectorises, or where depositing bits is microcode."""
+    _, processor, features = cpu_target.target_context.codegen().magic_tuple()
+    if "+bmi2" not in features or "+avx512vpopcntdq" in features or processor in _SLOW_DEPOSIT:
+        return nth_bit
+    return lambda mask, n: lowest_bit(_deposit(1 << n, mask))
 
 
 @helper
@@ -72,6 +95,12 @@ def above(card: int) -> int:
 def byte(word: int, index: int) -> int:
     """One of the eight signed bytes of a word."""
     return word << 56 - 8 * index >> 56
+
+
+@helper
+def count_in(word: int, index: int) -> int:
+    """A byte that is never negative, which is cheaper to read."""
+    return word >> 8 * index & 255
 
 
 @helper

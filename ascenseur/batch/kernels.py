@@ -5,7 +5,7 @@ Each loop writes few arrays and never branches on a row, which is what lets it v
 
 import numpy as np
 
-from .bits import ALL_CARDS, Ints, byte, in_byte, pick, suit_mask, suit_of
+from .bits import ALL_CARDS, Ints, byte, count_in, in_byte, pick, suit_mask, suit_of
 from .draws import any_bit, draw
 from .jit import helper, kernel
 from .layout import (
@@ -68,13 +68,13 @@ def count_illegal(legal: Ints, moves: Ints) -> int:
 
 @helper
 def _turn_after_bid(turn: int, bid: int, players: int) -> int:
-    seat = byte(turn, SEAT)
+    seat = count_in(turn, SEAT)
     return turn - seat + left_of(seat, 1, players) + in_byte(1, STEP) + in_byte(bid, BID_SUM)
 
 
 @helper
 def _turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
-    seat, trick_size = byte(turn, SEAT), byte(turn, TRICK_SIZE)
+    seat, trick_size = count_in(turn, SEAT), count_in(turn, TRICK_SIZE)
     takes = (trick_size == 0) | (beats(byte(turn, BEST_CARD), trump) >> (card & 63) & 1 == 1)
     best_seat = pick(takes, seat, byte(turn, BEST_SEAT))
     trick_goes_on = (
@@ -87,7 +87,7 @@ def _turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
     )
     return (
         pick(trick_size + 1 == players, new_trick(best_seat), trick_goes_on)
-        | in_byte(byte(turn, STEP) + 1, STEP)
+        | in_byte(count_in(turn, STEP) + 1, STEP)
         | turn & in_byte(-1, BID_SUM)
     )
 
@@ -106,14 +106,14 @@ def make_moves(words: Ints, moves: Ints, players: int) -> int:
     turns, setups = words[TURN], words[SETUP]
     first, last = 64, -1
     for row in range(rows):
-        step = byte(turns[row], STEP)
+        step = count_in(turns[row], STEP)
         first = min(first, pick(moves[row] == WAIT, 64, step))
         last = max(last, step - (moves[row] == WAIT))
 
     for index in range(first // 8, last // 8 + 1):
         history = words[TOTALS + players + index]
         for row in range(rows):
-            step = byte(turns[row], STEP)
+            step = count_in(turns[row], STEP)
             belongs = (step >> 3 == index) & (moves[row] != WAIT)
             history[row] |= pick(belongs, in_byte(moves[row], step & 7), 0)
 
@@ -121,33 +121,41 @@ def make_moves(words: Ints, moves: Ints, players: int) -> int:
         played, voids, won = words[PLAYED], words[VOIDS], words[WON]
         for row in range(rows):
             turn, card = turns[row], moves[row]
-            plays = (byte(turn, STEP) >= players) & (card != WAIT)
-            shows_out = plays & (byte(turn, TRICK_SIZE) > 0) & (suit_of(card) != byte(turn, LED))
+            plays = (count_in(turn, STEP) >= players) & (card != WAIT)
+            shows_out = (
+                plays & (count_in(turn, TRICK_SIZE) > 0) & (suit_of(card) != byte(turn, LED))
+            )
             played[row] |= pick(plays, 1 << (card & 63), 0)
-            voids[row] |= pick(shows_out, in_byte(1 << (byte(turn, LED) & 3), byte(turn, SEAT)), 0)
+            voids[row] |= pick(
+                shows_out, in_byte(1 << (byte(turn, LED) & 3), count_in(turn, SEAT)), 0
+            )
         for row in range(rows):
             turn, card = turns[row], moves[row]
-            plays = (byte(turn, STEP) >= players) & (card != WAIT)
+            plays = (count_in(turn, STEP) >= players) & (card != WAIT)
             after = _turn_after_card(turn, card, byte(setups[row], TRUMP), players)
-            ends_trick = plays & (byte(after, TRICK_SIZE) == 0)
-            won[row] += pick(ends_trick, in_byte(1, byte(after, SEAT)), 0)
+            ends_trick = plays & (count_in(after, TRICK_SIZE) == 0)
+            won[row] += pick(ends_trick, in_byte(1, count_in(after, SEAT)), 0)
             turns[row] = pick(plays, after, turn)
 
     if first < players:
         bids = words[BIDS]
         for row in range(rows):
             turn, bid = turns[row], moves[row]
-            is_bid = (byte(turn, STEP) < players) & (bid != WAIT)
-            bids[row] ^= pick(is_bid, in_byte(~bid, byte(turn, SEAT)), 0)  # −1 becomes the bid
+            is_bid = (count_in(turn, STEP) < players) & (bid != WAIT)
+            bids[row] ^= pick(is_bid, in_byte(~bid, count_in(turn, SEAT)), 0)  # −1 becomes the bid
             turns[row] = pick(is_bid, _turn_after_bid(turn, bid, players), turn)
     return last + 1
 
 
 @helper
 def _legal_bids(setup: int, turn: int, hook_from: int) -> int:
-    hand_size = byte(setup, HAND_SIZE)
-    forbidden = hand_size - byte(turn, BID_SUM)
-    hooked = (byte(turn, SEAT) == byte(setup, DEALER)) & (hand_size >= hook_from) & (forbidden >= 0)
+    hand_size = count_in(setup, HAND_SIZE)
+    forbidden = hand_size - count_in(turn, BID_SUM)
+    hooked = (
+        (count_in(turn, SEAT) == count_in(setup, DEALER))
+        & (hand_size >= hook_from)
+        & (forbidden >= 0)
+    )
     return (2 << hand_size) - 1 & ~pick(hooked, 1 << (forbidden & 63), 0)
 
 
@@ -163,17 +171,17 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, hook_from: int) -> 
     players, rows = dealt.shape
     turns, setups, played = words[TURN], words[SETUP], words[PLAYED]
     hands, legal, keys = words[HAND], words[LEGAL], words[KEY]
-    for seat in range(players):
-        cards = dealt[seat]
-        for row in range(rows):
-            hands[row] = pick(byte(turns[row], SEAT) == seat, cards[row] & ~played[row], hands[row])
+    for row in range(rows):
+        hands[row] = dealt[count_in(turns[row], SEAT), row] & ~played[row]
     for row in range(rows):
         turn = turns[row]
         bids = _legal_bids(setups[row], turn, hook_from)
         cards_open = _legal_cards(hands[row], byte(turn, LED))
-        legal[row] = pick(byte(turn, STEP) < players, bids, cards_open)
+        legal[row] = pick(count_in(turn, STEP) < players, bids, cards_open)
     for row in range(rows):
-        keys[row] = draw(round_keys[row], 8 * byte(turns[row], STEP) + byte(turns[row], SEAT))
+        keys[row] = draw(
+            round_keys[row], 8 * count_in(turns[row], STEP) + count_in(turns[row], SEAT)
+        )
 
 
 @kernel
@@ -188,15 +196,23 @@ def gather(words: Ints, rows: Ints, fields: int) -> Ints:
 
 
 @kernel
+def copy_into(target: Ints, words: Ints) -> None:
+    """A plain loop, since on some AMD processors glibc's memcpy is five times as slow here."""
+    for field in range(len(target)):
+        for row in range(target.shape[1]):
+            target[field, row] = words[field, row]
+
+
+@kernel
 def list_plays(words: Ints, players: int, width: int) -> np.ndarray:
     """Who played which card, as `int8[row, play, (seat, card)]`, padded with −1."""
     plays = np.full((words.shape[1], width, 2), -1, np.int8)
     for row in range(words.shape[1]):
         setup = words[SETUP, row]
-        turn = new_trick(left_of(byte(setup, DEALER), 1, players))
+        turn = new_trick(left_of(count_in(setup, DEALER), 1, players))
         for step in range(players, byte(words[TURN, row], STEP)):
             card = byte(words[TOTALS + players + (step >> 3), row], step & 7)
-            plays[row, step - players, 0] = byte(turn, SEAT)
+            plays[row, step - players, 0] = count_in(turn, SEAT)
             plays[row, step - players, 1] = card
             turn = _turn_after_card(turn, card, byte(setup, TRUMP), players)
     return plays

@@ -51,7 +51,9 @@ def as_moves(answer: object, rows: int) -> Ints:
     if moves.shape != (rows,) or (moves.dtype.kind not in "iu" and rows):
         got = f"{moves.dtype} of shape {moves.shape}" if moves.ndim else shown(answer)
         raise BadInput(f"expected an array of {rows} integers, a move for each row, not {got}")
-    return np.require(moves, np.int64, ["C", "W"])
+    return (
+        np.ascontiguousarray(moves, np.int64) if moves.flags.writeable else moves.astype(np.int64)
+    )
 
 
 def illegal_rows(legal: Ints, moves: Ints) -> Ints:

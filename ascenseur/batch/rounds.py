@@ -125,9 +125,11 @@ class RoundBatch:
     def views(self, rows: Ints | None = None) -> ViewBatch:
         """A copy of what the seat to act may know, in the given rows or in all."""
         fields = at.word_count(self.rules.players, self.most_moves)
-        if rows is None:
-            return ViewBatch(self.rules, self.words[:fields].copy())
-        return ViewBatch(self.rules, kernels.gather(self.words, rows, fields))
+        if rows is not None:
+            return ViewBatch(self.rules, kernels.gather(self.words, rows, fields))
+        words = np.empty((fields, len(self)), np.int64)
+        kernels.copy_into(words, self.words)
+        return ViewBatch(self.rules, words)
 
     def final_views(self, rows: Ints, seats: Ints) -> ViewBatch:
         """What `seats` know of rounds that are over."""

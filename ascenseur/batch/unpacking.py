@@ -32,8 +32,7 @@ _PLAYS = _objects([(seat, card) for seat in range(7) for card in DECK])
 def unpacked(views: ViewBatch) -> Iterator[View]:
     """Each row as a `View`, which holds nothing of the other rows."""
     players = views.rules.players
-    return map(
-        View,
+    fields = zip(
         repeat(views.rules),
         views.seat.tolist(),
         views.dealer.tolist(),
@@ -49,7 +48,9 @@ def unpacked(views: ViewBatch) -> Iterator[View]:
         views.round_index.tolist(),
         _row_tuples(views.totals),
         views.key.tolist(),
+        strict=False,
     )
+    return map(tuple.__new__, repeat(View), fields)
 
 
 def view_at(views: ViewBatch, row: int) -> View:

@@ -11,7 +11,7 @@ from . import seeds
 from .cards import DECK, Card, Suit, as_card, as_cards, cards_in
 from .errors import BadInput, IllegalMove, shown, whole_number
 from .rules import Rules
-from .view import Play, View, current_trick
+from .view import Play, View
 
 Hand = tuple[Card, ...]
 
@@ -135,7 +135,7 @@ class Round:
     @property
     def trick(self) -> tuple[Play, ...]:
         """The `(seat, card)` pairs of the trick in progress."""
-        return current_trick(self.plays, self.rules.players)
+        return self.plays[len(self.plays) - len(self.plays) % self.rules.players :]
 
     @property
     def moves(self) -> tuple[int, ...]:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
-
-import attrs
+from typing import TYPE_CHECKING, NamedTuple
 
 from .cards import Card, Suit
 from .errors import BadInput, IllegalMove, as_whole, shown
@@ -17,11 +15,8 @@ if TYPE_CHECKING:
 Play = tuple[int, Card]
 
 
-# No slots: tournaments build millions of views, and a frozen class fills a dict faster.
-@attrs.frozen(slots=False)
-class View:
-    """One seat's knowledge of a round. `bids`, `tricks_won` and `totals` are by seat."""
-
+# A tuple, since tournaments build millions of views, and no other value is built as fast.
+class _Known(NamedTuple):
     rules: Rules
     seat: int
     dealer: int
@@ -38,10 +33,18 @@ class View:
     totals: tuple[int, ...]
     key: int
 
+
+class View(_Known):
+    """One seat's knowledge of a round. `bids`, `tricks_won` and `totals` are by seat."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a view cannot be changed")
+
     @property
     def trick(self) -> tuple[Play, ...]:
         """The `(seat, card)` pairs of the trick in progress."""
-        return current_trick(self.plays, self.rules.players)
+        plays = self.plays
+        return plays[len(plays) - len(plays) % len(self.bids) :]
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -82,10 +85,6 @@ class View:
 
     def checked_move(self, move: object) -> int:
         return self.checked_bid(move) if None in self.bids else self.checked_card(move)
-
-
-def current_trick(plays: tuple[Play, ...], players: int) -> tuple[Play, ...]:
-    return plays[len(plays) - len(plays) % players :]
 
 
 def checked_view(view: object) -> View:

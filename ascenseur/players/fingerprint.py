@@ -1,10 +1,12 @@
 """A hash of a bot's source, by which a stored run notices that the bot has changed."""
 
+import ast
 import hashlib
 import inspect
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -87,10 +89,17 @@ class _Walk:
             return
         is_library = home != "__main__" and file.startswith(_LIBRARIES)
         if home != "__main__" and not (is_library and depth > 1):
-            yield from self._file(file)
+            yield from self._file(file) if is_library else self._with_neighbours(Path(file))
         if not is_library:
             for part in _named_by(value, with_data=home == "__main__" or not Path(file).is_file()):
                 yield from self._value(part, depth + 1)
+
+    def _with_neighbours(self, path: Path) -> Iterator[bytes]:
+        """A source file, and the files beside it that it imports, if only for a constant."""
+        for source in self._file(path):
+            yield source
+            for name in _imported_by(source):
+                yield from self._with_neighbours(path.parent / f"{name.replace('.', '/')}.py")
 
     def _file(self, name: str | Path) -> Iterator[bytes]:
         try:
@@ -100,6 +109,15 @@ class _Walk:
                 yield path.read_bytes().replace(b"\r\n", b"\n")
         except (OSError, ValueError):
             return  # most words of a command name no file
+
+
+def _imported_by(source: bytes) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ImportFrom) and node.module:
+                yield node.module
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                yield from (each.name for each in node.names)
 
 
 def _file_of(value: Any) -> str:

@@ -67,7 +67,7 @@ def view_from_code(code: str) -> View:
         round_index=at.round_index,
         totals=at.totals,
     )
-    return attrs.evolve(start.after(at.moves).view(at.seat), key=at.key)
+    return start.after(at.moves).view(at.seat)._replace(key=at.key)
 
 
 def describe(view: View) -> str:

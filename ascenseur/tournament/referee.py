@@ -16,6 +16,7 @@ from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
 from ..players.adapters import Chairs, Watch
 from .beacon import FIRST_MOVE, MANY_CHAIRS, MOVE, REFEREEING, STARTING_UP, Beacon
+from .entrants import Entrant
 from .faults import REPORTS_KEPT, STRIKES, BotFault, FaultReport, Hung, fault_of, with_evidence
 from .job import Job
 from .played import Played, move_spans
@@ -54,6 +55,7 @@ class Referee(Watch):
             self._beacon.calling(STARTING_UP, index, 0, 0, MANY_CHAIRS)
             self._bots[index] = Chairs(job.entrants[index].factory(), job.entrants[index].name)
         self._beacon.rest()
+        self._speakers = _speakers_for(job.entrants)
 
     def play(self, order: Order) -> Played:
         job, blocks = self._job, order.blocks
@@ -61,6 +63,8 @@ class Referee(Watch):
         played = Played.blank(job.rules, job.seed, blocks, lineups, len(job.entrants))
         self._order, self._played = order, played
         self._fault_counts: Counter[tuple[int, bool]] = Counter()  # by entrant, and strike or not
+        self._asked, self._every_row = self._speakers[lineups], np.arange(len(lineups))
+        self._everyone = np.unique(self._speakers[list(job.seating.entrants)]).tolist()
         totals = np.zeros_like(lineups)
         with self._beacon.listening():
             for index, span in enumerate(move_spans(job.rules)):
@@ -73,11 +77,17 @@ class Referee(Watch):
                     totals += played.points(index)
         for bot in self._bots.values():
             bot.new_games()
+        seats = np.bincount(lineups.ravel(), minlength=len(job.entrants))
+        spoken_for = np.bincount(self._speakers, seats)[self._speakers]
+        played.seconds = played.seconds[self._speakers] * seats / np.maximum(spoken_for, 1)
         return played
 
     def _gather_moves(self, rounds: RoundBatch, round_index: int, move: int) -> Ints:
+        if len(self._everyone) == 1:
+            call = self._everyone[0], round_index, move
+            return self._ask(call, rounds.views(), self._every_row)
         turns = rounds.words[at.TURN]
-        rows_of, counts = _rows_by_entrant(turns, self._played.lineups, len(self._job.entrants))
+        rows_of, counts = _rows_by_entrant(turns, self._asked, len(self._job.entrants))
         moves = np.empty(len(rounds), np.int64)
         for entrant in np.flatnonzero(counts).tolist():
             rows = rows_of[entrant, : counts[entrant]]
@@ -165,6 +175,12 @@ class Referee(Watch):
         """Ctrl-C never reaches a worker, so there it can only be the bot's own doing."""
         if isinstance(error, KeyboardInterrupt) and not self._is_worker:
             raise error
+
+
+def _speakers_for(entrants: tuple[Entrant, ...]) -> Ints:
+    """Who is asked for each entrant's moves: copies of a built-in bot all answer in one call."""
+    specs = [each.spec if each.is_built_in else index for index, each in enumerate(entrants)]
+    return np.array([specs.index(spec) for spec in specs])
 
 
 @kernel

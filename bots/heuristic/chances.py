@@ -1,87 +1,101 @@
-"""Counting cards: how likely each card is to take a trick, now or later.
+"""Counting cards: how likely each card is to take a later trick."""
 
-Each function is about one card in one position. None branches or loops on its arguments, so the
-loops over rows in `choice.py` vectorise.
-"""
+import numpy as np
 
-from typing import NamedTuple
-
-from ascenseur.batch.bits import Floats, above, pick, popcount, suit_mask, suit_of
+from ascenseur.batch.bits import (
+    Floats,
+    above,
+    lowest_bit,
+    pick,
+    popcount,
+    suit_mask,
+    suit_of,
+)
 from ascenseur.batch.jit import helper
-from ascenseur.batch.layout import Spot, beats, is_void, still_needs
+from ascenseur.batch.layout import Spot
 
 from . import weights as w
+from .odds import clipped, misses, one_over
+from .totals import Chances, Count, counted
 
 _EVERY_SEAT = 0x0101010101010101
 
-
-class Chances(NamedTuple):
-    ducking: float  # of a later trick, even if its holder ducks
-    trying: float  # of a later trick, if its holder tries
-    leading: float  # how much better it would stand with its holder on lead
-
-
-class Threats(NamedTuple):
-    """What a seat that is still to play may hold, as chances."""
-
-    lacks_suit: float
-    can_follow_higher: float
-    must_follow_higher: float
-    can_ruff: float
+# `notes` has a row of `Chances` for each card, and after them a row for each suit with what its
+# cards have in common. The base and the scale come once for ducking and once for trying.
+NOTES_SHAPE = 52 + 4, 5
+_BASE, _SCALE, _UNRUFFED = 0, 2, 4
 
 
 @helper
-def clipped(chance: float) -> float:
-    return pick(chance < 0.0, 0.0, pick(chance > 1.0, 1.0, chance))
+def count_cards(spot: Spot, tricks: int, surplus: float, weights: Floats, notes: Floats) -> Count:
+    """Note each card's chances of one of `tricks` tricks, and add them up.
+
+    The opponents want `surplus` more of those tricks than is their share.
+    """
+    for suit in range(4):
+        _weigh_suit(spot, suit, tricks, surplus, weights, notes)
+    count, cards = Count(0.0, 0.0, 0.0, 0.0, 0.0), spot.hand
+    while cards:
+        card, cards = lowest_bit(cards), cards & cards - 1
+        chances = _weigh_card(spot, card, tricks, weights, notes)
+        notes[card, 0], notes[card, 1], notes[card, 2] = chances
+        count = counted(count, chances, 1.0)
+    return count
 
 
 @helper
-def misses(unseen: int, held: int, wanted: int) -> float:
-    """Nearly the chance that `held` of the `unseen` cards include none of up to 31 `wanted`."""
-    each = clipped(1.0 - held / (max(unseen, wanted, 1) - 0.5 * (wanted - 1)))
-    power = 1.0
-    for bit in range(5):
-        power, each = pick(wanted >> bit & 1 == 1, power * each, power), each * each
-    return power
+def noted(notes: Floats, card: int) -> Chances:
+    row = np.uint64(card)
+    return Chances(notes[row, 0], notes[row, 1], notes[row, 2])
 
 
 @helper
-def later_chances(spot: Spot, card: int, tricks: int, surplus: float, weights: Floats) -> Chances:
-    """Looking ahead to `tricks` tricks, of which the opponents want `surplus` over their share."""
-    suit, trumps = suit_of(card), suit_mask(spot.trump)
-    own, rivals = spot.hand & suit_mask(suit), spot.unseen & suit_mask(suit)
-    unseen, higher = popcount(spot.unseen), popcount(rivals & above(card))
-    held, ending, is_trump = (spot.players - 1) * tricks, 1.0 / tricks, suit == spot.trump
-    guards = popcount(own & ~above(card)) - 1
+def _kind_of(spot: Spot, suit: int) -> int:
+    return pick(suit == spot.trump, 1, pick(spot.trump < 0, 2, 0))
 
+
+@helper
+def _weigh_suit(
+    spot: Spot, suit: int, tricks: int, surplus: float, weights: Floats, notes: Floats
+) -> None:
+    is_trump, trumps, opponents = suit == spot.trump, suit_mask(spot.trump), spot.players - 1
+    unseen, rivals = popcount(spot.unseen), popcount(spot.unseen & suit_mask(suit))
+    ending, share_held = one_over(tricks), tricks * one_over(unseen)
     shown_out = popcount(spot.voids >> suit & _EVERY_SEAT & ~(255 << 8 * spot.seat))
-    voids = shown_out + (spot.players - 1 - shown_out) * misses(unseen, tricks, popcount(rivals))
+    voids = shown_out + (opponents - shown_out) * misses(unseen, tricks, rivals)
     ruffers = voids * (1.0 - misses(unseen, tricks, popcount(spot.unseen & trumps)))
-    ruffed, per_unseen = ruffers / (1.0 + ruffers), 1.0 / max(unseen, 1)
-    master, height = misses(unseen, held, higher), 1.0 - higher / max(popcount(rivals), 1)
-    card_terms = (
-        1.0,
-        master,
-        misses(unseen, held, max(higher - guards, 0)),
-        height,
-        pick(guards == 0, height, 0.0),
-        pick(own & above(card) != 0, 1.0, 0.0),
-        (popcount(own) - 1) * ending,
-        0.25
-        * pick(is_trump, _shortness(spot) * (1.0 - ending), 1.0 * popcount(spot.hand & trumps)),
-        1.0 / spot.players,
-    )
-    table_terms = (
-        pick(is_trump, 1.0 - held * per_unseen, ruffed),
-        surplus * ending,
-        ending,
-        0.25 * popcount(rivals) * tricks * per_unseen,
-    )
-    kind = pick(is_trump, 1, pick(spot.trump < 0, 2, 0))
+    ruffed = ruffers / (1.0 + ruffers)
+
+    long = (popcount(spot.hand & suit_mask(suit)) - 1) * ending
+    support = pick(is_trump, _shortness(spot) * (1.0 - ending), 1.0 * popcount(spot.hand & trumps))
+    suit_terms = long, 0.25 * support, one_over(spot.players)
+    ruff = pick(is_trump, 1.0 - opponents * share_held, ruffed)
+    table_terms = ruff, surplus * ending, ending, 0.25 * rivals * share_held
+    for intent in range(2):
+        at = w.start_of(_kind_of(spot, suit), intent)
+        base = _weighed((1.0,), weights, at) + _weighed(suit_terms, weights, at + w.SUIT_TERMS_AT)
+        scale = 1.0 + _weighed(table_terms, weights, at + w.TABLE_TERMS_AT)
+        notes[52 + suit, _BASE + intent], notes[52 + suit, _SCALE + intent] = base, max(scale, 0.0)
+    notes[52 + suit, _UNRUFFED] = pick(is_trump, 0.0, (1.0 - ruffed) * ending)
+
+
+@helper
+def _weigh_card(spot: Spot, card: int, tricks: int, weights: Floats, notes: Floats) -> Chances:
+    suit = suit_of(card)
+    own, rivals = spot.hand & suit_mask(suit), spot.unseen & suit_mask(suit)
+    unseen, held = popcount(spot.unseen), (spot.players - 1) * tricks
+    higher, guards = popcount(rivals & above(card)), popcount(own & ~above(card)) - 1
+    master, height = misses(unseen, held, higher), 1.0 - higher * one_over(popcount(rivals))
+    guarded = misses(unseen, held, max(higher - guards, 0))
+    terms = master, guarded, height, height * (guards == 0), 1.0 * (own & above(card) != 0)
+
+    kind, row = _kind_of(spot, suit), np.uint64(52 + suit)
+    ducking = notes[row, _BASE] + _weighed(terms, weights, w.start_of(kind, 0) + 1)
+    trying = notes[row, _BASE + 1] + _weighed(terms, weights, w.start_of(kind, 1) + 1)
     return Chances(
-        _weighed(card_terms, table_terms, weights, kind, w.DUCK),
-        _weighed(card_terms, table_terms, weights, kind, w.TRY),
-        pick(is_trump, 0.0, master * (1.0 - ruffed) * ending),
+        clipped(ducking * notes[row, _SCALE]),
+        clipped(trying * notes[row, _SCALE + 1]),
+        master * notes[row, _UNRUFFED],
     )
 
 
@@ -95,68 +109,8 @@ def _shortness(spot: Spot) -> int:
 
 
 @helper
-def _weighed(
-    card_terms: tuple[float, ...],
-    table_terms: tuple[float, ...],
-    weights: Floats,
-    kind: int,
-    intent: int,
-) -> float:
-    chance, scale = 0.0, 1.0
-    for term in range(len(card_terms)):
-        chance += card_terms[term] * _weight(weights, kind, intent + term)
-    for term in range(len(table_terms)):
-        scale += table_terms[term] * _weight(weights, kind, intent + w.FIRST_TABLE_TERM + term)
-    return clipped(chance * pick(scale > 0.0, scale, 0.0))
-
-
-@helper
-def _weight(weights: Floats, kind: int, index: int) -> float:
-    plain = weights[index]
-    trump = weights[index + w.KIND_WIDTH]
-    no_trump = weights[index + 2 * w.KIND_WIDTH]
-    weight: float = pick(kind == 0, plain, pick(kind == 1, trump, no_trump))
-    return weight
-
-
-@helper
-def suit_led(spot: Spot, card: int) -> int:
-    return pick(spot.trick_size > 0, spot.led, suit_of(card))
-
-
-@helper
-def takes_the_lead(spot: Spot, card: int) -> bool:
-    """Whether `card` beats what is on the table."""
-    return (spot.trick_size == 0) | (beats(spot.best_card, spot.trump) >> card & 1 == 1)
-
-
-@helper
-def threats_to(spot: Spot, card: int) -> Threats:
-    unseen, held = popcount(spot.unseen), popcount(spot.hand)
-    following = spot.unseen & suit_mask(suit_led(spot, card))
-    winners = spot.unseen & beats(card, spot.trump)
-    lacks_suit = misses(unseen, held, popcount(following))
-    return Threats(
-        lacks_suit,
-        1.0 - misses(unseen, held, popcount(following & winners)),
-        misses(unseen, held, popcount(following & ~winners)) - lacks_suit,
-        1.0 - misses(unseen - popcount(following), held, popcount(winners & ~following)),
-    )
-
-
-@helper
-def overtakes(spot: Spot, card: int, seat: int, threats: Threats, weights: Floats) -> float:
-    """The chance that `seat` beats `card` in this trick, given whether it still wants tricks."""
-    needs = still_needs(spot, seat)
-    will = pick(
-        needs > 0, weights[w.EAGER], pick(needs == 0, weights[w.RELUCTANT], weights[w.BUSTED])
-    )
-    ruffs = pick(
-        is_void(spot, seat, spot.trump & 3), 0.0, threats.can_ruff * will * weights[w.RUFFS]
-    )
-    follows = (
-        will * threats.can_follow_higher
-        + (1.0 - will) * weights[w.FORCED] * threats.must_follow_higher
-    )
-    shown_out = is_void(spot, seat, suit_led(spot, card))
-    return clipped(pick(shown_out, ruffs, follows + threats.lacks_suit * ruffs))
+def _weighed(terms: tuple[float, ...], weights: Floats, first: int) -> float:
+    total: float = terms[0] * weights[np.uint64(first)]
+    for index in range(1, len(terms)):
+        total += terms[index] * weights[np.uint64(first + index)]
+    return total

@@ -15,12 +15,18 @@ from ascenseur.batch.bits import Floats
 from ascenseur.batch.jit import helper
 from ascenseur.engine.scoring import NAMED_TABLES, PointsTable
 
-from .chances import Chances
-
 # A goal's fields: the tricks to aim at, their points, and then in pairs what each further trick
 # over and each further trick short changes.
 AIM, POINTS, OVER, SHORT = range(4)
 _FURTHEST_MISS = 3
+
+
+class Chances(NamedTuple):
+    """One card's."""
+
+    ducking: float  # of a later trick, even if its holder ducks
+    trying: float  # of a later trick, if its holder tries
+    leading: float  # how much better it would stand with its holder on lead
 
 
 class Count(NamedTuple):
@@ -51,15 +57,16 @@ def shifted(count: Count, least: float, most: float) -> Count:
 
 
 @helper
-def chances_of_missing(
-    count: Count, aim: float, by: int, spread: float, doubt: float
-) -> tuple[float, float]:
-    """The chances of taking at least `by` tricks too many, and at least `by` too few."""
-    spread, doubt = abs(spread), abs(doubt) + 1e-3
-    return (
-        _smooth_step(count.least - (aim + by - 0.5), spread * count.least_variance + doubt),
-        _smooth_step((aim - by + 0.5) - count.most, spread * count.most_variance + doubt),
-    )
+def expected_points(count: Count, goal: Floats, spread: float, doubt: float) -> float:
+    """The goal's points, and what each further trick over or short changes, by its chance."""
+    least_width = abs(spread) * count.least_variance + abs(doubt) + 1e-3
+    most_width = abs(spread) * count.most_variance + abs(doubt) + 1e-3
+    changes = 0.0
+    for further in range(len(goal) // 2 - 1):
+        over = _smooth_step(count.least - (goal[AIM] + further + 0.5), least_width)
+        short = _smooth_step((goal[AIM] - further - 0.5) - count.most, most_width)
+        changes += over * goal[OVER + 2 * further] + short * goal[SHORT + 2 * further]
+    return float(goal[POINTS] + changes)
 
 
 @helper

@@ -9,6 +9,8 @@ Trumps, plain suits and rounds without trumps each have their own weights, which
 import json
 from pathlib import Path
 
+from ascenseur.batch.jit import helper
+
 KINDS = ("plain", "trump", "notrump")
 INTENTS = ("duck", "try")
 CARD_TERMS = (
@@ -54,12 +56,16 @@ _TERMS = (*CARD_TERMS, *TABLE_TERMS)
 NAMES = (*(f"{k}_{i}_{term}" for k in KINDS for i in INTENTS for term in _TERMS), *OTHERS)
 
 # Where the weights lie in an array that follows NAMES.
-DUCK, TRY, KIND_WIDTH = 0, len(_TERMS), 2 * len(_TERMS)
-FIRST_TABLE_TERM = len(CARD_TERMS)
+SUIT_TERMS_AT, TABLE_TERMS_AT, _WIDTH = _TERMS.index("long"), len(CARD_TERMS), len(_TERMS)
 (
     LEAD_DUCK, LEAD_TRY, EAGER, RELUCTANT, BUSTED, RUFFS, FORCED, SPOIL, CASH, SHED,
     VOID_TO_DISCARD, VOID_TO_RUFF, DRAW_TRUMPS, PLAY_SPREAD, PLAY_DOUBT, BID_SPREAD, BID_DOUBT,
     BID_DUCK, BID_TRY, BID_HUNGER,
-) = range(len(KINDS) * KIND_WIDTH, len(NAMES))  # fmt: skip
+) = range(len(NAMES) - len(OTHERS), len(NAMES))  # fmt: skip
 
 FITTED: dict[str, float] = json.loads(Path(__file__).with_name("weights.json").read_text())
+
+
+@helper
+def start_of(kind: int, intent: int) -> int:
+    return (2 * kind + intent) * _WIDTH

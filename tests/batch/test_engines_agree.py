@@ -15,6 +15,8 @@ from ascenseur.batch.unpacking import unpacked
 from ascenseur.engine.cards import cards_in, mask_of
 from ascenseur.research.openspiel import action_of, move_of, state_of
 
+pytestmark = pytest.mark.kernels
+
 
 @given(house_rules(), st.integers(0, 2**64 - 1))
 def test_the_batch_engine_is_the_readable_one(rules, seed):

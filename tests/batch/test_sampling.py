@@ -12,6 +12,8 @@ import ascenseur as asc
 from ascenseur.batch.inference import Inference, bids_like
 from ascenseur.engine.cards import DECK, mask_of
 
+pytestmark = pytest.mark.kernels
+
 
 def every_deal(view):
     """The slow twin: try all the ways to hand out the unseen cards, and keep those that replay."""

@@ -147,6 +147,7 @@ def test_a_failing_bidder_is_named_with_its_hand_and_the_others_stand(answer, in
     assert found["zero"].points == bench(["zero"])["zero"].points
 
 
+@pytest.mark.kernels
 def test_breakdowns_and_the_matrix():
     tables = [asc.Rules(players, peak=3) for players in (3, 5)]
     found = bench(["heuristic"], rules=tables, player=["heuristic", "random"], rounds=3000)[

@@ -16,7 +16,7 @@ SPECS = [
     "montecarlo:samples=2,rollout=random,objective=points,inference=false",
     "heuristic:bidder=point-count",
 ]
-pytestmark = pytest.mark.parametrize("spec", SPECS)
+pytestmark = [pytest.mark.parametrize("spec", SPECS), pytest.mark.kernels]
 
 
 @settings(max_examples=12)

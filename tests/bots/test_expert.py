@@ -49,7 +49,9 @@ def test_quantising_keeps_the_outputs(torch):
 def test_training_can_start_from_trained_weights(torch):
     train(Path("run"), Settings(iterations=1, decisions=50, start_from=str(SHIPPED)))
     views = asc.ViewBatch.from_views(some_views(asc.Rules(), 1))
-    before, after = (asc.load_bot(s).act(views) for s in ("expert", "expert:weights=run/weights.npz"))
+    before, after = (
+        asc.load_bot(s).act(views) for s in ("expert", "expert:weights=run/weights.npz")
+    )
     assert (before == after).mean() > 0.8
     with pytest.raises(asc.AscenseurError, match="another width"):
         train(Path("other"), Settings(width=8, start_from=str(SHIPPED)))

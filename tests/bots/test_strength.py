@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from ascenseur.bots.heuristic import fit
-from ascenseur.bots.heuristic.chances import misses
+from ascenseur.bots.heuristic.odds import misses
 from ascenseur.bots.heuristic.weights import FITTED, NAMES
 from support import SCORINGS, played
 
@@ -51,20 +51,11 @@ def test_search_improves_on_its_rollout_bot():
     assert asc.edge(spec, "random", rules, games=400, seed=1, workers=0).low > 2
 
 
-def test_the_chance_of_missing_is_close_to_the_exact_one():
+def test_the_chance_of_missing_is_hypergeometric():
     from scipy.stats import hypergeom
 
-    for unseen, held, wanted in [
-        (41, 10, 3),
-        (41, 30, 2),
-        (30, 5, 13),
-        (50, 1, 25),
-        (9, 3, 0),
-        (6, 6, 1),
-    ]:
-        assert misses(unseen, held, wanted) == pytest.approx(
-            hypergeom.pmf(0, unseen, wanted, held), abs=0.02
-        )
+    for unseen, held, wanted in [(41, 10, 3), (41, 30, 2), (51, 1, 25), (9, 3, 0), (6, 6, 1)]:
+        assert misses(unseen, held, wanted) == pytest.approx(hypergeom.pmf(0, unseen, wanted, held))
 
 
 def test_the_fit_improves_a_bad_weight_and_writes_every_name(monkeypatch):

@@ -1,7 +1,6 @@
 import gc
 from collections import Counter
 
-import attrs
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -85,7 +84,7 @@ def test_every_card_is_as_likely_in_every_place():
 
 def test_a_view_is_frozen_and_leads_to_no_hidden_card():
     view = Round.deal(Rules(), seed=987654321, round_index=4).view(0, seed=987654321)
-    with pytest.raises(attrs.exceptions.FrozenInstanceError):
+    with pytest.raises(AttributeError):
         view.hand = ()
     reached, frontier = [], [view]
     while frontier:

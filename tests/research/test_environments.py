@@ -50,6 +50,7 @@ def test_a_single_round_and_its_errors():
     assert steps == 12
 
 
+@pytest.mark.kernels
 def test_version_1_of_the_encoding():
     start = asc.Round.from_hands(asc.Rules(3), ["2C 3C", "2D 4D", "AC AS"], turned="5C").after(
         [1, 0, 2]

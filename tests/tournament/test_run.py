@@ -57,6 +57,7 @@ def test_no_figure_depends_on_the_workers_or_the_size_of_orders(monkeypatch):
     assert run(0) == first
 
 
+@pytest.mark.kernels
 def test_the_standings_are_what_the_records_add_up_to():
     result = asc.run_tournament(
         ["heuristic", "random", Cautious, Dicey], SHORT, 40, seed=3, workers=0
@@ -150,6 +151,14 @@ def test_a_script_with_no_main_guard_runs_on_workers_whatever_the_hash_seed():
         for command, seed in ((script, "1"), (cell, "2"))
     }
     assert [len(output.strip()) for output in outputs] == [64]
+
+
+def test_copies_that_share_a_call_play_as_they_would_apart():
+    specs = ["heuristic", "random", "heuristic", "random", "random"]
+    shared = asc.run_tournament(specs, SHORT, 50, seed=1, workers=0)
+    apart = asc.run_tournament(list(map(asc.load_bot, specs)), SHORT, 50, seed=1, workers=0)
+    assert shared.digest == apart.digest
+    assert all(each.seconds_a_move > 0 for each in shared.standings)
 
 
 def test_a_bot_that_cannot_be_sent_is_named_before_play():

@@ -42,6 +42,7 @@ def small_parts(monkeypatch):
     monkeypatch.setattr(store, "_ROWS_A_PART", 1)
 
 
+@pytest.mark.kernels
 def test_the_parts_hold_a_row_for_each_seat_of_each_round(small_parts):
     result, rows = run(out="run"), pq.read_table("run/rounds").to_pylist()
     assert len(rows) == 200 * 5 * 4
