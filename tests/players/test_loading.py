@@ -1,3 +1,4 @@
+import re
 import shlex
 import sys
 from functools import partial
@@ -159,3 +160,10 @@ def test_a_fingerprint_follows_the_code_and_not_the_run():
     assert fingerprint(spec) == before
     Path("mine/helper.py").write_text("BID = 1")
     assert fingerprint(spec) != before
+
+
+def test_the_library_never_imports_the_bots():
+    imports = re.compile(r"^\s*(from|import) (ascenseur\.|\.\.)?bots\b", re.MULTILINE)
+    sources = list(ROOT.glob("ascenseur/**/*.py"))
+    assert sources
+    assert [path for path in sources if imports.search(path.read_text())] == []

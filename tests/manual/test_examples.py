@@ -1,0 +1,41 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, ascenseur
+
+
+def example(name):
+    script = ROOT / "examples" / f"{name}.py"
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "bot"), [("custom_bot", "TrumpCounter"), ("vectorised_bot", "Vectorised")]
+)
+def test_example_bots_rank_between_the_built_in_ones(name, bot):
+    assert re.findall(r"^\d +(\w+)", example(name), re.MULTILINE) == ["heuristic", bot, "random"]
+
+
+def test_the_example_program_keeps_the_contract():
+    spec = f"exec:'{sys.executable}' '{ROOT / 'examples' / 'exec_bot.py'}'"
+    assert "FAILED" not in ascenseur("check", spec, "--move-timeout", 30).stdout
+
+
+def test_the_hook_costs_the_dealer():
+    with_hook, without = (
+        [float(cost) for cost in line.split(":")[1].split()]
+        for line in example("dealers_handicap").splitlines()
+    )
+    assert len(with_hook) == 10
+    assert all(hooked > free for hooked, free in zip(with_hook, without, strict=True))
+    assert Path("dealers_handicap.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_example_agent_learns():
+    untrained, trained = map(float, re.findall(r"edge (\S+)", example("train_agent")))
+    assert trained > max(untrained, 0) + 0.5
