@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pyspiel
-from ascenseur.bots import RandomBot
 
 import ascenseur as asc
 from ascenseur import research
@@ -18,7 +17,6 @@ from .measuring import COMMAND, SEED, Settings, cost_of, markdown, one_core, wal
 
 RULES = asc.Rules(players=4, schedule=[10])
 GAME = pyspiel.load_game("oh_hell", {"players": 4, "num_tricks_fixed": 10})
-REPEATS = 3
 
 Work = Callable[[int], object]
 
@@ -68,12 +66,12 @@ def _batch_environment(rounds: int) -> None:
             step = table.step(research.to_actions(step.views, bot.act(step.views)))
 
 
-def _rates(*works: tuple[Work, int]) -> list[float]:
+def _rates(*works: tuple[Work, int], repeats: int = 3) -> list[float]:
     """Rounds a second: the median of runs taken in turn, after a small run to load the kernels."""
     seconds: list[list[float]] = [[] for _ in works]
     for work, _ in works:
         work(8)
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         for times, (work, rounds) in zip(seconds, works, strict=True):
             started = time.perf_counter()
             work(rounds)
@@ -89,16 +87,16 @@ def tables(settings: Settings) -> Iterator[str]:
         cpp, random_bots, apart, heuristic, strings, plain, tensors, environment = _rates(
             (_openspiel_in_cpp, thousands(40)),
             (_tournament("random"), thousands(3_000)),
-            (_tournament(RandomBot, workers=0), thousands(1_000)),
+            (_tournament(type(asc.load_bot("random")), workers=0), thousands(1_000)),
             (_tournament("heuristic"), thousands(200)),
             (_openspiel_in_python("information_state_string"), thousands(6)),
             (_tournament(Reader), thousands(100)),
             (_openspiel_in_python("information_state_tensor"), thousands(2)),
             (_batch_environment, thousands(200)),
         )
-    games = settings.scaled(400)
+    games = settings.scaled(800)
     alone, paired = _rates(
-        (_tournament("montecarlo"), games), (_tournament("montecarlo", 2), games)
+        (_tournament("montecarlo"), games), (_tournament("montecarlo", 2), games), repeats=1
     )
     rows = [
         (

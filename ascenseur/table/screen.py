@@ -28,7 +28,10 @@ class Screen:
         if clear:
             self._console.clear() if self._console.is_terminal else self._console.print()
         for part in parts:
-            self._console.print(printable(part) if isinstance(part, str) else part)
+            if isinstance(part, str):
+                self._console.print(printable(part), soft_wrap=True)
+            else:
+                self._console.print(part)
 
     def card(self, card: Card | None) -> Text:
         if card is None:
