@@ -31,20 +31,20 @@ _PLAYS = _objects([(seat, card) for seat in range(7) for card in DECK])
 
 def unpacked(views: ViewBatch) -> Iterator[View]:
     """Each row as a `View`, which holds nothing of the other rows."""
-    players = views.rules.players
+    players, hands = views.rules.players, _card_tuples(views.hand)
     fields = zip(
         repeat(views.rules),
         views.seat.tolist(),
         views.dealer.tolist(),
         views.hand_size.tolist(),
-        _card_tuples(views.hand),
+        hands.tolist(),
         _CARDS[views.turned].tolist(),
         _SUITS[views.trump].tolist(),
         _row_tuples(_BIDS[by_seat(views.words[at.BIDS], players)]),
         _row_tuples(by_seat(views.words[at.WON], players)),
         _play_tuples(views),
         map(_bid_tuple, views.legal_bids.tolist()),
-        _card_tuples(views.legal_cards),
+        _legal_card_tuples(views, hands).tolist(),
         views.round_index.tolist(),
         _row_tuples(views.totals),
         views.key.tolist(),
@@ -71,22 +71,28 @@ def _play_tuples(views: ViewBatch) -> Iterator[tuple[Any, ...]]:
     return (row[:length] for row, length in zip(rows, lengths.tolist(), strict=False))
 
 
-def _card_tuples(masks: Ints) -> list[tuple[Any, ...]]:
+def _card_tuples(masks: Ints) -> Objects:
     parts = [table[masks >> 13 * suit & ONE_SUIT] for suit, table in enumerate(_holdings())]
-    joined: list[tuple[Any, ...]] = (parts[0] + parts[1] + (parts[2] + parts[3])).tolist()
+    joined: Objects = parts[0] + parts[1] + (parts[2] + parts[3])
     return joined
 
 
+def _legal_card_tuples(views: ViewBatch, hands: Objects) -> Objects:
+    """They are the whole hand or its cards of the suit led, so no new tuple is needed."""
+    legal, led = views.legal_cards, views.words[at.TURN] >> 8 * at.LED & 3
+    return np.where(legal == views.hand, hands, _holdings()[led, legal >> 13 * led & ONE_SUIT])
+
+
 @cache
-def _holdings() -> list[Objects]:
-    """For each suit, the tuple of cards that each of its 13-bit masks stands for."""
+def _holdings() -> Objects:
+    """`[suit, mask]`: the tuple of cards that 13 bits stand for."""
     tables = []
     for suit in Suit:
         table: list[tuple[Any, ...]] = [()]
         for card in DECK[13 * suit : 13 * suit + 13]:
             table += [(*lower, card) for lower in table]
         tables.append(_objects(table))
-    return tables
+    return np.stack(tables)
 
 
 @cache

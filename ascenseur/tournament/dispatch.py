@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import Any
 
-from .backends import Timed, open_backend
+from .backends import InProcess, Timed, open_backend
 from .faults import STRIKES, FaultReport, Warner
 from .job import Job
 from .played import Played, move_spans
@@ -16,6 +16,10 @@ _FIRST_GAMES = 32
 _SECONDS_AN_ORDER = 3.0
 _MOST_GAMES = 16_384
 _MOST_MOVES = 4_000_000
+# Past this many games, the instances of plain bots fall out of the processor's cache. So a larger
+# order is only for bots that would finish it in a moment.
+_ROOMY_GAMES, _A_MOMENT = 4096, 0.2
+_SECONDS_TO_START_WORKERS = 1.0
 
 
 class Withdrawn(Exception):
@@ -46,12 +50,12 @@ def play_blocks(
     job: Job, blocks: range, strikes: Strikes, warn: Warner, workers: int | None, scheduler: Any
 ) -> Generator[Played, None, None]:
     """Close the generator to end its workers."""
+    if workers is None and scheduler is None and not job.needs_supervision:
+        blocks = yield from _play_while_short(job, blocks, warn)
     if not blocks:
         return
     backend = open_backend(job, workers, scheduler, warn)
-    most_games = min(_MOST_GAMES, _MOST_MOVES // move_spans(job.rules)[-1].stop)
-    largest = max(most_games // job.games_a_block, 1)
-    smallest = min(max(_FIRST_GAMES // job.games_a_block, 1), largest)
+    smallest = _blocks_in(_FIRST_GAMES, job)
     size, start = smallest, blocks.start
     pending: deque[Callable[[], Timed]] = deque()
     try:
@@ -60,7 +64,7 @@ def play_blocks(
             # Spare orders keep workers busy while the oldest is awaited.
             while start < blocks.stop and len(pending) < 2 * slots - 1:
                 share = -(-(blocks.stop - start) // (2 * slots - 1))
-                stop = min(start + min(size, max(share, smallest, size // 4)), blocks.stop)
+                stop = min(start + min(size, max(share, smallest // 2, size // 4)), blocks.stop)
                 pending.append(backend.submit(range(start, stop)))
                 start = stop
             try:
@@ -71,8 +75,31 @@ def play_blocks(
             for report in played.faults:
                 warn(report)
             strikes.add(played.faults)
-            fitting = int(len(played.blocks) * min(_SECONDS_AN_ORDER / max(seconds, 1e-3), 16))
-            size = min(max(fitting, smallest // 2, 1), largest)
+            size = max(_next_size(played, seconds, job), smallest // 2)
             yield played
     finally:
         backend.close()
+
+
+def _play_while_short(job: Job, blocks: range, warn: Warner) -> Generator[Played, None, range]:
+    """Play in this process until the run proves long enough to repay workers; return the rest."""
+    backend, size, spent = InProcess(job, warn), 1, 0.0
+    while blocks:
+        played, seconds = backend.submit(blocks[:size])()
+        yield played
+        blocks, spent = blocks[size:], spent + seconds
+        if min(spent, seconds / size * len(blocks) / 2) > _SECONDS_TO_START_WORKERS:
+            break
+        size = _next_size(played, seconds, job)
+    return blocks
+
+
+def _next_size(played: Played, seconds: float, job: Job) -> int:
+    games_a_second = len(played.games) / max(seconds, 1e-3)
+    roomy = max(_ROOMY_GAMES, games_a_second * _A_MOMENT)
+    return _blocks_in(min(games_a_second * _SECONDS_AN_ORDER, 16 * len(played.games), roomy), job)
+
+
+def _blocks_in(games: float, job: Job) -> int:
+    games = min(games, _MOST_GAMES, _MOST_MOVES // move_spans(job.rules)[-1].stop)
+    return max(int(games) // job.games_a_block, 1)
