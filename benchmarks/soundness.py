@@ -98,7 +98,9 @@ def tables(settings: Settings) -> Iterator[str]:
             ("A better by twice the margin", *_verdicts(careful, careless, margin, runs)),
         ],
     )
-    pairs = [("heuristic:eager=0.5", "heuristic"), ("expert", "heuristic"), ("random", "heuristic")]
+    pairs = [
+        (a, "heuristic") for a in ("heuristic:eager=0.5", "heuristic:bidder=point-count", "random")
+    ]
     yield markdown(
         ["Pair", "In a tournament", "In `compare`"],
         [(f"`{a}` and `{b}`", *_savings(a, b, settings.scaled(4_000))) for a, b in pairs],

@@ -32,8 +32,11 @@ def count_cards(spot: Spot, tricks: int, surplus: float, weights: Floats, notes:
 
     The opponents want `surplus` more of those tricks than is their share.
     """
-    for suit in range(4):
+    cards = spot.hand
+    while cards:
+        suit = suit_of(lowest_bit(cards))
         _weigh_suit(spot, suit, tricks, surplus, weights, notes)
+        cards &= ~suit_mask(suit)
     count, cards = Count(0.0, 0.0, 0.0, 0.0, 0.0), spot.hand
     while cards:
         card, cards = lowest_bit(cards), cards & cards - 1
