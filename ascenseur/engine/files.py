@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import secrets
 import tomllib
 from collections.abc import Iterator
@@ -54,6 +55,10 @@ def decoded(data: bytes, fallback: str = "cp1252") -> str:
 
 def read_toml(path: PathLike) -> dict[str, Any]:
     text = decoded(read_bytes(path, MAX_TOML_BYTES))
+    # Text copied from a web page has no-break spaces, which TOML allows only within quotes.
+    text = re.sub(
+        r"""("(?:\\.|[^"\\\n])*+"?|'[^'\n]*')|\xa0""", lambda found: found[1] or " ", text
+    )
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -1,6 +1,7 @@
 """What the stored formats share: a version check, strict fields, and rules as plain data."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MAX_JSON_BYTES = 20_000_000
+_WHOLE_NUMBER_KEYS = ("players", "peak", "hook", "games", "seed", "workers")
 RULE_KEYS = tuple(field.name for field in attrs.fields(Rules) if field.init)
 
 
@@ -39,8 +41,14 @@ def known_keys(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> di
             raise unknown(kind, written, known)
         if key in found:
             raise BadInput(f"the {kind} {key} is given twice")
-        found[key] = value
+        found[key] = _as_meant(value) if key in _WHOLE_NUMBER_KEYS else value
     return found
+
+
+def _as_meant(value: object) -> object:
+    """5 for `5.0` or `"5"`, and anything else as it is."""
+    match = isinstance(value, str | float) and re.fullmatch(r"([0-9]{1,20})(\.0)?", str(value))
+    return int(match[1]) if match else value
 
 
 def read_rule_settings(path: PathLike) -> dict[str, Any]:
@@ -58,7 +66,7 @@ def check_format(data: object, name: str, newest: int) -> None:
     """Refuse `data` unless it is marked as format `name`, in a version that can be read."""
     if not isinstance(data, dict) or data.get("format") != name:
         raise BadInput(f'expected a JSON object with "format": "{name}"')
-    version = data.get("version")
+    version = _as_meant(data.get("version"))
     if type(version) is not int or version < 1:
         raise BadInput(f'"version" must be a whole number from 1 to {newest}, not {shown(version)}')
     if version > newest:

@@ -59,8 +59,9 @@ class _Row:
 
 
 def _whole(text: str) -> int | None:
-    match = re.fullmatch(r"'?\+?([0-9]{1,6})(?:[.,]0*)?", text)
-    return int(match[1]) if match else None
+    match = re.fullmatch(r"'?\+?(\d{1,6}(?:[.,]\d{0,15})?(?:[eE]\+?0*\d)?)", text)
+    number = float(match[1].replace(",", ".")) if match else None
+    return int(number) if number is not None and number.is_integer() else None
 
 
 def written_rounds(grid: Grid, layout: Layout) -> tuple[list[str], list[WrittenRound]]:

@@ -110,7 +110,10 @@ def _line(
     bids, tricks = [], []
     for name in names:
         if (entry := written.entries.get(name)) is None:
-            raise BadInput(f"{where}: there is no row for {name}; are the names spelt alike?")
+            raise BadInput(
+                f"{where}: there is no row for {name}, only for {shown(list(written.entries))}; "
+                "write each name, and each round's number, the same way throughout"
+            )
         if entry.bid is None or entry.tricks is None:
             blank = "bid" if entry.bid is None else "tricks"
             raise BadInput(

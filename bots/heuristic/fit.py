@@ -50,12 +50,17 @@ def _margin(bot: HeuristicBot, table: BatchEnv, seat: int, seed: int) -> float:
 def _trial(weights: Floats, rounds: int, rng: np.random.Generator) -> Floats:
     """One estimate of the margin's gradient, at a table drawn at random."""
     players = int(rng.choice([3, 4, 4, 5, 6, 7]))
-    hand_size = int(rng.integers(1, min(11, 52 // players) + 1))
-    rules = Rules(players, schedule=[hand_size], trump="none" if rng.random() < 0.2 else "turned")
+    peak, has_trumps = max(Rules(players).hand_sizes), rng.random() < 0.7
+    is_peak = not has_trumps and rng.random() < 0.6  # where the classic game has no trumps
+    hand_size = peak if is_peak else int(rng.integers(1, min(11, 52 // players) + 1))
+    rules = Rules(players, schedule=[hand_size], trump="turned" if has_trumps else "none")
     seat, seed = int(rng.integers(players)), int(rng.integers(2**32, 2**62))
-    field = {other: _bot(weights) for other in range(players) if other != seat}
+    opponent = _bot(weights) if rng.random() < 0.9 else "random"  # so that it trusts no bid blindly
+    field = {other: opponent for other in range(players) if other != seat}
     table = BatchEnv(rules, rounds, bots=field)
-    nudge = NUDGE * rng.standard_normal(len(weights))
+    # A weight that this table does not use would only drift.
+    unused = ("notrump_",) if has_trumps else ("plain_", "trump_")
+    nudge = NUDGE * rng.standard_normal(len(weights)) * [not n.startswith(unused) for n in NAMES]
     up, down = (_margin(_bot(weights + way * nudge), table, seat, seed) for way in (1, -1))
     return (up - down) * nudge
 

@@ -25,6 +25,13 @@ def test_plain_cases(spec):
         assert str(bot.play(played(start, "5H 6H").view(2))) == best
 
 
+@pytest.mark.parametrize("spec", ["heuristic", "expert"])
+def test_bids_keep_up_with_the_tricks_in_a_long_round_without_trumps(spec):
+    rules = asc.Rules(schedule=[10], trump="none")
+    (bidder,) = asc.bench_bidders([spec], rules, spec, spec, 2000, 1, regret_hands=0).bidders
+    assert abs(bidder.bias) < 0.5
+
+
 @pytest.mark.parametrize("spec", ["heuristic", "montecarlo"])
 def test_it_plays_to_the_scoring_in_force(spec):
     def card_after_a_bust(scoring):

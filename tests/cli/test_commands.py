@@ -157,3 +157,9 @@ def test_bidding_and_advise():
     assert "<svg" in Path("b.html").read_text()
     advice = result_of("advise", "--hand", "AS KS 3h 2d", "--turned", "9S", "--bids", "1,0,0")
     assert (advice["best"], [each["bid"] for each in advice["bids"]]) == (2, [0, 1, 2, 4])
+
+
+def test_numbers_and_spaces_as_people_paste_them():
+    Path("rules.toml").write_text('players =\xa0"5"\npeak = 2.0\n', encoding="utf-8")
+    rules = result_of("tournament", "random", "random", "--rules", "rules.toml")["rules"]
+    assert (rules["players"], rules["peak"]) == (5, 2)

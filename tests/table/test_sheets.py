@@ -48,6 +48,7 @@ def test_the_samples(name):
         lambda text: text.replace(",", " ,\xa0"),
         lambda text: text.upper(),
         lambda text: text.replace(",2", ",2.0"),
+        lambda text: text.replace(",2", ",2.00E+00").replace(",1", ",１"),
         lambda text: text.replace(",", ";").replace(";1", ";1,00"),
         lambda text: by_line(text, lambda line: f",{line},{'notes' if 'bid' in line else 'ha'}"),
         lambda text: by_line(
