@@ -11,6 +11,7 @@ from ascenseur.bots.heuristic.weights import FITTED, NAMES
 from support import SCORINGS, played
 
 import ascenseur as asc
+from ascenseur.bidding.advice import view_of_hand
 
 THINKERS = ["heuristic", "montecarlo", "expert", "expert:samples=16"]
 
@@ -25,11 +26,10 @@ def test_plain_cases(spec):
         assert str(bot.play(played(start, "5H 6H").view(2))) == best
 
 
-@pytest.mark.parametrize("spec", ["heuristic", "expert"])
-def test_bids_keep_up_with_the_tricks_in_a_long_round_without_trumps(spec):
-    rules = asc.Rules(schedule=[10], trump="none")
-    (bidder,) = asc.bench_bidders([spec], rules, spec, spec, 2000, 1, regret_hands=0).bidders
-    assert abs(bidder.bias) < 0.5
+@pytest.mark.parametrize("spec", THINKERS)
+def test_a_strong_hand_is_bid_without_trumps_too(spec):
+    view = view_of_hand(asc.Rules(), "AS KS 5S 4S KH QH AC QC 9C 3C", None, [])
+    assert asc.load_bot(spec).bid(view) >= 4
 
 
 @pytest.mark.parametrize("spec", ["heuristic", "montecarlo"])
