@@ -1,5 +1,6 @@
 """Every bidder on the same hands, seats, earlier bids, field and card player."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..batch.views import points_array
 from ..engine.errors import BadInput, whole_number
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
+from ..engine.text import printable
 from ..players.adapters import Chairs
 from ..players.bidders import Bidder, BidderFailed, nearest_legal
 from ..players.loading import Bot, by_name, name_of
@@ -90,6 +92,7 @@ def _ask(bidder: Bidder, ledger: Ledger, hands: Hands) -> bool:
             ledger.note_bids(hands.numbers, estimates, nearest_legal(estimates, hands.views.legal))
         except BidderFailed as failure:
             ledger.error = f"{failure.reason}. {describe(failure.view)}"
+            warnings.warn(printable(f"{ledger.name} failed: {ledger.error}"), stacklevel=3)
     return not ledger.error
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from . import options as o
 from .output import as_json, check_writable, progress_bar, results_only
@@ -77,3 +77,5 @@ def command(
             from ..bidding.report import bench_page
 
             write_text(html, bench_page(result))
+    if not standing:
+        raise Exit(2)

@@ -76,7 +76,7 @@ class View(_Known):
         if not self.legal_cards:
             rule = "the bidding is not over" if None in self.bids else "it is not its turn"
         elif number is None or not 0 <= number < 52:
-            rule = "that is not a Card"
+            rule = "that is not a Card" + "; Card.parse reads text" * isinstance(card, str)
         elif (card := Card(number)) not in self.hand:
             rule = "that card is not in its hand"
         else:

@@ -4,9 +4,11 @@ import copy
 import math
 import numbers
 import os
+import traceback
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -115,7 +117,10 @@ def nearest_legal(estimates: Floats, legal: Ints) -> Ints:
 
 
 def _reason(error: BaseException) -> str:
-    return str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}"
+    if isinstance(error, BadInput):
+        return str(error)
+    raised_at = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(raised_at.filename).name}:{raised_at.lineno})"
 
 
 def _bids(thing: object) -> bool:

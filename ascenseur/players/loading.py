@@ -1,6 +1,7 @@
 """From anything that stands for a bot to new players of it."""
 
 import copy
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -68,6 +69,11 @@ def _factory_of_spec(spec: Spec) -> Factory:
         others = dict(spec.parameters)
         bidder = others.pop("bidder")
         return with_bidder(_factory_of_spec(attrs.evolve(spec, parameters=others)), bidder)
+    if inspect.isfunction(target) and "view" in parameters_of(target):
+        raise BadInput(
+            f"{spec.name} is a bidder, not a whole bot; give it a card player, as in "
+            f"heuristic:bidder={spec.where}:{spec.name}"
+        )
     if not spec.parameters:
         return factory_of(target)
     if not callable(target):

@@ -18,7 +18,7 @@ from .job import Job
 from .played import Played
 from .run import MAX_GAMES
 from .seating import Substitution
-from .statistics import Estimate, SequentialTest
+from .statistics import BURN_IN, Estimate, SequentialTest
 from .tables import Table, Tabular
 from .tally import Tally
 
@@ -49,6 +49,8 @@ class Comparison(Tabular):
             "equivalent": f"They are equivalent within {self.margin:g} points a game.",
             "undecided": "The games ran out before a verdict.",
         }[self.verdict]
+        if self.games < (fewest := BURN_IN * 2 * self.rules.players):
+            sentence += f" None is given in under {fewest:,} games, as the interval is still rough."
         interval = f"{self.low:+.2f} to {self.high:+.2f}"
         field, level = ", ".join(self.field), f"{100 - 100 * self.alpha:g}%"
         return [

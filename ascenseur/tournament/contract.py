@@ -21,7 +21,6 @@ from .run import run_tournament
 from .standings import TournamentResult
 
 _SEED = 1
-_BOT = "the bot"
 
 
 @attrs.frozen
@@ -41,9 +40,14 @@ def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:
     """The bot plays in a worker process, so one that hangs or exits fails like any other."""
 
     def play(players: int) -> TournamentResult:
-        entrants = {_BOT: bot, "random": "random"}
         return run_tournament(
-            entrants, _rules(players), 8, _SEED, 1, move_timeout=move_timeout, on_fault="stop"
+            [bot, "random"],
+            _rules(players),
+            8,
+            _SEED,
+            1,
+            move_timeout=move_timeout,
+            on_fault="stop",
         )
 
     results = []
@@ -57,7 +61,7 @@ def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:
     except BotFault as fault:
         yield Check(name, False, str(fault))
         return
-    seconds = max(s.seconds_a_move for r in results for s in r.standings if s.name == _BOT)
+    seconds = max(s.seconds_a_move for r in results for s in r.standings if s.name == r.names[0])
     yield Check(
         "fast enough", True, f"{duration(seconds)} a move, and none over {move_timeout:g} s"
     )

@@ -135,6 +135,7 @@ def test_estimates_and_forbidden_bids_go_to_the_nearest_legal_bid_and_are_counte
     "answer", [lambda: 1 / 0, lambda: None, lambda: math.nan, lambda: True, lambda: "2"]
 )
 @pytest.mark.parametrize("in_batches", [False, True])
+@pytest.mark.filterwarnings("ignore:bad failed")
 def test_a_failing_bidder_is_named_with_its_hand_and_the_others_stand(answer, in_batches):
     def plain(view):
         return answer() if 51 in view.hand else 0

@@ -163,3 +163,11 @@ def test_numbers_and_spaces_as_people_paste_them():
     Path("rules.toml").write_text('players =\xa0"5"\npeak = 2.0\n', encoding="utf-8")
     rules = result_of("tournament", "random", "random", "--rules", "rules.toml")["rules"]
     assert (rules["players"], rules["peak"]) == (5, 2)
+
+
+def test_a_newcomers_slips_are_explained():
+    Path("mine.py").write_text("def total(view):\n    return sum(view.bids)\n")
+    assert "heuristic:bidder=mine.py:total" in refusal("tournament", "mine.py:total", "random")
+    failed = ascenseur("bidding", "mine.py:total", "--rounds", 8, status=2)
+    assert "(mine.py:2). Hand" in failed.stderr
+    assert "under 800 games" in str(asc.compare("heuristic", "random", max_games=8, workers=0))
