@@ -26,9 +26,8 @@ SIMULATIONS, UCT_C = 1_000, 4.0
 def _play(spec: str, rules: asc.Rules, blocks: range) -> tuple[list[float], float, float]:
     """Each block's margin a round, and the seconds that one seat of ours and of theirs took."""
     bot, players = asc.load_bot(spec), rules.players
-    bot.act(
-        asc.ViewBatch.from_views(asc.Round.deal(asc.Rules(schedule=[n])).view(0) for n in (1, 2))
-    )
+    for size in (1, 2):  # loads the kernels
+        bot.bid(asc.Round.deal(asc.Rules(schedule=[size])).view(0))
     chairs = [(block, seat) for block in blocks for seat in range(players)]
     margins, ours, theirs = np.zeros(len(chairs)), 0.0, 0.0
     for index in range(len(rules.hand_sizes)):
