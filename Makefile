@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 .PHONY: demo test lint benchmarks
 
 demo: .venv/has-core
-	$(BIN)/ascenseur tournament montecarlo heuristic random --games 120 --seed 1
+	$(BIN)/ascenseur tournament montecarlo heuristic random --games 60 --seed 1
 
 # Kernels do not check their indexes, so their tests run a second time with the checks compiled in.
 test: .venv/has-test

@@ -11,10 +11,10 @@ SEARCHING = "expert:samples=64"
 GAMES = {
     ("expert", "random"): (2_000, 2_000),
     ("expert", "heuristic"): (4_000, 2_000),
-    ("expert", "montecarlo"): (1_000, 240),
+    ("expert", "montecarlo"): (600, 120),
     ("random", "expert"): (400, 400),
     ("heuristic", "expert"): (1_000, 1_000),
-    ("montecarlo", "expert"): (100, 100),
+    ("montecarlo", "expert"): (48, 48),
 }
 
 

@@ -94,7 +94,7 @@ def tables(settings: Settings) -> Iterator[str]:
             (_openspiel_in_python("information_state_tensor"), thousands(2)),
             (_batch_environment, thousands(200)),
         )
-    games = settings.scaled(1_200)
+    games = settings.scaled(1_000)
     alone, paired = _rates(
         (_tournament("montecarlo"), games), (_tournament("montecarlo", 2), games), repeats=1
     )

@@ -14,11 +14,11 @@ FIVE_ONE_CARD_ROUNDS = asc.Rules(
 # Games at four seats and at the other tables. A table of searchers is slow, and gets fewer.
 GAMES = {
     ("heuristic", "random"): (4_000, 4_000),
-    ("montecarlo", "random"): (60, 60),
-    ("montecarlo", "heuristic"): (1_600, 240),
+    ("montecarlo", "random"): (40, 40),
+    ("montecarlo", "heuristic"): (1_600, 200),
     ("random", "heuristic"): (4_000, 4_000),
-    ("random", "montecarlo"): (20, 20),
-    ("heuristic", "montecarlo"): (80, 80),
+    ("random", "montecarlo"): (16, 16),
+    ("heuristic", "montecarlo"): (32, 32),
 }
 
 
@@ -58,7 +58,7 @@ def comparison_table(settings: Settings, trials: list[tuple[str, str, str, int]]
 def _ladder(players: int, settings: Settings) -> list[str]:
     bots = ["montecarlo", "heuristic", "random"]
     result = asc.run_tournament(
-        bots, asc.Rules(players), settings.scaled(240), SEED, settings.workers
+        bots, asc.Rules(players), settings.scaled(96), SEED, settings.workers
     )
     spans = {each.name: f"{each.low:.1f} to {each.high:.1f}" for each in result.standings}
     return [str(players), *(spans[bot] for bot in bots)]
@@ -80,11 +80,11 @@ def tables(settings: Settings) -> Iterator[str]:
         [_ladder(n, settings) for n in TABLE_SIZES],
     )
     yield edge_table(settings, GAMES)
-    budgets = pairwise(f"montecarlo:samples={samples}" for samples in (25, 100, 400, 1_600))
+    budgets = pairwise(f"montecarlo:samples={samples}" for samples in (25, 100, 400, 1_600, 6_400))
     yield comparison_table(
         settings,
         [
-            ("montecarlo", "heuristic", "random", 1_600),
-            *((more, less, "heuristic", 800) for less, more in budgets),
+            ("montecarlo", "heuristic", "random", 800),
+            *((more, less, "heuristic", 320) for less, more in budgets),
         ],
     )

@@ -15,7 +15,7 @@ from .one_card import one_card_bids
 
 # The rollout bot's own move starts this many points ahead in the sum over samples, so that it is
 # dropped only on evidence. Bids further than `_BID_RANGE` from its own are not tried.
-_HEAD_START = 25.0
+_HEAD_START = 20.0
 _BID_RANGE = 2
 
 
@@ -24,7 +24,7 @@ class MonteCarloBot(BatchBot):
 
     def __init__(
         self,
-        samples: int = 400,
+        samples: int = 1600,
         rollout: Bot = "heuristic",
         objective: str = "margin",
         inference: bool = True,

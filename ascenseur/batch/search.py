@@ -23,8 +23,10 @@ OBJECTIVES = ("points", "margin")
 MAX_SAMPLES = 1_000_000
 _ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
 _DEALS_A_BATCH = 65_536
-_CLEARLY = 2.5  # standard errors by which a move must trail to be dropped out of turn,
-_FEWEST_TO_JUDGE = 24  # once there are this many samples
+_STAGES = 6  # each doubles the samples,
+_FEWEST_TO_JUDGE = 24  # from no fewer than this
+_CLEARLY = 2.5  # standard errors behind, at which a move is not worth another sample
+_PRICE = 0.0048  # points that a whole budget must promise, for each move of a rollout
 _TWOS = sum(1 << 13 * suit for suit in range(4))
 
 
@@ -51,7 +53,7 @@ class Search:
             raise unknown("objective", self.objective, OBJECTIVES)
 
     def best_moves(self, views: ViewBatch, head_start: Floats) -> Ints:
-        """Each row's best move, by successive halving.
+        """Each row's best move, by successive elimination.
 
         `head_start[row, move]` is added to a move's points summed over the samples, so it decides
         close calls and fades as samples grow. It is −inf for a move that is not to be tried.
@@ -61,7 +63,7 @@ class Search:
         open_rows = np.flatnonzero(np.isfinite(head_start).sum(axis=1) > 1)
         for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // self.samples)):
             rows = open_rows[part]
-            moves[rows] = self._halve(views[rows], head_start[rows])
+            moves[rows] = self._eliminate(views[rows], head_start[rows])
         return moves
 
     def deals(self, views: ViewBatch, keys: Ints, count: int) -> Deals:
@@ -90,12 +92,14 @@ class Search:
                 values[part] -= (scores.sum(axis=1) - scores[own]) / (players - 1)
         return values.reshape(len(rows), samples), made.reshape(len(rows), samples)
 
-    def _halve(self, views: ViewBatch, points: Floats) -> Ints:
-        """Each stage doubles the samples, and then drops the worse half and the clearly beaten."""
+    def _eliminate(self, views: ViewBatch, points: Floats) -> Ints:
+        """Each stage doubles the samples, and then drops the moves that are not worth more."""
         candidates = np.isfinite(points)
         slots = candidates.cumsum().reshape(points.shape) - 1
         outcomes = np.zeros((candidates.sum(), self.samples))
-        stages = sorted({0, *(-(-self.samples // share) for share in (8, 4, 2, 1))})
+        halves = (self.samples >> times for times in range(_STAGES))
+        stages = sorted({0, self.samples, *(n for n in halves if n >= _FEWEST_TO_JUDGE)})
+        prices = _budget_prices(views)
         for start, stop in pairwise(stages):
             undecided = np.flatnonzero(np.isfinite(points).sum(axis=1) > 1)
             if not len(undecided):
@@ -111,10 +115,10 @@ class Search:
             leaders = points.argmax(axis=1)[rows]
             gaps = outcomes[slots[rows, leaders], :stop] - outcomes[slots[rows, moves], :stop]
             noise = np.sqrt(np.maximum(_ordered_sum(gaps**2) - _ordered_sum(gaps) ** 2 / stop, 0))
-            beaten = points[rows, leaders] - points[rows, moves] >= _CLEARLY * noise
-            beaten &= (moves != leaders) & (stop >= _FEWEST_TO_JUDGE)
-            points[~_better_half(points)] = -np.inf
-            points[rows[beaten], moves[beaten]] = -np.inf
+            behind = (points[rows, leaders] - points[rows, moves]) / np.maximum(noise, 1e-9)
+            promise = noise / stop * np.maximum(1 - behind / _CLEARLY, 0) ** 2
+            dropped = (promise < prices[rows] * stop / self.samples) & (moves != leaders)
+            points[rows[dropped], moves[dropped]] = -np.inf
         best: Ints = points.argmax(axis=1)
         return best
 
@@ -124,11 +128,15 @@ def _ordered_sum(values: Floats) -> Floats:
     return values.cumsum(axis=1)[:, -1]
 
 
-def _better_half(points: Floats) -> NDArray[np.bool_]:
-    """The better half of each row's candidates, and never fewer than two."""
-    kept = np.isfinite(points).sum(axis=1, keepdims=True) // 2 + 1
-    better: NDArray[np.bool_] = np.argsort(-points, axis=1, kind="stable").argsort(axis=1) < kept
-    return better
+def _budget_prices(views: ViewBatch) -> Floats:
+    """What a row's whole budget costs, in points.
+
+    It rises steeply in the largest deals, which would otherwise take most of a game's time.
+    """
+    cards = views.rules.players * views.hand_size
+    moves_left = cards + views.rules.players - views.moves_made
+    prices: Floats = _PRICE * (moves_left + 12) * cards**6 / 32**6  # a deal costs about 12 moves
+    return prices
 
 
 def slices(length: int, size: int) -> Iterator[slice]:
