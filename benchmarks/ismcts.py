@@ -85,7 +85,7 @@ def near_full_tables(settings: Settings) -> Iterator[str]:
             (
                 f"{seats} × {cards}",
                 *_row(
-                    "montecarlo", asc.Rules(seats, schedule=[cards], scoring="tricks"), 30, settings
+                    "montecarlo", asc.Rules(seats, schedule=[cards], scoring="tricks"), 40, settings
                 ),
             )
             for seats, cards in ((3, 17), (4, 12), (5, 10))
@@ -96,5 +96,5 @@ def near_full_tables(settings: Settings) -> Iterator[str]:
 def small_hand_tables(settings: Settings) -> Iterator[str]:
     rules = asc.Rules(4, schedule=range(1, 11), scoring="tricks")
     yield markdown(
-        _HEADINGS, [_row(spec, rules, 20, settings) for spec in ("montecarlo", "expert", SEARCHING)]
+        _HEADINGS, [_row(spec, rules, 12, settings) for spec in ("montecarlo", "expert", SEARCHING)]
     )
