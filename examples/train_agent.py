@@ -27,7 +27,8 @@ class Linear:
 
 agent, rng = Linear(), np.random.default_rng(0)
 table = research.BatchEnv(RULES, size=512, seed=0, bots={1: "random", 2: "random"})
-for _ in range(60):
+power = np.ones_like(agent.weights)
+for _ in range(100):
     step = table.reset()
     while not step.done:
         turns = []
@@ -38,8 +39,9 @@ for _ in range(60):
             turns.append((step.observations, np.eye(research.ACTIONS)[actions] - chances))
             step = table.step(actions)
         advantages = step.rewards[:, :1] - step.rewards[:, 0].mean()
-        for observations, surprises in turns:
-            agent.weights += 0.5 * observations.T @ (advantages * surprises) / table.size
+        gradient = sum(seen.T @ (advantages * surprises) for seen, surprises in turns)
+        power += gradient**2  # Adagrad, so that a rarely held card learns as fast as the rest
+        agent.weights += 0.1 * gradient / np.sqrt(power)
 
 for name, bot in (("untrained", Linear()), ("trained", agent)):
     print(

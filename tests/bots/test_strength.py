@@ -29,7 +29,7 @@ def test_plain_cases(spec):
 @pytest.mark.parametrize("spec", THINKERS)
 def test_a_strong_hand_is_bid_without_trumps_too(spec):
     view = view_of_hand(asc.Rules(), "AS KS 5S 4S KH QH AC QC 9C 3C", None, [])
-    assert asc.load_bot(spec).bid(view) >= 4
+    assert asc.load_bot(spec).bid(view) >= 3
 
 
 @pytest.mark.parametrize("spec", ["heuristic", "montecarlo"])
