@@ -11,7 +11,7 @@ SEARCHING = "expert:samples=64"
 GAMES = {
     ("expert", "random"): (2_000, 2_000),
     ("expert", "heuristic"): (4_000, 2_000),
-    ("expert", "montecarlo"): (600, 120),
+    ("expert", "montecarlo"): (600, 360),
     ("random", "expert"): (400, 400),
     ("heuristic", "expert"): (1_000, 1_000),
     ("montecarlo", "expert"): (48, 48),

@@ -11,7 +11,7 @@ from ascenseur.engine.errors import number_between, unknown
 
 from .choice import choose
 from .totals import goals
-from .weights import FITTED, NAMES
+from .weights import FITTED, FITTED_LONG, NAMES
 
 
 class HeuristicBot(BatchBot):
@@ -27,7 +27,10 @@ class HeuristicBot(BatchBot):
             if name not in NAMES:
                 raise unknown("weight", name, NAMES)
             number_between(name, value, -1e6, 1e6)
-        self.weights = np.array([weights.get(name, FITTED[name]) for name in NAMES], np.float64)
+        self.weights = np.array(
+            [[(fitted | weights)[name] for name in NAMES] for fitted in (FITTED, FITTED_LONG)],
+            np.float64,
+        )
 
     def act(self, views: ViewBatch) -> Ints:
         return choose(views.words, views.rules.players, self.weights, goals(views.rules.scoring))

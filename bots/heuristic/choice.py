@@ -17,18 +17,22 @@ _NO_MOVE = -(2**63)
 
 
 @kernel
-def choose(words: Ints, players: int, weights: Floats, goals: Floats) -> Ints:
+def choose(words: Ints, players: int, weight_sets: Floats, goals: Floats) -> Ints:
     moves, notes = np.empty(words.shape[1], np.int64), np.empty(NOTES_SHAPE)
     for row in range(len(moves)):
-        spot = spot_at(words, row, players)
-        options = pick(spot.step < players, spot.legal, distinct_cards(spot))
-        if options & options - 1 == 0:
-            moves[row] = lowest_bit(options)
-        elif spot.step < players:
-            moves[row] = _best_bid(spot, weights, goals, notes)
-        else:
-            moves[row] = _best_card(spot, options, weights, goals, notes)
+        moves[row] = _best_move(spot_at(words, row, players), weight_sets, goals, notes)
     return moves
+
+
+@helper
+def _best_move(spot: Spot, weight_sets: Floats, goals: Floats, notes: Floats) -> int:
+    options = pick(spot.step < spot.players, spot.legal, distinct_cards(spot))
+    if options & options - 1 == 0:
+        return lowest_bit(options)
+    weights = weight_sets[int(spot.hand_size > w.LONGEST_USUAL_HAND)]
+    if spot.step < spot.players:
+        return _best_bid(spot, weights, goals, notes)
+    return _best_card(spot, options, weights, goals, notes)
 
 
 @helper

@@ -15,7 +15,7 @@ from ascenseur.batch.bits import Floats
 from ascenseur.research import BatchEnv, to_actions
 
 from . import HeuristicBot
-from .weights import FITTED, NAMES
+from .weights import FITTED, FITTED_LONG, LONGEST_USUAL_HAND, NAMES
 
 NUDGE = 0.08
 TRIALS_A_STEP = 16
@@ -47,32 +47,43 @@ def _margin(bot: HeuristicBot, table: BatchEnv, seat: int, seed: int) -> float:
     return float(means[seat] - np.delete(means, seat).mean())
 
 
-def _trial(weights: Floats, rounds: int, rng: np.random.Generator) -> Floats:
-    """One estimate of the margin's gradient, at a table drawn at random."""
+def _usual_round(rng: np.random.Generator) -> Rules:
     players = int(rng.choice([3, 4, 4, 5, 6, 7]))
     peak, has_trumps = max(Rules(players).hand_sizes), rng.random() < 0.7
     is_peak = not has_trumps and rng.random() < 0.6  # where the classic game has no trumps
-    hand_size = peak if is_peak else int(rng.integers(1, min(11, 52 // players) + 1))
-    rules = Rules(players, schedule=[hand_size], trump="turned" if has_trumps else "none")
+    hand_size = peak if is_peak else int(rng.integers(1, peak + 1))
+    return Rules(players, schedule=[hand_size], trump="turned" if has_trumps else "none")
+
+
+def _long_round(rng: np.random.Generator) -> Rules:
+    players = int(rng.choice([3, 3, 4]))
+    hand_size = int(rng.integers(LONGEST_USUAL_HAND, 52 // players)) + 1
+    return Rules(players, schedule=[hand_size], trump="turned" if rng.random() < 0.75 else "none")
+
+
+def _trial(weights: Floats, rules: Rules, rounds: int, rng: np.random.Generator) -> Floats:
+    """One estimate of the margin's gradient."""
+    players = rules.players
     seat, seed = int(rng.integers(players)), int(rng.integers(2**32, 2**62))
     opponent = _bot(weights) if rng.random() < 0.9 else "random"  # so that it trusts no bid blindly
     field = {other: opponent for other in range(players) if other != seat}
     table = BatchEnv(rules, rounds, bots=field)
     # A weight that this table does not use would only drift.
-    unused = ("notrump_",) if has_trumps else ("plain_", "trump_")
+    unused = ("notrump_",) if rules.turns_card(0) else ("plain_", "trump_")
     nudge = NUDGE * rng.standard_normal(len(weights)) * [not n.startswith(unused) for n in NAMES]
     up, down = (_margin(_bot(weights + way * nudge), table, seat, seed) for way in (1, -1))
     return (up - down) * nudge
 
 
 def fit(
-    start: dict[str, float], steps: int, rounds: int, rate: float, seed: int
+    start: dict[str, float], steps: int, rounds: int, rate: float, seed: int, long: bool = False
 ) -> dict[str, float]:
     rng = np.random.default_rng(seed)
     weights = np.array([start.get(name, 0.0) for name in NAMES])
     momentum, power = np.zeros_like(weights), 0.0
     for step in range(steps):
-        gradient = np.mean([_trial(weights, rounds, rng) for _ in range(TRIALS_A_STEP)], axis=0)
+        tables = [(_long_round if long else _usual_round)(rng) for _ in range(TRIALS_A_STEP)]
+        gradient = np.mean([_trial(weights, rules, rounds, rng) for rules in tables], axis=0)
         momentum = 0.8 * momentum + 0.2 * gradient
         power += (float(np.mean(gradient**2)) - power) / min(step + 1, 20)
         weights += rate * (1 - step / steps) * momentum / (np.sqrt(power) + 1e-12)
@@ -87,10 +98,10 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=0.03)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
+    parser.add_argument("--long", action="store_true", help="fit those for hands of over 10 cards")
     given = parser.parse_args()
-    fitted = fit(
-        FITTED if given.refine else GUESS, given.steps, given.rounds, given.rate, given.seed
-    )
+    start = (FITTED_LONG if given.long else FITTED) if given.refine else GUESS
+    fitted = fit(start, given.steps, given.rounds, given.rate, given.seed, given.long)
     given.out.write_text(json.dumps(fitted, indent=2) + "\n")
 
 

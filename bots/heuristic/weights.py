@@ -1,4 +1,4 @@
-"""The heuristic's named weights. `fit.py` writes their values to `weights.json`.
+"""The heuristic's named weights. `fit.py` writes their values.
 
 A card has two chances of taking a trick: if its holder tries to win with it, and even if its
 holder ducks. Each is a weighted sum of the card's terms, scaled by a weighted sum of the table's.
@@ -63,7 +63,12 @@ SUIT_TERMS_AT, TABLE_TERMS_AT, _WIDTH = _TERMS.index("long"), len(CARD_TERMS), l
     BID_DUCK, BID_TRY, BID_HUNGER,
 ) = range(len(NAMES) - len(OTHERS), len(NAMES))  # fmt: skip
 
-FITTED: dict[str, float] = json.loads(Path(__file__).with_name("weights.json").read_text())
+# Weights that suit the classic game's hands go far wrong on longer ones, which have their own.
+LONGEST_USUAL_HAND = 10
+FITTED, FITTED_LONG = (
+    json.loads(Path(__file__).with_name(name).read_text())
+    for name in ("weights.json", "long_weights.json")
+)
 
 
 @helper
