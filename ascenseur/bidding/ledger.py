@@ -4,7 +4,7 @@ import heapq
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..batch.bits import Floats, Ints
 from ..batch.unpacking import view_at
@@ -26,7 +26,7 @@ class Circumstances:
 
     def note(self, numbers: Ints, views: ViewBatch) -> None:
         is_hooked = views.legal != (2 << views.hand_size) - 1
-        values = (
+        values: tuple[ArrayLike, ...] = (
             views.hand_size,
             views.rules.players,
             views.moves_made + 1,

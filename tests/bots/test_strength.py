@@ -2,10 +2,11 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
-from ascenseur.bots.heuristic import fit
+from ascenseur.bots.heuristic import HeuristicBot, fit
 from ascenseur.bots.heuristic.odds import misses
 from ascenseur.bots.heuristic.weights import FITTED, NAMES
 from support import SCORINGS, played
@@ -72,11 +73,11 @@ def test_the_chance_of_missing_is_hypergeometric():
         assert misses(unseen, held, wanted) == pytest.approx(hypergeom.pmf(0, unseen, wanted, held))
 
 
-def test_the_fit_improves_a_bad_weight_and_writes_every_name(monkeypatch):
-    assert (
-        fit.fit(FITTED | {"bid_duck": 1.5}, steps=3, rounds=128, rate=0.05, seed=0)["bid_duck"]
-        < 1.5
-    )
+def test_the_fit_improves_on_its_first_guess_and_writes_every_name(monkeypatch):
+    guess = dict.fromkeys(NAMES, 0.0) | fit.GUESS
+    fitted = fit.fit(guess, steps=5, rounds=128, rate=0.1, seed=0)
+    after, before = (partial(HeuristicBot, **weights) for weights in (fitted, guess))
+    assert asc.edge(after, before, games=400, seed=1, workers=0).low > 0
     monkeypatch.setattr(sys, "argv", ["fit", "out.json", "--steps", "1", "--rounds", "16"])
     fit.main()
     assert tuple(json.loads(Path("out.json").read_text())) == NAMES == tuple(FITTED)

@@ -98,15 +98,17 @@ def test_a_game_with_mistakes_a_hint_a_kill_and_a_resume():
         moves += 1
         if moves == 5:
             dialogue(terminal, ("", "zz"), ("is not a card", "AS"), ("Not AS", "hint"))
+            terminal.wait_for("chance of making your bid")
             terminal.wait_for("quit): ")
         if moves in (7, 10):
             shown = terminal.text
-            terminal.process.kill(signal.SIGKILL) if moves == 7 else terminal.process.sendline(
-                "quit"
-            )
+            if moves == 7:
+                terminal.process.kill(signal.SIGKILL)
+            else:
+                terminal.process.sendline("quit")
             terminal.finish()
             terminal = Terminal("play")
-            terminal.wait_for("quit): ")
+            terminal.wait_for("quit): ", "next round: ")
             assert terminal.text.split() == shown.split()
         terminal.process.sendline("" if seen else str(lowest_move(terminal)))
     assert terminal.finish() == 0
