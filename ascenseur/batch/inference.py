@@ -7,7 +7,8 @@ import numpy as np
 
 from . import layout as at
 from .bits import Floats, Ints
-from .draws import draws
+from .draws import draw, draws, fraction
+from .jit import kernel
 from .kernels import WAIT
 from .player import BatchPlayer, legal_moves_of
 from .rounds import RoundBatch
@@ -21,6 +22,7 @@ Likelihood = Callable[[ViewBatch, Ints], Floats]
 # a deal out and an erratic opponent, whom no deal explains, leaves the samples uniform.
 _BY_DISTANCE = np.array([1.0, 0.15, 0.03])
 _GOLDEN_RATIO = 0.6180339887498949
+_SWEEPS = 3
 
 
 def bids_like(model: BatchPlayer) -> Likelihood:
@@ -42,14 +44,18 @@ class Inference:
     from_cards: bool = False  # judge the cards played too, not only the bids
 
     def deals(self, views: ViewBatch, keys: Ints, count: int) -> tuple[Ints, Ints]:
-        """`hands[row, sample, seat]`, and which of the pool each sample is."""
-        hands = sample_hands(views, draws(keys, 0), count * self.pool)
-        weights = self._weights(views, hands, draws(keys, 1))
-        picks = resampled(weights, draws(keys, 2), count)
-        return np.take_along_axis(hands, picks[..., None], axis=1), picks
+        """`hands[row, sample, seat]`, and which of the pool each sample came from."""
+        pool = sample_hands(views, draws(keys, 0), count * self.pool)
+        weights = self._weights(views, pool, draws(keys, 1))
+        picks = resampled(weights.prod(axis=0), draws(keys, 2), count)
+        hands = np.take_along_axis(pool, picks[..., None], axis=1)
+        if self.from_cards:
+            by_seat = np.ascontiguousarray(pool.transpose(2, 0, 1))
+            recombine(hands, by_seat, weights, draws(keys, 3))
+        return hands, picks
 
     def _weights(self, views: ViewBatch, hands: Ints, keys: Ints) -> Floats:
-        """Replay each row's moves in each of its deals, and multiply their likelihoods."""
+        """`[seat, row, deal]`: the likelihood of that seat's moves, replayed in that deal."""
         rows, pool, players = hands.shape
         source = np.arange(rows).repeat(pool)
         dealt = (hands | _played_by_seat(views)[:, None]).reshape(-1, players).T
@@ -58,15 +64,37 @@ class Inference:
         replay = RoundBatch.start(views.rules, setups, dealt, round_keys, views.totals[source])
         judged = views.moves_made if self.from_cards else np.minimum(views.moves_made, players)
         history, viewer = moves_in(views.words, players).astype(np.int64), views.seat[source]
-        weights = np.ones(rows * pool)
+        weights = np.ones((players, rows * pool))
         for step in range(judged.max(initial=0)):
             moves = np.where(step < judged, history[:, step], WAIT).repeat(pool)
             had_choice = replay.legal & (replay.legal - 1) != 0
             telling = np.flatnonzero((moves != WAIT) & (replay.to_act != viewer) & had_choice)
             if len(telling):
-                weights[telling] *= self.likelihood(replay.views(telling), moves[telling])
+                seen = replay.views(telling)
+                weights[seen.seat, telling] *= self.likelihood(seen, moves[telling])
             replay.advance(moves)
-        return weights.reshape(rows, pool)
+        return weights.reshape(players, rows, pool)
+
+
+@kernel
+def recombine(hands: Ints, pool: Ints, weights: Floats, keys: Ints) -> None:
+    """Redraw each hand in turn from those of `pool[seat, row]` that the other hands leave free.
+
+    After many cards, few whole deals explain every opponent. But a seat's moves depend on its own
+    hand alone, so likely hands from different deals make a likely deal (Gibbs sampling).
+    """
+    rows, samples, players = hands.shape
+    running = np.empty(pool.shape[2])
+    for row in range(rows):
+        for sample in range(samples):
+            deal, key = hands[row, sample], draw(keys[row], sample)
+            for turn in range(_SWEEPS * players):
+                seat, total = turn % players, 0.0
+                taken, options, odds = deal.sum() - deal[seat], pool[seat, row], weights[seat, row]
+                for index in range(len(running)):
+                    total += odds[index] * (options[index] & taken == 0)
+                    running[index] = total
+                deal[seat] = options[(running <= fraction(draw(key, turn)) * total).sum()]
 
 
 def resampled(weights: Floats, keys: Ints, count: int) -> Ints:

@@ -35,7 +35,7 @@ class Deals(NamedTuple):
 
     keys: Ints  # for the decisions of the rollouts
     hands: Ints  # and by seat
-    labels: Ints  # equal where inference drew one deal twice
+    labels: Ints  # equal where inference drew on one deal twice
 
 
 @attrs.frozen(kw_only=True)

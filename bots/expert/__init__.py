@@ -16,10 +16,11 @@ from .network import Network, shipped
 
 # exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
 _CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
-_TEMPERATURE = 3.0  # opponents are taken to be this much less decided than the network
-_FLOOR = 0.05  # and to make any move at all with this likelihood
-_TRUST = 1.0  # stakes, in the sum over samples, that one unit of the network's logits is worth
-_WIDEST_GAP = 9.0  # a move whose logit is further behind the best is not searched
+_TEMPERATURE = 1.5  # opponents are taken to be this much less decided than the network
+_FLOOR = 0.02  # and to make any move at all with this likelihood
+_TRUST = 1.25  # stakes, in the sum over samples, that one unit of the network's logits is worth
+_BID_TRUST = 5.0  # a search seldom finds a better bid
+_WIDEST_GAP = 5.0  # a move whose logit is further behind the best is not searched
 
 
 class ExpertBot(BatchBot):
@@ -40,7 +41,8 @@ class ExpertBot(BatchBot):
         gaps, moves = self.policy.gaps(views)
         rows, choices = np.nonzero(gaps < _WIDEST_GAP)
         head_start = np.full((len(views), 52), -np.inf)
-        head_start[rows, moves[rows, choices]] = -_TRUST * stake(views.rules) * gaps[rows, choices]
+        trust = np.where(views.is_bidding, _BID_TRUST, _TRUST) * stake(views.rules)
+        head_start[rows, moves[rows, choices]] = -trust[rows] * gaps[rows, choices]
         return self.search.best_moves(views, head_start)
 
 
