@@ -45,5 +45,5 @@ def tables(settings: Settings) -> Iterator[str]:
 
 
 def search_tables(settings: Settings) -> Iterator[str]:
-    edge = settings.edge(SEARCHING, "expert", asc.Rules(), 240)
+    edge = settings.edge(SEARCHING, "expert", asc.Rules(), 720)
     yield f"Edge of `{SEARCHING}` over `expert`: {edge}"

@@ -61,11 +61,14 @@ def expected_points(count: Count, goal: Floats, spread: float, doubt: float) -> 
     """The goal's points, and what each further trick over or short changes, by its chance."""
     least_width = abs(spread) * count.least_variance + abs(doubt) + 1e-3
     most_width = abs(spread) * count.most_variance + abs(doubt) + 1e-3
-    changes = 0.0
-    for further in range(len(goal) // 2 - 1):
+    changes, misses = 0.0, len(goal) // 2 - 1
+    for further in range(misses):
         over = _smooth_step(count.least - (goal[AIM] + further + 0.5), least_width)
         short = _smooth_step((goal[AIM] - further - 0.5) - count.most, most_width)
         changes += over * goal[OVER + 2 * further] + short * goal[SHORT + 2 * further]
+    if misses == _FURTHEST_MISS:  # the last change goes on, or a hopeless bid would look cheap
+        changes += max(count.least - goal[AIM] - misses, 0.0) * goal[OVER + 2 * (misses - 1)]
+        changes += max(goal[AIM] - misses - count.most, 0.0) * goal[SHORT + 2 * (misses - 1)]
     return float(goal[POINTS] + changes)
 
 

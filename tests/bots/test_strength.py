@@ -33,9 +33,10 @@ def test_a_strong_hand_is_bid_without_trumps_too(spec):
     assert asc.load_bot(spec).bid(view) >= 3
 
 
-@pytest.mark.parametrize(("players", "cards"), [(3, 17), (3, 11), (4, 13)])
-def test_the_heuristic_makes_its_bids_with_long_hands(players, cards):
-    rules = asc.Rules(players, schedule=[cards])
+@pytest.mark.parametrize("scoring", SCORINGS)
+@pytest.mark.parametrize(("players", "cards"), [(3, 17), (3, 11), (4, 13), (3, 10)])
+def test_the_heuristic_makes_its_bids_with_long_hands(players, cards, scoring):
+    rules = asc.Rules(players, schedule=[cards], scoring=scoring)
     result = asc.run_tournament(["heuristic"] * 2, rules, games=1200, seed=1, workers=0)
     assert result.standings[0].hit_rate > 0.4
 
