@@ -92,8 +92,15 @@ def goals(scoring: str | PointsTable) -> Floats:
     return planned[..., : OVER + 2 * misses].copy()
 
 
+def _aim(points: tuple[int, ...], needed: int) -> int:
+    """The tricks needed, if they pay best so far: taking a whole long hand is out of reach."""
+    if 0 <= needed < len(points) and points[needed] == max(points[: needed + 2]):
+        return needed
+    return max(range(len(points)), key=lambda tricks: (points[tricks], -abs(tricks - needed)))
+
+
 def _goal(points: tuple[int, ...], needed: int) -> list[int]:
-    aim = max(range(len(points)), key=lambda tricks: (points[tricks], -abs(tricks - needed)))
+    aim = _aim(points, needed)
     goal = [aim, points[aim]]
     for by in range(1, _FURTHEST_MISS + 1):
         goal.append(points[aim + by] - points[aim + by - 1] if aim + by < len(points) else 0)
