@@ -79,18 +79,11 @@ _HEADINGS = ["Bot", "Edge", "Its time over ISMCTS's", "Rounds"]
 
 
 def near_full_tables(settings: Settings) -> Iterator[str]:
-    yield markdown(
-        ["Seats × cards", *_HEADINGS],
-        [
-            (
-                f"{seats} × {cards}",
-                *_row(
-                    "montecarlo", asc.Rules(seats, schedule=[cards], scoring="tricks"), 40, settings
-                ),
-            )
-            for seats, cards in ((3, 17), (4, 12), (5, 10))
-        ],
-    )
+    rows = []
+    for seats, cards, blocks in ((3, 17, 80), (4, 12, 120), (5, 10, 140)):
+        rules = asc.Rules(seats, schedule=[cards], scoring="tricks")
+        rows.append((f"{seats} × {cards}", *_row("montecarlo", rules, blocks, settings)))
+    yield markdown(["Seats × cards", *_HEADINGS], rows)
 
 
 def small_hand_tables(settings: Settings) -> Iterator[str]:

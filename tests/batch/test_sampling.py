@@ -85,3 +85,21 @@ def test_inference_gives_a_high_bidder_more_trumps_but_rules_no_deal_out():
 
     assert trumps_of_first_bidder(2).mean() > trumps_of_first_bidder(0).mean() + 0.7
     assert trumps_of_first_bidder(3).min() == 0
+
+
+def test_inference_from_cards_keeps_to_the_likelihoods_and_varies_the_deals():
+    start = asc.Round.from_hands(asc.Rules(3), ["AS 2C", "KS 3C", "QS 4C"]).after([0, 0, 0])
+    view, hearts = played(start, "AS KS").view(2), mask_of(DECK[26:39])
+
+    def if_holding_a_heart(views, _):
+        return np.where(views.is_bidding & (views.hand & hearts == 0), 0.1, 1.0)
+
+    inference = Inference(if_holding_a_heart, pool=1, from_cards=True)
+    views = asc.ViewBatch.from_views([view])
+    hands, origins = (part[0] for part in inference.deals(views, np.array([1]), 4000))
+    deals = np.array(list(every_deal(view)))
+    odds = np.where(deals[:, :2] & hearts, 1.0, 0.1).prod(axis=1)
+    expected = np.average(deals[:, :2] & hearts != 0, axis=0, weights=odds)
+    assert (hands[:, :2] & hearts != 0).mean(axis=0) == pytest.approx(expected, abs=0.03)
+    assert set(map(tuple, hands.tolist())) <= set(map(tuple, deals.tolist()))
+    assert len(np.unique(hands[origins == np.bincount(origins).argmax()], axis=0)) > 1
