@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test test-bounds lint benchmarks
 
 demo: .venv/has-core
 	$(BIN)/ascenseur tournament montecarlo heuristic random --games 60 --seed 1
 
-# Kernels do not check their indexes, so their tests run a second time with the checks compiled in.
+# The tests start hundreds of processes, which should keep their bytecode and take a core each.
 test: .venv/has-test
-	$(BIN)/python -m pytest -q -n auto --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --dist worksteal
+
+# Kernels do not check their indexes, so their tests run again with the checks compiled in.
+test-bounds: .venv/has-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n auto -m kernels
 
 lint: .venv/has-lint

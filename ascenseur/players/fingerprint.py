@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -56,7 +56,7 @@ class _Walk:
             if text in known or ".py:" in text or text.startswith("exec:"):
                 yield from self.bot(text)
             else:
-                yield from self._file(text)
+                yield from self.file(text)
 
     def _value(self, value: Any, depth: int) -> Iterator[bytes | str]:
         if isinstance(value, str | bytes | int | float | None):
@@ -66,7 +66,7 @@ class _Walk:
             if isinstance(value, np.ndarray | np.generic) and value.dtype != object:
                 yield value.tobytes()
             elif isinstance(value, Program):
-                yield from (part for word in value.arguments for part in self._file(word))
+                yield from (part for word in value.arguments for part in self.file(word))
             elif isinstance(value, Pairing):
                 yield from (*self.bot(value.player), *self.bot(value.bidder))
             elif isinstance(value, type | FunctionType | ModuleType):
@@ -80,28 +80,25 @@ class _Walk:
         home = getattr(value, "__module__", None) or value.__name__
         file = _file_of(value)
         if home.startswith("ascenseur.bots"):
-            folder = Path(str(sys.modules["ascenseur.bots"].__file__)).parent
-            for path in sorted(folder.rglob("*")):
-                if path.suffix in (".py", ".json", ".npz"):
-                    yield from self._file(path)
+            yield _built_in_bots_digest()
             return
         if home.startswith("ascenseur.") or home in sys.stdlib_module_names:
             return
         is_library = home != "__main__" and file.startswith(_LIBRARIES)
         if home != "__main__" and not (is_library and depth > 1):
-            yield from self._file(file) if is_library else self._with_neighbours(Path(file))
+            yield from self.file(file) if is_library else self._with_neighbours(Path(file))
         if not is_library:
             for part in _named_by(value, with_data=home == "__main__" or not Path(file).is_file()):
                 yield from self._value(part, depth + 1)
 
     def _with_neighbours(self, path: Path) -> Iterator[bytes]:
         """A source file, and the files beside it that it imports, if only for a constant."""
-        for source in self._file(path):
+        for source in self.file(path):
             yield source
             for name in _imported_by(source):
                 yield from self._with_neighbours(path.parent / f"{name.replace('.', '/')}.py")
 
-    def _file(self, name: str | Path) -> Iterator[bytes]:
+    def file(self, name: str | Path) -> Iterator[bytes]:
         try:
             path = Path(name).resolve()
             if path not in self._files and path.is_file():
@@ -109,6 +106,13 @@ class _Walk:
                 yield path.read_bytes().replace(b"\r\n", b"\n")
         except (OSError, ValueError):
             return  # most words of a command name no file
+
+
+@cache
+def _built_in_bots_digest() -> bytes:
+    folder, walk = Path(str(sys.modules["ascenseur.bots"].__file__)).parent, _Walk()
+    paths = (path for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".json", ".npz"))
+    return hashlib.sha256(b"".join(part for path in paths for part in walk.file(path))).digest()
 
 
 def _imported_by(source: bytes) -> Iterator[str]:

@@ -34,9 +34,8 @@ def test_intervals_cover_the_truth():
     rules, bots = asc.Rules(3, schedule=[2]), ["heuristic", "random", "random"]
 
     def standing(games, seed):
-        return asc.run_tournament(bots, rules, games, seed, workers=1, keep_games=False).standings[
-            0
-        ]
+        result = asc.run_tournament(bots, rules, games, seed, workers=1, keep_games=False)
+        return result.standings[0]
 
     truth = standing(600_000, 10**6).mean_score
     covered = [
