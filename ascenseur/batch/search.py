@@ -136,7 +136,7 @@ def _budget_prices(views: ViewBatch) -> Floats:
     cards = views.rules.players * views.hand_size
     moves_left = cards + views.rules.players - views.moves_made
     prices: Floats = _PRICE * (moves_left + 12) * cards**6 / 32**6  # a deal costs about 12 moves
-    prices[views.hand_size > 10] *= 3  # for a long hand's many decisions
+    prices *= np.maximum(views.hand_size - 9, 1)  # for a long hand's many decisions
     return prices
 
 
