@@ -51,7 +51,7 @@ class Inference:
         hands = np.take_along_axis(pool, picks[..., None], axis=1)
         if self.from_cards:
             by_seat = np.ascontiguousarray(pool.transpose(2, 0, 1))
-            recombine(hands, by_seat, weights, draws(keys, 3))
+            _recombine(hands, by_seat, weights, draws(keys, 3))
         return hands, picks
 
     def _weights(self, views: ViewBatch, hands: Ints, keys: Ints) -> Floats:
@@ -77,7 +77,7 @@ class Inference:
 
 
 @kernel
-def recombine(hands: Ints, pool: Ints, weights: Floats, keys: Ints) -> None:
+def _recombine(hands: Ints, pool: Ints, weights: Floats, keys: Ints) -> None:
     """Redraw each hand in turn from those of `pool[seat, row]` that the other hands leave free.
 
     After many cards, few whole deals explain every opponent. But a seat's moves depend on its own

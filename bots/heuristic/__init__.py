@@ -27,10 +27,8 @@ class HeuristicBot(BatchBot):
             if name not in NAMES:
                 raise unknown("weight", name, NAMES)
             number_between(name, value, -1e6, 1e6)
-        self.weights = np.array(
-            [[(fitted | weights)[name] for name in NAMES] for fitted in (FITTED, FITTED_LONG)],
-            np.float64,
-        )
+        sets = FITTED | weights, FITTED_LONG | weights
+        self.weights = np.array([[each[name] for name in NAMES] for each in sets], np.float64)
 
     def act(self, views: ViewBatch) -> Ints:
         return choose(views.words, views.rules.players, self.weights, goals(views.rules.scoring))
