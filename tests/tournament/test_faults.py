@@ -169,7 +169,7 @@ def test_a_faulty_program(reply, kind, tmp_path):
     wait_until(lambda: not processes_in(tmp_path), 10)
 
 
-def test_check_explains_each_failure():
+def test_check_passes_a_good_bot_and_explains_the_others():
     import random
 
     class Unrepeatable(faulty.Lowest):
@@ -184,6 +184,7 @@ def test_check_explains_each_failure():
     def failures(bot):
         return [check.detail for check in check_bot(bot, 5) if not check.passed]
 
+    assert failures("heuristic") == []
     assert "must follow suit" in failures(faulty.Cheats)[0]
     assert "view.rng" in failures(Unrepeatable)[0]
     assert "shuffled and split" in failures(Peeks)[0]
