@@ -11,7 +11,8 @@ from ascenseur.batch.player import BatchBot
 from ascenseur.batch.search import Search
 from ascenseur.engine.errors import whole_number
 
-from .features import CHOICES, Int8s, features, stake
+from .decisions import decisions_in
+from .features import Int8s, stake
 from .network import Network, shipped
 
 # exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
@@ -59,13 +60,11 @@ class Policy(BatchBot):
 
     def gaps(self, views: ViewBatch) -> tuple[Floats, Int8s]:
         """How far each choice's logit is behind the best, infinitely if illegal; and its move."""
-        inputs, moves = features(views)
-        legal = moves >= 0
-        logits = np.zeros(moves.shape, np.float32)
-        has_choice = np.flatnonzero(legal.view(np.uint8).sum(axis=1, dtype=np.uint8) > 1)
-        logits[has_choice] = self.network(inputs[has_choice])[:, :CHOICES]
-        logits[~legal] = -np.inf
-        return logits.max(axis=1, keepdims=True) - logits, moves
+        asked = decisions_in(views, self.network.tells)
+        logits = np.zeros(asked.moves.shape, np.float32)
+        logits[asked.rows] = self.network.logits(asked)
+        logits[asked.moves < 0] = -np.inf
+        return logits.max(axis=1, keepdims=True) - logits, asked.moves
 
     def likelihood(self, views: ViewBatch, made: Ints) -> Floats:
         gaps, moves = self.gaps(views)

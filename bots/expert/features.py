@@ -32,15 +32,15 @@ SUIT_SLOTS = 5  # trumps, then up to four plain suits
 SUIT_WIDTH, SEAT_WIDTH, TABLE_WIDTH = 30, 11, 72
 SEATS_AT = SUIT_SLOTS * SUIT_WIDTH
 TABLE_AT = SEATS_AT + 6 * SEAT_WIDTH
-INPUTS = TABLE_AT + TABLE_WIDTH
+FEATURES = TABLE_AT + TABLE_WIDTH
 FIRST_BID = SUIT_SLOTS * 13
 CHOICES = FIRST_BID + 18
 
 
 def features(views: ViewBatch) -> tuple[Int8s, Int8s]:
-    """`inputs[row, INPUTS]`, and `moves[row, CHOICES]`: each output's move, or −1 if illegal."""
+    """`inputs[row, FEATURES]`, and `moves[row, CHOICES]`: each output's move, or −1 if illegal."""
     rules = views.rules
-    inputs = np.zeros((len(views), INPUTS), np.int8)
+    inputs = np.zeros((len(views), FEATURES), np.int8)
     moves = np.full((len(views), CHOICES), -1, np.int8)
     points = points_array(rules)
     _fill(views.words, rules.players, rules.hook_from, points, stake(rules), inputs, moves)
@@ -55,12 +55,12 @@ def stake(rules: Rules) -> float:
 
 
 @helper
-def _scaled(value: float) -> int:
+def scaled(value: float) -> int:
     return int(min(max(value * ONE, -127.0), 127.0))
 
 
 @helper
-def _slot_of(spot: Spot, suit: int) -> int:
+def slot_of(spot: Spot, suit: int) -> int:
     if suit == spot.trump:
         return 0
     slot = 1
@@ -78,7 +78,7 @@ def _precedence(spot: Spot, suit: int) -> int:
 
 @helper
 def _describe_suit(spot: Spot, suit: int, inputs: Int8s, moves: Int8s) -> None:
-    slot = _slot_of(spot, suit)
+    slot = slot_of(spot, suit)
     at = slot * SUIT_WIDTH
     cards = spot.hand & suit_mask(suit)
     unseen = spot.unseen & suit_mask(suit)
@@ -97,16 +97,16 @@ def _describe_suit(spot: Spot, suit: int, inputs: Int8s, moves: Int8s) -> None:
         playable = spot.step >= spot.players and spot.legal >> card & 1
         if playable and moves[13 * slot + higher] < 0:
             moves[13 * slot + higher] = card
-    inputs[at + 21] = _scaled(popcount(unseen) / 6)
-    inputs[at + 22] = _scaled(2 / (1 + popcount(unseen)))
+    inputs[at + 21] = scaled(popcount(unseen) / 6)
+    inputs[at + 22] = scaled(2 / (1 + popcount(unseen)))
     inputs[at + 23] = ONE * holds_best
     for steps in range(1, spot.players):
         seat = left_of(spot.seat, steps, spot.players)
-        inputs[at + 24 + _place_of(spot, steps)] = ONE * is_void(spot, seat, suit)
+        inputs[at + 24 + place_of(spot, steps)] = ONE * is_void(spot, seat, suit)
 
 
 @helper
-def _place_of(spot: Spot, steps: int) -> int:
+def place_of(spot: Spot, steps: int) -> int:
     """Of six places for opponents, the right-hand neighbour takes the last at every table size."""
     return 5 if steps == spot.players - 1 else steps - 1
 
@@ -114,14 +114,14 @@ def _place_of(spot: Spot, steps: int) -> int:
 @helper
 def _describe_opponent(spot: Spot, steps: int, inputs: Int8s) -> None:
     seat = left_of(spot.seat, steps, spot.players)
-    at = SEATS_AT + SEAT_WIDTH * _place_of(spot, steps)
+    at = SEATS_AT + SEAT_WIDTH * place_of(spot, steps)
     if byte(spot.bids, seat) < 0:
         inputs[at] = ONE
         return
     needs = still_needs(spot, seat)
     inputs[at + 2 + min(max(needs, -1), 3)] = ONE
-    inputs[at + 6] = _scaled(max(needs, 0) / 2)
-    inputs[at + 7] = _scaled(byte(spot.bids, seat) / 2)
+    inputs[at + 6] = scaled(max(needs, 0) / 2)
+    inputs[at + 7] = scaled(byte(spot.bids, seat) / 2)
     inputs[at + 8] = ONE * (spot.trick_size > 0 and not has_played(spot, seat))
     inputs[at + 9] = ONE * (seat == spot.best_seat)
     inputs[at + 10] = ONE * (needs > popcount(spot.hand))
@@ -135,32 +135,32 @@ def _describe_table(spot: Spot, hook_from: int, points: Ints, unit: float, input
         wanted += max(still_needs(spot, seat), 0)
     inputs[at + spot.players - 3] = ONE
     inputs[at + 5 + min(left, 10) - 1] = ONE
-    inputs[at + 15] = _scaled(left / 5)
-    inputs[at + 16] = _scaled(spot.hand_size / 5)
-    inputs[at + 17] = _scaled(2 * (spot.players - 1) * left / max(popcount(spot.unseen), 1))
+    inputs[at + 15] = scaled(left / 5)
+    inputs[at + 16] = scaled(spot.hand_size / 5)
+    inputs[at + 17] = scaled(2 * (spot.players - 1) * left / max(popcount(spot.unseen), 1))
     inputs[at + 18] = ONE * (spot.trump < 0)
-    inputs[at + 19] = _scaled((points[0, 0] - points[0, 1]) / unit)
-    inputs[at + 20] = _scaled(3 * (points[1, 1] - points[0, 0]) / unit)
-    inputs[at + 21] = _scaled(5 * points[0, 1] / unit)
-    inputs[at + 22] = _scaled(5 * points[1, 0] / unit)
+    inputs[at + 19] = scaled((points[0, 0] - points[0, 1]) / unit)
+    inputs[at + 20] = scaled(3 * (points[1, 1] - points[0, 0]) / unit)
+    inputs[at + 21] = scaled(5 * points[0, 1] / unit)
+    inputs[at + 22] = scaled(5 * points[1, 0] / unit)
     before = spot.step if bidding else spot.trick_size
     inputs[at + 23 + min(spot.players - 1 - before, 3)] = ONE
-    inputs[at + 27] = _scaled(before / 3)
+    inputs[at + 27] = scaled(before / 3)
     inputs[at + 28] = ONE * (before == 0)
     if bidding:
         inputs[at + 29] = ONE
         inputs[at + 30] = ONE * (spot.hand_size >= hook_from)
-        inputs[at + 31] = _scaled((wanted - before * left / spot.players) / 2)
+        inputs[at + 31] = scaled((wanted - before * left / spot.players) / 2)
         inputs[at + 32 + min(max(left - wanted, -1), 5) + 1] = ONE
         return
     bid, won = byte(spot.bids, spot.seat), byte(spot.won, spot.seat)
     inputs[at + 39 + min(max(bid - won, -1), 5) + 1] = ONE
-    inputs[at + 46] = _scaled((bid - won) / 2)
-    inputs[at + 47] = _scaled(bid / 2)
-    inputs[at + 48] = _scaled((bid - won) / left)
+    inputs[at + 46] = scaled((bid - won) / 2)
+    inputs[at + 47] = scaled(bid / 2)
+    inputs[at + 48] = scaled((bid - won) / left)
     inputs[at + 49 + min(max(wanted - left, -3), 3) + 3] = ONE
     for more in range(1, min(left, 3) + 1):
-        inputs[at + 55 + more] = _scaled((points[bid, won + more] - points[bid, won]) / unit)
+        inputs[at + 55 + more] = scaled((points[bid, won + more] - points[bid, won]) / unit)
     if spot.trick_size:
         winners = beats(spot.best_card, spot.trump)
         best_needs = still_needs(spot, spot.best_seat)
@@ -169,9 +169,9 @@ def _describe_table(spot: Spot, hook_from: int, points: Ints, unit: float, input
         inputs[at + 59] = ONE * (spot.led == spot.trump)
         inputs[at + 60] = ONE * (spot.hand & suit_mask(spot.led) == 0)
         inputs[at + 61 + min(max(best_needs, -1), 2) + 1] = ONE
-        inputs[at + 65] = _scaled(higher / 4)
-        inputs[at + 66] = _scaled(2 / (1 + higher))
-        inputs[at + 67] = _scaled(popcount(spot.legal & winners) / 2)
+        inputs[at + 65] = scaled(higher / 4)
+        inputs[at + 66] = scaled(2 / (1 + higher))
+        inputs[at + 67] = scaled(popcount(spot.legal & winners) / 2)
         inputs[at + 68] = ONE * (spot.legal & winners == 0)
         inputs[at + 69] = ONE * (spot.legal & ~winners == 0)
         for steps in range(1, spot.players - spot.trick_size):

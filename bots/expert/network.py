@@ -21,15 +21,18 @@ from numpy.typing import NDArray
 from ascenseur.engine.errors import BadInput
 from ascenseur.engine.files import PathLike, file_errors, replacing
 
-from .features import CHOICES, INPUTS, ONE, Int8s
+from .decisions import GATES, INPUTS, OUTPUTS, Decisions
+from .features import CHOICES, FEATURES, FIRST_BID, ONE, Int8s
+from .tells import SHAPE, Tells
 
 Float32s = NDArray[np.float32]
 
-VERSION = 1
+VERSION = 2
 SHIPPED = Path(__file__).with_name("weights.npz")
 CEILING = 6  # activations are clipped to 0..6,
 LEVELS = 1020  # which is this many steps
 _ROWS_A_PRODUCT = 512
+_GATE_STEPS, _WIDEST_GATE = 64, 8192
 
 
 class Layer(NamedTuple):
@@ -41,13 +44,13 @@ class Layer(NamedTuple):
 @attrs.frozen(eq=False)
 class Network:
     layers: tuple[Layer, ...]
+    tells: Tells
 
     def __deepcopy__(self, memo: object) -> Network:
         return self
 
     def __call__(self, inputs: Int8s) -> Float32s:
-        """`[row, CHOICES + 1]`: a logit for each choice, then the margin expected, in stakes."""
-        outputs = np.empty((len(inputs), CHOICES + 1), np.float32)
+        outputs = np.empty((len(inputs), OUTPUTS), np.float32)
         for start in range(0, len(inputs), _ROWS_A_PRODUCT):
             signal = inputs[start : start + _ROWS_A_PRODUCT].astype(np.float32)
             for layer in self.layers:
@@ -59,8 +62,14 @@ class Network:
             outputs[start : start + _ROWS_A_PRODUCT] = signal
         return outputs
 
+    def logits(self, asked: Decisions) -> Float32s:
+        outputs = self(asked.inputs)
+        gates = np.rint(outputs[:, GATES:] * _GATE_STEPS).clip(-_WIDEST_GATE, _WIDEST_GATE)
+        outputs[:, :FIRST_BID] += (asked.traits @ gates[..., None])[..., 0] / (_GATE_STEPS * ONE)
+        return outputs[:, :CHOICES]
+
     @classmethod
-    def quantised(cls, trained: Sequence[tuple[Float32s, Float32s]]) -> Network:
+    def quantised(cls, trained: Sequence[tuple[Float32s, Float32s]], tells: Tells) -> Network:
         """From the real-valued `(weights[in, out], bias)` of each layer."""
         layers = []
         for index, (weights, bias) in enumerate(trained):
@@ -70,7 +79,7 @@ class Network:
             step = np.maximum(step, 1e-12)
             parts = np.rint(weights / step), step * one_out / one_in, bias * one_out
             layers.append(Layer(*(np.ascontiguousarray(part, np.float32) for part in parts)))
-        return cls(tuple(layers))
+        return cls(tuple(layers), tells)
 
     def real_valued(self) -> list[tuple[Float32s, Float32s]]:
         units = _units(len(self.layers))
@@ -80,7 +89,7 @@ class Network:
         ]
 
     def save(self, path: PathLike) -> None:
-        arrays: dict[str, Any] = {"version": np.array(VERSION)}
+        arrays: dict[str, Any] = {"version": np.array(VERSION), "tells": self.tells}
         for index, layer in enumerate(self.layers):
             arrays[f"weights{index}"] = layer.weights.astype(np.int8)
             arrays[f"scale{index}"], arrays[f"bias{index}"] = layer.scale, layer.bias
@@ -96,16 +105,29 @@ class Network:
                     Layer(*(arrays[f"{part}{index}"].astype(np.float32) for part in Layer._fields))
                     for index in range(len(arrays) // 3)
                 )
-            sizes = len(layers[0].weights), len(layers[-1].bias)
+                if version == 1:
+                    layers, tells = _from_version_1(layers), np.zeros(SHAPE, np.int8)
+                else:
+                    tells = arrays["tells"].astype(np.int8)
+            sizes = len(layers[0].weights), len(layers[-1].bias), tells.shape
         except BadInput:
             raise
         except (ValueError, LookupError, TypeError, EOFError, BadZipFile):
             raise BadInput(
                 f"{path} is not a weights.npz written by the expert's training"
             ) from None
-        if version != VERSION or sizes != (INPUTS, CHOICES + 1):
+        if version > VERSION or sizes != (INPUTS, OUTPUTS, SHAPE):
             raise BadInput(f"{path} holds version {version} weights; this release reads {VERSION}")
-        return cls(layers)
+        return cls(layers, tells)
+
+
+def _from_version_1(layers: tuple[Layer, ...]) -> tuple[Layer, ...]:
+    """Version 1 had no prospects and no gates. With zeros for both, it plays as it did."""
+    first, *middle, last = layers
+    first = first._replace(weights=np.pad(first.weights, ((0, INPUTS - FEATURES), (0, 0))))
+    more = 0, OUTPUTS - GATES
+    last = Layer(np.pad(last.weights, ((0, 0), more)), *(np.pad(part, more) for part in last[1:]))
+    return first, *middle, last
 
 
 def _units(layers: int) -> list[float]:

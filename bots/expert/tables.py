@@ -11,8 +11,8 @@ from ascenseur.research import BatchEnv
 # Seeds below this are never trained on, which leaves them for measuring.
 FIRST_SEED = 2**32
 
-PLAYERS = {3: 0.19, 4: 0.30, 5: 0.19, 6: 0.16, 7: 0.16}
-SCORINGS = {"classic": 0.68, "penalty": 0.07, "tricks": 0.11, "rikiki": 0.07, "escalier": 0.07}
+PLAYERS = {3: 0.19, 4: 0.42, 5: 0.15, 6: 0.12, 7: 0.12}
+SCORINGS = {"classic": 0.72, "penalty": 0.05, "tricks": 0.13, "rikiki": 0.05, "escalier": 0.05}
 FIELDS = {
     "itself": 0.66,
     "past selves": 0.10,

@@ -1,12 +1,16 @@
+import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from ascenseur.bots.expert.features import ONE, features
+from ascenseur.bots.expert.decisions import decisions_in
+from ascenseur.bots.expert.features import ONE
 from ascenseur.bots.expert.network import LEVELS, SHIPPED, shipped
 from ascenseur.bots.expert.train import Settings, train
+from scipy.special import log_softmax
 from support import SAMPLES, SHORT
 
 import ascenseur as asc
@@ -22,10 +26,15 @@ def test_the_shipped_network_is_small_and_its_sums_are_exact_in_float32():
         assert np.abs(layer.weights).sum(axis=0, dtype=np.float64).max() * LEVELS < 2**24
 
 
+def logits_of(views):
+    return shipped().logits(decisions_in(asc.ViewBatch.from_views(views), shipped().tells))
+
+
 def test_outputs_are_identical_in_any_batch():
-    inputs, _ = features(asc.ViewBatch.from_views(some_views(asc.Rules(), 2)))
-    one_by_one = np.vstack([shipped()(inputs[row : row + 1]) for row in range(len(inputs))])
-    assert (shipped()(inputs) == one_by_one).all()
+    views = some_views(asc.Rules(), 2)
+    one_by_one = np.vstack([logits_of([view]) for view in views])
+    assert len(one_by_one) > 500
+    assert (logits_of(views) == one_by_one).all()
 
 
 def test_playing_loads_no_torch():
@@ -36,14 +45,23 @@ def test_playing_loads_no_torch():
 
 
 def test_quantising_keeps_the_outputs(torch):
-    from ascenseur.bots.expert import ppo
+    from ascenseur.bots.expert.model import judge, new_model, quantised
 
     torch.manual_seed(0)
-    model = ppo.new_model(64, 2)
+    model = new_model(64, 2)
     torch.nn.init.orthogonal_(model[-1].weight)
-    inputs, _ = features(asc.ViewBatch.from_views(some_views(SHORT, 1)))
-    exact = model(torch.from_numpy(inputs).float() / ONE).detach().numpy()
-    assert np.abs(ppo.quantised(model.state_dict())(inputs) - exact).max() < 0.05 * exact.std()
+    asked = decisions_in(asc.ViewBatch.from_views(some_views(SHORT, 1)), shipped().tells)
+    exact = model(torch.from_numpy(asked.inputs).float() / ONE).detach().numpy()
+    network = quantised(model.state_dict())
+    errors = (network(asked.inputs) - exact) / exact.std()
+    # Each of three layers rounds its weights to 8 bits, for about 0.7% of error.
+    assert errors.std() < 0.015
+    assert np.abs(errors).max() < 6 * errors.std()
+
+    legal = asked.moves[asked.rows] >= 0
+    learned, _ = judge(model, *map(torch.from_numpy, (asked.inputs, asked.traits, legal)))
+    played = log_softmax(np.where(legal, network.logits(asked), -np.inf), axis=1)
+    assert np.abs(played - learned.detach().numpy())[legal].max() < 0.1 * played[legal].std()
 
 
 def test_training_can_start_from_trained_weights(torch):
@@ -75,10 +93,15 @@ def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
         train(Path("resumed"), Settings(iterations=9))
 
 
-def test_the_version_1_weights_and_checkpoint_open(torch):
-    import shutil
-
-    shutil.copytree(SAMPLES / "training-v1", "run")
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_of_the_weights_and_checkpoint_opens(torch, version):
+    shutil.copytree(SAMPLES / f"training-v{version}", "run")
     assert len(asc.play_game(["expert:weights=run/weights.npz"] * 4, SHORT).rounds) == 5
     train(Path("run"), TINY)
     assert torch.load("run/checkpoint.pt")["iteration"] == 4
+
+
+def test_version_1_weights_play_as_they_did():
+    bot = asc.load_bot(f"expert:weights={SAMPLES / 'training-v1/weights.npz'}")
+    moves = bot.act(asc.ViewBatch.from_views(some_views(asc.Rules(), 1)))
+    assert zlib.crc32(bytes(moves.tolist())) == 2547286946

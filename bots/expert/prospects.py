@@ -1,0 +1,170 @@
+"""What the opponents' likely cards mean for each card in hand.
+
+Everything is worked out twice, with the tells and without. The network gets the difference, which
+is the part that it cannot find from its other inputs.
+"""
+
+import numpy as np
+
+from ascenseur import ViewBatch
+from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, suit_mask, suit_of
+from ascenseur.batch.jit import helper, kernel
+from ascenseur.batch.layout import Spot, beats, cards_held, left_of, spot_at, still_needs
+
+from .features import FIRST_BID, SUIT_SLOTS, Int8s, place_of, scaled, slot_of
+from .tells import MAX_CLUES, Tells, believe, list_clues
+
+_OVERALL, _SUIT_WIDTH = 9, 18
+_SEATS_AT = _OVERALL + SUIT_SLOTS * _SUIT_WIDTH
+_SUMMARY = _SEATS_AT + 6 * 2
+_FATES = 6
+PROSPECTS = _OVERALL + _SUMMARY
+TRAITS = 2 * _FATES
+_MAGNIFIED = 4  # differences are small beside the other inputs
+
+# An opponent's outlook in a suit: by rank, the chance of no card above, and of none below.
+_NONE_ABOVE, _NONE_BELOW, _VOID, _LENGTH, _ONLY_TRUMPS = 0, 13, 26, 27, 28
+
+
+def prospects(views: ViewBatch, rows: Ints, moves: Int8s, tells: Tells) -> tuple[Int8s, Int8s]:
+    """For each of `rows`: `PROSPECTS` more inputs, and `TRAITS` numbers for each card's output."""
+    inputs = np.zeros((len(rows), PROSPECTS), np.int8)
+    traits = np.zeros((len(rows), FIRST_BID, TRAITS), np.int8)
+    _fill(views.words, views.rules.players, rows, moves, tells, inputs, traits)
+    return inputs, traits
+
+
+@helper
+def _survey(spot: Spot, steps: int, chances: Floats, outlook: Floats, summary: Floats) -> None:
+    """Fill `outlook[steps, suit]`. Each card ruled out makes the next likelier, as in a draw."""
+    held = cards_held(spot, left_of(spot.seat, steps, spot.players)) + 1e-6
+    place = place_of(spot, steps)
+    for suit in range(4):
+        none_above = none_below = 1.0
+        ruled_above = ruled_below = tilt = 0.0
+        for rank in range(13):
+            outlook[steps, suit, _NONE_ABOVE + 12 - rank] = none_above
+            outlook[steps, suit, _NONE_BELOW + rank] = none_below
+            high, low = chances[steps, 13 * suit + 12 - rank], chances[steps, 13 * suit + rank]
+            none_above *= max(1 - high * held / max(held - ruled_above, 1e-6), 0.0)
+            none_below *= max(1 - low * held / max(held - ruled_below, 1e-6), 0.0)
+            ruled_above, ruled_below = ruled_above + high, ruled_below + low
+            tilt += low * (rank - 6)
+        outlook[steps, suit, _VOID], outlook[steps, suit, _LENGTH] = none_below, ruled_below
+        at = _OVERALL + slot_of(spot, suit) * _SUIT_WIDTH + 6 + 2 * place
+        summary[at], summary[at + 1] = none_below, tilt / 12
+        if suit == spot.trump:
+            summary[_SEATS_AT + 2 * place] = ruled_below / 3
+        else:
+            summary[_SEATS_AT + 2 * place + 1] += tilt / 18
+    for suit in range(4):
+        only_trumps = 0.0
+        if spot.trump >= 0 and suit != spot.trump:
+            others = max(held - outlook[steps, suit, _LENGTH], 1e-6)
+            share, only_trumps = min(outlook[steps, spot.trump, _LENGTH] / others, 1.0), 1.0
+            for _ in range(int(held)):
+                only_trumps *= share
+        outlook[steps, suit, _ONLY_TRUMPS] = only_trumps
+
+
+@helper
+def _fate(
+    spot: Spot, card: int, led: int, to_play: int, outlook: Floats
+) -> tuple[float, float, float, float]:
+    """The chances, once `card` heads a trick with `to_play` seats to come, that it wins; that
+    nobody can beat it; that nobody has to; and that somebody whose bid is full has to."""
+    suit, rank = suit_of(card), card % 13
+    wins = safe = stuck = spared = 1.0
+    for steps in range(1, to_play + 1):
+        void, only_trumps = outlook[steps, led, _VOID], outlook[steps, led, _ONLY_TRUMPS]
+        can = 1 - outlook[steps, suit, _NONE_ABOVE + rank]
+        none_below = outlook[steps, suit, _NONE_BELOW + rank]
+        if suit != led:
+            can, must = void * can, void * only_trumps * none_below
+        else:
+            must = max(none_below - void, 0.0) + void * only_trumps
+            if spot.trump >= 0 and suit != spot.trump:
+                can += void * (1 - outlook[steps, spot.trump, _VOID])
+        seat = left_of(spot.seat, steps, spot.players)
+        needs, left = still_needs(spot, seat), max(cards_held(spot, seat), 1)
+        eager = 0.5 if needs < 0 or needs > left else min(0.6 + needs / left, 1.0)
+        if needs == 0 and byte(spot.bids, seat) >= 0:
+            eager, spared = 0.0, spared * (1 - must)
+        wins *= 1 - must - eager * (can - must)
+        safe, stuck = safe * (1 - can), stuck * (1 - must)
+    return wins, safe, stuck, 1 - spared
+
+
+@helper
+def _weigh_hand(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> None:
+    """Each card as a lead, which also tells its worth for later tricks."""
+    for suit in range(4):
+        at = _OVERALL + slot_of(spot, suit) * _SUIT_WIDTH
+        cards = held = spot.hand & suit_mask(suit)
+        while cards:
+            card = lowest_bit(cards)
+            wins, safe, stuck, spoils = _fate(spot, card, suit, spot.players - 1, outlook)
+            for index, chance in enumerate((wins, safe, stuck, spoils, safe, stuck)):
+                fates[card, index] = chance
+            if cards == held:
+                summary[at], summary[at + 1] = safe, stuck
+            summary[at + 2], summary[at + 3] = safe, stuck
+            summary[at + 4] += safe
+            summary[at + 5] += stuck
+            for index in range(3):
+                summary[index] += fates[card, index] / 3
+            cards &= cards - 1
+
+
+@helper
+def _weigh_trick(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> None:
+    """Each legal card in the trick in progress."""
+    to_play, winners, ducking = spot.players - 1 - spot.trick_size, spot.legal, 0.0
+    if spot.trick_size:
+        winners = beats(spot.best_card, spot.trump)
+        stands, safe, stuck, ducking = _fate(spot, spot.best_card, spot.led, to_play, outlook)
+        summary[3], summary[4], summary[5] = stands, safe, stuck
+        ducking += stands * (still_needs(spot, spot.best_seat) == 0)
+    cards, summary[6] = spot.legal, 1.0
+    while cards:
+        card = lowest_bit(cards)
+        cards &= cards - 1
+        fate = 0.0, 0.0, 0.0, ducking
+        if winners >> card & 1:
+            led = spot.led if spot.trick_size else suit_of(card)
+            fate = _fate(spot, card, led, to_play, outlook)
+        for index in range(4):
+            fates[card, index] = fate[index]
+        summary[6], summary[7] = min(summary[6], fate[0]), max(summary[7], fate[0])
+        summary[8] = max(summary[8], fate[3])
+
+
+@kernel
+def _fill(
+    words: Ints, players: int, rows: Ints, moves: Int8s, tells: Tells, inputs: Int8s, traits: Int8s
+) -> None:
+    clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((players, 52))
+    outlook = np.empty((players, 4, _ONLY_TRUMPS + 1))
+    summaries, fates = np.empty((2, _SUMMARY)), np.empty((2, 52, _FATES))
+    for n in range(len(rows)):
+        spot = spot_at(words, rows[n], players)
+        count = list_clues(spot, words, rows[n], clues)
+        summaries[:] = 0.0
+        for told in range(2):
+            believe(spot, clues[: count * told], tells, chances)
+            for steps in range(1, players):
+                _survey(spot, steps, chances, outlook, summaries[told])
+            _weigh_hand(spot, outlook, summaries[told], fates[told])
+            if spot.step >= players:
+                _weigh_trick(spot, outlook, summaries[told], fates[told])
+        for index in range(_OVERALL):
+            inputs[n, _SUMMARY + index] = scaled(2 * summaries[1, index])
+        for index in range(_SUMMARY):
+            inputs[n, index] = scaled(_MAGNIFIED * (summaries[1, index] - summaries[0, index]))
+        for choice in range(FIRST_BID):
+            card = moves[rows[n], choice]
+            if card >= 0:
+                for index in range(_FATES):
+                    plain, informed = fates[0, card, index], fates[1, card, index]
+                    traits[n, choice, index] = scaled(2 * informed)
+                    traits[n, choice, _FATES + index] = scaled(_MAGNIFIED * (informed - plain))
