@@ -12,7 +12,7 @@ from .tells import SHAPE, STEPS, Tells
 
 torch: Any = import_extra("torch", "train")
 
-_ILLEGAL = -50.0  # a logit low enough to count for nothing, without slow underflows
+_ILLEGAL = -50.0  # far enough below the best logit to count for nothing, without slow underflows
 
 
 def new_model(width: int, depth: int) -> Any:
@@ -45,7 +45,8 @@ def judge(model: Any, inputs: Any, traits: Any, legal: Any) -> tuple[Any, Any]:
     rows, cards = legal[:, :FIRST_BID].nonzero(as_tuple=True)
     earned = (traits[rows, cards] * gates.index_select(0, rows)).sum(1) / ONE
     logits = logits.flatten().index_add(0, rows * CHOICES + cards, earned).view_as(logits)
-    return torch.where(legal, logits, _ILLEGAL).log_softmax(1), values[:, 0]
+    best = torch.where(legal, logits.detach(), -torch.inf).amax(1, keepdim=True)
+    return torch.where(legal, logits - best, _ILLEGAL).log_softmax(1), values[:, 0]
 
 
 def whole_tells(log_odds: Any) -> Tells:

@@ -9,7 +9,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ascenseur import ViewBatch
 from ascenseur.batch.bits import (
@@ -36,7 +35,9 @@ from ascenseur.batch.layout import (
     still_needs,
 )
 
-Tells = NDArray[np.int8]  # [kind of clue, rank], in units of 1 / STEPS of the log-odds
+from .features import Int8s
+
+Tells = Int8s  # [kind of clue, rank], in units of 1 / STEPS of the log-odds
 
 STEPS = 24
 MAX_CLUES = 6 * 52 + 8 * 6
@@ -236,7 +237,7 @@ def correction(lessons: Sequence[Lesson]) -> Floats:
 
 @kernel
 def _compare(
-    words: Ints, players: int, holders: Ints, tells: Tells, surplus: Floats, variance: Floats
+    words: Ints, players: int, holders: Int8s, tells: Tells, surplus: Floats, variance: Floats
 ) -> None:
     clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((players, 52))
     for row in range(len(holders)):

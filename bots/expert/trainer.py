@@ -27,7 +27,7 @@ RATE = 0.002
 CURIOSITY = 0.04, 0.004  # the bonus for exploring, first and last
 PAST_SELVES = 6
 SAVE_EVERY = 50
-WARM_START = 0.35  # trained weights join the schedules of rate and curiosity with this much left
+WARM_START = 0.5  # trained weights join the schedules of rate and curiosity with this much left
 
 
 class Trainer:

@@ -64,6 +64,17 @@ def test_quantising_keeps_the_outputs(torch):
     assert np.abs(played - learned.detach().numpy())[legal].max() < 0.1 * played[legal].std()
 
 
+def test_illegal_choices_get_no_chance_however_low_the_legal_logits_drift(torch):
+    from ascenseur.bots.expert.model import judge, new_model
+
+    model = new_model(8, 1)
+    torch.nn.init.constant_(model[-1].bias, -200)
+    asked = decisions_in(asc.ViewBatch.from_views(some_views(SHORT, 1)), shipped().tells)
+    legal = torch.from_numpy(asked.moves[asked.rows] >= 0)
+    log_chances, _ = judge(model, *map(torch.from_numpy, (asked.inputs, asked.traits)), legal)
+    assert log_chances[~legal].exp().sum() < 1e-9
+
+
 def test_training_can_start_from_trained_weights(torch):
     train(Path("run"), Settings(iterations=1, decisions=50, start_from=str(SHIPPED)))
     views = asc.ViewBatch.from_views(some_views(asc.Rules(), 1))
