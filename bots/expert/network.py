@@ -7,6 +7,7 @@ order: whatever the batch size, the thread count or the BLAS.
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -100,25 +101,33 @@ class Network:
     def load(cls, path: PathLike) -> Network:
         try:
             with file_errors("read", path), np.load(path) as arrays:
-                version = int(arrays["version"])
+                if (version := int(arrays["version"])) > VERSION:
+                    raise BadInput(
+                        f"{path} holds version {version} weights, and this release reads up to "
+                        f"version {VERSION}; upgrade Ascenseur to open this newer file"
+                    )
                 layers = tuple(
                     Layer(*(arrays[f"{part}{index}"].astype(np.float32) for part in Layer._fields))
                     for index in range(len(arrays) // 3)
                 )
                 if version == 1:
-                    layers, tells = _from_version_1(layers), np.zeros(SHAPE, np.int8)
+                    network = cls(_from_version_1(layers), np.zeros(SHAPE, np.int8))
                 else:
-                    tells = arrays["tells"].astype(np.int8)
-            sizes = len(layers[0].weights), len(layers[-1].bias), tells.shape
+                    network = cls(layers, arrays["tells"].astype(np.int8))
+            if network._fits_together():
+                return network
         except BadInput:
             raise
-        except (ValueError, LookupError, TypeError, EOFError, BadZipFile):
-            raise BadInput(
-                f"{path} is not a weights.npz written by the expert's training"
-            ) from None
-        if version > VERSION or sizes != (INPUTS, OUTPUTS, SHAPE):
-            raise BadInput(f"{path} holds version {version} weights; this release reads {VERSION}")
-        return cls(layers, tells)
+        except (ValueError, LookupError, TypeError, EOFError, BadZipFile, zlib.error):
+            pass
+        raise BadInput(f"{path} is not a weights.npz written by the expert's training")
+
+    def _fits_together(self) -> bool:
+        """Kernels do not check their indexes, so the shape of the tells matters above all."""
+        sizes = [INPUTS, *(len(layer.bias) for layer in self.layers[:-1]), OUTPUTS]
+        shapes = [tuple(part.shape for part in layer) for layer in self.layers]
+        wanted = [((taken, given), (given,), (given,)) for taken, given in pairwise(sizes)]
+        return shapes == wanted and self.tells.shape == SHAPE
 
 
 def _from_version_1(layers: tuple[Layer, ...]) -> tuple[Layer, ...]:

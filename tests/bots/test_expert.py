@@ -37,6 +37,22 @@ def test_outputs_are_identical_in_any_batch():
     assert (logits_of(views) == one_by_one).all()
 
 
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"version": 3, "tells": None}, "version 3 weights.*upgrade"),
+        ({"tells": None}, "not a weights.npz"),
+        ({"tells": np.zeros((9, 13))}, "not a weights.npz"),
+        ({"weights1": np.zeros((9, 96))}, "not a weights.npz"),
+    ],
+)
+def test_weights_that_are_newer_or_damaged_are_refused(changes, cause):
+    arrays = {**np.load(SAMPLES / "training-v2/weights.npz"), **changes}
+    np.savez("weights.npz", **{name: each for name, each in arrays.items() if each is not None})
+    with pytest.raises(asc.AscenseurError, match=cause):
+        asc.load_bot("expert:weights=weights.npz")
+
+
 def test_playing_loads_no_torch():
     script = (
         "import sys, ascenseur as a; a.play_game(['expert'] * 3); assert 'torch' not in sys.modules"
