@@ -118,10 +118,9 @@ def _weigh_hand(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> 
 
 @helper
 def _weigh_trick(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> None:
-    """Each legal card in the trick in progress."""
-    to_play, winners, ducking = spot.players - 1 - spot.trick_size, spot.legal, 0.0
+    """Each legal card in the trick in progress. A lead keeps its fate from `_weigh_hand`."""
+    to_play, ducking = spot.players - 1 - spot.trick_size, 0.0
     if spot.trick_size:
-        winners = beats(spot.best_card, spot.trump)
         stands, safe, stuck, ducking = _fate(spot, spot.best_card, spot.led, to_play, outlook)
         summary[3], summary[4], summary[5] = stands, safe, stuck
         ducking += stands * (still_needs(spot, spot.best_seat) == 0)
@@ -129,14 +128,14 @@ def _weigh_trick(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) ->
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
-        fate = 0.0, 0.0, 0.0, ducking
-        if winners >> card & 1:
-            led = spot.led if spot.trick_size else suit_of(card)
-            fate = _fate(spot, card, led, to_play, outlook)
-        for index in range(4):
-            fates[card, index] = fate[index]
-        summary[6], summary[7] = min(summary[6], fate[0]), max(summary[7], fate[0])
-        summary[8] = max(summary[8], fate[3])
+        if spot.trick_size:
+            fate = 0.0, 0.0, 0.0, ducking
+            if beats(spot.best_card, spot.trump) >> card & 1:
+                fate = _fate(spot, card, spot.led, to_play, outlook)
+            for index in range(4):
+                fates[card, index] = fate[index]
+        summary[6], summary[7] = min(summary[6], fates[card, 0]), max(summary[7], fates[card, 0])
+        summary[8] = max(summary[8], fates[card, 3])
 
 
 @kernel
