@@ -33,7 +33,7 @@ SHIPPED = Path(__file__).with_name("weights.npz")
 CEILING = 6  # activations are clipped to 0..6,
 LEVELS = 1020  # which is this many steps
 _ROWS_A_PRODUCT = 512
-_GATE_STEPS, _WIDEST_GATE = 64, 8192
+_GATE_STEPS, _WIDEST_GATE = 64, 8192  # whole gates keep their sum over the traits exact too
 
 
 class Layer(NamedTuple):
@@ -114,7 +114,7 @@ class Network:
                     network = cls(_from_version_1(layers), np.zeros(SHAPE, np.int8))
                 else:
                     network = cls(layers, arrays["tells"].astype(np.int8))
-            if network._fits_together():
+            if version >= 1 and network._fits_together():
                 return network
         except BadInput:
             raise

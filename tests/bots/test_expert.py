@@ -41,6 +41,7 @@ def test_outputs_are_identical_in_any_batch():
     ("changes", "cause"),
     [
         ({"version": 3, "tells": None}, "version 3 weights.*upgrade"),
+        ({"version": 0}, "not a weights.npz"),
         ({"tells": None}, "not a weights.npz"),
         ({"tells": np.zeros((9, 13))}, "not a weights.npz"),
         ({"weights1": np.zeros((9, 96))}, "not a weights.npz"),
