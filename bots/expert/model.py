@@ -32,7 +32,7 @@ def new_optimisers(model: Any) -> list[Any]:
     *hidden, head = layers = list(model)[::2]
     rest = [head.weight, *(layer.bias for layer in layers)]
     adam = torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)
-    return [*(Muon([layer.weight]) for layer in hidden), adam]
+    return [*(Muon(layer.weight) for layer in hidden), adam]
 
 
 def judge(model: Any, inputs: Any, traits: Any, legal: Any) -> tuple[Any, Any]:

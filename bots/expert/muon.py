@@ -17,17 +17,17 @@ _ADAMS_STEP = 0.2  # the root mean square of an Adam update, so that both can sh
 
 
 class Muon(torch.optim.Optimizer):  # type: ignore[misc]
-    def __init__(self, matrices: list[Any]) -> None:
-        super().__init__(matrices, {"lr": 0.0})
+    def __init__(self, matrix: Any) -> None:
+        super().__init__([matrix], {"lr": 0.0})
 
     def step(self) -> None:
         (group,) = self.param_groups
-        for matrix in group["params"]:
-            average = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
-            average.lerp_(matrix.grad, 1 - MOMENTUM)
-            direction = _levelled(matrix.grad.lerp(average, MOMENTUM))
-            size = group["lr"] * _ADAMS_STEP * max(matrix.shape) ** 0.5
-            matrix.data.mul_(1 - group["lr"] * WEIGHT_DECAY).sub_(direction, alpha=size)
+        (matrix,) = group["params"]
+        average = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+        average.lerp_(matrix.grad, 1 - MOMENTUM)
+        direction = _levelled(matrix.grad.lerp(average, MOMENTUM))
+        size = group["lr"] * _ADAMS_STEP * max(matrix.shape) ** 0.5
+        matrix.data.mul_(1 - group["lr"] * WEIGHT_DECAY).sub_(direction, alpha=size)
 
 
 def _levelled(matrix: Any) -> Any:

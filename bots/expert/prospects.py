@@ -14,10 +14,18 @@ from ascenseur.batch.layout import Spot, beats, cards_held, left_of, spot_at, st
 from .features import FIRST_BID, SUIT_SLOTS, Int8s, place_of, scaled, slot_of
 from .tells import MAX_CLUES, Tells, believe, list_clues
 
-_OVERALL, _SUIT_WIDTH = 9, 18
+# A card's fate if played now, as `_fate` gives it, and then as a later lead.
+_WINS, _SAFE, _STUCK, _SPOILS, _SAFE_LATER, _STUCK_LATER, _FATES = range(7)
+
+# The summary starts with the first three fates, of the whole hand and of the card that heads the
+# trick, and with the extremes among the legal cards.
+_HAND, _HEAD, _LEAST_WINS, _MOST_WINS, _MOST_SPOILS, _OVERALL = 0, 3, 6, 7, 8, 9
+# Each suit follows, in pairs: safe and stuck for cards in hand, void and height for each opponent.
+_LOWEST, _HIGHEST, _WHOLE_SUIT, _OPPONENTS, _SUIT_WIDTH = 0, 2, 4, 6, 18
+# Last come each opponent's trumps and the height of its plain cards.
 _SEATS_AT = _OVERALL + SUIT_SLOTS * _SUIT_WIDTH
 _SUMMARY = _SEATS_AT + 6 * 2
-_FATES = 6
+
 PROSPECTS = _OVERALL + _SUMMARY
 TRAITS = 2 * _FATES
 _MAGNIFIED = 4  # differences are small beside the other inputs
@@ -51,7 +59,7 @@ def _survey(spot: Spot, steps: int, chances: Floats, outlook: Floats, summary: F
             ruled_above, ruled_below = ruled_above + high, ruled_below + low
             tilt += low * (rank - 6)
         outlook[steps, suit, _VOID], outlook[steps, suit, _LENGTH] = none_below, ruled_below
-        at = _OVERALL + slot_of(spot, suit) * _SUIT_WIDTH + 6 + 2 * place
+        at = _OVERALL + slot_of(spot, suit) * _SUIT_WIDTH + _OPPONENTS + 2 * place
         summary[at], summary[at + 1] = none_below, tilt / 12
         if suit == spot.trump:
             summary[_SEATS_AT + 2 * place] = ruled_below / 3
@@ -104,15 +112,16 @@ def _weigh_hand(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> 
         while cards:
             card = lowest_bit(cards)
             wins, safe, stuck, spoils = _fate(spot, card, suit, spot.players - 1, outlook)
-            for index, chance in enumerate((wins, safe, stuck, spoils, safe, stuck)):
-                fates[card, index] = chance
+            fates[card, _WINS], fates[card, _SPOILS] = wins, spoils
+            fates[card, _SAFE] = fates[card, _SAFE_LATER] = safe
+            fates[card, _STUCK] = fates[card, _STUCK_LATER] = stuck
             if cards == held:
-                summary[at], summary[at + 1] = safe, stuck
-            summary[at + 2], summary[at + 3] = safe, stuck
-            summary[at + 4] += safe
-            summary[at + 5] += stuck
-            for index in range(3):
-                summary[index] += fates[card, index] / 3
+                summary[at + _LOWEST], summary[at + _LOWEST + 1] = safe, stuck
+            summary[at + _HIGHEST], summary[at + _HIGHEST + 1] = safe, stuck
+            summary[at + _WHOLE_SUIT] += safe
+            summary[at + _WHOLE_SUIT + 1] += stuck
+            for index in (_WINS, _SAFE, _STUCK):
+                summary[_HAND + index] += fates[card, index] / 3
             cards &= cards - 1
 
 
@@ -122,9 +131,10 @@ def _weigh_trick(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) ->
     to_play, ducking = spot.players - 1 - spot.trick_size, 0.0
     if spot.trick_size:
         stands, safe, stuck, ducking = _fate(spot, spot.best_card, spot.led, to_play, outlook)
-        summary[3], summary[4], summary[5] = stands, safe, stuck
+        summary[_HEAD + _WINS] = stands
+        summary[_HEAD + _SAFE], summary[_HEAD + _STUCK] = safe, stuck
         ducking += stands * (still_needs(spot, spot.best_seat) == 0)
-    cards, summary[6] = spot.legal, 1.0
+    cards, summary[_LEAST_WINS] = spot.legal, 1.0
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
@@ -132,10 +142,10 @@ def _weigh_trick(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) ->
             fate = 0.0, 0.0, 0.0, ducking
             if beats(spot.best_card, spot.trump) >> card & 1:
                 fate = _fate(spot, card, spot.led, to_play, outlook)
-            for index in range(4):
-                fates[card, index] = fate[index]
-        summary[6], summary[7] = min(summary[6], fates[card, 0]), max(summary[7], fates[card, 0])
-        summary[8] = max(summary[8], fates[card, 3])
+            fates[card, _WINS], fates[card, _SAFE], fates[card, _STUCK], fates[card, _SPOILS] = fate
+        summary[_LEAST_WINS] = min(summary[_LEAST_WINS], fates[card, _WINS])
+        summary[_MOST_WINS] = max(summary[_MOST_WINS], fates[card, _WINS])
+        summary[_MOST_SPOILS] = max(summary[_MOST_SPOILS], fates[card, _SPOILS])
 
 
 @kernel
