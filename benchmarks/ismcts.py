@@ -88,6 +88,5 @@ def near_full_tables(settings: Settings) -> Iterator[str]:
 
 def small_hand_tables(settings: Settings) -> Iterator[str]:
     rules = asc.Rules(4, schedule=range(1, 11), scoring="tricks")
-    yield markdown(
-        _HEADINGS, [_row(spec, rules, 12, settings) for spec in ("montecarlo", "expert", SEARCHING)]
-    )
+    trials = ("montecarlo", 40), ("expert", 100), (SEARCHING, 100)
+    yield markdown(_HEADINGS, [_row(spec, rules, blocks, settings) for spec, blocks in trials])

@@ -14,6 +14,7 @@ from scipy.special import log_softmax
 from support import SAMPLES, SHORT
 
 import ascenseur as asc
+from ascenseur.batch.rounds import RoundBatch
 from ascenseur.tournament.contract import some_views
 
 TINY = Settings(iterations=4, decisions=200, width=8, depth=1)
@@ -35,6 +36,17 @@ def test_outputs_are_identical_in_any_batch():
     one_by_one = np.vstack([logits_of([view]) for view in views])
     assert len(one_by_one) > 500
     assert (logits_of(views) == one_by_one).all()
+
+
+def test_it_bids_high_and_makes_it_in_long_hands():
+    rules = asc.Rules(3, schedule=[17])
+    bids, made = {}, {}
+    for spec in ("expert", "heuristic"):
+        rounds = RoundBatch.deal(rules, 1, 0, np.arange(300))
+        rounds.play_out(asc.load_bot(spec))
+        bids[spec], made[spec] = rounds.bids, (rounds.bids == rounds.tricks_won).mean()
+    assert (bids["expert"] >= 7).mean() > 0.1
+    assert made["expert"] > made["heuristic"]
 
 
 @pytest.mark.parametrize(

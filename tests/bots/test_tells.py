@@ -81,6 +81,11 @@ def test_without_tells_a_first_lead_is_as_safe_as_counting_says():
     assert not asked.traits[asked.moves[asked.rows, :FIRST_BID] < 0].any()
 
 
+@pytest.mark.parametrize("spec", ["expert", "heuristic"])
+def test_the_shipped_tells_point_to_the_real_hands(spec):
+    assert gain_in_log_likelihood(spec, shipped().tells) > 0.08
+
+
 def test_tells_are_learned_from_finished_rounds():
     log_odds, tells = np.zeros(SHAPE), NO_TELLS
     for seed in range(2, 22):
