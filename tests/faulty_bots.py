@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -39,6 +40,14 @@ class Loops(Lowest):
             subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
             time.sleep(600)
         return view.legal_cards[0]
+
+
+class HasAChild(Lowest):
+    def bid(self, view):
+        if not Path("child started").exists():
+            subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+            Path("child started").touch()
+        return view.legal_bids[0]
 
 
 class Exits(Lowest):

@@ -17,8 +17,11 @@ from .referee import Referee, StruckOut
 
 def serve(orders: BinaryIO, answers: BinaryIO, beacon_file: int) -> None:
     def answer(message: object) -> None:
-        pickle.dump(message, answers, pickle.HIGHEST_PROTOCOL)
-        answers.flush()
+        try:
+            pickle.dump(message, answers, pickle.HIGHEST_PROTOCOL)
+            answers.flush()
+        except BrokenPipeError:  # the supervisor is gone, and `_listen` has yet to notice
+            _end_with_children()
 
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
@@ -38,9 +41,13 @@ def serve(orders: BinaryIO, answers: BinaryIO, beacon_file: int) -> None:
 
 
 def _listen(orders: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> None:
-    """Pass messages on until the supervisor is gone, and then take every child process along."""
+    """Pass messages on until the supervisor is gone."""
     try:
         while True:
             inbox.put(pickle.load(orders))
     finally:
-        os.killpg(0, signal.SIGKILL)
+        _end_with_children()
+
+
+def _end_with_children() -> None:
+    os.killpg(0, signal.SIGKILL)

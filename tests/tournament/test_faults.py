@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, SHORT, ascenseur, processes_in, wait_until
 
 import ascenseur as asc
+from ascenseur.tournament import supervisor
 from ascenseur.tournament.contract import check_bot
 from ascenseur.tournament.faults import FaultWarning
 
@@ -166,6 +167,26 @@ def test_a_faulty_program(reply, kind, tmp_path):
     _, standing = run(f"exec:{shlex.quote(sys.executable)} -uS program.py", games=4, workers=1)
     assert {report.fault.kind for report in standing.fault_reports} == {kind}
     assert standing.faults == (3 if kind == "died" else 8)
+    wait_until(lambda: not processes_in(tmp_path), 10)
+
+
+def test_a_worker_whose_answer_finds_nobody_ends_quietly_with_its_children(
+    tmp_path, monkeypatch, capfd
+):
+    """A killed supervisor closes both pipes, and the worker may notice this one first."""
+
+    def hang_up(worker, pipe):
+        pipe.close()
+        worker._process.wait()
+        worker.answers.put(None)
+
+    monkeypatch.setattr(supervisor._Worker, "_listen", hang_up)
+    monkeypatch.setattr(supervisor._Worker, "kill", lambda worker: worker._process.stdin.close())
+    monkeypatch.setattr(supervisor, "_UNEXPLAINED_DEATHS", 1)
+    with pytest.raises(asc.AscenseurError, match="workers keep ending"):
+        run(faulty.HasAChild, games=4, workers=1)
+    assert Path("child started").exists()
+    assert "Traceback" not in capfd.readouterr().err
     wait_until(lambda: not processes_in(tmp_path), 10)
 
 
