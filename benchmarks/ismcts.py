@@ -15,7 +15,7 @@ import pyspiel
 
 import ascenseur as asc
 from ascenseur.research.openspiel import action_of, move_of, state_of
-from ascenseur.tournament.statistics import Estimate
+from ascenseur.stats import Estimate
 
 from .expert import SEARCHING
 from .measuring import SEED, Settings, markdown

@@ -1,6 +1,6 @@
 """The built-in bots, which specs name as `random`, `heuristic`, `montecarlo` and `expert`."""
 
-from .expert import ExpertBot
+from .expert.bot import ExpertBot
 from .heuristic import HeuristicBot
 from .montecarlo import MonteCarloBot
 from .uniform import RandomBot

@@ -4,12 +4,12 @@ import numpy as np
 
 from ascenseur import ViewBatch
 from ascenseur.batch.bits import Ints
-from ascenseur.batch.inference import Inference, bids_like
-from ascenseur.batch.player import BatchBot, legal_moves_of
-from ascenseur.batch.search import Search
-from ascenseur.engine.errors import truth_value
-from ascenseur.players.adapters import batch_player_of
-from ascenseur.players.loading import Bot
+from ascenseur.batch.player import BatchBot, as_batch_player, legal_moves_of
+from ascenseur.errors import truth_value
+from ascenseur.players.loading import load_bot
+from ascenseur.players.names import Bot
+from ascenseur.search.inference import Inference, bids_like
+from ascenseur.search.rollouts import Search
 
 from .one_card import one_card_bids
 
@@ -29,7 +29,7 @@ class MonteCarloBot(BatchBot):
         objective: str = "margin",
         inference: bool = True,
     ) -> None:
-        player = batch_player_of(rollout)
+        player = as_batch_player(load_bot(rollout))
         self.search = Search(
             rollout=player,
             samples=samples,

@@ -1,1 +1,1 @@
-"""The same rules for thousands of rounds at once, with deal sampling and rollouts."""
+"""The same rules for thousands of rounds at once."""

@@ -1,4 +1,4 @@
-"""What a vectorised bot must do."""
+"""What a vectorised bot must do, and adapters between it and a plain one."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Protocol, runtime_checkable
@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.cards import Card
-from ..engine.errors import BadInput, shown
+from ..engine.player import Player, legal_move_of
 from ..engine.view import View
+from ..errors import BadInput, shown
 from .bits import Ints, bit_matrix
 from .kernels import count_illegal
-from .unpacking import view_at
+from .unpacking import unpacked, view_at
 from .views import ViewBatch
 
 
@@ -70,3 +71,45 @@ def legal_moves_of(player: BatchPlayer, views: ViewBatch) -> Ints:
     for row in illegal_rows(views.legal, moves)[:1]:
         view_at(views, row).checked_move(int(moves[row]))
     return moves
+
+
+def plays_in_batches(player: object) -> bool:
+    """Whether `act` speaks for the player.
+
+    It does not for a subclass of a batch bot that overrides `bid` or `play`, nor for a bot that
+    must hear `round_over` at its own table.
+    """
+    if not hasattr(player, "act") or (hasattr(player, "round_over") and hasattr(player, "play")):
+        return False
+    for cls in type(player).__mro__:
+        if "act" in vars(cls):
+            return True
+        if "bid" in vars(cls) or "play" in vars(cls):
+            return False
+    return True
+
+
+class _OneAtATime(BatchBot):
+    def __init__(self, player: BatchPlayer) -> None:
+        self.player = player
+
+    def act(self, views: ViewBatch) -> NDArray[Any]:
+        return self.player.act(views)
+
+
+def as_player(player: Any) -> Any:
+    """`player`, with `bid` and `play` added if it has only `act`."""
+    return player if hasattr(player, "bid") and hasattr(player, "play") else _OneAtATime(player)
+
+
+class _RowByRow:
+    def __init__(self, player: Player) -> None:
+        self.player = player
+
+    def act(self, views: ViewBatch) -> Ints:
+        return np.array([legal_move_of(self.player, view) for view in unpacked(views)], np.int64)
+
+
+def as_batch_player(player: Any) -> BatchPlayer:
+    """Any player as a batch player, for rollouts, in which no game has a past to remember."""
+    return player if plays_in_batches(player) else _RowByRow(player)

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.cards import mask_of
-from ..engine.errors import BadInput
 from ..engine.round import moves_of, trick_winner
 from ..engine.rules import Rules
 from ..engine.view import View, checked_view
+from ..errors import BadInput
 from . import layout as at
 from .bits import Ints
 from .kernels import gather, list_plays

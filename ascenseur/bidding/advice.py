@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ..engine.cards import DECK, Card, Suit, as_cards
-from ..engine.errors import BadInput, IllegalMove
 from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.view import View
+from ..errors import BadInput, IllegalMove
 
 
 def view_of_hand(rules: Rules, hand: str, turned: str | None, bids: Sequence[int]) -> View:

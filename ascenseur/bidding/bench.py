@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from ..batch.views import points_array
-from ..engine.errors import BadInput, whole_number
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..engine.text import printable
-from ..players.adapters import Chairs
+from ..errors import BadInput, whole_number
 from ..players.bidders import Bidder, BidderFailed, nearest_legal
-from ..players.loading import Bot, by_name, name_of
-from ..players.positions import describe
+from ..players.loading import load_bidder
+from ..players.names import Bot, by_name, name_of
+from ..players.seats import BotSeats
+from ..reporting.text import printable
+from ..reporting.views import describe
 from .hands import Hands, deal_hands
-from .ledger import Circumstances, Ledger
+from .outcomes import BidderOutcomes, Circumstances
 from .regret import Judge
 from .results import BenchResult
 
@@ -42,21 +43,21 @@ def bench_bidders(
     several tables, and a list of players makes a matrix. Regret is measured on the first
     `regret_hands` hands, with `samples` deals to choose the best bid and as many to value it.
     """
-    tables = [rules_or_classic(each) for each in _listed(rules)]
-    asked = {name: Bidder(bidder) for name, bidder in by_name(bidders).items()}
+    rule_sets = [rules_or_classic(each) for each in _listed(rules)]
+    asked = {name: load_bidder(bidder) for name, bidder in by_name(bidders).items()}
     rounds, seed = whole_number("rounds", rounds, 1, MAX_ROUNDS), checked_seed(seed)
     regret_hands = min(whole_number("regret_hands", regret_hands, 0), rounds)
-    opponents, card_players = Chairs.of(field), by_name(_listed(player))
-    players = [opponents if bot == field else Chairs.of(bot) for bot in card_players.values()]
-    if not (asked and tables and players):
+    opponents, card_players = BotSeats.of(field), by_name(_listed(player))
+    players = [opponents if bot == field else BotSeats.of(bot) for bot in card_players.values()]
+    if not (asked and rule_sets and players):
         raise BadInput("the bench needs at least one bidder, one set of rules and one card player")
     judge = Judge(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
-    ledgers = [Ledger(name, rounds, regret_hands, len(players)) for name in asked]
+    all_outcomes = [BidderOutcomes(name, rounds, regret_hands, len(players)) for name in asked]
     circumstances, done = Circumstances(rounds), 0
 
-    for hands in deal_hands(tables, rounds, seed, opponents):
+    for hands in deal_hands(rule_sets, rounds, seed, opponents):
         circumstances.note(hands.numbers, hands.views)
-        standing = [each for each in ledgers if _ask(asked[each.name], each, hands)]
+        standing = [each for each in all_outcomes if _ask(asked[each.name], each, hands)]
         if not standing:
             break
         _play(hands, standing, players, opponents)
@@ -65,9 +66,9 @@ def bench_bidders(
         if progress:
             progress(done, rounds)
 
-    ledgers.sort(key=lambda ledger: np.inf if ledger.error else -ledger.points[0].mean())
+    all_outcomes.sort(key=lambda outcomes: np.inf if outcomes.error else -outcomes.points[0].mean())
     return BenchResult(
-        rules=tuple(tables),
+        rules=tuple(rule_sets),
         field=name_of(field),
         players=tuple(card_players),
         seed=seed,
@@ -75,7 +76,7 @@ def bench_bidders(
         regret_hands=regret_hands,
         samples=judge.samples,
         bidders=tuple(
-            each.result(circumstances, list(card_players), ledgers[0]) for each in ledgers
+            each.result(circumstances, list(card_players), all_outcomes[0]) for each in all_outcomes
         ),
     )
 
@@ -84,40 +85,46 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _ask(bidder: Bidder, ledger: Ledger, hands: Hands) -> bool:
+def _ask(bidder: Bidder, outcomes: BidderOutcomes, hands: Hands) -> bool:
     """Note the bidder's bids, or its failure, and say whether it still stands."""
-    if not ledger.error:
+    if not outcomes.error:
         try:
             estimates = bidder.estimates(hands.views)
-            ledger.note_bids(hands.numbers, estimates, nearest_legal(estimates, hands.views.legal))
+            outcomes.note_bids(
+                hands.numbers, estimates, nearest_legal(estimates, hands.views.legal)
+            )
         except BidderFailed as failure:
-            ledger.error = f"{failure.reason}. {describe(failure.view)}"
-            warnings.warn(printable(f"{ledger.name} failed: {ledger.error}"), stacklevel=3)
-    return not ledger.error
+            outcomes.error = f"{failure.reason}. {describe(failure.view)}"
+            warnings.warn(printable(f"{outcomes.name} failed: {outcomes.error}"), stacklevel=3)
+    return not outcomes.error
 
 
-def _play(hands: Hands, ledgers: list[Ledger], players: list[Chairs], field: Chairs) -> None:
+def _play(
+    hands: Hands, all_outcomes: list[BidderOutcomes], players: list[BotSeats], field: BotSeats
+) -> None:
     """Each bid that any bidder made on a hand is played out once, for all who made it."""
     every_row, table = np.arange(len(hands.numbers)), points_array(hands.views.rules)
-    bids = np.array([ledger.bids[hands.numbers] for ledger in ledgers], np.int64)
+    bids = np.array([outcomes.bids[hands.numbers] for outcomes in all_outcomes], np.int64)
     made = np.zeros((len(every_row), len(table)), np.bool_)
     made[every_row, bids] = True
     for index, player in enumerate(players):
         tricks = np.zeros(made.shape, np.int64)
         rows, distinct_bids = np.argwhere(made).T.copy()
         tricks[made] = hands.tricks_after(rows, distinct_bids, player, field)
-        for ledger, own in zip(ledgers, bids, strict=True):
-            ledger.points[index, hands.numbers] = table[own, tricks[every_row, own]]
+        for outcomes, own in zip(all_outcomes, bids, strict=True):
+            outcomes.points[index, hands.numbers] = table[own, tricks[every_row, own]]
             if index == 0:
-                ledger.tricks[hands.numbers] = tricks[every_row, own]
+                outcomes.tricks[hands.numbers] = tricks[every_row, own]
 
 
-def _judge(hands: Hands, ledgers: list[Ledger], judge: Judge) -> None:
-    chosen = np.flatnonzero(hands.numbers < len(ledgers[0].regrets))
+def _judge(hands: Hands, all_outcomes: list[BidderOutcomes], judge: Judge) -> None:
+    chosen = np.flatnonzero(hands.numbers < len(all_outcomes[0].regrets))
     at_once = max(_DEALS_AT_ONCE // judge.samples, 1)
     for start in range(0, len(chosen), at_once):
         rows = chosen[start : start + at_once]
         views, numbers = hands.views[rows], hands.numbers[rows]
-        best, regrets = judge.regrets(views, np.array([each.bids[numbers] for each in ledgers]))
-        for ledger, own in zip(ledgers, regrets, strict=True):
-            ledger.note_regrets(numbers, views, best, own)
+        best, regrets = judge.regrets(
+            views, np.array([each.bids[numbers] for each in all_outcomes])
+        )
+        for outcomes, own in zip(all_outcomes, regrets, strict=True):
+            outcomes.note_regrets(numbers, views, best, own)

@@ -1,43 +1,14 @@
-"""The bench's result as tables."""
+"""The tables that go with the bench's summary."""
 
-from ..tournament.tables import Table, csv_text
-from .results import FIGURES, BenchResult, BidderResult, Figures
-
-_HEADINGS = ["Points", "Bids made", "Bias", "Mean error", "Regret"]
-_FORMATS = [".2f", ".1%", "+.2f", ".2f", ".2f"]
-
-
-def standing(result: BenchResult) -> list[BidderResult]:
-    return [each for each in result.bidders if not each.error]
-
-
-def _cells(figures: Figures) -> list[str]:
-    return [format(figures[name], spec) for name, spec in zip(FIGURES, _FORMATS, strict=True)]
-
-
-def summary_table(result: BenchResult) -> Table:
-    notes = [
-        f"Field {result.field}, cards played by {result.players[0]}. A round, with 95% intervals."
-    ]
-    if result.regret_hands:
-        notes.append(
-            f"Regret is a lower bound: {result.regret_hands:,} hands, {result.samples:,} samples "
-            f"or more to choose a bid and {result.samples:,} to value it."
-        )
-    for each in result.bidders:
-        if each.error:
-            notes.append(f"{each.name} failed: {each.error}")
-        elif each.rounded or each.redirected:
-            notes.append(
-                f"{each.name}: {each.rounded:,} answers rounded, "
-                f"{each.redirected:,} moved to a legal bid."
-            )
-    return Table(
-        title=f"{result.rounds:,} rounds: {' / '.join(map(str, result.rules))}; seed {result.seed}",
-        headings=["Bidder", *_HEADINGS],
-        rows=[[each.name, *_cells(each.intervals)] for each in standing(result)],
-        notes=notes,
-    )
+from ..reporting.tables import Table, csv_text
+from .results import (
+    FIGURE_HEADINGS,
+    FIGURES,
+    BenchResult,
+    BidderResult,
+    figure_cells,
+    standing,
+)
 
 
 def behind_table(result: BenchResult) -> Table:
@@ -49,22 +20,14 @@ def behind_table(result: BenchResult) -> Table:
     )
 
 
-def matrix_table(result: BenchResult) -> Table:
-    return Table(
-        title="Points a round, by who plays the cards",
-        headings=["Bidder", *result.players],
-        rows=[[b.name, *(f"{e:.2f}" for e in b.by_player.values())] for b in standing(result)],
-    )
-
-
 def breakdown_table(bidder: BidderResult) -> Table:
     return Table(
         title=f"{bidder.name}, by circumstance",
-        headings=["", *_HEADINGS],
+        headings=["", *FIGURE_HEADINGS],
         rows=[
             [
                 group if isinstance(group, str) else f"{by.replace('_', ' ')} {group}",
-                *_cells(figures),
+                *figure_cells(figures),
             ]
             for by, groups in bidder.breakdowns.items()
             for group, figures in groups.items()

@@ -11,7 +11,7 @@ from ..batch.bits import Ints
 from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
-from ..players.adapters import Chairs
+from ..players.seats import BotSeats
 
 _ROWS_A_BATCH = 4096
 
@@ -29,16 +29,18 @@ class Hands:
     def seat(self) -> int:
         return int(self.views.seat[0])
 
-    def tricks_after(self, rows: Ints, bids: Ints, player: Chairs, field: Chairs) -> Ints:
+    def tricks_after(self, rows: Ints, bids: Ints, player: BotSeats, field: BotSeats) -> Ints:
         """The tricks that the seat takes if it makes `bids` on the hands in `rows`."""
         return play_on(self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field)
 
 
-def deal_hands(tables: Sequence[Rules], count: int, seed: int, field: Chairs) -> Iterator[Hands]:
-    """`count` hands that go evenly through the tables, their games' rounds and the seats."""
-    for table, rules in enumerate(tables):
-        numbers = np.arange(table, count, len(tables))
-        blocks, round_indexes = np.divmod(numbers // len(tables), len(rules.hand_sizes))
+def deal_hands(
+    rule_sets: Sequence[Rules], count: int, seed: int, field: BotSeats
+) -> Iterator[Hands]:
+    """`count` hands that go evenly through the rule_sets, their games' rounds and the seats."""
+    for which, rules in enumerate(rule_sets):
+        numbers = np.arange(which, count, len(rule_sets))
+        blocks, round_indexes = np.divmod(numbers // len(rule_sets), len(rules.hand_sizes))
         for index in np.unique(round_indexes).tolist():
             for seat in range(rules.players):
                 chosen = np.flatnonzero((round_indexes == index) & (blocks % rules.players == seat))
@@ -52,7 +54,13 @@ def deal_hands(tables: Sequence[Rules], count: int, seed: int, field: Chairs) ->
 
 
 def play_on(
-    views: ViewBatch, rows: Ints, bids: Ints, hands: Ints, keys: Ints, player: Chairs, field: Chairs
+    views: ViewBatch,
+    rows: Ints,
+    bids: Ints,
+    hands: Ints,
+    keys: Ints,
+    player: BotSeats,
+    field: BotSeats,
 ) -> Ints:
     """Make `bids` in `views[rows]`, finish the rounds, and return the bidder's tricks.
 
@@ -71,12 +79,12 @@ def play_on(
     return tricks
 
 
-def _moves(rounds: RoundBatch, seat: int, player: Chairs, field: Chairs) -> Ints:
-    chairs = 8 * np.arange(len(rounds)) + rounds.to_act
+def _moves(rounds: RoundBatch, seat: int, player: BotSeats, field: BotSeats) -> Ints:
+    seat_ids = 8 * np.arange(len(rounds)) + rounds.to_act
     if player is field:
-        return field.act(rounds.views(), chairs)
+        return field.act(rounds.views(), seat_ids)
     moves, is_own = np.empty(len(rounds), np.int64), rounds.to_act == seat
     for bot, rows in ((player, np.flatnonzero(is_own)), (field, np.flatnonzero(~is_own))):
         if len(rows):
-            moves[rows] = bot.act(rounds.views(rows), chairs[rows])
+            moves[rows] = bot.act(rounds.views(rows), seat_ids[rows])
     return moves

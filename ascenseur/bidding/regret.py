@@ -6,13 +6,13 @@ import numpy as np
 from ..batch import layout as at
 from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.draws import draw, draws
-from ..batch.inference import resampled
 from ..batch.jit import kernel
 from ..batch.layout import left_of, spot_at
 from ..batch.rounds import RoundBatch
-from ..batch.sampling import any_cards, sample_hands
 from ..batch.views import ViewBatch, moves_in, points_array
-from ..players.adapters import Chairs
+from ..players.seats import BotSeats
+from ..search.inference import resampled
+from ..search.sampling import any_cards, sample_hands
 from .hands import play_on
 
 _UNEXPLAINED = 1e-9  # the weight of a deal in which the field bids otherwise
@@ -22,8 +22,8 @@ _EXTRA_CARDS = 24  # a close call gets this many times the samples, divided by t
 
 @attrs.frozen
 class Judge:
-    player: Chairs
-    field: Chairs
+    player: BotSeats
+    field: BotSeats
     samples: int
 
     def regrets(self, views: ViewBatch, bids: Ints) -> tuple[Ints, Floats]:
@@ -73,7 +73,7 @@ class Judge:
         return points
 
 
-def deals_after_bids(views: ViewBatch, field: Chairs, keys: Ints, count: int) -> Ints:
+def deals_after_bids(views: ViewBatch, field: BotSeats, keys: Ints, count: int) -> Ints:
     """`[row, sample, seat]`: deals in proportion to the chance that `field` bids as it did.
 
     A particle filter. After each earlier bid it keeps the deals that explain it, and deals afresh

@@ -2,19 +2,20 @@
 
 from pathlib import Path
 
-from ..tournament.pages import Chart, legend, line_style, render
+from ..reporting.pages import Chart, legend, line_style, render
 from . import display
-from .results import BenchResult, BidderResult
+from .results import BenchResult, BidderResult, standing
 
 _WIDEST_INTERVAL = 1.0  # tricks; a bid made too seldom for this says nothing about calibration
 
 
 def bench_page(result: BenchResult) -> str:
-    bidders = display.standing(result)
+    bidders = standing(result)
     return render(
         Path(__file__).with_name("bench.html"),
         result=result,
         bidders=bidders,
+        summary=result.tables(),
         display=display,
         legend=legend([each.name for each in bidders]),
         calibration=_calibration(bidders),

@@ -5,10 +5,12 @@ import math
 import attrs
 
 from ..engine.rules import Rules
-from ..tournament.statistics import Estimate
-from ..tournament.tables import Table, Tabular
+from ..reporting.tables import Table, Tabular
+from ..stats import Estimate
 
 FIGURES = ("points", "hit_rate", "bias", "mean_error", "regret")
+FIGURE_HEADINGS = ["Points", "Bids made", "Bias", "Mean error", "Regret"]
+_FORMATS = [".2f", ".1%", "+.2f", ".2f", ".2f"]
 Figures = dict[str, Estimate]
 
 
@@ -53,6 +55,45 @@ class BenchResult(Tabular):
     bidders: tuple[BidderResult, ...]  # best first
 
     def tables(self) -> list[Table]:
-        from .display import matrix_table, summary_table
-
         return [summary_table(self), *([matrix_table(self)] if len(self.players) > 1 else [])]
+
+
+def standing(result: BenchResult) -> list[BidderResult]:
+    return [each for each in result.bidders if not each.error]
+
+
+def figure_cells(figures: Figures) -> list[str]:
+    return [format(figures[name], spec) for name, spec in zip(FIGURES, _FORMATS, strict=True)]
+
+
+def summary_table(result: BenchResult) -> Table:
+    notes = [
+        f"Field {result.field}, cards played by {result.players[0]}. A round, with 95% intervals."
+    ]
+    if result.regret_hands:
+        notes.append(
+            f"Regret is a lower bound: {result.regret_hands:,} hands, {result.samples:,} samples "
+            f"or more to choose a bid and {result.samples:,} to value it."
+        )
+    for each in result.bidders:
+        if each.error:
+            notes.append(f"{each.name} failed: {each.error}")
+        elif each.rounded or each.redirected:
+            notes.append(
+                f"{each.name}: {each.rounded:,} answers rounded, "
+                f"{each.redirected:,} moved to a legal bid."
+            )
+    return Table(
+        title=f"{result.rounds:,} rounds: {' / '.join(map(str, result.rules))}; seed {result.seed}",
+        headings=["Bidder", *FIGURE_HEADINGS],
+        rows=[[each.name, *figure_cells(each.intervals)] for each in standing(result)],
+        notes=notes,
+    )
+
+
+def matrix_table(result: BenchResult) -> Table:
+    return Table(
+        title="Points a round, by who plays the cards",
+        headings=["Bidder", *result.players],
+        rows=[[b.name, *(f"{e:.2f}" for e in b.by_player.values())] for b in standing(result)],
+    )

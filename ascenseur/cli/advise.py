@@ -24,9 +24,9 @@ def command(
     """Show what each legal bid is worth on one hand."""
     from ..bidding.advice import view_of_hand
     from ..engine.rules import Rules
-    from ..players.positions import describe
     from ..players.values import evaluate_moves, rollout_of
-    from ..tournament.tables import Table, plain_data
+    from ..reporting.tables import Table, plain_data
+    from ..reporting.views import describe
 
     view = view_of_hand(Rules(**rules), hand, turned, o.whole_numbers(bids, "--bids"))
     with results_only() as show:

@@ -43,8 +43,8 @@ def command(
     """
     from ..bidding import display
     from ..bidding.bench import bench_bidders
-    from ..engine.files import write_text
     from ..engine.rules import Rules
+    from ..storage.files import write_text
 
     check_writable(csv, html)
     sizes = rules.pop("players", 4)
@@ -62,7 +62,7 @@ def command(
                 samples=samples,
                 progress=progress,
             )
-        shown, standing = result.tables(), display.standing(result)
+        shown, standing = result.tables(), [each for each in result.bidders if not each.error]
         if len(standing) > 1:
             shown.append(display.behind_table(result))
         for each in standing:

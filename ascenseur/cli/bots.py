@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from ..engine.errors import AscenseurError, unknown
+from ..errors import AscenseurError, unknown
 from . import options as o
 from .output import as_json, results_only
 
@@ -16,8 +16,8 @@ def command(
     json: o.Json = False,
 ) -> None:
     """List the installed bots and bidders, with their parameters."""
-    from ..engine.text import printable_lines
     from ..players.registry import BIDDERS, BOTS, registered
+    from ..reporting.text import printable_lines
 
     if name is not None and name not in registered(BOTS, BIDDERS):
         raise unknown("bot", name, registered(BOTS, BIDDERS))

@@ -20,8 +20,8 @@ def command(
 
     The exit status is 1 if it is not.
     """
+    from ..reporting.tables import plain_data
     from ..tournament.contract import check_bot
-    from ..tournament.tables import plain_data
 
     if position is not None:
         _ask_again(bot, position)
@@ -44,9 +44,10 @@ def _ask_again(spec: str, code: str) -> None:
     """In this process and with no time limit, so that a debugger or Ctrl-C finds the bot's line."""
     import traceback
 
-    from ..engine.text import printable_lines
     from ..players.loading import load_bot
-    from ..players.positions import describe, view_from_code
+    from ..players.positions import view_from_code
+    from ..reporting.text import printable_lines
+    from ..reporting.views import describe
 
     view, player = view_from_code(code), load_bot(spec)
     print(describe(view), flush=True)

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from .. import __version__
-from ..engine.errors import AscenseurError
-from ..engine.text import printable_lines
+from ..errors import AscenseurError
+from ..reporting.text import printable_lines
 from . import advise, bidding, bots, check, compare, edge, play, replay, report, score, tournament
 
 app = typer.Typer(

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ..engine.errors import BadInput
+from ..errors import BadInput
 
 RuleSettings = dict[str, Any]
 
@@ -87,7 +87,7 @@ def overridden(settings: RuleSettings, flags: RuleSettings) -> RuleSettings:
 
 
 def _settings(flags: dict[str, Any]) -> RuleSettings:
-    from ..engine.formats import read_rule_settings
+    from ..storage.settings import read_rule_settings
 
     if re.search("[0-9]", flags.get("schedule", "")):
         flags["schedule"] = whole_numbers(flags["schedule"], "the hand sizes of --schedule")

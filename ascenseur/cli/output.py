@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import BadInput
+from ..errors import BadInput
 
 
 @contextmanager

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..engine.errors import BadInput
+from ..errors import BadInput
 from . import options as o
 from .output import check_writable
 
@@ -29,9 +29,9 @@ def command(
     from ..engine.rules import Rules
     from ..engine.seeds import checked_seed
     from ..table import saves
-    from ..table.play import Match
-    from ..table.prompts import Quit, say
     from ..table.saved_game import SavedGame
+    from ..terminal.play import Match
+    from ..terminal.prompts import Quit, say
 
     def seated(specs: list[str], players: int) -> list[str]:
         return specs * (players - 1) if len(specs) == 1 else specs

@@ -21,17 +21,18 @@ def command(
     samples: Annotated[int, Option(help="Deals for each decision of a review.")] = 300,
 ) -> None:
     """Step through a recorded game."""
-    from ..engine.errors import BadInput
-    from ..engine.files import write_text
-    from ..table import replay
-    from ..table.prompts import say
+    from ..errors import BadInput
+    from ..storage.files import write_text
     from ..table.review import review as marks_of
     from ..table.review import worst_table
+    from ..table.story import find_game
+    from ..terminal import replay
+    from ..terminal.prompts import say
 
     check_writable(html)
     if html and html.resolve() == source.resolve():
         raise BadInput(f"the page would replace {source}; give it another name")
-    record, marks = replay.find_game(source, game), []
+    record, marks = find_game(source, game), []
     if review:
         with progress_bar("rounds") as progress:
             marks = marks_of(record, review, samples, progress)

@@ -16,8 +16,8 @@ def command(
     csv: o.Csv = None,
 ) -> None:
     """Write a stored run up as one HTML page."""
-    from ..engine.files import write_text
-    from ..engine.text import printable
+    from ..reporting.text import printable
+    from ..storage.files import write_text
     from ..tournament.display import standings_csv
     from ..tournament.report import report_page
     from ..tournament.run import read_run

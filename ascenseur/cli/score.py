@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..engine.errors import BadInput
+from ..errors import BadInput
 from . import options as o
 from .output import as_json, check_writable
 
@@ -30,13 +30,13 @@ def command(
     rules: o.RuleSettings,
 ) -> None:
     """Keep score live, or total a sheet from a spreadsheet."""
-    from ..engine.text import printable
-    from ..table.export import checked_export, export_sheet
-    from ..table.keeper import keep_score
-    from ..table.reading import read_sheet
+    from ..reporting.text import printable
     from ..table.saves import check_same_rules
     from ..table.scorebook import Scorebook
     from ..table.sheet import result_line
+    from ..table.sheets.export import checked_export, export_sheet
+    from ..table.sheets.reading import read_sheet
+    from ..terminal.keeper import keep_score
 
     check_writable(export and checked_export(export), None if file else save)
     if export and file and export.resolve() == file.resolve():

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..engine.errors import BadInput
+from ..errors import BadInput
 from . import options as o
 from .output import as_json, check_writable, progress_bar, results_only
 
@@ -40,9 +40,9 @@ def command(
     A BOT is heuristic, montecarlo:samples=500, my_bot.py:MyBot, package.module:Class or
     exec:COMMAND.
     """
-    from ..engine.files import write_text
-    from ..engine.records import write_records
     from ..engine.rules import Rules
+    from ..storage.files import write_text
+    from ..storage.records import write_records
     from ..tournament import display
     from ..tournament.description import read_description
     from ..tournament.run import run_tournament
@@ -81,7 +81,7 @@ def command(
             if "out" in settings:
                 print("Stopped. The same command resumes the run.", file=sys.stderr)
             raise
-        tables = [display.standings_table(result)]
+        tables = result.tables()
         if result.differences:
             tables.append(display.differences_table(result, every_pair=details))
         if details and result.games:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum
 
-from .errors import BadInput, shown, whole_number
+from ..errors import BadInput, shown, whole_number
 
 
 class Suit(IntEnum):

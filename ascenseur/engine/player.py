@@ -18,3 +18,18 @@ class Player(Protocol):
 
     def play(self, view: View) -> Card:
         """One of `view.legal_cards`."""
+
+
+def is_player(thing: object) -> bool:
+    def has(method: str) -> bool:
+        return callable(getattr(thing, method, None))
+
+    return not isinstance(thing, type) and (has("act") or (has("bid") and has("play")))
+
+
+def legal_move_of(player: Player, view: View) -> int:
+    """The player's bid or card. An illegal one raises `IllegalMove`."""
+    if view.legal_bids:
+        return view.checked_bid(player.bid(view))
+    card = player.play(view)
+    return card if type(card) is Card and card in view.legal_cards else view.checked_card(card)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from ..errors import BadInput, IllegalMove, shown, whole_number
 from . import seeds
 from .cards import DECK, Card, Suit, as_card, as_cards, cards_in
-from .errors import BadInput, IllegalMove, shown, whole_number
 from .rules import Rules
 from .view import Play, View
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import attrs
 
+from ..errors import BadInput, as_whole, shown, truth_value, unknown, whole_number
 from .cards import Suit
-from .errors import BadInput, as_whole, shown, truth_value, unknown, whole_number
 from .scoring import NAMED_TABLES, PointsTable, checked_scoring
 
 MIN_PLAYERS, MAX_PLAYERS = 3, 7

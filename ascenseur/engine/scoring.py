@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from .errors import BadInput, shown, unknown, whole_number
+from ..errors import BadInput, shown, unknown, whole_number
 
 PointsTable = tuple[tuple[int, ...], ...]
 

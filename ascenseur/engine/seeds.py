@@ -8,7 +8,7 @@ bot is given does not lead back to the deals. `batch/draws.py` is the compiled t
 import hashlib
 import secrets
 
-from .errors import whole_number
+from ..errors import whole_number
 
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 MIX_1 = 0xBF58476D1CE4E5B9

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..errors import BadInput, IllegalMove, as_whole, shown
 from .cards import Card, Suit
-from .errors import BadInput, IllegalMove, as_whole, shown
 from .rules import Rules
 
 if TYPE_CHECKING:

@@ -1,13 +1,10 @@
 """Bidders apart from card play: functions, batch functions, or any bot's bidding."""
 
-import copy
 import math
 import numbers
-import os
 import traceback
 from collections.abc import Callable
 from enum import Enum
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,21 +14,9 @@ from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.unpacking import unpacked, view_at
 from ..batch.views import ViewBatch
 from ..engine.cards import Card
-from ..engine.errors import AscenseurError, BadInput, shown
 from ..engine.scoring import MAX_HAND
 from ..engine.view import View
-from .adapters import plays_in_batches
-from .loading import factory_of, is_player, name_of
-from .registry import (
-    BIDDERS,
-    BOTS,
-    blamed_on,
-    find_target,
-    keyword_arguments,
-    parameters_of,
-    registered,
-)
-from .specs import parse_spec
+from ..errors import AscenseurError, BadInput, shown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,20 +41,8 @@ class BidderFailed(AscenseurError):
 class Bidder:
     """Any kind of bidder, behind one method."""
 
-    def __init__(self, bidder: Any) -> None:
-        name = name_of(bidder)
-        if isinstance(bidder, str | os.PathLike):
-            bidder = _target_of(os.fspath(bidder))
-        if _takes_a_view(bidder):
-            self._ask = bidder
-            self._in_batches = hasattr(getattr(bidder, "func", bidder), "takes_batches")
-            return
-        with blamed_on(f"cannot create the bidder {name}"):
-            bot = bidder() if callable(bidder) and not _bids(bidder) else copy.deepcopy(bidder)
-        if not _bids(bot):
-            raise BadInput(f"{name} is not a bidder: give a function of a view, or a bot")
-        self._in_batches = plays_in_batches(bot)
-        self._ask = bot.act if self._in_batches else bot.bid
+    def __init__(self, ask: Callable[[Any], Any], in_batches: bool) -> None:
+        self._ask, self._in_batches = ask, in_batches
 
     def estimates(self, views: ViewBatch) -> Floats:
         """What the bidder answers for each row, legal or not."""
@@ -121,25 +94,3 @@ def _reason(error: BaseException) -> str:
         return str(error)
     raised_at = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({Path(raised_at.filename).name}:{raised_at.lineno})"
-
-
-def _bids(thing: object) -> bool:
-    return is_player(thing) or (not isinstance(thing, type) and hasattr(thing, "bid"))
-
-
-def _takes_a_view(thing: Any) -> bool:
-    if isinstance(thing, type) or _bids(thing) or not callable(thing):
-        return False
-    return any(
-        each.default is each.empty
-        and each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
-        for each in parameters_of(thing).values()
-    )
-
-
-def _target_of(text: str) -> Any:
-    known = registered(BIDDERS, BOTS)
-    spec = parse_spec(text, tuple(known))
-    if spec.kind != "exec" and _takes_a_view(target := find_target(spec, "bidder", known)):
-        return partial(target, **keyword_arguments(target, spec.parameters))
-    return factory_of(text)

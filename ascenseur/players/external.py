@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from ..engine.cards import Card
-from ..engine.errors import AscenseurError, BadInput, shown
-from ..engine.formats import rules_to_dict
 from ..engine.view import View
+from ..errors import AscenseurError, BadInput, shown
+from ..storage.settings import rules_to_dict
 
 PROTOCOL = 1
 MAX_REPLY = 65_536

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from .external import Program
-from .loading import Bot, factory_of
-from .pairing import Pairing
+from .loading import Pairing, factory_of
+from .names import Bot
 from .registry import BIDDERS, BOTS, find_target, registered
 from .specs import parse_spec
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from ..engine.errors import BadInput
 from ..engine.game import GameRecord, totals_after
 from ..engine.round import Round
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from .loading import Bot, by_name, load_bot
+from ..errors import BadInput
+from .loading import load_bot
+from .names import Bot, by_name
 
 
 def play_game(

@@ -1,28 +1,37 @@
-"""From anything that stands for a bot to new players of it."""
+"""From anything that stands for a bot or a bidder to a working one."""
 
 import copy
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import attrs
 
-from ..engine.errors import BadInput, shown
+from ..batch.player import as_player, plays_in_batches
+from ..engine.player import is_player
+from ..errors import BadInput, shown
+from .bidders import Bidder
 from .external import ExternalBot, Program
-from .registry import BOTS, blamed_on, find_target, keyword_arguments, parameters_of, registered
+from .names import Bot, name_of
+from .pairing import paired
+from .registry import (
+    BIDDERS,
+    BOTS,
+    blamed_on,
+    find_target,
+    keyword_arguments,
+    parameters_of,
+    registered,
+)
 from .specs import Spec, parse_spec
 
-# A spec, a class, a factory, or an instance to copy.
-Bot = Any
 Factory = Callable[[], Any]
 
 
 def load_bot(spec: Bot) -> Any:
     """A new player from a spec such as `montecarlo:samples=500`, a class, a factory or a player."""
-    from .adapters import as_player
-
     return as_player(new_player(factory_of(spec), name_of(spec)))
 
 
@@ -35,13 +44,6 @@ def new_player(factory: Factory, name: str) -> Any:
             f"{name} is not a bot: it needs the methods bid(view) and play(view), or act(views)"
         )
     return player
-
-
-def is_player(thing: object) -> bool:
-    def has(method: str) -> bool:
-        return callable(getattr(thing, method, None))
-
-    return not isinstance(thing, type) and (has("act") or (has("bid") and has("play")))
 
 
 def factory_of(bot: Bot) -> Factory:
@@ -64,8 +66,6 @@ def _factory_of_spec(spec: Spec) -> Factory:
         return partial(ExternalBot, Program(spec.where))
     target = find_target(spec, "bot", registered(BOTS))
     if "bidder" in spec.parameters and "bidder" not in parameters_of(target):
-        from .pairing import with_bidder
-
         others = dict(spec.parameters)
         bidder = others.pop("bidder")
         return with_bidder(_factory_of_spec(attrs.evolve(spec, parameters=others)), bidder)
@@ -81,32 +81,58 @@ def _factory_of_spec(spec: Spec) -> Factory:
     return partial(target, **keyword_arguments(target, spec.parameters))
 
 
-def name_of(bot: Bot) -> str:
-    """A spec is its own name, but for a file's or a module's, which is named after its class."""
-    if isinstance(bot, str | os.PathLike):
-        text = os.fspath(bot).strip()
-        spec = parse_spec(text, tuple(registered(BOTS)))
-        return text[len(spec.where) + 1 :] if spec.name else text
-    if isinstance(bot, partial):
-        settings = ",".join(f"{key}={shown(value)}" for key, value in bot.keywords.items())
-        return name_of(bot.func) + (f":{settings}" if settings else "")
-    return str(getattr(bot, "__name__", type(bot).__name__))
+def with_bidder(player: Bot, bidder: Any) -> "Pairing":
+    """A bot that bids as `bidder` does and plays its cards as `player` does."""
+    return Pairing(player, bidder)
 
 
-def by_name(bots: Iterable[Bot] | Mapping[str, Bot]) -> dict[str, Bot]:
-    """Bots from a list or a dict. A repeated name gets `#2`, `#3`."""
-    if isinstance(bots, Mapping):
-        if not all(isinstance(name, str) and name for name in bots):
-            raise BadInput("the keys of a dict of bots are their names, and must be text")
-        return dict(bots)
-    if isinstance(bots, str) or not isinstance(bots, Iterable):
-        raise BadInput(f"expected a list, or a dict by name, not {shown(bots)}")
-    named: dict[str, Bot] = {}
-    for bot in bots:
-        name = base = name_of(bot)
-        copies = 1
-        while name in named:
-            copies += 1
-            name = f"{base}#{copies}"
-        named[name] = bot
-    return named
+@attrs.frozen
+class Pairing:
+    """A factory, so that it can go wherever a bot can."""
+
+    player: Bot
+    bidder: Any
+
+    @property
+    def __name__(self) -> str:
+        return f"{name_of(self.player)}:bidder={name_of(self.bidder)}"
+
+    def __call__(self) -> Any:
+        player = new_player(factory_of(self.player), name_of(self.player))
+        return paired(player, load_bidder(self.bidder))
+
+
+def load_bidder(bidder: Any) -> Bidder:
+    """From a spec, a function of a view or of a batch, or anything that stands for a bot."""
+    name = name_of(bidder)
+    if isinstance(bidder, str | os.PathLike):
+        bidder = _bidder_of_spec(os.fspath(bidder))
+    if _takes_a_view(bidder):
+        return Bidder(bidder, hasattr(getattr(bidder, "func", bidder), "takes_batches"))
+    with blamed_on(f"cannot create the bidder {name}"):
+        bot = bidder() if callable(bidder) and not _bids(bidder) else copy.deepcopy(bidder)
+    if not _bids(bot):
+        raise BadInput(f"{name} is not a bidder: give a function of a view, or a bot")
+    return Bidder(bot.act, True) if plays_in_batches(bot) else Bidder(bot.bid, False)
+
+
+def _bids(thing: object) -> bool:
+    return is_player(thing) or (not isinstance(thing, type) and hasattr(thing, "bid"))
+
+
+def _takes_a_view(thing: Any) -> bool:
+    if isinstance(thing, type) or _bids(thing) or not callable(thing):
+        return False
+    return any(
+        each.default is each.empty
+        and each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
+        for each in parameters_of(thing).values()
+    )
+
+
+def _bidder_of_spec(text: str) -> Any:
+    known = registered(BIDDERS, BOTS)
+    spec = parse_spec(text, tuple(known))
+    if spec.kind != "exec" and _takes_a_view(target := find_target(spec, "bidder", known)):
+        return partial(target, **keyword_arguments(target, spec.parameters))
+    return factory_of(text)

@@ -6,33 +6,14 @@ import attrs
 import numpy as np
 
 from ..batch.bits import Ints
-from ..batch.player import BatchBot, as_moves
+from ..batch.player import BatchBot, as_moves, plays_in_batches
 from ..batch.views import ViewBatch
 from ..engine.view import View
-from .adapters import plays_in_batches
 from .bidders import Bidder
-from .loading import Bot, factory_of, name_of, new_player
 
 
-def with_bidder(player: Bot, bidder: Any) -> "Pairing":
-    """A bot that bids as `bidder` does and plays its cards as `player` does."""
-    return Pairing(player, bidder)
-
-
-@attrs.frozen
-class Pairing:
-    """A factory, so that it can go wherever a bot can."""
-
-    player: Bot
-    bidder: Any
-
-    @property
-    def __name__(self) -> str:
-        return f"{name_of(self.player)}:bidder={name_of(self.bidder)}"
-
-    def __call__(self) -> Any:
-        player = new_player(factory_of(self.player), name_of(self.player))
-        return (_BatchPair if plays_in_batches(player) else _PlainPair)(player, Bidder(self.bidder))
+def paired(player: Any, bidder: Bidder) -> Any:
+    return (_BatchPair if plays_in_batches(player) else _PlainPair)(player, bidder)
 
 
 @attrs.frozen

@@ -6,13 +6,13 @@ import zlib
 
 import attrs
 
-from ..batch.sampling import sample_deals
-from ..engine.cards import Card, cards_in, cards_text, mask_of
-from ..engine.errors import BadInput
-from ..engine.formats import check_format, structured, versioned_json
+from ..engine.cards import cards_in, mask_of
 from ..engine.round import Round, moves_of
 from ..engine.rules import Rules
 from ..engine.view import View
+from ..errors import BadInput
+from ..search.sampling import sample_deals
+from ..storage.formats import check_format, structured, versioned_json
 
 FORMAT, VERSION = "position", 1
 _MAX_BYTES = 100_000
@@ -68,19 +68,3 @@ def view_from_code(code: str) -> View:
         totals=at.totals,
     )
     return start.after(at.moves).view(at.seat)._replace(key=at.key)
-
-
-def describe(view: View) -> str:
-    """A view on one line, as a player would tell it."""
-    players = view.rules.players
-    trumps = f"{view.turned} turned" if view.turned else f"{view.trump or 'no'} trumps"
-    bids = ", ".join(map(str, moves_of(view)[:players])) or "none"
-    parts = [f"Hand {hand_text(view.hand)}", trumps, f"{players} players", f"bids so far {bids}"]
-    if view.plays:
-        place = (view.seat - view.dealer - 1) % players + 1
-        parts += [f"bid in place {place}", f"played {cards_text(card for _, card in view.plays)}"]
-    return "; ".join(parts)
-
-
-def hand_text(hand: tuple[Card, ...]) -> str:
-    return cards_text(reversed(hand)) or "empty"

@@ -13,8 +13,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..engine.errors import AscenseurError, BadInput, shown, unknown
-from ..engine.files import file_errors
+from ..errors import AscenseurError, BadInput, shown, unknown
+from ..storage.files import file_errors
 from .specs import Spec, parameter_value
 
 BOTS, BIDDERS = "ascenseur.bots", "ascenseur.bidders"

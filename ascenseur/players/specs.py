@@ -5,7 +5,7 @@ from pathlib import Path
 
 import attrs
 
-from ..engine.errors import BadInput, shown
+from ..errors import BadInput, shown
 
 MAX_SPEC = 10_000
 _FILE = re.compile(r"(?P<where>.+?\.py)(?::(?P<name>[\w.]+))?(?::(?P<rest>.*))?", re.DOTALL)

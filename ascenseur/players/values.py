@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..batch.inference import Inference, bids_like
-from ..batch.search import Search
+from ..batch.player import as_batch_player
 from ..batch.views import ViewBatch
 from ..engine import seeds
-from ..engine.errors import BadInput
 from ..engine.view import View, checked_view
-from .adapters import batch_player_of
-from .loading import Bot
+from ..errors import BadInput
+from ..search.inference import Inference, bids_like
+from ..search.rollouts import Search
+from .loading import load_bot
+from .names import Bot
 
 
 class MoveValue(NamedTuple):
@@ -38,7 +39,7 @@ def evaluate_moves(
     legal = checked_view(view).legal_bids or view.legal_cards
     if not legal:
         raise BadInput(f"seat {view.seat} has no move to make in this view")
-    player = batch_player_of(rollout)
+    player = as_batch_player(load_bot(rollout))
     search = Search(
         rollout=player,
         samples=samples,
@@ -59,5 +60,5 @@ def evaluate_moves(
 
 def rollout_of(bot: Bot) -> Bot:
     """`bot`, or the bot that it rolls out with if it searches: a search in a search takes hours."""
-    search = getattr(batch_player_of(bot), "search", None)
+    search = getattr(as_batch_player(load_bot(bot)), "search", None)
     return search.rollout if isinstance(search, Search) else bot

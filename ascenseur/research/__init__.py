@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..engine.errors import import_extra
 from ..engine.rules import Rules
+from ..errors import import_extra
 from .batch_env import BatchEnv, Step
 from .datasets import write_decisions
 from .encoding import (

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ..engine.errors import unknown
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..players.positions import describe
+from ..errors import unknown
+from ..reporting.views import describe
 from .encoding import ACTIONS
 from .episode import Episode, observation_space
 

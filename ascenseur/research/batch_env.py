@@ -12,11 +12,11 @@ from ..batch.player import as_moves, illegal_rows
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
-from ..engine.errors import AscenseurError, BadInput, IllegalMove, whole_number
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..players.adapters import Chairs
-from ..players.loading import Bot
+from ..errors import AscenseurError, BadInput, IllegalMove, whole_number
+from ..players.names import Bot
+from ..players.seats import BotSeats
 from .encoding import FIRST_BID, action_mask, encode
 
 MAX_ROWS = 10_000_000
@@ -69,7 +69,7 @@ class BatchEnv:
             first = whole_number("round_index", round_index, 0, len(self._round_indexes) - 1)
             self._round_indexes = range(first, first + 1)
         self._bots = {
-            whole_number("a bot's seat", seat, 0, self.rules.players - 1): Chairs.of(bot)
+            whole_number("a bot's seat", seat, 0, self.rules.players - 1): BotSeats.of(bot)
             for seat, bot in (bots or {}).items()
         }
         if len(self._bots) == self.rules.players:
@@ -84,8 +84,8 @@ class BatchEnv:
         self._blocks = self._episodes * self.size + np.arange(self.size)
         self._episodes += 1
         self.totals = np.zeros((self.size, self.rules.players), np.int64)
-        for chairs in self._bots.values():
-            chairs.new_games()
+        for bot in self._bots.values():
+            bot.new_games()
         return Step(self._deal(self._round_indexes[0]).views(), np.zeros_like(self.totals), False)
 
     def step(self, actions: ArrayLike) -> Step:
@@ -99,11 +99,9 @@ class BatchEnv:
             return Step(rounds.views(), np.zeros_like(self.totals), False)
         rewards, every_row = rounds.scores, np.arange(self.size)
         self.totals = self.totals + rewards
-        for seat, chairs in self._bots.items():
-            if chairs.learns:
-                chairs.round_over(
-                    rounds.final_views(every_row, np.full(self.size, seat)), every_row
-                )
+        for seat, bot in self._bots.items():
+            if bot.learns:
+                bot.round_over(rounds.final_views(every_row, np.full(self.size, seat)), every_row)
         if self._round_index == self._round_indexes[-1]:
             seat = min(set(range(self.rules.players)) - set(self._bots))
             return Step(rounds.final_views(every_row, np.full(self.size, seat)), rewards, True)
@@ -122,10 +120,10 @@ class BatchEnv:
         moved = True
         while moved:
             moved = False
-            for seat, chairs in self._bots.items():
+            for seat, bot in self._bots.items():
                 rows = np.flatnonzero((rounds.to_act == seat) & (rounds.legal != 0))
                 if len(rows):
-                    rounds.advance_rows(rows, chairs.act(rounds.views(rows), rows))
+                    rounds.advance_rows(rows, bot.act(rounds.views(rows), rows))
                     moved = True
 
     def _checked_moves(self, rounds: RoundBatch, actions: Ints) -> Ints:

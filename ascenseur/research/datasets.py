@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..engine.errors import BadInput, unknown
-from ..engine.files import PathLike, replacing
-from ..engine.formats import rules_to_dict
+from ..errors import BadInput, unknown
+from ..storage.files import PathLike, replacing
+from ..storage.settings import rules_to_dict
 from .encoding import ENCODING_VERSION, action_mask, encode, to_actions
 
 if TYPE_CHECKING:
-    from ..tournament.standings import TournamentResult
+    from ..tournament.result import TournamentResult
 
 FORMAT, VERSION = "ascenseur-decisions", 1
 _ROWS_A_GROUP = 32_768
@@ -63,27 +63,27 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray) -> Iterator[An
     def vectors(matrix: np.ndarray) -> Any:
         return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
 
-    for played in result.parts():
-        points, games = played.points(), np.arange(len(played.games))
-        for index, rounds, moves in played.positions():
+    for batch in result.parts():
+        points, games = batch.points(), np.arange(len(batch.games))
+        for index, rounds, moves in batch.positions():
             seats = rounds.to_act.astype(np.int64)
             rows = np.flatnonzero(
-                is_wanted[played.lineups[games, seats]] & ~played.forfeits[index, games, seats]
+                is_wanted[batch.lineups[games, seats]] & ~batch.forfeits[index, games, seats]
             )
             views, own = rounds.views(rows), (rows, seats[rows])
             yield pa.record_batch(
                 {
-                    "game": played.games.start + rows,
+                    "game": batch.games.start + rows,
                     "round": views.round_index.astype(np.int16),
                     "move": views.moves_made.astype(np.int8),
                     "seat": views.seat.astype(np.int8),
                     "bot": pa.DictionaryArray.from_arrays(
-                        played.lineups[own].astype(np.int16), result.names
+                        batch.lineups[own].astype(np.int16), result.names
                     ),
                     "observation": vectors(encode(views)),
                     "mask": vectors(action_mask(views)),
                     "action": to_actions(views, moves[rows]).astype(np.int8),
                     "points": points[index][own].astype(np.int32),
-                    "made": played.bids[index][own] == played.tricks[index][own],
+                    "made": batch.bids[index][own] == batch.tricks[index][own],
                 }
             )

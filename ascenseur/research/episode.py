@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium import spaces
 
 from ..batch.views import ViewBatch
-from ..engine.errors import AscenseurError, as_whole
 from ..engine.game import totals_after
 from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.scoring import MAX_HAND
 from ..engine.view import View
+from ..errors import AscenseurError, as_whole
 from .batch_env import illegal_action
 from .encoding import ACTIONS, FIRST_BID, OBSERVATION_SIZE, action_mask, encode
 

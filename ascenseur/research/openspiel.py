@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from ..batch.sampling import sample_deals
 from ..engine.cards import DECK, Card, Suit
-from ..engine.errors import BadInput, import_extra
 from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.view import View
+from ..errors import BadInput, import_extra
+from ..search.sampling import sample_deals
 
 # OpenSpiel numbers a card 4 * rank + suit, with the suits in this order, and a bid 52 + bid.
 _SUIT_ORDER = (Suit.CLUBS, Suit.DIAMONDS, Suit.SPADES, Suit.HEARTS)

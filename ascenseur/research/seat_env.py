@@ -6,8 +6,8 @@ from typing import Any
 import attrs
 import gymnasium
 
-from ..engine.errors import AscenseurError, BadInput, IllegalMove, whole_number
 from ..engine.rules import Rules, rules_or_classic
+from ..errors import AscenseurError, BadInput, IllegalMove, whole_number
 from ..players.loading import load_bot
 from .encoding import ACTIONS
 from .episode import Episode, observation_space

@@ -1,1 +1,1 @@
-"""At the table: score sheets, a game in the terminal, and replays."""
+"""A person's game, a score book, sheets and reviews, for any front end. It never asks or prints."""

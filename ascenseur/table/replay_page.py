@@ -6,8 +6,8 @@ from typing import Any
 
 from ..engine.game import GameRecord
 from ..engine.round import trick_winner
-from ..engine.text import printable
-from ..tournament.pages import render
+from ..reporting.pages import render
+from ..reporting.text import printable
 from .review import Mark, worst
 from .story import Scene, scenes
 

@@ -6,9 +6,9 @@ import attrs
 
 from ..engine.cards import Card
 from ..engine.game import GameRecord
-from ..players.loading import Bot
+from ..players.names import Bot
 from ..players.values import evaluate_moves, rollout_of
-from ..tournament.tables import Table
+from ..reporting.tables import Table
 
 WORST = 10
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import attrs
 
-from ..engine.errors import AscenseurError, BadInput, whole_number
-from ..engine.files import write_text
-from ..engine.formats import read_versioned, versioned_json
 from ..engine.game import totals_after
 from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.seeds import checked_seed
+from ..errors import AscenseurError, BadInput, whole_number
+from ..storage.files import write_text
+from ..storage.formats import read_versioned, versioned_json
 
 FORMAT, VERSION = "ascenseur-play", 1
 

@@ -4,10 +4,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import BadInput
-from ..engine.files import file_errors
-from ..engine.formats import rules_to_dict
 from ..engine.rules import Rules
+from ..errors import BadInput
+from ..storage.files import file_errors
+from ..storage.settings import rules_to_dict
 
 
 def unused_path(path: Path) -> Path:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import attrs
 
-from ..engine.errors import BadInput
-from ..engine.files import write_text
-from ..engine.formats import read_versioned, versioned_json
 from ..engine.rules import Rules
-from .sheet import Line, Sheet, name_key
+from ..errors import BadInput
+from ..storage.files import write_text
+from ..storage.formats import read_versioned, versioned_json
+from .names import name_key
+from .sheet import Line, Sheet
 
 FORMAT, VERSION = "ascenseur-score", 1
 

@@ -1,13 +1,12 @@
 """The score of a game played with real cards."""
 
-import unicodedata
 from collections.abc import Sequence
 
 import attrs
 
 from ..engine.game import winning_seats
 from ..engine.rules import Rules
-from ..tournament.tables import Table
+from ..reporting.tables import Table
 
 
 @attrs.frozen
@@ -97,14 +96,3 @@ class Sheet:
 def result_line(winners: Sequence[str], points: int, is_over: bool = True) -> str:
     one, several = ("wins", "share the win") if is_over else ("leads", "share the lead")
     return f"{' and '.join(winners)} {one if len(winners) == 1 else several} with {points} points."
-
-
-def tidy(text: str) -> str:
-    """`text` without stray spaces or invisible marks, and with accents written one way."""
-    visible = text.translate(dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a")))
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
-def name_key(name: str) -> str:
-    """Equal for two ways of writing the same player's name."""
-    return tidy(name).casefold()

@@ -1,12 +1,17 @@
 """A recorded game as the steps that a replay goes through."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
 
 import attrs
 
 from ..engine.cards import Card
 from ..engine.game import GameRecord, totals_after
 from ..engine.round import Round
+from ..errors import BadInput, whole_number
+from ..storage.records import read_records
+from ..tournament.run import stored_record
 from .review import Mark
 from .sheet import result_line
 
@@ -46,3 +51,16 @@ def scenes(record: GameRecord, marks: Sequence[Mark]) -> Iterator[Scene]:
                         [names[seat] for seat in record.winners], max(totals)
                     )
             yield Scene(position, totals, caption, mark.lost if mark else 0.0)
+
+
+def find_game(source: Path, game: int) -> GameRecord:
+    """Game number `game`, from 0, of a file of records or of a stored run."""
+    if source.is_dir():
+        return stored_record(source, game)
+    count = 0
+    for count, record in enumerate(
+        islice(read_records(source), whole_number("--game", game, 0, 10**9) + 1), 1
+    ):
+        if count == game + 1:
+            return record
+    raise BadInput(f"{source} holds {count} games, numbered from 0, so there is no game {game}")

@@ -1,1 +1,1 @@
-"""Duplicate tournaments: seating, workers, stored runs, statistics, comparison, report."""
+"""Duplicate tournaments: entrants, seating, the referee, standings and comparisons."""

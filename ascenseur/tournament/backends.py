@@ -11,15 +11,15 @@ from contextlib import suppress
 from queue import LifoQueue
 from typing import Any, Protocol
 
-from ..engine.errors import BadInput, import_extra, whole_number
+from ..errors import BadInput, import_extra, whole_number
 from .faults import FaultReport
+from .games import GameBatch
 from .job import Job
-from .played import Played
 from .referee import Order, Referee
 from .supervisor import Supervisor
 
 Notify = Callable[[FaultReport], None]
-Timed = tuple[Played, float]  # with the seconds it took
+Timed = tuple[GameBatch, float]  # with the seconds it took
 MAX_WORKERS = 256
 
 

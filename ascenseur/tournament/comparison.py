@@ -7,19 +7,19 @@ from typing import Any
 
 import attrs
 
-from ..engine.errors import BadInput, number_between, whole_number
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..players.loading import Bot, by_name
+from ..errors import BadInput, number_between, whole_number
+from ..players.names import Bot, by_name
+from ..reporting.tables import Table, Tabular
+from ..stats import BURN_IN, Estimate, SequentialTest
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
 from .faults import STRIKES, BotFault, FaultLog, Warner
+from .games import GameBatch
 from .job import Job
-from .played import Played
 from .run import MAX_GAMES
 from .seating import Substitution
-from .statistics import BURN_IN, Estimate, SequentialTest
-from .tables import Table, Tabular
 from .tally import Tally
 
 
@@ -124,14 +124,14 @@ def compare(
     test, log = SequentialTest(margin, alpha), FaultLog()
     names = [entrant.name for entrant in job.entrants]
     with closing(_play(job, blocks, workers, scheduler)) as parts:
-        for played in parts:
-            totals = played.points().sum(axis=0)
-            gains = (totals * (played.lineups == 0)) - (totals * (played.lineups == 1))
-            for gain in gains.reshape(len(played.blocks), -1).sum(axis=1).tolist():
+        for batch in parts:
+            totals = batch.points().sum(axis=0)
+            gains = (totals * (batch.lineups == 0)) - (totals * (batch.lineups == 1))
+            for gain in gains.reshape(len(batch.blocks), -1).sum(axis=1).tolist():
                 test.add(gain / job.rules.players)
                 if test.verdict != "undecided":
                     break
-            log.add(played.before(test.count).faults)
+            log.add(batch.before(test.count).faults)
             result = Comparison(
                 a=names[0],
                 b=names[1],
@@ -173,10 +173,10 @@ def edge(
     blocks = -(-whole_number("games", games, 1, MAX_GAMES) // job.games_a_block)
     tally = Tally(job.rules, 2)
     with closing(_play(job, blocks, workers, scheduler)) as parts:
-        for played in parts:
-            tally.add(played)
+        for batch in parts:
+            tally.add(batch)
             if progress:
-                progress(played.games.stop, blocks * job.games_a_block)
+                progress(batch.games.stop, blocks * job.games_a_block)
     (_, total, squares), rounds = tally.gap_sums(0, 1), len(job.rules.hand_sizes)
     names = [entrant.name for entrant in job.entrants]
     return Edge(
@@ -213,7 +213,7 @@ def _job(
 
 def _play(
     job: Job, blocks: int, workers: int | None, scheduler: Any
-) -> Generator[Played, None, None]:
+) -> Generator[GameBatch, None, None]:
     strikes = Strikes()
     try:
         yield from play_blocks(job, range(blocks), strikes, Warner(), workers, scheduler)

@@ -5,20 +5,21 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from ..batch.player import BatchPlayer, legal_moves_of
+from ..batch.player import BatchPlayer, as_batch_player, legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import unpacked
 from ..batch.views import ViewBatch
-from ..engine.errors import AscenseurError
 from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 from ..engine.view import View
-from ..players.adapters import Chairs, batch_player_of
-from ..players.loading import Bot
+from ..errors import AscenseurError
+from ..players.loading import load_bot
+from ..players.names import Bot
 from ..players.positions import position_code
-from .display import duration
+from ..players.seats import BotSeats
+from ..reporting.tables import duration
 from .faults import BotFault
+from .result import TournamentResult
 from .run import run_tournament
-from .standings import TournamentResult
 
 _SEED = 1
 
@@ -65,7 +66,7 @@ def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:
     yield Check(
         "fast enough", True, f"{duration(seconds)} a move, and none over {move_timeout:g} s"
     )
-    if (player := Chairs.of(bot).batch_player) is not None:
+    if (player := BotSeats.of(bot).batch_player) is not None:
         yield _rows_stand_alone(player)
 
 
@@ -78,7 +79,7 @@ def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
     return Check(
         "repeatable",
         False,
-        f"game {game} went differently when played again. Take randomness from view.rng or "
+        f"game {game} went differently when batch again. Take randomness from view.rng or "
         "view.key, not from the random module, the clock or the order of a set of strings",
     )
 
@@ -111,5 +112,5 @@ def some_views(rules: Rules, games: int) -> list[View]:
         rounds = RoundBatch.deal(rules, _SEED, index, np.arange(games))
         while rounds.legal.any():
             views += unpacked(rounds.views())
-            rounds.advance(legal_moves_of(batch_player_of("random"), rounds.views()))
+            rounds.advance(legal_moves_of(as_batch_player(load_bot("random")), rounds.views()))
     return views

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import BadInput, shown
-from ..engine.files import read_toml
-from ..engine.formats import RULE_KEYS, known_keys
+from ..errors import BadInput, shown
+from ..storage.files import read_toml
+from ..storage.settings import RULE_KEYS, known_keys
 
 _SETTINGS = ("bots", "games", "seed", "workers", "out", "move_timeout", "on_fault", "scheduler")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from .backends import InProcess, Timed, open_backend
 from .faults import STRIKES, FaultReport, Warner
+from .games import GameBatch, move_spans
 from .job import Job
-from .played import Played, move_spans
 from .referee import StruckOut
 
 # Large orders spread the cost of each step over many rows, and small ones keep the progress bar,
@@ -48,7 +48,7 @@ class Strikes:
 
 def play_blocks(
     job: Job, blocks: range, strikes: Strikes, warn: Warner, workers: int | None, scheduler: Any
-) -> Generator[Played, None, None]:
+) -> Generator[GameBatch, None, None]:
     """Close the generator to end its workers."""
     if workers is None and scheduler is None and not job.needs_supervision:
         blocks = yield from _play_while_short(job, blocks, warn)
@@ -68,36 +68,36 @@ def play_blocks(
                 pending.append(backend.submit(range(start, stop)))
                 start = stop
             try:
-                played, seconds = pending.popleft()()
+                batch, seconds = pending.popleft()()
             except StruckOut as struck_out:
                 strikes.add(struck_out.faults)
                 raise
-            for report in played.faults:
+            for report in batch.faults:
                 warn(report)
-            strikes.add(played.faults)
-            size = max(_next_size(played, seconds, job), smallest // 2)
-            yield played
+            strikes.add(batch.faults)
+            size = max(_next_size(batch, seconds, job), smallest // 2)
+            yield batch
     finally:
         backend.close()
 
 
-def _play_while_short(job: Job, blocks: range, warn: Warner) -> Generator[Played, None, range]:
+def _play_while_short(job: Job, blocks: range, warn: Warner) -> Generator[GameBatch, None, range]:
     """Play in this process until the run proves long enough to repay workers; return the rest."""
     backend, size, spent = InProcess(job, warn), 1, 0.0
     while blocks:
-        played, seconds = backend.submit(blocks[:size])()
-        yield played
+        batch, seconds = backend.submit(blocks[:size])()
+        yield batch
         blocks, spent = blocks[size:], spent + seconds
         if min(spent, seconds / size * len(blocks) / 2) > _SECONDS_TO_START_WORKERS:
             break
-        size = _next_size(played, seconds, job)
+        size = _next_size(batch, seconds, job)
     return blocks
 
 
-def _next_size(played: Played, seconds: float, job: Job) -> int:
-    games_a_second = len(played.games) / max(seconds, 1e-3)
+def _next_size(batch: GameBatch, seconds: float, job: Job) -> int:
+    games_a_second = len(batch.games) / max(seconds, 1e-3)
     roomy = max(_ROOMY_GAMES, games_a_second * _A_MOMENT)
-    return _blocks_in(min(games_a_second * _SECONDS_AN_ORDER, 16 * len(played.games), roomy), job)
+    return _blocks_in(min(games_a_second * _SECONDS_AN_ORDER, 16 * len(batch.games), roomy), job)
 
 
 def _blocks_in(games: float, job: Job) -> int:

@@ -1,56 +1,16 @@
-"""A tournament's result as tables."""
+"""The tables that go with a tournament's standings."""
 
 from itertools import pairwise
 
-from .faults import STRIKES
-from .standings import Difference, Standing, TournamentResult
-from .statistics import Estimate
-from .tables import Table, csv_text
+from ..reporting.tables import Table, csv_text
+from ..stats import Estimate
+from .result import TournamentResult
+from .standings import Difference, Standing
 
 _CSV_FIELDS = (
     "rank", "name", "mean_score", "low", "high", "win_rate", "hit_rate", "seconds_a_move", "faults",
     "withdrawn",
 )  # fmt: skip
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
-        if seconds >= size:
-            return f"{seconds / size:.{1 if seconds < 10 * size else 0}f} {unit}"
-    return f"{seconds * 1e9:.0f} ns"
-
-
-def standings_table(result: TournamentResult) -> Table:
-    notes = [
-        f"{each.name} was withdrawn after it hung or died {STRIKES} times; "
-        "the others played without it."
-        for each in result.standings
-        if each.withdrawn
-    ]
-    if not result.repeatable:
-        notes.append("A bot hung or died, so this run may not repeat exactly.")
-    return Table(
-        title=f"{result.games:,} games: {result.rules}; seed {result.seed}",
-        headings=["#", "Bot", "Score", "95% interval", "Wins", "Bids made", "A move", "Faults"],
-        rows=[_standing_row(each) for each in result.standings],
-        notes=notes,
-        text_columns=2,
-    )
-
-
-def _standing_row(each: Standing) -> list[str]:
-    if each.withdrawn:
-        return ["-", each.name, "-", "withdrawn", "-", "-", "-", f"{each.faults:,}"]
-    return [
-        str(each.rank),
-        each.name,
-        f"{each.mean_score:.1f}",
-        f"{each.low:.1f} to {each.high:.1f}",
-        f"{each.win_rate:.1%}",
-        f"{each.hit_rate:.1%}",
-        duration(each.seconds_a_move),
-        f"{each.faults:,}",
-    ]
 
 
 def ranked_only(result: TournamentResult) -> list[Standing]:

@@ -15,10 +15,10 @@ from types import ModuleType
 import attrs
 import cloudpickle
 
-from ..engine.errors import BadInput
+from ..errors import BadInput
 from ..players.fingerprint import fingerprint
-from ..players.loading import Bot, Factory, factory_of
-from ..players.pairing import Pairing
+from ..players.loading import Factory, Pairing, factory_of
+from ..players.names import Bot
 from ..players.registry import BIDDERS, BOTS, blamed_on, default_settings, registered
 from ..players.specs import parse_spec
 

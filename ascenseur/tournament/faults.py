@@ -9,12 +9,12 @@ from pathlib import Path
 
 import attrs
 
-from ..engine.errors import AscenseurError, BadInput, IllegalMove
 from ..engine.game import Fault
-from ..engine.text import printable, printable_lines
 from ..engine.view import View
+from ..errors import AscenseurError, BadInput, IllegalMove
 from ..players.external import BadReply, ProgramDied
 from ..players.positions import position_code
+from ..reporting.text import printable, printable_lines
 
 STRIKES = 3  # a bot that hangs or dies this often is withdrawn
 REPORTS_KEPT = 3  # a bot's other faults are counted and stored, but without their tracebacks

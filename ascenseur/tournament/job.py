@@ -4,8 +4,8 @@ import math
 
 import attrs
 
-from ..engine.errors import number_between, unknown
 from ..engine.rules import Rules
+from ..errors import number_between, unknown
 from .entrants import Entrant
 from .seating import Seating
 

@@ -14,12 +14,12 @@ from ..batch.player import legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
-from ..players.adapters import Chairs, Watch
+from ..players.seats import BotSeats, Monitor
 from .beacon import FIRST_MOVE, MANY_CHAIRS, MOVE, REFEREEING, STARTING_UP, Beacon
 from .entrants import Entrant
 from .faults import REPORTS_KEPT, STRIKES, BotFault, FaultReport, Hung, fault_of, with_evidence
+from .games import GameBatch, move_spans
 from .job import Job
-from .played import Played, move_spans
 
 Call = tuple[int, int, int]  # entrant, round, move
 
@@ -41,7 +41,7 @@ class StruckOut(Exception):
         self.faults = faults
 
 
-class Referee(Watch):
+class Referee(Monitor):
     def __init__(
         self, job: Job, notify: Callable[[FaultReport], None], beacon: Beacon | None = None
     ) -> None:
@@ -50,37 +50,37 @@ class Referee(Watch):
         self._beacon = beacon or Beacon()
         self.thinking = self._beacon.cells
         self._warm: set[tuple[int, bool]] = set()  # (entrant, is bidding): called before
-        self._bots: dict[int, Chairs] = {}
+        self._bots: dict[int, BotSeats] = {}
         for index in job.seating.entrants:
             self._beacon.calling(STARTING_UP, index, 0, 0, MANY_CHAIRS)
-            self._bots[index] = Chairs(job.entrants[index].factory(), job.entrants[index].name)
+            self._bots[index] = BotSeats(job.entrants[index].factory(), job.entrants[index].name)
         self._beacon.rest()
         self._speakers = _speakers_for(job.entrants)
 
-    def play(self, order: Order) -> Played:
+    def play(self, order: Order) -> GameBatch:
         job, blocks = self._job, order.blocks
         lineups = job.seating.lineups(np.arange(blocks.start, blocks.stop))
-        played = Played.blank(job.rules, job.seed, blocks, lineups, len(job.entrants))
-        self._order, self._played = order, played
+        batch = GameBatch.blank(job.rules, job.seed, blocks, lineups, len(job.entrants))
+        self._order, self._played = order, batch
         self._fault_counts: Counter[tuple[int, bool]] = Counter()  # by entrant, and strike or not
         self._asked, self._every_row = self._speakers[lineups], np.arange(len(lineups))
         self._everyone = np.unique(self._speakers[list(job.seating.entrants)]).tolist()
         totals = np.zeros_like(lineups)
         with self._beacon.listening():
             for index, span in enumerate(move_spans(job.rules)):
-                rounds = played.deal(index, job.seating.replays, totals)
+                rounds = batch.deal(index, job.seating.replays, totals)
                 for move in range(span.stop - span.start):
                     rounds.advance(self._gather_moves(rounds, index, move))
-                played.keep(index, span, rounds)
+                batch.keep(index, span, rounds)
                 self._announce_end(rounds, index)
                 if index + 1 < len(job.rules.hand_sizes):
-                    totals += played.points(index)
+                    totals += batch.points(index)
         for bot in self._bots.values():
             bot.new_games()
         seats = np.bincount(lineups.ravel(), minlength=len(job.entrants))
         spoken_for = np.bincount(self._speakers, seats)[self._speakers]
-        played.seconds = played.seconds[self._speakers] * seats / np.maximum(spoken_for, 1)
-        return played
+        batch.seconds = batch.seconds[self._speakers] * seats / np.maximum(spoken_for, 1)
+        return batch
 
     def _gather_moves(self, rounds: RoundBatch, round_index: int, move: int) -> Ints:
         if len(self._everyone) == 1:
@@ -118,7 +118,7 @@ class Referee(Watch):
             self._warm.add(phase)
             self._played.seconds[entrant] += beacon.clock() - started
 
-    def _ask_row(self, bot: Chairs, row: int) -> int:
+    def _ask_row(self, bot: BotSeats, row: int) -> int:
         self.thinking[0] = int(self._chairs[row])
         try:
             return int(bot.act(self._views[row : row + 1])[0])
@@ -154,10 +154,10 @@ class Referee(Watch):
         self._let_interrupt_out(error)
         with self._beacon.uncharged(REFEREEING):
             index, round_index, move = self._call
-            entrant, played = self._job.entrants[index], self._played
+            entrant, batch = self._job.entrants[index], self._played
             report = FaultReport(
                 bot=entrant.name,
-                game=played.games.start + int(self._rows[row]),
+                game=batch.games.start + int(self._rows[row]),
                 fault=fault_of(error, round_index, move, int(self._chairs[row]) % 8),
             )
             self._fault_counts[index, report.is_strike] += 1
@@ -166,9 +166,9 @@ class Referee(Watch):
                 if self._job.on_fault == "stop":
                     raise BotFault(str(report)) from error
                 self._notify(report)
-            played.add_fault(report)
+            batch.add_fault(report)
             if report.is_strike and count >= STRIKES:
-                raise StruckOut(played.faults)
+                raise StruckOut(batch.faults)
             return lowest_bit(int(self._views.legal[row]))
 
     def _let_interrupt_out(self, error: BaseException) -> None:

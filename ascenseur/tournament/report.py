@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from .display import breakdown_tables, gap, position_name, ranked_only, standings_table
-from .pages import Chart, label, legend, line_style, render
-from .standings import Standing, TournamentResult
-from .statistics import Estimate
+from ..reporting.pages import Chart, label, legend, line_style, render
+from ..stats import Estimate
+from .display import breakdown_tables, gap, position_name, ranked_only
+from .result import TournamentResult, standings_table
+from .standings import Standing
 
 
 def report_page(result: TournamentResult) -> str:

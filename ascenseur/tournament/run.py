@@ -11,25 +11,26 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from ..engine.errors import BadInput, whole_number
-from ..engine.files import PathLike
 from ..engine.game import GameRecord
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..engine.text import printable
-from ..players.loading import Bot, by_name
+from ..errors import BadInput, whole_number
+from ..players.names import Bot, by_name
+from ..reporting.text import printable
+from ..storage.files import PathLike
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
 from .faults import FaultLog, FaultWarning, Warner
+from .games import GameBatch
 from .job import Job
-from .manifest import NAME, BotEntry, Manifest, Withdrawal
-from .played import Played
-from .spool import Spool
-from .standings import Games, Standing, TournamentResult, differences, ranked
+from .result import Games, TournamentResult
+from .standings import Standing, differences, ranked
+from .store.manifest import NAME, BotEntry, Manifest, Withdrawal
+from .store.temporary import TemporaryGames
 from .tally import Tally
 
 if TYPE_CHECKING:
-    from .store import Store
+    from .store.folder import Store
 
 MAX_ENTRANTS = 200
 MAX_GAMES = 10**9
@@ -75,7 +76,7 @@ def run_tournament(
     )
     store = None
     if out is not None:
-        from .store import Store
+        from .store.folder import Store
 
         store = Store.for_run(Path(out).absolute(), manifest)
         manifest = store.manifest
@@ -88,13 +89,13 @@ def read_run(folder: PathLike) -> TournamentResult:
     """The result of a stored run, finished or not. It needs none of the bots."""
     store = _stored(Path(folder))
     tally = Tally(store.manifest.rules, len(store.manifest.bots))
-    for played in store.parts():
-        if played.blocks.start != tally.blocks:
+    for batch in store.parts():
+        if batch.blocks.start != tally.blocks:
             raise BadInput(
                 f"{folder} lacks the part with block {tally.blocks}; the command that made the run "
                 "will play it again"
             )
-        tally.add(played)
+        tally.add(batch)
     return _result(store.manifest, tally, store)
 
 
@@ -102,15 +103,15 @@ def stored_record(folder: Path, game: int) -> GameRecord:
     """One game of a stored run, from only the part that holds it."""
     store = _stored(folder)
     games_a_block = len(store.manifest.seating.replays)
-    for played in islice(store.parts(whole_number("the game", game, 0) // games_a_block), 1):
-        if game in played.games:
-            return played.record(game, store.manifest.names)
+    for batch in islice(store.parts(whole_number("the game", game, 0) // games_a_block), 1):
+        if game in batch.games:
+            return batch.record(game, store.manifest.names)
     games = sum(map(len, store.listing())) * games_a_block
     raise BadInput(f"{folder} holds {games:,} games, numbered from 0, and no game {game}")
 
 
 def _stored(folder: Path) -> Store:
-    from .store import Store
+    from .store.folder import Store
 
     return Store(folder.absolute(), Manifest.read(folder))
 
@@ -131,24 +132,24 @@ class _Run:
         strikes = Strikes(manifest.strikes)
         while True:
             tally = Tally(manifest.rules, len(manifest.bots))
-            spool = Spool() if self.keep_games and not self.store else None
+            temporary = TemporaryGames() if self.keep_games and not self.store else None
             job = attrs.evolve(self.job, seating=manifest.seating)
             blocks = -(-self.games // job.games_a_block) if job.seating.entrants else 0
             try:
                 self.progress(0, blocks * job.games_a_block)
                 with closing(self._games(job, blocks, strikes)) as parts:
-                    for played in parts:
-                        tally.add(played)
-                        if spool:
-                            spool.add(played)
-                        self.progress(played.games.stop, blocks * job.games_a_block)
-                return _result(manifest, tally, self.store or spool)
+                    for batch in parts:
+                        tally.add(batch)
+                        if temporary:
+                            temporary.add(batch)
+                        self.progress(batch.games.stop, blocks * job.games_a_block)
+                return _result(manifest, tally, self.store or temporary)
             except Withdrawn as withdrawn:
                 manifest = _without(withdrawn, manifest, tally.faults, strikes)
                 if self.store:
                     self.store.start_again(manifest)
 
-    def _games(self, job: Job, blocks: int, strikes: Strikes) -> Generator[Played, None, None]:
+    def _games(self, job: Job, blocks: int, strikes: Strikes) -> Generator[GameBatch, None, None]:
         """The stored games, with new ones played wherever they are missing."""
         reached = 0
         for stored in self.store.parts() if self.store else ():
@@ -160,14 +161,14 @@ class _Run:
             reached = stored.blocks.stop
         yield from self._new_games(job, range(reached, blocks), strikes)
 
-    def _new_games(self, job: Job, blocks: range, strikes: Strikes) -> Iterator[Played]:
+    def _new_games(self, job: Job, blocks: range, strikes: Strikes) -> Iterator[GameBatch]:
         with closing(
             play_blocks(job, blocks, strikes, self.warn, self.workers, self.scheduler)
         ) as parts:
-            for played in parts:
+            for batch in parts:
                 if self.store:
-                    self.store.add(played)
-                yield played
+                    self.store.add(batch)
+                yield batch
         if self.store:
             self.store.flush()
 

@@ -1,21 +1,15 @@
-"""A tournament's result."""
+"""Each entrant's figures, and the differences between entrants."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
-from typing import Protocol
 
 import attrs
 
-from ..engine.errors import BadInput, whole_number
-from ..engine.game import GameRecord
-from ..engine.rules import Rules
+from ..stats import Estimate, holm, p_value
 from .faults import FaultReport
-from .played import Played
-from .statistics import Estimate, holm, p_value
-from .tables import Table, Tabular
 from .tally import MADE, POINTS, Tally
 
 SIGNIFICANCE = 0.05
@@ -60,48 +54,6 @@ class Difference:
     high: float
     p_value: float
     significant: bool
-
-
-class Games(Protocol):
-    """Where a tournament's games are kept."""
-
-    def parts(self, from_block: int = 0) -> Iterator[Played]:
-        """The games in order, from the part that holds `from_block`."""
-
-
-@attrs.frozen(kw_only=True, repr=False)
-class TournamentResult(Tabular):
-    rules: Rules
-    seed: int
-    games: int
-    blocks: int
-    digest: str
-    repeatable: bool  # false if any bot hung or died
-    standings: tuple[Standing, ...]
-    differences: tuple[Difference, ...]
-    names: tuple[str, ...]  # as entered
-    _kept: Games | None = attrs.field(eq=False)
-
-    def record(self, game: int) -> GameRecord:
-        """Game number `game`, from 0."""
-        game = whole_number("the game", game, 0, self.games - 1)
-        return next(self.parts(game // (self.games // self.blocks))).record(game, self.names)
-
-    def records(self) -> Iterator[GameRecord]:
-        return (part.record(game, self.names) for part in self.parts() for game in part.games)
-
-    def parts(self, from_block: int = 0) -> Iterator[Played]:
-        if self._kept is None:
-            raise BadInput("this tournament was run without keeping its games")
-        for part in self._kept.parts(from_block):
-            if part.blocks.start >= self.blocks:
-                return
-            yield part.before(self.blocks)
-
-    def tables(self) -> list[Table]:
-        from .display import standings_table
-
-        return [standings_table(self)]
 
 
 def ranked(tally: Tally, names: Sequence[str], seated: Sequence[int]) -> list[Standing]:

@@ -16,11 +16,11 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from ..batch.jit import QUIET
-from ..engine.errors import AscenseurError, BadInput
+from ..errors import AscenseurError, BadInput
 from .beacon import FIRST_MOVE, MANY_CHAIRS, REFEREEING, SIZE, STARTING_UP, Reading
 from .faults import FaultReport
+from .games import GameBatch
 from .job import DEFAULT_MOVE_TIMEOUT, Job
-from .played import Played
 from .referee import Order
 
 START_UP_SECONDS = 120.0  # for an import, a constructor or a compilation
@@ -56,7 +56,7 @@ class Supervisor:
         self._worker: _Worker | None = None
         self._lock, self._closed = threading.Lock(), False
 
-    def play(self, order: Order) -> Played:
+    def play(self, order: Order) -> GameBatch:
         """Play the blocks again after each loss of the worker, without the call that caused it."""
         unexplained = 0
         while True:
@@ -90,7 +90,7 @@ class Supervisor:
             if worker:
                 worker.kill()
 
-    def _attempt(self, order: Order) -> Played:
+    def _attempt(self, order: Order) -> GameBatch:
         with self._lock:
             if self._closed:
                 raise AscenseurError("the run has ended")
@@ -103,7 +103,7 @@ class Supervisor:
         while True:
             with suppress(Empty):
                 answer = worker.answers.get(timeout=min(self._move_timeout / 10, 0.1))
-                if isinstance(answer, Played):
+                if isinstance(answer, GameBatch):
                     return answer
                 if isinstance(answer, Exception):
                     raise answer

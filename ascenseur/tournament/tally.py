@@ -9,9 +9,9 @@ from ..batch.jit import kernel
 from ..batch.layout import left_of
 from ..batch.views import Bytes
 from ..engine.rules import Rules
+from ..stats import Estimate
 from .faults import FaultLog
-from .played import Played, move_spans
-from .statistics import Estimate
+from .games import GameBatch, move_spans
 
 POINTS, MADE = range(2)
 _WIN = 420  # a win in parts that any number of sharers divides exactly
@@ -34,19 +34,21 @@ class Tally:
         self.faults = FaultLog()
         self._digest = hashlib.sha256()
         nothing = np.zeros((0, rules.players), np.int64)
-        self._add(Played.blank(rules, 0, range(0), nothing, entrants), 1)  # compile before workers
+        self._add(
+            GameBatch.blank(rules, 0, range(0), nothing, entrants), 1
+        )  # compile before workers
 
-    def add(self, played: Played) -> None:
-        self._add(played, played.games_a_block)
-        self.blocks += len(played.blocks)
-        self.seconds += played.seconds
-        self.faults.add(played.faults)
-        self._digest.update(played.moves.data)
+    def add(self, batch: GameBatch) -> None:
+        self._add(batch, batch.games_a_block)
+        self.blocks += len(batch.blocks)
+        self.seconds += batch.seconds
+        self.faults.add(batch.faults)
+        self._digest.update(batch.moves.data)
 
-    def _add(self, played: Played, games_a_block: int) -> None:
-        rounds = played.bids, played.tricks, played.points(), played.forfeits
+    def _add(self, batch: GameBatch, games_a_block: int) -> None:
+        rounds = batch.bids, batch.tricks, batch.points(), batch.forfeits
         sums = self._sums, self._gaps, self.outcomes, self.seats
-        _add_blocks(played.lineups, games_a_block, rounds, self._size_groups, sums)
+        _add_blocks(batch.lineups, games_a_block, rounds, self._size_groups, sums)
 
     @property
     def digest(self) -> str:

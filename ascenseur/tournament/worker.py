@@ -10,7 +10,7 @@ import threading
 import traceback
 from typing import Any, BinaryIO
 
-from ..engine.errors import AscenseurError
+from ..errors import AscenseurError
 from .beacon import SIZE, Beacon
 from .referee import Referee, StruckOut
 

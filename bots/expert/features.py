@@ -33,8 +33,8 @@ SUIT_WIDTH, SEAT_WIDTH, TABLE_WIDTH = 30, 11, 72
 SEATS_AT = SUIT_SLOTS * SUIT_WIDTH
 TABLE_AT = SEATS_AT + 6 * SEAT_WIDTH
 FEATURES = TABLE_AT + TABLE_WIDTH
-FIRST_BID = SUIT_SLOTS * 13
-CHOICES = FIRST_BID + 18
+CARD_CHOICES = SUIT_SLOTS * 13
+CHOICES = CARD_CHOICES + 18
 
 
 def features(views: ViewBatch) -> tuple[Int8s, Int8s]:
@@ -199,4 +199,4 @@ def _fill(
         _describe_table(spot, hook_from, points, unit, row_inputs)
         if spot.step < players:
             for bid in range(spot.hand_size + 1):
-                row_moves[FIRST_BID + bid] = bid if spot.legal >> bid & 1 else -1
+                row_moves[CARD_CHOICES + bid] = bid if spot.legal >> bid & 1 else -1

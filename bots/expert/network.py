@@ -19,11 +19,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ascenseur.engine.errors import BadInput
-from ascenseur.engine.files import PathLike, file_errors, replacing
+from ascenseur.errors import BadInput
+from ascenseur.storage.files import PathLike, file_errors, replacing
 
 from .decisions import GATES, INPUTS, OUTPUTS, Decisions
-from .features import CHOICES, FEATURES, FIRST_BID, ONE, Int8s
+from .features import CARD_CHOICES, CHOICES, FEATURES, ONE, Int8s
 from .tells import SHAPE, Tells
 
 Float32s = NDArray[np.float32]
@@ -66,7 +66,7 @@ class Network:
     def logits(self, asked: Decisions) -> Float32s:
         outputs = self(asked.inputs)
         gates = np.rint(outputs[:, GATES:] * _GATE_STEPS).clip(-_WIDEST_GATE, _WIDEST_GATE)
-        outputs[:, :FIRST_BID] += (asked.traits @ gates[..., None])[..., 0] / (_GATE_STEPS * ONE)
+        outputs[:, :CARD_CHOICES] += (asked.traits @ gates[..., None])[..., 0] / (_GATE_STEPS * ONE)
         return outputs[:, :CHOICES]
 
     @classmethod

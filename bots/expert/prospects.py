@@ -11,7 +11,7 @@ from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, suit_mask, suit
 from ascenseur.batch.jit import helper, kernel
 from ascenseur.batch.layout import Spot, beats, cards_held, left_of, spot_at, still_needs
 
-from .features import FIRST_BID, SUIT_SLOTS, Int8s, place_of, scaled, slot_of
+from .features import CARD_CHOICES, SUIT_SLOTS, Int8s, place_of, scaled, slot_of
 from .tells import MAX_CLUES, Tells, believe, list_clues
 
 # A card's fate if played now, as `_fate` gives it, and then as a later lead.
@@ -37,7 +37,7 @@ _NONE_ABOVE, _NONE_BELOW, _VOID, _LENGTH, _ONLY_TRUMPS = 0, 13, 26, 27, 28
 def prospects(views: ViewBatch, rows: Ints, moves: Int8s, tells: Tells) -> tuple[Int8s, Int8s]:
     """For each of `rows`: `PROSPECTS` more inputs, and `TRAITS` numbers for each card's output."""
     inputs = np.zeros((len(rows), PROSPECTS), np.int8)
-    traits = np.zeros((len(rows), FIRST_BID, TRAITS), np.int8)
+    traits = np.zeros((len(rows), CARD_CHOICES, TRAITS), np.int8)
     _fill(views.words, views.rules.players, rows, moves, tells, inputs, traits)
     return inputs, traits
 
@@ -170,7 +170,7 @@ def _fill(
             inputs[n, _SUMMARY + index] = scaled(2 * summaries[1, index])
         for index in range(_SUMMARY):
             inputs[n, index] = scaled(_MAGNIFIED * (summaries[1, index] - summaries[0, index]))
-        for choice in range(FIRST_BID):
+        for choice in range(CARD_CHOICES):
             card = moves[rows[n], choice]
             if card >= 0:
                 for index in range(_FATES):

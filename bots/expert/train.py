@@ -11,15 +11,15 @@ from pathlib import Path
 import attrs
 
 from ascenseur import AscenseurError
-from ascenseur.engine.errors import whole_number
+from ascenseur.errors import whole_number
 
-from .settings import Settings
+from .training.settings import Settings
 
 
 def train(folder: Path, settings: Settings, stop_after: int | None = None) -> None:
     for name in ("iterations", "decisions", "width", "depth", "seed"):
         whole_number(name, getattr(settings, name), 0 if name == "seed" else 1)
-    from .trainer import Trainer  # needs torch, which --help should not
+    from .training.trainer import Trainer
 
     Trainer(folder, settings).run_to(min(settings.iterations, stop_after or settings.iterations))
 

@@ -7,7 +7,7 @@ import numpy as np
 from ascenseur.batch.bits import Ints
 from ascenseur.batch.player import BatchBot
 from ascenseur.batch.views import ViewBatch
-from ascenseur.engine.errors import number_between, unknown
+from ascenseur.errors import number_between, unknown
 
 from .choice import choose
 from .totals import goals

@@ -5,7 +5,7 @@ import numpy as np
 from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, pick, popcount, suit_mask, suit_of
 from ascenseur.batch.jit import helper, kernel
 from ascenseur.batch.layout import Spot, spot_at, still_needs
-from ascenseur.batch.search import distinct_cards
+from ascenseur.search.rollouts import distinct_cards
 
 from . import weights as w
 from .chances import NOTES_SHAPE, count_cards, noted

@@ -10,10 +10,10 @@ from ascenseur import Round, Rules, ViewBatch
 from ascenseur.batch.bits import nth_bit, suit_of
 from ascenseur.batch.kernels import WAIT
 from ascenseur.batch.rounds import RoundBatch
-from ascenseur.batch.search import distinct_moves
 from ascenseur.batch.unpacking import unpacked
 from ascenseur.engine.cards import cards_in, mask_of
 from ascenseur.research.openspiel import action_of, move_of, state_of
+from ascenseur.search.rollouts import distinct_moves
 
 pytestmark = pytest.mark.kernels
 

@@ -9,8 +9,8 @@ from scipy.stats import chisquare
 from support import house_rules, played, positions
 
 import ascenseur as asc
-from ascenseur.batch.inference import Inference, bids_like
 from ascenseur.engine.cards import DECK, mask_of
+from ascenseur.search.inference import Inference, bids_like
 
 pytestmark = pytest.mark.kernels
 

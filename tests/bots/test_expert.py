@@ -9,7 +9,8 @@ import pytest
 from ascenseur.bots.expert.decisions import decisions_in
 from ascenseur.bots.expert.features import ONE
 from ascenseur.bots.expert.network import LEVELS, SHIPPED, shipped
-from ascenseur.bots.expert.train import Settings, train
+from ascenseur.bots.expert.train import train
+from ascenseur.bots.expert.training.settings import Settings
 from scipy.special import log_softmax
 from support import SAMPLES, SHORT
 
@@ -74,7 +75,7 @@ def test_playing_loads_no_torch():
 
 
 def test_quantising_keeps_the_outputs(torch):
-    from ascenseur.bots.expert.model import judge, new_model, quantised
+    from ascenseur.bots.expert.training.model import judge, new_model, quantised
 
     torch.manual_seed(0)
     model = new_model(64, 2)
@@ -94,7 +95,7 @@ def test_quantising_keeps_the_outputs(torch):
 
 
 def test_illegal_choices_get_no_chance_however_low_the_legal_logits_drift(torch):
-    from ascenseur.bots.expert.model import judge, new_model
+    from ascenseur.bots.expert.training.model import judge, new_model
 
     model = new_model(8, 1)
     torch.nn.init.constant_(model[-1].bias, -200)

@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 import pytest
 from ascenseur.bots.expert.decisions import decisions_in
-from ascenseur.bots.expert.features import FIRST_BID, ONE
+from ascenseur.bots.expert.features import CARD_CHOICES, ONE
 from ascenseur.bots.expert.network import shipped
 from ascenseur.bots.expert.tells import (
     MAX_CLUES,
@@ -78,7 +78,7 @@ def test_without_tells_a_first_lead_is_as_safe_as_counting_says():
     for row, higher in trumps:  # a trump's output is the number of unseen trumps above it
         safe = (comb(44 - higher, 7) / comb(44, 7)) ** 3
         assert asked.traits[row, higher, 1] / (2 * ONE) == pytest.approx(safe, abs=0.02)
-    assert not asked.traits[asked.moves[asked.rows, :FIRST_BID] < 0].any()
+    assert not asked.traits[asked.moves[asked.rows, :CARD_CHOICES] < 0].any()
 
 
 @pytest.mark.parametrize("spec", ["expert", "heuristic"])

@@ -11,7 +11,7 @@ from support import ROOT, SHORT, Cautious
 
 import ascenseur as asc
 from ascenseur.players.fingerprint import fingerprint
-from ascenseur.players.loading import by_name
+from ascenseur.players.names import by_name
 
 MY_BOT = """
 from __future__ import annotations

@@ -8,8 +8,8 @@ import pytest
 from support import SAMPLES
 
 from ascenseur import AscenseurError
-from ascenseur.table.export import export_sheet
-from ascenseur.table.reading import read_sheet
+from ascenseur.table.sheets.export import export_sheet
+from ascenseur.table.sheets.reading import read_sheet
 
 LONG, WIDE = ((SAMPLES / name).read_text(encoding="utf-8") for name in ("long.csv", "wide.csv"))
 TOTALS = [42, 22, 31]

@@ -7,7 +7,7 @@ from scipy import stats
 from support import SHORT, Dicey
 
 import ascenseur as asc
-from ascenseur.tournament.statistics import BURN_IN, Estimate, SequentialTest, holm, p_value
+from ascenseur.stats import BURN_IN, Estimate, SequentialTest, holm, p_value
 
 
 def verdict(values):

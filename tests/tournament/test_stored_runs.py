@@ -14,8 +14,9 @@ from faulty_bots import Raises
 from support import COMMAND, HOSTILE_NAME, ROOT, SAMPLES, SHORT, Cautious, processes_in, wait_until
 
 import ascenseur as asc
-from ascenseur.tournament import dispatch, store
+from ascenseur.tournament import dispatch
 from ascenseur.tournament.report import report_page
+from ascenseur.tournament.store import folder as store
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
 BOTS = ["heuristic", "random", Raises]

@@ -1,0 +1,93 @@
+"""One bot in many seats at once."""
+
+from collections.abc import MutableSequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+
+from ..batch.bits import Ints
+from ..batch.player import BatchPlayer, legal_moves_of, plays_in_batches
+from ..batch.unpacking import unpacked
+from ..batch.views import ViewBatch
+from ..engine.cards import Card
+from .loading import Factory, factory_of, new_player
+from .names import Bot, name_of
+
+
+class Monitor:
+    """Who is told what a bot is doing. This one lets every failure come straight out."""
+
+    def __init__(self) -> None:
+        self.thinking: MutableSequence[int] = [0]  # the id of the seat whose move it is
+
+    def starting_up(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def failed(self, row: int, error: BaseException) -> int:
+        """The move to make for a row whose bot raised or moved illegally."""
+        raise error
+
+
+_UNMONITORED = Monitor()
+
+
+class BotSeats:
+    """A seat id is any number that stands for a seat in a game.
+
+    A plain player gets an instance for each seat id, and a batch player one for them all.
+    """
+
+    def __init__(self, factory: Factory, name: str) -> None:
+        self._factory = factory
+        self._players: dict[int, Any] = {}
+        first = new_player(factory, name)
+        self.batch_player: BatchPlayer | None = first if plays_in_batches(first) else None
+        self.learns = self.batch_player is None and hasattr(first, "round_over")
+
+    @classmethod
+    def of(cls, bot: Bot) -> "BotSeats":
+        return cls(factory_of(bot), name_of(bot))
+
+    def new_games(self) -> None:
+        self._players.clear()
+
+    def act(
+        self, views: ViewBatch, seat_ids: Ints | None = None, monitor: Monitor = _UNMONITORED
+    ) -> Ints:
+        """A legal move for each row. Without `seat_ids`, one instance answers for all the rows."""
+        if self.batch_player is not None:
+            return legal_moves_of(self.batch_player, views)
+        moves: list[int] = []
+        players, thinking = self._players, monitor.thinking
+        seated = [0] * len(views) if seat_ids is None else seat_ids.tolist()
+        for view, seat_id in zip(unpacked(views), seated, strict=True):
+            thinking[0] = seat_id
+            try:
+                player = players[seat_id] if seat_id in players else self._seat(seat_id, monitor)
+                if view.legal_bids:
+                    move = player.bid(view)
+                    if type(move) is not int or move not in view.legal_bids:
+                        move = view.checked_bid(move)
+                else:
+                    move = player.play(view)
+                    if type(move) is not Card or move not in view.legal_cards:
+                        move = view.checked_card(move)
+            except BaseException as error:
+                move = monitor.failed(len(moves), error)
+            moves.append(move)
+        return np.array(moves, np.int64)
+
+    def round_over(self, views: ViewBatch, seat_ids: Ints, monitor: Monitor = _UNMONITORED) -> None:
+        for row, (view, seat_id) in enumerate(zip(unpacked(views), seat_ids.tolist(), strict=True)):
+            monitor.thinking[0] = seat_id
+            try:
+                if seat_id in self._players:
+                    self._players[seat_id].round_over(view)
+            except BaseException as error:
+                monitor.failed(row, error)
+
+    def _seat(self, seat_id: int, monitor: Monitor) -> Any:
+        with monitor.starting_up():
+            player = self._players[seat_id] = self._factory()
+        return player

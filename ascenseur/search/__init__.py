@@ -1,0 +1,1 @@
+"""Sampling the unseen cards, weighing the samples, and playing them out."""

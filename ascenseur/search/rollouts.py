@@ -1,0 +1,168 @@
+"""Monte Carlo search: sample the unseen cards, play each move out, keep the best."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ..batch.bits import Floats, Ints, bit_matrix, pick
+from ..batch.draws import draws
+from ..batch.jit import helper, kernel
+from ..batch.layout import Spot, spot_at
+from ..batch.player import BatchPlayer
+from ..batch.rounds import RoundBatch
+from ..batch.views import ViewBatch
+from ..errors import unknown, whole_number
+from .inference import Inference
+from .sampling import sample_hands
+
+OBJECTIVES = ("points", "margin")
+MAX_SAMPLES = 1_000_000
+_ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
+_DEALS_A_BATCH = 65_536
+_STAGES = 6  # each doubles the samples,
+_FEWEST_TO_JUDGE = 24  # from no fewer than this
+_CLEARLY = 2.5  # standard errors behind, at which a move is not worth another sample
+_PRICE = 0.0048  # points that a whole budget must promise, for each move of a rollout
+_TWOS = sum(1 << 13 * suit for suit in range(4))
+
+
+class Deals(NamedTuple):
+    """By row and sample."""
+
+    keys: Ints  # for the decisions of the rollouts
+    hands: Ints  # and by seat
+    labels: Ints  # equal where inference drew on one deal twice
+
+
+@attrs.frozen(kw_only=True)
+class Search:
+    """`objective` is the seat's own "points", or its "margin" over the mean of the others."""
+
+    rollout: BatchPlayer
+    samples: int
+    objective: str = "points"
+    inference: Inference | None = None
+
+    def __attrs_post_init__(self) -> None:
+        whole_number("samples", self.samples, 1, MAX_SAMPLES)
+        if self.objective not in OBJECTIVES:
+            raise unknown("objective", self.objective, OBJECTIVES)
+
+    def best_moves(self, views: ViewBatch, head_start: Floats) -> Ints:
+        """Each row's best move, by successive elimination.
+
+        `head_start[row, move]` is added to a move's points summed over the samples, so it decides
+        close calls and fades as samples grow. It is −inf for a move that is not to be tried.
+        """
+        head_start = np.where(bit_matrix(distinct_moves(views)), head_start, -np.inf)
+        moves: Ints = head_start.argmax(axis=1)
+        open_rows = np.flatnonzero(np.isfinite(head_start).sum(axis=1) > 1)
+        for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // self.samples)):
+            rows = open_rows[part]
+            moves[rows] = self._eliminate(views[rows], head_start[rows])
+        return moves
+
+    def deals(self, views: ViewBatch, keys: Ints, count: int) -> Deals:
+        rollout_keys = draws(draws(keys, 1)[:, None], np.arange(count))
+        if self.inference:
+            return Deals(rollout_keys, *self.inference.deals(views, draws(keys, 0), count))
+        labels = np.tile(np.arange(count), (len(views), 1))
+        return Deals(rollout_keys, sample_hands(views, draws(keys, 0), count), labels)
+
+    def outcomes(
+        self, views: ViewBatch, rows: Ints, moves: Ints, deals: Deals
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """`[candidate, sample]` after `moves` in `rows`: the objective, and if the bid is made."""
+        samples, players = deals.hands.shape[1:]
+        source, sample = rows.repeat(samples), np.tile(np.arange(samples), len(rows))
+        first_moves, seats = moves.repeat(samples), views.seat[source]
+        values, made = np.empty(len(source)), np.empty(len(source), np.bool_)
+        for part in slices(len(source), _ROLLOUTS_A_BATCH):
+            deal = source[part], sample[part]
+            rounds = RoundBatch.from_views(views, source[part], deals.hands[deal], deals.keys[deal])
+            rounds.advance(first_moves[part])
+            scores = rounds.play_out(self.rollout)
+            own = np.arange(len(scores)), seats[part]
+            values[part], made[part] = scores[own], rounds.bids[own] == rounds.tricks_won[own]
+            if self.objective == "margin":
+                values[part] -= (scores.sum(axis=1) - scores[own]) / (players - 1)
+        return values.reshape(len(rows), samples), made.reshape(len(rows), samples)
+
+    def _eliminate(self, views: ViewBatch, points: Floats) -> Ints:
+        """Each stage doubles the samples, and then drops the moves that are not worth more."""
+        candidates = np.isfinite(points)
+        slots = candidates.cumsum().reshape(points.shape) - 1
+        outcomes = np.zeros((candidates.sum(), self.samples))
+        halves = (self.samples >> times for times in range(_STAGES))
+        stages = sorted({0, self.samples, *(n for n in halves if n >= _FEWEST_TO_JUDGE)})
+        prices = _budget_prices(views)
+        for start, stop in pairwise(stages):
+            undecided = np.flatnonzero(np.isfinite(points).sum(axis=1) > 1)
+            if not len(undecided):
+                break
+            asked, keys = views[undecided], draws(views.key[undecided], start)
+            deals = self.deals(asked, keys, stop - start)
+            among, moves = np.nonzero(np.isfinite(points[undecided]))
+            values, _ = self.outcomes(asked, among, moves, deals)
+            rows = undecided[among]
+            outcomes[slots[rows, moves], start:stop] = values
+            points[rows, moves] += _ordered_sum(values)
+
+            leaders = points.argmax(axis=1)[rows]
+            gaps = outcomes[slots[rows, leaders], :stop] - outcomes[slots[rows, moves], :stop]
+            noise = np.sqrt(np.maximum(_ordered_sum(gaps**2) - _ordered_sum(gaps) ** 2 / stop, 0))
+            behind = (points[rows, leaders] - points[rows, moves]) / np.maximum(noise, 1e-9)
+            promise = noise / stop * np.maximum(1 - behind / _CLEARLY, 0) ** 2
+            dropped = (promise < prices[rows] * stop / self.samples) & (moves != leaders)
+            points[rows[dropped], moves[dropped]] = -np.inf
+        best: Ints = points.argmax(axis=1)
+        return best
+
+
+def _ordered_sum(values: Floats) -> Floats:
+    """Each row's sum, from left to right: numpy's own order is not promised."""
+    return values.cumsum(axis=1)[:, -1]
+
+
+def _budget_prices(views: ViewBatch) -> Floats:
+    """What a row's whole budget costs, in points.
+
+    It rises steeply in the largest deals, which would otherwise take most of a game's time.
+    """
+    cards = views.rules.players * views.hand_size
+    moves_left = cards + views.rules.players - views.moves_made
+    prices: Floats = _PRICE * (moves_left + 12) * cards**6 / 32**6  # a deal costs about 12 moves
+    prices *= np.maximum(views.hand_size - 9, 1)  # for a long hand's many decisions
+    return prices
+
+
+def slices(length: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, length, size))
+
+
+def distinct_moves(views: ViewBatch) -> Ints:
+    """The legal moves as masks, keeping only the lowest of each run of equivalent cards."""
+    return _distinct_moves(views.words, views.rules.players)
+
+
+@helper
+def distinct_cards(spot: Spot) -> int:
+    """The legal cards, without those that touch a lower one: no card still in play lies between."""
+    rivals = spot.unseen | pick(spot.trick_size > 0, 1 << (spot.best_card & 63), 0)
+    gaps = ~(rivals | spot.legal) & ~_TWOS
+    # Adding a bit just above each card carries it through the gap, to the next card that counts.
+    touched = (spot.legal << 1 & ~_TWOS) + gaps
+    return spot.legal & ~(touched & ~_TWOS)
+
+
+@kernel
+def _distinct_moves(words: Ints, players: int) -> Ints:
+    distinct = np.zeros(words.shape[1], np.int64)
+    for row in range(len(distinct)):
+        spot = spot_at(words, row, players)
+        distinct[row] = spot.legal if spot.step < players else distinct_cards(spot)
+    return distinct

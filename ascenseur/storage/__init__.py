@@ -1,0 +1,1 @@
+"""Versioned files, atomic writes and game records."""

@@ -1,0 +1,89 @@
+"""What the stored formats share: a version check and strict fields."""
+
+import json
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..engine.rules import Rules
+from ..errors import BadInput, shown
+from .files import PathLike, read_json
+from .settings import as_meant, rules_from_dict, rules_to_dict
+
+if TYPE_CHECKING:
+    import cattrs
+
+T = TypeVar("T")
+
+_MAX_JSON_BYTES = 20_000_000
+
+
+def check_format(data: object, name: str, newest: int) -> None:
+    """Refuse `data` unless it is marked as format `name`, in a version that can be read."""
+    if not isinstance(data, dict) or data.get("format") != name:
+        raise BadInput(f'expected a JSON object with "format": "{name}"')
+    version = as_meant(data.get("version"))
+    if type(version) is not int or version < 1:
+        raise BadInput(f'"version" must be a whole number from 1 to {newest}, not {shown(version)}')
+    if version > newest:
+        raise BadInput(
+            f"it is in version {version} of the {name} format, and this release reads up to "
+            f"version {newest}; upgrade Ascenseur to open this newer file"
+        )
+
+
+def read_versioned(path: PathLike, name: str, newest: int, shape: type[T]) -> T:
+    """A JSON file in one of the project's formats, as the attrs class `shape`."""
+    data = read_json(path, _MAX_JSON_BYTES)
+    try:
+        check_format(data, name, newest)
+        return structured(data, shape)
+    except BadInput as error:
+        raise BadInput(f"cannot use {path}: {error}") from error
+
+
+def versioned_json(name: str, version: int, value: object, indent: int | None = None) -> str:
+    return (
+        json.dumps({"format": name, "version": version, **unstructured(value)}, indent=indent)
+        + "\n"
+    )
+
+
+def structured(data: object, shape: type[T]) -> T:
+    """Parsed JSON as the attrs class `shape`, or an error that names the field at fault."""
+    import cattrs
+
+    def describe(error: BaseException, expected: type | None) -> str:
+        if isinstance(error, BadInput):
+            return str(error)
+        return cattrs.v.format_exception(error, expected)
+
+    try:
+        return _converter().structure(data, shape)
+    except cattrs.BaseValidationError as error:
+        first = cattrs.transform_error(error, format_exception=describe)[0]
+        raise BadInput(first.replace(" @ $.", ", at ").removesuffix(" @ $")) from None
+
+
+def unstructured(value: object) -> Any:
+    """An attrs value as data for JSON."""
+    return _converter().unstructure(value)
+
+
+@cache
+def _converter() -> "cattrs.Converter":
+    import cattrs
+
+    def exactly(value: object, kind: type) -> object:
+        # By default cattrs would read 1.9 as the bid 1.
+        if kind is int and isinstance(value, float) and value.is_integer():
+            return int(value)
+        if type(value) is not kind:
+            raise BadInput(f"expected {kind.__name__}, not {shown(value)}")
+        return value
+
+    converter = cattrs.Converter()
+    for kind in (int, str, bool):
+        converter.register_structure_hook(kind, exactly)
+    converter.register_structure_hook(Rules, lambda data, _: rules_from_dict(data))
+    converter.register_unstructure_hook(Rules, rules_to_dict)
+    return converter

@@ -1,0 +1,1 @@
+"""Score sheets to and from spreadsheet files."""

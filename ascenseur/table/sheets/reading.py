@@ -1,0 +1,136 @@
+"""From a spreadsheet file to a checked score sheet."""
+
+from pathlib import Path
+from typing import Any
+
+from ...engine.rules import MAX_PLAYERS, MAX_ROUNDS, MIN_PLAYERS, Rules
+from ...errors import BadInput, shown, unknown
+from ..sheet import Line, Sheet
+from .entries import WrittenRound, setting, written_rounds
+from .export import VERSION
+from .grids import Grid, is_workbook, read_data, text_readings, workbook_tabs
+from .headings import Layout, find_layout
+
+
+def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None = None) -> Sheet:
+    """`rules` are settings for `Rules`. The sheet itself gives the players and the hand sizes."""
+    data = read_data(path)
+    try:
+        grid, layout = _from_workbook(data, tab) if is_workbook(data) else _from_text(data)
+        names, rounds = written_rounds(grid, layout)
+        return _checked(
+            names, rounds, _rules(rules or {}, names, grid, layout), "cards" in layout.columns
+        )
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+
+
+def _from_text(data: bytes) -> tuple[Grid, Layout]:
+    for grid in text_readings(data):
+        if layout := find_layout(grid):
+            return grid, layout
+    raise _no_headings()
+
+
+def _from_workbook(data: bytes, tab: str | None) -> tuple[Grid, Layout]:
+    tabs = workbook_tabs(data)
+    if tab is not None and tab not in tabs:
+        raise unknown("tab", tab, tabs)
+    found = {
+        title: (grid, layout)
+        for title, grid in tabs.items()
+        if tab in (None, title) and (layout := find_layout(grid))
+    }
+    if len(found) > 1:
+        raise BadInput(f"several tabs hold a game ({', '.join(found)}); choose one with --tab")
+    if not found:
+        raise _no_headings()
+    return found.popitem()[1]
+
+
+def _no_headings() -> BadInput:
+    return BadInput(
+        "no row of headings was found. A long sheet has the columns round, cards, player, bid and "
+        "tricks; a wide one has cards, and 'NAME bid' and 'NAME tricks' for each player"
+    )
+
+
+def _rules(given: dict[str, Any], names: list[str], grid: Grid, layout: Layout) -> Rules:
+    if not MIN_PLAYERS <= len(names) <= MAX_PLAYERS:
+        raise BadInput(
+            f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} players, not {len(names)}: {shown(names)}"
+        )
+    if given.get("players", len(names)) != len(names):
+        raise BadInput(f"it has {len(names)} players, but the rules are for {given['players']}")
+    version = setting(grid, layout, "version")
+    if version.replace(",", ".").partition(".")[0] not in ("", str(VERSION)):
+        raise BadInput(
+            f"its sheet_version is {shown(version)}, and this release reads {VERSION}; upgrade"
+        )
+    scoring = setting(grid, layout, "scoring") or "classic"
+    if scoring == "custom" and "scoring" not in given:
+        raise BadInput("it was scored by a table of its own; give the rules file with --rules")
+    return Rules(**{"scoring": scoring, **given, "players": len(names)})
+
+
+def _checked(names: list[str], rounds: list[WrittenRound], rules: Rules, has_cards: bool) -> Sheet:
+    if len(rounds) > MAX_ROUNDS:
+        raise BadInput(f"it has more than the limit of {MAX_ROUNDS:,} rounds")
+    while rounds and all(e.bid is None and e.tricks is None for e in rounds[-1].entries.values()):
+        rounds.pop()  # ruled out in advance, and not yet played
+    lines = []
+    warnings = [] if has_cards else ["there is no cards column, so the tricks could not be checked"]
+    for number, written in enumerate(rounds, 1):
+        where = f"row {written.row} (round {written.label or number})"
+        if written is rounds[-1] and _is_in_progress(written, names):
+            warnings.append(f"{where} is not finished, and is not counted")
+            continue
+        lines.append(_line(written, names, where, rules, has_cards))
+        if lines[-1].breaks_hook(rules):
+            warnings.append(
+                f"{where}: the bids add up to {lines[-1].cards}, which the hook forbids"
+            )
+    numbers = [int(each.label) for each in rounds if each.label.isdecimal()]
+    if numbers and len(numbers) <= numbers[-1] - numbers[0]:
+        warnings.append(
+            f"round {min(set(range(numbers[0], numbers[-1])) - set(numbers))} is missing"
+        )
+    return Sheet(rules, tuple(names), tuple(lines), tuple(warnings))
+
+
+def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:
+    """Blanks beside tricks that already add up may stand for zeros, so they do not count here."""
+    tricks = [entry.tricks for entry in written.entries.values() if entry.tricks is not None]
+    return not tricks or (len(tricks) < len(names) and sum(tricks) < (written.cards or 0))
+
+
+def _line(
+    written: WrittenRound, names: list[str], where: str, rules: Rules, has_cards: bool
+) -> Line:
+    bids, tricks = [], []
+    for name in names:
+        if (entry := written.entries.get(name)) is None:
+            raise BadInput(
+                f"{where}: there is no row for {name}, only for {shown(list(written.entries))}; "
+                "write each name, and each round's number, the same way throughout"
+            )
+        if entry.bid is None or entry.tricks is None:
+            blank = "bid" if entry.bid is None else "tricks"
+            raise BadInput(
+                f"row {entry.row}: the {blank} cell of {name} is blank; write 0 for none"
+            )
+        bids.append(entry.bid)
+        tricks.append(entry.tricks)
+    cards = written.cards if has_cards else sum(tricks)
+    most = min(52 // len(names), len(rules.points_table) - 1)
+    if cards is None or not 1 <= cards <= most:
+        given = "blank" if cards is None else cards
+        raise BadInput(f"{where}: the cards in a hand must be from 1 to {most}, not {given}")
+    for name, bid in zip(names, bids, strict=True):
+        if bid > cards:
+            raise BadInput(
+                f"row {written.entries[name].row}: {name} bids {bid} with only {cards} cards"
+            )
+    if sum(tricks) != cards:
+        raise BadInput(f"{where}: the tricks add up to {sum(tricks)}, but {cards} cards were dealt")
+    return Line(cards, tuple(bids), tuple(tricks))

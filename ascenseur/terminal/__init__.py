@@ -1,0 +1,1 @@
+"""`table` in a terminal. It only asks and draws."""

@@ -1,0 +1,222 @@
+"""Keeping score live, in a dialogue."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from ..errors import BadInput
+from ..table import saves
+from ..table.names import name_key, tidy
+from ..table.scorebook import Entry, Numbers, Scorebook
+from ..table.sheet import result_line
+from .prompts import Quit, as_number, ask, say
+
+_HELP = "Type a number, or: undo, fix ROUND, names, table, quit."
+_RECENT_ROUNDS = 5
+_LONGEST_NAME = 40
+
+
+class _Interrupted(Exception):
+    """A command was typed in place of a number, and has been carried out."""
+
+
+def keep_score(path: Path, rules: dict[str, Any], start_anew: bool) -> Scorebook | None:
+    """Score a game to its end or until asked to quit. An unfinished game at `path` is resumed."""
+    book = Scorebook.load(path) if path.exists() else None
+    if book and not start_anew and not book.is_over:
+        saves.check_same_rules(path, book.rules, rules)
+        say(f"Resuming the game in {path}.")
+    else:
+        if book and not start_anew:
+            say(f"The game in {path} is over.")
+        try:
+            book = _new_book(rules)
+        except Quit:
+            return None
+        if path.exists():
+            say(f"The earlier game is kept as {saves.set_aside(path)}.")
+        book.save(path)
+    say(_HELP)
+    with suppress(Quit):
+        _Keeper(book, path).run()
+    say(f"The game is saved in {path}." + ("" if book.is_over else " The same command resumes it."))
+    return book
+
+
+def _new_book(rules: dict[str, Any]) -> Scorebook:
+    # A mistyped flag is refused before any name is asked.
+    if isinstance(rules.get("scoring", ""), str):
+        Rules(**{"players": MIN_PLAYERS, **rules})
+    say("Who plays? Go round the table, from the first to bid to the first to deal.")
+    while True:
+        names = _ask_names(rules.get("players"))
+        try:
+            return Scorebook(Rules(**{**rules, "players": len(names)}), names)
+        except BadInput as error:
+            say(f"That will not do: {error}.")
+
+
+def _ask_names(players: int | None) -> list[str]:
+    """One at a time, or several with commas between them."""
+    names: list[str] = []
+    while len(names) < (players or MAX_PLAYERS):
+        may_end = players is None and len(names) >= MIN_PLAYERS
+        answer = ask(
+            f"Player {len(names) + 1}{' (Enter if none)' if may_end else ''}: ", may_quit=False
+        )
+        given = [name for name in map(tidy, re.split("[,;]", answer)) if name]
+        if answer.lower() == "undo":
+            names = names[:-1]
+        elif not given and may_end:
+            break
+        elif not given:
+            say(f"A game needs {players or f'{MIN_PLAYERS} to {MAX_PLAYERS}'} players.")
+        elif len(names + given) > (players or MAX_PLAYERS):
+            say(f"That makes more than {players or MAX_PLAYERS} players.")
+        elif len(set(map(name_key, names + given))) < len(names + given):
+            say("Each player needs a different name.")
+        elif max(map(len, given)) > _LONGEST_NAME:
+            say(f"A name may have up to {_LONGEST_NAME} characters.")
+        else:
+            names += given
+            if players is None and len(given) >= MIN_PLAYERS:
+                break
+    return names
+
+
+@attrs.define
+class _Keeper:
+    book: Scorebook
+    path: Path
+    _announced: int | None = None
+
+    def run(self) -> None:
+        while True:
+            with suppress(_Interrupted):
+                if not self.book.is_over:
+                    self._take_entry(self.book.rounds()[-1])
+                    continue
+                sheet = self.book.sheet()
+                say(f"\n{sheet.table().as_text()}\n")
+                say(result_line(sheet.winners, max(sheet.totals())))
+                while self._answer("Enter to finish, or undo, or fix ROUND: "):
+                    say("The game is over, so there is no number to enter.")
+                return
+
+    def _take_entry(self, now: Entry) -> None:
+        rules, index = self.book.rules, now.round_index
+        cards, order = rules.hand_sizes[index], self.book.bidding_order(index)
+        if self._announced != index:
+            self._announce(index)
+        if None in now.bids:
+            seat = next(seat for seat in order if now.bids[seat] is None)
+            others = sum(filter(None, now.bids))
+            forbidden = rules.forbidden_bid(cards, others) if seat == order[-1] else None
+            note = "" if forbidden is None else f" (not {forbidden})"
+            bid = self._number(f"{self.book.names[seat]} bids{note}: ", cards, forbidden)
+            self._enter(attrs.evolve(now, bids=_with(now.bids, seat, bid)))
+            return
+        seat = next(seat for seat in order if now.tricks[seat] is None)
+        won = self._number(f"{self.book.names[seat]} bid {now.bids[seat]}, and took: ", cards)
+        tricks = _with(now.tricks, seat, won)
+        if None not in tricks and not self._add_up(tricks, cards):
+            say("Enter this round's tricks again.")
+            tricks = [None] * len(tricks)
+        self._enter(attrs.evolve(now, tricks=tricks))
+
+    def _announce(self, index: int) -> None:
+        rules, self._announced = self.book.rules, index
+        if index:
+            say("\n" + self.book.sheet().table(_RECENT_ROUNDS).as_text())
+        cards, fixed = rules.hand_sizes[index], rules.fixed_trump(index)
+        trumps = f"{fixed} are trumps" if fixed else "no trumps"
+        if rules.turns_card(index):
+            trumps = "turn a card for trumps"
+        deal = f"{self.book.names[rules.dealer(index)]} deals {cards} card{'s' * (cards > 1)} each"
+        say(f"\nRound {index + 1} of {len(rules.hand_sizes)}: {deal}; {trumps}.")
+
+    def _add_up(self, tricks: Numbers, cards: int) -> bool:
+        if (total := sum(filter(None, tricks))) != cards:
+            say(f"The tricks add up to {total}, but must add up to {cards}.")
+        return total == cards
+
+    def _enter(self, entry: Entry) -> None:
+        self.book.entries.append(entry)
+        self.book.save(self.path)
+
+    def _number(
+        self, prompt: str, cards: int, forbidden: int | None = None, default: int | None = None
+    ) -> int:
+        while True:
+            answer = self._answer(prompt)
+            number = as_number(answer.removesuffix("!")) if answer else default
+            if number is None or number > cards:
+                say(f"Give a number from 0 to {cards}. ('help' lists the commands.)")
+            elif number == forbidden and not answer.endswith("!"):
+                say(
+                    f"The hook forbids {number}: the bids would add up to {cards}. "
+                    f"If it was played so, type {number}!"
+                )
+            else:
+                return number
+
+    def _answer(self, prompt: str) -> str:
+        """What is typed, unless it is a command."""
+        answer = ask(prompt)
+        command, _, argument = answer.lower().partition(" ")
+        if command in ("undo", "u"):
+            self._undo()
+        elif command == "fix":
+            self._fix(argument)
+        elif command == "names":
+            self.book.names = _ask_names(self.book.rules.players)
+            self.book.save(self.path)
+        elif command == "table":
+            say(self.book.sheet().table().as_text())
+        elif command in ("help", "?"):
+            say(_HELP)
+        else:
+            return answer
+        raise _Interrupted
+
+    def _undo(self) -> None:
+        if not self.book.entries:
+            say("There is nothing to undo. ('names' changes the names.)")
+            return
+        undone = self.book.entries.pop()
+        self.book.save(self.path)
+        say(f"Undone: the last entry, in round {undone.round_index + 1}.")
+
+    def _fix(self, argument: str) -> None:
+        rounds, number = self.book.rounds(), as_number(argument)
+        if number is None or not 1 <= number <= len(rounds):
+            say(f"Say which round, from 1 to {len(rounds)}, as in: fix {len(rounds)}")
+            return
+        old, cards = rounds[number - 1], self.book.rules.hand_sizes[number - 1]
+        say(f"Correcting round {number}. Enter keeps the number in brackets.")
+        bids = self._ask_again(old.bids, "bid", number - 1)
+        tricks = self._ask_again(old.tricks, "took", number - 1)
+        while None not in tricks and not self._add_up(tricks, cards):
+            tricks = self._ask_again(tricks, "took", number - 1)
+        if None not in bids and self.book.rules.forbidden_bid(cards, sum(filter(None, bids))) == 0:
+            say(f"Note: the bids add up to {cards}, which the hook forbids.")
+        self._enter(Entry(number - 1, bids, tricks))
+        self._announced = None
+
+    def _ask_again(self, numbers: Numbers, verb: str, index: int) -> Numbers:
+        cards = self.book.rules.hand_sizes[index]
+        for seat in self.book.bidding_order(index):
+            if (old := numbers[seat]) is not None:
+                new = self._number(f"{self.book.names[seat]} {verb} [{old}]: ", cards, default=old)
+                numbers = _with(numbers, seat, new)
+        return numbers
+
+
+def _with(numbers: Numbers, seat: int, number: int) -> Numbers:
+    return [*numbers[:seat], number, *numbers[seat + 1 :]]

@@ -1,0 +1,141 @@
+"""The games of some consecutive blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+import attrs
+import numpy as np
+
+from ..batch.bits import Floats, Ints
+from ..batch.rounds import RoundBatch
+from ..batch.views import Bytes
+from ..engine.game import GameRecord, totals_after, with_forfeits
+from ..engine.round import Round
+from ..engine.rules import Rules
+from .faults import FaultReport
+
+
+def move_spans(rules: Rules) -> list[slice]:
+    """Where each round's moves lie among a game's."""
+    ends = accumulate((rules.players * (size + 1) for size in rules.hand_sizes), initial=0)
+    return [slice(start, stop) for start, stop in pairwise(ends)]
+
+
+@attrs.define(kw_only=True, eq=False)
+class GameBatch:
+    rules: Rules
+    seed: int
+    blocks: range
+    lineups: Ints  # [game, seat]: entrants
+    moves: Bytes  # [game, move]: every bid and card, in order
+    bids: Bytes  # [round, game, seat]
+    tricks: Bytes  # [round, game, seat]
+    forfeits: np.ndarray  # bool[round, game, seat]
+    faults: list[FaultReport] = attrs.Factory(list)
+    seconds: Floats  # [entrant]: thinking time
+
+    @classmethod
+    def blank(
+        cls, rules: Rules, seed: int, blocks: range, lineups: Ints, entrants: int
+    ) -> GameBatch:
+        shape = len(rules.hand_sizes), *lineups.shape
+        return cls(
+            rules=rules,
+            seed=seed,
+            blocks=blocks,
+            lineups=lineups,
+            moves=np.zeros((len(lineups), move_spans(rules)[-1].stop), np.int8),
+            bids=np.zeros(shape, np.int8),
+            tricks=np.zeros(shape, np.int8),
+            forfeits=np.zeros(shape, np.bool_),
+            seconds=np.zeros(entrants),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[GameBatch]) -> GameBatch:
+        return attrs.evolve(
+            parts[0],
+            blocks=range(parts[0].blocks.start, parts[-1].blocks.stop),
+            lineups=np.concatenate([part.lineups for part in parts]),
+            moves=np.concatenate([part.moves for part in parts]),
+            bids=np.concatenate([part.bids for part in parts], axis=1),
+            tricks=np.concatenate([part.tricks for part in parts], axis=1),
+            forfeits=np.concatenate([part.forfeits for part in parts], axis=1),
+            faults=[report for part in parts for report in part.faults],
+            seconds=np.sum([part.seconds for part in parts], axis=0),
+        )
+
+    @property
+    def games_a_block(self) -> int:
+        return len(self.lineups) // len(self.blocks)
+
+    @property
+    def games(self) -> range:
+        return range(self.blocks.start * self.games_a_block, self.blocks.stop * self.games_a_block)
+
+    def before(self, block: int) -> GameBatch:
+        """Only the blocks before `block`."""
+        if block >= self.blocks.stop:
+            return self
+        games = (block - self.blocks.start) * self.games_a_block
+        return attrs.evolve(
+            self,
+            blocks=range(self.blocks.start, block),
+            lineups=self.lineups[:games],
+            moves=self.moves[:games],
+            bids=self.bids[:, :games].copy(),
+            tricks=self.tricks[:, :games].copy(),
+            forfeits=self.forfeits[:, :games].copy(),
+            faults=[report for report in self.faults if report.game < self.games.start + games],
+            seconds=self.seconds * games / len(self.games),
+        )
+
+    def points(self, round_index: int | slice = slice(None)) -> Ints:
+        """`[round, game, seat]`, or `[game, seat]` for one round."""
+        table = np.array(self.rules.points_table)
+        cells = self.bids[round_index] * np.int16(len(table)) + self.tricks[round_index]
+        lowest = np.array([self.rules.lowest_points(size) for size in self.rules.hand_sizes])
+        return np.where(
+            self.forfeits[round_index], lowest[round_index, None, None], table.take(cells)
+        )
+
+    def deal(
+        self, round_index: int, replays: Ints | None = None, totals: Ints | None = None
+    ) -> RoundBatch:
+        """One round of all these games, as dealt."""
+        replays = np.arange(self.games_a_block) if replays is None else replays
+        blocks = np.arange(self.blocks.start, self.blocks.stop)
+        return RoundBatch.deal(self.rules, self.seed, round_index, blocks, replays, totals)
+
+    def keep(self, round_index: int, span: slice, finished: RoundBatch) -> None:
+        self.moves[:, span] = finished.moves
+        self.bids[round_index], self.tricks[round_index] = finished.bids, finished.tricks_won
+
+    def add_fault(self, report: FaultReport) -> None:
+        self.faults.append(report)
+        fault = report.fault
+        self.forfeits[fault.round_index, report.game - self.games.start, fault.seat] = True
+
+    def positions(self) -> Iterator[tuple[int, RoundBatch, Ints]]:
+        """Replay the games: each round's index, each position in it, and the moves made there."""
+        totals = np.zeros_like(self.lineups)
+        for index, span in enumerate(move_spans(self.rules)):
+            rounds = self.deal(index, totals=totals)
+            for moves in self.moves[:, span].T.astype(np.int64, order="C"):
+                yield index, rounds, moves
+                rounds.advance(moves)
+            totals = totals + self.points(index)
+
+    def record(self, game: int, names: Sequence[str]) -> GameRecord:
+        """One game, played again on the readable engine."""
+        row, block = game - self.games.start, game // self.games_a_block
+        faults = tuple(report.fault for report in self.faults if report.game == game)
+        rounds: list[Round] = []
+        for index, span in enumerate(move_spans(self.rules)):
+            totals = totals_after(rounds, self.rules.players)
+            dealt = Round.deal(self.rules, self.seed, index, block=block, totals=totals)
+            rounds.append(with_forfeits(dealt.after(self.moves[row, span].tolist()), faults))
+        seated = tuple(names[entrant] for entrant in self.lineups[row])
+        return GameRecord(rules=self.rules, names=seated, rounds=tuple(rounds), faults=faults)

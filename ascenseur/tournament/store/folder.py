@@ -1,0 +1,126 @@
+"""A run's folder.
+
+manifest.json
+rounds/0-000000000-000000024.parquet    the schedule's number, then its first and last block
+set-aside/                              the parts of schedules that seated a withdrawn bot
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...errors import BadInput
+from ...storage.files import file_errors, replacing
+from ..games import GameBatch
+from .manifest import NAME, Manifest
+from .parquet import read_part, write_part
+
+_PART = re.compile(r"(\d+)-(\d+)-(\d+)\.parquet")
+_LOCK = ".lock"
+_ROWS_A_PART = 250_000
+_SECONDS_A_PART = 60
+
+
+class Store:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder, self.manifest = folder, manifest
+        self._waiting: list[GameBatch] = []
+        self._opened = self._written = time.monotonic()
+
+    @classmethod
+    def for_run(cls, folder: Path, wanted: Manifest) -> Store:
+        """The store of a new run, or of one to resume. It changes nothing on disk."""
+        if (folder / NAME).exists():
+            found = Manifest.read(folder)
+            if conflict := found.conflict_with(wanted):
+                raise BadInput(
+                    f"cannot resume {folder}: {conflict}; restore that, or use another folder"
+                )
+            return cls(folder, found)
+        with file_errors("use the folder", folder):
+            if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+                raise BadInput(f"{folder} holds other files and no stored run; use an empty folder")
+        return cls(folder, wanted)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the folder. Whatever ends the run, waiting games are written if they can be."""
+        lock = FileLock(self.folder / _LOCK, timeout=0)
+        with file_errors("write to", self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise BadInput(f"another run is writing to {self.folder}") from None
+        try:
+            self._tidy()
+            yield
+        finally:
+            try:
+                self.flush()
+            finally:
+                lock.release()
+
+    def add(self, batch: GameBatch) -> None:
+        """Parts start small and grow with the run, so a kill loses a fraction of it at most."""
+        self._waiting.append(batch)
+        patience = min((self._written - self._opened) / 4, _SECONDS_A_PART)
+        rows = sum(part.bids.size for part in self._waiting)
+        if rows >= _ROWS_A_PART or time.monotonic() - self._written >= patience:
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._waiting:
+            return
+        batch, self._waiting = GameBatch.joined(self._waiting), []
+        if not (self.folder / NAME).exists():
+            self.manifest.write(self.folder)
+        name = f"{self._schedule}-{batch.blocks.start:09}-{batch.blocks[-1]:09}.parquet"
+        with replacing(self.folder / "rounds" / name, scratch=self.folder) as partial:
+            (self.folder / "rounds").mkdir(exist_ok=True)
+            write_part(batch, self.manifest.names, partial)
+        self._written = time.monotonic()
+
+    def start_again(self, manifest: Manifest) -> None:
+        """Begin the schedule that follows a withdrawal."""
+        self.flush()
+        manifest.write(self.folder)
+        self.manifest = manifest
+        self._tidy()
+
+    def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
+        for blocks, path in self.listing().items():
+            if blocks.stop > from_block:
+                yield read_part(path, self.manifest, blocks)
+
+    def listing(self) -> dict[range, Path]:
+        """The current schedule's parts, in order."""
+        return {
+            blocks: path for schedule, blocks, path in self._files() if schedule == self._schedule
+        }
+
+    @property
+    def _schedule(self) -> int:
+        return len(self.manifest.withdrawn)
+
+    def _files(self) -> list[tuple[int, range, Path]]:
+        matches = (
+            (_PART.fullmatch(path.name), path) for path in sorted(self.folder.glob("rounds/*"))
+        )
+        return [(int(m[1]), range(int(m[2]), int(m[3]) + 1), path) for m, path in matches if m]
+
+    def _tidy(self) -> None:
+        with file_errors("write to", self.folder):
+            for partial in self.folder.glob(".*.partial"):
+                with suppress(FileNotFoundError):
+                    partial.unlink()
+            for schedule, _, path in self._files():
+                if schedule != self._schedule:
+                    (self.folder / "set-aside").mkdir(exist_ok=True)
+                    path.replace(self.folder / "set-aside" / path.name)

@@ -1,0 +1,41 @@
+"""The network's choice, or a search that starts from it."""
+
+import numpy as np
+
+from ascenseur import ViewBatch
+from ascenseur.batch.bits import Ints
+from ascenseur.batch.player import BatchBot
+from ascenseur.errors import whole_number
+from ascenseur.search.inference import Inference
+from ascenseur.search.rollouts import Search
+
+from .features import stake
+from .network import Network, shipped
+from .policy import Policy
+
+_TRUST = 1.25  # stakes, in the sum over samples, that one unit of the network's logits is worth
+_BID_TRUST = 5.0  # a search seldom finds a better bid
+_WIDEST_GAP = 5.0  # a move whose logit is further behind the best is not searched
+
+
+class ExpertBot(BatchBot):
+    """A network trained by self-play. With samples, it searches on top of the network."""
+
+    def __init__(self, samples: int = 0, weights: str = "") -> None:
+        self.policy = Policy(Network.load(weights) if weights else shipped())
+        self.search = None
+        if whole_number("samples", samples, 0):
+            inference = Inference(self.policy.likelihood, from_cards=True)
+            self.search = Search(
+                rollout=self.policy, samples=samples, objective="margin", inference=inference
+            )
+
+    def act(self, views: ViewBatch) -> Ints:
+        if self.search is None:
+            return self.policy.act(views)
+        gaps, moves = self.policy.gaps(views)
+        rows, choices = np.nonzero(gaps < _WIDEST_GAP)
+        head_start = np.full((len(views), 52), -np.inf)
+        trust = np.where(views.is_bidding, _BID_TRUST, _TRUST) * stake(views.rules)
+        head_start[rows, moves[rows, choices]] = -trust[rows] * gaps[rows, choices]
+        return self.search.best_moves(views, head_start)
