@@ -5,6 +5,7 @@ import numpy as np
 from ascenseur import ViewBatch
 from ascenseur.batch.bits import Ints
 from ascenseur.batch.player import BatchBot, as_batch_player, legal_moves_of
+from ascenseur.engine.cards import FULL_DECK
 from ascenseur.errors import truth_value
 from ascenseur.players.loading import load_bot
 from ascenseur.players.names import Bot
@@ -47,7 +48,9 @@ class MonteCarloBot(BatchBot):
         return moves
 
     def _searched(self, views: ViewBatch) -> Ints:
-        distance = np.abs(np.arange(52) - legal_moves_of(self.search.rollout, views)[:, None])
+        distance = np.abs(
+            np.arange(FULL_DECK) - legal_moves_of(self.search.rollout, views)[:, None]
+        )
         head_start = np.where(distance == 0, _HEAD_START, 0.0)
         head_start[views.is_bidding[:, None] & (distance > _BID_RANGE)] = -np.inf
         return self.search.best_moves(views, head_start)

@@ -10,9 +10,10 @@ from functools import lru_cache
 import numpy as np
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.batch.bits import ALL_CARDS, Floats, Ints, lowest_bit, suit_mask, suit_of
+from ascenseur.batch.bits import Floats, Ints, lowest_bit, suit_mask, suit_of
 from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import beats
+from ascenseur.batch.rules import beats
+from ascenseur.engine.cards import FULL_DECK
 
 # How likely an opponent is to make the bid that calculation would not, next to the one it would.
 FLOOR = 0.02
@@ -20,12 +21,12 @@ FLOOR = 0.02
 
 def one_card_bids(views: ViewBatch) -> Ints:
     """The best bid in each row, all of which are one-card rounds."""
-    players = views.rules.players
-    order = (views.dealer[:, None] + 1 + np.arange(players)) % players
+    rules = views.rules
+    order = np.array([rules.bidding_order(dealer) for dealer in range(rules.players)])[views.dealer]
     columns = views.turned, views.trump, np.take_along_axis(views.bids, order, axis=1), views.hand
     return np.array(
         [
-            strategy(views.rules, turned, trump, tuple(bids[: bids.index(-1)]))[lowest_bit(hand)]
+            strategy(rules, turned, trump, tuple(bids[: bids.index(-1)]))[lowest_bit(hand)]
             for turned, trump, bids, hand in zip(*(each.tolist() for each in columns), strict=True)
         ],
         np.int64,
@@ -39,14 +40,16 @@ def strategy(
     """The best bid with each card, after the `earlier` bids. −1 means no card, or no trumps."""
     is_dealer = len(earlier) == rules.players - 1
     if is_dealer and (forbidden := rules.forbidden_bid(1, sum(earlier))) is not None:
-        return np.full(52, 1 - forbidden)
-    likelihoods = np.ones((rules.players - 1, 52))
+        return np.full(FULL_DECK, 1 - forbidden)
+    likelihoods = np.ones((rules.players - 1, FULL_DECK))
     for place, bid in enumerate(earlier):
         theirs = strategy(rules, turned, trump, earlier[:place], floor)
         likelihoods[place] = np.where(theirs == bid, 1.0, floor)
-    deck = ALL_CARDS if turned < 0 else ALL_CARDS ^ 1 << turned
+    deck = sum(1 << card for card in rules.cards if card != turned)
     wins = _win_chances(likelihoods, len(earlier), deck, trump)
-    nil, one = (wins * rules.points(bid, 1) + (1 - wins) * rules.points(bid, 0) for bid in (0, 1))
+    nil, one = (
+        wins * rules.points(bid, 1, 1) + (1 - wins) * rules.points(bid, 0, 1) for bid in (0, 1)
+    )
     best: Ints = (one > nil).astype(np.int64)
     return best
 
@@ -60,7 +63,7 @@ def _weigh_deals(likelihoods: Floats, first_cards: int, other_cards: int, sums: 
     sums[0] = 1.0
     for seated in range(1, len(sums)):
         sums[seated] = 0.0
-    for card in range(52):
+    for card in range(FULL_DECK):
         takers = (first_cards >> card & 1) | (-2 if other_cards >> card & 1 else 0)
         for seated in range(len(sums) - 1, 0, -1):
             candidates = seated & takers
@@ -75,8 +78,8 @@ def _weigh_deals(likelihoods: Floats, first_cards: int, other_cards: int, sums: 
 @kernel
 def _win_chances(likelihoods: Floats, place: int, deck: int, trump: int) -> Floats:
     """Each card's chance of the trick, in the hand of the seat that bids in `place`."""
-    chances, sums = np.zeros(52), np.zeros(1 << len(likelihoods))
-    for card in range(52):
+    chances, sums = np.zeros(FULL_DECK), np.zeros(1 << len(likelihoods))
+    for card in range(FULL_DECK):
         others = deck & ~(1 << card)
         losers = others & ~beats(card, trump)
         # Unless it is a trump or leads, a card wins only if the first opponent leads its suit.

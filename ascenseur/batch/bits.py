@@ -10,13 +10,13 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
+from ..engine.cards import FULL_DECK
 from .jit import helper
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Number = TypeVar("Number", int, float)
 
-ALL_CARDS = (1 << 52) - 1
 ONE_SUIT = (1 << 13) - 1
 _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
 
@@ -109,7 +109,12 @@ def in_byte(value: int, index: int) -> int:
     return (value & 255) << 8 * index
 
 
-def bit_matrix(masks: Ints, width: int = 52) -> NDArray[np.bool_]:
+def bit_matrix(masks: Ints, width: int = FULL_DECK) -> NDArray[np.bool_]:
     """Masks as `bool[rows, width]`."""
     as_bytes = np.ascontiguousarray(masks)[..., None].view(np.uint8)
     return np.unpackbits(as_bytes, axis=-1, count=width, bitorder="little").view(np.bool_)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array

@@ -1,7 +1,5 @@
 """The project's two numba decorators, and the cache behind them."""
 
-import hashlib
-import inspect
 import os
 import sys
 from collections.abc import Callable
@@ -14,6 +12,8 @@ import numba
 from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
+
+from .inlining import inlined_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,20 +38,20 @@ def helper(function: F) -> F:
 
 
 class _SharedCache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, keyed on every source that a kernel can inline, and filled only once.
+    """Numba's cache, keyed on all that a kernel inlines, and filled only once.
 
     A process that misses takes a lock until it has saved, so the others wait and then load.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._folder = Path(inspect.getfile(function)).parent
+        self._function = function
         lock = Path(self.cache_path, f"{function.__module__}.{function.__name__}.lock")
         self._lock = FileLock(lock, timeout=_LOCK_SECONDS)
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
-        sources = _sources_digest(Path(__file__).parent), _sources_digest(self._folder)
-        return (*super()._index_key(signature, codegen), sources, numba.config.BOUNDSCHECK)
+        inlined = inlined_digest(self._function)
+        return (*super()._index_key(signature, codegen), inlined, numba.config.BOUNDSCHECK)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (loaded := super().load_overload(signature, context)) is not None:
@@ -67,12 +67,6 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
         with suppress(OSError):  # a full disk only costs a compilation next time
             super().save_overload(signature, compiled)
         self._lock.release()
-
-
-@cache
-def _sources_digest(folder: Path) -> str:
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return hashlib.sha256(b"".join(text for text in sources if b"jit import" in text)).hexdigest()
 
 
 @cache

@@ -1,11 +1,12 @@
-"""The rules, as loops over a batch.
+"""Dealing and moving, as loops over a batch.
 
 Each loop writes few arrays and never branches on a row, which is what lets it vectorise.
 """
 
 import numpy as np
 
-from .bits import ALL_CARDS, Ints, byte, count_in, in_byte, pick, suit_mask, suit_of
+from ..engine.cards import FULL_DECK
+from .bits import Ints, byte, count_in, in_byte, pick, suit_of
 from .draws import any_bit, draw
 from .jit import helper, kernel
 from .layout import (
@@ -30,18 +31,19 @@ from .layout import (
     TURN,
     VOIDS,
     WON,
-    beats,
-    left_of,
+    move_at,
 )
+from .rules import KernelRules, beats, bidder_at, left_of, legal_bids, legal_cards, opening_leader
 
 WAIT = -1  # the move of a row that sits this step out
 
 
 @kernel
-def deal(keys: Ints, players: int, hand_size: int) -> tuple[Ints, Ints]:
+def deal(keys: Ints, rules: KernelRules, hand_size: int) -> tuple[Ints, Ints]:
     """The hands `[seat, row]`, and the top card of each stock."""
+    players = rules.players
     hands = np.zeros((players, len(keys)), np.int64)
-    deck = np.full(len(keys), ALL_CARDS, np.int64)
+    deck = np.full(len(keys), rules.deck, np.int64)
     for dealt in range(players * hand_size):
         hand = hands[dealt // hand_size]
         for row in range(len(keys)):
@@ -55,7 +57,7 @@ def deal(keys: Ints, players: int, hand_size: int) -> tuple[Ints, Ints]:
 
 @helper
 def allows(legal: int, move: int) -> bool:
-    return (move >= 0) & (move < 52) & (legal >> (move & 63) & 1 == 1)
+    return (move >= 0) & (move < FULL_DECK) & (legal >> (move & 63) & 1 == 1)
 
 
 @kernel
@@ -67,9 +69,17 @@ def count_illegal(legal: Ints, moves: Ints) -> int:
 
 
 @helper
-def _turn_after_bid(turn: int, bid: int, players: int) -> int:
-    seat = count_in(turn, SEAT)
-    return turn - seat + left_of(seat, 1, players) + in_byte(1, STEP) + in_byte(bid, BID_SUM)
+def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int) -> int:
+    """The `TURN` word after `step` bids, but for their sum."""
+    leader = opening_leader(rules, dealer, bids)
+    seat = pick(step < rules.players, bidder_at(rules, dealer, step), leader)
+    return new_trick(leader) - leader | in_byte(seat, SEAT) | in_byte(step, STEP)
+
+
+@helper
+def _turn_after_bid(turn: int, bid: int, dealer: int, bids: int, rules: KernelRules) -> int:
+    bid_sum = in_byte(count_in(turn, BID_SUM) + bid, BID_SUM)
+    return bidding_turn(rules, dealer, bids, count_in(turn, STEP) + 1) | bid_sum
 
 
 @helper
@@ -100,9 +110,9 @@ def new_trick(leader: int) -> int:
 
 
 @kernel
-def make_moves(words: Ints, moves: Ints, players: int) -> int:
+def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
     """Apply a legal move, or `WAIT`, to every row. Returns the most moves made in any row."""
-    rows = len(moves)
+    rows, players = len(moves), rules.players
     turns, setups = words[TURN], words[SETUP]
     first, last = 64, -1
     for row in range(rows):
@@ -140,33 +150,15 @@ def make_moves(words: Ints, moves: Ints, players: int) -> int:
     if first < players:
         bids = words[BIDS]
         for row in range(rows):
-            turn, bid = turns[row], moves[row]
+            turn, bid, dealer = turns[row], moves[row], count_in(setups[row], DEALER)
             is_bid = (count_in(turn, STEP) < players) & (bid != WAIT)
             bids[row] ^= pick(is_bid, in_byte(~bid, count_in(turn, SEAT)), 0)  # −1 becomes the bid
-            turns[row] = pick(is_bid, _turn_after_bid(turn, bid, players), turn)
+            turns[row] = pick(is_bid, _turn_after_bid(turn, bid, dealer, bids[row], rules), turn)
     return last + 1
 
 
-@helper
-def _legal_bids(setup: int, turn: int, hook_from: int) -> int:
-    hand_size = count_in(setup, HAND_SIZE)
-    forbidden = hand_size - count_in(turn, BID_SUM)
-    hooked = (
-        (count_in(turn, SEAT) == count_in(setup, DEALER))
-        & (hand_size >= hook_from)
-        & (forbidden >= 0)
-    )
-    return (2 << hand_size) - 1 & ~pick(hooked, 1 << (forbidden & 63), 0)
-
-
-@helper
-def _legal_cards(hand: int, led: int) -> int:
-    following = hand & suit_mask(led)
-    return pick(following != 0, following, hand)
-
-
 @kernel
-def present_turn(words: Ints, dealt: Ints, round_keys: Ints, hook_from: int) -> None:
+def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules) -> None:
     """Fill in the private fields for the seat to act."""
     players, rows = dealt.shape
     turns, setups, played = words[TURN], words[SETUP], words[PLAYED]
@@ -174,9 +166,10 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, hook_from: int) -> 
     for row in range(rows):
         hands[row] = dealt[count_in(turns[row], SEAT), row] & ~played[row]
     for row in range(rows):
-        turn = turns[row]
-        bids = _legal_bids(setups[row], turn, hook_from)
-        cards_open = _legal_cards(hands[row], byte(turn, LED))
+        turn, setup = turns[row], setups[row]
+        is_dealer = count_in(turn, SEAT) == count_in(setup, DEALER)
+        bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_dealer, count_in(turn, BID_SUM))
+        cards_open = legal_cards(hands[row], byte(turn, LED))
         legal[row] = pick(count_in(turn, STEP) < players, bids, cards_open)
     for row in range(rows):
         keys[row] = draw(
@@ -204,14 +197,15 @@ def copy_into(target: Ints, words: Ints) -> None:
 
 
 @kernel
-def list_plays(words: Ints, players: int, width: int) -> np.ndarray:
+def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
     """Who played which card, as `int8[row, play, (seat, card)]`, padded with −1."""
+    players = rules.players
     plays = np.full((words.shape[1], width, 2), -1, np.int8)
     for row in range(words.shape[1]):
         setup = words[SETUP, row]
-        turn = new_trick(left_of(count_in(setup, DEALER), 1, players))
+        turn = new_trick(opening_leader(rules, count_in(setup, DEALER), words[BIDS, row]))
         for step in range(players, byte(words[TURN, row], STEP)):
-            card = byte(words[TOTALS + players + (step >> 3), row], step & 7)
+            card = move_at(words, row, players, step)
             plays[row, step - players, 0] = count_in(turn, SEAT)
             plays[row, step - players, 1] = card
             turn = _turn_after_card(turn, card, byte(setup, TRUMP), players)

@@ -17,8 +17,9 @@ and lets numpy read them in place. Only `HAND`, `LEGAL` and `KEY` are private to
 
 from typing import NamedTuple
 
-from .bits import ALL_CARDS, Ints, above, byte, pick, popcount, suit_mask, suit_of
+from .bits import Ints, byte, pick, popcount
 from .jit import helper
+from .rules import KernelRules, left_of
 
 HAND, LEGAL, KEY, SETUP, TURN, BIDS, WON, PLAYED, VOIDS, TOTALS = range(10)
 DEALER, HAND_SIZE, TURNED, TRUMP, ROUND_INDEX = range(5)
@@ -34,6 +35,7 @@ def word_count(players: int, moves: int) -> int:
 class Spot(NamedTuple):
     """One row of a `ViewBatch`, as plain integers for a kernel."""
 
+    rules: KernelRules
     players: int
     seat: int
     hand: int
@@ -47,7 +49,7 @@ class Spot(NamedTuple):
     led: int
     best_card: int
     best_seat: int
-    leader: int
+    leader: int  # of the trick in progress, or of the next
     bid_sum: int
     bids: int
     won: int
@@ -55,16 +57,17 @@ class Spot(NamedTuple):
 
 
 @helper
-def spot_at(words: Ints, row: int, players: int) -> Spot:
+def spot_at(words: Ints, row: int, rules: KernelRules) -> Spot:
     setup, turn, hand = words[SETUP, row], words[TURN, row], words[HAND, row]
     turned = byte(setup, TURNED)
     seen = hand | words[PLAYED, row] | pick(turned >= 0, 1 << (turned & 63), 0)
     return Spot(
-        players,
+        rules,
+        rules.players,
         byte(turn, SEAT),
         hand,
         words[LEGAL, row],
-        ALL_CARDS & ~seen,
+        rules.deck & ~seen,
         byte(setup, HAND_SIZE),
         byte(setup, DEALER),
         byte(setup, TRUMP),
@@ -82,16 +85,14 @@ def spot_at(words: Ints, row: int, players: int) -> Spot:
 
 
 @helper
-def left_of(seat: int, steps: int, players: int) -> int:
-    """The seat up to a full circle to the left."""
-    return pick(seat + steps >= players, seat + steps - players, seat + steps)
+def move_at(words: Ints, row: int, players: int, step: int) -> int:
+    """The round's move number `step`, from its first bid."""
+    return byte(words[TOTALS + players + (step >> 3), row], step & 7)
 
 
 @helper
-def beats(best_card: int, trump: int) -> int:
-    """The cards that would take the trick from `best_card`."""
-    suit = suit_of(best_card)
-    return suit_mask(suit) & above(best_card) | pick(suit == trump, 0, suit_mask(trump))
+def is_bidding(spot: Spot) -> bool:
+    return spot.step < spot.players
 
 
 @helper

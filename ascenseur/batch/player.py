@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.cards import Card
+from ..engine.cards import FULL_DECK, Card
 from ..engine.player import Player, legal_move_of
 from ..engine.view import View
 from ..errors import BadInput, shown
@@ -60,7 +60,7 @@ def as_moves(answer: object, rows: int) -> Ints:
 def illegal_rows(legal: Ints, moves: Ints) -> Ints:
     if not count_illegal(legal, moves):
         return np.empty(0, np.int64)
-    in_range = (moves >= 0) & (moves < 52)
+    in_range = (moves >= 0) & (moves < FULL_DECK)
     allowed = bit_matrix(legal)[np.arange(len(moves)), np.where(in_range, moves, 0)]
     return np.flatnonzero(~(in_range & allowed))
 

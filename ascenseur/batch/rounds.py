@@ -12,7 +12,8 @@ from . import layout as at
 from .bits import Ints, in_byte
 from .draws import draws
 from .player import BatchPlayer, legal_moves_of
-from .views import Bytes, ViewBatch, by_seat, moves_in, points_array
+from .rules import KernelRules, kernel_rules, points_of
+from .views import Bytes, ViewBatch, by_seat, moves_in
 
 # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it returns
 # every batch's arrays to the system, and page faults take a third of the engine's time.
@@ -28,8 +29,10 @@ class RoundBatch:
     dealt: Ints  # [seat, row]: the hands, with or without the cards already played
     round_keys: Ints  # [row]: what the decisions' keys are drawn from
     most_moves: int = 0
+    _kernel_rules: KernelRules = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
+        self._kernel_rules = kernel_rules(self.rules)
         self._present_turn()
 
     @classmethod
@@ -46,7 +49,7 @@ class RoundBatch:
         replays = np.zeros(1, np.int64) if replays is None else replays
         hand_size = rules.hand_sizes[round_index]
         deal_keys = draws(draws(seeds.stream(seed, "deal"), blocks), round_index)
-        hands, top = kernels.deal(deal_keys, rules.players, hand_size)
+        hands, top = kernels.deal(deal_keys, kernel_rules(rules), hand_size)
         turned, trump = top, top // 13
         if not rules.turns_card(round_index):
             turned = np.full_like(top, -1)
@@ -73,9 +76,8 @@ class RoundBatch:
     ) -> RoundBatch:
         """Rounds before their first bid. `totals` is `[row, seat]`."""
         words = np.zeros((at.word_count(rules.players, at.MAX_MOVES), len(setups)), np.int64)
-        openers = np.array(
-            [kernels.new_trick((s + 1) % rules.players) for s in range(rules.players)]
-        )
+        compiled = kernel_rules(rules)
+        openers = np.array([kernels.bidding_turn(compiled, d, -1, 0) for d in range(rules.players)])
         words[at.SETUP], words[at.TURN], words[at.BIDS] = setups, openers[setups & 255], -1
         if totals is not None:
             words[at.TOTALS : at.TOTALS + rules.players] = totals.T
@@ -114,8 +116,8 @@ class RoundBatch:
     @property
     def scores(self) -> Ints:
         """`[row, seat]`, for rounds that are over."""
-        points = points_array(self.rules)
-        return points.take(self.bids.astype(np.int64) * len(points) + self.tricks_won)
+        hand_sizes = self.words[at.SETUP].view(np.int8)[at.HAND_SIZE :: 8, None]
+        return points_of(self.rules, hand_sizes, self.bids, self.tricks_won)
 
     @property
     def moves(self) -> Bytes:
@@ -140,7 +142,7 @@ class RoundBatch:
 
     def advance(self, moves: Ints) -> None:
         """Make a move, already checked, in each row; or none where it is `kernels.WAIT`."""
-        self.most_moves = kernels.make_moves(self.words, moves, self.rules.players)
+        self.most_moves = kernels.make_moves(self.words, moves, self._kernel_rules)
         self._present_turn()
 
     def advance_rows(self, rows: Ints, moves: Ints) -> None:
@@ -160,4 +162,4 @@ class RoundBatch:
         return self.scores
 
     def _present_turn(self) -> None:
-        kernels.present_turn(self.words, self.dealt, self.round_keys, self.rules.hook_from)
+        kernels.present_turn(self.words, self.dealt, self.round_keys, self._kernel_rules)

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.cards import DECK, Suit
+from ..engine.cards import DECK, FULL_DECK, Suit
+from ..engine.rules import MAX_PLAYERS
+from ..engine.scoring import MAX_HAND
 from ..engine.view import View
 from . import layout as at
 from .bits import ONE_SUIT, Ints
@@ -25,8 +27,8 @@ def _objects(values: list[Any]) -> Objects:
 # Index −1 finds the None at the end.
 _CARDS = _objects([*DECK, None])
 _SUITS = _objects([*Suit, None])
-_BIDS = _objects([*range(18), None])
-_PLAYS = _objects([(seat, card) for seat in range(7) for card in DECK])
+_BIDS = _objects([*range(MAX_HAND + 1), None])
+_PLAYS = _objects([(seat, card) for seat in range(MAX_PLAYERS) for card in DECK])
 
 
 def unpacked(views: ViewBatch) -> Iterator[View]:
@@ -64,8 +66,8 @@ def _row_tuples(matrix: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
 def _play_tuples(views: ViewBatch) -> Iterator[tuple[Any, ...]]:
     lengths = np.maximum(views.moves_made - views.rules.players, 0)
     width = int(lengths.max(initial=0))
-    plays = list_plays(views.words, views.rules.players, width)
-    rows = _row_tuples(_PLAYS[plays[..., 0] * np.int64(52) + plays[..., 1]])
+    plays = list_plays(views.words, views.kernel_rules, width)
+    rows = _row_tuples(_PLAYS[plays[..., 0] * np.int64(FULL_DECK) + plays[..., 1]])
     if (lengths == width).all():
         return rows
     return (row[:length] for row, length in zip(rows, lengths.tolist(), strict=False))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 import attrs
@@ -11,20 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.cards import mask_of
-from ..engine.round import moves_of, trick_winner
+from ..engine.round import leader_of, moves_of, trick_winner
 from ..engine.rules import Rules
 from ..engine.view import View, checked_view
 from ..errors import BadInput
 from . import layout as at
-from .bits import Ints
+from .bits import Ints, read_only
 from .kernels import gather, list_plays
+from .rules import KernelRules, kernel_rules
 
 Bytes = NDArray[np.int8]
-
-
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
-    return array
 
 
 @attrs.frozen(eq=False)
@@ -51,6 +46,11 @@ class ViewBatch:
         """Some of the rows, by slice, indexes or a boolean mask."""
         chosen = np.atleast_1d(np.arange(len(self))[rows])
         return ViewBatch(self.rules, gather(self.words, chosen, len(self.words)))
+
+    @property
+    def kernel_rules(self) -> KernelRules:
+        """The rules as a kernel takes them, beside `words`."""
+        return kernel_rules(self.rules)
 
     @property
     def seat(self) -> Ints:
@@ -96,7 +96,7 @@ class ViewBatch:
         """`[row, play, (seat, card)]`, padded with −1 to the longest row."""
         players = self.rules.players
         width = int(self.moves_made.max(initial=players)) - players
-        return read_only(list_plays(self.words, players, width).astype(np.int64))
+        return read_only(list_plays(self.words, self.kernel_rules, width).astype(np.int64))
 
     @property
     def trick(self) -> Ints:
@@ -156,12 +156,6 @@ def moves_in(words: Ints, players: int) -> Bytes:
     return np.ascontiguousarray(words[at.TOTALS + players :].T).view(np.int8)
 
 
-@cache
-def points_array(rules: Rules) -> Ints:
-    """Points as `[bid, tricks]`."""
-    return read_only(np.array(rules.points_table, np.int64))
-
-
 def _word_of(*values: int | None, fill: int = 0) -> int:
     as_bytes = bytes((-1 if value is None else value) & 255 for value in values)
     return int.from_bytes(as_bytes.ljust(8, bytes([fill])), "little", signed=True)
@@ -174,13 +168,10 @@ def _packed(view: View) -> list[int]:
     for index, (seat, card) in enumerate(plays):
         if card.suit != (led := plays[index - index % players][1].suit):
             voids[seat] |= 1 << led
+    trick_state: tuple[int | None, ...] = None, None, None
     if trick:
-        leader, best_seat = trick[0][0], trick_winner(trick, view.trump)
-        trick_state: tuple[int | None, ...] = trick[0][1].suit, dict(trick)[best_seat], best_seat
-    else:
-        opener = (view.dealer + 1) % players
-        leader = trick_winner(plays[-players:], view.trump) if plays else opener
-        trick_state = None, None, None
+        best_seat = trick_winner(trick, view.trump)
+        trick_state = trick[0][1].suit, dict(trick)[best_seat], best_seat
     bid_sum = sum(bid or 0 for bid in view.bids)
     setup = _word_of(view.dealer, view.hand_size, view.turned, view.trump)
     return [
@@ -188,7 +179,7 @@ def _packed(view: View) -> list[int]:
         mask_of(view.legal_bids or view.legal_cards),
         view.key,
         setup | view.round_index << 8 * at.ROUND_INDEX,
-        _word_of(view.seat, len(moves), len(trick), *trick_state, bid_sum, leader),
+        _word_of(view.seat, len(moves), len(trick), *trick_state, bid_sum, leader_of(view)),
         _word_of(*view.bids, fill=255),
         _word_of(*view.tricks_won),
         mask_of(card for _, card in plays),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..batch.views import points_array
+from ..batch.rules import points_array
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, whole_number
@@ -103,16 +103,17 @@ def _play(
     hands: Hands, all_outcomes: list[BidderOutcomes], players: list[BotSeats], field: BotSeats
 ) -> None:
     """Each bid that any bidder made on a hand is played out once, for all who made it."""
-    every_row, table = np.arange(len(hands.numbers)), points_array(hands.views.rules)
+    every_row = np.arange(len(hands.numbers))
+    points = points_array(hands.views.rules)[hands.views.hand_size[0]]
     bids = np.array([outcomes.bids[hands.numbers] for outcomes in all_outcomes], np.int64)
-    made = np.zeros((len(every_row), len(table)), np.bool_)
+    made = np.zeros((len(every_row), len(points)), np.bool_)
     made[every_row, bids] = True
     for index, player in enumerate(players):
         tricks = np.zeros(made.shape, np.int64)
         rows, distinct_bids = np.argwhere(made).T.copy()
         tricks[made] = hands.tricks_after(rows, distinct_bids, player, field)
         for outcomes, own in zip(all_outcomes, bids, strict=True):
-            outcomes.points[index, hands.numbers] = table[own, tricks[every_row, own]]
+            outcomes.points[index, hands.numbers] = points[own, tricks[every_row, own]]
             if index == 0:
                 outcomes.tricks[hands.numbers] = tricks[every_row, own]
 

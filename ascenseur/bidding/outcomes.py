@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..batch.bits import Floats, Ints
+from ..batch.rules import bidding_places
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
 from ..reporting.views import describe
@@ -29,7 +30,7 @@ class Circumstances:
         values: tuple[ArrayLike, ...] = (
             views.hand_size,
             views.rules.players,
-            views.moves_made + 1,
+            bidding_places(views.rules)[views.dealer, views.seat] + 1,
             views.trump >= 0,
             is_hooked,
         )

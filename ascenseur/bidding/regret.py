@@ -7,9 +7,10 @@ from ..batch import layout as at
 from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.draws import draw, draws
 from ..batch.jit import kernel
-from ..batch.layout import left_of, spot_at
+from ..batch.layout import spot_at
 from ..batch.rounds import RoundBatch
-from ..batch.views import ViewBatch, moves_in, points_array
+from ..batch.rules import KernelRules, bidder_at, points_of
+from ..batch.views import ViewBatch, moves_in
 from ..players.seats import BotSeats
 from ..search.inference import resampled
 from ..search.sampling import any_cards, sample_hands
@@ -67,9 +68,9 @@ class Judge:
             made = bids.repeat(samples)
             deals = hands[rows].reshape(len(made), -1), play_keys[rows].ravel()
             tricks = play_on(views, rows.repeat(samples), made, *deals, self.player, self.field)
-            points[active[rows], bids] = points_array(views.rules)[made, tricks].reshape(
-                -1, samples
-            )
+            points[active[rows], bids] = points_of(
+                views.rules, views.hand_size[0], made, tricks
+            ).reshape(-1, samples)
         return points
 
 
@@ -95,20 +96,20 @@ def deals_after_bids(views: ViewBatch, field: BotSeats, keys: Ints, count: int) 
         weights = np.where(explains, 1.0, _UNEXPLAINED).reshape(len(views), particles)
         picks = resampled(weights, draws(step_keys[:, 0], 1), particles)
         hands = np.take_along_axis(hands, picks[..., None], axis=1)
-        _deal_again(views.words, hands, step + 1, draws(step_keys, 2))
+        _deal_again(views.words, views.kernel_rules, hands, step + 1, draws(step_keys, 2))
     return hands[:, :count]
 
 
 @kernel
-def _deal_again(words: Ints, hands: Ints, settled: int, keys: Ints) -> None:
+def _deal_again(words: Ints, rules: KernelRules, hands: Ints, settled: int, keys: Ints) -> None:
     """New cards for every opponent but the first `settled` bidders."""
     rows, particles, players = hands.shape
     for row in range(rows):
-        spot = spot_at(words, row, players)
+        spot = spot_at(words, row, rules)
         for particle in range(particles):
             pool = spot.unseen
             for place in range(players):
-                seat = left_of(spot.dealer, place + 1, players)
+                seat = bidder_at(rules, spot.dealer, place)
                 if place >= settled and seat != spot.seat:
                     hands[row, particle, seat] = any_cards(
                         pool, spot.hand_size, draw(keys[row, particle], seat)

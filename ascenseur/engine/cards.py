@@ -12,6 +12,8 @@ from enum import IntEnum
 
 from ..errors import BadInput, shown, whole_number
 
+FULL_DECK = 52  # cards are numbered below this, whichever of them the rules deal
+
 
 class Suit(IntEnum):
     """Always truthy, so that `if view.trump:` holds for clubs too."""
@@ -65,7 +67,7 @@ class Card(int):
     rank: Rank
 
     def __new__(cls, number: int) -> Card:
-        return DECK[whole_number("a card", number, 0, 51)]
+        return DECK[whole_number("a card", number, 0, FULL_DECK - 1)]
 
     @classmethod
     def parse(cls, text: str) -> Card:
@@ -101,7 +103,7 @@ def _new_card(number: int) -> Card:
     return card
 
 
-DECK = tuple(_new_card(number) for number in range(52))
+DECK = tuple(_new_card(number) for number in range(FULL_DECK))
 
 
 def as_card(card: int | str) -> Card:

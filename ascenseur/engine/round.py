@@ -9,7 +9,7 @@ import attrs
 
 from ..errors import BadInput, IllegalMove, shown, whole_number
 from . import seeds
-from .cards import DECK, Card, Suit, as_card, as_cards, cards_in
+from .cards import FULL_DECK, Card, Suit, as_card, as_cards, cards_in
 from .rules import Rules
 from .view import Play, View
 
@@ -56,8 +56,8 @@ class Round:
         """The deal that `seed` gives for a round of the game, or of a tournament's `block`."""
         round_index = whole_number("round_index", round_index, 0, len(rules.hand_sizes) - 1)
         key = seeds.deal_key(seed, whole_number("block", block, 0), round_index)
-        deck = list(DECK)
-        drawn = (deck.pop(seeds.below(seeds.draw(key, n), 52 - n)) for n in range(52))
+        deck = list(rules.cards)
+        drawn = (deck.pop(seeds.below(seeds.draw(key, n), len(deck))) for n in range(len(deck)))
         size = rules.hand_sizes[round_index]
         return cls.from_hands(
             rules,
@@ -106,7 +106,9 @@ class Round:
     @classmethod
     def from_view(cls, view: View, hands: Iterable[int]) -> Round:
         """The position of `view`, if the seats still hold `hands`: a row of `sample_deals`."""
-        held = [cards_in(whole_number("a hand's mask", mask, 0, 2**52 - 1)) for mask in hands]
+        held = [
+            cards_in(whole_number("a hand's mask", mask, 0, 2**FULL_DECK - 1)) for mask in hands
+        ]
         if len(held) != view.rules.players or held[view.seat] != view.hand:
             raise BadInput(
                 "hands must have a mask for each seat, and the view's own hand among them"
@@ -162,20 +164,16 @@ class Round:
         players = self.rules.players
         if self.is_over:
             return None
-        if not self.plays:
-            return (self.dealer + 1 + players - self.bids.count(None)) % players
-        if self.trick:
-            return (self.plays[-1][0] + 1) % players
-        return trick_winner(self.plays[-players:], self.trump)
+        if self.is_bidding:
+            return self.rules.bidding_order(self.dealer)[players - self.bids.count(None)]
+        return (leader_of(self) + len(self.trick)) % players
 
     @property
     def legal_bids(self) -> tuple[int, ...]:
         if not self.is_bidding:
             return ()
-        forbidden = None
-        if self.to_act == self.dealer:
-            forbidden = self.rules.forbidden_bid(self.hand_size, sum(b or 0 for b in self.bids))
-        return tuple(bid for bid in range(self.hand_size + 1) if bid != forbidden)
+        barred = self.rules.barred_bid(self.hand_size, self.dealer, self.bids)
+        return tuple(bid for bid in range(self.hand_size + 1) if bid != barred)
 
     @property
     def legal_cards(self) -> Hand:
@@ -193,7 +191,7 @@ class Round:
         return tuple(
             self.rules.lowest_points(self.hand_size)
             if seat in self.forfeits
-            else self.rules.points(bid or 0, tricks)
+            else self.rules.points(bid or 0, tricks, self.hand_size)
             for seat, (bid, tricks) in enumerate(zip(self.bids, self.tricks_won, strict=True))
         )
 
@@ -254,9 +252,18 @@ class Round:
 
 
 def moves_of(position: Round | View) -> tuple[int, ...]:
-    first = position.dealer + 1
-    in_order = position.bids[first:] + position.bids[:first]
+    in_order = (position.bids[seat] for seat in position.rules.bidding_order(position.dealer))
     return (*(bid for bid in in_order if bid is not None), *(card for _, card in position.plays))
+
+
+def leader_of(position: Round | View) -> int:
+    """The seat that led to the trick in progress, or that leads to the next."""
+    rules, plays = position.rules, position.plays
+    if position.trick:
+        return position.trick[0][0]
+    if plays:
+        return trick_winner(plays[-rules.players :], position.trump)
+    return rules.opening_leader(position.dealer, position.bids)
 
 
 def _check_deal(rules: Rules, hands: tuple[Hand, ...], turned: Card | None) -> None:
@@ -269,8 +276,8 @@ def _check_deal(rules: Rules, hands: tuple[Hand, ...], turned: Card | None) -> N
     card, times = dealt.most_common(1)[0]
     if times > 1:
         raise BadInput(f"{card} is dealt twice; a card can be in one hand, or turned, only once")
-    if sizes[0] >= len(rules.points_table):
-        raise BadInput(f"the scoring table stops at {len(rules.points_table) - 1} cards a hand")
+    if sizes[0] > rules.largest_scored_hand:
+        raise BadInput(f"the scoring table stops at {rules.largest_scored_hand} cards a hand")
 
 
 def _trump_suit(turned: Card | None, trump: Suit | str | None) -> Suit | None:

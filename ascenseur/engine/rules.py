@@ -1,12 +1,13 @@
 """The rules in force at a table: the classic game and its house rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import attrs
 
 from ..errors import BadInput, as_whole, shown, truth_value, unknown, whole_number
-from .cards import Suit
+from .cards import DECK, FULL_DECK, Card, Suit
 from .scoring import NAMED_TABLES, PointsTable, checked_scoring
 
 MIN_PLAYERS, MAX_PLAYERS = 3, 7
@@ -19,7 +20,10 @@ ROTATION = (Suit.SPADES, Suit.HEARTS, Suit.DIAMONDS, Suit.CLUBS, None)
 
 @attrs.frozen(init=False)
 class Rules:
-    """`Rules(players=n)` is the classic game. Every other argument is a house rule."""
+    """`Rules(players=n)` is the classic game. Every other argument is a house rule.
+
+    Whatever depends on a rule asks here, or in the compiled twin, `batch/rules.py`.
+    """
 
     players: int
     peak: int | None
@@ -27,7 +31,7 @@ class Rules:
     trump: str
     no_trump_peak: bool
     hook: bool | int
-    scoring: str | PointsTable
+    scoring: str | PointsTable = attrs.field(hash=False)  # caches hash the rules on every move
     hand_sizes: tuple[int, ...] = attrs.field(init=False, repr=False, eq=False)
 
     def __init__(
@@ -45,10 +49,10 @@ class Rules:
         trump = _one_of("trump rule", str(trump) if isinstance(trump, Suit) else trump, TRUMP_RULES)
         if isinstance(schedule, str):
             schedule = _one_of("schedule", schedule, SCHEDULES)
-            peak = _checked_peak(peak, players)
+            peak = _checked_peak(peak, players, len(self.cards))
             sizes = _lift(schedule, peak)
         elif peak is None:
-            schedule = sizes = _checked_sizes(schedule, players)
+            schedule = sizes = _checked_sizes(schedule, players, len(self.cards))
         else:
             raise BadInput("peak cannot be given beside a schedule of hand sizes; leave one out")
         if no_trump_peak is None:
@@ -76,13 +80,31 @@ class Rules:
         parts.append(f"{self.scoring if isinstance(self.scoring, str) else 'custom'} scoring")
         return ", ".join(parts)
 
+    @property
+    def cards(self) -> tuple[Card, ...]:
+        """The deck."""
+        return DECK
+
+    @property
+    def largest_hand(self) -> int:
+        """The most cards that can be dealt to each player, whatever the schedule."""
+        return len(self.cards) // self.players
+
     def dealer(self, round_index: int) -> int:
         """The last seat deals first, and the deal passes to the left."""
         return (round_index - 1) % self.players
 
+    def bidding_order(self, dealer: int) -> tuple[int, ...]:
+        """The seats, from the dealer's left round to the dealer."""
+        return (*range(dealer + 1, self.players), *range(dealer + 1))
+
+    def opening_leader(self, dealer: int, bids: Sequence[int | None]) -> int:
+        """The seat that leads to the first trick, as the bids stand."""
+        return self.bidding_order(dealer)[0]
+
     def turns_card(self, round_index: int) -> bool:
         """Whether the top card of the stock is turned for trumps."""
-        has_stock = self.hand_sizes[round_index] * self.players < 52
+        has_stock = self.hand_sizes[round_index] * self.players < len(self.cards)
         return self.trump == "turned" and has_stock and not self._is_bare_peak(round_index)
 
     def fixed_trump(self, round_index: int) -> Suit | None:
@@ -96,7 +118,7 @@ class Rules:
     @property
     def hook_from(self) -> int:
         """The smallest hand size at which the hook applies: past any hand if it never does."""
-        return min(int(self.hook) or 52, 52)
+        return min(int(self.hook) or FULL_DECK, FULL_DECK)
 
     def forbidden_bid(self, hand_size: int, others_bid: int) -> int | None:
         """The bid that the hook denies the dealer when the others' bids add up to `others_bid`."""
@@ -104,17 +126,33 @@ class Rules:
             return hand_size - others_bid
         return None
 
+    def barred_bid(self, hand_size: int, dealer: int, bids: Sequence[int | None]) -> int | None:
+        """The bid that the next seat to bid may not make, after `bids` by seat."""
+        if [seat for seat, bid in enumerate(bids) if bid is None] != [dealer]:
+            return None
+        return self.forbidden_bid(hand_size, sum(filter(None, bids)))
+
     @property
     def points_table(self) -> PointsTable:
         """Points as `[bid][tricks]`."""
         return NAMED_TABLES[self.scoring] if isinstance(self.scoring, str) else self.scoring
 
-    def points(self, bid: int, tricks: int) -> int:
+    @property
+    def largest_scored_hand(self) -> int:
+        return len(self.points_table) - 1
+
+    def points(self, bid: int, tricks: int, hand_size: int | None = None) -> int:
         return self.points_table[bid][tricks]
 
+    def points_in_round(self, hand_size: int) -> PointsTable:
+        """Points as `[bid][tricks]`, for all that can happen with `hand_size` cards."""
+        counts = range(hand_size + 1)
+        return tuple(tuple(self.points(bid, won, hand_size) for won in counts) for bid in counts)
+
+    @lru_cache(maxsize=1024)  # noqa: B019
     def lowest_points(self, hand_size: int) -> int:
         """The worst score possible in a round, which a bot gets for a fault."""
-        return min(min(row[: hand_size + 1]) for row in self.points_table[: hand_size + 1])
+        return min(map(min, self.points_in_round(hand_size)))
 
     def _is_bare_peak(self, round_index: int) -> bool:
         return self.no_trump_peak and self.hand_sizes[round_index] == max(self.hand_sizes)
@@ -135,16 +173,16 @@ def _one_of(kind: str, name: object, known: tuple[str, ...]) -> str:
     return name.strip().lower()
 
 
-def _checked_peak(peak: object, players: int) -> int:
+def _checked_peak(peak: object, players: int, deck: int) -> int:
     if peak is None:
         return USUAL_PEAK[players]
     if isinstance(peak, str) and peak.strip().lower() == "max":
-        return 52 // players
+        return deck // players
     number = as_whole(peak)
-    if number is None or not 1 <= number <= 52 // players:
+    if number is None or not 1 <= number <= deck // players:
         raise BadInput(
-            f"a peak of {shown(peak)} does not fit {players} players and 52 cards; "
-            f"give a whole number from 1 to {52 // players}, or 'max'"
+            f"a peak of {shown(peak)} does not fit {players} players and {deck} cards; "
+            f"give a whole number from 1 to {deck // players}, or 'max'"
         )
     return number
 
@@ -155,7 +193,7 @@ def _lift(schedule: str, peak: int) -> tuple[int, ...]:
     return {"up-down": up + down[1:], "down-up": down + up[1:], "up": up, "down": down}[schedule]
 
 
-def _checked_sizes(schedule: object, players: int) -> tuple[int, ...]:
+def _checked_sizes(schedule: object, players: int, deck: int) -> tuple[int, ...]:
     if not isinstance(schedule, Iterable):
         raise BadInput(
             f"schedule must be one of {', '.join(SCHEDULES)}, or a list of hand sizes, "
@@ -165,7 +203,7 @@ def _checked_sizes(schedule: object, players: int) -> tuple[int, ...]:
     if not 1 <= len(sizes) <= MAX_ROUNDS:
         raise BadInput(f"a schedule must have from 1 to {MAX_ROUNDS:,} rounds")
     name = f"with {players} players, each hand size of the schedule"
-    return tuple(whole_number(name, size, 1, 52 // players) for size in sizes)
+    return tuple(whole_number(name, size, 1, deck // players) for size in sizes)
 
 
 def _checked_hook(hook: object) -> bool | int:

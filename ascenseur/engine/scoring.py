@@ -7,7 +7,7 @@ from ..errors import BadInput, shown, unknown, whole_number
 
 PointsTable = tuple[tuple[int, ...], ...]
 
-MAX_HAND = 52 // 3
+MAX_HAND = 17
 MAX_POINTS = 1_000_000
 
 # Points for t tricks taken, d away from the bid.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import BadInput, IllegalMove, as_whole, shown
-from .cards import Card, Suit
+from .cards import FULL_DECK, Card, Suit
 from .rules import Rules
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class View(_Known):
             return Card(number)
         if not self.legal_cards:
             rule = "the bidding is not over" if None in self.bids else "it is not its turn"
-        elif number is None or not 0 <= number < 52:
+        elif number is None or not 0 <= number < FULL_DECK:
             rule = "that is not a Card" + "; Card.parse reads text" * isinstance(card, str)
         elif (card := Card(number)) not in self.hand:
             rule = "that card is not in its hand"

@@ -92,10 +92,9 @@ class ExternalBot:
 
 
 def view_to_json(view: View) -> dict[str, Any]:
-    size = view.hand_size + 1
     return {
         "rules": rules_to_dict(view.rules),
-        "points": [row[:size] for row in view.rules.points_table[:size]],
+        "points": view.rules.points_in_round(view.hand_size),
         "seat": view.seat,
         "dealer": view.dealer,
         "hand_size": view.hand_size,

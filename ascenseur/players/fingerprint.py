@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ..batch.inlining import names_in
 from .external import Program
 from .loading import Pairing, factory_of
 from .names import Bot
@@ -163,11 +164,6 @@ def _named_by(definition: Any, with_data: bool) -> list[Any]:
     elif isinstance(definition, FunctionType):
         code, known = definition.__code__, definition.__globals__
         parts = [code, definition.__defaults__, definition.__kwdefaults__]
-        parts += [known[name] for name in _names_in(code) if name in known]
+        parts += [known[name] for name in names_in(code) if name in known]
     parts = [part for part in parts if with_data or callable(part) or isinstance(part, ModuleType)]
     return parts + [cell.cell_contents for cell in getattr(definition, "__closure__", None) or ()]
-
-
-def _names_in(code: CodeType) -> list[str]:
-    inner = (_names_in(const) for const in code.co_consts if isinstance(const, CodeType))
-    return [*code.co_names, *(name for names in inner for name in names)]

@@ -12,7 +12,7 @@ def describe(view: View) -> str:
     bids = ", ".join(map(str, moves_of(view)[:players])) or "none"
     parts = [f"Hand {hand_text(view.hand)}", trumps, f"{players} players", f"bids so far {bids}"]
     if view.plays:
-        place = (view.seat - view.dealer - 1) % players + 1
+        place = view.rules.bidding_order(view.dealer).index(view.seat) + 1
         parts += [f"bid in place {place}", f"played {cards_text(card for _, card in view.plays)}"]
     return "; ".join(parts)
 

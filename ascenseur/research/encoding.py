@@ -10,22 +10,24 @@ from ..batch import layout as at
 from ..batch.bits import Ints, bit_matrix, byte, lowest_bit
 from ..batch.jit import kernel
 from ..batch.kernels import list_plays
-from ..batch.layout import left_of, spot_at
+from ..batch.layout import is_bidding, spot_at
+from ..batch.rules import KernelRules, has_hook, left_of
 from ..batch.views import ViewBatch
+from ..engine.cards import FULL_DECK
 from ..engine.rules import MAX_PLAYERS
 from ..engine.scoring import MAX_HAND
 from ..engine.view import View
 
 ENCODING_VERSION = 1
-FIRST_BID = 52
+FIRST_BID = FULL_DECK
 ACTIONS = FIRST_BID + MAX_HAND + 1
 
 _WIDTHS = {
-    "hand": 52,
-    "turned": 52,
-    "trick": 52,
-    "played_by": 52,
-    "played_in": 52,
+    "hand": FULL_DECK,
+    "turned": FULL_DECK,
+    "trick": FULL_DECK,
+    "played_by": FULL_DECK,
+    "played_in": FULL_DECK,
     "trump": 4,
     "led": 4,
     "seated": MAX_PLAYERS,
@@ -56,10 +58,10 @@ def encode(views: ViewBatch | View) -> NDArray[np.int8]:
     if isinstance(views, View):
         row: NDArray[np.int8] = encode(ViewBatch.from_views([views]))[0]
         return row
-    players = views.rules.players
-    plays = list_plays(views.words, players, int(views.moves_made.max(initial=players)) - players)
+    players, rules = views.rules.players, views.kernel_rules
+    plays = list_plays(views.words, rules, int(views.moves_made.max(initial=players)) - players)
     observations = np.zeros((len(views), OBSERVATION_SIZE), np.int8)
-    _encode(views.words, plays, players, views.rules.hook_from, observations)
+    _encode(views.words, plays, rules, observations)
     return observations
 
 
@@ -84,10 +86,11 @@ def to_moves(actions: Ints) -> Ints:
 
 @kernel
 def _encode(
-    words: Ints, plays: NDArray[np.int8], players: int, hook_from: int, out: NDArray[np.int8]
+    words: Ints, plays: NDArray[np.int8], rules: KernelRules, out: NDArray[np.int8]
 ) -> None:
+    players = rules.players
     for row in range(len(out)):
-        spot = spot_at(words, row, players)
+        spot = spot_at(words, row, rules)
         own_turn = players - spot.seat  # added to a seat, it counts from the observer
         hand = spot.hand
         while hand:
@@ -118,5 +121,5 @@ def _encode(
             for suit in range(4):
                 out[row, _VOIDS + 4 * offset + suit] = byte(spot.voids, seat) >> suit & 1
         out[row, _HAND_SIZE] = spot.hand_size
-        out[row, _IS_BIDDING] = spot.step < players
-        out[row, _HOOK] = spot.hand_size >= hook_from
+        out[row, _IS_BIDDING] = is_bidding(spot)
+        out[row, _HOOK] = has_hook(rules, spot.hand_size)

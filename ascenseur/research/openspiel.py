@@ -59,7 +59,7 @@ def game_of(rules: Rules, hand_size: int) -> Any:
         raise BadInput("OpenSpiel can only score as scoring='tricks' or scoring='penalty' do")
     if hand_size < rules.hook_from:
         raise BadInput("OpenSpiel applies the hook in every round; use hook=True")
-    if hand_size * rules.players >= 52:
+    if hand_size * rules.players >= len(rules.cards):
         raise BadInput(f"OpenSpiel needs a card to turn, and hands of {hand_size} leave none")
     settings = {
         "players": rules.players,

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from ..batch.bits import Floats, Ints, bit_matrix, pick
 from ..batch.draws import draws
 from ..batch.jit import helper, kernel
-from ..batch.layout import Spot, spot_at
+from ..batch.layout import Spot, is_bidding, spot_at
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
+from ..batch.rules import KernelRules
 from ..batch.views import ViewBatch
 from ..errors import unknown, whole_number
 from .inference import Inference
@@ -146,7 +147,7 @@ def slices(length: int, size: int) -> Iterator[slice]:
 
 def distinct_moves(views: ViewBatch) -> Ints:
     """The legal moves as masks, keeping only the lowest of each run of equivalent cards."""
-    return _distinct_moves(views.words, views.rules.players)
+    return _distinct_moves(views.words, views.kernel_rules)
 
 
 @helper
@@ -160,9 +161,9 @@ def distinct_cards(spot: Spot) -> int:
 
 
 @kernel
-def _distinct_moves(words: Ints, players: int) -> Ints:
+def _distinct_moves(words: Ints, rules: KernelRules) -> Ints:
     distinct = np.zeros(words.shape[1], np.int64)
     for row in range(len(distinct)):
-        spot = spot_at(words, row, players)
-        distinct[row] = spot.legal if spot.step < players else distinct_cards(spot)
+        spot = spot_at(words, row, rules)
+        distinct[row] = spot.legal if is_bidding(spot) else distinct_cards(spot)
     return distinct

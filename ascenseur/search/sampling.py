@@ -16,6 +16,7 @@ from ..batch.bits import Floats, Ints, byte, in_byte, popcount, suit_mask
 from ..batch.draws import any_bit, draw, draws, fraction
 from ..batch.jit import helper, kernel
 from ..batch.layout import cards_held, spot_at
+from ..batch.rules import KernelRules
 from ..batch.views import ViewBatch
 from ..engine import seeds
 from ..engine.view import View
@@ -42,7 +43,7 @@ def sample_deals(view: View, count: int, seed: int = 0) -> Ints:
 def sample_hands(views: ViewBatch, keys: Ints, count: int) -> Ints:
     """`[row, sample, seat]`: `count` deals for each view, which follow from its key in `keys`."""
     hands = np.zeros((len(views), count, views.rules.players), np.int64)
-    if not _sample(views.words, draws(keys[:, None], np.arange(count)), hands):
+    if not _sample(views.words, views.kernel_rules, draws(keys[:, None], np.arange(count)), hands):
         raise BadInput("no deal fits this view: the voids shown leave too few cards for some seat")
     return hands
 
@@ -124,14 +125,14 @@ def _last_split(taken: int, unseen: int, splits: Ints, ways: Floats, j: int, dra
 
 
 @kernel
-def _sample(words: Ints, keys: Ints, hands: Ints) -> bool:
+def _sample(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) -> bool:
     players = hands.shape[2]
     ways, sums = np.zeros((players, _STATES)), np.zeros((players, _STATES), np.int64)
     splits = np.zeros((players, _MAX_SPLITS), np.int64)
     split_counts, seats = np.zeros(players, np.int64), np.zeros(players, np.int64)
     running = np.zeros(_STATES)
     for row in range(len(hands)):
-        spot = spot_at(words, row, players)
+        spot = spot_at(words, row, rules)
         unseen, bound = 0, 0
         for suit in range(4):
             unseen |= in_byte(popcount(spot.unseen & suit_mask(suit)), suit)

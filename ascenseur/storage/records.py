@@ -57,8 +57,8 @@ class StoredRound:
         _check_schedule(position)
         if len(self.bids) != rules.players:
             raise BadInput(f"it needs {rules.players} bids, not {len(self.bids)}")
-        for bid in self.bids[self.dealer + 1 :] + self.bids[: self.dealer + 1]:
-            if bid is None:
+        for seat in rules.bidding_order(self.dealer):
+            if (bid := self.bids[seat]) is None:
                 break
             position = position.bid(bid)
         for card in as_cards(self.plays):

@@ -31,6 +31,7 @@ def _scene_data(scene: Scene) -> dict[str, Any]:
         "round": position.round_index,
         "move": len(position.moves),
         "dealer": position.dealer,
+        "order": position.rules.bidding_order(position.dealer),
         "turned": position.turned,
         "trumps": str(position.trump) if position.trump else None,
         "toAct": position.to_act,

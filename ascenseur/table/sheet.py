@@ -30,7 +30,8 @@ class Sheet:
 
     def points(self, line: Line) -> list[int]:
         return [
-            self.rules.points(bid, won) for bid, won in zip(line.bids, line.tricks, strict=True)
+            self.rules.points(bid, won, line.cards)
+            for bid, won in zip(line.bids, line.tricks, strict=True)
         ]
 
     def totals(self, rounds: int | None = None) -> list[int]:

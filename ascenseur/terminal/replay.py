@@ -48,8 +48,7 @@ def _draw(screen: Screen, scene: Scene, names: Sequence[str]) -> None:
 
 def _hands(screen: Screen, scene: Scene, names: Sequence[str]) -> list[Text]:
     position, lines = scene.position, []
-    for place in range(len(names)):
-        seat = (position.dealer + 1 + place) % len(names)
+    for seat in position.rules.bidding_order(position.dealer):
         name = Text(printable(names[seat]))
         name.truncate(16, overflow="ellipsis", pad=True)
         lines.append(Text.assemble("    ", name, " ", screen.cards(position.hands[seat])))

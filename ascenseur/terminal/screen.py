@@ -74,8 +74,7 @@ class Screen:
             table.add_column(heading, justify="right")
         table.add_column(" Trick", min_width=7)
         table.add_column("Last trick")
-        for place in range(players):
-            seat = (position.dealer + 1 + place) % players
+        for seat in position.rules.bidding_order(position.dealer):
             bid = position.bids[seat]
             table.add_row(
                 ">" if seat == to_act else " ",

@@ -34,7 +34,12 @@ class Check:
 def _rules(players: int) -> Rules:
     """A short game that has the smallest and the largest hands, with trumps and without."""
     scoring = ("classic", "penalty", "tricks", "rikiki", "escalier")[players - MIN_PLAYERS]
-    return Rules(players, schedule=[1, 2, 5, 52 // players], no_trump_peak=True, scoring=scoring)
+    return Rules(
+        players,
+        schedule=[1, 2, 5, Rules(players).largest_hand],
+        no_trump_peak=True,
+        scoring=scoring,
+    )
 
 
 def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:

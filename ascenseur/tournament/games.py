@@ -10,6 +10,7 @@ import numpy as np
 
 from ..batch.bits import Floats, Ints
 from ..batch.rounds import RoundBatch
+from ..batch.rules import points_of
 from ..batch.views import Bytes
 from ..engine.game import GameRecord, totals_after, with_forfeits
 from ..engine.round import Round
@@ -94,12 +95,13 @@ class GameBatch:
 
     def points(self, round_index: int | slice = slice(None)) -> Ints:
         """`[round, game, seat]`, or `[game, seat]` for one round."""
-        table = np.array(self.rules.points_table)
-        cells = self.bids[round_index] * np.int16(len(table)) + self.tricks[round_index]
-        lowest = np.array([self.rules.lowest_points(size) for size in self.rules.hand_sizes])
-        return np.where(
-            self.forfeits[round_index], lowest[round_index, None, None], table.take(cells)
-        )
+        rules, forfeits = self.rules, self.forfeits[round_index]
+        sizes = np.array(rules.hand_sizes, np.int64)[round_index, None, None]
+        points = points_of(rules, sizes, self.bids[round_index], self.tricks[round_index])
+        if not self.faults:
+            return points
+        lowest = np.array([rules.lowest_points(size) for size in rules.hand_sizes], np.int64)
+        return np.where(forfeits, lowest[round_index, None, None], points)
 
     def deal(
         self, round_index: int, replays: Ints | None = None, totals: Ints | None = None

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..batch.bits import Floats, Ints
 from ..batch.jit import kernel
-from ..batch.layout import left_of
+from ..batch.rules import bidding_places
 from ..batch.views import Bytes
 from ..engine.rules import Rules
 from ..stats import Estimate
@@ -24,6 +24,8 @@ class Tally:
         self.rules, self.blocks = rules, 0
         self.hand_sizes = sorted(set(rules.hand_sizes))
         self._size_groups = np.array([1 + self.hand_sizes.index(size) for size in rules.hand_sizes])
+        dealers = [rules.dealer(index) for index in range(len(rules.hand_sizes))]
+        self._place_groups = 1 + len(self.hand_sizes) + bidding_places(rules)[dealers]
         # [sum or sum of squares, entrant, group, POINTS or MADE]. The last group holds wins.
         self._sums = np.zeros((2, entrants, 2 + len(self.hand_sizes) + rules.players, 2))
         self._gaps = np.zeros((2, entrants, entrants))  # the same for differences in score
@@ -48,7 +50,9 @@ class Tally:
     def _add(self, batch: GameBatch, games_a_block: int) -> None:
         rounds = batch.bids, batch.tricks, batch.points(), batch.forfeits
         sums = self._sums, self._gaps, self.outcomes, self.seats
-        _add_blocks(batch.lineups, games_a_block, rounds, self._size_groups, sums)
+        _add_blocks(
+            batch.lineups, games_a_block, rounds, self._size_groups, self._place_groups, sums
+        )
 
     @property
     def digest(self) -> str:
@@ -95,7 +99,8 @@ def _add_blocks(
     lineups: Ints,
     games_a_block: int,
     rounds: tuple[Bytes, Bytes, Ints, np.ndarray],
-    size_groups: Ints,
+    size_groups: Ints,  # [round]
+    place_groups: Ints,  # [round, seat]
     running: tuple[Floats, Floats, Ints, Ints],
 ) -> None:
     """Blocks are added one by one, in order, so the sums round alike however work is split."""
@@ -108,17 +113,16 @@ def _add_blocks(
     for first in range(0, len(lineups), games_a_block):
         for game in range(first, first + games_a_block):
             for seat in range(players):
-                entrant, position, total, hits = lineups[game, seat], seat, 0, 0
+                entrant, total, hits = lineups[game, seat], 0, 0
                 for index in range(len(size_groups)):
                     bid, taken = bids[index, game, seat], tricks[index, game, seat]
                     scored = points[index, game, seat]
                     made = (bid == taken) & ~forfeits[index, game, seat]
-                    for group in (size_groups[index], groups - 1 - players + position):
+                    for group in (size_groups[index], place_groups[index, seat]):
                         block[entrant, group, POINTS] += scored
                         block[entrant, group, MADE] += made
                     outcomes[entrant, bid, taken] += 1
                     total, hits = total + scored, hits + made
-                    position = left_of(position, players - 1, players)  # the deal passes on
                 block[entrant, 0, POINTS] += total
                 block[entrant, 0, MADE] += hits
                 totals[seat] = total

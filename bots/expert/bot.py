@@ -5,6 +5,7 @@ import numpy as np
 from ascenseur import ViewBatch
 from ascenseur.batch.bits import Ints
 from ascenseur.batch.player import BatchBot
+from ascenseur.engine.cards import FULL_DECK
 from ascenseur.errors import whole_number
 from ascenseur.search.inference import Inference
 from ascenseur.search.rollouts import Search
@@ -35,7 +36,7 @@ class ExpertBot(BatchBot):
             return self.policy.act(views)
         gaps, moves = self.policy.gaps(views)
         rows, choices = np.nonzero(gaps < _WIDEST_GAP)
-        head_start = np.full((len(views), 52), -np.inf)
+        head_start = np.full((len(views), FULL_DECK), -np.inf)
         trust = np.where(views.is_bidding, _BID_TRUST, _TRUST) * stake(views.rules)
         head_start[rows, moves[rows, choices]] = -trust[rows] * gaps[rows, choices]
         return self.search.best_moves(views, head_start)

@@ -6,6 +6,7 @@ one output. Seats are counted from the one to act. Every input is an int8 in whi
 """
 
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,17 +23,48 @@ from ascenseur.batch.bits import (
     suit_of,
 )
 from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import Spot, beats, has_played, is_void, left_of, spot_at, still_needs
-from ascenseur.batch.views import points_array
+from ascenseur.batch.layout import Spot, has_played, is_bidding, is_void, spot_at, still_needs
+from ascenseur.batch.rules import KernelRules, beats, has_hook, left_of, points_array
 
 Int8s = NDArray[np.int8]
 
 ONE = 32
 SUIT_SLOTS = 5  # trumps, then up to four plain suits
-SUIT_WIDTH, SEAT_WIDTH, TABLE_WIDTH = 30, 11, 72
+OPPONENTS = 6
+
+
+def _starts(*widths: int) -> list[int]:
+    """Where each group of inputs starts, and last where they end."""
+    return list(accumulate(widths, initial=0))
+
+
+# A suit's inputs: the cards in hand by how many beat them and by how few they beat, then the rest.
+(
+    _BY_HIGHER, _BY_LOWER, _LENGTH, _UNSEEN, _SCARCITY, _HEADS_TRICK, _VOIDS, SUIT_WIDTH
+) = _starts(13, 4, 4, 1, 1, 1, OPPONENTS)  # fmt: skip
+# An opponent's. A name that ends in IS stands for a group with one input for each value.
+(
+    _YET_TO_BID, _THEIR_NEED_IS, _THEIR_NEED, _THEIR_BID, _YET_TO_PLAY, _IS_WINNING, _IS_HOPELESS,
+    SEAT_WIDTH,
+) = _starts(1, 5, 1, 1, 1, 1, 1)  # fmt: skip
+# The round's, a line each for any move, a bid, a card, and a card that follows others.
+(
+    _PLAYERS_IS, _CARDS_LEFT_IS, _CARDS_LEFT, _HAND_SIZE, _SHARE_DEALT, _NO_TRUMPS, _NIL_STAKE,
+    _TRICK_BONUS, _POINTS_OVER, _POINTS_SHORT, _SEATS_AFTER_IS, _SEATS_BEFORE, _IS_FIRST,
+    _IS_BIDDING, _HAS_HOOK, _SURPLUS_BID, _UNCLAIMED_IS,
+    _NEED_IS, _NEED, _BID, _NEED_A_CARD, _OVERBID_IS, _POINTS_FOR_MORE,
+    _TRUMP_LED, _CANNOT_FOLLOW, _WINNERS_NEED_IS, _HIGHER_UNSEEN, _BEST_IS_SAFE, _WINNING_CARDS,
+    _CANNOT_WIN, _MUST_WIN, _HUNGRY_AFTER, _BUSTED_AFTER,
+    ROUND_WIDTH,
+) = _starts(
+    5, 10, 1, 1, 1, 1, 1, 1, 1, 1, 4, 1, 1,
+    1, 1, 1, 7,
+    7, 1, 1, 1, 7, 3,
+    1, 1, 4, 1, 1, 1, 1, 1, 1, 1,
+)  # fmt: skip
 SEATS_AT = SUIT_SLOTS * SUIT_WIDTH
-TABLE_AT = SEATS_AT + 6 * SEAT_WIDTH
-FEATURES = TABLE_AT + TABLE_WIDTH
+ROUND_AT = SEATS_AT + OPPONENTS * SEAT_WIDTH
+FEATURES = ROUND_AT + ROUND_WIDTH
 CARD_CHOICES = SUIT_SLOTS * 13
 CHOICES = CARD_CHOICES + 18
 
@@ -43,7 +75,7 @@ def features(views: ViewBatch) -> tuple[Int8s, Int8s]:
     inputs = np.zeros((len(views), FEATURES), np.int8)
     moves = np.full((len(views), CHOICES), -1, np.int8)
     points = points_array(rules)
-    _fill(views.words, rules.players, rules.hook_from, points, stake(rules), inputs, moves)
+    _fill(views.words, views.kernel_rules, points, stake(rules), inputs, moves)
     return inputs, moves
 
 
@@ -85,24 +117,24 @@ def _describe_suit(spot: Spot, suit: int, inputs: Int8s, moves: Int8s) -> None:
     holds_best = spot.trick_size > 0 and suit_of(spot.best_card) == suit
     rivals = unseen | (1 << spot.best_card if holds_best else 0)
     for count in range(min(popcount(cards), 4)):
-        inputs[at + 17 + count] = ONE
+        inputs[at + _LENGTH + count] = ONE
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
         higher = popcount(rivals & above(card))
         lower = popcount(rivals) - higher
-        inputs[at + higher] = min(inputs[at + higher] + ONE, 127)
+        inputs[at + _BY_HIGHER + higher] = min(inputs[at + _BY_HIGHER + higher] + ONE, 127)
         if lower < 4:
-            inputs[at + 13 + lower] = min(inputs[at + 13 + lower] + ONE, 127)
-        playable = spot.step >= spot.players and spot.legal >> card & 1
+            inputs[at + _BY_LOWER + lower] = min(inputs[at + _BY_LOWER + lower] + ONE, 127)
+        playable = not is_bidding(spot) and spot.legal >> card & 1
         if playable and moves[13 * slot + higher] < 0:
             moves[13 * slot + higher] = card
-    inputs[at + 21] = scaled(popcount(unseen) / 6)
-    inputs[at + 22] = scaled(2 / (1 + popcount(unseen)))
-    inputs[at + 23] = ONE * holds_best
+    inputs[at + _UNSEEN] = scaled(popcount(unseen) / 6)
+    inputs[at + _SCARCITY] = scaled(2 / (1 + popcount(unseen)))
+    inputs[at + _HEADS_TRICK] = ONE * holds_best
     for steps in range(1, spot.players):
         seat = left_of(spot.seat, steps, spot.players)
-        inputs[at + 24 + place_of(spot, steps)] = ONE * is_void(spot, seat, suit)
+        inputs[at + _VOIDS + place_of(spot, steps)] = ONE * is_void(spot, seat, suit)
 
 
 @helper
@@ -116,87 +148,90 @@ def _describe_opponent(spot: Spot, steps: int, inputs: Int8s) -> None:
     seat = left_of(spot.seat, steps, spot.players)
     at = SEATS_AT + SEAT_WIDTH * place_of(spot, steps)
     if byte(spot.bids, seat) < 0:
-        inputs[at] = ONE
+        inputs[at + _YET_TO_BID] = ONE
         return
     needs = still_needs(spot, seat)
-    inputs[at + 2 + min(max(needs, -1), 3)] = ONE
-    inputs[at + 6] = scaled(max(needs, 0) / 2)
-    inputs[at + 7] = scaled(byte(spot.bids, seat) / 2)
-    inputs[at + 8] = ONE * (spot.trick_size > 0 and not has_played(spot, seat))
-    inputs[at + 9] = ONE * (seat == spot.best_seat)
-    inputs[at + 10] = ONE * (needs > popcount(spot.hand))
+    inputs[at + _THEIR_NEED_IS + 1 + min(max(needs, -1), 3)] = ONE
+    inputs[at + _THEIR_NEED] = scaled(max(needs, 0) / 2)
+    inputs[at + _THEIR_BID] = scaled(byte(spot.bids, seat) / 2)
+    inputs[at + _YET_TO_PLAY] = ONE * (spot.trick_size > 0 and not has_played(spot, seat))
+    inputs[at + _IS_WINNING] = ONE * (seat == spot.best_seat)
+    inputs[at + _IS_HOPELESS] = ONE * (needs > popcount(spot.hand))
 
 
 @helper
-def _describe_table(spot: Spot, hook_from: int, points: Ints, unit: float, inputs: Int8s) -> None:
-    at, left, bidding = TABLE_AT, popcount(spot.hand), spot.step < spot.players
+def _describe_round(spot: Spot, points: Ints, unit: float, inputs: Int8s) -> None:
+    at, left, bidding = ROUND_AT, popcount(spot.hand), is_bidding(spot)
     wanted = 0
     for seat in range(spot.players):
         wanted += max(still_needs(spot, seat), 0)
-    inputs[at + spot.players - 3] = ONE
-    inputs[at + 5 + min(left, 10) - 1] = ONE
-    inputs[at + 15] = scaled(left / 5)
-    inputs[at + 16] = scaled(spot.hand_size / 5)
-    inputs[at + 17] = scaled(2 * (spot.players - 1) * left / max(popcount(spot.unseen), 1))
-    inputs[at + 18] = ONE * (spot.trump < 0)
-    inputs[at + 19] = scaled((points[0, 0] - points[0, 1]) / unit)
-    inputs[at + 20] = scaled(3 * (points[1, 1] - points[0, 0]) / unit)
-    inputs[at + 21] = scaled(5 * points[0, 1] / unit)
-    inputs[at + 22] = scaled(5 * points[1, 0] / unit)
+    inputs[at + _PLAYERS_IS + spot.players - 3] = ONE
+    inputs[at + _CARDS_LEFT_IS + min(left, 10) - 1] = ONE
+    inputs[at + _CARDS_LEFT] = scaled(left / 5)
+    inputs[at + _HAND_SIZE] = scaled(spot.hand_size / 5)
+    inputs[at + _SHARE_DEALT] = scaled(
+        2 * (spot.players - 1) * left / max(popcount(spot.unseen), 1)
+    )
+    inputs[at + _NO_TRUMPS] = ONE * (spot.trump < 0)
+    inputs[at + _NIL_STAKE] = scaled((points[0, 0] - points[0, 1]) / unit)
+    inputs[at + _TRICK_BONUS] = scaled(3 * (points[1, 1] - points[0, 0]) / unit)
+    inputs[at + _POINTS_OVER] = scaled(5 * points[0, 1] / unit)
+    inputs[at + _POINTS_SHORT] = scaled(5 * points[1, 0] / unit)
     before = spot.step if bidding else spot.trick_size
-    inputs[at + 23 + min(spot.players - 1 - before, 3)] = ONE
-    inputs[at + 27] = scaled(before / 3)
-    inputs[at + 28] = ONE * (before == 0)
+    inputs[at + _SEATS_AFTER_IS + min(spot.players - 1 - before, 3)] = ONE
+    inputs[at + _SEATS_BEFORE] = scaled(before / 3)
+    inputs[at + _IS_FIRST] = ONE * (before == 0)
     if bidding:
-        inputs[at + 29] = ONE
-        inputs[at + 30] = ONE * (spot.hand_size >= hook_from)
-        inputs[at + 31] = scaled((wanted - before * left / spot.players) / 2)
-        inputs[at + 32 + min(max(left - wanted, -1), 5) + 1] = ONE
+        inputs[at + _IS_BIDDING] = ONE
+        inputs[at + _HAS_HOOK] = ONE * (has_hook(spot.rules, spot.hand_size))
+        inputs[at + _SURPLUS_BID] = scaled((wanted - before * left / spot.players) / 2)
+        inputs[at + _UNCLAIMED_IS + min(max(left - wanted, -1), 5) + 1] = ONE
         return
     bid, won = byte(spot.bids, spot.seat), byte(spot.won, spot.seat)
-    inputs[at + 39 + min(max(bid - won, -1), 5) + 1] = ONE
-    inputs[at + 46] = scaled((bid - won) / 2)
-    inputs[at + 47] = scaled(bid / 2)
-    inputs[at + 48] = scaled((bid - won) / left)
-    inputs[at + 49 + min(max(wanted - left, -3), 3) + 3] = ONE
+    inputs[at + _NEED_IS + min(max(bid - won, -1), 5) + 1] = ONE
+    inputs[at + _NEED] = scaled((bid - won) / 2)
+    inputs[at + _BID] = scaled(bid / 2)
+    inputs[at + _NEED_A_CARD] = scaled((bid - won) / left)
+    inputs[at + _OVERBID_IS + min(max(wanted - left, -3), 3) + 3] = ONE
     for more in range(1, min(left, 3) + 1):
-        inputs[at + 55 + more] = scaled((points[bid, won + more] - points[bid, won]) / unit)
+        inputs[at + _POINTS_FOR_MORE - 1 + more] = scaled(
+            (points[bid, won + more] - points[bid, won]) / unit
+        )
     if spot.trick_size:
         winners = beats(spot.best_card, spot.trump)
         best_needs = still_needs(spot, spot.best_seat)
         suit = spot.unseen & suit_mask(suit_of(spot.best_card))
         higher = popcount(suit & above(spot.best_card))
-        inputs[at + 59] = ONE * (spot.led == spot.trump)
-        inputs[at + 60] = ONE * (spot.hand & suit_mask(spot.led) == 0)
-        inputs[at + 61 + min(max(best_needs, -1), 2) + 1] = ONE
-        inputs[at + 65] = scaled(higher / 4)
-        inputs[at + 66] = scaled(2 / (1 + higher))
-        inputs[at + 67] = scaled(popcount(spot.legal & winners) / 2)
-        inputs[at + 68] = ONE * (spot.legal & winners == 0)
-        inputs[at + 69] = ONE * (spot.legal & ~winners == 0)
+        inputs[at + _TRUMP_LED] = ONE * (spot.led == spot.trump)
+        inputs[at + _CANNOT_FOLLOW] = ONE * (spot.hand & suit_mask(spot.led) == 0)
+        inputs[at + _WINNERS_NEED_IS + min(max(best_needs, -1), 2) + 1] = ONE
+        inputs[at + _HIGHER_UNSEEN] = scaled(higher / 4)
+        inputs[at + _BEST_IS_SAFE] = scaled(2 / (1 + higher))
+        inputs[at + _WINNING_CARDS] = scaled(popcount(spot.legal & winners) / 2)
+        inputs[at + _CANNOT_WIN] = ONE * (spot.legal & winners == 0)
+        inputs[at + _MUST_WIN] = ONE * (spot.legal & ~winners == 0)
         for steps in range(1, spot.players - spot.trick_size):
             needs = still_needs(spot, left_of(spot.seat, steps, spot.players))
-            inputs[at + 70] += ONE // 2 * (needs > 0)
-            inputs[at + 71] += ONE // 2 * (needs < 0)
+            inputs[at + _HUNGRY_AFTER] += ONE // 2 * (needs > 0)
+            inputs[at + _BUSTED_AFTER] += ONE // 2 * (needs < 0)
 
 
 @kernel
 def _fill(
     words: Ints,
-    players: int,
-    hook_from: int,
+    rules: KernelRules,
     points: Ints,
     unit: float,
     inputs: Int8s,
     moves: Int8s,
 ) -> None:
     for row in range(len(inputs)):
-        spot, row_inputs, row_moves = spot_at(words, row, players), inputs[row], moves[row]
+        spot, row_inputs, row_moves = spot_at(words, row, rules), inputs[row], moves[row]
         for suit in range(4):
             _describe_suit(spot, suit, row_inputs, row_moves)
-        for steps in range(1, players):
+        for steps in range(1, spot.players):
             _describe_opponent(spot, steps, row_inputs)
-        _describe_table(spot, hook_from, points, unit, row_inputs)
-        if spot.step < players:
+        _describe_round(spot, points[spot.hand_size], unit, row_inputs)
+        if is_bidding(spot):
             for bid in range(spot.hand_size + 1):
                 row_moves[CARD_CHOICES + bid] = bid if spot.legal >> bid & 1 else -1

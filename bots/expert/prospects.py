@@ -9,7 +9,9 @@ import numpy as np
 from ascenseur import ViewBatch
 from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, suit_mask, suit_of
 from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import Spot, beats, cards_held, left_of, spot_at, still_needs
+from ascenseur.batch.layout import Spot, cards_held, is_bidding, spot_at, still_needs
+from ascenseur.batch.rules import KernelRules, beats, left_of
+from ascenseur.engine.cards import FULL_DECK
 
 from .features import CARD_CHOICES, SUIT_SLOTS, Int8s, place_of, scaled, slot_of
 from .tells import MAX_CLUES, Tells, believe, list_clues
@@ -38,7 +40,7 @@ def prospects(views: ViewBatch, rows: Ints, moves: Int8s, tells: Tells) -> tuple
     """For each of `rows`: `PROSPECTS` more inputs, and `TRAITS` numbers for each card's output."""
     inputs = np.zeros((len(rows), PROSPECTS), np.int8)
     traits = np.zeros((len(rows), CARD_CHOICES, TRAITS), np.int8)
-    _fill(views.words, views.rules.players, rows, moves, tells, inputs, traits)
+    _fill(views.words, views.kernel_rules, rows, moves, tells, inputs, traits)
     return inputs, traits
 
 
@@ -150,13 +152,20 @@ def _weigh_trick(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) ->
 
 @kernel
 def _fill(
-    words: Ints, players: int, rows: Ints, moves: Int8s, tells: Tells, inputs: Int8s, traits: Int8s
+    words: Ints,
+    rules: KernelRules,
+    rows: Ints,
+    moves: Int8s,
+    tells: Tells,
+    inputs: Int8s,
+    traits: Int8s,
 ) -> None:
-    clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((players, 52))
+    players = rules.players
+    clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((players, FULL_DECK))
     outlook = np.empty((players, 4, _ONLY_TRUMPS + 1))
-    summaries, fates = np.empty((2, _SUMMARY)), np.empty((2, 52, _FATES))
+    summaries, fates = np.empty((2, _SUMMARY)), np.empty((2, FULL_DECK, _FATES))
     for n in range(len(rows)):
-        spot = spot_at(words, rows[n], players)
+        spot = spot_at(words, rows[n], rules)
         count = list_clues(spot, words, rows[n], clues)
         summaries[:] = 0.0
         for told in range(2):
@@ -164,7 +173,7 @@ def _fill(
             for steps in range(1, players):
                 _survey(spot, steps, chances, outlook, summaries[told])
             _weigh_hand(spot, outlook, summaries[told], fates[told])
-            if spot.step >= players:
+            if not is_bidding(spot):
                 _weigh_trick(spot, outlook, summaries[told], fates[told])
         for index in range(_OVERALL):
             inputs[n, _SUMMARY + index] = scaled(2 * summaries[1, index])

@@ -6,13 +6,10 @@ are then scaled until every card is in one place and every hand has its size.
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from ascenseur import ViewBatch
 from ascenseur.batch.bits import (
-    ALL_CARDS,
     Floats,
     Ints,
     above,
@@ -23,24 +20,17 @@ from ascenseur.batch.bits import (
     suit_mask,
     suit_of,
 )
-from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import (
-    TOTALS,
-    Spot,
-    beats,
-    cards_held,
-    is_void,
-    left_of,
-    spot_at,
-    still_needs,
-)
+from ascenseur.batch.jit import helper
+from ascenseur.batch.layout import Spot, cards_held, is_void, move_at, still_needs
+from ascenseur.batch.rules import beats, bidder_at, left_of, opening_leader
+from ascenseur.engine.cards import FULL_DECK
 
 from .features import Int8s
 
 Tells = Int8s  # [kind of clue, rank], in units of 1 / STEPS of the log-odds
 
 STEPS = 24
-MAX_CLUES = 6 * 52 + 8 * 6
+MAX_CLUES = 6 * FULL_DECK + 8 * 6
 # How many kinds of clue there are. A play: manner, aim, place, height and cards concerned.
 _PLAYS = 11 * 5 * 2 * 4 * 6
 # A bid has four readings, each about trumps, plain suits, or the suits of a round without trumps.
@@ -51,7 +41,6 @@ _WIDEST = 5 * STEPS
 # From a table, since exponentials round differently between processors.
 _ODDS = np.array([round(math.exp(n / STEPS), 6) for n in range(-_WIDEST, _WIDEST + 1)])
 _SCALINGS = 3
-_RATE, _PRIOR, _SHRINKAGE = 0.04, 25.0, 0.05
 
 
 @helper
@@ -59,10 +48,9 @@ def list_clues(spot: Spot, words: Ints, row: int, clues: Ints) -> int:
     """Fill `clues[n]` with (steps to the left, unseen cards concerned, kind); return how many."""
     players, trumps = spot.players, suit_mask(spot.trump)
     count = won = trumps_shown = honours_shown = led = best = best_seat = 0
-    leader, unplayed = left_of(spot.dealer, 1, players), ALL_CARDS
+    leader, unplayed = opening_leader(spot.rules, spot.dealer, spot.bids), spot.rules.deck
     for index in range(spot.step - players):
-        step, place = players + index, index % players
-        card = byte(words[TOTALS + players + (step >> 3), row], step & 7)
+        card, place = move_at(words, row, players, players + index), index % players
         seat = left_of(leader, place, players)
         if place == 0:
             led, best, best_seat = suit_of(card), card, seat
@@ -137,7 +125,7 @@ def _add_bids(spot: Spot, trumps_shown: int, honours_shown: int, clues: Ints, co
     """A bid is read beside the bids before it, and beside what its maker has since shown."""
     players, size, trumps, bid_sum = spot.players, spot.hand_size, suit_mask(spot.trump), 0
     for place in range(min(spot.step, players)):
-        seat = left_of(spot.dealer, place + 1, players)
+        seat = bidder_at(spot.rules, spot.dealer, place)
         bid, left = byte(spot.bids, seat), cards_held(spot, seat)
         excess = (2 * (bid_sum * players - place * size) + players) // (2 * players)
         barred = size - bid_sum - bid if place == players - 1 else 0
@@ -168,7 +156,7 @@ def believe(spot: Spot, clues: Ints, tells: Tells, chances: Floats) -> None:
     """Fill `chances[steps to the left, card]`. The stock takes the place of the seat itself."""
     players = spot.players
     for steps in range(players):
-        for card in range(52):
+        for card in range(FULL_DECK):
             chances[steps, card] = 0.0
     for clue in range(len(clues)):
         steps, cards, kind = clues[clue, 0], clues[clue, 1], clues[clue, 2]
@@ -198,7 +186,7 @@ def _scale(spot: Spot, chances: Floats) -> None:
         for rank in range(13):
             red = chances[steps, rank + 13] + chances[steps, rank + 26]
             total += red + (chances[steps, rank] + chances[steps, rank + 39])
-        for card in range(52):
+        for card in range(FULL_DECK):
             chances[steps, card] *= held / total
     cards = spot.unseen
     while cards:
@@ -210,46 +198,3 @@ def _scale(spot: Spot, chances: Floats) -> None:
         share = 1 / total
         for steps in range(spot.players):
             chances[steps, card] *= share
-
-
-class Lesson:
-    """How far some tells were from the truth, over the rounds shown so far."""
-
-    def __init__(self, tells: Tells) -> None:
-        self.tells = tells
-        self.surplus, self.variance = np.zeros(SHAPE), np.zeros(SHAPE)
-
-    def add(self, moments: list[ViewBatch], finished: ViewBatch) -> None:
-        """Judge `moments` of some rounds by their ends, when every card has been seen."""
-        holders = np.full((len(finished), 52), -1, np.int8)
-        seats, cards = finished.plays.transpose(2, 0, 1)
-        np.put_along_axis(holders, cards, seats, axis=1)
-        for views in moments:
-            players = views.rules.players
-            _compare(views.words, players, holders, self.tells, self.surplus, self.variance)
-
-
-def correction(lessons: Sequence[Lesson]) -> Floats:
-    """A Newton step on the log-odds, damped because each card answers to many clues at once."""
-    surplus = sum((each.surplus for each in lessons), -_SHRINKAGE / STEPS * lessons[0].tells)
-    return _RATE * surplus / (sum(each.variance for each in lessons) + _PRIOR)
-
-
-@kernel
-def _compare(
-    words: Ints, players: int, holders: Int8s, tells: Tells, surplus: Floats, variance: Floats
-) -> None:
-    clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((players, 52))
-    for row in range(len(holders)):
-        spot = spot_at(words, row, players)
-        count = list_clues(spot, words, row, clues)
-        believe(spot, clues[:count], tells, chances)
-        for clue in range(count):
-            steps, cards, kind = clues[clue, 0], clues[clue, 1], clues[clue, 2]
-            seat = left_of(spot.seat, steps, players)
-            while cards:
-                card = lowest_bit(cards)
-                cards &= cards - 1
-                chance = chances[steps, card]
-                surplus[kind, card % 13] += (holders[row, card] == seat) - chance
-                variance[kind, card % 13] += chance * (1 - chance)

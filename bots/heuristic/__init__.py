@@ -31,4 +31,4 @@ class HeuristicBot(BatchBot):
         self.weights = np.array([[each[name] for name in NAMES] for each in sets], np.float64)
 
     def act(self, views: ViewBatch) -> Ints:
-        return choose(views.words, views.rules.players, self.weights, goals(views.rules.scoring))
+        return choose(views.words, views.kernel_rules, self.weights, goals(views.rules))

@@ -13,6 +13,7 @@ from ascenseur.batch.bits import (
 )
 from ascenseur.batch.jit import helper
 from ascenseur.batch.layout import Spot
+from ascenseur.engine.cards import FULL_DECK
 
 from . import weights as w
 from .odds import clipped, misses, one_over
@@ -22,7 +23,7 @@ _EVERY_SEAT = 0x0101010101010101
 
 # `notes` has a row of `Chances` for each card, and after them a row for each suit with what its
 # cards have in common. The base and the scale come once for ducking and once for trying.
-NOTES_SHAPE = 52 + 4, 5
+NOTES_SHAPE = FULL_DECK + 4, 5
 _BASE, _SCALE, _UNRUFFED = 0, 2, 4
 
 
@@ -78,8 +79,11 @@ def _weigh_suit(
         at = w.start_of(_kind_of(spot, suit), intent)
         base = _weighed((1.0,), weights, at) + _weighed(suit_terms, weights, at + w.SUIT_TERMS_AT)
         scale = 1.0 + _weighed(table_terms, weights, at + w.TABLE_TERMS_AT)
-        notes[52 + suit, _BASE + intent], notes[52 + suit, _SCALE + intent] = base, max(scale, 0.0)
-    notes[52 + suit, _UNRUFFED] = pick(is_trump, 0.0, (1.0 - ruffed) * ending)
+        notes[FULL_DECK + suit, _BASE + intent], notes[FULL_DECK + suit, _SCALE + intent] = (
+            base,
+            max(scale, 0.0),
+        )
+    notes[FULL_DECK + suit, _UNRUFFED] = pick(is_trump, 0.0, (1.0 - ruffed) * ending)
 
 
 @helper
@@ -92,7 +96,7 @@ def _weigh_card(spot: Spot, card: int, tricks: int, weights: Floats, notes: Floa
     guarded = misses(unseen, held, max(higher - guards, 0))
     terms = master, guarded, height, height * (guards == 0), 1.0 * (own & above(card) != 0)
 
-    kind, row = _kind_of(spot, suit), np.uint64(52 + suit)
+    kind, row = _kind_of(spot, suit), np.uint64(FULL_DECK + suit)
     ducking = notes[row, _BASE] + _weighed(terms, weights, w.start_of(kind, 0) + 1)
     trying = notes[row, _BASE + 1] + _weighed(terms, weights, w.start_of(kind, 1) + 1)
     return Chances(

@@ -4,7 +4,8 @@ import numpy as np
 
 from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, pick, popcount, suit_mask, suit_of
 from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import Spot, spot_at, still_needs
+from ascenseur.batch.layout import Spot, is_bidding, spot_at, still_needs
+from ascenseur.batch.rules import KernelRules
 from ascenseur.search.rollouts import distinct_cards
 
 from . import weights as w
@@ -17,20 +18,20 @@ _NO_MOVE = -(2**63)
 
 
 @kernel
-def choose(words: Ints, players: int, weight_sets: Floats, goals: Floats) -> Ints:
+def choose(words: Ints, rules: KernelRules, weight_sets: Floats, goals: Floats) -> Ints:
     moves, notes = np.empty(words.shape[1], np.int64), np.empty(NOTES_SHAPE)
     for row in range(len(moves)):
-        moves[row] = _best_move(spot_at(words, row, players), weight_sets, goals, notes)
+        moves[row] = _best_move(spot_at(words, row, rules), weight_sets, goals, notes)
     return moves
 
 
 @helper
 def _best_move(spot: Spot, weight_sets: Floats, goals: Floats, notes: Floats) -> int:
-    options = pick(spot.step < spot.players, spot.legal, distinct_cards(spot))
+    options = pick(is_bidding(spot), spot.legal, distinct_cards(spot))
     if options & options - 1 == 0:
         return lowest_bit(options)
     weights = weight_sets[int(spot.hand_size > w.LONGEST_USUAL_HAND)]
-    if spot.step < spot.players:
+    if is_bidding(spot):
         return _best_bid(spot, weights, goals, notes)
     return _best_card(spot, options, weights, goals, notes)
 
@@ -49,7 +50,10 @@ def _surplus(spot: Spot) -> float:
 def _best_bid(spot: Spot, weights: Floats, goals: Floats, notes: Floats) -> int:
     surplus = _surplus(spot)
     count = count_cards(spot, spot.hand_size, surplus, weights, notes)
-    leads, share = pick(spot.step == 0, count.on_lead, 0.0), (spot.hand_size - 1) / spot.players
+    leads, share = (
+        pick(spot.leader == spot.seat, count.on_lead, 0.0),
+        (spot.hand_size - 1) / spot.players,
+    )
     ceded = weights[w.BID_HUNGER] * surplus
     least = weights[w.LEAD_DUCK] * leads + weights[w.BID_DUCK] * share - ceded
     most = weights[w.LEAD_TRY] * leads + weights[w.BID_TRY] * share - ceded

@@ -57,7 +57,7 @@ def _usual_round(rng: np.random.Generator) -> Rules:
 
 def _long_round(rng: np.random.Generator) -> Rules:
     players = int(rng.choice([3, 3, 4]))
-    hand_size = int(rng.integers(LONGEST_USUAL_HAND, 52 // players)) + 1
+    hand_size = int(rng.integers(LONGEST_USUAL_HAND, Rules(players).largest_hand)) + 1
     return Rules(players, schedule=[hand_size], trump="turned" if rng.random() < 0.75 else "none")
 
 

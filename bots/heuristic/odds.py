@@ -4,17 +4,20 @@ import numpy as np
 
 from ascenseur.batch.bits import Floats
 from ascenseur.batch.jit import helper
+from ascenseur.engine.cards import FULL_DECK
 
 
 def _chances_of_none() -> Floats:
-    unseen, held, drawn = np.ogrid[:52, :52, :26]
+    unseen, held, drawn = np.ogrid[:FULL_DECK, :FULL_DECK, :26]
     each = (1 - held / np.maximum(unseen - drawn, 1)).clip(0, 1)
-    table: Floats = np.concatenate([np.ones((52, 52, 1)), each.cumprod(axis=2)], axis=2)
+    table: Floats = np.concatenate(
+        [np.ones((FULL_DECK, FULL_DECK, 1)), each.cumprod(axis=2)], axis=2
+    )
     return table
 
 
 _NONE = _chances_of_none()
-_ONE_OVER = 1 / np.arange(53).clip(min=1)
+_ONE_OVER = 1 / np.arange(FULL_DECK + 1).clip(min=1)
 
 
 @helper

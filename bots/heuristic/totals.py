@@ -6,14 +6,14 @@ is treated as a bell curve with that sum's mean and variance.
 """
 
 import math
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ascenseur.batch.bits import Floats
 from ascenseur.batch.jit import helper
-from ascenseur.engine.scoring import NAMED_TABLES, PointsTable
+from ascenseur.engine.rules import Rules
 
 # A goal's fields: the tricks to aim at, their points, and then in pairs what each further trick
 # over and each further trick short changes.
@@ -78,10 +78,14 @@ def _smooth_step(distance: float, width: float) -> float:
     return 0.5 + 0.5 * distance / math.sqrt(distance * distance + width)
 
 
-@cache
-def goals(scoring: str | PointsTable) -> Floats:
+@lru_cache(maxsize=256)
+def goals(rules: Rules) -> Floats:
     """`[bid, won, tricks left, field]`, with only the misses at which this scoring changes."""
-    table = NAMED_TABLES[scoring] if isinstance(scoring, str) else scoring
+    return _goals(rules.points_table)
+
+
+@lru_cache(maxsize=64)
+def _goals(table: tuple[tuple[int, ...], ...]) -> Floats:
     side = len(table)
     planned = np.zeros((side, side, side, OVER + 2 * _FURTHEST_MISS))
     for bid, points in enumerate(table):

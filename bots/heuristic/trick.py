@@ -2,7 +2,8 @@
 
 from ascenseur.batch.bits import Floats, pick, popcount, suit_mask, suit_of
 from ascenseur.batch.jit import helper
-from ascenseur.batch.layout import Spot, beats, is_void, left_of, still_needs
+from ascenseur.batch.layout import Spot, is_void, still_needs
+from ascenseur.batch.rules import beats, left_of
 
 from . import weights as w
 from .odds import clipped, misses

@@ -7,15 +7,8 @@ import pytest
 from ascenseur.bots.expert.decisions import decisions_in
 from ascenseur.bots.expert.features import CARD_CHOICES, ONE
 from ascenseur.bots.expert.network import shipped
-from ascenseur.bots.expert.tells import (
-    MAX_CLUES,
-    SHAPE,
-    STEPS,
-    Lesson,
-    believe,
-    correction,
-    list_clues,
-)
+from ascenseur.bots.expert.tells import MAX_CLUES, SHAPE, STEPS, believe, list_clues
+from ascenseur.bots.expert.training.lessons import Lesson, correction
 
 import ascenseur as asc
 from ascenseur.batch.jit import kernel
@@ -28,10 +21,11 @@ NO_TELLS = np.zeros(SHAPE, np.int8)
 
 
 @kernel
-def _beliefs(words, players, tells):
+def _beliefs(words, rules, tells):
+    players = rules.players
     clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((words.shape[1], players, 52))
     for row in range(len(chances)):
-        spot = spot_at(words, row, players)
+        spot = spot_at(words, row, rules)
         believe(spot, clues[: list_clues(spot, words, row, clues)], tells, chances[row])
     return chances
 
@@ -51,7 +45,7 @@ def chances_of_the_truth(views, finished, tells):
     players = views.rules.players
     seats, cards = finished.plays[:, views.moves_made[0] - players :].transpose(2, 0, 1)
     steps, rows = (seats - views.seat[:, None]) % players, np.arange(len(views))[:, None]
-    return _beliefs(views.words, players, tells)[rows, steps, cards][steps > 0]
+    return _beliefs(views.words, views.kernel_rules, tells)[rows, steps, cards][steps > 0]
 
 
 def gain_in_log_likelihood(spec, tells):
@@ -64,7 +58,7 @@ def gain_in_log_likelihood(spec, tells):
 def test_each_card_is_in_one_place_and_the_truth_is_never_ruled_out(players, cards):
     moments, finished = played_by("random", 1, players, cards)
     for views in moments[players::5]:
-        places = _beliefs(views.words, players, shipped().tells).sum(axis=1)
+        places = _beliefs(views.words, views.kernel_rules, shipped().tells).sum(axis=1)
         assert np.isclose(places, np.rint(places), atol=1e-3).all()
         assert (chances_of_the_truth(views, finished, shipped().tells) > 0).all()
 

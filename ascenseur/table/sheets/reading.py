@@ -122,7 +122,7 @@ def _line(
         bids.append(entry.bid)
         tricks.append(entry.tricks)
     cards = written.cards if has_cards else sum(tricks)
-    most = min(52 // len(names), len(rules.points_table) - 1)
+    most = min(rules.largest_hand, rules.largest_scored_hand)
     if cards is None or not 1 <= cards <= most:
         given = "blank" if cards is None else cards
         raise BadInput(f"{where}: the cards in a hand must be from 1 to {most}, not {given}")

@@ -13,6 +13,7 @@ from ...batch import layout as at
 from ...batch.bits import Ints
 from ...batch.jit import kernel
 from ...batch.kernels import count_illegal
+from ...batch.rules import bidding_places
 from ...batch.views import Bytes
 from ...engine.cards import Suit
 from ...errors import BadInput
@@ -64,7 +65,9 @@ def _round_rows(
             "round": np.full(rows, index, np.int16),
             "hand_size": np.full(rows, hand_size, np.int8),
             "seat": seat,
-            "position": (seat - np.int8(rules.dealer(index) + 1)) % np.int8(players) + np.int8(1),
+            "position": np.tile(
+                bidding_places(rules)[rules.dealer(index)].astype(np.int8) + 1, games
+            ),
             "bot": pa.DictionaryArray.from_arrays(batch.lineups.ravel().astype(np.int16), names),
             "trump": pa.DictionaryArray.from_arrays(trump, [str(s) for s in Suit], mask=trump < 0),
             "turned": pa.array(turned, mask=turned < 0),

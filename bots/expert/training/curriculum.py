@@ -45,7 +45,9 @@ def draw_table(rng: np.random.Generator, decisions: int, past_selves: Sequence[A
 def _draw_rules(rng: np.random.Generator) -> Rules:
     players = _one_of(PLAYERS, rng)
     peak = max(Rules(players).hand_sizes)
-    hand_size = int(rng.integers(1, (peak if rng.random() < 0.8 else 52 // players) + 1))
+    hand_size = int(
+        rng.integers(1, (peak if rng.random() < 0.8 else Rules(players).largest_hand) + 1)
+    )
     trump = "turned" if rng.random() < 0.93 else "spades"
     if rng.random() < (0.65 if hand_size == peak else 0.06):
         trump = "none"

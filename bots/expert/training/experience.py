@@ -11,7 +11,7 @@ from ascenseur.research import BatchEnv, Step, to_actions
 
 from ..decisions import decisions_in
 from ..features import stake
-from ..tells import Lesson
+from .lessons import Lesson
 from .model import judge, whole_tells
 
 torch: Any = import_extra("torch", "train")

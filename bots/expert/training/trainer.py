@@ -13,10 +13,10 @@ from ascenseur.errors import import_extra
 
 from ..network import Network
 from ..policy import Policy
-from ..tells import correction
 from . import checkpoint
 from .curriculum import draw_table
 from .experience import play, pooled
+from .lessons import correction
 from .model import new_model, new_optimisers, quantised, restore
 from .ppo import SHARES, learn
 from .settings import Settings
