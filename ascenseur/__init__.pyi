@@ -6,6 +6,7 @@ from .bidding.bench import bench_bidders as bench_bidders
 from .engine.cards import Card as Card
 from .engine.cards import Rank as Rank
 from .engine.cards import Suit as Suit
+from .engine.game import Game as Game
 from .engine.game import GameRecord as GameRecord
 from .engine.player import Player as Player
 from .engine.round import Round as Round

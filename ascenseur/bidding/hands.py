@@ -31,7 +31,9 @@ class Hands:
 
     def tricks_after(self, rows: Ints, bids: Ints, player: BotSeats, field: BotSeats) -> Ints:
         """The tricks that the seat takes if it makes `bids` on the hands in `rows`."""
-        return play_on(self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field)
+        return tricks_if_bid(
+            self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field
+        )
 
 
 def deal_hands(
@@ -53,7 +55,7 @@ def deal_hands(
                     yield Hands(rounds.views(), rounds.dealt.T, rounds.round_keys, numbers[part])
 
 
-def play_on(
+def tricks_if_bid(
     views: ViewBatch,
     rows: Ints,
     bids: Ints,

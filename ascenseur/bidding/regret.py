@@ -14,7 +14,7 @@ from ..batch.views import ViewBatch, moves_in
 from ..players.seats import BotSeats
 from ..search.inference import resampled
 from ..search.sampling import any_cards, sample_hands
-from .hands import play_on
+from .hands import tricks_if_bid
 
 _UNEXPLAINED = 1e-9  # the weight of a deal in which the field bids otherwise
 _CLOSE_CALL = 2.5  # standard errors
@@ -67,7 +67,9 @@ class Judge:
             rows, bids = np.nonzero(wanted[active])
             made = bids.repeat(samples)
             deals = hands[rows].reshape(len(made), -1), play_keys[rows].ravel()
-            tricks = play_on(views, rows.repeat(samples), made, *deals, self.player, self.field)
+            tricks = tricks_if_bid(
+                views, rows.repeat(samples), made, *deals, self.player, self.field
+            )
             points[active[rows], bids] = points_of(
                 views.rules, views.hand_size[0], made, tricks
             ).reshape(-1, samples)

@@ -1,11 +1,11 @@
 """One game on the readable engine."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
-from ..engine.game import GameRecord, totals_after
-from ..engine.round import Round
+from ..engine.game import Game, GameRecord
+from ..engine.player import legal_move_of
 from ..engine.rules import Rules, rules_or_classic
-from ..engine.seeds import checked_seed
 from ..errors import BadInput
 from .loading import load_bot
 from .names import Bot, by_name
@@ -27,20 +27,23 @@ def play_game(
     rules = rules_or_classic(rules, len(named))
     if len(named) != rules.players:
         raise BadInput(f"these rules need {rules.players} players, not {len(named)}")
-    seed = checked_seed(seed)
-    seated = [load_bot(bot) for bot in named.values()]
-    rounds: list[Round] = []
-    for index in range(len(rules.hand_sizes)):
-        totals = totals_after(rounds, rules.players)
-        position = Round.deal(rules, seed, index, block=block, totals=totals)
-        while (seat := position.to_act) is not None:
-            view = position.view(seat, seed, block=block, replay=replay)
-            if view.legal_bids:
-                position = position.bid(seated[seat].bid(view))
-            else:
-                position = position.play(seated[seat].play(view))
-        for seat, player in enumerate(seated):
+    game = Game(rules, seed, named, block=block, replay=replay)
+    seated = {seat: load_bot(bot) for seat, bot in enumerate(named.values())}
+    return play_on(game, seated).record()
+
+
+def play_on(game: Game, players: Mapping[int, Any]) -> Game:
+    """Let `players`, by seat, move until the game ends or it is the turn of another seat."""
+    while (seat := game.to_act) is not None and seat in players:
+        game = move_among(game, legal_move_of(players[seat], game.view(seat)), players)
+    return game
+
+
+def move_among(game: Game, move: int, players: Mapping[int, Any]) -> Game:
+    """Make a move. If it ends a round, show that to the `players` that learn."""
+    after = game.move(move)
+    if len(after.rounds) > len(game.rounds):
+        for seat, player in players.items():
             if hasattr(player, "round_over"):
-                player.round_over(position.view(seat, seed, block=block, replay=replay))
-        rounds.append(position)
-    return GameRecord(rules=rules, names=tuple(named), rounds=tuple(rounds))
+                player.round_over(after.view_of_last_round(seat))
+    return after

@@ -5,12 +5,13 @@ from typing import Any, ClassVar
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from ..engine.game import Game
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import unknown
 from ..reporting.views import describe
 from .encoding import ACTIONS
-from .episode import Episode, observation_space
+from .single_table import checked_action, observation_space, observe
 
 
 class AscenseurEnv(AECEnv):  # type: ignore[misc]
@@ -21,7 +22,9 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
         "render_modes": ["ansi"],
         "is_parallelizable": False,
     }
+    agents: list[str]
     agent_selection: str
+    _game: Game
     terminations: dict[str, bool]
     _cumulative_rewards: dict[str, int]
 
@@ -45,36 +48,37 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         if seed is None:
-            self._begin(self._episode.seed, self._episode.block + 1)
+            self._begin(self._game.seed, self._game.block + 1)
         else:
             self._begin(checked_seed(seed), 0)
 
     def observe(self, agent: str) -> dict[str, Any]:
-        return self._episode.observe(self.possible_agents.index(agent))
+        return observe(self._game, self.possible_agents.index(agent))
 
     def step(self, action: Any) -> None:
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        finished = self._episode.make(self._episode.move_of(action))
+        before, self._game = self._game, self._game.move(checked_action(self._game, action))
         self._cumulative_rewards[self.agent_selection] = 0
-        self.rewards = dict(
-            zip(self.agents, finished.scores if finished else [0] * 7, strict=False)
-        )
-        self.terminations = dict.fromkeys(self.agents, self._episode.position.is_over)
-        self.agent_selection = self.possible_agents[self._episode.position.to_act or 0]
+        self.rewards = {
+            agent: self._game.totals[seat] - before.totals[seat]
+            for seat, agent in enumerate(self.agents)
+        }
+        self.terminations = dict.fromkeys(self.agents, self._game.is_over)
+        self.agent_selection = self.possible_agents[self._game.to_act or 0]
         self._accumulate_rewards()
 
     def render(self) -> str:
-        return describe(self._episode.view(self._episode.position.to_act or 0))
+        return describe(self._game.view(self._game.to_act or 0))
 
     def close(self) -> None:
         pass
 
     def _begin(self, seed: int, block: int) -> None:
-        self._episode = Episode(self.rules, seed, block)
+        self._game = Game(self.rules, seed, block=block)
         self.agents = list(self.possible_agents)
-        self.agent_selection = self.agents[0]
+        self.agent_selection = self.agents[self._game.to_act or 0]
         self.rewards = dict.fromkeys(self.agents, 0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0)
         self.terminations = dict.fromkeys(self.agents, False)

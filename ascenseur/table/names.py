@@ -1,6 +1,11 @@
 """Players' names, as people type them."""
 
 import unicodedata
+from collections.abc import Iterable
+
+from ..errors import BadInput
+
+LONGEST_NAME = 40
 
 
 def tidy(text: str) -> str:
@@ -12,3 +17,13 @@ def tidy(text: str) -> str:
 def name_key(name: str) -> str:
     """Equal for two ways of writing the same player's name."""
     return tidy(name).casefold()
+
+
+def checked_names(names: Iterable[str]) -> list[str]:
+    """Newly typed names, tidied. They must be different, and short enough for a sheet."""
+    tidied = [tidy(name) for name in names]
+    if not all(tidied) or len(set(map(name_key, tidied))) < len(tidied):
+        raise BadInput("each player needs a different name")
+    if any(len(name) > LONGEST_NAME for name in tidied):
+        raise BadInput(f"a name may have up to {LONGEST_NAME} characters")
+    return tidied

@@ -1,4 +1,4 @@
-"""A person's game against bots, which is saved after each of their moves."""
+"""The file in which a person's game against bots is kept."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from ..engine.game import totals_after
-from ..engine.round import Round
+from ..engine.game import Game
 from ..engine.rules import Rules
 from ..engine.seeds import checked_seed
 from ..errors import AscenseurError, BadInput, whole_number
@@ -42,15 +41,12 @@ class SavedGame:
                 f"{self.rules.players} players need one bot for every other seat, or "
                 f"{self.rules.players - 1} bots, not {len(self.bots)}"
             )
-        rounds: list[Round] = []
-        for moves in self.moves:
-            if rounds and not rounds[-1].is_over:
-                raise BadInput(f"round {len(rounds)} stops before its last card")
-            rounds.append(self.deal(rounds).after(moves))
+        game = Game(self.rules, self.seed)
+        for index, moves in enumerate(self.moves):
+            if len(game.rounds) < index:
+                raise BadInput(f"round {index} stops before its last card")
+            game.round.after(moves)  # a round's moves must not run on into the next
+            game = game.after(moves)
 
     def save(self, path: Path) -> None:
         write_text(path, versioned_json(FORMAT, VERSION, self))
-
-    def deal(self, earlier: list[Round]) -> Round:
-        totals = totals_after(earlier, self.rules.players)
-        return Round.deal(self.rules, self.seed, len(earlier), totals=totals)

@@ -12,14 +12,13 @@ import attrs
 from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 from ..errors import BadInput
 from ..table import saves
-from ..table.names import name_key, tidy
-from ..table.scorebook import Entry, Numbers, Scorebook
+from ..table.names import checked_names, tidy
+from ..table.scorebook import BarredBid, Numbers, Scorebook, TricksDoNotAddUp, Turn
 from ..table.sheet import result_line
 from .prompts import Quit, as_number, ask, say
 
 _HELP = "Type a number, or: undo, fix ROUND, names, table, quit."
 _RECENT_ROUNDS = 5
-_LONGEST_NAME = 40
 
 
 class _Interrupted(Exception):
@@ -57,7 +56,7 @@ def _new_book(rules: dict[str, Any]) -> Scorebook:
     while True:
         names = _ask_names(rules.get("players"))
         try:
-            return Scorebook(Rules(**{**rules, "players": len(names)}), names)
+            return Scorebook.new(names, rules)
         except BadInput as error:
             say(f"That will not do: {error}.")
 
@@ -79,12 +78,12 @@ def _ask_names(players: int | None) -> list[str]:
             say(f"A game needs {players or f'{MIN_PLAYERS} to {MAX_PLAYERS}'} players.")
         elif len(names + given) > (players or MAX_PLAYERS):
             say(f"That makes more than {players or MAX_PLAYERS} players.")
-        elif len(set(map(name_key, names + given))) < len(names + given):
-            say("Each player needs a different name.")
-        elif max(map(len, given)) > _LONGEST_NAME:
-            say(f"A name may have up to {_LONGEST_NAME} characters.")
         else:
-            names += given
+            try:
+                names = checked_names(names + given)
+            except BadInput as error:
+                say(f"{_sentence(error)}.")
+                continue
             if players is None and len(given) >= MIN_PLAYERS:
                 break
     return names
@@ -100,7 +99,7 @@ class _Keeper:
         while True:
             with suppress(_Interrupted):
                 if not self.book.is_over:
-                    self._take_entry(self.book.rounds()[-1])
+                    self._take_entry(self.book.turn)
                     continue
                 sheet = self.book.sheet()
                 say(f"\n{sheet.table().as_text()}\n")
@@ -109,26 +108,20 @@ class _Keeper:
                     say("The game is over, so there is no number to enter.")
                 return
 
-    def _take_entry(self, now: Entry) -> None:
-        rules, index = self.book.rules, now.round_index
-        cards, order = rules.hand_sizes[index], self.book.bidding_order(index)
-        if self._announced != index:
-            self._announce(index)
-        if None in now.bids:
-            seat = next(seat for seat in order if now.bids[seat] is None)
-            others = sum(filter(None, now.bids))
-            forbidden = rules.forbidden_bid(cards, others) if seat == order[-1] else None
-            note = "" if forbidden is None else f" (not {forbidden})"
-            bid = self._number(f"{self.book.names[seat]} bids{note}: ", cards, forbidden)
-            self._enter(attrs.evolve(now, bids=_with(now.bids, seat, bid)))
-            return
-        seat = next(seat for seat in order if now.tricks[seat] is None)
-        won = self._number(f"{self.book.names[seat]} bid {now.bids[seat]}, and took: ", cards)
-        tricks = _with(now.tricks, seat, won)
-        if None not in tricks and not self._add_up(tricks, cards):
-            say("Enter this round's tricks again.")
-            tricks = [None] * len(tricks)
-        self._enter(attrs.evolve(now, tricks=tricks))
+    def _take_entry(self, turn: Turn) -> None:
+        if self._announced != turn.round_index:
+            self._announce(turn.round_index)
+        note = "" if turn.barred is None else f" (not {turn.barred})"
+        question = f"bids{note}" if turn.bid is None else f"bid {turn.bid}, and took"
+        number, insists = self._number(f"{self.book.names[turn.seat]} {question}: ", turn.cards)
+        try:
+            self.book.enter(number, was_played=insists)
+        except BarredBid as error:
+            say(f"{_sentence(error)}. If it was played so, type {number}!")
+        except TricksDoNotAddUp as error:
+            say(f"{_sentence(error)}.\nEnter this round's tricks again.")
+            self.book.clear_tricks()
+        self.book.save(self.path)
 
     def _announce(self, index: int) -> None:
         rules, self._announced = self.book.rules, index
@@ -141,30 +134,14 @@ class _Keeper:
         deal = f"{self.book.names[rules.dealer(index)]} deals {cards} card{'s' * (cards > 1)} each"
         say(f"\nRound {index + 1} of {len(rules.hand_sizes)}: {deal}; {trumps}.")
 
-    def _add_up(self, tricks: Numbers, cards: int) -> bool:
-        if (total := sum(filter(None, tricks))) != cards:
-            say(f"The tricks add up to {total}, but must add up to {cards}.")
-        return total == cards
-
-    def _enter(self, entry: Entry) -> None:
-        self.book.entries.append(entry)
-        self.book.save(self.path)
-
-    def _number(
-        self, prompt: str, cards: int, forbidden: int | None = None, default: int | None = None
-    ) -> int:
+    def _number(self, prompt: str, cards: int, default: int | None = None) -> tuple[int, bool]:
+        """The number typed, and whether "!" follows it."""
         while True:
             answer = self._answer(prompt)
             number = as_number(answer.removesuffix("!")) if answer else default
-            if number is None or number > cards:
-                say(f"Give a number from 0 to {cards}. ('help' lists the commands.)")
-            elif number == forbidden and not answer.endswith("!"):
-                say(
-                    f"The hook forbids {number}: the bids would add up to {cards}. "
-                    f"If it was played so, type {number}!"
-                )
-            else:
-                return number
+            if number is not None and number <= cards:
+                return number, answer.endswith("!")
+            say(f"Give a number from 0 to {cards}. ('help' lists the commands.)")
 
     def _answer(self, prompt: str) -> str:
         """What is typed, unless it is a command."""
@@ -175,7 +152,7 @@ class _Keeper:
         elif command == "fix":
             self._fix(argument)
         elif command == "names":
-            self.book.names = _ask_names(self.book.rules.players)
+            self.book.rename(_ask_names(self.book.rules.players))
             self.book.save(self.path)
         elif command == "table":
             say(self.book.sheet().table().as_text())
@@ -186,10 +163,11 @@ class _Keeper:
         raise _Interrupted
 
     def _undo(self) -> None:
-        if not self.book.entries:
-            say("There is nothing to undo. ('names' changes the names.)")
+        try:
+            undone = self.book.undo()
+        except BadInput as error:
+            say(f"{_sentence(error)}. ('names' changes the names.)")
             return
-        undone = self.book.entries.pop()
         self.book.save(self.path)
         say(f"Undone: the last entry, in round {undone.round_index + 1}.")
 
@@ -201,22 +179,27 @@ class _Keeper:
         old, cards = rounds[number - 1], self.book.rules.hand_sizes[number - 1]
         say(f"Correcting round {number}. Enter keeps the number in brackets.")
         bids = self._ask_again(old.bids, "bid", number - 1)
-        tricks = self._ask_again(old.tricks, "took", number - 1)
-        while None not in tricks and not self._add_up(tricks, cards):
+        tricks = old.tricks
+        while True:
             tricks = self._ask_again(tricks, "took", number - 1)
-        if None not in bids and self.book.rules.forbidden_bid(cards, sum(filter(None, bids))) == 0:
+            try:
+                self.book.correct(number - 1, bids, tricks)
+                break
+            except TricksDoNotAddUp as error:
+                say(f"{_sentence(error)}.")
+        self.book.save(self.path)
+        if self.book.breaks_hook(number - 1):
             say(f"Note: the bids add up to {cards}, which the hook forbids.")
-        self._enter(Entry(number - 1, bids, tricks))
         self._announced = None
 
     def _ask_again(self, numbers: Numbers, verb: str, index: int) -> Numbers:
-        cards = self.book.rules.hand_sizes[index]
+        cards, answers = self.book.rules.hand_sizes[index], list(numbers)
         for seat in self.book.bidding_order(index):
             if (old := numbers[seat]) is not None:
-                new = self._number(f"{self.book.names[seat]} {verb} [{old}]: ", cards, default=old)
-                numbers = _with(numbers, seat, new)
-        return numbers
+                prompt = f"{self.book.names[seat]} {verb} [{old}]: "
+                answers[seat], _ = self._number(prompt, cards, default=old)
+        return answers
 
 
-def _with(numbers: Numbers, seat: int, number: int) -> Numbers:
-    return [*numbers[:seat], number, *numbers[seat + 1 :]]
+def _sentence(error: BadInput) -> str:
+    return str(error)[0].upper() + str(error)[1:]

@@ -12,8 +12,7 @@ from ..batch.bits import Floats, Ints
 from ..batch.rounds import RoundBatch
 from ..batch.rules import points_of
 from ..batch.views import Bytes
-from ..engine.game import GameRecord, totals_after, with_forfeits
-from ..engine.round import Round
+from ..engine.game import Game, GameRecord
 from ..engine.rules import Rules
 from .faults import FaultReport
 
@@ -133,11 +132,10 @@ class GameBatch:
     def record(self, game: int, names: Sequence[str]) -> GameRecord:
         """One game, played again on the readable engine."""
         row, block = game - self.games.start, game // self.games_a_block
-        faults = tuple(report.fault for report in self.faults if report.game == game)
-        rounds: list[Round] = []
+        faults = [report.fault for report in self.faults if report.game == game]
+        seated = [names[entrant] for entrant in self.lineups[row]]
+        replayed = Game(self.rules, self.seed, seated, block=block)
         for index, span in enumerate(move_spans(self.rules)):
-            totals = totals_after(rounds, self.rules.players)
-            dealt = Round.deal(self.rules, self.seed, index, block=block, totals=totals)
-            rounds.append(with_forfeits(dealt.after(self.moves[row, span].tolist()), faults))
-        seated = tuple(names[entrant] for entrant in self.lineups[row])
-        return GameRecord(rules=self.rules, names=seated, rounds=tuple(rounds), faults=faults)
+            replayed = replayed.with_faults(each for each in faults if each.round_index == index)
+            replayed = replayed.after(self.moves[row, span].tolist())
+        return replayed.record()
