@@ -1,8 +1,5 @@
 """The built-in bots, which specs name as `random`, `heuristic`, `montecarlo` and `expert`."""
 
-from .expert.bot import ExpertBot
-from .heuristic import HeuristicBot
-from .montecarlo import MonteCarloBot
-from .uniform import RandomBot
+import lazy_loader
 
-__all__ = ["ExpertBot", "HeuristicBot", "MonteCarloBot", "RandomBot"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

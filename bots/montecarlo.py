@@ -1,16 +1,21 @@
 """The search bot."""
 
+from typing import Any
+
 import numpy as np
 
-from ascenseur import ViewBatch
-from ascenseur.batch.bits import Ints
-from ascenseur.batch.player import BatchBot, as_batch_player, legal_moves_of
-from ascenseur.engine.cards import FULL_DECK
-from ascenseur.errors import truth_value
-from ascenseur.players.loading import load_bot
-from ascenseur.players.names import Bot
-from ascenseur.search.inference import Inference, bids_like
-from ascenseur.search.rollouts import Search
+from ascenseur import ViewBatch, load_bot
+from ascenseur.botkit import (
+    FULL_DECK,
+    BatchBot,
+    Inference,
+    Ints,
+    Search,
+    as_batch_player,
+    bids_like,
+    legal_moves_of,
+    truth_value,
+)
 
 from .one_card import one_card_bids
 
@@ -26,7 +31,7 @@ class MonteCarloBot(BatchBot):
     def __init__(
         self,
         samples: int = 1600,
-        rollout: Bot = "heuristic",
+        rollout: Any = "heuristic",
         objective: str = "margin",
         inference: bool = True,
     ) -> None:

@@ -10,10 +10,17 @@ from functools import lru_cache
 import numpy as np
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.batch.bits import Floats, Ints, lowest_bit, suit_mask, suit_of
-from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.rules import beats
-from ascenseur.engine.cards import FULL_DECK
+from ascenseur.botkit import (
+    FULL_DECK,
+    Floats,
+    Ints,
+    beats,
+    helper,
+    kernel,
+    lowest_bit,
+    suit_mask,
+    suit_of,
+)
 
 # How likely an opponent is to make the bid that calculation would not, next to the one it would.
 FLOOR = 0.02

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from ascenseur.batch.bits import Ints
-from ascenseur.batch.draws import any_bit
-from ascenseur.batch.jit import kernel
-from ascenseur.batch.player import BatchBot
-from ascenseur.batch.views import ViewBatch
+from ascenseur import ViewBatch
+from ascenseur.botkit import BatchBot, Ints, any_bit, kernel
 
 
 class RandomBot(BatchBot):

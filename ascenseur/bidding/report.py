@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..reporting.pages import Chart, legend, line_style, render
+from ..reporting.charts import Chart, legend, line_style
+from ..reporting.pages import render
 from . import display
 from .results import BenchResult, BidderResult, standing
 

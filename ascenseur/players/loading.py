@@ -136,3 +136,21 @@ def _bidder_of_spec(text: str) -> Any:
     if spec.kind != "exec" and _takes_a_view(target := find_target(spec, "bidder", known)):
         return partial(target, **keyword_arguments(target, spec.parameters))
     return factory_of(text)
+
+
+def definition_of(bot: Bot) -> type:
+    while isinstance(bot, partial | Pairing):
+        bot = bot.func if isinstance(bot, partial) else bot.player
+    definition: type = bot if hasattr(bot, "__qualname__") else type(bot)
+    return definition
+
+
+def is_built_in(bot: Bot) -> bool:
+    """Whether all its code is the project's own, which needs no process to contain it."""
+    if not isinstance(bot, str):
+        return False
+    known = registered(BIDDERS, BOTS)
+    spec = parse_spec(bot, tuple(known))
+    nested = [spec.parameters[key] for key in ("rollout", "bidder") if key in spec.parameters]
+    is_ours = spec.where in known and known[spec.where].module.startswith("ascenseur.bots")
+    return spec.kind == "registered" and is_ours and all(map(is_built_in, nested))

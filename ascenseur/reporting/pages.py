@@ -1,37 +1,15 @@
-"""Self-contained HTML pages, and the charts in them."""
+"""Self-contained HTML, from templates."""
 
-import io
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
 
-from .tables import Table
 from .text import printable
-
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_DASHES = ("-", "--", ":", "-.")
-_CHART_STYLE = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "ascenseur",
-    "text.parse_math": False,
-    "font.family": "sans-serif",
-    "font.size": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
-}
 
 
 def render(template: Path, **values: Any) -> str:
-    """Fill a template, which may extend `page.html`. Every value is escaped."""
+    """Fill a template, which may use `page.html` and `parts.html`. Every value is escaped."""
     loader = jinja2.FileSystemLoader([template.parent, Path(__file__).parent])
     pages = jinja2.Environment(
         loader=loader,
@@ -40,61 +18,5 @@ def render(template: Path, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(table=_table, printable=printable)
+    pages.filters.update(printable=printable)
     return pages.get_template(template.name).render(values)
-
-
-def _table(table: Table) -> Markup:
-    return Markup(table.as_html())
-
-
-def line_style(index: int) -> dict[str, Any]:
-    dash = _DASHES[index // len(_COLOURS) % len(_DASHES)]
-    return {
-        "color": _COLOURS[index % len(_COLOURS)],
-        "linestyle": dash,
-        "marker": "o",
-        "markersize": 3,
-    }
-
-
-def label(name: str) -> str:
-    """A name, short enough for a chart."""
-    name = printable(name)
-    return name if len(name) <= 26 else name[:25] + "…"
-
-
-class Chart:
-    """Draw on `with chart.axes() as axes`, and put the chart itself in a template."""
-
-    def __init__(self, height: float = 3.2) -> None:
-        self._height, self._svg = height, ""
-
-    @contextmanager
-    def axes(self) -> Iterator[Any]:
-        import matplotlib
-        from matplotlib.figure import Figure
-
-        with matplotlib.rc_context(_CHART_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-            warnings.filterwarnings("ignore", "Glyph")  # the browser draws text in its own fonts
-            figure = Figure(figsize=(5.2, self._height), layout="constrained")
-            yield figure.subplots()
-            svg = io.StringIO()
-            figure.savefig(
-                svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-            )
-        self._svg = svg.getvalue()[svg.getvalue().index("<svg") :]
-
-    def __html__(self) -> str:
-        return self._svg
-
-
-def legend(names: list[str]) -> Markup:
-    """The key to lines drawn with `line_style`, as HTML so that it wraps on a narrow screen."""
-    borders = ("solid", "dashed", "dotted", "double")
-    item = Markup('<span><i style="border-top:3px {} {}"></i>{}</span>')
-    items = (
-        item.format(borders[_DASHES.index(style["linestyle"])], style["color"], printable(name))
-        for name, style in zip(names, map(line_style, range(len(names))), strict=True)
-    )
-    return Markup('<p class="legend">{}</p>').format(Markup(" ").join(items))

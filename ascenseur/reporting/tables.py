@@ -1,10 +1,10 @@
 """One description of a table, shown as text, HTML or CSV. Names stay text in all three."""
 
 import csv
-import html
 import io
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -36,24 +36,6 @@ class Table:
         body.insert(1, "  ".join("-" * width for width in widths))
         return "\n".join([printable(self.title), *body, *map(printable, self.notes)])
 
-    def as_html(self) -> str:
-        def row(tag: str, cells: Sequence[str]) -> str:
-            sides = ["left"] * self.text_columns + ["right"] * len(cells)
-            return "<tr>{}</tr>".format(
-                "".join(
-                    f'<{tag} style="text-align:{side}">{html.escape(printable(cell))}</{tag}>'
-                    for side, cell in zip(sides, cells, strict=False)
-                )
-            )
-
-        body = "".join(row("td", cells) for cells in self.rows)
-        notes = "".join(f'<p class="note">{html.escape(printable(n))}</p>' for n in self.notes)
-        return (
-            f'<p class="caption">{html.escape(printable(self.title))}</p><div class="scroll">'
-            f"<table><thead>{row('th', self.headings)}</thead><tbody>{body}</tbody></table>"
-            f"</div>{notes}"
-        )
-
 
 class Tabular:
     """A result that prints as its tables, in a terminal or in a notebook."""
@@ -70,7 +52,9 @@ class Tabular:
         return "\n\n".join(table.as_text() for table in self.tables())
 
     def _repr_html_(self) -> str:
-        return "".join(table.as_html() for table in self.tables())
+        from .pages import render
+
+        return render(Path(__file__).with_name("notebook.html"), tables=self.tables())
 
 
 def plain_data(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """Reading files as people save them, and writing files so that nothing is lost."""
 
-import codecs
+import io
 import json
 import os
 import re
@@ -16,6 +16,7 @@ from ..errors import BadInput
 PathLike = str | os.PathLike[str]
 
 MAX_TOML_BYTES = 1_000_000
+_UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be")
 
 
 @contextmanager
@@ -27,15 +28,6 @@ def file_errors(action: str, path: PathLike) -> Iterator[None]:
         raise BadInput(f"cannot {action} {path}: {error.strerror or error}") from error
 
 
-def encoding_of(head: bytes) -> str:
-    """The Unicode encoding of a text that starts with `head`."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in head[:2]:
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
 def read_bytes(path: PathLike, limit: int) -> bytes:
     with file_errors("read", path), Path(path).open("rb") as file:
         data = file.read(limit + 1)
@@ -44,17 +36,32 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def decoded(data: bytes, fallback: str = "cp1252") -> str:
-    """Text from UTF-8, UTF-16 or else `fallback`, with `\\n` for every line end."""
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError:
-        text = data.decode(fallback, errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def encodings_of(data: bytes, legacy: tuple[str, ...] = ("cp1252",)) -> list[str]:
+    """The encodings in which `data` is text, the likeliest first: Unicode's, or `legacy` ones."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=[*_UNICODE, *legacy], threshold=1.0)
+    return [match.encoding for match in matches]
+
+
+def decoded(data: bytes, encoding: str) -> str:
+    """With `\\n` for every line end, and no byte-order mark."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
+
+
+def not_text(path: PathLike) -> BadInput:
+    return BadInput(f"{path} is cut off or is not text; save it as UTF-8")
+
+
+def read_text(path: PathLike, limit: int) -> str:
+    data = read_bytes(path, limit)
+    if not (encodings := encodings_of(data)):
+        raise not_text(path)
+    return decoded(data, encodings[0])
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    text = decoded(read_bytes(path, MAX_TOML_BYTES))
+    text = read_text(path, MAX_TOML_BYTES)
     # Text copied from a web page has no-break spaces, which TOML allows only within quotes.
     text = re.sub(
         r"""("(?:\\.|[^"\\\n])*+"?|'[^'\n]*')|\xa0""", lambda found: found[1] or " ", text
@@ -66,7 +73,7 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def read_json(path: PathLike, limit: int) -> Any:
-    text = decoded(read_bytes(path, limit))
+    text = read_text(path, limit)
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:

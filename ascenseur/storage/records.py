@@ -14,11 +14,12 @@ from ..engine.game import Fault, GameRecord, totals_after, with_forfeits
 from ..engine.round import Round
 from ..engine.rules import Rules
 from ..errors import AscenseurError, BadInput, shown
-from .files import PathLike, encoding_of, file_errors, replacing
+from .files import PathLike, encodings_of, file_errors, not_text, replacing
 from .formats import check_format, structured, versioned_json
 
 FORMAT, VERSION = "ascenseur-game", 1
 MAX_LINE = 32_000_000  # characters: room for 1,000 rounds with a fault at every move
+_SAMPLE = 1 << 20  # bytes that show the encoding
 
 
 @attrs.frozen
@@ -86,8 +87,13 @@ def write_records(path: PathLike, records: Iterable[GameRecord]) -> None:
 
 def read_records(path: PathLike) -> Iterator[GameRecord]:
     """The games in a file, one at a time, each checked move by move against its rules."""
-    with file_errors("read", path), Path(path).open("rb") as raw:
-        text = io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(2)), errors="surrogateescape")
+    with file_errors("read", path), Path(path).open("rb", buffering=0) as file:
+        raw = io.BufferedReader(file, _SAMPLE)
+        head = raw.peek(_SAMPLE)
+        # The sample must not end inside a character, and a brace never does.
+        if not (encodings := encodings_of(head[: head.rfind(b"}") & ~1])):
+            raise not_text(path)
+        text = io.TextIOWrapper(raw, encodings[0])
         number = 0
         try:
             while line := text.readline(MAX_LINE + 1):
@@ -98,7 +104,7 @@ def read_records(path: PathLike) -> Iterator[GameRecord]:
                 if line := line.strip("\ufeff\x1a \t\n"):
                     yield _record(line)
         except UnicodeError:
-            raise BadInput(f"{path} is cut off or is not text; save it as UTF-8") from None
+            raise not_text(path) from None
         except AscenseurError as error:
             raise BadInput(f"{path}, line {number}: {error}") from error
 
@@ -114,10 +120,6 @@ def _line(record: GameRecord) -> str:
 
 
 def _record(line: str) -> GameRecord:
-    try:
-        line.encode()
-    except UnicodeEncodeError:  # saved again by an editor that uses Windows-1252
-        line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
     try:
         data = json.loads(line)
     except (ValueError, RecursionError) as error:

@@ -13,11 +13,11 @@ from ..errors import BadInput, number_between, whole_number
 from ..players.names import Bot, by_name
 from ..reporting.tables import Table, Tabular
 from ..stats import BURN_IN, Estimate, SequentialTest
+from .contest import Contest
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
 from .faults import STRIKES, BotFault, FaultLog, Warner
 from .games import GameBatch
-from .job import Job
 from .run import MAX_GAMES
 from .seating import Substitution
 from .tally import Tally
@@ -117,18 +117,18 @@ def compare(
     opponents = list(field) if isinstance(field, list | tuple) else [field]
     if not opponents:
         raise BadInput("the field needs at least one bot")
-    job = _job([a, b], opponents, rules, seed, move_timeout, on_fault)
+    contest = _contest([a, b], opponents, rules, seed, move_timeout, on_fault)
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
-    blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // job.games_a_block)
+    blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // contest.games_a_block)
     test, log = SequentialTest(margin, alpha), FaultLog()
-    names = [entrant.name for entrant in job.entrants]
-    with closing(_play(job, blocks, workers, scheduler)) as parts:
+    names = [entrant.name for entrant in contest.entrants]
+    with closing(_play(contest, blocks, workers, scheduler)) as parts:
         for batch in parts:
             totals = batch.points().sum(axis=0)
             gains = (totals * (batch.lineups == 0)) - (totals * (batch.lineups == 1))
             for gain in gains.reshape(len(batch.blocks), -1).sum(axis=1).tolist():
-                test.add(gain / job.rules.players)
+                test.add(gain / contest.rules.players)
                 if test.verdict != "undecided":
                     break
             log.add(batch.before(test.count).faults)
@@ -136,15 +136,15 @@ def compare(
                 a=names[0],
                 b=names[1],
                 field=tuple(by_name(opponents)),
-                rules=job.rules,
-                seed=job.seed,
+                rules=contest.rules,
+                seed=contest.seed,
                 margin=margin,
                 alpha=alpha,
                 verdict=test.verdict,
                 difference=test.estimate.mean,
                 low=test.estimate.low,
                 high=test.estimate.high,
-                games=test.count * job.games_a_block,
+                games=test.count * contest.games_a_block,
                 faults=dict(log.counts),
                 repeatable=log.is_repeatable,
             )
@@ -169,39 +169,39 @@ def edge(
     progress: Callable[[int, int], object] | None = None,
 ) -> Edge:
     """A's margin in points a round, with one seat of it at a table of B, on duplicate deals."""
-    job = _job([a], [b], rules, seed, move_timeout, on_fault)
-    blocks = -(-whole_number("games", games, 1, MAX_GAMES) // job.games_a_block)
-    tally = Tally(job.rules, 2)
-    with closing(_play(job, blocks, workers, scheduler)) as parts:
+    contest = _contest([a], [b], rules, seed, move_timeout, on_fault)
+    blocks = -(-whole_number("games", games, 1, MAX_GAMES) // contest.games_a_block)
+    tally = Tally(contest.rules, 2)
+    with closing(_play(contest, blocks, workers, scheduler)) as parts:
         for batch in parts:
             tally.add(batch)
             if progress:
-                progress(batch.games.stop, blocks * job.games_a_block)
-    (_, total, squares), rounds = tally.gap_sums(0, 1), len(job.rules.hand_sizes)
-    names = [entrant.name for entrant in job.entrants]
+                progress(batch.games.stop, blocks * contest.games_a_block)
+    (_, total, squares), rounds = tally.gap_sums(0, 1), len(contest.rules.hand_sizes)
+    names = [entrant.name for entrant in contest.entrants]
     return Edge(
         a=names[0],
         b=names[1],
-        rules=job.rules,
-        seed=job.seed,
+        rules=contest.rules,
+        seed=contest.seed,
         **attrs.asdict(Estimate.from_sums(blocks, total / rounds, squares / rounds**2)),
-        games=blocks * job.games_a_block,
+        games=blocks * contest.games_a_block,
         seconds_a_move={name: tally.seconds_a_move(index) for index, name in enumerate(names)},
         faults=dict(tally.faults.counts),
         repeatable=tally.faults.is_repeatable,
     )
 
 
-def _job(
+def _contest(
     candidates: list[Bot],
     field: list[Bot],
     rules: Rules | None,
     seed: int | None,
     move_timeout: float | None,
     on_fault: str,
-) -> Job:
+) -> Contest:
     rules, seed = rules_or_classic(rules), checked_seed(seed)
-    return Job(
+    return Contest(
         rules=rules,
         seed=seed,
         entrants=entrants_of(by_name(candidates + field)),
@@ -212,11 +212,11 @@ def _job(
 
 
 def _play(
-    job: Job, blocks: int, workers: int | None, scheduler: Any
+    contest: Contest, blocks: int, workers: int | None, scheduler: Any
 ) -> Generator[GameBatch, None, None]:
     strikes = Strikes()
     try:
-        yield from play_blocks(job, range(blocks), strikes, Warner(), workers, scheduler)
+        yield from play_blocks(contest, range(blocks), strikes, Warner(), workers, scheduler)
     except Withdrawn as withdrawn:
         last = strikes.reports[-1]
         raise BotFault(

@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import Any
 
-from .backends import InProcess, Timed, open_backend
+from ..workers.backends import InProcess, open_backend
+from ..workers.jobs import Timed
+from .contest import Contest
 from .faults import STRIKES, FaultReport, Warner
 from .games import GameBatch, move_spans
-from .job import Job
-from .referee import StruckOut
+from .referee import Order, Refereeing, StruckOut
 
 # Large orders spread the cost of each step over many rows, and small ones keep the progress bar,
 # the stored run and Ctrl-C prompt. No result depends on the sizes.
@@ -47,15 +48,22 @@ class Strikes:
 
 
 def play_blocks(
-    job: Job, blocks: range, strikes: Strikes, warn: Warner, workers: int | None, scheduler: Any
+    contest: Contest,
+    blocks: range,
+    strikes: Strikes,
+    warn: Warner,
+    workers: int | None,
+    scheduler: Any,
 ) -> Generator[GameBatch, None, None]:
     """Close the generator to end its workers."""
-    if workers is None and scheduler is None and not job.needs_supervision:
-        blocks = yield from _play_while_short(job, blocks, warn)
+    if workers is None and scheduler is None and not contest.needs_supervision:
+        blocks = yield from _play_while_short(contest, blocks, warn)
     if not blocks:
         return
-    backend = open_backend(job, workers, scheduler, warn)
-    smallest = _blocks_in(_FIRST_GAMES, job)
+    backend = open_backend(
+        Refereeing(contest), workers, scheduler, warn, is_trusted=not contest.needs_supervision
+    )
+    smallest = _blocks_in(_FIRST_GAMES, contest)
     size, start = smallest, blocks.start
     pending: deque[Callable[[], Timed]] = deque()
     try:
@@ -65,7 +73,7 @@ def play_blocks(
             while start < blocks.stop and len(pending) < 2 * slots - 1:
                 share = -(-(blocks.stop - start) // (2 * slots - 1))
                 stop = min(start + min(size, max(share, smallest // 2, size // 4)), blocks.stop)
-                pending.append(backend.submit(range(start, stop)))
+                pending.append(backend.submit(Order(range(start, stop))))
                 start = stop
             try:
                 batch, seconds = pending.popleft()()
@@ -75,31 +83,35 @@ def play_blocks(
             for report in batch.faults:
                 warn(report)
             strikes.add(batch.faults)
-            size = max(_next_size(batch, seconds, job), smallest // 2)
+            size = max(_next_size(batch, seconds, contest), smallest // 2)
             yield batch
     finally:
         backend.close()
 
 
-def _play_while_short(job: Job, blocks: range, warn: Warner) -> Generator[GameBatch, None, range]:
+def _play_while_short(
+    contest: Contest, blocks: range, warn: Warner
+) -> Generator[GameBatch, None, range]:
     """Play in this process until the run proves long enough to repay workers; return the rest."""
-    backend, size, spent = InProcess(job, warn), 1, 0.0
+    backend, size, spent = InProcess(Refereeing(contest), warn), 1, 0.0
     while blocks:
-        batch, seconds = backend.submit(blocks[:size])()
+        batch, seconds = backend.submit(Order(blocks[:size]))()
         yield batch
         blocks, spent = blocks[size:], spent + seconds
         if min(spent, seconds / size * len(blocks) / 2) > _SECONDS_TO_START_WORKERS:
             break
-        size = _next_size(batch, seconds, job)
+        size = _next_size(batch, seconds, contest)
     return blocks
 
 
-def _next_size(batch: GameBatch, seconds: float, job: Job) -> int:
+def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
     games_a_second = len(batch.games) / max(seconds, 1e-3)
     roomy = max(_ROOMY_GAMES, games_a_second * _A_MOMENT)
-    return _blocks_in(min(games_a_second * _SECONDS_AN_ORDER, 16 * len(batch.games), roomy), job)
+    return _blocks_in(
+        min(games_a_second * _SECONDS_AN_ORDER, 16 * len(batch.games), roomy), contest
+    )
 
 
-def _blocks_in(games: float, job: Job) -> int:
-    games = min(games, _MOST_GAMES, _MOST_MOVES // move_spans(job.rules)[-1].stop)
-    return max(int(games) // job.games_a_block, 1)
+def _blocks_in(games: float, contest: Contest) -> int:
+    games = min(games, _MOST_GAMES, _MOST_MOVES // move_spans(contest.rules)[-1].stop)
+    return max(int(games) // contest.games_a_block, 1)

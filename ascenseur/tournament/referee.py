@@ -14,14 +14,18 @@ from ..batch.player import legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
+from ..errors import AscenseurError, BadInput
+from ..players.loading import is_built_in
 from ..players.seats import BotSeats, Monitor
-from .beacon import FIRST_MOVE, MANY_CHAIRS, MOVE, REFEREEING, STARTING_UP, Beacon
+from ..workers.heartbeat import FIRST_MOVE, IDLE, MOVE, STARTING_UP, WHOLE_BATCH, Heartbeat
+from ..workers.jobs import Notify, WorkerLost
+from .contest import Contest
 from .entrants import Entrant
 from .faults import REPORTS_KEPT, STRIKES, BotFault, FaultReport, Hung, fault_of, with_evidence
 from .games import GameBatch, move_spans
-from .job import Job
 
 Call = tuple[int, int, int]  # entrant, round, move
+_CALLS_A_ROUND = at.MAX_MOVES + 1
 
 
 @attrs.frozen
@@ -29,11 +33,11 @@ class Order:
     """Some blocks to play, and what was learnt from workers that were lost playing them."""
 
     blocks: range
-    hung: dict[Call, dict[int, tuple[str, str]]] = attrs.Factory(dict)  # by chair: kind, message
+    hung: dict[Call, dict[int, tuple[str, str]]] = attrs.Factory(dict)  # by seat id: kind, message
     row_by_row: set[int] = attrs.Factory(set)  # entrants whose batch call hung or died
 
 
-class StruckOut(Exception):
+class StruckOut(AscenseurError):
     """A bot has hung or died so often that these blocks are not worth finishing."""
 
     def __init__(self, faults: list[FaultReport]) -> None:
@@ -41,43 +45,71 @@ class StruckOut(Exception):
         self.faults = faults
 
 
+@attrs.frozen
+class Refereeing:
+    """The job of playing a contest's blocks."""
+
+    contest: Contest
+
+    @property
+    def move_timeout(self) -> float | None:
+        return self.contest.move_timeout
+
+    def start(self, heartbeat: Heartbeat, notify: Notify) -> Callable[[Order], GameBatch]:
+        return Referee(self.contest, notify, heartbeat).play
+
+    def after_loss(self, order: Order, lost: WorkerLost) -> Order:
+        """Play the blocks again, without the call that lost the worker."""
+        reading = lost.reading
+        if reading.seat_id != WHOLE_BATCH:
+            call = reading.bot, *divmod(reading.call, _CALLS_A_ROUND)
+            order.hung.setdefault(call, {})[reading.seat_id] = lost.kind, lost.message
+        elif reading.activity == STARTING_UP:
+            name = self.contest.entrants[reading.bot].name
+            raise BadInput(f"cannot create the bot {name}: {lost.message}")
+        else:
+            order.row_by_row.add(reading.bot)
+        return order
+
+
 class Referee(Monitor):
     def __init__(
-        self, job: Job, notify: Callable[[FaultReport], None], beacon: Beacon | None = None
+        self, contest: Contest, notify: Callable[[FaultReport], None], heartbeat: Heartbeat
     ) -> None:
-        self._job, self._notify = job, notify
-        self._is_worker = beacon is not None
-        self._beacon = beacon or Beacon()
-        self.thinking = self._beacon.cells
+        self._contest, self._notify = contest, notify
+        self._heartbeat = heartbeat
+        self.thinking = self._heartbeat.cells
         self._warm: set[tuple[int, bool]] = set()  # (entrant, is bidding): called before
         self._bots: dict[int, BotSeats] = {}
-        for index in job.seating.entrants:
-            self._beacon.calling(STARTING_UP, index, 0, 0, MANY_CHAIRS)
-            self._bots[index] = BotSeats(job.entrants[index].factory(), job.entrants[index].name)
-        self._beacon.rest()
-        self._speakers = _speakers_for(job.entrants)
+        for index in contest.seating.entrants:
+            self._heartbeat.calling(STARTING_UP, index)
+            self._bots[index] = BotSeats(
+                contest.entrants[index].factory(), contest.entrants[index].name
+            )
+        self._heartbeat.rest()
+        self._speakers = _speakers_for(contest.entrants)
 
     def play(self, order: Order) -> GameBatch:
-        job, blocks = self._job, order.blocks
-        lineups = job.seating.lineups(np.arange(blocks.start, blocks.stop))
-        batch = GameBatch.blank(job.rules, job.seed, blocks, lineups, len(job.entrants))
+        contest, blocks = self._contest, order.blocks
+        lineups = contest.seating.lineups(np.arange(blocks.start, blocks.stop))
+        batch = GameBatch.blank(contest.rules, contest.seed, blocks, lineups, len(contest.entrants))
         self._order, self._played = order, batch
         self._fault_counts: Counter[tuple[int, bool]] = Counter()  # by entrant, and strike or not
         self._asked, self._every_row = self._speakers[lineups], np.arange(len(lineups))
-        self._everyone = np.unique(self._speakers[list(job.seating.entrants)]).tolist()
+        self._everyone = np.unique(self._speakers[list(contest.seating.entrants)]).tolist()
         totals = np.zeros_like(lineups)
-        with self._beacon.listening():
-            for index, span in enumerate(move_spans(job.rules)):
-                rounds = batch.deal(index, job.seating.replays, totals)
+        with self._heartbeat.listening():
+            for index, span in enumerate(move_spans(contest.rules)):
+                rounds = batch.deal(index, contest.seating.replays, totals)
                 for move in range(span.stop - span.start):
                     rounds.advance(self._gather_moves(rounds, index, move))
                 batch.keep(index, span, rounds)
                 self._announce_end(rounds, index)
-                if index + 1 < len(job.rules.hand_sizes):
+                if index + 1 < len(contest.rules.hand_sizes):
                     totals += batch.points(index)
         for bot in self._bots.values():
             bot.new_games()
-        seats = np.bincount(lineups.ravel(), minlength=len(job.entrants))
+        seats = np.bincount(lineups.ravel(), minlength=len(contest.entrants))
         spoken_for = np.bincount(self._speakers, seats)[self._speakers]
         batch.seconds = batch.seconds[self._speakers] * seats / np.maximum(spoken_for, 1)
         return batch
@@ -87,7 +119,7 @@ class Referee(Monitor):
             call = self._everyone[0], round_index, move
             return self._ask(call, rounds.views(), self._every_row)
         turns = rounds.words[at.TURN]
-        rows_of, counts = _rows_by_entrant(turns, self._asked, len(self._job.entrants))
+        rows_of, counts = _rows_by_entrant(turns, self._asked, len(self._contest.entrants))
         moves = np.empty(len(rounds), np.int64)
         for entrant in np.flatnonzero(counts).tolist():
             rows = rows_of[entrant, : counts[entrant]]
@@ -95,13 +127,13 @@ class Referee(Monitor):
         return moves
 
     def _ask(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
-        entrant, bot, beacon = call[0], self._bots[call[0]], self._beacon
+        entrant, bot, heartbeat = call[0], self._bots[call[0]], self._heartbeat
         phase = entrant, call[2] < views.rules.players
         activity = MOVE if phase in self._warm else FIRST_MOVE
-        started = beacon.clock()
+        started = heartbeat.clock()
         try:
             if bot.batch_player is not None and entrant not in self._order.row_by_row:
-                beacon.calling(activity, *call, MANY_CHAIRS)
+                heartbeat.calling(activity, *_numbered(call))
                 try:
                     return legal_moves_of(bot.batch_player, views)
                 except BaseException as error:
@@ -109,17 +141,17 @@ class Referee(Monitor):
             moves = _lowest(views.legal)
             left = self._begin(call, activity, views, rows)
             if len(self._rows) and bot.batch_player is None:
-                moves[left] = bot.act(self._views, self._chairs, self)
+                moves[left] = bot.act(self._views, self._seat_ids, self)
             elif len(self._rows):
                 moves[left] = [self._ask_row(bot, row) for row in range(len(self._rows))]
             return moves
         finally:
-            beacon.rest()
+            heartbeat.rest()
             self._warm.add(phase)
-            self._played.seconds[entrant] += beacon.clock() - started
+            self._played.seconds[entrant] += heartbeat.clock() - started
 
     def _ask_row(self, bot: BotSeats, row: int) -> int:
-        self.thinking[0] = int(self._chairs[row])
+        self.thinking[0] = int(self._seat_ids[row])
         try:
             return int(bot.act(self._views[row : row + 1])[0])
         except BaseException as error:
@@ -131,39 +163,44 @@ class Referee(Monitor):
                 rows, seats = np.nonzero(self._played.lineups == entrant)
                 call = entrant, round_index, rounds.most_moves
                 self._begin(call, MOVE, rounds.final_views(rows, seats), rows)
-                bot.round_over(self._views, self._chairs, self)
-                self._beacon.rest()
+                bot.round_over(self._views, self._seat_ids, self)
+                self._heartbeat.rest()
 
     def _begin(self, call: Call, activity: int, views: ViewBatch, rows: Ints) -> slice | Ints:
         """Note the rows of a call for `failed`, less those known to hang, and say which remain."""
-        self._call, self._views, self._rows, self._chairs = call, views, rows, 8 * rows + views.seat
+        self._call, self._views, self._rows, self._seat_ids = (
+            call,
+            views,
+            rows,
+            8 * rows + views.seat,
+        )
         left: slice | Ints = slice(None)
         if hung := self._order.hung.get(call):
-            is_hung = np.isin(self._chairs, list(hung))
+            is_hung = np.isin(self._seat_ids, list(hung))
             for row in np.flatnonzero(is_hung).tolist():
-                self.failed(row, Hung(*hung[int(self._chairs[row])]))
+                self.failed(row, Hung(*hung[int(self._seat_ids[row])]))
             left = np.flatnonzero(~is_hung)
-            self._views, self._rows, self._chairs = views[left], rows[left], self._chairs[left]
-        self._beacon.calling(activity, *call, MANY_CHAIRS)
+            self._views, self._rows, self._seat_ids = views[left], rows[left], self._seat_ids[left]
+        self._heartbeat.calling(activity, *_numbered(call))
         return left
 
     def starting_up(self) -> AbstractContextManager[object]:
-        return self._beacon.uncharged(STARTING_UP)
+        return self._heartbeat.uncharged(STARTING_UP)
 
     def failed(self, row: int, error: BaseException) -> int:
         self._let_interrupt_out(error)
-        with self._beacon.uncharged(REFEREEING):
+        with self._heartbeat.uncharged(IDLE):
             index, round_index, move = self._call
-            entrant, batch = self._job.entrants[index], self._played
+            entrant, batch = self._contest.entrants[index], self._played
             report = FaultReport(
                 bot=entrant.name,
                 game=batch.games.start + int(self._rows[row]),
-                fault=fault_of(error, round_index, move, int(self._chairs[row]) % 8),
+                fault=fault_of(error, round_index, move, int(self._seat_ids[row]) % 8),
             )
             self._fault_counts[index, report.is_strike] += 1
             if (count := self._fault_counts[index, report.is_strike]) <= REPORTS_KEPT:
                 report = with_evidence(report, error, entrant.spec, view_at(self._views, row))
-                if self._job.on_fault == "stop":
+                if self._contest.on_fault == "stop":
                     raise BotFault(str(report)) from error
                 self._notify(report)
             batch.add_fault(report)
@@ -173,13 +210,18 @@ class Referee(Monitor):
 
     def _let_interrupt_out(self, error: BaseException) -> None:
         """Ctrl-C never reaches a worker, so there it can only be the bot's own doing."""
-        if isinstance(error, KeyboardInterrupt) and not self._is_worker:
+        if isinstance(error, KeyboardInterrupt) and not self._heartbeat.is_watched:
             raise error
+
+
+def _numbered(call: Call) -> tuple[int, int]:
+    """The bot and the call, as a heartbeat shows them."""
+    return call[0], call[1] * _CALLS_A_ROUND + call[2]
 
 
 def _speakers_for(entrants: tuple[Entrant, ...]) -> Ints:
     """Who is asked for each entrant's moves: copies of a built-in bot all answer in one call."""
-    specs = [each.spec if each.is_built_in else index for index, each in enumerate(entrants)]
+    specs = [each.spec if is_built_in(each.bot) else index for index, each in enumerate(entrants)]
     return np.array([specs.index(spec) for spec in specs])
 
 

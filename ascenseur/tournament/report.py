@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ..reporting.pages import Chart, label, legend, line_style, render
+from ..reporting.charts import Chart, label, legend, line_style
+from ..reporting.pages import render
 from ..stats import Estimate
 from .display import breakdown_tables, gap, position_name, ranked_only
 from .result import TournamentResult, standings_table

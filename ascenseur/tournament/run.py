@@ -18,11 +18,11 @@ from ..errors import BadInput, whole_number
 from ..players.names import Bot, by_name
 from ..reporting.text import printable
 from ..storage.files import PathLike
+from .contest import Contest
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
 from .faults import FaultLog, FaultWarning, Warner
 from .games import GameBatch
-from .job import Job
 from .result import Games, TournamentResult
 from .standings import Standing, differences, ranked
 from .store.manifest import NAME, BotEntry, Manifest, Withdrawal
@@ -66,7 +66,7 @@ def run_tournament(
     entrants, seed = entrants_of(named), checked_seed(seed)
     bot_entries = [BotEntry.of(entrant) for entrant in entrants]
     manifest = Manifest(rules=rules, seed=seed, bots=bot_entries, move_timeout=move_timeout)
-    job = Job(
+    contest = Contest(
         rules=rules,
         seed=seed,
         entrants=entrants,
@@ -80,7 +80,7 @@ def run_tournament(
 
         store = Store.for_run(Path(out).absolute(), manifest)
         manifest = store.manifest
-    run = _Run(job, games, workers, scheduler, store, keep_games, progress or (lambda *_: None))
+    run = _Run(contest, games, workers, scheduler, store, keep_games, progress or (lambda *_: None))
     with store.writing() if store else nullcontext():
         return run.play(manifest)
 
@@ -118,7 +118,7 @@ def _stored(folder: Path) -> Store:
 
 @attrs.frozen
 class _Run:
-    job: Job
+    contest: Contest
     games: int
     workers: int | None
     scheduler: Any
@@ -133,37 +133,39 @@ class _Run:
         while True:
             tally = Tally(manifest.rules, len(manifest.bots))
             temporary = TemporaryGames() if self.keep_games and not self.store else None
-            job = attrs.evolve(self.job, seating=manifest.seating)
-            blocks = -(-self.games // job.games_a_block) if job.seating.entrants else 0
+            contest = attrs.evolve(self.contest, seating=manifest.seating)
+            blocks = -(-self.games // contest.games_a_block) if contest.seating.entrants else 0
             try:
-                self.progress(0, blocks * job.games_a_block)
-                with closing(self._games(job, blocks, strikes)) as parts:
+                self.progress(0, blocks * contest.games_a_block)
+                with closing(self._games(contest, blocks, strikes)) as parts:
                     for batch in parts:
                         tally.add(batch)
                         if temporary:
                             temporary.add(batch)
-                        self.progress(batch.games.stop, blocks * job.games_a_block)
+                        self.progress(batch.games.stop, blocks * contest.games_a_block)
                 return _result(manifest, tally, self.store or temporary)
             except Withdrawn as withdrawn:
                 manifest = _without(withdrawn, manifest, tally.faults, strikes)
                 if self.store:
                     self.store.start_again(manifest)
 
-    def _games(self, job: Job, blocks: int, strikes: Strikes) -> Generator[GameBatch, None, None]:
+    def _games(
+        self, contest: Contest, blocks: int, strikes: Strikes
+    ) -> Generator[GameBatch, None, None]:
         """The stored games, with new ones played wherever they are missing."""
         reached = 0
         for stored in self.store.parts() if self.store else ():
             if stored.blocks.start >= blocks:
                 break
-            yield from self._new_games(job, range(reached, stored.blocks.start), strikes)
+            yield from self._new_games(contest, range(reached, stored.blocks.start), strikes)
             strikes.add(stored.faults)
             yield stored.before(blocks)
             reached = stored.blocks.stop
-        yield from self._new_games(job, range(reached, blocks), strikes)
+        yield from self._new_games(contest, range(reached, blocks), strikes)
 
-    def _new_games(self, job: Job, blocks: range, strikes: Strikes) -> Iterator[GameBatch]:
+    def _new_games(self, contest: Contest, blocks: range, strikes: Strikes) -> Iterator[GameBatch]:
         with closing(
-            play_blocks(job, blocks, strikes, self.warn, self.workers, self.scheduler)
+            play_blocks(contest, blocks, strikes, self.warn, self.workers, self.scheduler)
         ) as parts:
             for batch in parts:
                 if self.store:

@@ -3,12 +3,7 @@
 import numpy as np
 
 from ascenseur import ViewBatch
-from ascenseur.batch.bits import Ints
-from ascenseur.batch.player import BatchBot
-from ascenseur.engine.cards import FULL_DECK
-from ascenseur.errors import whole_number
-from ascenseur.search.inference import Inference
-from ascenseur.search.rollouts import Search
+from ascenseur.botkit import FULL_DECK, BatchBot, Inference, Ints, Search, whole_number
 
 from .features import stake
 from .network import Network, shipped

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascenseur import ViewBatch
-from ascenseur.batch.bits import Ints
+from ascenseur.botkit import Ints
 
 from .features import CHOICES, FEATURES, Int8s, features
 from .prospects import PROSPECTS, TRAITS, prospects

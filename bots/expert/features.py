@@ -12,19 +12,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.batch.bits import (
+from ascenseur.botkit import (
     ONE_SUIT,
     Ints,
+    KernelRules,
+    Spot,
     above,
+    beats,
     byte,
+    has_hook,
+    has_played,
+    helper,
+    is_bidding,
+    is_void,
+    kernel,
+    left_of,
     lowest_bit,
+    points_array,
     popcount,
+    spot_at,
+    still_needs,
     suit_mask,
     suit_of,
 )
-from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import Spot, has_played, is_bidding, is_void, spot_at, still_needs
-from ascenseur.batch.rules import KernelRules, beats, has_hook, left_of, points_array
 
 Int8s = NDArray[np.int8]
 

@@ -19,8 +19,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ascenseur.errors import BadInput
-from ascenseur.storage.files import PathLike, file_errors, replacing
+from ascenseur.botkit import BadInput, PathLike, file_errors, replacing
 
 from .decisions import GATES, INPUTS, OUTPUTS, Decisions
 from .features import CARD_CHOICES, CHOICES, FEATURES, ONE, Int8s

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from ascenseur.batch.bits import Floats, Ints
-from ascenseur.batch.player import BatchBot
-from ascenseur.batch.views import ViewBatch
+from ascenseur import ViewBatch
+from ascenseur.botkit import BatchBot, Floats, Ints
 
 from .decisions import decisions_in
 from .features import Int8s

@@ -7,11 +7,25 @@ is the part that it cannot find from its other inputs.
 import numpy as np
 
 from ascenseur import ViewBatch
-from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, suit_mask, suit_of
-from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import Spot, cards_held, is_bidding, spot_at, still_needs
-from ascenseur.batch.rules import KernelRules, beats, left_of
-from ascenseur.engine.cards import FULL_DECK
+from ascenseur.botkit import (
+    FULL_DECK,
+    Floats,
+    Ints,
+    KernelRules,
+    Spot,
+    beats,
+    byte,
+    cards_held,
+    helper,
+    is_bidding,
+    kernel,
+    left_of,
+    lowest_bit,
+    spot_at,
+    still_needs,
+    suit_mask,
+    suit_of,
+)
 
 from .features import CARD_CHOICES, SUIT_SLOTS, Int8s, place_of, scaled, slot_of
 from .tells import MAX_CLUES, Tells, believe, list_clues

@@ -9,21 +9,28 @@ import math
 
 import numpy as np
 
-from ascenseur.batch.bits import (
+from ascenseur.botkit import (
+    FULL_DECK,
     Floats,
     Ints,
+    Spot,
     above,
+    beats,
+    bidder_at,
     byte,
+    cards_held,
+    helper,
     in_byte,
+    is_void,
+    left_of,
     lowest_bit,
+    move_at,
+    opening_leader,
     popcount,
+    still_needs,
     suit_mask,
     suit_of,
 )
-from ascenseur.batch.jit import helper
-from ascenseur.batch.layout import Spot, cards_held, is_void, move_at, still_needs
-from ascenseur.batch.rules import beats, bidder_at, left_of, opening_leader
-from ascenseur.engine.cards import FULL_DECK
 
 from .features import Int8s
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import attrs
 
 from ascenseur import AscenseurError
-from ascenseur.errors import whole_number
+from ascenseur.botkit import whole_number
 
 from .training.settings import Settings
 

@@ -4,10 +4,8 @@ import inspect
 
 import numpy as np
 
-from ascenseur.batch.bits import Ints
-from ascenseur.batch.player import BatchBot
-from ascenseur.batch.views import ViewBatch
-from ascenseur.errors import number_between, unknown
+from ascenseur import ViewBatch
+from ascenseur.botkit import BatchBot, Ints, number_between, unknown
 
 from .choice import choose
 from .totals import goals

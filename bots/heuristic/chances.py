@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ascenseur.batch.bits import (
+from ascenseur.botkit import (
+    FULL_DECK,
     Floats,
+    Spot,
     above,
+    helper,
     lowest_bit,
     pick,
     popcount,
     suit_mask,
     suit_of,
 )
-from ascenseur.batch.jit import helper
-from ascenseur.batch.layout import Spot
-from ascenseur.engine.cards import FULL_DECK
 
 from . import weights as w
 from .odds import clipped, misses, one_over

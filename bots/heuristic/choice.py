@@ -2,11 +2,24 @@
 
 import numpy as np
 
-from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, pick, popcount, suit_mask, suit_of
-from ascenseur.batch.jit import helper, kernel
-from ascenseur.batch.layout import Spot, is_bidding, spot_at, still_needs
-from ascenseur.batch.rules import KernelRules
-from ascenseur.search.rollouts import distinct_cards
+from ascenseur.botkit import (
+    Floats,
+    Ints,
+    KernelRules,
+    Spot,
+    byte,
+    distinct_cards,
+    helper,
+    is_bidding,
+    kernel,
+    lowest_bit,
+    pick,
+    popcount,
+    spot_at,
+    still_needs,
+    suit_mask,
+    suit_of,
+)
 
 from . import weights as w
 from .chances import NOTES_SHAPE, count_cards, noted

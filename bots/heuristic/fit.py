@@ -10,9 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ascenseur import Rules
-from ascenseur.batch.bits import Floats
-from ascenseur.research import BatchEnv, to_actions
+from ascenseur import Rules, research
+from ascenseur.botkit import Floats
 
 from . import HeuristicBot
 from .weights import FITTED, FITTED_LONG, LONGEST_USUAL_HAND, NAMES
@@ -39,10 +38,10 @@ def _bot(weights: Floats) -> HeuristicBot:
     return HeuristicBot(**dict(zip(NAMES, weights.tolist(), strict=True)))
 
 
-def _margin(bot: HeuristicBot, table: BatchEnv, seat: int, seed: int) -> float:
+def _margin(bot: HeuristicBot, table: research.BatchEnv, seat: int, seed: int) -> float:
     step = table.reset(seed)
     while not step.done:
-        step = table.step(to_actions(step.views, bot.act(step.views)))
+        step = table.step(research.to_actions(step.views, bot.act(step.views)))
     means = step.rewards.mean(axis=0)
     return float(means[seat] - np.delete(means, seat).mean())
 
@@ -67,7 +66,7 @@ def _trial(weights: Floats, rules: Rules, rounds: int, rng: np.random.Generator)
     seat, seed = int(rng.integers(players)), int(rng.integers(2**32, 2**62))
     opponent = _bot(weights) if rng.random() < 0.9 else "random"  # so that it trusts no bid blindly
     field = {other: opponent for other in range(players) if other != seat}
-    table = BatchEnv(rules, rounds, bots=field)
+    table = research.BatchEnv(rules, rounds, bots=field)
     # A weight that this table does not use would only drift.
     unused = ("notrump_",) if rules.turns_card(0) else ("plain_", "trump_")
     nudge = NUDGE * rng.standard_normal(len(weights)) * [not n.startswith(unused) for n in NAMES]

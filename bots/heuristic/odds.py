@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from ascenseur.batch.bits import Floats
-from ascenseur.batch.jit import helper
-from ascenseur.engine.cards import FULL_DECK
+from ascenseur.botkit import FULL_DECK, Floats, helper
 
 
 def _chances_of_none() -> Floats:

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascenseur.batch.bits import Floats
-from ascenseur.batch.jit import helper
-from ascenseur.engine.rules import Rules
+from ascenseur import Rules
+from ascenseur.botkit import Floats, helper
 
 # A goal's fields: the tricks to aim at, their points, and then in pairs what each further trick
 # over and each further trick short changes.

@@ -1,9 +1,18 @@
 """How likely a card is to take the trick in progress."""
 
-from ascenseur.batch.bits import Floats, pick, popcount, suit_mask, suit_of
-from ascenseur.batch.jit import helper
-from ascenseur.batch.layout import Spot, is_void, still_needs
-from ascenseur.batch.rules import beats, left_of
+from ascenseur.botkit import (
+    Floats,
+    Spot,
+    beats,
+    helper,
+    is_void,
+    left_of,
+    pick,
+    popcount,
+    still_needs,
+    suit_mask,
+    suit_of,
+)
 
 from . import weights as w
 from .odds import clipped, misses

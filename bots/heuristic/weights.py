@@ -9,7 +9,7 @@ Trumps, plain suits and rounds without trumps each have their own weights, which
 import json
 from pathlib import Path
 
-from ascenseur.batch.jit import helper
+from ascenseur.botkit import helper
 
 KINDS = ("plain", "trump", "notrump")
 INTENTS = ("duck", "try")

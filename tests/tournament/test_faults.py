@@ -7,9 +7,10 @@ import pytest
 from support import ROOT, SHORT, ascenseur, processes_in, wait_until
 
 import ascenseur as asc
-from ascenseur.tournament import supervisor
 from ascenseur.tournament.contract import check_bot
 from ascenseur.tournament.faults import FaultWarning
+from ascenseur.workers import supervisor
+from ascenseur.workers.process import WorkerProcess
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
 FILE = ROOT / "tests" / "faulty_bots.py"
@@ -180,8 +181,8 @@ def test_a_worker_whose_answer_finds_nobody_ends_quietly_with_its_children(
         worker._process.wait()
         worker.answers.put(None)
 
-    monkeypatch.setattr(supervisor._Worker, "_listen", hang_up)
-    monkeypatch.setattr(supervisor._Worker, "kill", lambda worker: worker._process.stdin.close())
+    monkeypatch.setattr(WorkerProcess, "_listen", hang_up)
+    monkeypatch.setattr(WorkerProcess, "kill", lambda worker: worker._process.stdin.close())
     monkeypatch.setattr(supervisor, "_UNEXPLAINED_DEATHS", 1)
     with pytest.raises(asc.AscenseurError, match="workers keep ending"):
         run(faulty.HasAChild, games=4, workers=1)

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...errors import BadInput
-from ...storage.files import decoded, read_bytes
+from ...storage.files import decoded, encodings_of, read_bytes
 from ..names import tidy
 
 Grid = list[list[str]]
@@ -34,7 +34,7 @@ def read_data(path: Path) -> bytes:
 
 def text_readings(data: bytes) -> Iterator[Grid]:
     """Every way to read a text file as a grid. The headings show which is right."""
-    for text in dict.fromkeys(decoded(data, fallback) for fallback in ("cp1252", "cp1251")):
+    for text in (decoded(data, each) for each in encodings_of(data, ("cp1252", "cp1251"))):
         for delimiter in ",;\t|":
             rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
             try:

@@ -5,9 +5,7 @@ from typing import Any
 
 import attrs
 
-from ascenseur.errors import BadInput, import_extra
-from ascenseur.storage.files import file_errors, replacing
-from ascenseur.storage.formats import check_format
+from ascenseur.botkit import BadInput, check_format, file_errors, import_extra, replacing
 
 from ..decisions import GATES, INPUTS, OUTPUTS
 from ..features import FEATURES

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ascenseur import Rules, ViewBatch, batch_bidder, load_bot, with_bidder
-from ascenseur.research import BatchEnv
+from ascenseur import Rules, ViewBatch, batch_bidder, load_bot, research, with_bidder
 
 # Seeds below this are never trained on, which leaves them for measuring.
 FIRST_SEED = 2**32
@@ -22,7 +21,9 @@ FIELDS = {
 }
 
 
-def draw_table(rng: np.random.Generator, decisions: int, past_selves: Sequence[Any]) -> BatchEnv:
+def draw_table(
+    rng: np.random.Generator, decisions: int, past_selves: Sequence[Any]
+) -> research.BatchEnv:
     """A single round at enough tables to give the learner about `decisions` turns."""
     rules = _draw_rules(rng)
     field = _one_of(FIELDS, rng)
@@ -39,7 +40,7 @@ def draw_table(rng: np.random.Generator, decisions: int, past_selves: Sequence[A
         for seat in rng.permutation(rules.players)[:count].tolist():
             bots[seat] = opponents[int(rng.integers(len(opponents)))]
     size = decisions // (rules.players * (rules.hand_sizes[0] + 6) // 2) + 1
-    return BatchEnv(rules, size, seed=int(rng.integers(FIRST_SEED, 2**62)), bots=bots)
+    return research.BatchEnv(rules, size, seed=int(rng.integers(FIRST_SEED, 2**62)), bots=bots)
 
 
 def _draw_rules(rng: np.random.Generator) -> Rules:

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascenseur import ViewBatch, load_bot
-from ascenseur.errors import import_extra
-from ascenseur.research import BatchEnv, Step, to_actions
+from ascenseur import ViewBatch, load_bot, research
+from ascenseur.botkit import import_extra
 
 from ..decisions import decisions_in
 from ..features import stake
@@ -34,7 +33,7 @@ class Experience(NamedTuple):
 
 
 def play(
-    model: Any, tables: Sequence[BatchEnv], rng: np.random.Generator
+    model: Any, tables: Sequence[research.BatchEnv], rng: np.random.Generator
 ) -> tuple[Experience, Lesson]:
     """Play one round at all the tables together, sampling the model's choices."""
     lesson = Lesson(whole_tells(model.tells))
@@ -60,7 +59,7 @@ def play(
             made[rows] = moves[rows, chosen.numpy()]
             if rng.random() < STUDIED:
                 studied[n].append(views)
-            steps[n] = tables[n].step(to_actions(views, made))
+            steps[n] = tables[n].step(research.to_actions(views, made))
     for moments, last in zip(studied, steps, strict=True):
         lesson.add(moments, last.views)
 
@@ -80,7 +79,7 @@ def _joined(arrays: Sequence[Any]) -> Any:
     return torch.from_numpy(np.concatenate(arrays))
 
 
-def _hints(step: Step) -> Any:
+def _hints(step: research.Step) -> Any:
     if step.views.is_bidding[0]:
         return load_bot("heuristic").act(step.views)
     return np.full(len(step.views), -1)
@@ -97,7 +96,7 @@ def _decide(model: Any, turn: Experience, rng: np.random.Generator) -> Experienc
     )
 
 
-def _margins(last: Step) -> Any:
+def _margins(last: research.Step) -> Any:
     """Each seat's points less the mean of the others', in stakes: what the expert plays for."""
     scores = last.rewards / stake(last.views.rules)
     return (scores - (scores.sum(axis=1, keepdims=True) - scores) / (scores.shape[1] - 1)).ravel()

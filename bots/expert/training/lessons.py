@@ -4,12 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascenseur.batch.bits import Floats, Ints, lowest_bit
-from ascenseur.batch.jit import kernel
-from ascenseur.batch.layout import spot_at
-from ascenseur.batch.rules import KernelRules, left_of
-from ascenseur.batch.views import ViewBatch
-from ascenseur.engine.cards import FULL_DECK
+from ascenseur import ViewBatch
+from ascenseur.botkit import (
+    FULL_DECK,
+    Floats,
+    Ints,
+    KernelRules,
+    kernel,
+    left_of,
+    lowest_bit,
+    spot_at,
+)
 
 from ..features import Int8s
 from ..tells import MAX_CLUES, SHAPE, STEPS, Tells, believe, list_clues

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ascenseur.errors import BadInput, import_extra
+from ascenseur.botkit import BadInput, import_extra
 
 from ..decisions import GATES, INPUTS, OUTPUTS, VALUE
 from ..features import CARD_CHOICES, CHOICES, ONE

@@ -6,7 +6,7 @@ that lacks it.
 
 from typing import Any
 
-from ascenseur.errors import import_extra
+from ascenseur.botkit import import_extra
 
 torch: Any = import_extra("torch", "train")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ascenseur.errors import import_extra
+from ascenseur.botkit import import_extra
 
 from ..features import CARD_CHOICES, CHOICES
 from .experience import Experience

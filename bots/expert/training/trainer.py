@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ascenseur.errors import import_extra
+from ascenseur.botkit import import_extra
 
 from ..network import Network
 from ..policy import Policy

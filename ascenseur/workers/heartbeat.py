@@ -7,46 +7,45 @@ from typing import Any, NamedTuple
 
 from numba.core import event
 
-# What the worker is doing.
-REFEREEING, MOVE, FIRST_MOVE, STARTING_UP = range(4)
-MANY_CHAIRS = -1  # a batch call
+# What the worker is doing. While it is idle no bot is running, and no time limit applies.
+IDLE, MOVE, FIRST_MOVE, STARTING_UP = range(4)
+WHOLE_BATCH = -1  # in place of a seat's id, in a call that answers for many seats at once
 
 
 class Reading(NamedTuple):
-    chair: int  # 8 * the game's row + the seat
+    """The job chooses the numbers that stand for its seats, bots and calls."""
+
+    seat_id: int
     activity: int
-    entrant: int
-    round_index: int
-    move: int
+    bot: int
+    call: int
     compilations: int  # how many are under way
     serial: int  # changes with every call, so that two calls are never taken for one long one
 
 
 SIZE = 8 * len(Reading._fields)
-CHAIR, ACTIVITY, ENTRANT, ROUND_INDEX, MOVE_INDEX, COMPILATIONS, SERIAL = range(7)
+SEAT_ID, ACTIVITY, BOT, CALL, COMPILATIONS, SERIAL = range(len(Reading._fields))
 
 
-class Beacon(event.Listener):  # type: ignore[misc]
+class Heartbeat(event.Listener):  # type: ignore[misc]
     """The worker's side. It also keeps a clock that stops for compilation and start-up."""
 
     def __init__(self, cells: MutableSequence[int] | None = None) -> None:
         self.cells = [0] * len(Reading._fields) if cells is None else cells
+        self.is_watched = cells is not None  # false in the caller's own process
         self._uncharged = 0.0
 
     def clock(self) -> float:
         return time.perf_counter() - self._uncharged
 
-    def calling(self, activity: int, entrant: int, round_index: int, move: int, chair: int) -> None:
+    def calling(self, activity: int, bot: int, call: int = 0) -> None:
         cells = self.cells
-        cells[CHAIR] = chair
-        cells[ENTRANT] = entrant
-        cells[ROUND_INDEX] = round_index
-        cells[MOVE_INDEX] = move
+        cells[SEAT_ID], cells[BOT], cells[CALL] = WHOLE_BATCH, bot, call
         cells[SERIAL] += 1
         cells[ACTIVITY] = activity
 
     def rest(self) -> None:
-        self.cells[ACTIVITY] = REFEREEING
+        self.cells[ACTIVITY] = IDLE
 
     @contextmanager
     def uncharged(self, activity: int) -> Iterator[None]:

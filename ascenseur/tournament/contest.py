@@ -1,20 +1,19 @@
-"""What a worker is asked to play."""
-
-import math
+"""Who plays whom, and under what rules."""
 
 import attrs
 
 from ..engine.rules import Rules
-from ..errors import number_between, unknown
+from ..errors import unknown
+from ..players.loading import is_built_in
+from ..workers.jobs import checked_timeout
 from .entrants import Entrant
 from .seating import Seating
 
-DEFAULT_MOVE_TIMEOUT = 60.0
 ON_FAULT = ("forfeit", "stop")
 
 
 @attrs.frozen(kw_only=True)
-class Job:
+class Contest:
     rules: Rules
     seed: int
     entrants: tuple[Entrant, ...]
@@ -23,8 +22,7 @@ class Job:
     on_fault: str = "forfeit"
 
     def __attrs_post_init__(self) -> None:
-        if self.move_timeout is not None:
-            number_between("move_timeout", self.move_timeout, 0, math.inf)
+        checked_timeout(self.move_timeout)
         if self.on_fault not in ON_FAULT:
             raise unknown("on_fault choice", self.on_fault, ON_FAULT)
 
@@ -35,4 +33,4 @@ class Job:
     @property
     def needs_supervision(self) -> bool:
         """Whether its bots must play in a process that can be timed and replaced."""
-        return self.move_timeout is not None or not all(e.is_built_in for e in self.entrants)
+        return self.move_timeout is not None or not all(is_built_in(e.bot) for e in self.entrants)
