@@ -25,6 +25,7 @@ from .batch.layout import (
     move_at,
     spot_at,
     still_needs,
+    with_bid,
 )
 from .batch.player import BatchBot, as_batch_player, legal_moves_of
 from .batch.rules import (
@@ -96,4 +97,5 @@ __all__ = [
     "truth_value",
     "unknown",
     "whole_number",
+    "with_bid",
 ]

@@ -17,7 +17,7 @@ from ascenseur.botkit import (
     truth_value,
 )
 
-from .one_card import one_card_bids
+from .one_card import can_calculate, one_card_bids
 
 # The rollout bot's own move starts this many points ahead in the sum over samples, so that it is
 # dropped only on evidence. Bids further than `_BID_RANGE` from its own are not tried.
@@ -44,7 +44,7 @@ class MonteCarloBot(BatchBot):
         )
 
     def act(self, views: ViewBatch) -> Ints:
-        calculated = views.is_bidding & (views.hand_size == 1)
+        calculated = views.is_bidding & (views.hand_size == 1) & can_calculate(views.rules)
         moves = np.empty(len(views), np.int64)
         if calculated.any():
             moves[calculated] = one_card_bids(views[calculated])

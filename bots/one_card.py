@@ -26,6 +26,11 @@ from ascenseur.botkit import (
 FLOOR = 0.02
 
 
+def can_calculate(rules: Rules) -> bool:
+    """Whether bids are heard in turn, and the first bidder leads whatever they are."""
+    return not rules.variations
+
+
 def one_card_bids(views: ViewBatch) -> Ints:
     """The best bid in each row, all of which are one-card rounds."""
     rules = views.rules

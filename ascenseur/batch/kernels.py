@@ -32,6 +32,7 @@ from .layout import (
     VOIDS,
     WON,
     move_at,
+    with_bid,
 )
 from .rules import KernelRules, beats, bidder_at, left_of, legal_bids, legal_cards, opening_leader
 
@@ -152,7 +153,7 @@ def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
         for row in range(rows):
             turn, bid, dealer = turns[row], moves[row], count_in(setups[row], DEALER)
             is_bid = (count_in(turn, STEP) < players) & (bid != WAIT)
-            bids[row] ^= pick(is_bid, in_byte(~bid, count_in(turn, SEAT)), 0)  # −1 becomes the bid
+            bids[row] = pick(is_bid, with_bid(bids[row], count_in(turn, SEAT), bid), bids[row])
             turns[row] = pick(is_bid, _turn_after_bid(turn, bid, dealer, bids[row], rules), turn)
     return last + 1
 

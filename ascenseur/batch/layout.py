@@ -17,7 +17,7 @@ and lets numpy read them in place. Only `HAND`, `LEGAL` and `KEY` are private to
 
 from typing import NamedTuple
 
-from .bits import Ints, byte, pick, popcount
+from .bits import Ints, byte, in_byte, pick, popcount
 from .jit import helper
 from .rules import KernelRules, left_of
 
@@ -88,6 +88,12 @@ def spot_at(words: Ints, row: int, rules: KernelRules) -> Spot:
 def move_at(words: Ints, row: int, players: int, step: int) -> int:
     """The round's move number `step`, from its first bid."""
     return byte(words[TOTALS + players + (step >> 3), row], step & 7)
+
+
+@helper
+def with_bid(bids: int, seat: int, bid: int) -> int:
+    """`bids`, once a seat that has yet to bid has done so."""
+    return bids ^ in_byte(~bid, seat)  # its −1 becomes the bid
 
 
 @helper

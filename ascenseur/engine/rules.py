@@ -77,8 +77,21 @@ class Rules:
             parts.append("no trumps at the peak" if self.no_trump_peak else "trumps at the peak")
         if self.hook is not True:
             parts.append(f"hook from {self.hook} cards" if self.hook else "no hook")
+        parts += [f"{name.replace('_', ' ')} {value}" for name, value in self.variations.items()]
         parts.append(f"{self.scoring if isinstance(self.scoring, str) else 'custom'} scoring")
         return ", ".join(parts)
+
+    @property
+    def variations(self) -> dict[str, Any]:
+        """The rules in force that change the play itself, by name.
+
+        Code that knows only some of these asks, so that it never mistakes a new one for classic.
+        """
+        return {
+            field.name: getattr(self, field.name)
+            for field in attrs.fields(Rules)
+            if field.default not in (attrs.NOTHING, getattr(self, field.name))
+        }
 
     @property
     def cards(self) -> tuple[Card, ...]:

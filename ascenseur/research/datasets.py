@@ -9,13 +9,14 @@ import numpy as np
 
 from ..errors import BadInput, unknown
 from ..storage.files import PathLike, replacing
+from ..storage.formats import marking
 from ..storage.settings import rules_to_dict
 from .encoding import ENCODING_VERSION, action_mask, encode, to_actions
 
 if TYPE_CHECKING:
     from ..tournament.result import TournamentResult
 
-FORMAT, VERSION = "ascenseur-decisions", 1
+FORMAT = "ascenseur-decisions"
 _ROWS_A_GROUP = 32_768
 
 
@@ -38,8 +39,7 @@ def write_decisions(
     for name in set(wanted) - set(result.names):
         raise unknown("bot", name, result.names)
     about = {
-        "format": FORMAT,
-        "version": VERSION,
+        **marking(FORMAT, result.rules),
         "encoding": ENCODING_VERSION,
         "rules": rules_to_dict(result.rules),
     }

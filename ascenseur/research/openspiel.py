@@ -55,6 +55,8 @@ class OpenSpielBot:
 
 @cache
 def game_of(rules: Rules, hand_size: int) -> Any:
+    for name, value in rules.variations.items():
+        raise BadInput(f"OpenSpiel cannot play {name}={value!r}")
     if rules.scoring not in ("tricks", "penalty"):
         raise BadInput("OpenSpiel can only score as scoring='tricks' or scoring='penalty' do")
     if hand_size < rules.hook_from:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..engine.rules import Rules
 from ..errors import BadInput, shown
 from .files import PathLike, read_json
-from .settings import as_meant, rules_from_dict, rules_to_dict
+from .settings import as_meant, rules_from_dict, rules_to_dict, version_for
 
 if TYPE_CHECKING:
     import cattrs
@@ -41,11 +41,14 @@ def read_versioned(path: PathLike, name: str, newest: int, shape: type[T]) -> T:
         raise BadInput(f"cannot use {path}: {error}") from error
 
 
-def versioned_json(name: str, version: int, value: object, indent: int | None = None) -> str:
-    return (
-        json.dumps({"format": name, "version": version, **unstructured(value)}, indent=indent)
-        + "\n"
-    )
+def marking(name: str, rules: Rules) -> dict[str, Any]:
+    """What marks a file of format `name` that holds `rules`."""
+    return {"format": name, "version": version_for(rules)}
+
+
+def versioned_json(name: str, value: Any, indent: int | None = None) -> str:
+    """An attrs value that has `rules`, as a file of format `name`."""
+    return json.dumps(marking(name, value.rules) | unstructured(value), indent=indent) + "\n"
 
 
 def structured(data: object, shape: type[T]) -> T:

@@ -17,7 +17,7 @@ from ..errors import AscenseurError, BadInput, shown
 from .files import PathLike, encodings_of, file_errors, not_text, replacing
 from .formats import check_format, structured, versioned_json
 
-FORMAT, VERSION = "ascenseur-game", 1
+FORMAT, VERSION = "ascenseur-game", 2
 MAX_LINE = 32_000_000  # characters: room for 1,000 rounds with a fault at every move
 _SAMPLE = 1 << 20  # bytes that show the encoding
 
@@ -116,7 +116,7 @@ def _line(record: GameRecord) -> str:
     stored = _StoredGame(
         record.rules, list(record.names), rounds, list(record.totals), list(record.faults)
     )
-    return versioned_json(FORMAT, VERSION, stored)
+    return versioned_json(FORMAT, stored)
 
 
 def _record(line: str) -> GameRecord:

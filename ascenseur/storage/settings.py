@@ -11,11 +11,19 @@ from ..errors import BadInput, shown, unknown
 from .files import PathLike, read_toml
 
 _WHOLE_NUMBER_KEYS = ("players", "peak", "hook", "games", "seed", "workers")
+_ALWAYS_WRITTEN = ("players", "peak", "schedule", "trump", "no_trump_peak", "hook", "scoring")
 RULE_KEYS = tuple(field.name for field in attrs.fields(Rules) if field.init)
 
 
 def rules_to_dict(rules: Rules) -> dict[str, Any]:
-    return {key: value for key in RULE_KEYS if (value := getattr(rules, key)) is not None}
+    """A variation that is not in force is left out, so that earlier releases read the rest."""
+    settings = {key: value for key in _ALWAYS_WRITTEN if (value := getattr(rules, key)) is not None}
+    return settings | rules.variations
+
+
+def version_for(rules: Rules) -> int:
+    """The oldest version, of any format that holds rules, that can hold these."""
+    return 2 if rules.variations else 1
 
 
 def rules_from_dict(data: object) -> Rules:

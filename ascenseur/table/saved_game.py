@@ -13,7 +13,7 @@ from ..errors import AscenseurError, BadInput, whole_number
 from ..storage.files import write_text
 from ..storage.formats import read_versioned, versioned_json
 
-FORMAT, VERSION = "ascenseur-play", 1
+FORMAT, VERSION = "ascenseur-play", 2
 
 
 @attrs.define
@@ -49,4 +49,4 @@ class SavedGame:
             game = game.after(moves)
 
     def save(self, path: Path) -> None:
-        write_text(path, versioned_json(FORMAT, VERSION, self))
+        write_text(path, versioned_json(FORMAT, self))

@@ -15,7 +15,7 @@ from ..storage.formats import read_versioned, versioned_json
 from .names import checked_names, name_key
 from .sheet import Line, Sheet
 
-FORMAT, VERSION = "ascenseur-score", 1
+FORMAT, VERSION = "ascenseur-score", 2
 
 Numbers = list[int | None]  # by seat, with None for what has not been entered
 
@@ -82,7 +82,7 @@ class Scorebook:
         return book
 
     def save(self, path: Path) -> None:
-        write_text(path, versioned_json(FORMAT, VERSION, self))
+        write_text(path, versioned_json(FORMAT, self))
 
     def rounds(self) -> list[Entry]:
         """The latest word on each round, up to and including the one in progress."""

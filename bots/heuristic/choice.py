@@ -13,12 +13,14 @@ from ascenseur.botkit import (
     is_bidding,
     kernel,
     lowest_bit,
+    opening_leader,
     pick,
     popcount,
     spot_at,
     still_needs,
     suit_mask,
     suit_of,
+    with_bid,
 )
 
 from . import weights as w
@@ -63,19 +65,17 @@ def _surplus(spot: Spot) -> float:
 def _best_bid(spot: Spot, weights: Floats, goals: Floats, notes: Floats) -> int:
     surplus = _surplus(spot)
     count = count_cards(spot, spot.hand_size, surplus, weights, notes)
-    leads, share = (
-        pick(spot.leader == spot.seat, count.on_lead, 0.0),
-        (spot.hand_size - 1) / spot.players,
-    )
-    ceded = weights[w.BID_HUNGER] * surplus
-    least = weights[w.LEAD_DUCK] * leads + weights[w.BID_DUCK] * share - ceded
-    most = weights[w.LEAD_TRY] * leads + weights[w.BID_TRY] * share - ceded
-    count = shifted(count, least, most)
+    share, ceded = (spot.hand_size - 1) / spot.players, weights[w.BID_HUNGER] * surplus
 
     best = _NO_MOVE
     spread, doubt = weights[w.BID_SPREAD], weights[w.BID_DOUBT]
     for bid in range(spot.hand_size + 1):
-        points = expected_points(count, goals[bid, 0, spot.hand_size], spread, doubt)
+        leader = opening_leader(spot.rules, spot.dealer, with_bid(spot.bids, spot.seat, bid))
+        leads = pick(leader == spot.seat, count.on_lead, 0.0)
+        least = weights[w.LEAD_DUCK] * leads + weights[w.BID_DUCK] * share - ceded
+        most = weights[w.LEAD_TRY] * leads + weights[w.BID_TRY] * share - ceded
+        goal = goals[bid, 0, spot.hand_size]
+        points = expected_points(shifted(count, least, most), goal, spread, doubt)
         best = max(best, pick(spot.legal >> bid & 1 == 1, _ranked(bid, points), _NO_MOVE))
     return _move_of(best)
 

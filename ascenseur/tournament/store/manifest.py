@@ -15,7 +15,7 @@ from ..entrants import Entrant
 from ..faults import FaultReport
 from ..seating import Circle
 
-FORMAT, VERSION = "ascenseur-run", 1
+FORMAT, VERSION = "ascenseur-run", 2
 NAME = "manifest.json"
 
 
@@ -66,7 +66,7 @@ class Manifest:
         return read_versioned(path, FORMAT, VERSION, cls)
 
     def write(self, folder: Path) -> None:
-        write_text(folder / NAME, versioned_json(FORMAT, VERSION, self, indent=2))
+        write_text(folder / NAME, versioned_json(FORMAT, self, indent=2))
 
     def conflict_with(self, wanted: Manifest) -> str | None:
         """Why a run with the `wanted` settings cannot go on from this one."""

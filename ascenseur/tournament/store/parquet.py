@@ -17,7 +17,7 @@ from ...batch.rules import bidding_places
 from ...batch.views import Bytes
 from ...engine.cards import Suit
 from ...errors import BadInput
-from ...storage.formats import check_format, structured, unstructured
+from ...storage.formats import check_format, marking, structured, unstructured
 from ..faults import FaultReport
 from ..games import GameBatch, move_spans
 from .manifest import FORMAT, VERSION, Manifest
@@ -35,7 +35,7 @@ def write_part(batch: GameBatch, names: tuple[str, ...], path: Path) -> None:
     table = pa.Table.from_batches(
         [_round_rows(batch, index, span, names, faults[index]) for index, span in enumerate(spans)]
     )
-    about = {"format": FORMAT, "version": VERSION, "seconds": batch.seconds.tolist()}
+    about = {**marking(FORMAT, batch.rules), "seconds": batch.seconds.tolist()}
     table = table.replace_schema_metadata({_METADATA: json.dumps(about)})
     pq.write_table(
         table, path, compression="zstd", write_page_checksum=True, row_group_size=1 << 18
