@@ -40,6 +40,7 @@ def house_rules(draw):
         trump=draw(st.sampled_from(["turned", "turned", "rotating", "none", "clubs", "spades"])),
         no_trump_peak=draw(st.sampled_from([None, True, False])),
         hook=draw(st.sampled_from([True, False, 3])),
+        first_leader=draw(st.sampled_from(["left", "dealer", "highest-bidder"])),
         scoring=draw(st.sampled_from(SCORINGS) | table),
     )
 

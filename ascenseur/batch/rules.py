@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..engine.cards import mask_of
 from ..engine.rules import Rules
-from .bits import Ints, above, pick, read_only, suit_mask, suit_of
+from .bits import Ints, above, byte, pick, read_only, suit_mask, suit_of
 from .jit import helper
 
 
@@ -18,11 +18,19 @@ class KernelRules(NamedTuple):
     players: int
     deck: int  # as a mask
     hook_from: int
+    dealer_leads: bool
+    highest_bidder_leads: bool
 
 
 @lru_cache(maxsize=1024)
 def kernel_rules(rules: Rules) -> KernelRules:
-    return KernelRules(rules.players, mask_of(rules.cards), rules.hook_from)
+    return KernelRules(
+        rules.players,
+        mask_of(rules.cards),
+        rules.hook_from,
+        rules.first_leader == "dealer",
+        rules.first_leader == "highest-bidder",
+    )
 
 
 @lru_cache(maxsize=256)
@@ -62,7 +70,12 @@ def bidder_at(rules: KernelRules, dealer: int, place: int) -> int:
 @helper
 def opening_leader(rules: KernelRules, dealer: int, bids: int) -> int:
     """The seat that leads to the first trick, as `bids` (a byte a seat) stand."""
-    return bidder_at(rules, dealer, 0)
+    leader = pick(rules.dealer_leads, dealer, bidder_at(rules, dealer, 0))
+    if rules.highest_bidder_leads:
+        for place in range(1, rules.players):
+            seat = bidder_at(rules, dealer, place)
+            leader = pick(byte(bids, seat) > max(byte(bids, leader), 0), seat, leader)
+    return leader
 
 
 @helper

@@ -43,6 +43,9 @@ _RULE_FLAGS = {
         str | None, Option(metavar="true|false|N", help="The hook, or the hand size it starts at.")
     ],
     "no_hook": Annotated[bool | None, Option("--no-hook", help="The same as --hook false.")],
+    "first_leader": Annotated[
+        str | None, Option(metavar="WHO", help="left (of the dealer), dealer, or highest-bidder.")
+    ],
     "scoring": Annotated[
         str | None, Option(metavar="NAME", help="classic, penalty, tricks, rikiki or escalier.")
     ],

@@ -15,6 +15,7 @@ MAX_ROUNDS = 1_000
 USUAL_PEAK = {3: 10, 4: 10, 5: 10, 6: 8, 7: 7}
 SCHEDULES = ("up-down", "down-up", "up", "down")
 TRUMP_RULES = ("turned", "rotating", "none", *map(str, Suit))
+FIRST_LEADERS = ("left", "dealer", "highest-bidder")
 ROTATION = (Suit.SPADES, Suit.HEARTS, Suit.DIAMONDS, Suit.CLUBS, None)
 
 
@@ -32,6 +33,7 @@ class Rules:
     no_trump_peak: bool
     hook: bool | int
     scoring: str | PointsTable = attrs.field(hash=False)  # caches hash the rules on every move
+    first_leader: str = "left"
     hand_sizes: tuple[int, ...] = attrs.field(init=False, repr=False, eq=False)
 
     def __init__(
@@ -44,6 +46,7 @@ class Rules:
         no_trump_peak: bool | None = None,
         hook: bool | int = True,
         scoring: Any = "classic",
+        first_leader: str = "left",
     ) -> None:
         players = whole_number("players", players, MIN_PLAYERS, MAX_PLAYERS)
         trump = _one_of("trump rule", str(trump) if isinstance(trump, Suit) else trump, TRUMP_RULES)
@@ -59,7 +62,10 @@ class Rules:
             no_trump_peak = isinstance(schedule, str) and trump == "turned"
         no_trump_peak = truth_value("no_trump_peak", no_trump_peak)
         hook, scoring = _checked_hook(hook), checked_scoring(scoring, max(sizes))
-        self.__attrs_init__(players, peak, schedule, trump, no_trump_peak, hook, scoring)
+        first_leader = _one_of("first leader", first_leader, FIRST_LEADERS)
+        self.__attrs_init__(
+            players, peak, schedule, trump, no_trump_peak, hook, scoring, first_leader
+        )
         object.__setattr__(self, "hand_sizes", sizes)
 
     def __str__(self) -> str:
@@ -113,7 +119,10 @@ class Rules:
 
     def opening_leader(self, dealer: int, bids: Sequence[int | None]) -> int:
         """The seat that leads to the first trick, as the bids stand."""
-        return self.bidding_order(dealer)[0]
+        order = self.bidding_order(dealer)
+        if self.first_leader == "highest-bidder":
+            return max(order, key=lambda seat: bids[seat] or 0)  # the first among equals
+        return dealer if self.first_leader == "dealer" else order[0]
 
     def turns_card(self, round_index: int) -> bool:
         """Whether the top card of the stock is turned for trumps."""

@@ -57,6 +57,21 @@ def test_the_hook(hands, earlier, legal):
     assert Round.from_hands(THREE, hands).after(earlier).legal_bids == legal
 
 
+@pytest.mark.parametrize(
+    ("rule", "bids", "leader"),
+    [
+        ("left", [0, 2, 2], 1),
+        ("dealer", [2, 1, 0], 0),
+        ("highest-bidder", [0, 2, 2], 2),
+        ("highest-bidder", [0, 0, 1], 0),
+        ("highest-bidder", [0, 0, 0], 1),
+    ],
+)
+def test_who_leads_first_while_the_order_of_bidding_stays(rule, bids, leader):
+    start = Round.from_hands(Rules(3, first_leader=rule), ["AS KS", "2H 3H", "4C 5C"], dealer=0)
+    assert [start.after(bids[:made]).to_act for made in range(4)] == [1, 2, 0, leader]
+
+
 def test_any_card_may_be_led_and_the_suit_must_be_followed_but_not_beaten():
     start = bid_out("9S 9H", "2H AH", "2S 3C", turned="5S")
     assert start.legal_cards == start.hands[0]
