@@ -11,26 +11,13 @@ import numpy as np
 import pyspiel
 
 import ascenseur as asc
-from ascenseur import research
 
+from .beside import RULES, Reader, batch_environment
 from .measuring import COMMAND, SEED, Settings, cost_of, markdown, one_core, wall_seconds
 
-RULES = asc.Rules(players=4, schedule=[10])
 GAME = pyspiel.load_game("oh_hell", {"players": 4, "num_tricks_fixed": 10})
 
 Work = Callable[[int], object]
-
-
-class Reader:
-    """A plain Python bot that reads its hand, trumps, the bids, the tricks and the trick."""
-
-    def bid(self, view: asc.View) -> int:
-        wanted = sum(card.suit == view.trump for card in view.hand)
-        return wanted if wanted in view.legal_bids else view.legal_bids[0]
-
-    def play(self, view: asc.View) -> asc.Card:
-        wants_tricks = view.tricks_won[view.seat] < view.bids[view.seat]  # type: ignore[operator]
-        return view.legal_cards[-1 if wants_tricks and view.trick else 0]
 
 
 def _tournament(bot: Any, workers: int = 1) -> Work:
@@ -55,15 +42,6 @@ def _openspiel_in_python(reading: str) -> Work:
                 state.apply_action(choose(state.legal_actions()))
 
     return work
-
-
-def _batch_environment(rounds: int) -> None:
-    table, bot = research.BatchEnv(RULES, min(rounds, 2_000), seed=SEED), asc.load_bot("random")
-    for _ in range(rounds // table.size):
-        step = table.reset()
-        while not step.done:
-            assert len(step.observations) == len(step.masks)
-            step = table.step(research.to_actions(step.views, bot.act(step.views)))
 
 
 def _rates(*works: tuple[Work, int], repeats: int = 3) -> list[float]:
@@ -92,7 +70,7 @@ def tables(settings: Settings) -> Iterator[str]:
             (_openspiel_in_python("information_state_string"), thousands(6)),
             (_tournament(Reader), thousands(100)),
             (_openspiel_in_python("information_state_tensor"), thousands(2)),
-            (_batch_environment, thousands(200)),
+            (batch_environment, thousands(200)),
         )
     games = settings.scaled(1_000)
     alone, paired = _rates(

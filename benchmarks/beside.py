@@ -1,0 +1,109 @@
+"""This checkout's speed beside another's: `python benchmarks/beside.py OTHER/.venv/bin/python`.
+
+Both run this one file, which uses only released names, in turns on one core.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+import ascenseur as asc
+
+RULES = asc.Rules(players=4, schedule=[10])
+
+
+class Reader:
+    """A plain Python bot that reads its hand, trumps, the bids, the tricks and the trick."""
+
+    def bid(self, view: asc.View) -> int:
+        wanted = sum(card.suit == view.trump for card in view.hand)
+        return wanted if wanted in view.legal_bids else view.legal_bids[0]
+
+    def play(self, view: asc.View) -> asc.Card:
+        wants_tricks = view.tricks_won[view.seat] < view.bids[view.seat]  # type: ignore[operator]
+        return view.legal_cards[-1 if wants_tricks and view.trick else 0]
+
+
+def batch_environment(rounds: int) -> None:
+    table, bot = asc.research.BatchEnv(RULES, min(rounds, 2_000), seed=1), asc.load_bot("random")
+    for _ in range(rounds // table.size):
+        step = table.reset()
+        while not step.done:
+            assert len(step.observations) == len(step.masks)
+            step = table.step(asc.research.to_actions(step.views, bot.act(step.views)))
+
+
+def _tournament(bot: Any, rounds: int, workers: int = 1) -> None:
+    asc.run_tournament([bot] * 4, RULES, rounds, 1, workers)
+
+
+def _process(arguments: str) -> None:
+    subprocess.run([sys.executable, "-P", *shlex.split(arguments)], check=True, capture_output=True)
+
+
+def _stored_and_reported() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        asc.run_tournament(["heuristic", *["random"] * 3], None, 8_000, 1, 1, folder)
+        asc.read_run(folder)
+
+
+WORKS: dict[str, Callable[[], object]] = {
+    "`random`": lambda: _tournament("random", 500_000),
+    "`random` as classes": lambda: _tournament(type(asc.load_bot("random")), 300_000, 0),
+    "`heuristic`": lambda: _tournament("heuristic", 80_000),
+    "Plain Python bots": lambda: _tournament(Reader, 16_000),
+    "`BatchEnv`": lambda: batch_environment(40_000),
+    "`montecarlo`": lambda: _tournament("montecarlo", 12),
+    "`expert`": lambda: _tournament("expert", 1_000),
+    "The bidding bench": lambda: asc.bench_bidders(
+        ["zero", "point-count"], rounds=4_000, seed=1, regret_hands=60
+    ),
+    "A run stored and read": _stored_and_reported,
+    "`import ascenseur`": lambda: _process("-c 'import ascenseur'"),
+    "`ascenseur --help`": lambda: _process("-m ascenseur --help"),
+    "A small tournament": lambda: _process("-m ascenseur tournament heuristic random --seed 1"),
+}
+
+
+def _serve() -> None:
+    for line in sys.stdin:
+        started = time.perf_counter()
+        WORKS[line.strip()]()
+        print(time.perf_counter() - started, flush=True)
+
+
+def _seconds(side: subprocess.Popen[str], work: str) -> float:
+    assert side.stdin and side.stdout
+    print(work, file=side.stdin, flush=True)
+    return float(side.stdout.readline())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("python", help="the interpreter that has the other checkout installed")
+    parser.add_argument("--turns", type=int, default=9)
+    parser.add_argument("--only", default="", help="the works whose names match this pattern")
+    given = parser.parse_args()
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "-P", __file__, "serve"], **pipes) as ours,
+        subprocess.Popen([given.python, "-P", __file__, "serve"], **pipes) as theirs,
+    ):
+        print("| Work | Speed, over the other's |\n| --- | --- |")
+        for work in filter(re.compile(given.only).search, WORKS):
+            turns = [_seconds(theirs, work) / _seconds(ours, work) for _ in range(given.turns + 1)]
+            print(f"| {work} | {median(turns[1:]):.2f}× |", flush=True)  # the first loads kernels
+
+
+if __name__ == "__main__":
+    _serve() if sys.argv[1:] == ["serve"] else main()
