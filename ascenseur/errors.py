@@ -2,11 +2,14 @@
 
 import difflib
 import importlib
+import math
 import numbers
+import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from types import ModuleType
+from typing import Any
 
 
 class AscenseurError(Exception):
@@ -40,7 +43,12 @@ _SHORT.maxstring = _SHORT.maxother = 80
 
 def shown(value: object) -> str:
     """A value as it appears in a message: quoted, and short however large it is."""
-    return str(value) if isinstance(value, numbers.Real) else _SHORT.repr(value)
+    if isinstance(value, int) and value.bit_length() > 200:
+        return f"(a number of about {value.bit_length() * math.log10(2):,.0f} digits)"
+    try:
+        return str(value)[:80] if isinstance(value, numbers.Real) else _SHORT.repr(value)
+    except Exception:  # it holds a number too long to print, or its own repr is broken
+        return f"(a {type(value).__name__} that cannot be printed)"
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> BadInput:
@@ -53,6 +61,8 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> BadInput:
 
 def as_whole(value: object) -> int | None:
     """`value` as a plain int, or None for anything else, bools and enums included."""
+    if type(value) is int:
+        return value
     if isinstance(value, bool | Enum) or not isinstance(value, numbers.Integral):
         return None
     return int(value)
@@ -94,3 +104,30 @@ def truth_value(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise BadInput(f"{name} must be true or false, not {shown(value)}")
     return value
+
+
+def as_meant(value: object) -> object:
+    """5 for `5.0` or `"5"`, and anything else as it is."""
+    match = isinstance(value, str | float) and re.fullmatch(r"(-?[0-9]{1,20})(\.0)?", str(value))
+    return int(match[1]) if match else value
+
+
+def known_keys(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    """`data` by the `known` keys, which may be written in any case and with hyphens."""
+    found: dict[str, Any] = {}
+    for written, value in data.items():
+        key = str(written).strip().lower().replace("-", "_")
+        if key not in known:
+            raise unknown(kind, written, known)
+        if key in found:
+            raise BadInput(f"the {kind} {key} is given twice")
+        found[key] = value
+    return found
+
+
+def one_of(kind: str, name: object, known: Iterable[str]) -> str:
+    """`name` as it stands among the `known` ones, however it was typed."""
+    tidied = name.strip().lower().replace("_", "-") if isinstance(name, str) else None
+    if tidied is None or tidied not in known:
+        raise unknown(kind, name, known)
+    return tidied

@@ -28,7 +28,7 @@ FLOOR = 0.02
 
 def can_calculate(rules: Rules) -> bool:
     """Whether bids are heard in turn, and the first bidder leads whatever they are."""
-    return not rules.variations
+    return set(rules.variations) <= {"deck", "duty", "trump_lead"}
 
 
 def one_card_bids(views: ViewBatch) -> Ints:

@@ -22,26 +22,42 @@ SCORINGS = ["classic", "penalty", "tricks", "rikiki", "escalier"]
 HOSTILE_NAME = "=1+1<img src=x onerror=alert(1)></script>$\\frac$[red]\x1b[2J"
 
 
+DIALS = {
+    "made": {"points": 10, "per_trick": 1},
+    "zero": {"points": 5, "per_card": 1},
+    "missed": {"per_off": -1},
+}
+
+
 @st.composite
 def house_rules(draw):
     """Short games under any house rules."""
-    players = draw(st.integers(3, 7))
+
+    def one_of(*values):
+        return draw(st.sampled_from(values))
+
+    players, deck = one_of(4, 2, 3, 5, 6, 7, 8), one_of(52, 52, 52, 20, 32, 36, 48)
+    most, bidding = min(deck // players, 17), one_of("in-turn", "in-turn", "sealed")
     if draw(st.booleans()):
-        lift = {"schedule": draw(st.lists(st.integers(1, 52 // players), min_size=1, max_size=3))}
+        lift = {"schedule": draw(st.lists(st.integers(1, most), min_size=1, max_size=3))}
     else:
-        names = ["up-down", "down-up", "up", "down"]
-        lift = {"schedule": draw(st.sampled_from(names)), "peak": draw(st.integers(1, 3))}
-    table = st.randoms(use_true_random=True).map(
-        lambda rng: [[rng.randint(-9, 30) for _ in range(18)] for _ in range(18)]
-    )
+        peak = min(draw(st.integers(1, 3)), most)
+        lift = {"schedule": one_of("up-down", "down-up", "up", "down"), "peak": peak}
+    rng = random.Random(draw(st.integers(0, 99)))
+    table = [[rng.randint(-9, 30) for _ in range(18)] for _ in range(18)]
     return asc.Rules(
         players=players,
+        deck=deck,
         **lift,
-        trump=draw(st.sampled_from(["turned", "turned", "rotating", "none", "clubs", "spades"])),
-        no_trump_peak=draw(st.sampled_from([None, True, False])),
-        hook=draw(st.sampled_from([True, False, 3])),
-        first_leader=draw(st.sampled_from(["left", "dealer", "highest-bidder"])),
-        scoring=draw(st.sampled_from(SCORINGS) | table),
+        trump=one_of("turned", "turned", "rotating", "none", "clubs", ["hearts", "none"]),
+        no_trump_peak=one_of(None, True, False),
+        hook=None if bidding == "sealed" else one_of(True, False, 3),
+        bidding=bidding,
+        blind=draw(st.booleans()),
+        first_leader=one_of("left", "dealer", "highest-bidder"),
+        duty=one_of("follow", "trump", "beat"),
+        trump_lead=one_of("any", "broken"),
+        scoring=one_of(*SCORINGS, table, DIALS, lambda bid, won, size: table[bid][won] - size),
     )
 
 

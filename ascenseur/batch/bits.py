@@ -86,6 +86,12 @@ def suit_mask(suit: int) -> int:
 
 
 @helper
+def card_mask(card: int) -> int:
+    """One card; none for card −1."""
+    return pick(card >= 0, 1 << (card & 63), 0)
+
+
+@helper
 def above(card: int) -> int:
     """Every bit above `card`, whatever the suit."""
     return -2 << (card & 63)

@@ -43,3 +43,12 @@ def _draw_each(keys: Ints, counters: Ints) -> Ints:
     for row in range(len(keys)):
         drawn[row] = draw(keys[row], counters[row])
     return drawn
+
+
+@helper
+def any_cards(pool: int, count: int, key: int) -> int:
+    """`count` cards at random from `pool`."""
+    taken = 0
+    for index in range(count):
+        taken |= 1 << any_bit(pool ^ taken, draw(key, index))
+    return taken

@@ -6,7 +6,7 @@ Each loop writes few arrays and never branches on a row, which is what lets it v
 import numpy as np
 
 from ..engine.cards import FULL_DECK
-from .bits import Ints, byte, count_in, in_byte, pick, suit_of
+from .bits import Ints, byte, count_in, in_byte, lowest_bit, pick, suit_mask, suit_of
 from .draws import any_bit, draw
 from .jit import helper, kernel
 from .layout import (
@@ -24,6 +24,7 @@ from .layout import (
     PLAYED,
     SEAT,
     SETUP,
+    SHOWN,
     STEP,
     TOTALS,
     TRICK_SIZE,
@@ -34,7 +35,20 @@ from .layout import (
     move_at,
     with_bid,
 )
-from .rules import KernelRules, beats, bidder_at, left_of, legal_bids, legal_cards, opening_leader
+from .rules import (
+    KernelRules,
+    beats,
+    bidder_at,
+    duties,
+    has_more_duties,
+    is_blind,
+    left_of,
+    legal_bids,
+    narrowed,
+    opening_leader,
+    place_in_bidding,
+    ruled_out_by,
+)
 
 WAIT = -1  # the move of a row that sits this step out
 
@@ -70,17 +84,19 @@ def count_illegal(legal: Ints, moves: Ints) -> int:
 
 
 @helper
-def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int) -> int:
-    """The `TURN` word after `step` bids, but for their sum."""
+def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int, bidder: int) -> int:
+    """The `TURN` word after `step` bids, but for their sum. `bidder` is next if any bid is."""
     leader = opening_leader(rules, dealer, bids)
-    seat = pick(step < rules.players, bidder_at(rules, dealer, step), leader)
+    seat = pick(step < rules.players, bidder, leader)
     return new_trick(leader) - leader | in_byte(seat, SEAT) | in_byte(step, STEP)
 
 
 @helper
 def _turn_after_bid(turn: int, bid: int, dealer: int, bids: int, rules: KernelRules) -> int:
     bid_sum = in_byte(count_in(turn, BID_SUM) + bid, BID_SUM)
-    return bidding_turn(rules, dealer, bids, count_in(turn, STEP) + 1) | bid_sum
+    # By seat, not by step: a round taken up from a view that hears no bids starts at that seat.
+    bidder = bidder_at(rules, count_in(turn, SEAT), 0)
+    return bidding_turn(rules, dealer, bids, count_in(turn, STEP) + 1, bidder) | bid_sum
 
 
 @helper
@@ -110,6 +126,20 @@ def new_trick(leader: int) -> int:
     return empty | in_byte(leader, SEAT) | in_byte(leader, LEADER)
 
 
+@helper
+def _duties_at(rules: KernelRules, turn: int, setup: int, played: int) -> tuple[int, int, int]:
+    return duties(rules, byte(turn, LED), byte(turn, BEST_CARD), byte(setup, TRUMP), played)
+
+
+@helper
+def _suits_within(cards: int) -> int:
+    """A bit for each suit that is wholly among `cards`."""
+    suits = 0
+    for suit in range(4):
+        suits |= (cards & suit_mask(suit) == suit_mask(suit)) << suit
+    return suits
+
+
 @kernel
 def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
     """Apply a legal move, or `WAIT`, to every row. Returns the most moves made in any row."""
@@ -130,6 +160,11 @@ def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
 
     if last >= players:
         played, voids, won = words[PLAYED], words[VOIDS], words[WON]
+        for row in range(rows if has_more_duties(rules) else 0):
+            turn, card = turns[row], moves[row]
+            lacking = ruled_out_by(card, _duties_at(rules, turn, setups[row], played[row]))
+            plays = (count_in(turn, STEP) >= players) & (card != WAIT)
+            voids[row] |= pick(plays, in_byte(_suits_within(lacking), count_in(turn, SEAT)), 0)
         for row in range(rows):
             turn, card = turns[row], moves[row]
             plays = (count_in(turn, STEP) >= players) & (card != WAIT)
@@ -170,12 +205,46 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
         turn, setup = turns[row], setups[row]
         is_dealer = count_in(turn, SEAT) == count_in(setup, DEALER)
         bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_dealer, count_in(turn, BID_SUM))
-        cards_open = legal_cards(hands[row], byte(turn, LED))
+        cards_open = narrowed(hands[row], suit_mask(byte(turn, LED)))
         legal[row] = pick(count_in(turn, STEP) < players, bids, cards_open)
+    for row in range(rows if has_more_duties(rules) else 0):
+        first, second, third = _duties_at(rules, turns[row], setups[row], played[row])
+        cards_open = narrowed(narrowed(narrowed(hands[row], first), second), third)
+        legal[row] = pick(count_in(turns[row], STEP) < players, legal[row], cards_open)
     for row in range(rows):
         keys[row] = draw(
             round_keys[row], 8 * count_in(turns[row], STEP) + count_in(turns[row], SEAT)
         )
+
+
+@kernel
+def hide_bids(words: Ints, round_keys: Ints, rules: KernelRules) -> None:
+    """Make copied views of bidders hear no bid, as if each were the first to make one."""
+    for row in range(words.shape[1]):
+        turn, dealer = words[TURN, row], count_in(words[SETUP, row], DEALER)
+        if count_in(turn, STEP) < rules.players:
+            seat = count_in(turn, SEAT)
+            words[TURN, row], words[BIDS, row] = bidding_turn(rules, dealer, -1, 0, seat), -1
+            words[KEY, row] = draw(
+                round_keys[row], 8 * place_in_bidding(rules, dealer, seat) + seat
+            )
+            for field in range(TOTALS + rules.players, len(words)):
+                words[field, row] = 0
+
+
+@kernel
+def show_blind_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
+    """Make copied views of blind rounds show the other hands, and hide a bidder's own."""
+    for row in range(words.shape[1]):
+        turn, shown = words[TURN, row], -1
+        if is_blind(rules, count_in(words[SETUP, row], HAND_SIZE)):
+            for seat in range(rules.players):
+                held = dealt[seat, row] & ~words[PLAYED, row]
+                if held and seat != count_in(turn, SEAT):
+                    shown ^= in_byte(~lowest_bit(held), seat)
+            if count_in(turn, STEP) < rules.players:
+                words[HAND, row] = 0
+        words[SHOWN, row] = shown
 
 
 @kernel
@@ -211,3 +280,17 @@ def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
             plays[row, step - players, 1] = card
             turn = _turn_after_card(turn, card, byte(setup, TRUMP), players)
     return plays
+
+
+@helper
+def rule_out(words: Ints, row: int, rules: KernelRules, lacking: Ints) -> None:
+    """Fill `lacking[seat]` with all the cards that the seat's plays have ruled out."""
+    setup, played = words[SETUP, row], 0
+    turn = new_trick(opening_leader(rules, count_in(setup, DEALER), words[BIDS, row]))
+    for seat in range(rules.players):
+        lacking[seat] = 0
+    for step in range(rules.players, byte(words[TURN, row], STEP)):
+        card = move_at(words, row, rules.players, step)
+        lacking[count_in(turn, SEAT)] |= ruled_out_by(card, _duties_at(rules, turn, setup, played))
+        turn = _turn_after_card(turn, card, byte(setup, TRUMP), rules.players)
+        played |= 1 << card

@@ -1,7 +1,7 @@
 """How a position is laid out: one int64 array a field, stacked as `words[field, row]`.
 
 Small numbers share a word, a signed byte each with −1 for none, which keeps a view cheap to copy
-and lets numpy read them in place. Only `HAND`, `LEGAL` and `KEY` are private to the seat to act.
+and lets numpy read them in place. `HAND`, `LEGAL`, `KEY` and `SHOWN` belong to the seat to act.
 
     HAND     the seat's cards, as a mask
     LEGAL    its legal moves, as a mask of bids or of cards; 0 if it has no move to make
@@ -11,17 +11,18 @@ and lets numpy read them in place. Only `HAND`, `LEGAL` and `KEY` are private to
     BIDS     a byte a seat
     WON      a byte a seat
     PLAYED   every card played, as a mask
-    VOIDS    a byte a seat: the suits that it has shown out of, a bit each
+    VOIDS    a byte a seat: the suits that it is known to lack, a bit each
+    SHOWN    a byte a seat: the card that it shows to the seat to act, in a blind round
     TOTALS   a word a seat, and after them the moves so far, a byte each
 """
 
 from typing import NamedTuple
 
-from .bits import Ints, byte, in_byte, pick, popcount
+from .bits import Ints, byte, card_mask, in_byte, pick, popcount
 from .jit import helper
 from .rules import KernelRules, left_of
 
-HAND, LEGAL, KEY, SETUP, TURN, BIDS, WON, PLAYED, VOIDS, TOTALS = range(10)
+HAND, LEGAL, KEY, SETUP, TURN, BIDS, WON, PLAYED, VOIDS, SHOWN, TOTALS = range(11)
 DEALER, HAND_SIZE, TURNED, TRUMP, ROUND_INDEX = range(5)
 SEAT, STEP, TRICK_SIZE, LED, BEST_CARD, BEST_SEAT, BID_SUM, LEADER = range(8)
 MAX_MOVES = 56
@@ -40,7 +41,7 @@ class Spot(NamedTuple):
     seat: int
     hand: int
     legal: int
-    unseen: int  # the cards in other hands or in the stock
+    unseen: int  # the cards whose place it does not know
     hand_size: int
     dealer: int
     trump: int
@@ -54,13 +55,16 @@ class Spot(NamedTuple):
     bids: int
     won: int
     voids: int
+    shown: int
 
 
 @helper
 def spot_at(words: Ints, row: int, rules: KernelRules) -> Spot:
     setup, turn, hand = words[SETUP, row], words[TURN, row], words[HAND, row]
-    turned = byte(setup, TURNED)
-    seen = hand | words[PLAYED, row] | pick(turned >= 0, 1 << (turned & 63), 0)
+    seen = hand | words[PLAYED, row] | card_mask(byte(setup, TURNED))
+    if rules.blind:
+        for seat in range(rules.players):
+            seen |= card_mask(byte(words[SHOWN, row], seat))
     return Spot(
         rules,
         rules.players,
@@ -81,6 +85,7 @@ def spot_at(words: Ints, row: int, rules: KernelRules) -> Spot:
         words[BIDS, row],
         words[WON, row],
         words[VOIDS, row],
+        words[SHOWN, row],
     )
 
 
@@ -114,7 +119,8 @@ def has_played(spot: Spot, seat: int) -> bool:
 
 @helper
 def cards_held(spot: Spot, seat: int) -> int:
-    return popcount(spot.hand) + has_played(spot, spot.seat) - has_played(spot, seat)
+    held = popcount(spot.hand) + has_played(spot, spot.seat) - has_played(spot, seat)
+    return pick(is_bidding(spot), spot.hand_size, held)  # a blind bidder sees none of its own
 
 
 @helper

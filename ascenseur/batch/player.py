@@ -31,15 +31,18 @@ class BatchBot(ABC):
     def act(self, views: ViewBatch) -> NDArray[Any]: ...
 
     def bid(self, view: View) -> int:
-        return self._move(view)
+        return self._move(view, is_bid=True)
 
     def play(self, view: View) -> Card:
-        return Card(self._move(view))
+        return Card(self._move(view, is_bid=False))
 
-    def _move(self, view: View) -> int:
+    def _move(self, view: View, is_bid: bool) -> int:
         views = ViewBatch.from_views([view])
         if not views.legal[0]:
             raise BadInput(f"seat {view.seat} has no move to make in this view")
+        if is_bid != views.is_bidding[0]:
+            cause = "is over, so call play" if is_bid else "is not over, so call bid"
+            raise BadInput(f"in this view the bidding {cause}(view)")
         return int(legal_moves_of(self, views)[0])
 
 

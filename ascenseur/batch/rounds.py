@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import attrs
 import numpy as np
 
@@ -12,7 +14,7 @@ from . import layout as at
 from .bits import Ints, in_byte
 from .draws import draws
 from .player import BatchPlayer, legal_moves_of
-from .rules import KernelRules, kernel_rules, points_of
+from .rules import KernelRules, bidder_at, kernel_rules, points_of
 from .views import Bytes, ViewBatch, by_seat, moves_in
 
 # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it returns
@@ -76,9 +78,8 @@ class RoundBatch:
     ) -> RoundBatch:
         """Rounds before their first bid. `totals` is `[row, seat]`."""
         words = np.zeros((at.word_count(rules.players, at.MAX_MOVES), len(setups)), np.int64)
-        compiled = kernel_rules(rules)
-        openers = np.array([kernels.bidding_turn(compiled, d, -1, 0) for d in range(rules.players)])
-        words[at.SETUP], words[at.TURN], words[at.BIDS] = setups, openers[setups & 255], -1
+        words[at.SETUP], words[at.TURN] = setups, _first_turns(kernel_rules(rules))[setups & 255]
+        words[at.BIDS] = words[at.SHOWN] = -1
         if totals is not None:
             words[at.TOTALS : at.TOTALS + rules.players] = totals.T
         return cls(rules, words, np.ascontiguousarray(dealt), round_keys)
@@ -127,10 +128,17 @@ class RoundBatch:
     def views(self, rows: Ints | None = None) -> ViewBatch:
         """A copy of what the seat to act may know, in the given rows or in all."""
         fields = at.word_count(self.rules.players, self.most_moves)
-        if rows is not None:
-            return ViewBatch(self.rules, kernels.gather(self.words, rows, fields))
-        words = np.empty((fields, len(self)), np.int64)
-        kernels.copy_into(words, self.words)
+        rules = self._kernel_rules
+        chosen = slice(None) if rows is None else rows
+        if rows is None:
+            words = np.empty((fields, len(self)), np.int64)
+            kernels.copy_into(words, self.words)
+        else:
+            words = kernels.gather(self.words, rows, fields)
+        if rules.sealed:
+            kernels.hide_bids(words, self.round_keys[chosen], rules)
+        if rules.blind:
+            kernels.show_blind_cards(words, np.ascontiguousarray(self.dealt[:, chosen]), rules)
         return ViewBatch(self.rules, words)
 
     def final_views(self, rows: Ints, seats: Ints) -> ViewBatch:
@@ -163,3 +171,11 @@ class RoundBatch:
 
     def _present_turn(self) -> None:
         kernels.present_turn(self.words, self.dealt, self.round_keys, self._kernel_rules)
+
+
+@cache
+def _first_turns(rules: KernelRules) -> Ints:
+    """The `TURN` word before the first bid, by dealer."""
+    dealers = range(rules.players)
+    turns = [kernels.bidding_turn(rules, d, -1, 0, bidder_at(rules, d, 0)) for d in dealers]
+    return np.array(turns, np.int64)

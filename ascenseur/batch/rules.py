@@ -20,16 +20,26 @@ class KernelRules(NamedTuple):
     hook_from: int
     dealer_leads: bool
     highest_bidder_leads: bool
+    sealed: bool
+    blind: bool
+    must_trump: bool
+    must_beat: bool
+    must_break: bool  # trumps, before they are led
 
 
 @lru_cache(maxsize=1024)
 def kernel_rules(rules: Rules) -> KernelRules:
     return KernelRules(
-        rules.players,
-        mask_of(rules.cards),
-        rules.hook_from,
-        rules.first_leader == "dealer",
-        rules.first_leader == "highest-bidder",
+        players=rules.players,
+        deck=mask_of(rules.cards),
+        hook_from=rules.hook_from,
+        dealer_leads=rules.first_leader == "dealer",
+        highest_bidder_leads=rules.first_leader == "highest-bidder",
+        sealed=rules.bidding == "sealed",
+        blind=rules.blind,
+        must_trump=rules.duty != "follow",
+        must_beat=rules.duty == "beat",
+        must_break=rules.trump_lead == "broken",
     )
 
 
@@ -37,7 +47,13 @@ def kernel_rules(rules: Rules) -> KernelRules:
 def points_array(rules: Rules) -> Ints:
     """Points as `[hand size, bid, tricks]`."""
     side = rules.largest_scored_hand + 1
-    return read_only(np.array([rules.points_table] * side, np.int64))
+    points = np.zeros((side, side, side), np.int64)
+    if rules.scores_by_hand_size:
+        for size in range(1, side):
+            points[size, : size + 1, : size + 1] = rules.points_in_round(size)
+    else:
+        points[:] = rules.points_table
+    return read_only(points)
 
 
 def points_of(rules: Rules, hand_sizes: Any, bids: NDArray[Any], tricks: NDArray[Any]) -> Ints:
@@ -68,6 +84,16 @@ def bidder_at(rules: KernelRules, dealer: int, place: int) -> int:
 
 
 @helper
+def place_in_bidding(rules: KernelRules, dealer: int, seat: int) -> int:
+    return left_of(seat, rules.players - bidder_at(rules, dealer, 0), rules.players)
+
+
+@helper
+def is_blind(rules: KernelRules, hand_size: int) -> bool:
+    return rules.blind & (hand_size == 1)
+
+
+@helper
 def opening_leader(rules: KernelRules, dealer: int, bids: int) -> int:
     """The seat that leads to the first trick, as `bids` (a byte a seat) stand."""
     leader = pick(rules.dealer_leads, dealer, bidder_at(rules, dealer, 0))
@@ -91,13 +117,43 @@ def legal_bids(rules: KernelRules, hand_size: int, is_dealer: bool, bid_sum: int
 
 
 @helper
-def legal_cards(hand: int, led: int) -> int:
-    following = hand & suit_mask(led)
-    return pick(following != 0, following, hand)
-
-
-@helper
 def beats(best_card: int, trump: int) -> int:
     """The cards that would take the trick from `best_card`."""
     suit = suit_of(best_card)
     return suit_mask(suit) & above(best_card) | pick(suit == trump, 0, suit_mask(trump))
+
+
+@helper
+def has_more_duties(rules: KernelRules) -> bool:
+    """Whether more is asked than to follow suit."""
+    return rules.must_trump | rules.must_break
+
+
+@helper
+def duties(
+    rules: KernelRules, led: int, best_card: int, trump: int, played: int
+) -> tuple[int, int, int]:
+    """Masks of the cards that must be played if they can, the most binding first; 0 for none."""
+    trumps, leads = suit_mask(trump), led < 0
+    is_unbroken = rules.must_break & (trumps != 0) & (played & trumps == 0)
+    return (
+        pick(leads, pick(is_unbroken, ~trumps, 0), suit_mask(led)),
+        pick(rules.must_trump & (not leads), trumps, 0),
+        pick(rules.must_beat & (not leads), beats(best_card, trump), 0),
+    )
+
+
+@helper
+def narrowed(cards: int, duty: int) -> int:
+    return pick(cards & duty != 0, cards & duty, cards)
+
+
+@helper
+def ruled_out_by(card: int, duties: tuple[int, int, int]) -> int:
+    """The cards that a player cannot hold who plays `card` under these duties."""
+    allowed, lacking = -1, 0
+    for duty in duties:
+        is_met = duty >> (card & 63) & 1 == 1
+        lacking |= pick(is_met, 0, duty & allowed)
+        allowed &= pick(is_met, duty, -1)
+    return lacking

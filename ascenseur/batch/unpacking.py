@@ -15,6 +15,7 @@ from ..engine.view import View
 from . import layout as at
 from .bits import ONE_SUIT, Ints
 from .kernels import list_plays
+from .rules import has_more_duties
 from .views import ViewBatch, by_seat
 
 Objects = NDArray[np.object_]
@@ -50,6 +51,7 @@ def unpacked(views: ViewBatch) -> Iterator[View]:
         views.round_index.tolist(),
         _row_tuples(views.totals),
         views.key.tolist(),
+        _shown_tuples(views),
         strict=False,
     )
     return map(tuple.__new__, repeat(View), fields)
@@ -73,6 +75,12 @@ def _play_tuples(views: ViewBatch) -> Iterator[tuple[Any, ...]]:
     return (row[:length] for row, length in zip(rows, lengths.tolist(), strict=False))
 
 
+def _shown_tuples(views: ViewBatch) -> Iterator[tuple[Any, ...]]:
+    if not views.rules.blind:
+        return repeat(((),) * views.rules.players)
+    return _row_tuples(_card_tuples(views.shown))
+
+
 def _card_tuples(masks: Ints) -> Objects:
     parts = [table[masks >> 13 * suit & ONE_SUIT] for suit, table in enumerate(_holdings())]
     joined: Objects = parts[0] + parts[1] + (parts[2] + parts[3])
@@ -80,7 +88,9 @@ def _card_tuples(masks: Ints) -> Objects:
 
 
 def _legal_card_tuples(views: ViewBatch, hands: Objects) -> Objects:
-    """They are the whole hand or its cards of the suit led, so no new tuple is needed."""
+    """They are mostly the whole hand or its cards of the suit led, which need no new tuple."""
+    if has_more_duties(views.kernel_rules):
+        return _card_tuples(views.legal_cards)
     legal, led = views.legal_cards, views.words[at.TURN] >> 8 * at.LED & 3
     return np.where(legal == views.hand, hands, _holdings()[led, legal >> 13 * led & ONE_SUIT])
 

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.cards import mask_of
-from ..engine.round import leader_of, moves_of, trick_winner
+from ..engine.round import leader_of, moves_of
 from ..engine.rules import Rules
-from ..engine.view import View, checked_view
+from ..engine.tricks import cannot_hold, suits_within, trick_winner
+from ..engine.view import View
+from ..engine.view_check import checked_view
 from ..errors import BadInput
 from . import layout as at
 from .bits import Ints, read_only
@@ -37,7 +39,7 @@ class ViewBatch:
         views = [checked_view(view) for view in views]
         if len({view.rules for view in views}) != 1:
             raise BadInput("a ViewBatch needs at least one view, and the same rules in all")
-        return cls(views[0].rules, np.array([_packed(view) for view in views]).T.copy())
+        return cls(views[0].rules, np.array([_packed(view) for view in views], np.int64).T.copy())
 
     def __len__(self) -> int:
         return int(self.words.shape[1])
@@ -87,6 +89,12 @@ class ViewBatch:
         return read_only(by_seat(self.words[at.WON], self.rules.players).astype(np.int64))
 
     @property
+    def shown(self) -> Ints:
+        """`[row, seat]`: masks of the cards seen in other hands, in a blind round."""
+        cards = by_seat(self.words[at.SHOWN], self.rules.players).astype(np.int64)
+        return read_only(np.where(cards >= 0, 1 << np.maximum(cards, 0), 0))
+
+    @property
     def totals(self) -> Ints:
         """`[row, seat]`"""
         return self.words[at.TOTALS : at.TOTALS + self.rules.players].T
@@ -127,7 +135,7 @@ class ViewBatch:
 
     @property
     def moves_made(self) -> Ints:
-        """How many bids and cards the round has seen."""
+        """How many bids and cards the seat has seen made: none while bids are sealed."""
         return self._number(at.TURN, at.STEP)
 
     @property
@@ -162,12 +170,9 @@ def _word_of(*values: int | None, fill: int = 0) -> int:
 
 
 def _packed(view: View) -> list[int]:
-    players, plays, trick = view.rules.players, view.plays, view.trick
+    plays, trick = view.plays, view.trick
     moves = moves_of(view)
-    voids = [0] * players
-    for index, (seat, card) in enumerate(plays):
-        if card.suit != (led := plays[index - index % players][1].suit):
-            voids[seat] |= 1 << led
+    voids = [mask_of(suits_within(mask)) for mask in cannot_hold(view.rules, plays, view.trump)]
     trick_state: tuple[int | None, ...] = None, None, None
     if trick:
         best_seat = trick_winner(trick, view.trump)
@@ -184,6 +189,7 @@ def _packed(view: View) -> list[int]:
         _word_of(*view.tricks_won),
         mask_of(card for _, card in plays),
         _word_of(*voids),
+        _word_of(*(cards[0] if cards else None for cards in view.shown), fill=255),
         *view.totals,
         *(_word_of(*moves[first : first + 8]) for first in range(0, at.MAX_MOVES, 8)),
     ]

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..batch import layout as at
 from ..batch.bits import Floats, Ints, bit_matrix
-from ..batch.draws import draw, draws
+from ..batch.draws import any_cards, draw, draws
 from ..batch.jit import kernel
 from ..batch.layout import spot_at
 from ..batch.rounds import RoundBatch
@@ -13,7 +13,7 @@ from ..batch.rules import KernelRules, bidder_at, points_of
 from ..batch.views import ViewBatch, moves_in
 from ..players.seats import BotSeats
 from ..search.inference import resampled
-from ..search.sampling import any_cards, sample_hands
+from ..search.sampling import sample_hands
 from .hands import tricks_if_bid
 
 _UNEXPLAINED = 1e-9  # the weight of a deal in which the field bids otherwise
@@ -98,7 +98,8 @@ def deals_after_bids(views: ViewBatch, field: BotSeats, keys: Ints, count: int) 
         weights = np.where(explains, 1.0, _UNEXPLAINED).reshape(len(views), particles)
         picks = resampled(weights, draws(step_keys[:, 0], 1), particles)
         hands = np.take_along_axis(hands, picks[..., None], axis=1)
-        _deal_again(views.words, views.kernel_rules, hands, step + 1, draws(step_keys, 2))
+        if not views.rules.is_blind(int(views.hand_size[0])):  # there, the other hands are known
+            _deal_again(views.words, views.kernel_rules, hands, step + 1, draws(step_keys, 2))
     return hands[:, :count]
 
 

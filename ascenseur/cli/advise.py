@@ -8,12 +8,18 @@ from .output import as_json, results_only
 
 @o.with_rule_flags
 def command(
-    hand: Annotated[str, Option(metavar="CARDS", help='Your cards, as in "AS KS 7h 2d".')],
+    hand: Annotated[str, Option(metavar="CARDS", help='Your cards, as in "AS KS 7h 2d".')] = "",
     turned: Annotated[
         str | None,
         Option(metavar="CARD", help="The turned card. Without it or --trump, no trumps."),
     ] = None,
     bids: Annotated[str, Option(metavar="N,N", help="The bids before yours, in order.")] = "",
+    shown: Annotated[
+        str, Option(metavar="CARDS", help="In a blind round: the others', in the order of bidding.")
+    ] = "",
+    place: Annotated[
+        int | None, Option(help="Under sealed bids: yours in the order, from 1.")
+    ] = None,
     samples: Annotated[int, Option(help="Deals to play each bid out on.")] = 4_000,
     bot: Annotated[str, Option(metavar="BOT", help="Who plays on, in every seat.")] = "heuristic",
     seed: Annotated[int, Option(help="For the sampled deals.")] = 0,
@@ -28,7 +34,9 @@ def command(
     from ..reporting.tables import Table, plain_data
     from ..reporting.views import describe
 
-    view = view_of_hand(Rules(**rules), hand, turned, o.whole_numbers(bids, "--bids"))
+    view = view_of_hand(
+        Rules(**rules), hand, turned, o.whole_numbers(bids, "--bids"), others=shown, place=place
+    )
     with results_only() as show:
         values = evaluate_moves(view, samples, rollout_of(bot), seed)
         best = max(values, key=lambda bid: values[bid].points)

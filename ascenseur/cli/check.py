@@ -7,6 +7,7 @@ from . import options as o
 from .output import as_json, results_only
 
 
+@o.with_rule_flags
 def command(
     bot: Annotated[str, Argument(help="A spec, such as my_bot.py:MyBot.")],
     move_timeout: Annotated[float, Option(metavar="SECONDS", help="For one move.")] = 1.0,
@@ -15,10 +16,13 @@ def command(
         Option(metavar="CODE", help="Only ask for a move here, as a fault's report says."),
     ] = None,
     json: o.Json = False,
+    *,
+    rules: o.RuleSettings,
 ) -> None:
     """Check that a bot is legal, repeatable and fast enough.
 
-    The exit status is 1 if it is not.
+    It plays at 3 to 7 seats and under every named scoring, but for the rules that are given. The
+    exit status is 1 if it fails.
     """
     from ..reporting.tables import plain_data
     from ..tournament.contract import check_bot
@@ -28,7 +32,7 @@ def command(
         return
     checks = []
     with results_only() as show:
-        for check in check_bot(bot, move_timeout):
+        for check in check_bot(bot, move_timeout, rules):
             checks.append(check)
             if check.passed and not json:
                 show(f"ok      {check.name}: {check.detail}")

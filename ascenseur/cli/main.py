@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from .. import __version__
+from ..engine.unplayed import refuse_unplayed
 from ..errors import AscenseurError
 from ..reporting.text import printable_lines
 from . import advise, bidding, bots, check, compare, edge, play, replay, report, score, tournament
@@ -50,6 +51,9 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     warnings.showwarning = _show_warning
     try:
+        for word in sys.argv[1:]:
+            if word.startswith("--"):
+                refuse_unplayed(word.partition("=")[0])
         app(prog_name="ascenseur")
     except AscenseurError as error:
         print(f"Error: {printable_lines(str(error))}", file=sys.stderr)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ..errors import BadInput
+from ..errors import BadInput, shown
 
 RuleSettings = dict[str, Any]
 
@@ -27,14 +27,18 @@ _RULE_FLAGS = {
         Option("--rules", metavar="FILE", help="A TOML rules file, which flags override."),
     ],
     "players": Annotated[
-        str | None, Option(metavar="N", help="Seats at the table, 3 to 7. [default: 4]")
+        str | None, Option(metavar="N", help="Seats at the table, 2 to 8. [default: 4]")
+    ],
+    "deck": Annotated[
+        str | None, Option(metavar="N", help="Cards, 20 to 52 in fours: the lowest are left out.")
     ],
     "peak": Annotated[str | None, Option(metavar="N|max", help="The largest hand.")],
     "schedule": Annotated[
         str | None, Option(metavar="NAME", help="up-down, down-up, up, down, or hand sizes: 3,2,1.")
     ],
     "trump": Annotated[
-        str | None, Option(metavar="RULE", help="turned, rotating, none, or a suit.")
+        str | None,
+        Option(metavar="RULE", help="turned, rotating, none, a suit, or a list: hearts,none."),
     ],
     "no_trump_peak": Annotated[
         bool | None, Option("--no-trump-peak/--trump-peak", help="No trumps with the largest hand.")
@@ -43,11 +47,26 @@ _RULE_FLAGS = {
         str | None, Option(metavar="true|false|N", help="The hook, or the hand size it starts at.")
     ],
     "no_hook": Annotated[bool | None, Option("--no-hook", help="The same as --hook false.")],
+    "bidding": Annotated[str | None, Option(metavar="in-turn|sealed", help="How bids are made.")],
+    "blind": Annotated[
+        bool | None, Option("--blind/--no-blind", help="With one card, see all but your own.")
+    ],
     "first_leader": Annotated[
         str | None, Option(metavar="WHO", help="left (of the dealer), dealer, or highest-bidder.")
     ],
+    "duty": Annotated[
+        str | None, Option(metavar="follow|trump|beat", help="What must be played, if it can be.")
+    ],
+    "trump_lead": Annotated[
+        str | None, Option(metavar="any|broken", help="When a trump may be led.")
+    ],
     "scoring": Annotated[
-        str | None, Option(metavar="NAME", help="classic, penalty, tricks, rikiki or escalier.")
+        str | None,
+        Option(
+            metavar="NAME|DIALS",
+            help="classic, penalty, tricks, rikiki, escalier, or dials: "
+            "'made={points=5,per_trick=2},missed={per_off=-1}'.",
+        ),
     ],
 }
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -94,9 +113,13 @@ def _settings(flags: dict[str, Any]) -> RuleSettings:
 
     if re.search("[0-9]", flags.get("schedule", "")):
         flags["schedule"] = whole_numbers(flags["schedule"], "the hand sizes of --schedule")
+    if "," in flags.get("trump", ""):
+        flags["trump"] = flags["trump"].replace(",", " ").split()
+    if "=" in flags.get("scoring", ""):
+        flags["scoring"] = _dials(flags["scoring"])
     if "," in flags.get("players", ""):
         flags["players"] = whole_numbers(flags["players"], "--players")
-    for name in ("players", "peak", "hook"):
+    for name in ("players", "deck", "peak", "hook"):
         if re.fullmatch(r"-?[0-9]{1,9}", str(flags.get(name))):
             flags[name] = int(flags[name])
     if isinstance(flags.get("hook"), str):
@@ -105,3 +128,18 @@ def _settings(flags: dict[str, Any]) -> RuleSettings:
         flags["hook"] = False
     file = flags.pop("rules_file", None)
     return overridden(read_rule_settings(file) if file else {}, flags)
+
+
+def _dials(text: str) -> Any:
+    """The inside of a TOML table, on one line."""
+    import tomllib
+
+    try:
+        return tomllib.loads("scoring = " + (text if text.startswith("{") else f"{{{text}}}"))[
+            "scoring"
+        ]
+    except (ValueError, RecursionError):
+        raise BadInput(
+            f"cannot read the dials {shown(text)}; write them as in "
+            "'made={points=5,per_trick=2},missed={per_off=-1}'"
+        ) from None

@@ -107,6 +107,8 @@ DECK = tuple(_new_card(number) for number in range(FULL_DECK))
 
 
 def as_card(card: int | str) -> Card:
+    if isinstance(card, Card):
+        return card
     return Card.parse(card) if isinstance(card, str) else Card(card)
 
 

@@ -11,16 +11,11 @@ from ..errors import BadInput, IllegalMove, shown, whole_number
 from . import seeds
 from .cards import FULL_DECK, Card, Suit, as_card, as_cards, cards_in
 from .rules import Rules
-from .view import Play, View
+from .scoring import MAX_HAND
+from .tricks import Play, playable, trick_winner
+from .view import View, bidding_place, is_bidding_blind
 
 Hand = tuple[Card, ...]
-
-
-def trick_winner(trick: Sequence[Play], trump: Suit | None) -> int:
-    """The seat with the highest trump, or else the highest card of the suit led."""
-    led = trick[0][1].suit
-    seat, _ = max(trick, key=lambda p: (p[1].suit == trump, p[1].suit == led, p[1].rank))
-    return seat
 
 
 @attrs.frozen(kw_only=True)
@@ -105,13 +100,19 @@ class Round:
 
     @classmethod
     def from_view(cls, view: View, hands: Iterable[int]) -> Round:
-        """The position of `view`, if the seats still hold `hands`: a row of `sample_deals`."""
+        """The position of `view`, if the seats still hold `hands`: a row of `sample_deals`.
+
+        Earlier bids that are still sealed are taken to be 0.
+        """
         held = [
             cards_in(whole_number("a hand's mask", mask, 0, 2**FULL_DECK - 1)) for mask in hands
         ]
-        if len(held) != view.rules.players or held[view.seat] != view.hand:
+        known = {seat: cards for seat, cards in enumerate(view.shown) if cards}
+        if not is_bidding_blind(view):
+            known[view.seat] = view.hand
+        if len(held) != view.rules.players or any(held[s] != known[s] for s in known):
             raise BadInput(
-                "hands must have a mask for each seat, and the view's own hand among them"
+                "hands must have a mask for each seat, and those that the view shows among them"
             )
         start = cls.from_hands(
             view.rules,
@@ -124,6 +125,9 @@ class Round:
         )
         if start.hand_size != view.hand_size:
             raise BadInput(f"the hands do not fit a round of {view.hand_size} cards")
+        if view.rules.bidding == "sealed" and None in view.bids:
+            has_reached = bool(view.legal_bids) or view.bids[view.seat] is not None
+            start = start.after([0] * has_reached * bidding_place(view))
         return start.after(moves_of(view))
 
     @property
@@ -180,8 +184,7 @@ class Round:
         seat = self.to_act
         if seat is None or self.is_bidding:
             return ()
-        led = self.trick[0][1].suit if self.trick else None
-        return tuple(card for card in self.hands[seat] if card.suit == led) or self.hands[seat]
+        return playable(self.rules, self.hands[seat], self.plays, self.trump)
 
     @property
     def scores(self) -> tuple[int, ...]:
@@ -221,20 +224,23 @@ class Round:
     def view(self, seat: int, seed: int = 0, *, block: int = 0, replay: int = 0) -> View:
         """What `seat` may know, with the key that it would have in that game of a tournament."""
         seat = whole_number("seat", seat, 0, self.rules.players - 1)
-        key = seeds.decision_key(seed, block, replay, self.round_index, seat, len(self.moves))
+        move = len(self.moves)
+        if self.is_bidding and self.rules.bidding == "sealed":  # not even their number is heard
+            move = self.rules.bidding_order(self.dealer).index(seat)
+        key = seeds.decision_key(seed, block, replay, self.round_index, seat, move)
         return self._view(seat, key)
 
     def _view(self, seat: int, key: int) -> View:
-        has_turn = seat == self.to_act
+        has_turn, is_blind = seat == self.to_act, self.rules.is_blind(self.hand_size)
         return View(
             rules=self.rules,
             seat=seat,
             dealer=self.dealer,
             hand_size=self.hand_size,
-            hand=self.hands[seat],
+            hand=() if is_blind and self.is_bidding else self.hands[seat],
             turned=self.turned,
             trump=self.trump,
-            bids=self.bids,
+            bids=self.rules.bids_heard(seat, self.bids),
             tricks_won=self.tricks_won,
             plays=self.plays,
             legal_bids=self.legal_bids if has_turn else (),
@@ -242,6 +248,9 @@ class Round:
             round_index=self.round_index,
             totals=self.totals,
             key=key,
+            shown=tuple(
+                hand if is_blind and by != seat else () for by, hand in enumerate(self.hands)
+            ),
         )
 
     def _seat_to_make(self, move: object) -> int:
@@ -276,6 +285,10 @@ def _check_deal(rules: Rules, hands: tuple[Hand, ...], turned: Card | None) -> N
     card, times = dealt.most_common(1)[0]
     if times > 1:
         raise BadInput(f"{card} is dealt twice; a card can be in one hand, or turned, only once")
+    for card in sorted(set(dealt) - set(rules.cards)):
+        raise BadInput(f"{card} is not in a deck of {rules.deck} cards")
+    if sizes[0] > MAX_HAND:
+        raise BadInput(f"no hand has more than {MAX_HAND} cards, and these have {sizes[0]}")
     if sizes[0] > rules.largest_scored_hand:
         raise BadInput(f"the scoring table stops at {rules.largest_scored_hand} cards a hand")
 

@@ -1,22 +1,31 @@
 """The rules in force at a table: the classic game and its house rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
-from typing import Any
+from itertools import islice
+from typing import Any, ClassVar, Never
 
 import attrs
 
-from ..errors import BadInput, as_whole, shown, truth_value, unknown, whole_number
+from ..errors import BadInput, as_whole, one_of, shown, truth_value, whole_number
 from .cards import DECK, FULL_DECK, Card, Suit
-from .scoring import NAMED_TABLES, PointsTable, checked_scoring
+from .scoring import MAX_HAND, SCORINGS, PointsTable, Scoring, TablesByHandSize, checked_scoring
+from .unplayed import refuse_larger_deck, refuse_unplayed
 
-MIN_PLAYERS, MAX_PLAYERS = 3, 7
+MIN_PLAYERS, MAX_PLAYERS = 2, 8
 MAX_ROUNDS = 1_000
-USUAL_PEAK = {3: 10, 4: 10, 5: 10, 6: 8, 7: 7}
+SMALLEST_DECK, USUAL_PEAK = 20, 10  # the usual peak is lower where that many cards do not fit
 SCHEDULES = ("up-down", "down-up", "up", "down")
 TRUMP_RULES = ("turned", "rotating", "none", *map(str, Suit))
 FIRST_LEADERS = ("left", "dealer", "highest-bidder")
-ROTATION = (Suit.SPADES, Suit.HEARTS, Suit.DIAMONDS, Suit.CLUBS, None)
+ROTATION = ("spades", "hearts", "diamonds", "clubs", "none")
+BIDDINGS = ("in-turn", "sealed")
+DUTIES = ("follow", "trump", "beat")
+TRUMP_LEADS = ("any", "broken")
+_SHORT_DECKS = {
+    size: tuple(card for card in DECK if card.rank >= (FULL_DECK - size) // 4)
+    for size in range(SMALLEST_DECK, FULL_DECK + 1, 4)
+}
 
 
 @attrs.frozen(init=False)
@@ -26,14 +35,22 @@ class Rules:
     Whatever depends on a rule asks here, or in the compiled twin, `batch/rules.py`.
     """
 
+    MOST_PLAYERS: ClassVar[int] = MAX_PLAYERS
+    LONGEST_HAND: ClassVar[int] = MAX_HAND
+
     players: int
     peak: int | None
     schedule: str | tuple[int, ...]
-    trump: str
+    trump: str | tuple[str, ...]
     no_trump_peak: bool
     hook: bool | int
-    scoring: str | PointsTable = attrs.field(hash=False)  # caches hash the rules on every move
+    scoring: Scoring = attrs.field(hash=False)  # caches hash the rules on every move
+    deck: int = FULL_DECK
+    bidding: str = "in-turn"
+    blind: bool = False
     first_leader: str = "left"
+    duty: str = "follow"
+    trump_lead: str = "any"
     hand_sizes: tuple[int, ...] = attrs.field(init=False, repr=False, eq=False)
 
     def __init__(
@@ -42,31 +59,55 @@ class Rules:
         *,
         peak: int | str | None = None,
         schedule: str | Iterable[int] = "up-down",
-        trump: str | Suit = "turned",
+        trump: str | Suit | Iterable[str | Suit | None] = "turned",
         no_trump_peak: bool | None = None,
-        hook: bool | int = True,
+        hook: bool | int | None = None,
         scoring: Any = "classic",
+        deck: int = FULL_DECK,
+        bidding: str = "in-turn",
+        blind: bool = False,
         first_leader: str = "left",
+        duty: str = "follow",
+        trump_lead: str = "any",
+        **unplayed: Never,
     ) -> None:
-        players = whole_number("players", players, MIN_PLAYERS, MAX_PLAYERS)
-        trump = _one_of("trump rule", str(trump) if isinstance(trump, Suit) else trump, TRUMP_RULES)
+        for name in unplayed:
+            refuse_unplayed(name)
+            raise TypeError(f"Rules() got an unexpected keyword argument {name!r}")
+        players = whole_number("players", players, MIN_PLAYERS, self.MOST_PLAYERS)
+        deck, trump = _checked_deck(deck), _checked_trump(trump)
+        most = self._most_cards(players, deck)
         if isinstance(schedule, str):
-            schedule = _one_of("schedule", schedule, SCHEDULES)
-            peak = _checked_peak(peak, players, len(self.cards))
+            schedule = one_of("schedule", schedule, SCHEDULES)
+            peak = _checked_peak(peak, players, deck, most)
             sizes = _lift(schedule, peak)
         elif peak is None:
-            schedule = sizes = _checked_sizes(schedule, players, len(self.cards))
+            schedule = sizes = _checked_sizes(schedule, players, deck, most)
         else:
             raise BadInput("peak cannot be given beside a schedule of hand sizes; leave one out")
         if no_trump_peak is None:
             no_trump_peak = isinstance(schedule, str) and trump == "turned"
-        no_trump_peak = truth_value("no_trump_peak", no_trump_peak)
-        hook, scoring = _checked_hook(hook), checked_scoring(scoring, max(sizes))
-        first_leader = _one_of("first leader", first_leader, FIRST_LEADERS)
+        bidding = one_of("way of bidding", bidding, BIDDINGS)
         self.__attrs_init__(
-            players, peak, schedule, trump, no_trump_peak, hook, scoring, first_leader
+            players=players,
+            peak=peak,
+            schedule=schedule,
+            trump=trump,
+            no_trump_peak=truth_value("no_trump_peak", no_trump_peak),
+            hook=_checked_hook(hook, bidding),
+            scoring=checked_scoring(scoring, max(sizes), self.LONGEST_HAND),
+            deck=deck,
+            bidding=bidding,
+            blind=truth_value("blind", blind),
+            first_leader=one_of("first leader", first_leader, FIRST_LEADERS),
+            duty=one_of("duty", duty, DUTIES),
+            trump_lead=one_of("rule for leading trumps", trump_lead, TRUMP_LEADS),
         )
         object.__setattr__(self, "hand_sizes", sizes)
+
+    @staticmethod
+    def _most_cards(players: int, deck: int) -> int:
+        return min(deck // players, MAX_HAND)
 
     def __str__(self) -> str:
         sizes = self.hand_sizes
@@ -78,13 +119,17 @@ class Rules:
             lift = f"{len(sizes)} rounds of {min(sizes)} to {max(sizes)} cards"
         parts = [f"{self.players} players", lift]
         if self.trump != "turned":
-            parts.append("no trumps" if self.trump == "none" else f"trumps {self.trump}")
+            named = self.trump if isinstance(self.trump, str) else "/".join(self.trump[:20])
+            parts.append("no trumps" if named == "none" else f"trumps {named}")
         if self.no_trump_peak != (isinstance(self.schedule, str) and self.trump == "turned"):
             parts.append("no trumps at the peak" if self.no_trump_peak else "trumps at the peak")
-        if self.hook is not True:
+        if self.hook is not True and self.bidding != "sealed":
             parts.append(f"hook from {self.hook} cards" if self.hook else "no hook")
-        parts += [f"{name.replace('_', ' ')} {value}" for name, value in self.variations.items()]
-        parts.append(f"{self.scoring if isinstance(self.scoring, str) else 'custom'} scoring")
+        parts += [
+            f"{name.replace('_', ' ')} {value}".removesuffix(" True")
+            for name, value in self.variations.items()
+        ]
+        parts.append(f"{self.scoring_name} scoring")
         return ", ".join(parts)
 
     @property
@@ -101,13 +146,13 @@ class Rules:
 
     @property
     def cards(self) -> tuple[Card, ...]:
-        """The deck."""
-        return DECK
+        """The deck. A short one lacks the lowest ranks."""
+        return _SHORT_DECKS[self.deck]
 
     @property
     def largest_hand(self) -> int:
         """The most cards that can be dealt to each player, whatever the schedule."""
-        return len(self.cards) // self.players
+        return self._most_cards(self.players, self.deck)
 
     def dealer(self, round_index: int) -> int:
         """The last seat deals first, and the deal passes to the left."""
@@ -116,6 +161,16 @@ class Rules:
     def bidding_order(self, dealer: int) -> tuple[int, ...]:
         """The seats, from the dealer's left round to the dealer."""
         return (*range(dealer + 1, self.players), *range(dealer + 1))
+
+    def is_blind(self, hand_size: int) -> bool:
+        """Whether each seat sees every hand but its own until the bidding is over."""
+        return self.blind and hand_size == 1
+
+    def bids_heard(self, seat: int, bids: tuple[int | None, ...]) -> tuple[int | None, ...]:
+        """Those of `bids` that `seat` may know."""
+        if self.bidding == "sealed" and None in bids:
+            return tuple(bid if by == seat else None for by, bid in enumerate(bids))
+        return bids
 
     def opening_leader(self, dealer: int, bids: Sequence[int | None]) -> int:
         """The seat that leads to the first trick, as the bids stand."""
@@ -126,21 +181,21 @@ class Rules:
 
     def turns_card(self, round_index: int) -> bool:
         """Whether the top card of the stock is turned for trumps."""
-        has_stock = self.hand_sizes[round_index] * self.players < len(self.cards)
+        has_stock = self.hand_sizes[round_index] * self.players != self.deck
         return self.trump == "turned" and has_stock and not self._is_bare_peak(round_index)
 
     def fixed_trump(self, round_index: int) -> Suit | None:
         """Trumps in a round that turns no card."""
-        if self.trump in ("turned", "none") or self._is_bare_peak(round_index):
+        cycle = ROTATION if self.trump == "rotating" else self.trump
+        name = cycle if isinstance(cycle, str) else cycle[round_index % len(cycle)]
+        if name in ("turned", "none") or self._is_bare_peak(round_index):
             return None
-        if self.trump == "rotating":
-            return ROTATION[round_index % len(ROTATION)]
-        return Suit.parse(self.trump)
+        return Suit.parse(name)
 
     @property
     def hook_from(self) -> int:
         """The smallest hand size at which the hook applies: past any hand if it never does."""
-        return min(int(self.hook) or FULL_DECK, FULL_DECK)
+        return min(int(self.hook) or FULL_DECK + 1, FULL_DECK + 1)
 
     def forbidden_bid(self, hand_size: int, others_bid: int) -> int | None:
         """The bid that the hook denies the dealer when the others' bids add up to `others_bid`."""
@@ -155,23 +210,41 @@ class Rules:
         return self.forbidden_bid(hand_size, sum(filter(None, bids)))
 
     @property
-    def points_table(self) -> PointsTable:
-        """Points as `[bid][tricks]`."""
-        return NAMED_TABLES[self.scoring] if isinstance(self.scoring, str) else self.scoring
+    def scoring_name(self) -> str:
+        return self.scoring if isinstance(self.scoring, str) else "custom"
+
+    @property
+    def scores_by_hand_size(self) -> bool:
+        return not isinstance(self.scoring, str | tuple) and self.scoring.uses_hand_size
 
     @property
     def largest_scored_hand(self) -> int:
-        return len(self.points_table) - 1
+        """A scoring that was given as a table or a function has an end."""
+        if isinstance(self.scoring, TablesByHandSize):
+            return len(self.scoring.tables)
+        return len(self.scoring) - 1 if isinstance(self.scoring, tuple) else self.LONGEST_HAND
+
+    @property
+    def points_table(self) -> PointsTable:
+        """Points as `[bid][tricks]`, for a scoring that does not use the hand size."""
+        self.points(0, 0)
+        return self.points_in_round(self.largest_scored_hand)
 
     def points(self, bid: int, tricks: int, hand_size: int | None = None) -> int:
-        return self.points_table[bid][tricks]
+        """`hand_size` may be left out where the scoring does not use it."""
+        scoring = SCORINGS[self.scoring] if isinstance(self.scoring, str) else self.scoring
+        if isinstance(scoring, tuple):
+            return scoring[bid][tricks]
+        if hand_size is None and self.scores_by_hand_size:
+            raise BadInput("this scoring needs the hand size: points(bid, tricks, hand_size)")
+        return scoring.points(int(bid), int(tricks), int(hand_size or 0))
 
+    @lru_cache(maxsize=1024)  # noqa: B019
     def points_in_round(self, hand_size: int) -> PointsTable:
         """Points as `[bid][tricks]`, for all that can happen with `hand_size` cards."""
         counts = range(hand_size + 1)
         return tuple(tuple(self.points(bid, won, hand_size) for won in counts) for bid in counts)
 
-    @lru_cache(maxsize=1024)  # noqa: B019
     def lowest_points(self, hand_size: int) -> int:
         """The worst score possible in a round, which a bot gets for a fault."""
         return min(map(min, self.points_in_round(hand_size)))
@@ -180,31 +253,60 @@ class Rules:
         return self.no_trump_peak and self.hand_sizes[round_index] == max(self.hand_sizes)
 
 
+class CardlessRules(Rules):
+    """The rules of a game that is only scored here, so that no deck limits it."""
+
+    MOST_PLAYERS, LONGEST_HAND = 12, FULL_DECK
+
+    @staticmethod
+    def _most_cards(players: int, deck: int) -> int:
+        return CardlessRules.LONGEST_HAND
+
+
 def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
     """The `rules` argument of a public function, checked."""
     if rules is None:
         return Rules(players=players)
-    if not isinstance(rules, Rules):
+    if not isinstance(rules, Rules) or isinstance(rules, CardlessRules):
         raise BadInput(f"rules must be a Rules, such as Rules(players=4), not {shown(rules)}")
     return rules
 
 
-def _one_of(kind: str, name: object, known: tuple[str, ...]) -> str:
-    if not isinstance(name, str) or name.strip().lower() not in known:
-        raise unknown(kind, name, known)
-    return name.strip().lower()
-
-
-def _checked_peak(peak: object, players: int, deck: int) -> int:
-    if peak is None:
-        return USUAL_PEAK[players]
-    if isinstance(peak, str) and peak.strip().lower() == "max":
-        return deck // players
-    number = as_whole(peak)
-    if number is None or not 1 <= number <= deck // players:
+def _checked_deck(deck: object) -> int:
+    size = as_whole(deck)
+    if size is None or size not in _SHORT_DECKS:
+        refuse_larger_deck(size or 0, FULL_DECK)
+        refuse_unplayed(deck if isinstance(deck, str) else "")
         raise BadInput(
-            f"a peak of {shown(peak)} does not fit {players} players and {deck} cards; "
-            f"give a whole number from 1 to {deck // players}, or 'max'"
+            f"a deck has {SMALLEST_DECK} to {FULL_DECK} cards, in fours, not {shown(deck)}"
+        )
+    return size
+
+
+def _checked_trump(trump: object) -> str | tuple[str, ...]:
+    if isinstance(trump, str | Suit) or not isinstance(trump, Iterable):
+        if isinstance(trump, str):
+            refuse_unplayed(trump, f"unknown trump rule {shown(trump)}: ")
+        return one_of("trump rule", str(trump) if isinstance(trump, Suit) else trump, TRUMP_RULES)
+    listed = list(islice(trump, MAX_ROUNDS + 1))
+    if not 1 <= len(listed) <= MAX_ROUNDS or isinstance(trump, Mapping | Set):
+        raise BadInput(f"a list of trumps must have from 1 to {MAX_ROUNDS:,} entries, in order")
+    names = (str(each) if isinstance(each, Suit | None) else each for each in listed)
+    return tuple(one_of("entry in a list of trumps", name, ROTATION) for name in names)
+
+
+def _checked_peak(peak: object, players: int, deck: int, most: int) -> int:
+    if peak is None:
+        return min(USUAL_PEAK, deck // players)
+    if isinstance(peak, str) and peak.strip().lower() == "max":
+        return min(deck // players, most)
+    number = as_whole(peak)
+    if number is None or not 1 <= number <= most:
+        cause = f"does not fit {players} players and {deck} cards"
+        if number and number > most != deck // players:
+            cause = f"is too many, as no hand has more than {most} cards"
+        raise BadInput(
+            f"a peak of {shown(peak)} {cause}; give a whole number from 1 to {most}, or 'max'"
         )
     return number
 
@@ -215,7 +317,7 @@ def _lift(schedule: str, peak: int) -> tuple[int, ...]:
     return {"up-down": up + down[1:], "down-up": down + up[1:], "up": up, "down": down}[schedule]
 
 
-def _checked_sizes(schedule: object, players: int, deck: int) -> tuple[int, ...]:
+def _checked_sizes(schedule: object, players: int, deck: int, most: int) -> tuple[int, ...]:
     if not isinstance(schedule, Iterable):
         raise BadInput(
             f"schedule must be one of {', '.join(SCHEDULES)}, or a list of hand sizes, "
@@ -224,11 +326,18 @@ def _checked_sizes(schedule: object, players: int, deck: int) -> tuple[int, ...]
     sizes = [size for size, _ in zip(schedule, range(MAX_ROUNDS + 1), strict=False)]
     if not 1 <= len(sizes) <= MAX_ROUNDS:
         raise BadInput(f"a schedule must have from 1 to {MAX_ROUNDS:,} rounds")
-    name = f"with {players} players, each hand size of the schedule"
-    return tuple(whole_number(name, size, 1, deck // players) for size in sizes)
+    name = f"with {players} players and {deck} cards, each hand size of the schedule"
+    return tuple(whole_number(name, size, 1, most) for size in sizes)
 
 
-def _checked_hook(hook: object) -> bool | int:
+def _checked_hook(hook: object, bidding: str) -> bool | int:
+    if hook is None:
+        return bidding != "sealed"
+    if bidding == "sealed" and hook is not False:
+        raise BadInput(
+            "the hook cannot apply to sealed bids, as the dealer does not hear the others; "
+            "leave one of the two out"
+        )
     if isinstance(hook, bool):
         return hook
     smallest = as_whole(hook)

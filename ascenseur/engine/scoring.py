@@ -1,63 +1,190 @@
-"""Points by bid and tricks taken."""
+"""Points by bid, tricks taken and hand size."""
 
+from __future__ import annotations
+
+import inspect
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from itertools import product
+from typing import Any, ClassVar
 
-from ..errors import BadInput, shown, unknown, whole_number
+import attrs
+
+from ..errors import BadInput, as_meant, known_keys, shown, unknown, whole_number
 
 PointsTable = tuple[tuple[int, ...], ...]
 
 MAX_HAND = 17
 MAX_POINTS = 1_000_000
+_BY_HAND_SIZE = "by_hand_size"
 
-# Points for t tricks taken, d away from the bid.
-SCORINGS: dict[str, Callable[[int, int], int]] = {
-    "classic": lambda t, d: 0 if d else 10 + t,
-    "penalty": lambda t, d: -d if d else 10 + t,
-    "tricks": lambda t, d: t if d else 10 + t,
-    "rikiki": lambda t, d: -2 * d if d else 10 + 2 * t,
-    "escalier": lambda t, d: -5 * d if d else 5 + 5 * t,
+
+@attrs.frozen
+class Terms:
+    """Points as a sum: a constant, and so many for each trick taken, each trick bid and so on."""
+
+    points: int = 0
+    per_trick: int = 0
+    per_bid: int = 0
+    per_bid_squared: int = 0
+    per_off: int = 0
+    per_card: int = 0
+
+    def total(self, bid: int, tricks: int, hand_size: int) -> int:
+        return (
+            self.points
+            + self.per_trick * tricks
+            + (self.per_bid + self.per_bid_squared * bid) * bid
+            + self.per_off * abs(tricks - bid)
+            + self.per_card * hand_size
+        )
+
+
+@attrs.frozen
+class Dials:
+    made: Terms
+    missed: Terms = Terms()
+    zero: Terms | None = None  # replaces `made` for a bid of nothing
+
+    @property
+    def uses_hand_size(self) -> bool:
+        return any(terms and terms.per_card for terms in (self.made, self.missed, self.zero))
+
+    def points(self, bid: int, tricks: int, hand_size: int) -> int:
+        made = self.zero if bid == 0 and self.zero else self.made
+        return (made if bid == tricks else self.missed).total(bid, tricks, hand_size)
+
+    def to_dict(self) -> dict[str, Any]:
+        return attrs.asdict(self, filter=lambda _, value: value not in (None, 0))
+
+
+@attrs.frozen
+class TablesByHandSize:
+    """What a function of the bid, the tricks and the hand size gives, from one card up."""
+
+    tables: tuple[PointsTable, ...]
+    uses_hand_size: ClassVar = True
+
+    def points(self, bid: int, tricks: int, hand_size: int) -> int:
+        return self.tables[hand_size - 1][bid][tricks]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {_BY_HAND_SIZE: self.tables}
+
+
+Scoring = str | PointsTable | Dials | TablesByHandSize
+
+SCORINGS = {
+    "classic": Dials(Terms(10, per_trick=1)),
+    "penalty": Dials(Terms(10, per_trick=1), Terms(per_off=-1)),
+    "tricks": Dials(Terms(10, per_trick=1), Terms(per_trick=1)),
+    "rikiki": Dials(Terms(10, per_trick=2), Terms(per_off=-2)),
+    "escalier": Dials(Terms(5, per_trick=5), Terms(per_off=-5)),
 }
 
-_TOTALS = range(MAX_HAND + 1)
-NAMED_TABLES: dict[str, PointsTable] = {
-    name: tuple(tuple(points(t, abs(t - bid)) for t in _TOTALS) for bid in _TOTALS)
-    for name, points in SCORINGS.items()
-}
 
+def checked_scoring(scoring: Any, largest_hand: int, limit: int) -> Scoring:
+    """A name, dials or tables that cover `largest_hand`, and hands up to `limit` at most.
 
-def checked_scoring(scoring: Any, largest_hand: int) -> str | PointsTable:
-    """A scoring's name, or its square table `[bid][tricks]`.
-
-    A table may be given as rows, as a dict by `(bid, tricks)` or as a function of both.
+    A table may be given as rows `[bid][tricks]`, as a dict by `(bid, tricks)` or as a function.
     """
     totals = range(largest_hand + 1)
+    if isinstance(scoring, Dials | TablesByHandSize):
+        scoring = scoring.to_dict()
     if isinstance(scoring, str):
         if scoring.strip().lower() not in SCORINGS:
             raise unknown("scoring", scoring, SCORINGS)
         return scoring.strip().lower()
     if isinstance(scoring, Mapping):
+        if list(scoring) == [_BY_HAND_SIZE]:
+            return _checked_tables(scoring[_BY_HAND_SIZE], largest_hand, limit)
+        if all(isinstance(key, str) for key in scoring):
+            return _checked_dials(scoring, limit)
         scoring = [[scoring.get((bid, tricks)) for tricks in totals] for bid in totals]
     elif callable(scoring):
-        scoring = [[scoring(bid, tricks) for tricks in totals] for bid in totals]
-    if not isinstance(scoring, Iterable):
+        if _takes_hand_size(scoring):
+            tables = [_tabulated(scoring, size, size) for size in totals[1:]]
+            return _checked_tables(tables, largest_hand, limit)
+        scoring = _tabulated(scoring, largest_hand)
+    return _checked_table(scoring, largest_hand, limit)
+
+
+def _takes_hand_size(function: Callable[..., Any]) -> bool:
+    """A third parameter that has a default counts only if it is named for the hand size."""
+    try:
+        third = list(inspect.signature(function).parameters.values())[2]
+    except (IndexError, TypeError, ValueError):
+        return False
+    is_positional = third.kind in (third.POSITIONAL_ONLY, third.POSITIONAL_OR_KEYWORD)
+    return is_positional and (third.default is third.empty or third.name == "hand_size")
+
+
+def _tabulated(function: Callable[..., Any], most: int, *hand_size: int) -> list[list[Any]]:
+    def points(*arguments: int) -> Any:
+        try:
+            return function(*arguments)
+        except Exception as error:
+            name = getattr(function, "__name__", type(function).__name__)
+            given = zip(("bid", "tricks", "hand size"), arguments, strict=False)
+            raise BadInput(
+                f"the scoring function {name} failed for "
+                f"{', '.join(f'{what} {value}' for what, value in given)}: "
+                f"{type(error).__name__}: {error}"
+            ) from None
+
+    return [[points(bid, won, *hand_size) for won in range(most + 1)] for bid in range(most + 1)]
+
+
+def _checked_dials(given: Mapping[str, Any], limit: int) -> Dials:
+    parts = known_keys("scoring key", given, tuple(attrs.fields_dict(Dials)))
+    if "made" not in parts:
+        raise BadInput("scoring by dials needs made, as in made = { points = 10, per_trick = 1 }")
+    dials = Dials(**{name: _checked_terms(name, terms) for name, terms in parts.items()})
+    for bid, tricks in product(range(limit + 1), repeat=2):
+        for size in (max(bid, tricks, 1), limit):
+            _checked_points(dials.points(bid, tricks, size), bid, tricks)
+    return dials
+
+
+def _checked_terms(name: str, given: object) -> Terms:
+    if not isinstance(given, Mapping):
         raise BadInput(
-            f"scoring must be one of {', '.join(SCORINGS)}, or a table of points by bid and "
-            f"tricks taken, not {shown(scoring)}"
+            f"the scoring's {name} must be terms such as {{ points = 10 }}, not {shown(given)}"
         )
-    rows = [list(row) if isinstance(row, Iterable) else [] for row in scoring]
-    side = min(len(rows), *map(len, rows), MAX_HAND + 1) if rows else 0
+    terms = known_keys(f"term of {name}:", given, tuple(attrs.fields_dict(Terms)))
+    return Terms(
+        **{
+            term: whole_number(f"{term} of {name}", as_meant(value), -MAX_POINTS, MAX_POINTS)
+            for term, value in terms.items()
+        }
+    )
+
+
+def _checked_tables(tables: object, largest_hand: int, limit: int) -> TablesByHandSize:
+    if not isinstance(tables, list | tuple) or len(tables) < largest_hand:
+        raise BadInput(f"{_BY_HAND_SIZE} needs a table for each hand of 1 to {largest_hand} cards")
+    numbered = enumerate(tables[:limit], 1)
+    return TablesByHandSize(tuple(_checked_table(table, size, size) for size, table in numbered))
+
+
+def _checked_table(table: object, largest_hand: int, limit: int) -> PointsTable:
+    if not isinstance(table, Iterable):
+        raise BadInput(
+            f"scoring must be one of {', '.join(SCORINGS)}, dials, or a table of points by bid and "
+            f"tricks taken, not {shown(table)}"
+        )
+    rows = [list(row) if isinstance(row, Iterable) else [] for row in table]
+    side = min(len(rows), *map(len, rows), limit + 1) if rows else 0
     if side <= largest_hand:
         raise BadInput(
             f"the scoring table must have {largest_hand + 1} rows (bids 0 to {largest_hand}) "
             f"of {largest_hand + 1} numbers (tricks 0 to {largest_hand})"
         )
     return tuple(
-        tuple(
-            whole_number(
-                f"the score for bid {bid}, tricks {tricks}", points, -MAX_POINTS, MAX_POINTS
-            )
-            for tricks, points in enumerate(row[:side])
-        )
+        tuple(_checked_points(points, bid, tricks) for tricks, points in enumerate(row[:side]))
         for bid, row in enumerate(rows[:side])
     )
+
+
+def _checked_points(points: object, bid: int, tricks: int) -> int:
+    name = f"the score for bid {bid}, tricks {tricks}"
+    return whole_number(name, points, -MAX_POINTS, MAX_POINTS)

@@ -5,14 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import BadInput, IllegalMove, as_whole, shown
-from .cards import FULL_DECK, Card, Suit
+from ..errors import IllegalMove, as_whole
+from .cards import FULL_DECK, Card, Suit, mask_of
 from .rules import Rules
+from .tricks import Play, ruled_out
 
 if TYPE_CHECKING:
     import numpy as np
-
-Play = tuple[int, Card]
 
 
 # A tuple, since tournaments build millions of views, and no other value is built as fast.
@@ -32,10 +31,11 @@ class _Known(NamedTuple):
     round_index: int
     totals: tuple[int, ...]
     key: int
+    shown: tuple[tuple[Card, ...], ...] = ()  # the cards seen in other hands, in a blind round
 
 
 class View(_Known):
-    """One seat's knowledge of a round. `bids`, `tricks_won` and `totals` are by seat."""
+    """One seat's knowledge of a round. `bids`, `tricks_won`, `totals` and `shown` are by seat."""
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a view cannot be changed")
@@ -80,14 +80,19 @@ class View(_Known):
         elif (card := Card(number)) not in self.hand:
             rule = "that card is not in its hand"
         else:
-            rule = f"it must follow suit in {self.trick[0][1].suit}"
+            unmet = ruled_out(self.rules, card, self.plays, self.trump)
+            binding = (duty.wording for duty in unmet if duty.cards & mask_of(self.hand))
+            rule = next(binding, "it is not among the view's legal cards")
         raise IllegalMove(self.seat, card, rule, self.legal_cards or self.legal_bids)
 
     def checked_move(self, move: object) -> int:
         return self.checked_bid(move) if None in self.bids else self.checked_card(move)
 
 
-def checked_view(view: object) -> View:
-    if not isinstance(view, View):
-        raise BadInput(f"expected a View, such as round.view(round.to_act), not {shown(view)}")
-    return view
+def bidding_place(view: View) -> int:
+    """Where the seat comes in the bidding, from 0."""
+    return view.rules.bidding_order(view.dealer).index(view.seat)
+
+
+def is_bidding_blind(view: View) -> bool:
+    return view.rules.is_blind(view.hand_size) and None in view.bids

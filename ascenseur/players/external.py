@@ -99,6 +99,7 @@ def view_to_json(view: View) -> dict[str, Any]:
         "dealer": view.dealer,
         "hand_size": view.hand_size,
         "hand": [str(card) for card in view.hand],
+        "shown": [[str(card) for card in cards] for cards in view.shown],
         "turned": str(view.turned) if view.turned else None,
         "trump": str(view.trump) if view.trump else None,
         "bids": view.bids,

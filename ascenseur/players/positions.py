@@ -7,7 +7,7 @@ import zlib
 import attrs
 
 from ..engine.cards import cards_in, mask_of
-from ..engine.round import Round, moves_of
+from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.view import View
 from ..errors import BadInput
@@ -33,15 +33,15 @@ class _Position:
 
 
 def position_code(view: View) -> str:
-    start = Round.from_view(view, sample_deals(view, 1)[0]).start
+    possible = Round.from_view(view, sample_deals(view, 1)[0])
     position = _Position(
         view.rules,
         view.seat,
         view.dealer,
-        [mask_of(hand) for hand in start.hands],
+        [mask_of(hand) for hand in possible.start.hands],
         int(view.turned) if view.turned else None,
         str(view.trump) if view.trump else None,
-        [int(move) for move in moves_of(view)],
+        [int(move) for move in possible.moves],
         view.round_index,
         list(view.totals),
         view.key,

@@ -8,7 +8,8 @@ import numpy as np
 from ..batch.player import as_batch_player
 from ..batch.views import ViewBatch
 from ..engine import seeds
-from ..engine.view import View, checked_view
+from ..engine.view import View
+from ..engine.view_check import checked_view
 from ..errors import BadInput
 from ..search.inference import Inference, bids_like
 from ..search.rollouts import Search
@@ -36,7 +37,8 @@ def evaluate_moves(
     All the moves are played out on the same sampled deals. With `inference`, these lean towards
     the deals in which `rollout` would have made the opponents' bids.
     """
-    legal = checked_view(view).legal_bids or view.legal_cards
+    view = checked_view(view)
+    legal = view.legal_bids or view.legal_cards
     if not legal:
         raise BadInput(f"seat {view.seat} has no move to make in this view")
     player = as_batch_player(load_bot(rollout))

@@ -2,18 +2,24 @@
 
 from ..engine.cards import Card, cards_text
 from ..engine.round import moves_of
-from ..engine.view import View
+from ..engine.view import View, bidding_place, is_bidding_blind
 
 
 def describe(view: View) -> str:
     """A view on one line, as a player would tell it."""
-    players = view.rules.players
+    rules, order = view.rules, view.rules.bidding_order(view.dealer)
     trumps = f"{view.turned} turned" if view.turned else f"{view.trump or 'no'} trumps"
-    bids = ", ".join(map(str, moves_of(view)[:players])) or "none"
-    parts = [f"Hand {hand_text(view.hand)}", trumps, f"{players} players", f"bids so far {bids}"]
+    bids = ", ".join(map(str, moves_of(view)[: rules.players])) or "none"
+    are_sealed = rules.bidding == "sealed" and None in view.bids
+    parts = [f"Hand {'unseen' if is_bidding_blind(view) else hand_text(view.hand)}"]
+    if any(view.shown):
+        parts.append(f"the others hold {cards_text(c for s in order for c in view.shown[s])}")
+    parts += [trumps, f"{rules.players} players"]
+    parts.append("bids sealed" if are_sealed else f"bids so far {bids}")
+    if view.plays or are_sealed:
+        parts.append(f"bid in place {bidding_place(view) + 1}")
     if view.plays:
-        place = view.rules.bidding_order(view.dealer).index(view.seat) + 1
-        parts += [f"bid in place {place}", f"played {cards_text(card for _, card in view.plays)}"]
+        parts.append(f"played {cards_text(card for _, card in view.plays)}")
     return "; ".join(parts)
 
 

@@ -4,19 +4,10 @@ from typing import Any
 
 from ..engine.rules import Rules
 from ..errors import import_extra
+from .actions import ACTIONS, FIRST_BID, action_mask, to_actions, to_moves
 from .batch_env import BatchEnv, Step
 from .datasets import write_decisions
-from .encoding import (
-    ACTIONS,
-    ENCODING_VERSION,
-    FIRST_BID,
-    OBSERVATION_FIELDS,
-    OBSERVATION_SIZE,
-    action_mask,
-    encode,
-    to_actions,
-    to_moves,
-)
+from .encoding import ENCODING_VERSION, OBSERVATION_FIELDS, OBSERVATION_SIZE, encode, encoding_for
 from .openspiel import openspiel_bot
 
 __all__ = [
@@ -29,6 +20,7 @@ __all__ = [
     "Step",
     "action_mask",
     "encode",
+    "encoding_for",
     "env",
     "gym_env",
     "openspiel_bot",
@@ -38,16 +30,23 @@ __all__ = [
 ]
 
 
-def env(rules: Rules | None = None, render_mode: str | None = None) -> Any:
+def env(
+    rules: Rules | None = None, render_mode: str | None = None, *, encoding: int | None = None
+) -> Any:
     """A PettingZoo AEC environment in which an episode is a whole game."""
     import_extra("pettingzoo", "pettingzoo")
     from .aec_env import AscenseurEnv
 
-    return AscenseurEnv(rules, render_mode)
+    return AscenseurEnv(rules, render_mode, encoding)
 
 
 def gym_env(
-    rules: Rules | None = None, opponents: Any = "heuristic", seat: int = 0, strict: bool = False
+    rules: Rules | None = None,
+    opponents: Any = "heuristic",
+    seat: int = 0,
+    strict: bool = False,
+    *,
+    encoding: int | None = None,
 ) -> Any:
     """A Gymnasium environment for one seat, with the bot `opponents`, or a list, in the others.
 
@@ -57,4 +56,4 @@ def gym_env(
     import_extra("gymnasium", "pettingzoo")
     from .seat_env import SeatEnv
 
-    return SeatEnv(rules, opponents, seat, strict)
+    return SeatEnv(rules, opponents, seat, strict, encoding)

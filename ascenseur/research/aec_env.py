@@ -10,7 +10,8 @@ from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import unknown
 from ..reporting.views import describe
-from .encoding import ACTIONS
+from .actions import ACTIONS
+from .encoding import encoding_for
 from .single_table import checked_action, observation_space, observe
 
 
@@ -28,13 +29,16 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
     terminations: dict[str, bool]
     _cumulative_rewards: dict[str, int]
 
-    def __init__(self, rules: Rules | None, render_mode: str | None) -> None:
+    def __init__(self, rules: Rules | None, render_mode: str | None, encoding: int | None) -> None:
         super().__init__()
         if render_mode not in (None, "ansi"):
             raise unknown("render_mode", render_mode, ["ansi"])
         self.rules, self.render_mode = rules_or_classic(rules), render_mode
+        self.encoding = encoding_for(self.rules, encoding)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
-        self.observation_spaces = {agent: observation_space() for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: observation_space(self.encoding) for agent in self.possible_agents
+        }
         self.action_spaces: dict[str, Any] = {
             a: spaces.Discrete(ACTIONS) for a in self.possible_agents
         }
@@ -53,7 +57,7 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
             self._begin(checked_seed(seed), 0)
 
     def observe(self, agent: str) -> dict[str, Any]:
-        return observe(self._game, self.possible_agents.index(agent))
+        return observe(self._game, self.possible_agents.index(agent), self.encoding)
 
     def step(self, action: Any) -> None:
         if self.terminations[self.agent_selection]:

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from ..batch.bits import Ints
 from ..batch.player import as_moves, illegal_rows
 from ..batch.rounds import RoundBatch
-from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..errors import AscenseurError, BadInput, IllegalMove, whole_number
+from ..errors import AscenseurError, BadInput, whole_number
 from ..players.names import Bot
 from ..players.seats import BotSeats
-from .encoding import FIRST_BID, action_mask, encode
+from .actions import FIRST_BID, action_mask, illegal_action
+from .encoding import encode, encoding_for
 
 MAX_ROWS = 10_000_000
 
@@ -29,15 +29,16 @@ class Step:
     views: ViewBatch
     rewards: Ints  # [row, seat]: a round's points when it ends, and zero before
     done: bool  # all the rows end their episodes together
+    encoding: int | None = None  # the version of the observations
 
     @property
     def seats(self) -> Ints:
         return self.views.seat
 
     @property
-    def observations(self) -> NDArray[np.int8]:
-        """`[row, OBSERVATION_SIZE]`, encoded on each use."""
-        return encode(self.views)
+    def observations(self) -> NDArray[Any]:
+        """`[row, size of the encoding]`, encoded on each use."""
+        return encode(self.views, self.encoding)
 
     @property
     def masks(self) -> NDArray[np.bool_]:
@@ -60,8 +61,10 @@ class BatchEnv:
         seed: int | None = None,
         bots: Mapping[int, Bot] | None = None,
         round_index: int | None = None,
+        encoding: int | None = None,
     ) -> None:
         self.rules = rules_or_classic(rules)
+        self.encoding = encoding_for(self.rules, encoding)
         self.size = whole_number("size", size, 1, MAX_ROWS)
         self.seed = checked_seed(seed)
         self._round_indexes = range(len(self.rules.hand_sizes))
@@ -86,7 +89,12 @@ class BatchEnv:
         self.totals = np.zeros((self.size, self.rules.players), np.int64)
         for bot in self._bots.values():
             bot.new_games()
-        return Step(self._deal(self._round_indexes[0]).views(), np.zeros_like(self.totals), False)
+        return Step(
+            self._deal(self._round_indexes[0]).views(),
+            np.zeros_like(self.totals),
+            False,
+            self.encoding.version,
+        )
 
     def step(self, actions: ArrayLike) -> Step:
         """Make an action in each row: a card's number, or `FIRST_BID` plus a bid."""
@@ -96,7 +104,7 @@ class BatchEnv:
         rounds.advance(self._checked_moves(rounds, as_moves(actions, self.size)))
         self._let_bots_move(rounds)
         if rounds.legal.any():
-            return Step(rounds.views(), np.zeros_like(self.totals), False)
+            return Step(rounds.views(), np.zeros_like(self.totals), False, self.encoding.version)
         rewards, every_row = rounds.scores, np.arange(self.size)
         self.totals = self.totals + rewards
         for seat, bot in self._bots.items():
@@ -104,8 +112,15 @@ class BatchEnv:
                 bot.round_over(rounds.final_views(every_row, np.full(self.size, seat)), every_row)
         if self._round_index == self._round_indexes[-1]:
             seat = min(set(range(self.rules.players)) - set(self._bots))
-            return Step(rounds.final_views(every_row, np.full(self.size, seat)), rewards, True)
-        return Step(self._deal(self._round_index + 1).views(), rewards, False)
+            return Step(
+                rounds.final_views(every_row, np.full(self.size, seat)),
+                rewards,
+                True,
+                self.encoding.version,
+            )
+        return Step(
+            self._deal(self._round_index + 1).views(), rewards, False, self.encoding.version
+        )
 
     def _deal(self, round_index: int) -> RoundBatch:
         self._round_index = round_index
@@ -133,16 +148,3 @@ class BatchEnv:
             views = rounds.views(np.array([row]))
             raise illegal_action(views, int(actions[row]), f"in row {row}, ")
         return moves
-
-
-def illegal_action(views: ViewBatch, action: Any, where: str = "") -> IllegalMove:
-    """The error for an action that the one row of `views` does not allow."""
-    view = view_at(views, 0)
-    legal = tuple(np.flatnonzero(action_mask(views)[0]).tolist())
-    rule = f"actions 0 to 51 are cards, and {FIRST_BID} + n bids n"
-    if isinstance(action, int) and (action >= FIRST_BID) == bool(view.legal_bids):
-        try:
-            view.checked_move(action - FIRST_BID if view.legal_bids else action)
-        except IllegalMove as error:
-            rule = error.rule
-    return IllegalMove(view.seat, action, where + rule, legal)

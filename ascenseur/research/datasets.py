@@ -11,7 +11,8 @@ from ..errors import BadInput, unknown
 from ..storage.files import PathLike, replacing
 from ..storage.formats import marking
 from ..storage.settings import rules_to_dict
-from .encoding import ENCODING_VERSION, action_mask, encode, to_actions
+from .actions import action_mask, to_actions
+from .encoding import encode, encoding_for
 
 if TYPE_CHECKING:
     from ..tournament.result import TournamentResult
@@ -21,7 +22,11 @@ _ROWS_A_GROUP = 32_768
 
 
 def write_decisions(
-    tournament: "TournamentResult | PathLike", path: PathLike, bots: Iterable[str] | None = None
+    tournament: "TournamentResult | PathLike",
+    path: PathLike,
+    bots: Iterable[str] | None = None,
+    *,
+    encoding: int | None = None,
 ) -> int:
     """Write every decision of a result or a stored run, or those of some `bots`, and count them.
 
@@ -38,12 +43,13 @@ def write_decisions(
     wanted = [bots] if isinstance(bots, str) else list(result.names if bots is None else bots)
     for name in set(wanted) - set(result.names):
         raise unknown("bot", name, result.names)
+    version = encoding_for(result.rules, encoding).version
     about = {
         **marking(FORMAT, result.rules),
-        "encoding": ENCODING_VERSION,
+        "encoding": version,
         "rules": rules_to_dict(result.rules),
     }
-    batches = _decisions(result, np.isin(result.names, wanted))
+    batches = _decisions(result, np.isin(result.names, wanted), version)
     waiting, total = [next(batches)], 0
     schema = waiting[0].schema.with_metadata({"ascenseur": json.dumps(about)})
     with replacing(path) as partial, pq.ParquetWriter(partial, schema, compression="zstd") as file:
@@ -57,7 +63,7 @@ def write_decisions(
     return total
 
 
-def _decisions(result: "TournamentResult", is_wanted: np.ndarray) -> Iterator[Any]:
+def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) -> Iterator[Any]:
     import pyarrow as pa
 
     def vectors(matrix: np.ndarray) -> Any:
@@ -75,12 +81,12 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray) -> Iterator[An
                 {
                     "game": batch.games.start + rows,
                     "round": views.round_index.astype(np.int16),
-                    "move": views.moves_made.astype(np.int8),
+                    "move": np.full(len(rows), rounds.most_moves, np.int8),
                     "seat": views.seat.astype(np.int8),
                     "bot": pa.DictionaryArray.from_arrays(
                         batch.lineups[own].astype(np.int16), result.names
                     ),
-                    "observation": vectors(encode(views)),
+                    "observation": vectors(encode(views, version)),
                     "mask": vectors(action_mask(views)),
                     "action": to_actions(views, moves[rows]).astype(np.int8),
                     "points": points[index][own].astype(np.int32),

@@ -1,8 +1,14 @@
-"""Version 1 of the observation encoding, and the actions. Both are the same at every table size.
+"""The observation encodings. Each is the same size at every table.
 
 Seats are counted from the observer's: 0 is itself, 1 its left-hand neighbour, and so on.
 """
 
+from collections import namedtuple
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
+from typing import Any
+
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,79 +20,132 @@ from ..batch.layout import is_bidding, spot_at
 from ..batch.rules import KernelRules, has_hook, left_of
 from ..batch.views import ViewBatch
 from ..engine.cards import FULL_DECK
-from ..engine.rules import MAX_PLAYERS
-from ..engine.scoring import MAX_HAND
+from ..engine.rules import MAX_ROUNDS, Rules
+from ..engine.scoring import MAX_HAND, MAX_POINTS
 from ..engine.view import View
+from ..errors import BadInput, whole_number
 
-ENCODING_VERSION = 1
-FIRST_BID = FULL_DECK
-ACTIONS = FIRST_BID + MAX_HAND + 1
+_SIDE = MAX_HAND + 1
 
+
+def _widths(seats: int) -> dict[str, int]:
+    return {
+        **dict.fromkeys(("hand", "turned", "trick", "played_by", "played_in"), FULL_DECK),
+        **dict.fromkeys(("trump", "led"), 4),
+        **dict.fromkeys(("seated", "dealer", "leader", "has_bid", "bids", "tricks_won"), seats),
+        "voids": 4 * seats,
+        **dict.fromkeys(("hand_size", "is_bidding", "hook"), 1),
+    }
+
+
+_RULES = (
+    "sealed",
+    "blind",
+    "dealer_leads",
+    "highest_bidder_leads",
+    "must_trump",
+    "must_beat",
+    "must_break",
+)
 _WIDTHS = {
-    "hand": FULL_DECK,
-    "turned": FULL_DECK,
-    "trick": FULL_DECK,
-    "played_by": FULL_DECK,
-    "played_in": FULL_DECK,
-    "trump": 4,
-    "led": 4,
-    "seated": MAX_PLAYERS,
-    "dealer": MAX_PLAYERS,
-    "leader": MAX_PLAYERS,
-    "has_bid": MAX_PLAYERS,
-    "bids": MAX_PLAYERS,
-    "tricks_won": MAX_PLAYERS,
-    "voids": 4 * MAX_PLAYERS,
-    "hand_size": 1,
-    "is_bidding": 1,
-    "hook": 1,
+    1: _widths(7),
+    2: {
+        **_widths(8),
+        "shown_by": FULL_DECK,
+        "deck": FULL_DECK,
+        **dict.fromkeys(_RULES, 1),
+        "points": _SIDE * _SIDE,
+        "totals": 8,
+        "rounds_left": 1,
+    },
 }
-_STARTS = [sum(list(_WIDTHS.values())[:index]) for index in range(len(_WIDTHS))]
-OBSERVATION_SIZE = sum(_WIDTHS.values())
-OBSERVATION_FIELDS = {
-    name: slice(start, start + width)
-    for (name, width), start in zip(_WIDTHS.items(), _STARTS, strict=True)
-}
-(
-    _HAND, _TURNED, _TRICK, _PLAYED_BY, _PLAYED_IN, _TRUMP, _LED, _SEATED, _DEALER, _LEADER,
-    _HAS_BID, _BIDS, _WON, _VOIDS, _HAND_SIZE, _IS_BIDDING, _HOOK,
-) = _STARTS  # fmt: skip
+
+# Where the fields that every version has begin.
+_Starts = namedtuple("_Starts", _WIDTHS[1])  # type: ignore[misc]
 
 
-def encode(views: ViewBatch | View) -> NDArray[np.int8]:
-    """`int8[row, OBSERVATION_SIZE]`, or one such row for a `View`. Values run from 0 to 17."""
+@attrs.frozen
+class Encoding:
+    version: int
+    dtype: type
+    low: int
+    high: int
+
+    @cached_property
+    def fields(self) -> dict[str, slice]:
+        widths = _WIDTHS[self.version]
+        spans = pairwise(accumulate(widths.values(), initial=0))
+        return {name: slice(*span) for name, span in zip(widths, spans, strict=True)}
+
+    @cached_property
+    def size(self) -> int:
+        return sum(_WIDTHS[self.version].values())
+
+    @cached_property
+    def _starts(self) -> Any:
+        return _Starts(*(self.fields[name].start for name in _WIDTHS[1]))
+
+
+_ENCODINGS = {
+    1: Encoding(1, np.int8, 0, MAX_HAND),
+    2: Encoding(2, np.int32, -MAX_POINTS * MAX_ROUNDS, MAX_POINTS * MAX_ROUNDS),
+}
+ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_FIELDS = 1, _ENCODINGS[1].size, _ENCODINGS[1].fields
+
+
+def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
+    """That `version`, or by default version 1 wherever it can express the rules."""
+    has_room = rules.players <= _WIDTHS[1]["seated"]
+    if version is None:
+        return _ENCODINGS[1 if has_room and not rules.variations else 2]
+    if whole_number("the encoding's version", version, 1, 2) == 1 and (rules.blind or not has_room):
+        raise BadInput("version 1 of the encoding has no room for 8 seats or a blind round; use 2")
+    return _ENCODINGS[version]
+
+
+def encode(views: ViewBatch | View, version: int | None = None) -> NDArray[Any]:
+    """`[row, size]`, or one such row for a `View`, as `encoding_for` the views' rules says."""
     if isinstance(views, View):
-        row: NDArray[np.int8] = encode(ViewBatch.from_views([views]))[0]
+        row: NDArray[Any] = encode(ViewBatch.from_views([views]), version)[0]
         return row
-    players, rules = views.rules.players, views.kernel_rules
-    plays = list_plays(views.words, rules, int(views.moves_made.max(initial=players)) - players)
-    observations = np.zeros((len(views), OBSERVATION_SIZE), np.int8)
-    _encode(views.words, plays, rules, observations)
+    encoding, players = encoding_for(views.rules, version), views.rules.players
+    width = int(views.moves_made.max(initial=players)) - players
+    plays = list_plays(views.words, views.kernel_rules, width)
+    observations: NDArray[Any] = np.zeros((len(views), encoding.size), encoding.dtype)
+    _encode(views.words, plays, views.kernel_rules, encoding._starts, observations)
+    if encoding.version == 2:
+        for name, values in _game_around(views).items():
+            observations[:, encoding.fields[name]] = values
     return observations
 
 
-def action_mask(views: ViewBatch | View) -> NDArray[np.bool_]:
-    """`bool[row, ACTIONS]`, or one such row for a `View`: true for the legal actions."""
-    if isinstance(views, View):
-        row: NDArray[np.bool_] = action_mask(ViewBatch.from_views([views]))[0]
-        return row
-    cards, bids = bit_matrix(views.legal_cards), bit_matrix(views.legal_bids, MAX_HAND + 1)
-    return np.concatenate([cards, bids], axis=1)
+def _game_around(views: ViewBatch) -> dict[str, Any]:
+    """What version 2 adds."""
+    rules, compiled = views.rules, views.kernel_rules
+    seats = (views.seat[:, None] + np.arange(rules.players)) % rules.players
+    shown = bit_matrix(np.take_along_axis(views.shown, seats, axis=1))
+    totals = np.take_along_axis(views.totals, seats, axis=1)
+    return {
+        "shown_by": (shown * np.arange(1, rules.players + 1)[:, None]).sum(axis=1),
+        "deck": bit_matrix(np.array([compiled.deck], np.int64)),
+        **{name: getattr(compiled, name) for name in _RULES},
+        "points": _points_by_hand_size(rules)[views.hand_size],
+        "totals": np.pad(totals, ((0, 0), (0, _WIDTHS[2]["totals"] - rules.players))),
+        "rounds_left": np.maximum(len(rules.hand_sizes) - 1 - views.round_index[:, None], 0),
+    }
 
 
-def to_actions(views: ViewBatch, moves: Ints) -> Ints:
-    """A bot's bids and cards as actions."""
-    return np.where(views.is_bidding, moves + FIRST_BID, moves)
-
-
-def to_moves(actions: Ints) -> Ints:
-    """Actions as the bids and cards that `BatchPlayer.act` returns."""
-    return np.where(actions >= FIRST_BID, actions - FIRST_BID, actions)
+@lru_cache(maxsize=64)
+def _points_by_hand_size(rules: Rules) -> NDArray[np.int32]:
+    points = np.zeros((_SIDE, _SIDE, _SIDE), np.int32)
+    for size in range(1, rules.largest_scored_hand + 1):
+        points[size, : size + 1, : size + 1] = rules.points_in_round(size)
+    return points.reshape(_SIDE, -1)
 
 
 @kernel
 def _encode(
-    words: Ints, plays: NDArray[np.int8], rules: KernelRules, out: NDArray[np.int8]
+    words: Ints, plays: NDArray[np.int8], rules: KernelRules, starts: Any, out: NDArray[Any]
 ) -> None:
     players = rules.players
     for row in range(len(out)):
@@ -94,32 +153,32 @@ def _encode(
         own_turn = players - spot.seat  # added to a seat, it counts from the observer
         hand = spot.hand
         while hand:
-            out[row, _HAND + lowest_bit(hand)] = 1
+            out[row, starts.hand + lowest_bit(hand)] = 1
             hand &= hand - 1
         turned = byte(words[at.SETUP, row], at.TURNED)
         if turned >= 0:
-            out[row, _TURNED + turned] = 1
+            out[row, starts.turned + turned] = 1
         played, trick, place = spot.step - players, 1, 0
         for index in range(played):
             seat, card = plays[row, index, 0], plays[row, index, 1]
-            out[row, _TRICK + card] = index >= played - spot.trick_size
-            out[row, _PLAYED_BY + card] = 1 + left_of(seat, own_turn, players)
-            out[row, _PLAYED_IN + card] = trick
+            out[row, starts.trick + card] = index >= played - spot.trick_size
+            out[row, starts.played_by + card] = 1 + left_of(seat, own_turn, players)
+            out[row, starts.played_in + card] = trick
             trick, place = (trick + 1, 0) if place == players - 1 else (trick, place + 1)
         if spot.trump >= 0:
-            out[row, _TRUMP + spot.trump] = 1
+            out[row, starts.trump + spot.trump] = 1
         if spot.led >= 0:
-            out[row, _LED + spot.led] = 1
-        out[row, _DEALER + left_of(spot.dealer, own_turn, players)] = 1
-        out[row, _LEADER + left_of(spot.leader, own_turn, players)] = 1
+            out[row, starts.led + spot.led] = 1
+        out[row, starts.dealer + left_of(spot.dealer, own_turn, players)] = 1
+        out[row, starts.leader + left_of(spot.leader, own_turn, players)] = 1
         for offset in range(players):
             seat = left_of(spot.seat, offset, players)
-            out[row, _SEATED + offset] = 1
-            out[row, _HAS_BID + offset] = byte(spot.bids, seat) >= 0
-            out[row, _BIDS + offset] = max(byte(spot.bids, seat), 0)
-            out[row, _WON + offset] = byte(spot.won, seat)
+            out[row, starts.seated + offset] = 1
+            out[row, starts.has_bid + offset] = byte(spot.bids, seat) >= 0
+            out[row, starts.bids + offset] = max(byte(spot.bids, seat), 0)
+            out[row, starts.tricks_won + offset] = byte(spot.won, seat)
             for suit in range(4):
-                out[row, _VOIDS + 4 * offset + suit] = byte(spot.voids, seat) >> suit & 1
-        out[row, _HAND_SIZE] = spot.hand_size
-        out[row, _IS_BIDDING] = is_bidding(spot)
-        out[row, _HOOK] = has_hook(rules, spot.hand_size)
+                out[row, starts.voids + 4 * offset + suit] = byte(spot.voids, seat) >> suit & 1
+        out[row, starts.hand_size] = spot.hand_size
+        out[row, starts.is_bidding] = is_bidding(spot)
+        out[row, starts.hook] = has_hook(rules, spot.hand_size)

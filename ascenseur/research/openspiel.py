@@ -57,6 +57,8 @@ class OpenSpielBot:
 def game_of(rules: Rules, hand_size: int) -> Any:
     for name, value in rules.variations.items():
         raise BadInput(f"OpenSpiel cannot play {name}={value!r}")
+    if not 3 <= rules.players <= 7:
+        raise BadInput(f"OpenSpiel seats 3 to 7 players, not {rules.players}")
     if rules.scoring not in ("tricks", "penalty"):
         raise BadInput("OpenSpiel can only score as scoring='tricks' or scoring='penalty' do")
     if hand_size < rules.hook_from:

@@ -11,14 +11,17 @@ from ..errors import AscenseurError, BadInput, IllegalMove, whole_number
 from ..players.game import move_among, play_on
 from ..players.loading import load_bot
 from ..tournament.faults import fault_of
-from .encoding import ACTIONS
+from .actions import ACTIONS
+from .encoding import encoding_for
 from .single_table import checked_action, observation_space, observe
 
 Observation = dict[str, Any]
 
 
 class SeatEnv(gymnasium.Env[Observation, Any]):
-    def __init__(self, rules: Rules | None, opponents: Any, seat: int, strict: bool) -> None:
+    def __init__(
+        self, rules: Rules | None, opponents: Any, seat: int, strict: bool, encoding: int | None
+    ) -> None:
         self.rules, self.strict = rules_or_classic(rules), strict
         self.seat = whole_number("seat", seat, 0, self.rules.players - 1)
         others = [other for other in range(self.rules.players) if other != self.seat]
@@ -29,7 +32,8 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
             raise BadInput(f"these rules need {len(others)} opponents, not {len(listed)}")
         self._opponents = dict(zip(others, listed, strict=True))
         self._players = {other: load_bot(bot) for other, bot in self._opponents.items()}
-        self.observation_space = observation_space()
+        self.encoding = encoding_for(self.rules, encoding)
+        self.observation_space = observation_space(self.encoding)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
         self._game: Game | None = None
 
@@ -39,7 +43,7 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         self._players = {other: load_bot(bot) for other, bot in self._opponents.items()}
         self._game = play_on(Game(self.rules, int(self.np_random.integers(2**62))), self._players)
-        return observe(self._game, self.seat), {}
+        return observe(self._game, self.seat, self.encoding), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         game, info = self._started(), {}
@@ -54,11 +58,11 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
             game, move = game.with_faults([fault]), min(position.legal_bids or position.legal_cards)
         self._game = after = play_on(move_among(game, move, self._players), self._players)
         reward = after.totals[self.seat] - game.totals[self.seat]
-        return observe(after, self.seat), float(reward), after.is_over, False, info
+        return observe(after, self.seat, self.encoding), float(reward), after.is_over, False, info
 
     def action_masks(self) -> Any:
         """The mask under the name that maskable agents look for."""
-        return observe(self._started(), self.seat)["action_mask"].astype(bool)
+        return observe(self._started(), self.seat, self.encoding)["action_mask"].astype(bool)
 
     def _started(self) -> Game:
         if self._game is None:

@@ -7,22 +7,24 @@ from gymnasium import spaces
 
 from ..batch.views import ViewBatch
 from ..engine.game import Game
-from ..engine.scoring import MAX_HAND
 from ..errors import AscenseurError, as_whole
-from .batch_env import illegal_action
-from .encoding import ACTIONS, FIRST_BID, OBSERVATION_SIZE, action_mask, encode
+from .actions import ACTIONS, FIRST_BID, action_mask, illegal_action
+from .encoding import Encoding, encode
 
 
-def observation_space() -> Any:
+def observation_space(encoding: Encoding) -> Any:
     return spaces.Dict(
-        observation=spaces.Box(0, MAX_HAND, (OBSERVATION_SIZE,), np.int8),
+        observation=spaces.Box(encoding.low, encoding.high, (encoding.size,), encoding.dtype),
         action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
     )
 
 
-def observe(game: Game, seat: int) -> dict[str, Any]:
+def observe(game: Game, seat: int, encoding: Encoding) -> dict[str, Any]:
     views = ViewBatch.from_views([game.view(seat)])
-    return {"observation": encode(views)[0], "action_mask": action_mask(views)[0].astype(np.int8)}
+    return {
+        "observation": encode(views, encoding.version)[0],
+        "action_mask": action_mask(views)[0].astype(np.int8),
+    }
 
 
 def checked_action(game: Game, action: Any) -> int:

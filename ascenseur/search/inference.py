@@ -67,6 +67,8 @@ class Inference:
         weights = np.ones((players, rows * pool))
         for step in range(judged.max(initial=0)):
             moves = np.where(step < judged, history[:, step], WAIT).repeat(pool)
+            if step < players:  # by seat, as a rollout may have made sealed bids in another order
+                moves = np.where(moves == WAIT, WAIT, views.bids[source, replay.to_act])
             had_choice = replay.legal & (replay.legal - 1) != 0
             telling = np.flatnonzero((moves != WAIT) & (replay.to_act != viewer) & had_choice)
             if len(telling):

@@ -41,7 +41,11 @@ def encodings_of(data: bytes, legacy: tuple[str, ...] = ("cp1252",)) -> list[str
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=[*_UNICODE, *legacy], threshold=1.0)
-    return [match.encoding for match in matches]
+    # Accents that are valid UTF-8 are no accident, though in a short text they may rank second.
+    ranked = sorted(
+        matches, key=lambda each: not (each.encoding == "utf_8" and each.multi_byte_usage)
+    )
+    return [match.encoding for match in ranked]
 
 
 def decoded(data: bytes, encoding: str) -> str:

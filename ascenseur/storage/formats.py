@@ -5,9 +5,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..engine.rules import Rules
-from ..errors import BadInput, shown
+from ..errors import BadInput, as_meant, shown
 from .files import PathLike, read_json
-from .settings import as_meant, rules_from_dict, rules_to_dict, version_for
+from .settings import rules_from_dict, rules_to_dict, version_for
 
 if TYPE_CHECKING:
     import cattrs
@@ -87,6 +87,6 @@ def _converter() -> "cattrs.Converter":
     converter = cattrs.Converter()
     for kind in (int, str, bool):
         converter.register_structure_hook(kind, exactly)
-    converter.register_structure_hook(Rules, lambda data, _: rules_from_dict(data))
+    converter.register_structure_hook(Rules, rules_from_dict)
     converter.register_unstructure_hook(Rules, rules_to_dict)
     return converter

@@ -1,16 +1,17 @@
 """Rules as plain data, and settings as people write them in TOML."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
+from ..engine.cards import FULL_DECK
 from ..engine.rules import Rules
-from ..errors import BadInput, shown, unknown
+from ..engine.unplayed import refuse_unplayed
+from ..errors import BadInput, as_meant, known_keys, shown
 from .files import PathLike, read_toml
 
-_WHOLE_NUMBER_KEYS = ("players", "peak", "hook", "games", "seed", "workers")
+_WHOLE_NUMBER_KEYS = ("players", "deck", "peak", "hook", "games", "seed", "workers")
 _ALWAYS_WRITTEN = ("players", "peak", "schedule", "trump", "no_trump_peak", "hook", "scoring")
 RULE_KEYS = tuple(field.name for field in attrs.fields(Rules) if field.init)
 
@@ -18,37 +19,37 @@ RULE_KEYS = tuple(field.name for field in attrs.fields(Rules) if field.init)
 def rules_to_dict(rules: Rules) -> dict[str, Any]:
     """A variation that is not in force is left out, so that earlier releases read the rest."""
     settings = {key: value for key in _ALWAYS_WRITTEN if (value := getattr(rules, key)) is not None}
+    if not isinstance(rules.scoring, str | tuple):
+        settings["scoring"] = rules.scoring.to_dict()
     return settings | rules.variations
 
 
 def version_for(rules: Rules) -> int:
     """The oldest version, of any format that holds rules, that can hold these."""
-    return 2 if rules.variations else 1
+    fits_version_1 = (
+        not rules.variations
+        and 3 <= rules.players <= 7
+        and max(rules.hand_sizes) <= FULL_DECK // rules.players
+        and isinstance(rules.trump, str)
+        and isinstance(rules.scoring, str | tuple)
+    )
+    return 1 if fits_version_1 else 2
 
 
-def rules_from_dict(data: object) -> Rules:
+def rules_from_dict(data: object, kind: type[Rules] = Rules) -> Rules:
     if not isinstance(data, Mapping):
         raise BadInput(f"rules must be a table of {', '.join(RULE_KEYS)}, not {shown(data)}")
-    return Rules(**known_keys("rules key", data, RULE_KEYS))
+    return kind(**read_settings("rules key", data, RULE_KEYS))
 
 
-def known_keys(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
-    """`data` by the `known` keys, which may be written in any case and with hyphens."""
-    found: dict[str, Any] = {}
-    for written, value in data.items():
-        key = str(written).strip().lower().replace("-", "_")
-        if key not in known:
-            raise unknown(kind, written, known)
-        if key in found:
-            raise BadInput(f"the {kind} {key} is given twice")
-        found[key] = as_meant(value) if key in _WHOLE_NUMBER_KEYS else value
-    return found
-
-
-def as_meant(value: object) -> object:
-    """5 for `5.0` or `"5"`, and anything else as it is."""
-    match = isinstance(value, str | float) and re.fullmatch(r"([0-9]{1,20})(\.0)?", str(value))
-    return int(match[1]) if match else value
+def read_settings(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    """`data` by the `known` keys, with whole numbers however they were typed."""
+    for key in data:
+        refuse_unplayed(str(key), f"unknown {kind} {shown(key)}: ")
+    return {
+        key: as_meant(value) if key in _WHOLE_NUMBER_KEYS else value
+        for key, value in known_keys(kind, data, known).items()
+    }
 
 
 def read_rule_settings(path: PathLike) -> dict[str, Any]:
@@ -57,6 +58,6 @@ def read_rule_settings(path: PathLike) -> dict[str, Any]:
     if list(data) == ["rules"] and isinstance(data["rules"], dict):
         data = data["rules"]
     try:
-        return known_keys("rules key", data, RULE_KEYS)
+        return read_settings("rules key", data, RULE_KEYS)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None

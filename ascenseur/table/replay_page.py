@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.game import GameRecord
-from ..engine.round import trick_winner
+from ..engine.tricks import trick_winner
 from ..reporting.pages import render
 from ..reporting.text import printable
 from .review import Mark, worst

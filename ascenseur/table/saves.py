@@ -26,7 +26,7 @@ def set_aside(path: Path) -> Path:
 def check_same_rules(path: Path, saved: Rules, flags: dict[str, Any]) -> None:
     """Refuse flags that a resumed game would have to ignore."""
     try:
-        is_same = Rules(**rules_to_dict(saved) | flags) == saved
+        is_same = type(saved)(**rules_to_dict(saved) | flags) == saved
     except BadInput:
         is_same = False
     if not is_same:

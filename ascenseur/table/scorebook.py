@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from ..engine.rules import Rules
+from ..engine.rules import CardlessRules
 from ..errors import BadInput, whole_number
 from ..storage.files import write_text
 from ..storage.formats import read_versioned, versioned_json
@@ -56,7 +56,7 @@ class TricksDoNotAddUp(BadInput):
 class Scorebook:
     """Whatever changes it is checked first, and a refusal leaves it as it was."""
 
-    rules: Rules
+    rules: CardlessRules
     names: list[str]
     entries: list[Entry] = attrs.Factory(list)
 
@@ -64,7 +64,7 @@ class Scorebook:
     def new(cls, names: Iterable[str], rules: Mapping[str, Any] | None = None) -> Scorebook:
         """`names` go from the first to bid to the first to deal. `rules` are settings."""
         names = checked_names(names)
-        return cls(Rules(**{**(rules or {}), "players": len(names)}), names)
+        return cls(CardlessRules(**{**(rules or {}), "players": len(names)}), names)
 
     @classmethod
     def load(cls, path: Path) -> Scorebook:

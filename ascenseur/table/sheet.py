@@ -51,7 +51,7 @@ class Sheet:
 
     @property
     def scoring(self) -> str:
-        return self.rules.scoring if isinstance(self.rules.scoring, str) else "custom"
+        return self.rules.scoring_name
 
     def to_dict(self) -> dict[str, object]:
         def by_name(values: Sequence[int]) -> dict[str, int]:

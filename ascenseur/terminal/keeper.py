@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from ..engine.rules import MIN_PLAYERS, CardlessRules
 from ..errors import BadInput
 from ..table import saves
 from ..table.names import checked_names, tidy
@@ -19,6 +19,7 @@ from .prompts import Quit, as_number, ask, say
 
 _HELP = "Type a number, or: undo, fix ROUND, names, table, quit."
 _RECENT_ROUNDS = 5
+_MOST_PLAYERS = CardlessRules.MOST_PLAYERS
 
 
 class _Interrupted(Exception):
@@ -50,8 +51,8 @@ def keep_score(path: Path, rules: dict[str, Any], start_anew: bool) -> Scorebook
 
 def _new_book(rules: dict[str, Any]) -> Scorebook:
     # A mistyped flag is refused before any name is asked.
-    if isinstance(rules.get("scoring", ""), str):
-        Rules(**{"players": MIN_PLAYERS, **rules})
+    if isinstance(rules.get("scoring", ""), str | dict):  # a table may fit only more players
+        CardlessRules(**{"players": MIN_PLAYERS, **rules})
     say("Who plays? Go round the table, from the first to bid to the first to deal.")
     while True:
         names = _ask_names(rules.get("players"))
@@ -64,7 +65,7 @@ def _new_book(rules: dict[str, Any]) -> Scorebook:
 def _ask_names(players: int | None) -> list[str]:
     """One at a time, or several with commas between them."""
     names: list[str] = []
-    while len(names) < (players or MAX_PLAYERS):
+    while len(names) < (players or _MOST_PLAYERS):
         may_end = players is None and len(names) >= MIN_PLAYERS
         answer = ask(
             f"Player {len(names) + 1}{' (Enter if none)' if may_end else ''}: ", may_quit=False
@@ -75,16 +76,16 @@ def _ask_names(players: int | None) -> list[str]:
         elif not given and may_end:
             break
         elif not given:
-            say(f"A game needs {players or f'{MIN_PLAYERS} to {MAX_PLAYERS}'} players.")
-        elif len(names + given) > (players or MAX_PLAYERS):
-            say(f"That makes more than {players or MAX_PLAYERS} players.")
+            say(f"A game needs {players or f'{MIN_PLAYERS} to {_MOST_PLAYERS}'} players.")
+        elif len(names + given) > (players or _MOST_PLAYERS):
+            say(f"That makes more than {players or _MOST_PLAYERS} players.")
         else:
             try:
                 names = checked_names(names + given)
             except BadInput as error:
                 say(f"{_sentence(error)}.")
                 continue
-            if players is None and len(given) >= MIN_PLAYERS:
+            if players is None and len(given) > MIN_PLAYERS:  # two may be only the first two
                 break
     return names
 
@@ -122,6 +123,13 @@ class _Keeper:
             say(f"{_sentence(error)}.\nEnter this round's tricks again.")
             self.book.clear_tricks()
         self.book.save(self.path)
+        if turn.bid is None and "first_leader" in self.book.rules.variations:
+            self._announce_leader(turn.round_index)
+
+    def _announce_leader(self, index: int) -> None:
+        rules, bids = self.book.rules, self.book.rounds()[index].bids
+        if None not in bids:
+            say(f"{self.book.names[rules.opening_leader(rules.dealer(index), bids)]} leads.")
 
     def _announce(self, index: int) -> None:
         rules, self._announced = self.book.rules, index
@@ -133,6 +141,10 @@ class _Keeper:
             trumps = "turn a card for trumps"
         deal = f"{self.book.names[rules.dealer(index)]} deals {cards} card{'s' * (cards > 1)} each"
         say(f"\nRound {index + 1} of {len(rules.hand_sizes)}: {deal}; {trumps}.")
+        if rules.is_blind(cards):
+            say("Blind: hold your card where the others see it, and you do not.")
+        if rules.bidding == "sealed":
+            say("Bids are sealed: show them together, and then enter them.")
 
     def _number(self, prompt: str, cards: int, default: int | None = None) -> tuple[int, bool]:
         """The number typed, and whether "!" follows it."""

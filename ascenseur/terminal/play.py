@@ -34,9 +34,8 @@ def _ask_move(screen: Screen, match: Match) -> int:
     while True:
         seats = screen.seats(view, match.game.names, view.totals, view.seat)
         screen.show(screen.heading(view), "", seats, "", clear=True)
-        screen.show(
-            Text.assemble("Your hand: ", screen.cards(view.hand, view.legal_cards)), "", remark
-        )
+        hand = screen.cards(view.hand, view.legal_cards) or "hidden from you until all have bid"
+        screen.show(Text.assemble("Your hand: ", hand), "", remark)
         answer = ask(_prompt(view))
         if answer.lower() in ("hint", "h", "?"):
             remark = _hint(screen, match.hint())

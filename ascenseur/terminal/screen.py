@@ -7,8 +7,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ..engine.cards import Card, Suit
-from ..engine.round import Round, trick_winner
-from ..engine.view import Play, View
+from ..engine.round import Round
+from ..engine.tricks import Play, trick_winner
+from ..engine.view import View
 from ..reporting.text import printable
 
 _SUIT_STYLES = {
@@ -55,7 +56,8 @@ class Screen:
         if position.turned:
             trumps = Text.assemble(trumps, " (", self.card(position.turned), " turned)")
         start = f"Round {position.round_index + 1} of {rounds}: {cards} card{'s' * (cards > 1)}, "
-        return Text.assemble(start, trumps, style="bold")
+        sealed = position.rules.bidding == "sealed" and None in position.bids
+        return Text.assemble(start, trumps, "; bids are sealed" * sealed, style="bold")
 
     def seats(
         self,
@@ -73,7 +75,8 @@ class Screen:
         for heading in ("Bid", "Won", "Score"):
             table.add_column(heading, justify="right")
         table.add_column(" Trick", min_width=7)
-        table.add_column("Last trick")
+        shown = position.shown if isinstance(position, View) else ()
+        table.add_column("Holds" if any(shown) else "Last trick")
         for seat in position.rules.bidding_order(position.dealer):
             bid = position.bids[seat]
             table.add_row(
@@ -83,7 +86,9 @@ class Screen:
                 "" if bid is None else str(position.tricks_won[seat]),
                 str(totals[seat]),
                 Text.assemble(" ", self._in_trick(trick, seat, position.trump, False)),
-                self._in_trick(last, seat, position.trump, True),
+                self.cards(shown[seat])
+                if any(shown)
+                else self._in_trick(last, seat, position.trump, True),
             )
         return table
 

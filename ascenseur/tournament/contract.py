@@ -1,6 +1,7 @@
 """The contract that every bot must keep, as checks that explain their failures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import attrs
 import numpy as np
@@ -9,7 +10,8 @@ from ..batch.player import BatchPlayer, as_batch_player, legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import unpacked
 from ..batch.views import ViewBatch
-from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from ..engine.rules import Rules
+from ..engine.scoring import SCORINGS
 from ..engine.view import View
 from ..errors import AscenseurError
 from ..players.loading import load_bot
@@ -31,24 +33,36 @@ class Check:
     detail: str
 
 
-def _rules(players: int) -> Rules:
-    """A short game that has the smallest and the largest hands, with trumps and without."""
-    scoring = ("classic", "penalty", "tricks", "rikiki", "escalier")[players - MIN_PLAYERS]
-    return Rules(
-        players,
-        schedule=[1, 2, 5, Rules(players).largest_hand],
-        no_trump_peak=True,
-        scoring=scoring,
-    )
+def _short_games(settings: Mapping[str, Any]) -> list[Rules]:
+    """Games with the smallest and the largest hands, under each scoring at a table of its own."""
+    if "players" in settings:
+        return [_short_game(settings)]
+    tables = zip(range(3, 8), SCORINGS, strict=False)
+    return [_short_game({"players": n, "scoring": scoring, **settings}) for n, scoring in tables]
 
 
-def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:
-    """The bot plays in a worker process, so one that hangs or exits fails like any other."""
+def _short_game(settings: Mapping[str, Any]) -> Rules:
+    given = Rules(**settings)
+    if {"peak", "schedule"} & set(settings):
+        return given
+    most = min(given.largest_hand, given.largest_scored_hand)
+    sizes = [1, min(2, most), min(5, most), most]
+    return Rules(**{"schedule": sizes, "no_trump_peak": True, **settings})
 
-    def play(players: int) -> TournamentResult:
+
+def check_bot(
+    bot: Bot, move_timeout: float, settings: Mapping[str, Any] | None = None
+) -> Iterator[Check]:
+    """The bot plays in a worker process, so one that hangs or exits fails like any other.
+
+    `settings` are house rules to try it under.
+    """
+    games = _short_games(settings or {})
+
+    def play(rules: Rules) -> TournamentResult:
         return run_tournament(
             [bot, "random"],
-            _rules(players),
+            rules,
             8,
             _SEED,
             1,
@@ -58,12 +72,12 @@ def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:
 
     results = []
     try:
-        for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
-            name = f"legal and in time at {players} seats"
-            results.append(play(players))
+        for rules in games:
+            name = f"legal and in time at {rules.players} seats"
+            results.append(play(rules))
             yield Check(name, True, f"{results[-1].games} games")
         name = "repeatable"
-        yield _same_games(results[0], play(MIN_PLAYERS))
+        yield _same_games(results[0], play(games[0]))
     except BotFault as fault:
         yield Check(name, False, str(fault))
         return
@@ -72,7 +86,7 @@ def check_bot(bot: Bot, move_timeout: float) -> Iterator[Check]:
         "fast enough", True, f"{duration(seconds)} a move, and none over {move_timeout:g} s"
     )
     if (player := BotSeats.of(bot).batch_player) is not None:
-        yield _rows_stand_alone(player)
+        yield _rows_stand_alone(player, games[0] if settings else Rules(peak=4))
 
 
 def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
@@ -89,8 +103,8 @@ def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
     )
 
 
-def _rows_stand_alone(player: BatchPlayer) -> Check:
-    name, views = "each row's answer depends on that row alone", some_views(Rules(peak=4), 3)
+def _rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:
+    name, views = "each row's answer depends on that row alone", some_views(rules, 3)
     batch, order = ViewBatch.from_views(views), np.random.default_rng(_SEED).permutation(len(views))
     try:
         together = legal_moves_of(player, batch)

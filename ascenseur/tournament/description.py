@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import BadInput, shown
 from ..storage.files import read_toml
-from ..storage.settings import RULE_KEYS, known_keys
+from ..storage.settings import RULE_KEYS, read_settings
 
 _SETTINGS = ("bots", "games", "seed", "workers", "out", "move_timeout", "on_fault", "scheduler")
 
@@ -14,11 +14,11 @@ def read_description(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """Arguments for `run_tournament`, and the settings for its rules."""
     data = read_toml(path)
     try:
-        settings = known_keys("key", data, (*_SETTINGS, "rules", *RULE_KEYS))
+        settings = read_settings("key", data, (*_SETTINGS, "rules", *RULE_KEYS))
         table = settings.pop("rules", {})
         if not isinstance(table, dict):
             raise BadInput(f"rules must be a [rules] table, not {shown(table)}")
-        rules = known_keys("rules key", table, RULE_KEYS)
+        rules = read_settings("rules key", table, RULE_KEYS)
         for key in settings.keys() & set(RULE_KEYS):
             if key in rules:
                 raise BadInput(f"{key} is given twice")

@@ -14,7 +14,7 @@ from .faults import FaultLog
 from .games import GameBatch, move_spans
 
 POINTS, MADE = range(2)
-_WIN = 420  # a win in parts that any number of sharers divides exactly
+_WIN = 840  # a win in parts that any number of sharers divides exactly
 
 
 class Tally:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ascenseur import ViewBatch
+from ascenseur import Rules, ViewBatch
 from ascenseur.botkit import FULL_DECK, BatchBot, Inference, Ints, Search, whole_number
 
+from ..montecarlo import MonteCarloBot
 from .features import stake
 from .network import Network, shipped
 from .policy import Policy
@@ -12,6 +13,11 @@ from .policy import Policy
 _TRUST = 1.25  # stakes, in the sum over samples, that one unit of the network's logits is worth
 _BID_TRUST = 5.0  # a search seldom finds a better bid
 _WIDEST_GAP = 5.0  # a move whose logit is further behind the best is not searched
+
+
+def was_trained_for(rules: Rules) -> bool:
+    """The network's inputs say nothing of other rules, so `montecarlo` plays those."""
+    return 3 <= rules.players <= 7 and not rules.variations and not rules.scores_by_hand_size
 
 
 class ExpertBot(BatchBot):
@@ -27,6 +33,8 @@ class ExpertBot(BatchBot):
             )
 
     def act(self, views: ViewBatch) -> Ints:
+        if not was_trained_for(views.rules):
+            return MonteCarloBot().act(views)
         if self.search is None:
             return self.policy.act(views)
         gaps, moves = self.policy.gaps(views)

@@ -11,6 +11,7 @@ from ascenseur.botkit import (
     distinct_cards,
     helper,
     is_bidding,
+    is_blind,
     kernel,
     lowest_bit,
     opening_leader,
@@ -24,6 +25,7 @@ from ascenseur.botkit import (
 )
 
 from . import weights as w
+from .blind import best_blind_bid
 from .chances import NOTES_SHAPE, count_cards, noted
 from .odds import one_over
 from .totals import counted, expected_points, shifted
@@ -41,11 +43,14 @@ def choose(words: Ints, rules: KernelRules, weight_sets: Floats, goals: Floats) 
 
 
 @helper
-def _best_move(spot: Spot, weight_sets: Floats, goals: Floats, notes: Floats) -> int:
+def _best_move(spot: Spot, weight_sets: Floats, goals_by_size: Floats, notes: Floats) -> int:
     options = pick(is_bidding(spot), spot.legal, distinct_cards(spot))
     if options & options - 1 == 0:
         return lowest_bit(options)
     weights = weight_sets[int(spot.hand_size > w.LONGEST_USUAL_HAND)]
+    goals = goals_by_size[min(spot.hand_size, len(goals_by_size) - 1)]
+    if is_blind(spot.rules, spot.hand_size):
+        return best_blind_bid(spot, goals)
     if is_bidding(spot):
         return _best_bid(spot, weights, goals, notes)
     return _best_card(spot, options, weights, goals, notes)

@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import house_rules, positions
 
@@ -18,6 +18,7 @@ from ascenseur.search.rollouts import distinct_moves
 pytestmark = pytest.mark.kernels
 
 
+@settings(max_examples=120)
 @given(house_rules(), st.integers(0, 2**64 - 1))
 def test_the_batch_engine_is_the_readable_one(rules, seed):
     """Rows wait at random, so that they are at different moves. Ten fill a vector and more."""

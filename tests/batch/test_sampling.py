@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 from support import house_rules, played, positions
 
 import ascenseur as asc
-from ascenseur.engine.cards import DECK, mask_of
+from ascenseur.engine.cards import DECK, as_cards, cards_in, mask_of
 from ascenseur.search.inference import Inference, bids_like
 
 pytestmark = pytest.mark.kernels
@@ -17,14 +17,16 @@ pytestmark = pytest.mark.kernels
 
 def every_deal(view):
     """The slow twin: try all the ways to hand out the unseen cards, and keep those that replay."""
-    seen = {*view.hand, view.turned, *(card for _, card in view.plays)}
-    deals = [((), set(DECK) - seen)]
+    known = {seat: cards for seat, cards in enumerate(view.shown) if cards}
+    known |= {view.seat: view.hand} if view.hand else {}
+    seen = {*sum(known.values(), ()), view.turned, *(card for _, card in view.plays)}
+    deals = [((), set(view.rules.cards) - seen)]
     for seat in range(view.rules.players):
         held = view.hand_size - sum(by == seat for by, _ in view.plays)
         deals = [
             ((*hands, mask_of(hand)), left - set(hand))
             for hands, left in deals
-            for hand in ([view.hand] if seat == view.seat else combinations(left, held))
+            for hand in ([known[seat]] if seat in known else combinations(left, held))
         ]
     for hands, _ in deals:
         try:
@@ -32,6 +34,14 @@ def every_deal(view):
         except asc.IllegalMove:
             continue
         yield hands
+
+
+def assert_uniform(view, seed):
+    deals = list(every_deal(view))
+    counts = Counter(map(tuple, asc.sample_deals(view, 2000 + 60 * len(deals), seed).tolist()))
+    assert set(counts) == set(deals)
+    assert len(deals) == 1 or chisquare([counts[deal] for deal in deals]).pvalue > 0.001
+    return deals
 
 
 @pytest.mark.parametrize(
@@ -43,10 +53,56 @@ def test_samples_are_uniform_over_the_full_enumeration(players, size, moves_left
     position = list(positions(start, seed))[-1 - moves_left]
     view = position.view(position.to_act)
     assert asc.ViewBatch.from_views([view]).words[8, 0], "someone should have shown out"
-    deals = list(every_deal(view))
-    counts = Counter(map(tuple, asc.sample_deals(view, 2000 + 60 * len(deals), seed).tolist()))
-    assert set(counts) == set(deals)
-    assert len(deals) == 1 or chisquare([counts[deal] for deal in deals]).pvalue > 0.001
+    assert_uniform(view, seed)
+
+
+SMALL = {"players": 3, "deck": 20, "schedule": [6], "trump": "spades"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "moves_left"),
+    [
+        ({}, 7),
+        ({"players": 2, "schedule": [8]}, 7),
+        ({"players": 8, "deck": 24, "schedule": [3]}, 5),
+        ({"bidding": "sealed", "players": 2, "schedule": [2]}, 5),
+        ({"blind": True, "schedule": [1]}, 5),
+        ({"blind": True, "schedule": [1], "duty": "beat"}, 2),
+        ({"first_leader": "highest-bidder"}, 7),
+        ({"duty": "trump"}, 7),
+        ({"duty": "beat"}, 7),
+        ({"duty": "beat", "players": 4, "schedule": [5], "trump": "none"}, 8),
+        ({"duty": "beat", "trump_lead": "broken", "first_leader": "dealer"}, 8),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_under_each_rule_samples_match_the_enumeration(settings, moves_left, seed):
+    start = asc.Round.deal(asc.Rules(**SMALL | settings), seed)
+    position = list(positions(start, seed))[-1 - moves_left]
+    assert_uniform(position.view(position.to_act), seed)
+
+
+@pytest.mark.parametrize(
+    ("rule", "hand", "cards", "lacking"),
+    [
+        ({"duty": "trump"}, "TC JC QC", "QH TC", "TH JH KH TS JS QS KS AS"),
+        ({"duty": "beat"}, "TS JS TC", "QS TS", "KS AS"),
+        (
+            {"trump_lead": "broken", "first_leader": "dealer"},
+            "TS JS KS",
+            "TS",
+            "JC QC KC AC TH JH KH",
+        ),
+    ],
+)
+def test_what_a_move_gives_away(rule, hand, cards, lacking):
+    hands = ["QH AH QS", hand]
+    rules = asc.Rules(2, deck=20, **rule)
+    view = played(asc.Round.from_hands(rules, hands, trump="spades").after([0, 0]), cards).view(0)
+    held = {card for _, mask in assert_uniform(view, 0) for card in cards_in(mask)}
+    assert held
+    assert not held & set(as_cards(lacking))
 
 
 @given(house_rules(), st.integers(0, 1000))

@@ -3,13 +3,14 @@
 import json
 import sys
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pytest
 from ascenseur.bots.heuristic import HeuristicBot, fit
 from ascenseur.bots.heuristic.odds import misses
 from ascenseur.bots.heuristic.weights import FITTED, NAMES
-from support import SCORINGS, played
+from support import SCORINGS, played, positions
 
 import ascenseur as asc
 from ascenseur.bidding.advice import view_of_hand
@@ -82,3 +83,40 @@ def test_the_fit_improves_on_its_first_guess_and_writes_every_name(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["fit", "out.json", "--steps", "1", "--rounds", "16"])
     fit.main()
     assert tuple(json.loads(Path("out.json").read_text())) == NAMES == tuple(FITTED)
+
+
+@pytest.mark.parametrize("spec", THINKERS[:3])
+@pytest.mark.parametrize(("others", "bid"), [(["2H", "3H"], 1), (["AS", "3H"], 0)])
+def test_a_blind_bid_reads_the_cards_it_sees(spec, others, bid):
+    start = asc.Round.from_hands(asc.Rules(3, blind=True), ["2D", *others], turned="5S")
+    assert asc.load_bot(spec).bid(start.view(0)) == bid
+
+
+@pytest.mark.parametrize("first_leader", ["left", "dealer", "highest-bidder"])
+def test_the_heuristics_blind_bid_is_the_best_over_every_card_it_may_hold(first_leader):
+    rules = asc.Rules(4, blind=True, hook=False, schedule=[1], deck=24, first_leader=first_leader)
+    for seed in range(25):
+        view = asc.Round.deal(rules, seed).after([0, 0, 0]).view(3)
+        seen, points = [cards[0] for cards in view.shown[:3]], [0, 0]
+        for own, bid in product(set(rules.cards) - {*seen, view.turned}, (0, 1)):
+            position = asc.Round.from_hands(rules, [[c] for c in (*seen, own)], 3, view.turned)
+            points[bid] += list(positions(position.after([0, 0, 0, bid])))[-1].scores[3]
+        assert points[asc.load_bot("heuristic").bid(view)] == max(points)
+
+
+@pytest.mark.parametrize("spec", THINKERS[:3])
+def test_it_bids_for_a_scoring_by_hand_size(spec):
+    def bid(hand):
+        rules = asc.Rules(
+            scoring=lambda bid, won, cards: (bid == won) * (1 + 900 * (bid == cards % 2))
+        )
+        return asc.load_bot(spec).bid(view_of_hand(rules, hand, "2S", []))
+
+    assert (bid("8S 7H"), bid("8S 7H 6D")) == (0, 1)
+
+
+@pytest.mark.parametrize("rule", [{"players": 2}, {"players": 8}, {"duty": "beat"}, {"deck": 32}])
+def test_the_expert_hands_rules_that_it_does_not_know_to_montecarlo(rule):
+    rules = asc.Rules(schedule=[3], **rule)
+    expert, searcher = (asc.play_game([s] * rules.players, rules, 1) for s in THINKERS[2:0:-1])
+    assert expert.rounds == searcher.rounds

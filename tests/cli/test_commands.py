@@ -91,7 +91,7 @@ def test_a_rules_file_with_flags_on_top(encoding):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("tournament random random --players 2", "from 3 to 7, not 2"),
+        ("tournament random random --players 9", "from 2 to 8, not 9"),
         ("tournament random random --players 7 --peak 8", "does not fit"),
         ("tournament random huristic", "did you mean heuristic"),
         ("tournament random montecarlo:samples=-1", "samples must be"),

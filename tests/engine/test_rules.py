@@ -169,8 +169,8 @@ def test_scorings(scoring, made_two, bid_one_took_three):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"players": 2}, "from 3 to 7, not 2"),
-        ({"players": 8}, "from 3 to 7, not 8"),
+        ({"players": 1}, "from 2 to 8, not 1"),
+        ({"players": 9}, "from 2 to 8, not 9"),
         ({"players": 5, "peak": 11}, "does not fit 5 players.*1 to 10"),
         ({"peak": 3, "schedule": [1, 2]}, "peak cannot be given beside"),
         ({"schedule": [1] * 1001}, "1 to 1,000 rounds"),

@@ -53,9 +53,8 @@ class WholeGame(RuleBasedStateMachine):
     @invariant()
     def hidden_cards_change_no_view(self):
         view = self.position.view(self.position.to_act or 0)
-        assert (
-            Round.from_view(view, [mask_of(hand) for hand in self.position.hands]) == self.position
-        )
+        rebuilt = Round.from_view(view, [mask_of(hand) for hand in self.position.hands])
+        assert rebuilt == self.position or view.bids != self.position.bids  # sealed, they are lost
         assert Round.from_view(view, sample_deals(view, 1)[0]).view(view.seat) == view
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
-from support import SHORT, Dicey, played
+from support import DIALS, SHORT, Dicey, played
 
 import ascenseur as asc
 from ascenseur import research
@@ -153,3 +153,61 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(asc.AscenseurError, match="'pettingzoo' extra"):
         research.env()
+
+
+@pytest.mark.kernels
+def test_version_2_of_the_encoding():
+    rules = asc.Rules(3, deck=20, blind=True, duty="trump", schedule=[2, 1, 2, 2], scoring=DIALS)
+    start = asc.Round.from_hands(rules, ["TC", "JC", "AS"], round_index=1, totals=[5, -600, 70])
+    encoding, observation = research.encoding_for(rules), research.encode(start.bid(1).view(1))
+    found = {
+        name: {index: value for index, value in enumerate(observation[part].tolist()) if value}
+        for name, part in encoding.fields.items()
+    }
+    assert (encoding.version, observation.shape, observation.dtype) == (2, (795,), np.int32)
+    assert list(found)[:17] == list(research.OBSERVATION_FIELDS)
+    assert {name: values for name, values in found.items() if values} == {
+        "seated": {0: 1, 1: 1, 2: 1},
+        "dealer": {1: 1},
+        "leader": {2: 1},
+        "has_bid": {2: 1},
+        "bids": {2: 1},
+        **{name: {0: 1} for name in ("hand_size", "is_bidding", "hook", "blind", "must_trump")},
+        "shown_by": {8: 3, 51: 2},
+        "deck": {card: 1 for card in range(52) if card % 13 >= 8},
+        "points": {0: 6, 1: -1, 18: -1, 19: 11},
+        "totals": {0: -600, 1: 70, 2: 5},
+        "rounds_left": {0: 2},
+    }
+
+
+def test_version_1_is_the_default_wherever_it_can_express_the_rules():
+    settings = (
+        {"players": 2},
+        {"scoring": DIALS},
+        {"trump": ["clubs"]},
+        {"players": 8},
+        {"deck": 32},
+    )
+    assert [research.encoding_for(asc.Rules(**each)).version for each in settings] == [
+        1,
+        1,
+        1,
+        2,
+        2,
+    ]
+    assert research.BatchEnv(SHORT, 2, encoding=2).reset().observations.shape == (2, 795)
+    with pytest.raises(asc.AscenseurError, match="no room for 8 seats"):
+        research.BatchEnv(asc.Rules(8), encoding=1)
+
+
+def test_every_environment_plays_the_house_rules():
+    rules = asc.Rules(8, deck=32, peak=2, bidding="sealed", blind=True, duty="beat", scoring=DIALS)
+    api_test(research.env(rules), num_cycles=100)
+    check_env(research.gym_env(rules), skip_render_check=True)
+    table, agent = research.BatchEnv(rules, 1, seed=9, bots={3: Dicey}), asc.load_bot("random")
+    step = table.reset()
+    while not step.done:
+        step = table.step(research.to_actions(step.views, agent.act(step.views)))
+    game = asc.play_game(["random"] * 3 + [Dicey] + ["random"] * 4, rules, seed=9)
+    assert table.totals.tolist() == [list(game.totals)]

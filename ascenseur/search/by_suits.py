@@ -1,0 +1,146 @@
+"""Uniform deals where all that is known of the other hands is the suits that they lack.
+
+Seats with a known void are dealt first. A forward pass counts the ways in which the first j of
+them can take so many cards of each suit. Each sample then walks those counts backwards to choose
+every such seat's split between the suits, and draws the cards themselves at random. The other
+seats can hold anything, so they draw from what is left, and the rest is the stock.
+
+A split, or a sum of splits, is a word with a byte a suit.
+"""
+
+import math
+
+import numpy as np
+
+from ..batch.bits import Floats, Ints, byte, in_byte, popcount, suit_mask
+from ..batch.draws import any_cards, draw, fraction
+from ..batch.jit import helper, kernel
+from ..batch.layout import cards_held, spot_at
+from ..batch.rules import KernelRules, is_blind
+
+_CHOOSE = np.array([[math.comb(n, k) for k in range(14)] for n in range(14)], np.float64)
+_STATES = 14**3  # the fourth suit's count follows from the total
+_MAX_SPLITS = 14**2  # a seat with a void holds three suits at most
+_SIGNS = 0x80808080
+
+
+@helper
+def _state(taken: int) -> int:
+    return (byte(taken, 0) * 14 + byte(taken, 1)) * 14 + byte(taken, 2)
+
+
+@helper
+def _fits(split: int, available: int) -> bool:
+    return (available - split) & _SIGNS == 0
+
+
+@helper
+def _ways(split: int, available: int) -> float:
+    ways = 1.0
+    for suit in range(4):
+        ways *= _CHOOSE[byte(available, suit), byte(split, suit)]
+    return ways
+
+
+@helper
+def _list_splits(held: int, voids: int, unseen: int, splits: Ints) -> int:
+    """Fill `splits` with each way to hold `held` cards outside `voids`; return how many."""
+    for suit in range(4):
+        unseen &= ~in_byte(-(voids >> suit & 1), suit)
+    found = 0
+    for clubs in range(min(held, byte(unseen, 0)) + 1):
+        for diamonds in range(min(held - clubs, byte(unseen, 1)) + 1):
+            for hearts in range(min(held - clubs - diamonds, byte(unseen, 2)) + 1):
+                spades = held - clubs - diamonds - hearts
+                if spades <= byte(unseen, 3):
+                    splits[found] = clubs | diamonds << 8 | hearts << 16 | spades << 24
+                    found += 1
+    return found
+
+
+@helper
+def _count_ways(unseen: int, splits: Ints, split_counts: Ints, ways: Floats, sums: Ints) -> int:
+    """Fill `ways[j, state]`, and `sums[j]` with the states reached; return the last j's count."""
+    ways[0, 0], sums[0, 0], reached = 1.0, 0, 1
+    for j in range(len(split_counts)):
+        ways[j + 1] = 0.0
+        earlier, reached = reached, 0
+        for before in sums[j, :earlier]:
+            for split in splits[j, : split_counts[j]]:
+                if _fits(split, unseen - before):
+                    state = _state(before + split)
+                    if ways[j + 1, state] == 0.0:
+                        sums[j + 1, reached] = before + split
+                        reached += 1
+                    ways[j + 1, state] += ways[j, _state(before)] * _ways(split, unseen - before)
+    return reached
+
+
+@helper
+def _last_split(taken: int, unseen: int, splits: Ints, ways: Floats, j: int, drawn: int) -> int:
+    """Seat j's split, given that it and the seats before it have `taken` between them."""
+    left, chosen = fraction(drawn) * ways[j + 1, _state(taken)], 0
+    for split in splits:
+        if _fits(split, taken):
+            before = taken - split
+            weight = ways[j, _state(before)] * _ways(split, unseen - before)
+            if weight > 0.0:
+                left, chosen = left - weight, split
+                if left < 0.0:
+                    break
+    return chosen
+
+
+@kernel
+def sample_by_suits(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) -> bool:
+    players = hands.shape[2]
+    ways, sums = np.zeros((players, _STATES)), np.zeros((players, _STATES), np.int64)
+    splits = np.zeros((players, _MAX_SPLITS), np.int64)
+    split_counts, seats = np.zeros(players, np.int64), np.zeros(players, np.int64)
+    running = np.zeros(_STATES)
+    for row in range(len(hands)):
+        spot = spot_at(words, row, rules)
+        if is_blind(rules, spot.hand_size):
+            continue
+        unseen, bound = 0, 0
+        for suit in range(4):
+            unseen |= in_byte(popcount(spot.unseen & suit_mask(suit)), suit)
+        for seat in range(players):
+            if seat != spot.seat and byte(spot.voids, seat):
+                held, voids = cards_held(spot, seat), byte(spot.voids, seat)
+                seats[bound] = seat
+                split_counts[bound] = _list_splits(held, voids, unseen, splits[bound])
+                bound += 1
+        reached = _count_ways(unseen, splits, split_counts[:bound], ways, sums)
+        if reached == 0:
+            return False
+        total = 0.0
+        for index in range(reached):
+            total += ways[bound, _state(sums[bound, index])]
+            running[index] = total
+
+        for sample in range(hands.shape[1]):
+            key, pool = keys[row, sample], spot.unseen
+            target, low, high = fraction(draw(key, 0)) * total, 0, reached - 1
+            while low < high:
+                middle = (low + high) >> 1
+                low, high = (middle + 1, high) if running[middle] <= target else (low, middle)
+            taken = sums[bound, low]
+            for j in range(bound - 1, -1, -1):
+                seat_key = draw(key, 1 + seats[j])
+                options = splits[j, : split_counts[j]]
+                split = _last_split(taken, unseen, options, ways, j, draw(seat_key, 4))
+                taken -= split
+                for suit in range(4):
+                    cards = any_cards(
+                        pool & suit_mask(suit), byte(split, suit), draw(seat_key, suit)
+                    )
+                    hands[row, sample, seats[j]] |= cards
+                    pool ^= cards
+            for seat in range(players):
+                if seat != spot.seat and not byte(spot.voids, seat):
+                    cards = any_cards(pool, cards_held(spot, seat), draw(key, 1 + seat))
+                    hands[row, sample, seat] = cards
+                    pool ^= cards
+            hands[row, sample, spot.seat] = spot.hand
+    return True
