@@ -1,170 +1,129 @@
 """What the rows of a sheet say, round by round, before any rule is checked."""
 
-import re
-
 import attrs
 
 from ...errors import BadInput, shown
 from ...reporting.text import text_of_cell
 from ..names import name_key
+from .body import body_of
+from .games import check_one_game
 from .grids import Grid
-from .headings import Layout, meaning_of
-
-
-@attrs.frozen
-class Entry:
-    row: int
-    bid: int | None
-    tricks: int | None
+from .headings import ONE_GAME, Layout
+from .rows import Row, WrittenRound
+from .sums import LongSums, WideSums, is_headed_total, without_sum_columns
 
 
 @attrs.define
-class WrittenRound:
-    row: int  # where it starts, as the spreadsheet numbers rows
-    label: str
-    cards: int | None = None
-    entries: dict[str, Entry] = attrs.Factory(dict)
-
-
-@attrs.frozen
-class _Row:
-    number: int
-    cells: list[str]
+class WrittenGame:
     layout: Layout
+    names: list[str] = attrs.Factory(list)
+    rounds: list[WrittenRound] = attrs.Factory(list)
+    rows: list[Row] = attrs.Factory(list)  # those of the rounds
+    totals: list[Row] = attrs.Factory(list)
+    notes: list[Row] = attrs.Factory(list)
 
-    def text(self, meaning: str) -> str:
-        return self.at(self.layout.columns.get(meaning))
-
-    def at(self, column: int | None) -> str:
-        return self.cells[column] if column is not None and column < len(self.cells) else ""
-
-    def entry(self, name: str, columns: dict[str, int]) -> Entry:
-        bid, tricks = (
-            self.whole(self.at(columns[m]), f"the {m} of {name}") for m in ("bid", "tricks")
-        )
-        return Entry(self.number, bid, tricks)
-
-    def whole(self, text: str, what: str) -> int | None:
-        if text and (number := _whole(text)) is None:
-            raise BadInput(
-                f"row {self.number}: {what} must be a whole number from 0 up, not {shown(text)}"
-            )
-        return number if text else None
-
-    @property
-    def is_blank(self) -> bool:
-        """Whether it holds no bid and no tricks."""
-        groups = self.layout.players.values() or [self.layout.columns]
-        return not any(self.at(columns[m]) for columns in groups for m in ("bid", "tricks"))
-
-
-def _whole(text: str) -> int | None:
-    match = re.fullmatch(r"'?\+?(\d{1,6}(?:[.,]\d{0,15})?(?:[eE]\+?0*\d)?)", text)
-    number = float(match[1].replace(",", ".")) if match else None
-    return int(number) if number is not None and number.is_integer() else None
-
-
-def written_rounds(grid: Grid, layout: Layout) -> tuple[list[str], list[WrittenRound]]:
-    """The players' names, and the rounds in order."""
-    rows = [
-        row
-        for index in range(layout.first_row, len(grid))
-        if _is_about_a_round(row := _Row(index + 1, grid[index], layout))
-    ]
-    names, rounds = (list(layout.players), _wide(rows)) if layout.players else _long(rows)
-    if all(_whole(each.label) is not None for each in rounds):
-        rounds.sort(key=lambda each: int(each.label))
-    return names, rounds
-
-
-def setting(grid: Grid, layout: Layout, meaning: str) -> str:
-    """The first value in a column, for the columns that an exported sheet adds."""
-    values = (_Row(0, cells, layout).text(meaning) for cells in grid[layout.first_row :])
-    return next(filter(None, values), "")
-
-
-def _is_about_a_round(row: _Row) -> bool:
-    """False for empty rows, notes, totals and repeated headings."""
-    if any(row.cells == heading for heading in row.layout.headings):
-        return False
-    has_cards = _whole(row.text("cards")) is not None
-    if row.is_blank:
-        return has_cards or _whole(row.text("round")) is not None
-    totals = [
-        column
-        for column, cell in enumerate(row.cells)
-        if meaning_of(cell) == "total" or meaning_of(cell.partition(" ")[0]) == "total"
-    ]
-    is_a_player = (
-        totals == [row.layout.columns.get("player")] and _whole(row.text("round")) is not None
-    )
-    is_labelled = any(c == 0 or c in row.layout.columns.values() or not has_cards for c in totals)
-    return is_a_player or not is_labelled
-
-
-def _label(row: _Row) -> str:
-    number = _whole(row.text("round"))
-    return name_key(row.text("round")) if number is None else str(number)
-
-
-def _wide(rows: list[_Row]) -> list[WrittenRound]:
-    rounds: list[WrittenRound] = []
-    for row in rows:
-        entries = {name: row.entry(name, columns) for name, columns in row.layout.players.items()}
-        if row is rows[-1] and not _label(row) and _sums_up(entries, rounds):
-            continue
-        for earlier in rounds if _label(row) else ():
-            if earlier.label == _label(row):
+    def setting(self, meaning: str) -> str:
+        """The value in one of the columns that an exported sheet adds."""
+        rows = [row for row in self.rows if row.text(meaning)]
+        for row in rows:
+            if name_key(row.text(meaning)) != name_key(rows[0].text(meaning)):
                 raise BadInput(
-                    f"row {row.number}: round {earlier.label} is also in row {earlier.row}"
+                    f"row {row.number}: the {meaning} is {shown(row.text(meaning))} here, but "
+                    f"{shown(rows[0].text(meaning))} above; write the same one throughout"
                 )
-        rounds.append(
-            WrittenRound(row.number, _label(row), row.whole(row.text("cards"), "cards"), entries)
-        )
-    return rounds
+        return rows[0].text(meaning) if rows else ""
 
 
-def _sums_up(entries: dict[str, Entry], rounds: list[WrittenRound]) -> bool:
-    """Whether a last row without a label only adds up the rows above."""
-    return len(rounds) > 2 and all(
-        (entry.bid, entry.tricks)
-        == (
-            sum(r.entries[name].bid or 0 for r in rounds),
-            sum(r.entries[name].tricks or 0 for r in rounds),
-        )
-        for name, entry in entries.items()
-    )
+def written_game(grid: Grid, layout: Layout) -> WrittenGame:
+    body = body_of(grid, layout)
+    game = WrittenGame(without_sum_columns(layout, body.rows))
+    rows: list[Row] = []
+    for row in (attrs.evolve(each, layout=game.layout) for each in body.rows):
+        if is_headed_total(row):
+            game.totals.append(row)
+        else:
+            (game.notes if _is_a_note(row) else rows).append(row)
+    (_read_wide if layout.players else _read_long)(rows, game)
+    breaks = sorted(body.repeats + [row.number for row in game.totals])
+    check_one_game(game.rounds, game.rows, breaks)
+    if all(each.number is not None for each in game.rounds):
+        game.rounds.sort(key=lambda each: each.number or 0)
+    return game
 
 
-def _long(rows: list[_Row]) -> tuple[list[str], list[WrittenRound]]:
+def _is_a_note(row: Row) -> bool:
+    if row.round is not None or row.cards is not None:
+        return False
+    entries = [row.at(column) for column in row.layout.entry_columns]
+    return not all(entries) and not any(map(str.isdigit, "".join(entries)))
+
+
+def _last_with_entries(rows: list[Row]) -> Row | None:
+    return next((row for row in reversed(rows) if not row.is_blank), None)
+
+
+def _read_wide(rows: list[Row], game: WrittenGame) -> None:
+    game.names = list(game.layout.players)
+    sums, last = WideSums([0] * len(game.layout.entry_columns)), _last_with_entries(rows)
+    first_rows: dict[str, int] = {}
+    for row in rows:
+        if sums.are_in(row, row is last):
+            game.totals.append(row)
+            continue
+        row.check_calculated()
+        if row.label and first_rows.setdefault(row.label, row.number) != row.number:
+            raise BadInput(
+                f"row {row.number}: round {row.label} is also in row {first_rows[row.label]}; "
+                f"renumber it, or {ONE_GAME}"
+            )
+        entries = {name: row.entry(name, columns) for name, columns in row.layout.players.items()}
+        game.rounds.append(WrittenRound(row.number, row.label, row.checked_cards(), entries))
+        game.rows.append(row)
+        sums.add(row)
+
+
+def _read_long(rows: list[Row], game: WrittenGame) -> None:
     """A blank round or cards cell goes with the row above, as under a merged cell."""
     spellings: dict[str, str] = {}
     rounds: dict[str, WrittenRound] = {}
+    sums, last = LongSums(), _last_with_entries(rows)
     current = None
     for row in rows:
-        if not row.text("player") and not row.is_blank:
-            raise BadInput(f"row {row.number}: there is a bid or tricks, but no player's name")
         written = text_of_cell(row.text("player"))
-        name = spellings.setdefault(name_key(written), written) if written else ""
-        label = _label(row)
+        name = spellings.get(name_key(written), written)
+        if sums.are_in(row, name, current, row is last):
+            game.totals.append(row)
+            continue
+        row.check_calculated()
+        if not name and not row.is_blank:
+            raise BadInput(f"row {row.number}: there is a bid or tricks, but no player's name")
+        label = row.label
         if "round" not in row.layout.columns and (current is None or name in current.entries):
             label = str(len(rounds) + 1)
         if label:
             current = rounds.setdefault(label, WrittenRound(row.number, label))
         if current is None:
             raise BadInput(f"row {row.number}: the round's number is missing")
-        cards = row.whole(row.text("cards"), "cards")
-        if None not in (cards, current.cards) and cards != current.cards:
-            raise BadInput(
-                f"row {row.number}: round {current.label} has {cards} cards here, "
-                f"but {current.cards} above"
-            )
-        current.cards = current.cards if cards is None else cards
-        if name in current.entries:
-            raise BadInput(
-                f"row {row.number}: {name} is already in round {current.label}, "
-                f"at row {current.entries[name].row}"
-            )
+        _add_to(current, row, name)
+        game.rows.append(row)
         if name:
-            current.entries[name] = row.entry(name, row.layout.columns)
-    return list(spellings.values()), list(rounds.values())
+            spellings[name_key(name)] = name
+            sums.add(row, current.label)
+    game.names, game.rounds = list(spellings.values()), list(rounds.values())
+
+
+def _add_to(current: WrittenRound, row: Row, name: str) -> None:
+    if name in current.entries:
+        raise BadInput(
+            f"row {row.number}: {name} is already in round {current.label}, "
+            f"at row {current.entries[name].row}; correct the name or the round, or {ONE_GAME}"
+        )
+    cards = row.checked_cards()
+    if None not in (cards, current.cards) and cards != current.cards:
+        raise BadInput(
+            f"row {row.number}: round {current.label} has {cards} cards here, "
+            f"but {current.cards} above"
+        )
+    current.cards = current.cards if cards is None else cards
+    if name:
+        current.entries[name] = row.entry(name, row.layout.columns)

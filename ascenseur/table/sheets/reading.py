@@ -1,15 +1,18 @@
 """From a spreadsheet file to a checked score sheet."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ...engine.rules import MAX_PLAYERS, MAX_ROUNDS, MIN_PLAYERS, Rules
 from ...errors import BadInput, shown, unknown
 from ..sheet import Line, Sheet
-from .entries import WrittenRound, setting, written_rounds
+from .entries import WrittenGame, written_game
 from .export import VERSION
-from .grids import Grid, is_workbook, read_data, text_readings, workbook_tabs
+from .grids import Grid, check_calculated, is_workbook, read_data, text_readings, workbook_tabs
 from .headings import Layout, find_layout
+from .rows import WrittenRound
+from .unread import unread_columns
 
 
 def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None = None) -> Sheet:
@@ -17,19 +20,20 @@ def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None 
     data = read_data(path)
     try:
         grid, layout = _from_workbook(data, tab) if is_workbook(data) else _from_text(data)
-        names, rounds = written_rounds(grid, layout)
-        return _checked(
-            names, rounds, _rules(rules or {}, names, grid, layout), "cards" in layout.columns
-        )
+        grid.check_limits()
+        game = written_game(grid, layout)
+        return _checked(game, _rules(rules or {}, game))
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error
 
 
 def _from_text(data: bytes) -> tuple[Grid, Layout]:
+    excess = ""
     for grid in text_readings(data):
         if layout := find_layout(grid):
             return grid, layout
-    raise _no_headings()
+        excess = excess or grid.excess
+    raise BadInput(excess) if excess else _no_headings()
 
 
 def _from_workbook(data: bytes, tab: str | None) -> tuple[Grid, Layout]:
@@ -44,6 +48,9 @@ def _from_workbook(data: bytes, tab: str | None) -> tuple[Grid, Layout]:
     if len(found) > 1:
         raise BadInput(f"several tabs hold a game ({', '.join(found)}); choose one with --tab")
     if not found:
+        for grid in tabs.values() if tab is None else [tabs[tab]]:
+            grid.check_limits()
+            check_calculated(cell for row in grid.rows for cell in row)
         raise _no_headings()
     return found.popitem()[1]
 
@@ -55,28 +62,30 @@ def _no_headings() -> BadInput:
     )
 
 
-def _rules(given: dict[str, Any], names: list[str], grid: Grid, layout: Layout) -> Rules:
+def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
+    names = game.names
     if not MIN_PLAYERS <= len(names) <= MAX_PLAYERS:
         raise BadInput(
             f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} players, not {len(names)}: {shown(names)}"
         )
     if given.get("players", len(names)) != len(names):
         raise BadInput(f"it has {len(names)} players, but the rules are for {given['players']}")
-    version = setting(grid, layout, "version")
+    version = game.setting("version")
     if version.replace(",", ".").partition(".")[0] not in ("", str(VERSION)):
         raise BadInput(
             f"its sheet_version is {shown(version)}, and this release reads {VERSION}; upgrade"
         )
-    scoring = setting(grid, layout, "scoring") or "classic"
+    scoring = game.setting("scoring") or "classic"
     if scoring == "custom" and "scoring" not in given:
         raise BadInput("it was scored by a table of its own; give the rules file with --rules")
     return Rules(**{"scoring": scoring, **given, "players": len(names)})
 
 
-def _checked(names: list[str], rounds: list[WrittenRound], rules: Rules, has_cards: bool) -> Sheet:
+def _checked(game: WrittenGame, rules: Rules) -> Sheet:
+    names, rounds, has_cards = game.names, list(game.rounds), "cards" in game.layout.columns
     if len(rounds) > MAX_ROUNDS:
         raise BadInput(f"it has more than the limit of {MAX_ROUNDS:,} rounds")
-    while rounds and all(e.bid is None and e.tricks is None for e in rounds[-1].entries.values()):
+    while rounds and not rounds[-1].is_played:
         rounds.pop()  # ruled out in advance, and not yet played
     lines = []
     warnings = [] if has_cards else ["there is no cards column, so the tricks could not be checked"]
@@ -90,11 +99,10 @@ def _checked(names: list[str], rounds: list[WrittenRound], rules: Rules, has_car
             warnings.append(
                 f"{where}: the bids add up to {lines[-1].cards}, which the hook forbids"
             )
-    numbers = [int(each.label) for each in rounds if each.label.isdecimal()]
-    if numbers and len(numbers) <= numbers[-1] - numbers[0]:
-        warnings.append(
-            f"round {min(set(range(numbers[0], numbers[-1])) - set(numbers))} is missing"
-        )
+    numbers = sorted(each.number for each in rounds if each.number is not None)
+    missing = [one + 1 for one, other in pairwise(numbers) if other > one + 1]
+    warnings += [f"round {number} is missing" for number in missing[:1]]
+    warnings += unread_columns(game.layout, game.rows + game.notes, names)
     return Sheet(rules, tuple(names), tuple(lines), tuple(warnings))
 
 

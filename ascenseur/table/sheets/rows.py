@@ -1,0 +1,95 @@
+"""One row of a sheet, seen through the headings."""
+
+from functools import cached_property
+
+import attrs
+
+from ...errors import BadInput, shown
+from ..names import name_key
+from .grids import check_calculated
+from .headings import Layout, cell_at
+from .words import ENTRY, round_number, whole
+
+
+@attrs.frozen
+class Entry:
+    row: int
+    bid: int | None
+    tricks: int | None
+
+
+@attrs.define
+class WrittenRound:
+    row: int  # where it starts, as the spreadsheet numbers rows
+    label: str
+    cards: int | None = None
+    entries: dict[str, Entry] = attrs.Factory(dict)
+
+    @property
+    def number(self) -> int | None:
+        return whole(self.label)
+
+    @property
+    def is_played(self) -> bool:
+        return any((each.bid, each.tricks) != (None, None) for each in self.entries.values())
+
+
+@attrs.frozen(slots=False)
+class Row:
+    number: int
+    cells: list[str]
+    layout: Layout
+
+    def text(self, meaning: str) -> str:
+        return self.at(self.layout.columns.get(meaning))
+
+    def at(self, column: int | None) -> str:
+        return cell_at(self.cells, column)
+
+    @cached_property
+    def values(self) -> list[int | None]:
+        """The bids and tricks, with None for whatever is not a whole number."""
+        return [whole(self.at(column)) for column in self.layout.entry_columns]
+
+    @cached_property
+    def cards(self) -> int | None:
+        return whole(self.text("cards"))
+
+    @cached_property
+    def round(self) -> int | None:
+        return round_number(self.text("round"))
+
+    @property
+    def label(self) -> str:
+        return name_key(self.text("round")) if self.round is None else str(self.round)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it holds no bid and no tricks."""
+        return not any(map(self.at, self.layout.entry_columns))
+
+    @property
+    def is_complete(self) -> bool:
+        return None not in self.values
+
+    @property
+    def unread(self) -> dict[int, str]:
+        read = self.layout.read_columns
+        return {c: cell for c, cell in enumerate(self.cells) if cell and c not in read}
+
+    def check_calculated(self) -> None:
+        check_calculated(map(self.at, sorted(self.layout.read_columns)))
+
+    def checked_cards(self) -> int | None:
+        return self._checked(self.text("cards"), "cards")
+
+    def entry(self, name: str, columns: dict[str, int]) -> Entry:
+        bid, tricks = (self._checked(self.at(columns[m]), f"the {m} of {name}") for m in ENTRY)
+        return Entry(self.number, bid, tricks)
+
+    def _checked(self, text: str, what: str) -> int | None:
+        if (number := whole(text)) is None and text:
+            raise BadInput(
+                f"row {self.number}: {what} must be a whole number from 0 up, not {shown(text)}"
+            )
+        return number

@@ -1,0 +1,78 @@
+"""What the text of one cell means, in English, French or Russian."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORDS = {
+    "round": "round, rounds, round no, round number, deal, manche, manches, no manche, n manche, "
+    "no de manche, tour, donne, раунд, кон, тур, сдача, раздача, номер раунда, no раунда",
+    "cards": "cards, card, hand size, cards dealt, number of cards, no of cards, cartes, carte, "
+    "nombre de cartes, nb cartes, nb de cartes, карты, карт, количество карт, кол во карт, "
+    "число карт",
+    "player": "player, players, name, player name, joueur, joueurs, joueuse, nom, prenom, игрок, "
+    "игроки, имя",
+    "bid": "bid, bids, tricks bid, call, annonce, annonces, plis annonces, pari, paris, contrat, "
+    "enchere, mise, заказ, заказано, заявка, заявки, ставка, ставки",
+    "tricks": "tricks, trick, tricks won, tricks taken, won, taken, took, plis, pli, plis faits, "
+    "plis realises, plis gagnes, levees, levee, realise, взятки, взяток, взятка, взято, взял",
+    "scoring": "scoring",
+    "version": "sheet version",
+    "game": "game, game no, game number, partie, игра, партия",
+    "total": "total, totals, grand total, subtotal, sub total, sum, totaux, total general, "
+    "sous total, somme, итого, итог, всего, сумма",
+    "points": "points, point, pts, score, scores, running, cumulative, final, rank, place, "
+    "cumul, cumule, cumules, rang, очки, очков, баллы, счет, место",
+    "adjustment": "adjustment, adjustments, adjust, adj, bonus, penalty, penalties, correction, "
+    "ajustement, ajustements, penalite, penalites, malus, поправка, корректировка, штраф, бонус",
+    "notes": "notes, note, comment, comments, remarks, commentaire, commentaires, remarque, "
+    "remarques, заметки, примечание, примечания, комментарий",
+}
+ENTRY = ("bid", "tricks")
+
+_WHOLE = re.compile(r"'?\+?(\d{1,6}(?:[.,]\d{0,15})?(?:[eE]\+?0*\d)?)")
+_NUMBERED = re.compile(r"(\D*?) ?(\d{1,6}) ?(?:st|nd|rd|th|e|er|re|ere|eme|и|я|ыи|ои|ии)?( \D+)?")
+
+
+def plain(text: str) -> str:
+    """Lower-case words without accents or punctuation."""
+    letters = (
+        c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c)
+    )
+    return " ".join(re.findall(r"[^\W_]+", "".join(letters)))
+
+
+_MEANINGS = {plain(word): meaning for meaning, words in _WORDS.items() for word in words.split(",")}
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(cell: str) -> str | None:
+    return _MEANINGS.get(plain(cell[:40]))
+
+
+def speaks_of_total(cell: str) -> bool:
+    """True of `Total`, `Total points` and `Ann total`, but also of `total disaster`."""
+    words = cell.split(" ")
+    return "total" in (meaning_of(cell), meaning_of(words[0]), meaning_of(words[-1]))
+
+
+def whole(text: str) -> int | None:
+    match = _WHOLE.fullmatch(text)
+    number = float(match[1].replace(",", ".")) if match else None
+    return int(number) if number is not None and number.is_integer() else None
+
+
+def is_number(text: str) -> bool:
+    return _WHOLE.fullmatch(text.lstrip("-−–")) is not None
+
+
+def round_number(label: str) -> int | None:
+    """The number in a label such as `3`, `3.0`, `3rd`, `#3` or `Round 3`."""
+    if (number := whole(label)) is not None:
+        return number
+    match = _NUMBERED.fullmatch(plain(label[:40]))
+    if match and not is_number(label):
+        around = (match[1], match[3] or "")
+        if all(word in ("", "r", "no", "n") or meaning_of(word) == "round" for word in around):
+            return int(match[2])
+    return None
