@@ -1,6 +1,7 @@
 """Noticing a second game under the first, where no round numbers give it away."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from ...errors import BadInput
@@ -16,27 +17,53 @@ def check_one_game(rounds: list[WrittenRound], rows: list[Row], breaks: list[int
     played = [each for each in rounds if each.is_played]
     by_number = {row.number: row for row in rows}
     _check_game_column([by_number[each.row] for each in played])
-    hands = [each.cards or 0 for each in played]
-    steps = [after - before for before, after in pairwise(hands)]
-    is_one_lift = _is_one_lift(steps)
-    gaps = [after.row - 1 not in by_number for after in played[1:]]
-    is_spaced = len(gaps) > 2 and all(gaps)
-    regular = next((i for i, step in enumerate(steps) if abs(step) != 1), len(steps))
-    for index, (before, after) in enumerate(pairwise(played)):
-        if by_number[before.row].label and by_number[after.row].label:
-            continue
-        starts_again = hands[index + 1] == hands[0]
-        end = max((entry.row for entry in before.entries.values()), default=before.row)
-        if bisect_right(breaks, end) < bisect_right(breaks, after.row):
-            goes_on = is_one_lift and steps[index] != 0 and not (starts_again and index == 1)
-        else:  # an empty row or a note says less
-            is_marked = gaps[index] and not is_spaced and index > 0
-            is_over = index <= regular or hands[index] == hands[0] != hands[1]
-            goes_on = is_one_lift or not (is_marked and starts_again and is_over)
-        if not goes_on:
+    _check_same_players(played)
+    hands = [each.cards or each.tricks_taken for each in played]
+    after_break = _unless_everywhere(
+        [_has_break(breaks, before.last_row, after.row) for before, after in pairwise(played)]
+    )
+    after_gap = _unless_everywhere([each.row - 1 not in by_number for each in played[1:]])
+    for index in _restarts(hands, after_break, after_gap):
+        if not all(by_number[each.row].label for each in played[index - 1 : index + 1]):
             raise BadInput(
-                f"row {after.row} may start a second game; {ONE_GAME}, "
+                f"row {played[index].row} may start a second game; {ONE_GAME}, "
                 "or number the rounds in a round column"
+            )
+
+
+def _has_break(breaks: list[int], one_row: int, later_row: int) -> bool:
+    return bisect_right(breaks, one_row) < bisect_right(breaks, later_row)
+
+
+def _unless_everywhere(marks: list[bool]) -> list[bool]:
+    """What comes between all the rounds is only the sheet's style."""
+    return [False] * len(marks) if len(marks) > 1 and all(marks) else marks
+
+
+def _restarts(hands: list[int], after_break: list[bool], after_gap: list[bool]) -> Iterator[int]:
+    """The rounds whose hands do not follow on. A gap, an empty row or a note, says less."""
+    steps = [after - before for before, after in pairwise(hands)]
+    is_one_lift, was_regular = _is_one_lift(steps), True
+    for index, step in enumerate(steps, 1):
+        starts_again = hands[index] == hands[0]
+        if after_break[index - 1]:
+            if not is_one_lift or step == 0 or (starts_again and index == 2):
+                yield index
+        elif after_gap[index - 1] and index > 1 and not is_one_lift:
+            is_back = hands[index - 1] == hands[0] != hands[1]
+            if is_back or (was_regular and (starts_again or abs(step) > 1)):
+                yield index
+        was_regular &= abs(step) <= 1
+
+
+def _check_same_players(rounds: list[WrittenRound]) -> None:
+    """Other players' rounds 1, 2, 3 would join the first's, with no cards to show it."""
+    if len(rounds) > 1 and rounds[0].cards is None:
+        rows = sorted(entry.row for entry in rounds[0].entries.values())
+        early = [row for row in rows if row < rounds[1].row]
+        if 1 < len(early) < len(rows) - 1:
+            raise BadInput(
+                f"row {rows[len(early)]} may start a second game; {ONE_GAME}, or add a cards column"
             )
 
 

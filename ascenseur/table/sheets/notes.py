@@ -51,9 +51,10 @@ def _is_sound(row: Row) -> bool:
 def _check_nothing_is_hidden(row: Row, source: str) -> None:
     """Refuse text that holds more rows of numbers without its quotes, or by another delimiter."""
     lines = source.split("\n")
-    if len(lines) == 1 and (row.is_complete or _count_numbers(row.cells) >= _most_numbers(source)):
-        return
     layout = row.layout
+    is_whole = row.is_complete or (row.round is not None and len(row.cells) == layout.width)
+    if len(lines) == 1 and (is_whole or _count_numbers(row.cells) >= _most_numbers(source)):
+        return
     enough = len(layout.entry_columns)
     if len(lines) == 1 and row.is_blank:  # most likely a note, so ask for more
         enough += "cards" in layout.columns

@@ -30,6 +30,14 @@ class WrittenRound:
         return whole(self.label)
 
     @property
+    def last_row(self) -> int:
+        return max((each.row for each in self.entries.values()), default=self.row)
+
+    @property
+    def tricks_taken(self) -> int:
+        return sum(each.tricks or 0 for each in self.entries.values())
+
+    @property
     def is_played(self) -> bool:
         return any((each.bid, each.tricks) != (None, None) for each in self.entries.values())
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import attrs
 
-from ...errors import BadInput
+from ...errors import BadInput, shown
 from ..names import name_key
 from .headings import Layout
 from .rows import Row, WrittenRound
@@ -20,8 +20,11 @@ def without_sum_columns(layout: Layout, rows: list[Row]) -> Layout:
         if meaning_of(name) == "total" or (is_a_heading and not layout.above):
             others = [columns for other, columns in players.items() if other != name]
             votes = [_adds_up(row, own, others) for row in rows]
-            if len(own) < len(ENTRY) or votes.count(True) > votes.count(False):
+            is_sum = votes.count(True) > votes.count(False)
+            if is_sum or "bid" not in own or ("tricks" not in own and False not in votes):
                 del players[name]
+            elif "tricks" not in own:
+                raise BadInput(f"row {layout.first_row}: {shown(name)} has no tricks column")
     return attrs.evolve(layout, players=players)
 
 
@@ -35,7 +38,7 @@ def _adds_up(row: Row, own: dict[str, int], others: list[dict[str, int]]) -> boo
     if None in tricks or len(tricks) < 2:
         return None
     if own_tricks is None:
-        return own_bid in (None, sum(filter(None, bids)))
+        return own_bid is None or own_bid >= sum(filter(None, bids))
     taken = sum(filter(None, tricks))
     if "cards" not in row.layout.columns:
         return (own_bid, own_tricks) == (sum(filter(None, bids)), taken)
@@ -100,8 +103,10 @@ class WideSums:
             if notes and not is_labelled:
                 raise _round_or_totals(row)
             return is_labelled
-        is_regular = all(abs(one - other) == 1 for one, other in pairwise(self.hands[-60:]))
-        if notes or is_regular or _hand(row) * len(row.layout.players) > _PACK:
+        if notes:
+            return True
+        is_regular = all(abs(one - other) == 1 for one, other in pairwise(self.hands))
+        if is_regular or _hand(row) * len(row.layout.players) > _PACK:
             return True
         raise _round_or_totals(row)
 
