@@ -118,6 +118,7 @@ def test_a_note_changes_nothing(lines, at, note):
         ["Played on,2024", *wide(), "Thanks, all, see you, soon"],
         [*wide(), "Total,6,2,2,3,2,2,2", "Score,,32,,21,,11,"],
         [*wide(), ",6,2,2,3,2,2,2"],
+        [*wide(), "Winner,Ann,32", "Ann won with 32 points, Bo had 21, Cy had 11"],
         [*unnumbered(wide()), "6,2,2,3,2,2,2"],
         with_column([*unnumbered(wide()), ",32,,21,,11,"], 0, "", "", "", "", "Total"),
         [*long(), ",,Total,7,6"],
@@ -168,6 +169,20 @@ def test_a_column_that_is_not_counted_gives_a_warning(lines, warning):
     sheet = read(lines)
     assert sheet.totals() == TOTALS
     assert [warning in each for each in sheet.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        with_column(wide(), 99, "Di guess,Di got", *["0,0"] * 3),
+        with_column(two_rows(), 99, "Di,", "guess,got", *["0,0"] * 3),
+    ],
+)
+def test_a_player_under_unknown_headings_gives_a_warning(lines):
+    assert read(lines).warnings == (
+        "column I ('Di guess') is not counted",
+        "column J ('Di got') is not counted",
+    )
 
 
 OTHERS = ("Di", "Ed", "Flo")

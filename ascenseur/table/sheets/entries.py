@@ -55,7 +55,12 @@ def _is_a_note(row: Row) -> bool:
     if row.round is not None or row.cards is not None:
         return False
     entries = [row.at(column) for column in row.layout.entry_columns]
-    return not all(entries) and not any(map(str.isdigit, "".join(entries)))
+    return not all(entries) and all(map(_is_prose, entries))
+
+
+def _is_prose(cell: str) -> bool:
+    has_words = " " in cell and any(map(str.isalpha, cell))
+    return has_words or not any(map(str.isdigit, cell))
 
 
 def _last_with_entries(rows: list[Row]) -> Row | None:

@@ -17,16 +17,34 @@ def unread_columns(layout: Layout, rows: list[Row], names: list[str]) -> list[st
             filled.add(column)
             if isinstance(cell, Uncalculated) or (is_number(cell) and not _ends_note(row, column)):
                 numeric.add(column)
-    warnings = []
-    for column in sorted(filled):
-        heading = _full_heading(layout, column) if column in numeric else layout.heading(column)
-        if _should_count(heading, names, column in numeric):
-            warnings.append(f"column {column_name(column)} ({shown(heading)}) is not counted")
-        elif not heading and column in numeric and column > min(layout.read_columns):
-            warnings.append(
-                f"column {column_name(column)} has numbers but no heading, and is not counted"
-            )
+    headings = {
+        column: _full_heading(layout, column) if column in numeric else layout.heading(column)
+        for column in sorted(filled)
+    }
+    pairs = {
+        each
+        for column in numeric
+        if column + 1 in numeric and _may_head_a_player(headings[column], headings[column + 1])
+        for each in (column, column + 1)
+    }
+    warnings = [
+        f"column {column_name(column)} ({shown(heading)}) is not counted"
+        for column, heading in headings.items()
+        if column in pairs or _should_count(heading, names, column in numeric)
+    ]
+    first = min(layout.read_columns)  # numbers to the left of it only count the rows
+    if bare := [column_name(c) for c in sorted(numeric) if c > first and not headings[c]]:
+        more = f", like {len(bare) - 1} more to its right" if bare[1:] else ""
+        warnings.append(f"column {bare[0]} has numbers but no heading, and is not counted{more}")
     return warnings
+
+
+def _may_head_a_player(one: str, other: str) -> bool:
+    """As `Di guess` and `Di got` do."""
+    words, other_words = plain(one).split(), plain(other).split()
+    is_derived = any(meaning_of(word) in _DERIVED for word in words + other_words)
+    shared = [word for word in words if word in other_words and not meaning_of(word)]
+    return bool(shared) and not is_derived
 
 
 def _ends_note(row: Row, column: int) -> bool:

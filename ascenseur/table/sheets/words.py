@@ -22,7 +22,8 @@ _WORDS = {
     "total": "total, totals, grand total, subtotal, sub total, sum, totaux, total general, "
     "sous total, somme, итого, итог, всего, сумма",
     "points": "points, point, pts, score, scores, running, cumulative, final, rank, place, "
-    "cumul, cumule, cumules, rang, очки, очков, баллы, счет, место",
+    "winner, cumul, cumule, cumules, rang, gagnant, gagnante, vainqueur, очки, очков, баллы, "
+    "счет, место, победитель",
     "adjustment": "adjustment, adjustments, adjust, adj, bonus, penalty, penalties, correction, "
     "ajustement, ajustements, penalite, penalites, malus, поправка, корректировка, штраф, бонус",
     "notes": "notes, note, comment, comments, remarks, commentaire, commentaires, remarque, "
