@@ -215,6 +215,10 @@ def test_a_second_game_is_refused(first, second, written, names):
             "row 12 may start a second game",
         ),
         (with_column(wide(), 99, "Sum bid,Sum trucks", *["0,0"] * 3), "'Sum' has no tricks"),
+        (
+            ["Cards,Notes,Player,Notes,Bid,Tricks", "1,,Ann,,0,0", "1,,Bo,,0,0", '1,"a,Cy,b",1,1'],
+            "row 4: quotes seem to join several cells",
+        ),
         ([ROUNDS[0], wide()[0], *ROUNDS[1:]], "row 1 looks like scores, but is above"),
         (with_column(wide(), 99, "Notes", '"lucky', 'he said"'), "row 2: .*stray quote"),
         (with_column(wide(), 0, "Notes", "a, 1"), "row 2 has more cells than the headings"),

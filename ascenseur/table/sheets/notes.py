@@ -12,6 +12,8 @@ def realigned(row: Row, source: str) -> Row:
     """`row` with every cell under its heading. `source` is its text in the file."""
     _check_nothing_is_hidden(row, source)
     extra = len(row.cells) - row.layout.width
+    if extra < 0 and '"' in source:
+        _check_no_cell_is_swallowed(row, source)
     if extra <= 0 or row.is_blank:
         return row
     last = max(row.layout.read_columns)
@@ -46,6 +48,18 @@ def _is_sound(row: Row) -> bool:
         and (row.round is not None or not row.text("round"))
         and (row.cards is not None or not row.text("cards"))
     )
+
+
+def _check_no_cell_is_swallowed(row: Row, source: str) -> None:
+    """Quotes in two notes of a row make one cell of all that lies between them."""
+    for delimiter in DELIMITERS:
+        unquoted = attrs.evolve(row, cells=[cell.strip(' "') for cell in source.split(delimiter)])
+        if len(unquoted.cells) < row.layout.width or unquoted.values == row.values:
+            continue
+        if _is_sound(unquoted) or not (row.is_complete or row.is_blank):
+            raise BadInput(
+                f"row {row.number}: quotes seem to join several cells; delete any stray quote"
+            )
 
 
 def _check_nothing_is_hidden(row: Row, source: str) -> None:
