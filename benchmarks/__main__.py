@@ -3,7 +3,7 @@ import platform
 import time
 from importlib.metadata import version
 
-from . import bidding, expert, ismcts, scale, soundness, speed, strength
+from . import bidding, expert, house_rules, ismcts, scale, soundness, speed, strength
 from .measuring import Settings
 
 SECTIONS = {
@@ -12,6 +12,8 @@ SECTIONS = {
     "bidding": bidding.tables,
     "soundness": soundness.tables,
     "strength": strength.tables,
+    "house-rules": house_rules.tables,
+    "house-rules-speed": house_rules.speed_tables,
     "expert": expert.tables,
     "expert-search": expert.search_tables,
     "ismcts-full": ismcts.near_full_tables,

@@ -91,7 +91,7 @@ def test_a_sheet_gives_its_true_totals_or_a_refusal():
     @given(sheets())
     def check(sheet):
         text, totals, is_beyond_doubt = sheet
-        Path("sheet.csv").write_bytes(text.encode("utf-8-sig"))
+        Path("sheet.csv").write_bytes(text.encode("utf-8"))
         try:
             found = read_sheet(Path("sheet.csv")).to_dict()["totals"]
         except AscenseurError:

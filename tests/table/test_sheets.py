@@ -5,7 +5,7 @@ from pathlib import Path
 import attrs
 import openpyxl
 import pytest
-from support import SAMPLES
+from support import DIALS, SAMPLES
 
 from ascenseur import AscenseurError
 from ascenseur.table.sheets.export import export_sheet
@@ -158,7 +158,11 @@ def test_warnings(text, warning):
         (WIDE.replace("2,0,0,2,2,1,0", "2,,,,,,"), "row 3: the bid cell of Zoé is blank"),
         (WIDE.replace("Marc tricks", "Marc trucks"), "Marc' has no tricks column"),
         (LONG.replace("tricks", "tricks,bid"), "two columns could be the bid"),
-        (by_line(LONG, lambda line: "" if "Marc" in line else line), "3 to 7 players, not 2"),
+        (
+            by_line(LONG, lambda line: line if "Marc" in line or "bid" in line else ""),
+            "2 to 12 players, not 1",
+        ),
+        (by_line(LONG, lambda line: "" if "Marc" in line else line), "the tricks add up to"),
         ("a,b\n1,2\n", "no row of headings"),
         ("", "no row of headings"),
         (LONG + "x" * 2_000_000, "larger than the limit"),
@@ -195,3 +199,15 @@ def test_an_export_reads_back_and_holds_no_formula(name, names):
 
 def test_the_version_1_export_opens():
     assert read_sheet(SAMPLES / "sheet-v1.csv").totals() == [41, 18, 29]
+
+
+def test_a_short_text_in_utf_8_keeps_its_names():
+    text = "Cards\tPlayer\tBid\tTricks\r\n1\tИрина\t0\t1\r\n1\tFor\t0\t0\r\n1\tDe Niro\t1\t0\r\n"
+    assert sheet_of(text).names == ("Ирина", "For", "De Niro")
+
+
+@pytest.mark.parametrize(("players", "cards"), [(2, 26), (12, 10)])
+def test_a_sheet_needs_no_deck(players, cards):
+    rows = [f"1,{cards},P{n},{cards * (n == 0)},{cards * (n == 0)}" for n in range(players)]
+    sheet = sheet_of("\n".join(["round,cards,player,bid,tricks", *rows]), scoring=DIALS)
+    assert sheet.totals() == [10 + cards] + [5 + cards] * (players - 1)

@@ -4,7 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ...engine.rules import MAX_PLAYERS, MAX_ROUNDS, MIN_PLAYERS, Rules
+from ...engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules, Rules
 from ...errors import BadInput, shown, unknown
 from ..sheet import Line, Sheet
 from .entries import WrittenGame, written_game
@@ -63,10 +63,10 @@ def _no_headings() -> BadInput:
 
 
 def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
-    names = game.names
-    if not MIN_PLAYERS <= len(names) <= MAX_PLAYERS:
+    names, most = game.names, CardlessRules.MOST_PLAYERS
+    if not MIN_PLAYERS <= len(names) <= most:
         raise BadInput(
-            f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} players, not {len(names)}: {shown(names)}"
+            f"a game has {MIN_PLAYERS} to {most} players, not {len(names)}: {shown(names)}"
         )
     if given.get("players", len(names)) != len(names):
         raise BadInput(f"it has {len(names)} players, but the rules are for {given['players']}")
@@ -78,7 +78,7 @@ def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
     scoring = game.setting("scoring") or "classic"
     if scoring == "custom" and "scoring" not in given:
         raise BadInput("it was scored by a table of its own; give the rules file with --rules")
-    return Rules(**{"scoring": scoring, **given, "players": len(names)})
+    return CardlessRules(**{"scoring": scoring, **given, "players": len(names)})
 
 
 def _checked(game: WrittenGame, rules: Rules) -> Sheet:

@@ -4,13 +4,12 @@ from itertools import pairwise
 
 import attrs
 
+from ...engine.cards import FULL_DECK
 from ...errors import BadInput, shown
 from ..names import name_key
 from .headings import Layout
 from .rows import Row, WrittenRound
 from .words import ENTRY, meaning_of, speaks_of_total, whole
-
-_PACK = 52
 
 
 def without_sum_columns(layout: Layout, rows: list[Row]) -> Layout:
@@ -106,7 +105,7 @@ class WideSums:
         if notes:
             return True
         is_regular = all(abs(one - other) == 1 for one, other in pairwise(self.hands))
-        if is_regular or _hand(row) * len(row.layout.players) > _PACK:
+        if is_regular or _hand(row) * len(row.layout.players) > FULL_DECK:
             return True
         raise _round_or_totals(row)
 
