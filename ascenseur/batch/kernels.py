@@ -40,6 +40,7 @@ from .rules import (
     beats,
     bidder_at,
     duties,
+    first_bidder_leads,
     has_more_duties,
     is_blind,
     left_of,
@@ -92,11 +93,18 @@ def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int, bidder: 
 
 
 @helper
-def _turn_after_bid(turn: int, bid: int, dealer: int, bids: int, rules: KernelRules) -> int:
-    bid_sum = in_byte(count_in(turn, BID_SUM) + bid, BID_SUM)
+def _turn_after_bid(turn: int, bid: int, rules: KernelRules) -> int:
     # By seat, not by step: a round taken up from a view that hears no bids starts at that seat.
-    bidder = bidder_at(rules, count_in(turn, SEAT), 0)
-    return bidding_turn(rules, dealer, bids, count_in(turn, STEP) + 1, bidder) | bid_sum
+    seat = count_in(turn, SEAT)
+    return turn - seat + bidder_at(rules, seat, 0) + in_byte(1, STEP) + in_byte(bid, BID_SUM)
+
+
+@helper
+def _with_opening_leader(turn: int, setup: int, bids: int, rules: KernelRules) -> int:
+    step, seat = count_in(turn, STEP), count_in(turn, SEAT)
+    return bidding_turn(rules, count_in(setup, DEALER), bids, step, seat) | turn & in_byte(
+        -1, BID_SUM
+    )
 
 
 @helper
@@ -186,10 +194,13 @@ def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
     if first < players:
         bids = words[BIDS]
         for row in range(rows):
-            turn, bid, dealer = turns[row], moves[row], count_in(setups[row], DEALER)
+            turn, bid = turns[row], moves[row]
             is_bid = (count_in(turn, STEP) < players) & (bid != WAIT)
             bids[row] = pick(is_bid, with_bid(bids[row], count_in(turn, SEAT), bid), bids[row])
-            turns[row] = pick(is_bid, _turn_after_bid(turn, bid, dealer, bids[row], rules), turn)
+            turns[row] = pick(is_bid, _turn_after_bid(turn, bid, rules), turn)
+        for row in range(0 if first_bidder_leads(rules) else rows):
+            if count_in(turns[row], STEP) <= players:
+                turns[row] = _with_opening_leader(turns[row], setups[row], bids[row], rules)
     return last + 1
 
 

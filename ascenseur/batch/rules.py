@@ -94,6 +94,11 @@ def is_blind(rules: KernelRules, hand_size: int) -> bool:
 
 
 @helper
+def first_bidder_leads(rules: KernelRules) -> bool:
+    return not (rules.dealer_leads | rules.highest_bidder_leads)
+
+
+@helper
 def opening_leader(rules: KernelRules, dealer: int, bids: int) -> int:
     """The seat that leads to the first trick, as `bids` (a byte a seat) stand."""
     leader = pick(rules.dealer_leads, dealer, bidder_at(rules, dealer, 0))

@@ -5,8 +5,9 @@ import inspect
 import numpy as np
 
 from ascenseur import ViewBatch
-from ascenseur.botkit import BatchBot, Ints, number_between, unknown
+from ascenseur.botkit import BatchBot, Ints, number_between, points_array, unknown
 
+from .blind import choose_blind
 from .choice import choose
 from .totals import goals
 from .weights import FITTED, FITTED_LONG, NAMES
@@ -29,4 +30,16 @@ class HeuristicBot(BatchBot):
         self.weights = np.array([[each[name] for name in NAMES] for each in sets], np.float64)
 
     def act(self, views: ViewBatch) -> Ints:
-        return choose(views.words, views.kernel_rules, self.weights, goals(views.rules))
+        rules = views.rules
+        if not (rules.scores_by_hand_size or rules.blind):
+            return choose(views.words, views.kernel_rules, self.weights, goals(rules))
+        moves, sizes = np.empty(len(views), np.int64), views.hand_size
+        for size in np.unique(sizes).tolist():
+            moves[sizes == size] = self._choose_with(views[sizes == size], size)
+        return moves
+
+    def _choose_with(self, views: ViewBatch, hand_size: int) -> Ints:
+        rules = views.rules
+        if rules.is_blind(hand_size):
+            return choose_blind(views.words, views.kernel_rules, points_array(rules)[hand_size])
+        return choose(views.words, views.kernel_rules, self.weights, goals(rules, hand_size))

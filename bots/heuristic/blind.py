@@ -1,31 +1,40 @@
 """Bidding on a card that only the others can see."""
 
+import numpy as np
+
 from ascenseur.botkit import (
-    Floats,
+    Ints,
+    KernelRules,
     Spot,
     above,
     beats,
     byte,
     helper,
+    kernel,
+    lowest_bit,
     opening_leader,
     popcount,
+    spot_at,
     suit_mask,
     suit_of,
     with_bid,
 )
 
-from .totals import POINTS
 
-
-@helper
-def best_blind_bid(spot: Spot, goals: Floats) -> int:
+@kernel
+def choose_blind(words: Ints, rules: KernelRules, points: Ints) -> Ints:
     """Each unseen card is as likely to be one's own, and with it the trick is decided."""
-    nil, one = _expected_points(spot, 0, goals), _expected_points(spot, 1, goals)
-    return int(one > nil)
+    moves = np.empty(words.shape[1], np.int64)
+    for row in range(len(moves)):
+        spot = spot_at(words, row, rules)
+        moves[row] = lowest_bit(spot.legal)
+        if popcount(spot.legal) > 1:
+            moves[row] = _expected_points(spot, 1, points) > _expected_points(spot, 0, points)
+    return moves
 
 
 @helper
-def _expected_points(spot: Spot, bid: int, goals: Floats) -> float:
+def _expected_points(spot: Spot, bid: int, points: Ints) -> float:
     leader = opening_leader(spot.rules, spot.dealer, with_bid(spot.bids, spot.seat, bid))
     winners = spot.unseen
     for seat in range(spot.players):
@@ -36,4 +45,4 @@ def _expected_points(spot: Spot, bid: int, goals: Floats) -> float:
             else:  # it counts only in the suit led, and there one's own must be higher
                 winners &= ~suit_mask(suit_of(card)) | above(card)
     wins = popcount(winners) / popcount(spot.unseen)
-    return float(wins * goals[bid, 1, 0, POINTS] + (1 - wins) * goals[bid, 0, 0, POINTS])
+    return float(wins * points[bid, 1] + (1 - wins) * points[bid, 0])

@@ -11,7 +11,6 @@ from ascenseur.botkit import (
     distinct_cards,
     helper,
     is_bidding,
-    is_blind,
     kernel,
     lowest_bit,
     opening_leader,
@@ -25,7 +24,6 @@ from ascenseur.botkit import (
 )
 
 from . import weights as w
-from .blind import best_blind_bid
 from .chances import NOTES_SHAPE, count_cards, noted
 from .odds import one_over
 from .totals import counted, expected_points, shifted
@@ -43,14 +41,11 @@ def choose(words: Ints, rules: KernelRules, weight_sets: Floats, goals: Floats) 
 
 
 @helper
-def _best_move(spot: Spot, weight_sets: Floats, goals_by_size: Floats, notes: Floats) -> int:
+def _best_move(spot: Spot, weight_sets: Floats, goals: Floats, notes: Floats) -> int:
     options = pick(is_bidding(spot), spot.legal, distinct_cards(spot))
     if options & options - 1 == 0:
         return lowest_bit(options)
     weights = weight_sets[int(spot.hand_size > w.LONGEST_USUAL_HAND)]
-    goals = goals_by_size[min(spot.hand_size, len(goals_by_size) - 1)]
-    if is_blind(spot.rules, spot.hand_size):
-        return best_blind_bid(spot, goals)
     if is_bidding(spot):
         return _best_bid(spot, weights, goals, notes)
     return _best_card(spot, options, weights, goals, notes)
@@ -71,18 +66,33 @@ def _best_bid(spot: Spot, weights: Floats, goals: Floats, notes: Floats) -> int:
     surplus = _surplus(spot)
     count = count_cards(spot, spot.hand_size, surplus, weights, notes)
     share, ceded = (spot.hand_size - 1) / spot.players, weights[w.BID_HUNGER] * surplus
+    leading_bids = _bids_that_lead(spot)
 
     best = _NO_MOVE
     spread, doubt = weights[w.BID_SPREAD], weights[w.BID_DOUBT]
     for bid in range(spot.hand_size + 1):
-        leader = opening_leader(spot.rules, spot.dealer, with_bid(spot.bids, spot.seat, bid))
-        leads = pick(leader == spot.seat, count.on_lead, 0.0)
+        leads = pick(leading_bids >> bid & 1 == 1, count.on_lead, 0.0)
         least = weights[w.LEAD_DUCK] * leads + weights[w.BID_DUCK] * share - ceded
         most = weights[w.LEAD_TRY] * leads + weights[w.BID_TRY] * share - ceded
         goal = goals[bid, 0, spot.hand_size]
         points = expected_points(shifted(count, least, most), goal, spread, doubt)
         best = max(best, pick(spot.legal >> bid & 1 == 1, _ranked(bid, points), _NO_MOVE))
     return _move_of(best)
+
+
+@helper
+def _bids_that_lead(spot: Spot) -> int:
+    """As a mask: the bids with which the seat would lead first, as the others' bids stand."""
+    if _leads_with(spot, spot.hand_size):  # no lower bid leads where the highest does not
+        for bid in range(spot.hand_size + 1):
+            if _leads_with(spot, bid):
+                return -1 << bid
+    return 0
+
+
+@helper
+def _leads_with(spot: Spot, bid: int) -> bool:
+    return opening_leader(spot.rules, spot.dealer, with_bid(spot.bids, spot.seat, bid)) == spot.seat
 
 
 @helper

@@ -77,28 +77,22 @@ def _smooth_step(distance: float, width: float) -> float:
     return 0.5 + 0.5 * distance / math.sqrt(distance * distance + width)
 
 
-@lru_cache(maxsize=64)
-def goals(rules: Rules) -> Floats:
-    """`[hand size, bid, won, tricks left, field]`, with only the misses at which points change.
-
-    Where the scoring does not use the hand size, the first axis has one entry for them all.
-    """
-    sizes = range(rules.largest_scored_hand + 1)
-    if not rules.scores_by_hand_size:
-        return _goals((rules.points_table,))
-    return _goals(tuple(rules.points_in_round(max(size, 1)) for size in sizes))
+@lru_cache(maxsize=256)
+def goals(rules: Rules, hand_size: int = 0) -> Floats:
+    """`[bid, won, tricks left, field]`, with only the misses at which this scoring changes."""
+    by_size = rules.scores_by_hand_size
+    return _goals(rules.points_in_round(hand_size) if by_size else rules.points_table)
 
 
-@lru_cache(maxsize=64)
-def _goals(tables: tuple[tuple[tuple[int, ...], ...], ...]) -> Floats:
-    side = len(tables[-1])
-    planned = np.zeros((len(tables), side, side, side, OVER + 2 * _FURTHEST_MISS))
-    for size, table in enumerate(tables):
-        for bid, points in enumerate(table):
-            for won in range(len(table)):
-                for left in range(len(table) - won):
-                    planned[size, bid, won, left] = _goal(points[won : won + left + 1], bid - won)
-    misses = 1 + max(np.flatnonzero(planned[..., OVER:].any(axis=(0, 1, 2, 3))), default=0) // 2
+@lru_cache(maxsize=256)
+def _goals(table: tuple[tuple[int, ...], ...]) -> Floats:
+    side = len(table)
+    planned = np.zeros((side, side, side, OVER + 2 * _FURTHEST_MISS))
+    for bid, points in enumerate(table):
+        for won in range(side):
+            for left in range(side - won):
+                planned[bid, won, left] = _goal(points[won : won + left + 1], bid - won)
+    misses = 1 + max(np.flatnonzero(planned[..., OVER:].any(axis=(0, 1, 2))), default=0) // 2
     return planned[..., : OVER + 2 * misses].copy()
 
 

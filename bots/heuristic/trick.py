@@ -36,15 +36,11 @@ def chance_of_holding(spot: Spot, card: int, weights: Floats) -> float:
     must_follow_higher = misses(unseen, held, popcount(following & ~winners)) - lacks_suit
     can_ruff = 1.0 - misses(unseen - popcount(following), held, popcount(winners & ~following))
 
-    must_ruff = spot.rules.must_beat | spot.rules.must_trump & (suit_of(card) != spot.trump)
-
     wins = 1.0
     for steps in range(1, spot.players - spot.trick_size):
         seat = left_of(spot.seat, steps, spot.players)
         will = _will_to_win(still_needs(spot, seat), weights)
-        will = pick(spot.rules.must_beat, 1.0, will)
-        ruffs = pick(must_ruff, can_ruff, can_ruff * will * weights[w.RUFFS])
-        ruffs = pick(is_void(spot, seat, spot.trump & 3), 0.0, ruffs)
+        ruffs = pick(is_void(spot, seat, spot.trump & 3), 0.0, can_ruff * will * weights[w.RUFFS])
         follows = will * can_follow_higher + (1.0 - will) * weights[w.FORCED] * must_follow_higher
         wins *= 1.0 - clipped(pick(is_void(spot, seat, led), ruffs, follows + lacks_suit * ruffs))
     return wins
