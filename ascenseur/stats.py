@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 BURN_IN = 100  # blocks before a confidence sequence is trusted
+_FEW = 30  # differences, of which a variance says little about those not yet met
 _TIGHTEST_AT = 600  # blocks at which it is closest to a fixed-sample interval
 
 
@@ -40,6 +41,40 @@ class Estimate:
         return f"{self.mean:{spec}} ± {self.high - self.mean:{spec.lstrip('+')}}"
 
 
+@attrs.frozen
+class Differences:
+    """Sums of paired differences, of which `nonzero` were not 0 and none can pass ± `largest`."""
+
+    count: int
+    total: float
+    squares: float
+    nonzero: int
+    largest: float
+
+    @classmethod
+    def of(cls, values: ArrayLike, largest: float) -> "Differences":
+        values = np.asarray(values, np.float64)
+        sums = float(values.sum()), float((values**2).sum())
+        return cls(len(values), *sums, int(np.count_nonzero(values)), largest)
+
+    @property
+    def are_rare(self) -> bool:
+        return self.nonzero < min(_FEW, self.count / 2)
+
+    @property
+    def estimate(self) -> Estimate:
+        """Student's interval, widened if they are rare by what one not yet met could add."""
+        usual = Estimate.from_sums(self.count, self.total, self.squares)
+        unmet = self.largest * math.log(2 / 0.05) / self.count if self.are_rare else 0.0
+        return Estimate(usual.mean, usual.low - unmet, usual.high + unmet)
+
+    @property
+    def p_value(self) -> float:
+        """If they are rare, it is no less than the chance that all fall on one side."""
+        usual = p_value(self.count, self.total, self.squares)
+        return max(usual, min(2.0 ** (1 - self.nonzero), 1.0)) if self.are_rare else usual
+
+
 def standard_error(count: int, total: float, squares: float) -> float:
     return math.sqrt(max(squares - total * total / count, 0.0) / (count - 1) / count)
 
@@ -67,16 +102,26 @@ class SequentialTest:
     """Is a mean above zero, below it, or within `margin` of it? It may be asked at every block.
 
     The interval is the asymptotic confidence sequence of Waudby-Smith and others
-    (arXiv 2103.06476), which holds at all sample sizes at once.
+    (arXiv 2103.06476), which holds at all sample sizes at once. It trusts the variance seen so far,
+    which says nothing of a rare large value. So while most values are zero it is widened by what
+    one could add, as no value passes ± `largest`. And "equivalent" must also be won by betting
+    against each edge of the margin (Waudby-Smith and Ramdas, arXiv 2010.09686), which is exact.
     """
 
-    def __init__(self, margin: float, alpha: float) -> None:
-        self._margin, self._alpha = margin, alpha
+    def __init__(self, margin: float, alpha: float, largest: float) -> None:
+        self._margin, self._alpha, self._largest = margin, alpha, largest
         self._rho2 = (math.log(1 - 2 * math.log(alpha)) - 2 * math.log(alpha)) / _TIGHTEST_AT
-        self.count, self._total, self._squares = 0, 0.0, 0.0
+        self.count, self._nonzero, self._total, self._squares = 0, 0, 0.0, 0.0
+        self._log_wealth = [
+            0.0,
+            0.0,
+        ]  # of the bets that the mean is below +margin, and above −margin
 
     def add(self, value: float) -> None:
+        for edge, sign in enumerate((1, -1)):
+            self._log_wealth[edge] += math.log1p(self._stake(sign) * (self._margin - sign * value))
         self.count += 1
+        self._nonzero += value != 0
         self._total += value
         self._squares += value * value
 
@@ -89,6 +134,8 @@ class SequentialTest:
             2 * (spread + 1) / spread * math.log(math.sqrt(spread + 1) / self._alpha)
         )
         reach = errors * standard_error(self.count, self._total, self._squares)
+        if self._nonzero < min(BURN_IN, self.count / 2):
+            reach += self._largest * math.log(2 / self._alpha) / self.count
         mean = self._total / self.count
         return Estimate(mean, mean - reach, mean + reach)
 
@@ -97,6 +144,16 @@ class SequentialTest:
         interval = self.estimate
         if self.count < BURN_IN:
             return "undecided"
-        if -self._margin <= interval.low and interval.high <= self._margin:
+        is_within = -self._margin <= interval.low and interval.high <= self._margin
+        if is_within and (
+            self._margin >= self._largest or min(self._log_wealth) >= -math.log(self._alpha)
+        ):
             return "equivalent"
         return "better" if interval.low > 0 else "worse" if interval.high < 0 else "undecided"
+
+    def _stake(self, sign: int) -> float:
+        """Kelly's, from the values so far, and never enough for one value to take it all."""
+        margin, count = self._margin, self.count + 1
+        gain = margin - sign * self._total / count
+        risk = (self._squares - 2 * sign * margin * self._total) / count + margin**2
+        return min(max(gain, 0.0) / max(risk, 1e-300), 0.9 / max(self._largest, margin))

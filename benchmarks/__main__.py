@@ -11,6 +11,7 @@ SECTIONS = {
     "scale": scale.tables,
     "bidding": bidding.tables,
     "soundness": soundness.tables,
+    "rare-differences": soundness.rare_tables,
     "strength": strength.tables,
     "house-rules": house_rules.tables,
     "house-rules-speed": house_rules.speed_tables,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import ascenseur as asc
+from ascenseur.stats import SequentialTest
 
 from .measuring import SEED, Settings, markdown
 
@@ -78,6 +79,42 @@ def _savings(a: str, b: str, games: int) -> tuple[str, str]:
     first, second = (_scores([a, b, *field[1:]], rules, games, entrant) for entrant in (0, 1))
     at_one_table = (first - second).var() / (4 * (first - second).mean(axis=1).var())
     return f"{at_one_table:.1f}×", f"{compared:.1f}×"
+
+
+def _rare_verdicts(runs: int) -> Iterator[list[str]]:
+    """Blocks that mostly do not differ, in a game whose totals can be 12 apart."""
+    rng, margin, largest = np.random.default_rng(SEED), 0.01, 12.0
+    for name, ups, downs, size, wrong in (
+        (
+            "A ahead by 1.5 margins, from rare gains of 3",
+            0.015 / 3,
+            0,
+            3.0,
+            ("equivalent", "worse"),
+        ),
+        (
+            "A ahead by the margin, from rare gains of 12",
+            margin / 12,
+            0,
+            12.0,
+            ("equivalent", "worse"),
+        ),
+        ("Equal, with rare gains and losses of 3", 0.001, 0.001, 3.0, ("better", "worse")),
+    ):
+        verdicts = []
+        for _ in range(runs):
+            test, draws = SequentialTest(margin, 0.05, largest), rng.random(12_500)
+            for value in (size * (draws < ups) - size * (draws > 1 - downs)).tolist():
+                test.add(value)
+                if test.verdict != "undecided":
+                    break
+            verdicts.append(test.verdict)
+        shares = [np.isin(verdicts, kinds).mean() for kinds in (wrong, ["undecided"])]
+        yield [name, *(f"{share:.1%}" for share in shares)]
+
+
+def rare_tables(settings: Settings) -> Iterator[str]:
+    yield markdown(["Truth", "Wrong verdicts", "Undecided"], _rare_verdicts(settings.scaled(400)))
 
 
 def tables(settings: Settings) -> Iterator[str]:

@@ -1,4 +1,7 @@
-"""Named bit tricks on int64 words, all free of branches so that loops over them vectorise."""
+"""Named bit tricks on int64 words, all free of branches so that loops over them vectorise.
+
+Those with a compiled twin wrap by hand in Python, whose integers do not.
+"""
 
 from typing import Any, TypeVar
 
@@ -22,7 +25,7 @@ _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
 
 
 def popcount(mask: int) -> int:
-    return int(mask).bit_count()
+    return (int(mask) & 2**64 - 1).bit_count()
 
 
 def lowest_bit(mask: int) -> int:
@@ -97,10 +100,14 @@ def above(card: int) -> int:
     return -2 << (card & 63)
 
 
-@helper
 def byte(word: int, index: int) -> int:
     """One of the eight signed bytes of a word."""
-    return word << 56 - 8 * index >> 56
+    return (int(word) >> 8 * int(index) & 255 ^ 128) - 128
+
+
+@overload(byte, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _byte_by_shifts(word: Any, index: Any) -> Any:
+    return lambda word, index: word << 56 - 8 * index >> 56
 
 
 @helper
@@ -109,10 +116,14 @@ def count_in(word: int, index: int) -> int:
     return word >> 8 * index & 255
 
 
-@helper
 def in_byte(value: int, index: int) -> int:
     """A word that holds `value` in one byte and zero in the others."""
-    return (value & 255) << 8 * index
+    return ((int(value) & 255) << 8 * int(index) ^ 2**63) - 2**63
+
+
+@overload(in_byte, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _in_byte_wrapping(value: Any, index: Any) -> Any:
+    return lambda value, index: (value & 255) << 8 * index
 
 
 def bit_matrix(masks: Ints, width: int = FULL_DECK) -> NDArray[np.bool_]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
@@ -23,6 +24,8 @@ _LOCK_SECONDS = 60
 
 def kernel(function: F) -> F:
     """Compile a loop over a batch, and keep it on disk wherever that is possible."""
+    if numba.config.DISABLE_JIT:
+        return np.errstate(over="ignore")(function)  # words wrap, as they do compiled
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError, OSError):  # nowhere to write, so every process compiles
         compiled._cache = _SharedCache(function)
@@ -46,27 +49,35 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._function = function
-        lock = Path(self.cache_path, f"{function.__module__}.{function.__name__}.lock")
-        self._lock = FileLock(lock, timeout=_LOCK_SECONDS)
+        self._lock_file = Path(self.cache_path, f"{function.__module__}.{function.__name__}.lock")
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         inlined = inlined_digest(self._function)
         return (*super()._index_key(signature, codegen), inlined, numba.config.BOUNDSCHECK)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if (loaded := super().load_overload(signature, context)) is not None:
+        if (loaded := self._loaded(signature, context)) is not None:
             return loaded
         _announce_compiling()
+        self._lock = FileLock(self._lock_file, _LOCK_SECONDS)  # a forked child needs its own
         with suppress(OSError):  # a time-out included: compiling twice does no harm
             self._lock.acquire()
-        if (loaded := super().load_overload(signature, context)) is not None:
+        if (loaded := self._loaded(signature, context)) is not None:
             self._lock.release()
         return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full disk only costs a compilation next time
+        with suppress(Exception):  # a full disk only costs a compilation next time
             super().save_overload(signature, compiled)
         self._lock.release()
+
+    def _loaded(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged file can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
 
 
 @cache

@@ -41,6 +41,9 @@ class ViewBatch:
             raise BadInput("a ViewBatch needs at least one view, and the same rules in all")
         return cls(views[0].rules, np.array([_packed(view) for view in views], np.int64).T.copy())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ViewBatch, (self.rules, self.words)  # so that a copy is read-only too
+
     def __len__(self) -> int:
         return int(self.words.shape[1])
 

@@ -10,12 +10,12 @@ from ..batch.rules import points_array
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, whole_number
-from ..players.bidders import Bidder, BidderFailed, nearest_legal
-from ..players.loading import load_bidder
+from ..players.bidders import BidderFailed, Estimator, nearest_legal
 from ..players.names import Bot, by_name, name_of
-from ..players.seats import BotSeats
+from ..players.seats import Seats
 from ..reporting.text import printable
 from ..reporting.views import describe
+from ..workers.hosting import Host
 from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
 from .regret import Judge
@@ -35,6 +35,7 @@ def bench_bidders(
     *,
     regret_hands: int = 1_000,
     samples: int = 200,
+    move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> BenchResult:
     """Measure bidders: functions of a view, batch functions, or bots.
@@ -42,29 +43,33 @@ def bench_bidders(
     `field` takes the other seats, and `player` plays the bidder's cards. A list of rules covers
     several tables, and a list of players makes a matrix. Regret is measured on the first
     `regret_hands` hands, with `samples` deals to choose the best bid and as many to value it.
+    With a `move_timeout`, your own bidders and bots run in a worker, which names one that hangs.
     """
     rule_sets = [rules_or_classic(each) for each in _listed(rules)]
-    asked = {name: load_bidder(bidder) for name, bidder in by_name(bidders).items()}
-    rounds, seed = whole_number("rounds", rounds, 1, MAX_ROUNDS), checked_seed(seed)
-    regret_hands = min(whole_number("regret_hands", regret_hands, 0), rounds)
-    opponents, card_players = BotSeats.of(field), by_name(_listed(player))
-    players = [opponents if bot == field else BotSeats.of(bot) for bot in card_players.values()]
-    if not (asked and rule_sets and players):
-        raise BadInput("the bench needs at least one bidder, one set of rules and one card player")
-    judge = Judge(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
-    all_outcomes = [BidderOutcomes(name, rounds, regret_hands, len(players)) for name in asked]
-    circumstances, done = Circumstances(rounds), 0
+    with Host(move_timeout) as host:
+        asked = {name: host.bidder(bidder) for name, bidder in by_name(bidders).items()}
+        rounds, seed = whole_number("rounds", rounds, 1, MAX_ROUNDS), checked_seed(seed)
+        regret_hands = min(whole_number("regret_hands", regret_hands, 0), rounds)
+        opponents, card_players = host.seats(field), by_name(_listed(player))
+        players = [opponents if bot == field else host.seats(bot) for bot in card_players.values()]
+        if not (asked and rule_sets and players):
+            raise BadInput(
+                "the bench needs at least one bidder, one set of rules and one card player"
+            )
+        judge = Judge(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
+        all_outcomes = [BidderOutcomes(name, rounds, regret_hands, len(players)) for name in asked]
+        circumstances, done = Circumstances(rounds), 0
 
-    for hands in deal_hands(rule_sets, rounds, seed, opponents):
-        circumstances.note(hands.numbers, hands.views)
-        standing = [each for each in all_outcomes if _ask(asked[each.name], each, hands)]
-        if not standing:
-            break
-        _play(hands, standing, players, opponents)
-        _judge(hands, standing, judge)
-        done += len(hands.numbers)
-        if progress:
-            progress(done, rounds)
+        for hands in deal_hands(rule_sets, rounds, seed, opponents):
+            circumstances.note(hands.numbers, hands.views)
+            standing = [each for each in all_outcomes if _ask(asked[each.name], each, hands)]
+            if not standing:
+                break
+            _play(hands, standing, players, opponents)
+            _judge(hands, standing, judge)
+            done += len(hands.numbers)
+            if progress:
+                progress(done, rounds)
 
     all_outcomes.sort(key=lambda outcomes: np.inf if outcomes.error else -outcomes.points[0].mean())
     return BenchResult(
@@ -85,7 +90,7 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _ask(bidder: Bidder, outcomes: BidderOutcomes, hands: Hands) -> bool:
+def _ask(bidder: Estimator, outcomes: BidderOutcomes, hands: Hands) -> bool:
     """Note the bidder's bids, or its failure, and say whether it still stands."""
     if not outcomes.error:
         try:
@@ -100,7 +105,7 @@ def _ask(bidder: Bidder, outcomes: BidderOutcomes, hands: Hands) -> bool:
 
 
 def _play(
-    hands: Hands, all_outcomes: list[BidderOutcomes], players: list[BotSeats], field: BotSeats
+    hands: Hands, all_outcomes: list[BidderOutcomes], players: list[Seats], field: Seats
 ) -> None:
     """Each bid that any bidder made on a hand is played out once, for all who made it."""
     every_row = np.arange(len(hands.numbers))

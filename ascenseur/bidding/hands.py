@@ -11,7 +11,7 @@ from ..batch.bits import Ints
 from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
-from ..players.seats import BotSeats
+from ..players.seats import Seats
 
 _ROWS_A_BATCH = 4096
 
@@ -29,16 +29,14 @@ class Hands:
     def seat(self) -> int:
         return int(self.views.seat[0])
 
-    def tricks_after(self, rows: Ints, bids: Ints, player: BotSeats, field: BotSeats) -> Ints:
+    def tricks_after(self, rows: Ints, bids: Ints, player: Seats, field: Seats) -> Ints:
         """The tricks that the seat takes if it makes `bids` on the hands in `rows`."""
         return tricks_if_bid(
             self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field
         )
 
 
-def deal_hands(
-    rule_sets: Sequence[Rules], count: int, seed: int, field: BotSeats
-) -> Iterator[Hands]:
+def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) -> Iterator[Hands]:
     """`count` hands that go evenly through the rule_sets, their games' rounds and the seats."""
     for which, rules in enumerate(rule_sets):
         numbers = np.arange(which, count, len(rule_sets))
@@ -61,8 +59,8 @@ def tricks_if_bid(
     bids: Ints,
     hands: Ints,
     keys: Ints,
-    player: BotSeats,
-    field: BotSeats,
+    player: Seats,
+    field: Seats,
 ) -> Ints:
     """Make `bids` in `views[rows]`, finish the rounds, and return the bidder's tricks.
 
@@ -81,7 +79,7 @@ def tricks_if_bid(
     return tricks
 
 
-def _moves(rounds: RoundBatch, seat: int, player: BotSeats, field: BotSeats) -> Ints:
+def _moves(rounds: RoundBatch, seat: int, player: Seats, field: Seats) -> Ints:
     seat_ids = 8 * np.arange(len(rounds)) + rounds.to_act
     if player is field:
         return field.act(rounds.views(), seat_ids)

@@ -11,7 +11,7 @@ from ..batch.rules import bidding_places
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
 from ..reporting.views import describe
-from ..stats import Estimate
+from ..stats import Differences, Estimate
 from .results import BidderResult, CostlyHand, Figures
 
 COSTLIEST = 5
@@ -23,9 +23,13 @@ class Circumstances:
 
     def __init__(self, hands: int) -> None:
         names = ("hand_size", "table_size", "position", "trumps", "hook")
+        self.points_range = 0  # the widest in any of the rounds
         self.columns = {name: np.zeros(hands, np.int8) for name in names}
 
     def note(self, numbers: Ints, views: ViewBatch) -> None:
+        self.points_range = max(
+            self.points_range, views.rules.points_range(int(views.hand_size[0]))
+        )
         is_hooked = views.legal != (2 << views.hand_size) - 1
         values: tuple[ArrayLike, ...] = (
             views.hand_size,
@@ -91,7 +95,9 @@ class BidderOutcomes:
             rounded=self._rounded,
             redirected=self._redirected,
             intervals=overall,
-            behind=Estimate.of(best.points[0] - self.points[0]),
+            behind=Differences.of(
+                best.points[0] - self.points[0], 0 if best is self else circumstances.points_range
+            ).estimate,
             breakdowns=breakdowns,
             calibration={
                 b: Estimate.of(self.tricks[self.bids == b]) for b in np.unique(self.bids).tolist()

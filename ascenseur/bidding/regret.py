@@ -11,7 +11,7 @@ from ..batch.layout import spot_at
 from ..batch.rounds import RoundBatch
 from ..batch.rules import KernelRules, bidder_at, points_of
 from ..batch.views import ViewBatch, moves_in
-from ..players.seats import BotSeats
+from ..players.seats import Seats
 from ..search.inference import resampled
 from ..search.sampling import sample_hands
 from .hands import tricks_if_bid
@@ -23,8 +23,8 @@ _EXTRA_CARDS = 24  # a close call gets this many times the samples, divided by t
 
 @attrs.frozen
 class Judge:
-    player: BotSeats
-    field: BotSeats
+    player: Seats
+    field: Seats
     samples: int
 
     def regrets(self, views: ViewBatch, bids: Ints) -> tuple[Ints, Floats]:
@@ -76,7 +76,7 @@ class Judge:
         return points
 
 
-def deals_after_bids(views: ViewBatch, field: BotSeats, keys: Ints, count: int) -> Ints:
+def deals_after_bids(views: ViewBatch, field: Seats, keys: Ints, count: int) -> Ints:
     """`[row, sample, seat]`: deals in proportion to the chance that `field` bids as it did.
 
     A particle filter. After each earlier bid it keeps the deals that explain it, and deals afresh

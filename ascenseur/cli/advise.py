@@ -24,21 +24,23 @@ def command(
     bot: Annotated[str, Option(metavar="BOT", help="Who plays on, in every seat.")] = "heuristic",
     seed: Annotated[int, Option(help="For the sampled deals.")] = 0,
     json: o.Json = False,
+    move_timeout: o.BotTimeout = 60,
     *,
     rules: o.RuleSettings,
 ) -> None:
     """Show what each legal bid is worth on one hand."""
     from ..bidding.advice import view_of_hand
     from ..engine.rules import Rules
-    from ..players.values import evaluate_moves, rollout_of
+    from ..players.values import move_values
     from ..reporting.tables import Table, plain_data
     from ..reporting.views import describe
+    from ..workers.hosting import Host
 
     view = view_of_hand(
         Rules(**rules), hand, turned, o.whole_numbers(bids, "--bids"), others=shown, place=place
     )
-    with results_only() as show:
-        values = evaluate_moves(view, samples, rollout_of(bot), seed)
+    with results_only() as show, Host(move_timeout) as host:
+        values = move_values(view, samples, host.rollout(bot), seed)
         best = max(values, key=lambda bid: values[bid].points)
         forbidden = [bid for bid in range(view.hand_size + 1) if bid not in values]
         table = Table(

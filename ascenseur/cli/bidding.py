@@ -34,6 +34,7 @@ def command(
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a page with plots.")
     ] = None,
+    move_timeout: o.BotTimeout = 60,
     *,
     rules: o.RuleSettings,
 ) -> None:
@@ -44,7 +45,6 @@ def command(
     from ..bidding import display
     from ..bidding.bench import bench_bidders
     from ..engine.rules import Rules
-    from ..storage.files import write_text
 
     check_writable(csv, html)
     sizes = rules.pop("players", 4)
@@ -60,6 +60,7 @@ def command(
                 seed,
                 regret_hands=regret_hands,
                 samples=samples,
+                move_timeout=move_timeout,
                 progress=progress,
             )
         shown, standing = result.tables(), [each for each in result.bidders if not each.error]
@@ -72,10 +73,10 @@ def command(
                 shown.append(display.breakdown_table(each))
         show(as_json(result.to_dict()) if json else "\n\n".join(table.as_text() for table in shown))
         if csv:
-            write_text(csv, display.bench_csv(result))
+            show.write(csv, display.bench_csv(result))
         if html:
             from ..bidding.report import bench_page
 
-            write_text(html, bench_page(result))
+            show.write(html, bench_page(result))
     if not standing:
         raise Exit(2)

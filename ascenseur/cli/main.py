@@ -1,6 +1,8 @@
 """The command line's entry point."""
 
 import io
+import os
+import signal
 import sys
 import warnings
 from typing import Annotated, Any
@@ -46,17 +48,36 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     print(f"Warning: {printable_lines(str(message))}", file=sys.stderr)
 
 
+def _terminate(number: int, _: object) -> None:
+    """Stop as on Ctrl-C, which stores the finished games and ends the workers."""
+    signal.signal(number, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {printable_lines(message)}", file=sys.stderr)
+    sys.exit(2)
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     warnings.showwarning = _show_warning
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         for word in sys.argv[1:]:
             if word.startswith("--"):
                 refuse_unplayed(word.partition("=")[0])
-        app(prog_name="ascenseur")
+        try:
+            app(prog_name="ascenseur")
+        finally:
+            sys.stdout.flush()
+            if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+                sys.exit(128 + signal.SIGTERM)
     except AscenseurError as error:
-        print(f"Error: {printable_lines(str(error))}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except OSError as error:  # of standard output, as a file's failure is named where it happens
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try it again as it exits
+        _fail(f"cannot write {error.filename or 'to standard output'}: {error.strerror or error}")
     except KeyboardInterrupt:
         sys.exit(130)

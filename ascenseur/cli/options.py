@@ -18,6 +18,9 @@ Workers = Annotated[int | None, Option(help="Processes: one a core by default, o
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Also write the table as CSV.")]
 MoveTimeout = Annotated[float | None, Option(metavar="SECONDS", help="For one move. [default: 60]")]
+BotTimeout = Annotated[
+    float, Option("--move-timeout", metavar="SECONDS", help="For one move of a bot of your own.")
+]
 OnFault = Annotated[str | None, Option(metavar="forfeit|stop", help="[default: forfeit]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 

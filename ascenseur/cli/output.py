@@ -2,25 +2,64 @@
 
 import json
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from ..errors import BadInput
+from ..storage.files import file_errors, is_stream, write_text
+
+
+class Results:
+    """Standard output, once everything else that would go there goes to standard error."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __call__(self, text: str) -> None:
+        with file_errors("write", "to standard output"):
+            print(text, file=self._stream, flush=True)
+
+    @contextmanager
+    def path_for(self, path: Path) -> Iterator[Path]:
+        """Where to write `path`, which may stand for standard output."""
+        if not is_standard_output(path):
+            yield path
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            yield (written := Path(folder, "results"))
+            with written.open("rb") as file, file_errors("write", "to standard output"):
+                shutil.copyfileobj(file, self._stream.buffer)
+                self._stream.flush()
+
+    def write(self, path: Path, text: str) -> None:
+        with self.path_for(path) as target:
+            write_text(target, text)
+
+
+def is_standard_output(path: Path | None) -> bool:
+    return path is not None and path.as_posix() in ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
 
 @contextmanager
-def results_only() -> Iterator[Callable[[str], None]]:
+def results_only() -> Iterator[Results]:
     """Send standard output to standard error for good, and give the only way to print a result.
 
     It is done on the file descriptor, so it holds for C code, child processes and exit hooks.
     """
     sys.stdout.flush()
-    with open(os.dup(1), "w", encoding=sys.stdout.encoding, errors="replace") as results:  # noqa: PTH123
-        os.dup2(2, 1)
-        yield lambda text: print(text, file=results, flush=True)
+    stream = open(os.dup(1), "w", encoding=sys.stdout.encoding, errors="replace")  # noqa: PTH123, SIM115
+    os.dup2(2, 1)
+    try:
+        yield Results(stream)
+    finally:
+        with suppress(OSError):  # all is flushed, or else its failure is already on its way
+            stream.close()
 
 
 def as_json(data: Any) -> str:
@@ -29,6 +68,14 @@ def as_json(data: Any) -> str:
 
 def check_writable(*paths: Path | None) -> None:
     """Refuse a file that could not be written now, rather than after a long run."""
+    named = [path for path in paths if path and not is_stream(path)]
+    for one, other in combinations(named, 2):
+        if one.resolve() == other.resolve() or (
+            one.exists() and other.exists() and one.samefile(other)
+        ):
+            raise BadInput(f"{other} is named for two outputs; give each a file of its own")
+    if sum(map(is_standard_output, paths)) > 1:
+        raise BadInput("standard output is named for two outputs; give each a file of its own")
     for path in filter(None, paths):
         if path.is_dir():
             raise BadInput(f"cannot write {path}: it is a folder")
@@ -58,3 +105,12 @@ def progress_bar(unit: str) -> Iterator[Callable[..., None]]:
         yield lambda done, total, note="": bar.update(
             task, completed=done, total=total, description=note
         )
+
+
+def check_outside_run(run: Path | None, *paths: Path | None) -> None:
+    """Refuse an output that would replace a stored run, or one of its own files."""
+    for path in filter(None, paths) if run else ():
+        assert run
+        folder, target = run.resolve(), path.resolve()
+        if target in (folder, folder / "manifest.json") or target.parent == folder / "rounds":
+            raise BadInput(f"writing {path} would damage the run in {run}; give it another name")

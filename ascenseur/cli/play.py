@@ -21,6 +21,7 @@ def command(
         "ascenseur-game.json"
     ),
     new: Annotated[bool, Option("--new", help="Set a saved game aside and start another.")] = False,
+    move_timeout: o.BotTimeout = 60,
     *,
     rules: o.RuleSettings,
 ) -> None:
@@ -30,7 +31,7 @@ def command(
     from ..terminal.prompts import Quit, say
 
     check_writable(save)
-    match = Match.open(save, bots or (), rules, seat, seed, new=new)
+    match = Match.open(save, bots or (), rules, seat, seed, new=new, move_timeout=move_timeout)
     if match.earlier_game:
         say(f"The earlier game is kept as {match.earlier_game}.")
     try:
@@ -40,3 +41,5 @@ def command(
         say("The same command, without --new, resumes it.")
         if isinstance(stop, KeyboardInterrupt):
             raise
+    finally:
+        match.close()

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .output import check_writable, progress_bar
+from . import options as o
+from .output import check_outside_run, check_writable, progress_bar
 
 
 def command(
@@ -19,6 +20,7 @@ def command(
         str | None, Option(metavar="BOT", help="Mark the points each decision lost.")
     ] = None,
     samples: Annotated[int, Option(help="Deals for each decision of a review.")] = 300,
+    move_timeout: o.BotTimeout = 60,
 ) -> None:
     """Step through a recorded game."""
     from ..errors import BadInput
@@ -30,12 +32,13 @@ def command(
     from ..terminal.prompts import say
 
     check_writable(html)
+    check_outside_run(source, html)
     if html and html.resolve() == source.resolve():
         raise BadInput(f"the page would replace {source}; give it another name")
     record, marks = find_game(source, game), []
     if review:
         with progress_bar("rounds") as progress:
-            marks = marks_of(record, review, samples, progress)
+            marks = marks_of(record, review, samples, progress, move_timeout)
     if html:
         from ..table.replay_page import replay_page
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from . import options as o
-from .output import as_json, check_writable
+from .output import as_json, check_outside_run, check_writable
 
 
 def command(
@@ -22,8 +22,9 @@ def command(
     from ..tournament.report import report_page
     from ..tournament.run import read_run
 
-    check_writable(html, csv)
     result, html = read_run(folder), html or folder / "report.html"
+    check_writable(html, csv)
+    check_outside_run(folder, html, csv)
     write_text(html, report_page(result))
     if csv:
         write_text(csv, standings_csv(result))

@@ -7,7 +7,14 @@ from typer import Argument, Option
 
 from ..errors import BadInput
 from . import options as o
-from .output import as_json, check_writable, progress_bar, results_only
+from .output import (
+    as_json,
+    check_outside_run,
+    check_writable,
+    is_standard_output,
+    progress_bar,
+    results_only,
+)
 
 
 @o.with_rule_flags
@@ -41,13 +48,13 @@ def command(
     exec:COMMAND.
     """
     from ..engine.rules import Rules
-    from ..storage.files import write_text
     from ..storage.records import write_records
     from ..tournament import display
     from ..tournament.description import read_description
     from ..tournament.run import run_tournament
 
     check_writable(records, csv)
+    check_outside_run(out, records, csv)
     out, records, csv = (path and path.absolute() for path in (out, records, csv))
     settings = o.given_only(
         bots=bots,
@@ -87,8 +94,15 @@ def command(
         if details and result.games:
             tables += display.breakdown_tables(result)
         text = "\n\n".join(table.as_text() for table in tables)
-        show(as_json(result.to_dict()) if json else f"{text}\n\nDigest {result.digest}")
-        if csv:
-            write_text(csv, display.standings_csv(result))
-        if records:
-            write_records(records, result.records())
+        text = as_json(result.to_dict()) if json else f"{text}\n\nDigest {result.digest}"
+        try:
+            if is_standard_output(csv) or is_standard_output(records):
+                print(text, file=sys.stderr)  # so that what is piped on is one whole file
+            else:
+                show(text)
+        finally:
+            if csv:
+                show.write(csv, display.standings_csv(result))
+            if records:
+                with show.path_for(records) as target:
+                    write_records(target, result.records())

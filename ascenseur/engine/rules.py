@@ -249,6 +249,10 @@ class Rules:
         """The worst score possible in a round, which a bot gets for a fault."""
         return min(map(min, self.points_in_round(hand_size)))
 
+    def points_range(self, hand_size: int) -> int:
+        """How far the best score in a round is above the worst."""
+        return max(map(max, self.points_in_round(hand_size))) - self.lowest_points(hand_size)
+
     def _is_bare_peak(self, round_index: int) -> bool:
         return self.no_trump_peak and self.hand_sizes[round_index] == max(self.hand_sizes)
 

@@ -1,17 +1,22 @@
 """Bots in any language: a program that answers JSON lines on standard input and output."""
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
 import weakref
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+import psutil
 
 from ..engine.cards import Card
 from ..engine.view import View
 from ..errors import AscenseurError, BadInput, shown
 from ..storage.settings import rules_to_dict
+from .files_used import note_read
 
 PROTOCOL = 1
 MAX_REPLY = 65_536
@@ -25,22 +30,31 @@ class BadReply(AscenseurError):
     """An outside program answered with something that the protocol does not allow."""
 
 
+def words_of(command: str) -> list[str]:
+    """As a shell splits it, but that on Windows a backslash is part of a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = "" if os.sep == "\\" else words.escape
+    return list(words)
+
+
 class Program:
     """One process, started on first use and again after any failure."""
 
     def __init__(self, command: str) -> None:
         try:
-            self.arguments = shlex.split(command)
+            self.arguments = words_of(command)
         except ValueError as error:
             raise BadInput(f"cannot read the command {shown(command)}: {error}") from None
         if not self.arguments:
             raise BadInput("exec: needs a command, as in 'exec:python my_bot.py'")
-        if not shutil.which(self.arguments[0]):
+        if not (executable := shutil.which(self.arguments[0])):
             raise BadInput(f"cannot run {shown(self.arguments[0])}: no such executable program")
+        self._command, self._executable = command, executable
         self._process: subprocess.Popen[bytes] | None = None
 
     def __reduce__(self) -> tuple[type["Program"], tuple[str]]:
-        return Program, (shlex.join(self.arguments),)
+        return Program, (self._command,)
 
     def __deepcopy__(self, memo: object) -> "Program":
         return self  # messages carry the whole view, so copies of a bot can share the process
@@ -48,9 +62,23 @@ class Program:
     def start(self) -> None:
         if self._process is None:
             pipe = subprocess.PIPE
-            self._process = subprocess.Popen(self.arguments, stdin=pipe, stdout=pipe)
+            self._process = subprocess.Popen(
+                [self._executable, *self.arguments[1:]], stdin=pipe, stdout=pipe
+            )
             self._end_process = weakref.finalize(self, _end, self._process)
             self.ask({"type": "hello", "protocol": PROTOCOL}, "ready")
+            self.note_files()
+
+    def note_files(self) -> None:
+        """All that shows from outside: the files that its command names, and those held open."""
+        paths, program = [word.rpartition("=")[2] for word in self.arguments[1:]], self.arguments[0]
+        if program != Path(program).name and "python" not in Path(program).name:
+            paths.append(self._executable)  # and not an interpreter, which is no part of the bot
+        with suppress(psutil.Error):
+            held = psutil.Process(self._process.pid).open_files() if self._process else []
+            paths += [each.path for each in held if getattr(each, "mode", "") == "r"]
+        for path in paths:
+            note_read(path)
 
     def ask(self, message: dict[str, Any], field: str) -> Any:
         """Send one line, and return `field` of the line that comes back."""
@@ -58,7 +86,7 @@ class Program:
         process = self._process
         assert process and process.stdin and process.stdout
         try:
-            with suppress(BrokenPipeError):  # reported below, when no answer comes
+            with suppress(OSError):  # a broken pipe is reported below, when no answer comes
                 process.stdin.write(json.dumps(message).encode() + b"\n")
                 process.stdin.flush()
             while (line := process.stdout.readline(MAX_REPLY)).isspace():
@@ -126,11 +154,17 @@ def _field_of(line: bytes, field: str) -> Any:
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
+    children: list[Any] = []
+    with suppress(psutil.Error):
+        children = psutil.Process(process.pid).children(True) if process.poll() is None else []
     for pipe in (process.stdin, process.stdout):
         with suppress(OSError):
             if pipe:
                 pipe.close()
     with suppress(subprocess.TimeoutExpired):
         process.wait(0.2)
+    for child in children:
+        with suppress(psutil.Error):
+            child.kill()
     process.kill()
     process.wait()

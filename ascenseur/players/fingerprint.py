@@ -1,10 +1,11 @@
-"""A hash of a bot's source, by which a stored run notices that the bot has changed."""
+"""A hash of a bot's definition and settings. `files_used.py` covers what else it runs on."""
 
 import ast
 import hashlib
 import inspect
 import sys
 import sysconfig
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -25,11 +26,19 @@ _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "plat
 _MAX_DEPTH = 40
 
 
-def fingerprint(bot: Bot) -> str:
+def fingerprint(bot: Bot, *, as_first_released: bool = False) -> str:
+    """Runs stored without their files were hashed with the neighbours that a bot names."""
     digest = hashlib.sha256()
-    for part in _Walk().bot(bot):
+    for part in _Walk(as_first_released).bot(bot):
         digest.update(part if isinstance(part, bytes) else part.encode(errors="replace"))
     return digest.hexdigest()
+
+
+def modules_of(bot: Bot) -> list[ModuleType]:
+    """The user's modules that define `bot` and what it refers to."""
+    walk = _Walk()
+    deque(walk.bot(bot), 0)
+    return list(walk.modules.values())
 
 
 class _Walk:
@@ -39,7 +48,9 @@ class _Walk:
     What is defined there counts by its own code and by the globals that this code names.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, with_neighbours: bool = False) -> None:
+        self.modules: dict[str, ModuleType] = {}  # the user's that it has met
+        self._takes_neighbours = with_neighbours
         self._seen: dict[int, object] = {}
         self._files: set[Path] = set()
 
@@ -89,6 +100,8 @@ class _Walk:
         if home != "__main__" and not (is_library and depth > 1):
             yield from self.file(file) if is_library else self._with_neighbours(Path(file))
         if not is_library:
+            if home in sys.modules:
+                self.modules[home] = sys.modules[home]
             for part in _named_by(value, with_data=home == "__main__" or not Path(file).is_file()):
                 yield from self._value(part, depth + 1)
 
@@ -96,7 +109,7 @@ class _Walk:
         """A source file, and the files beside it that it imports, if only for a constant."""
         for source in self.file(path):
             yield source
-            for name in _imported_by(source):
+            for name in _imported_by(source) if self._takes_neighbours else ():
                 yield from self._with_neighbours(path.parent / f"{name.replace('.', '/')}.py")
 
     def file(self, name: str | Path) -> Iterator[bytes]:

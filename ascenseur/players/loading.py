@@ -14,17 +14,10 @@ from ..engine.player import is_player
 from ..errors import BadInput, shown
 from .bidders import Bidder
 from .external import ExternalBot, Program
+from .importing import blamed_on
 from .names import Bot, name_of
 from .pairing import paired
-from .registry import (
-    BIDDERS,
-    BOTS,
-    blamed_on,
-    find_target,
-    keyword_arguments,
-    parameters_of,
-    registered,
-)
+from .registry import BIDDERS, BOTS, find_target, keyword_arguments, parameters_of, registered
 from .specs import Spec, parse_spec
 
 Factory = Callable[[], Any]

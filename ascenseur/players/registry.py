@@ -1,23 +1,22 @@
 """Finding the class or function that a spec names, and binding its parameters."""
 
-import hashlib
 import importlib
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from functools import cache, reduce
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..errors import AscenseurError, BadInput, shown, unknown
-from ..storage.files import file_errors
+from ..errors import BadInput, shown, unknown
+from .importing import blamed_on, import_file
 from .specs import Spec, parameter_value
 
 BOTS, BIDDERS = "ascenseur.bots", "ascenseur.bidders"
+_KINDS = {"int": "a whole number", "float": "a number", "bool": "true or false"}
 _OTHER_FORMS = ("my_file.py:Name", "package.module:Name", "exec:COMMAND")
 
 
@@ -28,24 +27,13 @@ def registered(*groups: str) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in sorted(found, key=lambda entry: entry.name)}
 
 
-@contextmanager
-def blamed_on(what: str) -> Iterator[None]:
-    """Turn whatever users' code raises while it is loaded into one message."""
-    try:
-        yield
-    except AscenseurError as error:
-        raise BadInput(f"{what}: {error}") from error
-    except (Exception, SystemExit) as error:
-        raise BadInput(f"{what}: {type(error).__name__}: {error}") from error
-
-
 def find_target(spec: Spec, kind: str, known: Mapping[str, EntryPoint]) -> Any:
     if spec.kind == "registered":
         if spec.where not in known:
             raise unknown(kind, spec.where, [*known, *_OTHER_FORMS])
         with blamed_on(f"cannot load the {kind} {spec.where}"):
             return known[spec.where].load()
-    module = _import_file(Path(spec.where)) if spec.kind == "file" else _import_module(spec.where)
+    module = import_file(Path(spec.where)) if spec.kind == "file" else _import_module(spec.where)
     own = [
         name
         for name, value in vars(module).items()
@@ -82,8 +70,11 @@ def keyword_arguments(target: Callable[..., Any], given: Mapping[str, str]) -> d
     for key, text in given.items():
         if key not in declared and not takes_any:
             raise unknown(f"parameter of {getattr(target, '__name__', 'the bot')}:", key, declared)
-        is_text = key in declared and declared[key].annotation in (str, "str")
-        arguments[key] = text if is_text else parameter_value(text)
+        annotation = declared[key].annotation if key in declared else None
+        kind = annotation.__name__ if isinstance(annotation, type) else str(annotation)
+        arguments[key] = text if kind == "str" else parameter_value(text)
+        if kind in _KINDS and isinstance(arguments[key], str):
+            raise BadInput(f"the parameter {key} must be {_KINDS[kind]}, not {shown(text)}")
     return arguments
 
 
@@ -97,38 +88,3 @@ def _import_module(name: str) -> ModuleType:
         if getattr(error.__cause__, "name", None) != name:
             raise
         raise unknown("bot or module", name, [*registered(BOTS), *_OTHER_FORMS]) from None
-
-
-def _import_file(path: Path) -> ModuleType:
-    """Import a file under a name of its own, again whenever its contents change."""
-    with file_errors("read", path):
-        path = path.expanduser().resolve()
-        source = path.read_bytes()
-    name = "ascenseur_file_" + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
-    if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec is not None
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            with blamed_on(f"cannot load {shown(path.name)}"), _own_neighbours(path.parent):
-                exec(compile(source, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
-
-
-@contextmanager
-def _own_neighbours(folder: Path) -> Iterator[None]:
-    """Let a file import the files beside it, though another author's may have the same names."""
-    before = set(sys.modules)
-    sys.path.insert(0, str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))  # for imports made later, inside a method
-        for name in set(sys.modules) - before:
-            if getattr(sys.modules[name], "__file__", None) == str(folder / f"{name}.py"):
-                del sys.modules[name]

@@ -1,8 +1,6 @@
 """One bot in many seats at once."""
 
-from collections.abc import MutableSequence
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,24 +10,21 @@ from ..batch.unpacking import unpacked
 from ..batch.views import ViewBatch
 from ..engine.cards import Card
 from .loading import Factory, factory_of, new_player
+from .monitor import UNMONITORED, Monitor
 from .names import Bot, name_of
 
 
-class Monitor:
-    """Who is told what a bot is doing. This one lets every failure come straight out."""
+class Seats(Protocol):
+    """`BotSeats`, wherever the bot itself is."""
 
-    def __init__(self) -> None:
-        self.thinking: MutableSequence[int] = [0]  # the id of the seat whose move it is
+    learns: bool
+    answers_in_batches: bool
 
-    def starting_up(self) -> AbstractContextManager[object]:
-        return nullcontext()
+    def new_games(self) -> None: ...
 
-    def failed(self, row: int, error: BaseException) -> int:
-        """The move to make for a row whose bot raised or moved illegally."""
-        raise error
+    def act(self, views: ViewBatch, seat_ids: Ints | None = None) -> Ints: ...
 
-
-_UNMONITORED = Monitor()
+    def round_over(self, views: ViewBatch, seat_ids: Ints) -> None: ...
 
 
 class BotSeats:
@@ -43,6 +38,8 @@ class BotSeats:
         self._players: dict[int, Any] = {}
         first = new_player(factory, name)
         self.batch_player: BatchPlayer | None = first if plays_in_batches(first) else None
+        self.answers_in_batches = self.batch_player is not None
+        self.is_repeatable = getattr(first, "repeatable", True) is not False
         self.learns = self.batch_player is None and hasattr(first, "round_over")
 
     @classmethod
@@ -53,16 +50,16 @@ class BotSeats:
         self._players.clear()
 
     def act(
-        self, views: ViewBatch, seat_ids: Ints | None = None, monitor: Monitor = _UNMONITORED
+        self, views: ViewBatch, seat_ids: Ints | None = None, monitor: Monitor = UNMONITORED
     ) -> Ints:
         """A legal move for each row. Without `seat_ids`, one instance answers for all the rows."""
         if self.batch_player is not None:
             return legal_moves_of(self.batch_player, views)
         moves: list[int] = []
         players, thinking = self._players, monitor.thinking
-        seated = [0] * len(views) if seat_ids is None else seat_ids.tolist()
-        for view, seat_id in zip(unpacked(views), seated, strict=True):
-            thinking[0] = seat_id
+        shown_as = range(len(views)) if seat_ids is None else seat_ids.tolist()
+        seated = [0] * len(views) if seat_ids is None else shown_as
+        for view, seat_id, thinking[0] in zip(unpacked(views), seated, shown_as, strict=True):
             try:
                 player = players[seat_id] if seat_id in players else self._seat(seat_id, monitor)
                 if view.legal_bids:
@@ -78,7 +75,7 @@ class BotSeats:
             moves.append(move)
         return np.array(moves, np.int64)
 
-    def round_over(self, views: ViewBatch, seat_ids: Ints, monitor: Monitor = _UNMONITORED) -> None:
+    def round_over(self, views: ViewBatch, seat_ids: Ints, monitor: Monitor = UNMONITORED) -> None:
         for row, (view, seat_id) in enumerate(zip(unpacked(views), seat_ids.tolist(), strict=True)):
             monitor.thinking[0] = seat_id
             try:

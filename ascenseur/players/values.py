@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..batch.player import as_batch_player
+from ..batch.player import BatchPlayer, as_batch_player
 from ..batch.views import ViewBatch
 from ..engine import seeds
 from ..engine.view import View
@@ -37,11 +37,24 @@ def evaluate_moves(
     All the moves are played out on the same sampled deals. With `inference`, these lean towards
     the deals in which `rollout` would have made the opponents' bids.
     """
+    player = as_batch_player(load_bot(rollout))
+    return move_values(view, samples, player, seed, objective=objective, inference=inference)
+
+
+def move_values(
+    view: View,
+    samples: int,
+    player: BatchPlayer,
+    seed: int,
+    *,
+    objective: str = "points",
+    inference: bool = True,
+) -> dict[int, MoveValue]:
+    """`evaluate_moves`, with a rollout bot that is already loaded."""
     view = checked_view(view)
     legal = view.legal_bids or view.legal_cards
     if not legal:
         raise BadInput(f"seat {view.seat} has no move to make in this view")
-    player = as_batch_player(load_bot(rollout))
     search = Search(
         rollout=player,
         samples=samples,

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from ..batch import layout as at
 from ..batch.bits import Ints, bit_matrix, byte, lowest_bit
-from ..batch.jit import kernel
+from ..batch.jit import helper, kernel
 from ..batch.kernels import list_plays
 from ..batch.layout import is_bidding, spot_at
 from ..batch.rules import KernelRules, has_hook, left_of
-from ..batch.views import ViewBatch
+from ..batch.views import Bytes, ViewBatch
 from ..engine.cards import FULL_DECK
 from ..engine.rules import MAX_ROUNDS, Rules
 from ..engine.scoring import MAX_HAND, MAX_POINTS
@@ -60,9 +60,6 @@ _WIDTHS = {
     },
 }
 
-# Where the fields that every version has begin.
-_Starts = namedtuple("_Starts", _WIDTHS[1])  # type: ignore[misc]
-
 
 @attrs.frozen
 class Encoding:
@@ -80,10 +77,6 @@ class Encoding:
     @cached_property
     def size(self) -> int:
         return sum(_WIDTHS[self.version].values())
-
-    @cached_property
-    def _starts(self) -> Any:
-        return _Starts(*(self.fields[name].start for name in _WIDTHS[1]))
 
 
 _ENCODINGS = {
@@ -112,7 +105,8 @@ def encode(views: ViewBatch | View, version: int | None = None) -> NDArray[Any]:
     width = int(views.moves_made.max(initial=players)) - players
     plays = list_plays(views.words, views.kernel_rules, width)
     observations: NDArray[Any] = np.zeros((len(views), encoding.size), encoding.dtype)
-    _encode(views.words, plays, views.kernel_rules, encoding._starts, observations)
+    fill = _encode_version_1 if encoding.version == 1 else _encode_version_2
+    fill(views.words, plays, views.kernel_rules, observations)
     if encoding.version == 2:
         for name, values in _game_around(views).items():
             observations[:, encoding.fields[name]] = values
@@ -143,7 +137,24 @@ def _points_by_hand_size(rules: Rules) -> NDArray[np.int32]:
     return points.reshape(_SIDE, -1)
 
 
+# Where the fields that both versions have begin. As constants they make the kernels a fifth faster.
+_Starts = namedtuple("_Starts", _WIDTHS[1])  # type: ignore[misc]
+_STARTS_1, _STARTS_2 = (
+    _Starts(*(each.fields[name].start for name in _WIDTHS[1])) for each in _ENCODINGS.values()
+)
+
+
 @kernel
+def _encode_version_1(words: Ints, plays: Bytes, rules: KernelRules, out: NDArray[Any]) -> None:
+    _encode(words, plays, rules, _STARTS_1, out)
+
+
+@kernel
+def _encode_version_2(words: Ints, plays: Bytes, rules: KernelRules, out: NDArray[Any]) -> None:
+    _encode(words, plays, rules, _STARTS_2, out)
+
+
+@helper
 def _encode(
     words: Ints, plays: NDArray[np.int8], rules: KernelRules, starts: Any, out: NDArray[Any]
 ) -> None:
@@ -160,7 +171,7 @@ def _encode(
             out[row, starts.turned + turned] = 1
         played, trick, place = spot.step - players, 1, 0
         for index in range(played):
-            seat, card = plays[row, index, 0], plays[row, index, 1]
+            seat, card = int(plays[row, index, 0]), int(plays[row, index, 1])
             out[row, starts.trick + card] = index >= played - spot.trick_size
             out[row, starts.played_by + card] = 1 + left_of(seat, own_turn, players)
             out[row, starts.played_in + card] = trick

@@ -38,6 +38,8 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
 
 
 class OpenSpielBot:
+    repeatable = False  # OpenSpiel resamples hidden cards with a generator that no seed reaches
+
     def __init__(self, make: MakeBot) -> None:
         self._make = make
 

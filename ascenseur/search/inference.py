@@ -12,6 +12,7 @@ from ..batch.jit import kernel
 from ..batch.kernels import WAIT
 from ..batch.player import BatchPlayer, legal_moves_of
 from ..batch.rounds import RoundBatch
+from ..batch.rules import bidding_places
 from ..batch.views import ViewBatch, moves_in
 from .sampling import sample_hands
 
@@ -64,11 +65,12 @@ class Inference:
         replay = RoundBatch.start(views.rules, setups, dealt, round_keys, views.totals[source])
         judged = views.moves_made if self.from_cards else np.minimum(views.moves_made, players)
         history, viewer = moves_in(views.words, players).astype(np.int64), views.seat[source]
+        # By seat, as a rollout may have made sealed bids in another order.
+        order = bidding_places(views.rules).argsort()[views.dealer][:, : history.shape[1]]
+        history[:, :players] = np.take_along_axis(views.bids, order, axis=1)
         weights = np.ones((players, rows * pool))
         for step in range(judged.max(initial=0)):
             moves = np.where(step < judged, history[:, step], WAIT).repeat(pool)
-            if step < players:  # by seat, as a rollout may have made sealed bids in another order
-                moves = np.where(moves == WAIT, WAIT, views.bids[source, replay.to_act])
             had_choice = replay.legal & (replay.legal - 1) != 0
             telling = np.flatnonzero((moves != WAIT) & (replay.to_act != viewer) & had_choice)
             if len(telling):

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -84,10 +85,16 @@ def read_json(path: PathLike, limit: int) -> Any:
         raise BadInput(f"{path} is cut off or is not JSON: {error}") from error
 
 
+def is_stream(path: PathLike) -> bool:
+    """Whether it is a pipe or a device, or stands for one, as `/dev/stdout` does for a file too."""
+    is_descriptor = re.match(r"/dev/(std|fd/)|/proc/\w+/fd/", Path(path).as_posix())
+    return bool(is_descriptor) or (Path(path).exists() and not Path(path).is_file())
+
+
 @contextmanager
 def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
     """A file to write, in `scratch` or beside `path`, that becomes `path` only once it is whole."""
-    if Path(path).exists() and not Path(path).is_file():
+    if is_stream(path):
         with file_errors("write", path):
             yield Path(path)  # a pipe or a device is written to, not replaced
         return
@@ -95,9 +102,13 @@ def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
     partial = (scratch or target.parent) / f".{target.name}.{secrets.token_hex(4)}.partial"
     with file_errors("write", path):
         try:
+            if target.exists():  # so that what is private never shows, even half written
+                partial.touch(target.stat().st_mode & 0o777 | 0o600)
             yield partial
             with partial.open("rb+") as file:
                 os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, partial)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

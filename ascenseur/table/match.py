@@ -2,42 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..batch.player import plays_in_batches
+import numpy as np
+
+from ..batch.views import ViewBatch
 from ..engine.game import Game
-from ..engine.player import legal_move_of
 from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.seeds import checked_seed
 from ..engine.view import View
 from ..errors import AscenseurError, BadInput
 from ..players.game import move_among, play_on
-from ..players.loading import load_bot
 from ..players.names import by_name
+from ..players.seats import Seats
 from ..players.values import MoveValue, evaluate_moves
 from ..storage.records import write_records
+from ..workers.hosting import BotFailed, Host
+from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
 from . import saves
 from .saved_game import SavedGame
 
 DEFAULT_BOT = "expert"
 _HINT_SAMPLES = 1_000
+_ONLY_SEAT = np.zeros(1, np.int64)
 
 
 class Match:
-    """After `open` and after each `move`, it is the person's turn or the game is over."""
+    """After `open` and after each `move`, it is the person's turn or the game is over.
 
-    def __init__(self, saved: SavedGame, path: Path) -> None:
+    Users' bots play in a worker, which `close` ends.
+    """
+
+    def __init__(self, saved: SavedGame, path: Path, host: Host) -> None:
         """Loads the bots, and changes nothing on disk."""
         self.path, self.seat, self._saved = path, saved.seat, saved
+        self._host = host
         names = list(by_name(saved.bots))
         names.insert(saved.seat, "You")
         self.game = Game(saved.rules, saved.seed, names)
         others = [seat for seat in range(saved.rules.players) if seat != saved.seat]
         self._bots = {
-            seat: _Opponent(names[seat], spec)
+            seat: _Opponent(host.seats(spec, names[seat]))
             for seat, spec in zip(others, saved.bots, strict=True)
         }
         self.earlier_game: Path | None = None  # where a game that this one replaced is kept
@@ -52,6 +61,7 @@ class Match:
         seed: int | None = None,
         *,
         new: bool = False,
+        move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     ) -> Match:
         """Resume the game at `path`, which must agree with whatever is given, or start one there.
 
@@ -59,12 +69,18 @@ class Match:
         """
         is_resumed = path.exists() and not new
         settings = list(bots), dict(rules or {}), seat, seed
-        match = cls(_resumed(path, *settings) if is_resumed else _new_game(*settings), path)
-        if path.exists() and not is_resumed:
-            match.earlier_game = saves.set_aside(path)
-        match._saved.save(path)
-        match._catch_up()
+        saved = _resumed(path, *settings) if is_resumed else _new_game(*settings)
+        with ExitStack() as on_failure:
+            match = cls(saved, path, on_failure.enter_context(Host(move_timeout)))
+            if path.exists() and not is_resumed:
+                match.earlier_game = saves.set_aside(path)
+            saved.save(path)
+            match._catch_up()
+            on_failure.pop_all()
         return match
+
+    def close(self) -> None:
+        self._host.close()
 
     @property
     def view(self) -> View:
@@ -109,30 +125,38 @@ class Match:
 
 
 class _Opponent:
-    """A bot whose failure is named."""
+    """A bot in one seat, whose failure says that nothing is lost."""
 
-    def __init__(self, name: str, spec: str) -> None:
-        self._name, self._player = name, load_bot(spec)
+    def __init__(self, seats: Seats) -> None:
+        self._seats = seats
 
     def bid(self, view: View) -> int:
-        try:
-            return legal_move_of(self._player, view)
-        except Exception as error:
-            raise AscenseurError(
-                f"{self._name} failed ({type(error).__name__}: {error}). The game is "
-                "saved: mend the bot, and the same command resumes it"
-            ) from error
+        with _nothing_lost():
+            return int(self._seats.act(ViewBatch.from_views([view]), _ONLY_SEAT)[0])
 
     play = bid
 
     def remind(self, view: View) -> None:
         """Show a bot that may have a memory what it saw before the game was resumed."""
-        if not plays_in_batches(self._player):
+        if not self._seats.answers_in_batches:
             self.bid(view)
 
     def round_over(self, view: View) -> None:
-        if hasattr(self._player, "round_over"):
-            self._player.round_over(view)
+        if self._seats.learns:
+            with _nothing_lost():
+                self._seats.round_over(ViewBatch.from_views([view]), _ONLY_SEAT)
+
+
+@contextmanager
+def _nothing_lost() -> Iterator[None]:
+    """The position is left out, since it shows the bot's hand."""
+    try:
+        yield
+    except BotFailed as failed:
+        raise AscenseurError(
+            f"{failed.name} failed ({failed.reason}). The game is saved: mend the bot, and the "
+            "same command resumes it"
+        ) from failed
 
 
 def _new_game(

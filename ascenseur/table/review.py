@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
+from ..batch.player import BatchPlayer
 from ..engine.cards import Card
 from ..engine.game import GameRecord
 from ..players.names import Bot
-from ..players.values import evaluate_moves, rollout_of
+from ..players.values import move_values
 from ..reporting.tables import Table
+from ..workers.hosting import Host
 
 WORST = 10
 
@@ -28,14 +30,25 @@ def move_text(move: int) -> str:
 
 
 def review(
-    record: GameRecord, bot: Bot, samples: int, progress: Callable[[int, int], object]
+    record: GameRecord,
+    bot: Bot,
+    samples: int,
+    progress: Callable[[int, int], object],
+    move_timeout: float | None = None,
 ) -> list[Mark]:
     """A mark for each decision that offered a choice.
 
     The best move is chosen on one set of deals and valued on another, so that luck in the samples
     does not pass for a mistake.
     """
-    rollout, marks = rollout_of(bot), []
+    with Host(move_timeout) as host:
+        return _marks(record, host.rollout(bot), samples, progress)
+
+
+def _marks(
+    record: GameRecord, rollout: BatchPlayer, samples: int, progress: Callable[[int, int], object]
+) -> list[Mark]:
+    marks = []
     for finished in record.rounds:
         position = finished.start
         for index, move in enumerate(finished.moves):
@@ -43,10 +56,10 @@ def review(
             position = position.after([move])
             if len(view.legal_bids or view.legal_cards) == 1:
                 continue
-            values = evaluate_moves(view, samples, rollout, seed=0)
+            values = move_values(view, samples, rollout, seed=0)
             best, lost = max(values, key=lambda each: (values[each].points, each == move)), 0.0
             if best != move:
-                values = evaluate_moves(view, samples, rollout, seed=1)
+                values = move_values(view, samples, rollout, seed=1)
                 lost = max(values[best].points - values[move].points, 0.0)
             marks.append(
                 Mark(

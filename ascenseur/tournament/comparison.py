@@ -12,15 +12,16 @@ from ..engine.seeds import checked_seed
 from ..errors import BadInput, number_between, whole_number
 from ..players.names import Bot, by_name
 from ..reporting.tables import Table, Tabular
-from ..stats import BURN_IN, Estimate, SequentialTest
+from ..stats import BURN_IN, SequentialTest
 from .contest import Contest
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
 from .faults import STRIKES, BotFault, FaultLog, Warner
 from .games import GameBatch
+from .result import UNREPEATABLE
 from .run import MAX_GAMES
 from .seating import Substitution
-from .tally import Tally
+from .tally import Tally, score_range
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -58,7 +59,7 @@ class Comparison(Tabular):
                 title=f"{self.games:,} games against {field}: {self.rules}; seed {self.seed}",
                 headings=["A", "B", "A − B, a game", f"{level} interval", "Verdict"],
                 rows=[[self.a, self.b, f"{self.difference:+.2f}", interval, self.verdict]],
-                notes=[sentence, *_fault_notes(self.faults)],
+                notes=[sentence, *_notes(self.faults, self.repeatable)],
                 text_columns=2,
             )
         ]
@@ -88,7 +89,7 @@ class Edge(Tabular):
                 rows=[
                     [self.a, self.b, f"{self.mean:+.2f}", f"{self.low:+.2f} to {self.high:+.2f}"]
                 ],
-                notes=_fault_notes(self.faults),
+                notes=_notes(self.faults, self.repeatable),
                 text_columns=2,
             )
         ]
@@ -121,7 +122,7 @@ def compare(
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
     blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // contest.games_a_block)
-    test, log = SequentialTest(margin, alpha), FaultLog()
+    test, log = SequentialTest(margin, alpha, score_range(contest.rules)), FaultLog()
     names = [entrant.name for entrant in contest.entrants]
     with closing(_play(contest, blocks, workers, scheduler)) as parts:
         for batch in parts:
@@ -146,7 +147,7 @@ def compare(
                 high=test.estimate.high,
                 games=test.count * contest.games_a_block,
                 faults=dict(log.counts),
-                repeatable=log.is_repeatable,
+                repeatable=log.is_repeatable and batch.is_repeatable,
             )
             if progress:
                 progress(result)
@@ -177,18 +178,21 @@ def edge(
             tally.add(batch)
             if progress:
                 progress(batch.games.stop, blocks * contest.games_a_block)
-    (_, total, squares), rounds = tally.gap_sums(0, 1), len(contest.rules.hand_sizes)
+    a_game, rounds = (
+        tally.differences(0, 1, are_copies=a is b or (isinstance(a, str) and a == b)).estimate,
+        len(contest.rules.hand_sizes),
+    )
     names = [entrant.name for entrant in contest.entrants]
     return Edge(
         a=names[0],
         b=names[1],
         rules=contest.rules,
         seed=contest.seed,
-        **attrs.asdict(Estimate.from_sums(blocks, total / rounds, squares / rounds**2)),
+        **{name: points / rounds for name, points in attrs.asdict(a_game).items()},
         games=blocks * contest.games_a_block,
         seconds_a_move={name: tally.seconds_a_move(index) for index, name in enumerate(names)},
         faults=dict(tally.faults.counts),
-        repeatable=tally.faults.is_repeatable,
+        repeatable=tally.is_repeatable,
     )
 
 
@@ -224,5 +228,6 @@ def _play(
         ) from withdrawn
 
 
-def _fault_notes(faults: dict[str, int]) -> list[str]:
-    return [f"{name} had {count:,} faults." for name, count in faults.items()]
+def _notes(faults: dict[str, int], is_repeatable: bool) -> list[str]:
+    notes = [f"{name} had {count:,} faults." for name, count in faults.items()]
+    return notes if is_repeatable else [*notes, UNREPEATABLE]

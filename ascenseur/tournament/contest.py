@@ -20,6 +20,7 @@ class Contest:
     seating: Seating
     move_timeout: float | None = None
     on_fault: str = "forfeit"
+    is_stored: bool = False
 
     def __attrs_post_init__(self) -> None:
         checked_timeout(self.move_timeout)

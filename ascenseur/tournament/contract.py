@@ -17,8 +17,9 @@ from ..errors import AscenseurError
 from ..players.loading import load_bot
 from ..players.names import Bot
 from ..players.positions import position_code
-from ..players.seats import BotSeats
 from ..reporting.tables import duration
+from ..workers.hosting import Host
+from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
 from .faults import BotFault
 from .result import TournamentResult
 from .run import run_tournament
@@ -85,8 +86,9 @@ def check_bot(
     yield Check(
         "fast enough", True, f"{duration(seconds)} a move, and none over {move_timeout:g} s"
     )
-    if (player := BotSeats.of(bot).batch_player) is not None:
-        yield _rows_stand_alone(player, games[0] if settings else Rules(peak=4))
+    with Host(max(move_timeout, DEFAULT_MOVE_TIMEOUT)) as host:
+        if (player := host.seats(bot)).answers_in_batches:
+            yield _rows_stand_alone(player, games[0] if settings else Rules(peak=4))
 
 
 def _same_games(first: TournamentResult, second: TournamentResult) -> Check:

@@ -4,12 +4,15 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import Any
 
+from ..players.files_used import FilesUsed
 from ..workers.backends import InProcess, open_backend
 from ..workers.jobs import Timed
 from .contest import Contest
 from .faults import STRIKES, FaultReport, Warner
 from .games import GameBatch, move_spans
-from .referee import Order, Refereeing, StruckOut
+from .identity import merged
+from .referee import Order, StruckOut
+from .refereeing import Refereeing
 
 # Large orders spread the cost of each step over many rows, and small ones keep the progress bar,
 # the stored run and Ctrl-C prompt. No result depends on the sizes.
@@ -65,6 +68,7 @@ def play_blocks(
     )
     smallest = _blocks_in(_FIRST_GAMES, contest)
     size, start = smallest, blocks.start
+    sources: dict[str, FilesUsed] = {}
     pending: deque[Callable[[], Timed]] = deque()
     try:
         while pending or start < blocks.stop:
@@ -80,6 +84,7 @@ def play_blocks(
             except StruckOut as struck_out:
                 strikes.add(struck_out.faults)
                 raise
+            _check_same_code(sources, batch)
             for report in batch.faults:
                 warn(report)
             strikes.add(batch.faults)
@@ -87,6 +92,13 @@ def play_blocks(
             yield batch
     finally:
         backend.close()
+
+
+def _check_same_code(sources: dict[str, FilesUsed], batch: GameBatch) -> None:
+    """Each worker loads the bots for itself, perhaps after an edit."""
+    for bot, used in batch.files.items():
+        code = {name: digest for name, digest in used.items() if name.endswith(".py")}
+        sources[bot] = merged(bot, sources.get(bot, {}), code)
 
 
 def _play_while_short(

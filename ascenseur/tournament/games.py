@@ -14,6 +14,7 @@ from ..batch.rules import points_of
 from ..batch.views import Bytes
 from ..engine.game import Game, GameRecord
 from ..engine.rules import Rules
+from ..players.files_used import FilesUsed
 from .faults import FaultReport
 
 
@@ -35,6 +36,8 @@ class GameBatch:
     forfeits: np.ndarray  # bool[round, game, seat]
     faults: list[FaultReport] = attrs.Factory(list)
     seconds: Floats  # [entrant]: thinking time
+    is_repeatable: bool = True  # false if a bot says that it is not
+    files: dict[str, FilesUsed] = attrs.Factory(dict)  # by bot: those that it had used by then
 
     @classmethod
     def blank(
@@ -76,20 +79,26 @@ class GameBatch:
         return range(self.blocks.start * self.games_a_block, self.blocks.stop * self.games_a_block)
 
     def before(self, block: int) -> GameBatch:
-        """Only the blocks before `block`."""
-        if block >= self.blocks.stop:
+        return self._only(range(self.blocks.start, min(block, self.blocks.stop)))
+
+    def since(self, block: int) -> GameBatch:
+        return self._only(range(max(block, self.blocks.start), self.blocks.stop))
+
+    def _only(self, blocks: range) -> GameBatch:
+        if len(blocks) == len(self.blocks):
             return self
-        games = (block - self.blocks.start) * self.games_a_block
+        games = range(blocks.start * self.games_a_block, blocks.stop * self.games_a_block)
+        rows = slice(games.start - self.games.start, games.stop - self.games.start)
         return attrs.evolve(
             self,
-            blocks=range(self.blocks.start, block),
-            lineups=self.lineups[:games],
-            moves=self.moves[:games],
-            bids=self.bids[:, :games].copy(),
-            tricks=self.tricks[:, :games].copy(),
-            forfeits=self.forfeits[:, :games].copy(),
-            faults=[report for report in self.faults if report.game < self.games.start + games],
-            seconds=self.seconds * games / len(self.games),
+            blocks=blocks,
+            lineups=self.lineups[rows],
+            moves=self.moves[rows],
+            bids=self.bids[:, rows].copy(),
+            tricks=self.tricks[:, rows].copy(),
+            forfeits=self.forfeits[:, rows].copy(),
+            faults=[report for report in self.faults if report.game in games],
+            seconds=self.seconds * len(games) / len(self.games),
         )
 
     def points(self, round_index: int | slice = slice(None)) -> Ints:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -14,18 +15,26 @@ from ..batch.player import legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
-from ..errors import AscenseurError, BadInput
+from ..errors import AscenseurError
+from ..players.files_used import FilesUsed, recording
 from ..players.loading import is_built_in
-from ..players.seats import BotSeats, Monitor
-from ..workers.heartbeat import FIRST_MOVE, IDLE, MOVE, STARTING_UP, WHOLE_BATCH, Heartbeat
-from ..workers.jobs import Notify, WorkerLost
+from ..players.seats import BotSeats
+from ..workers.heartbeat import (
+    FIRST_MOVE,
+    IDLE,
+    MOVE,
+    STARTING_UP,
+    Heartbeat,
+    HeartbeatMonitor,
+)
 from .contest import Contest
 from .entrants import Entrant
 from .faults import REPORTS_KEPT, STRIKES, BotFault, FaultReport, Hung, fault_of, with_evidence
 from .games import GameBatch, move_spans
+from .identity import named_from
 
 Call = tuple[int, int, int]  # entrant, round, move
-_CALLS_A_ROUND = at.MAX_MOVES + 1
+CALLS_A_ROUND = at.MAX_MOVES + 1
 
 
 @attrs.frozen
@@ -45,49 +54,27 @@ class StruckOut(AscenseurError):
         self.faults = faults
 
 
-@attrs.frozen
-class Refereeing:
-    """The job of playing a contest's blocks."""
-
-    contest: Contest
-
-    @property
-    def move_timeout(self) -> float | None:
-        return self.contest.move_timeout
-
-    def start(self, heartbeat: Heartbeat, notify: Notify) -> Callable[[Order], GameBatch]:
-        return Referee(self.contest, notify, heartbeat).play
-
-    def after_loss(self, order: Order, lost: WorkerLost) -> Order:
-        """Play the blocks again, without the call that lost the worker."""
-        reading = lost.reading
-        if reading.seat_id != WHOLE_BATCH:
-            call = reading.bot, *divmod(reading.call, _CALLS_A_ROUND)
-            order.hung.setdefault(call, {})[reading.seat_id] = lost.kind, lost.message
-        elif reading.activity == STARTING_UP:
-            name = self.contest.entrants[reading.bot].name
-            raise BadInput(f"cannot create the bot {name}: {lost.message}")
-        else:
-            order.row_by_row.add(reading.bot)
-        return order
-
-
-class Referee(Monitor):
+class Referee(HeartbeatMonitor):
     def __init__(
-        self, contest: Contest, notify: Callable[[FaultReport], None], heartbeat: Heartbeat
+        self,
+        contest: Contest,
+        notify: Callable[[FaultReport], None],
+        heartbeat: Heartbeat,
+        root: Path | None,
     ) -> None:
         self._contest, self._notify = contest, notify
-        self._heartbeat = heartbeat
-        self.thinking = self._heartbeat.cells
+        super().__init__(heartbeat)
         self._warm: set[tuple[int, bool]] = set()  # (entrant, is bidding): called before
         self._bots: dict[int, BotSeats] = {}
+        self._root, self._used = root, {index: FilesUsed() for index in contest.seating.entrants}
         for index in contest.seating.entrants:
             self._heartbeat.calling(STARTING_UP, index)
-            self._bots[index] = BotSeats(
-                contest.entrants[index].factory(), contest.entrants[index].name
-            )
+            entrant = contest.entrants[index]
+            with self._recording(index):
+                self._bots[index] = BotSeats(entrant.factory(), entrant.name)
         self._heartbeat.rest()
         self._speakers = _speakers_for(contest.entrants)
+        self._built_in = {n for n, each in enumerate(contest.entrants) if is_built_in(each.bot)}
 
     def play(self, order: Order) -> GameBatch:
         contest, blocks = self._contest, order.blocks
@@ -112,7 +99,16 @@ class Referee(Monitor):
         seats = np.bincount(lineups.ravel(), minlength=len(contest.entrants))
         spoken_for = np.bincount(self._speakers, seats)[self._speakers]
         batch.seconds = batch.seconds[self._speakers] * seats / np.maximum(spoken_for, 1)
+        batch.is_repeatable = all(bot.is_repeatable for bot in self._bots.values())
+        for index, used in self._used.items():
+            entrant = contest.entrants[index]
+            batch.files[entrant.name] = named_from(entrant.home, used, self._root)
         return batch
+
+    def _recording(self, entrant: int) -> AbstractContextManager[None]:
+        """In the caller's process a bot is loaded once, so only a stored run can blend two."""
+        is_needed = self._heartbeat.is_watched or self._contest.is_stored
+        return recording(self._used[entrant]) if is_needed else nullcontext()
 
     def _gather_moves(self, rounds: RoundBatch, round_index: int, move: int) -> Ints:
         if len(self._everyone) == 1:
@@ -127,6 +123,12 @@ class Referee(Monitor):
         return moves
 
     def _ask(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
+        if call[0] in self._built_in:
+            return self._timed(call, views, rows)
+        with self._recording(call[0]):
+            return self._timed(call, views, rows)
+
+    def _timed(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
         entrant, bot, heartbeat = call[0], self._bots[call[0]], self._heartbeat
         phase = entrant, call[2] < views.rules.players
         activity = MOVE if phase in self._warm else FIRST_MOVE
@@ -163,7 +165,8 @@ class Referee(Monitor):
                 rows, seats = np.nonzero(self._played.lineups == entrant)
                 call = entrant, round_index, rounds.most_moves
                 self._begin(call, MOVE, rounds.final_views(rows, seats), rows)
-                bot.round_over(self._views, self._seat_ids, self)
+                with self._recording(entrant):
+                    bot.round_over(self._views, self._seat_ids, self)
                 self._heartbeat.rest()
 
     def _begin(self, call: Call, activity: int, views: ViewBatch, rows: Ints) -> slice | Ints:
@@ -183,9 +186,6 @@ class Referee(Monitor):
             self._views, self._rows, self._seat_ids = views[left], rows[left], self._seat_ids[left]
         self._heartbeat.calling(activity, *_numbered(call))
         return left
-
-    def starting_up(self) -> AbstractContextManager[object]:
-        return self._heartbeat.uncharged(STARTING_UP)
 
     def failed(self, row: int, error: BaseException) -> int:
         self._let_interrupt_out(error)
@@ -216,7 +216,7 @@ class Referee(Monitor):
 
 def _numbered(call: Call) -> tuple[int, int]:
     """The bot and the call, as a heartbeat shows them."""
-    return call[0], call[1] * _CALLS_A_ROUND + call[2]
+    return call[0], call[1] * CALLS_A_ROUND + call[2]
 
 
 def _speakers_for(entrants: tuple[Entrant, ...]) -> Ints:

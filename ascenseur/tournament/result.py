@@ -15,6 +15,8 @@ from .faults import STRIKES
 from .games import GameBatch
 from .standings import Difference, Standing
 
+UNREPEATABLE = "A bot hung, died or has chances of its own, so this run may not repeat exactly."
+
 
 class Games(Protocol):
     """Where a tournament's games are kept."""
@@ -30,7 +32,7 @@ class TournamentResult(Tabular):
     games: int
     blocks: int
     digest: str
-    repeatable: bool  # false if any bot hung or died
+    repeatable: bool  # false if any bot hung or died, or says that it does not repeat
     standings: tuple[Standing, ...]
     differences: tuple[Difference, ...]
     names: tuple[str, ...]  # as entered
@@ -64,7 +66,7 @@ def standings_table(result: TournamentResult) -> Table:
         if each.withdrawn
     ]
     if not result.repeatable:
-        notes.append("A bot hung or died, so this run may not repeat exactly.")
+        notes.append(UNREPEATABLE)
     return Table(
         title=f"{result.games:,} games: {result.rules}; seed {result.seed}",
         headings=["#", "Bot", "Score", "95% interval", "Wins", "Bids made", "A move", "Faults"],

@@ -23,9 +23,10 @@ from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
 from .faults import FaultLog, FaultWarning, Warner
 from .games import GameBatch
+from .identity import BotEntry, examined
 from .result import Games, TournamentResult
 from .standings import Standing, differences, ranked
-from .store.manifest import NAME, BotEntry, Manifest, Withdrawal
+from .store.manifest import NAME, Manifest, Withdrawal
 from .store.temporary import TemporaryGames
 from .tally import Tally
 
@@ -61,11 +62,16 @@ def run_tournament(
     if not 2 <= len(named) <= MAX_ENTRANTS:
         raise BadInput(f"a tournament needs from 2 to {MAX_ENTRANTS} bots, not {len(named)}")
     rules, games = rules_or_classic(rules), whole_number("games", games, 1, MAX_GAMES)
-    if seed is None and out is not None and Path(out, NAME).exists():
-        seed = Manifest.read(Path(out)).seed
-    entrants, seed = entrants_of(named), checked_seed(seed)
-    bot_entries = [BotEntry.of(entrant) for entrant in entrants]
-    manifest = Manifest(rules=rules, seed=seed, bots=bot_entries, move_timeout=move_timeout)
+    stored = Manifest.read(Path(out)) if out is not None and Path(out, NAME).exists() else None
+    entrants, seed = (
+        entrants_of(named),
+        checked_seed(stored.seed if stored and seed is None else seed),
+    )
+    entries = [BotEntry(each.name, each.spec, {}, "") for each in entrants]
+    if out is not None:
+        is_first_release = stored is not None and any(bot.files is None for bot in stored.bots)
+        entries = examined(entrants, in_worker=workers != 0, as_first_released=is_first_release)
+    manifest = Manifest(rules=rules, seed=seed, bots=entries, move_timeout=move_timeout)
     contest = Contest(
         rules=rules,
         seed=seed,
@@ -73,12 +79,13 @@ def run_tournament(
         seating=manifest.seating,
         move_timeout=move_timeout,
         on_fault=on_fault,
+        is_stored=out is not None,
     )
     store = None
     if out is not None:
         from .store.folder import Store
 
-        store = Store.for_run(Path(out).absolute(), manifest)
+        store = Store.for_run(Path(out).absolute(), manifest, [each.home for each in entrants])
         manifest = store.manifest
     run = _Run(contest, games, workers, scheduler, store, keep_games, progress or (lambda *_: None))
     with store.writing() if store else nullcontext():
@@ -106,7 +113,7 @@ def stored_record(folder: Path, game: int) -> GameRecord:
     for batch in islice(store.parts(whole_number("the game", game, 0) // games_a_block), 1):
         if game in batch.games:
             return batch.record(game, store.manifest.names)
-    games = sum(map(len, store.listing())) * games_a_block
+    games = sum(part.blocks.stop - part.first_new for part in store.listing()) * games_a_block
     raise BadInput(f"{folder} holds {games:,} games, numbered from 0, and no game {game}")
 
 
@@ -203,9 +210,9 @@ def _result(manifest: Manifest, tally: Tally, kept: Games | None) -> TournamentR
         games=tally.blocks * len(seating.replays),
         blocks=tally.blocks,
         digest=tally.digest,
-        repeatable=tally.faults.is_repeatable and not unranked,
+        repeatable=tally.is_repeatable and not unranked,
         standings=(*standings, *unranked),
-        differences=tuple(differences(tally, names, standings)),
+        differences=tuple(differences(tally, manifest.bots, standings)),
         names=names,
         kept=kept,
     )

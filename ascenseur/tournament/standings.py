@@ -8,8 +8,9 @@ from itertools import combinations
 
 import attrs
 
-from ..stats import Estimate, holm, p_value
+from ..stats import Estimate, holm
 from .faults import FaultReport
+from .identity import BotEntry
 from .tally import MADE, POINTS, Tally
 
 SIGNIFICANCE = 0.05
@@ -80,19 +81,24 @@ def ranked(tally: Tally, names: Sequence[str], seated: Sequence[int]) -> list[St
     return sorted(standings, key=lambda standing: -standing.mean_score)
 
 
-def differences(tally: Tally, names: Sequence[str], order: Sequence[Standing]) -> list[Difference]:
-    pairs = list(combinations((standing.name for standing in order), 2))
-    sums = [tally.gap_sums(names.index(first), names.index(second)) for first, second in pairs]
+def differences(
+    tally: Tally, bots: Sequence[BotEntry], order: Sequence[Standing]
+) -> list[Difference]:
+    number = {bot.name: index for index, bot in enumerate(bots)}
+    pairs = list(combinations((number[standing.name] for standing in order), 2))
+    gaps = [
+        tally.differences(one, other, bots[one].is_copy_of(bots[other])) for one, other in pairs
+    ]
     return [
         Difference(
-            first=first,
-            second=second,
-            **attrs.asdict(Estimate.from_sums(*gap)),
+            first=bots[first].name,
+            second=bots[second].name,
+            **attrs.asdict(gap.estimate),
             p_value=p,
             significant=p < SIGNIFICANCE,
         )
         for (first, second), gap, p in zip(
-            pairs, sums, holm([p_value(*gap) for gap in sums]), strict=True
+            pairs, gaps, holm([gap.p_value for gap in gaps]), strict=True
         )
     ]
 

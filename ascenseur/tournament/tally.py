@@ -9,7 +9,7 @@ from ..batch.jit import kernel
 from ..batch.rules import bidding_places
 from ..batch.views import Bytes
 from ..engine.rules import Rules
-from ..stats import Estimate
+from ..stats import Differences, Estimate
 from .faults import FaultLog
 from .games import GameBatch, move_spans
 
@@ -28,12 +28,15 @@ class Tally:
         self._place_groups = 1 + len(self.hand_sizes) + bidding_places(rules)[dealers]
         # [sum or sum of squares, entrant, group, POINTS or MADE]. The last group holds wins.
         self._sums = np.zeros((2, entrants, 2 + len(self.hand_sizes) + rules.players, 2))
-        self._gaps = np.zeros((2, entrants, entrants))  # the same for differences in score
+        self._gaps = np.zeros(
+            (3, entrants, entrants)
+        )  # the same for differences, and how many are not 0
         side = max(self.hand_sizes) + 1
         self.outcomes = np.zeros((entrants, side, side), np.int64)  # [entrant, bid, tricks]
         self.seats = np.zeros(entrants, np.int64)
         self.seconds = np.zeros(entrants)
         self.faults = FaultLog()
+        self._bots_repeat = True
         self._digest = hashlib.sha256()
         nothing = np.zeros((0, rules.players), np.int64)
         self._add(
@@ -45,6 +48,7 @@ class Tally:
         self.blocks += len(batch.blocks)
         self.seconds += batch.seconds
         self.faults.add(batch.faults)
+        self._bots_repeat &= batch.is_repeatable
         self._digest.update(batch.moves.data)
 
     def _add(self, batch: GameBatch, games_a_block: int) -> None:
@@ -53,6 +57,10 @@ class Tally:
         _add_blocks(
             batch.lineups, games_a_block, rounds, self._size_groups, self._place_groups, sums
         )
+
+    @property
+    def is_repeatable(self) -> bool:
+        return self._bots_repeat and self.faults.is_repeatable
 
     @property
     def digest(self) -> str:
@@ -81,9 +89,11 @@ class Tally:
             for position in range(1, self.rules.players + 1)
         }
 
-    def gap_sums(self, first: int, second: int) -> tuple[int, float, float]:
-        """The count, sum and sum of squares of the blocks' differences in score."""
-        return self.blocks, float(self._gaps[0, first, second]), float(self._gaps[1, first, second])
+    def differences(self, first: int, second: int, are_copies: bool = False) -> Differences:
+        """The blocks' differences in score. Copies of one bot can have none that is unmet."""
+        total, squares, nonzero = self._gaps[:, first, second].tolist()
+        largest = 0 if are_copies else score_range(self.rules)
+        return Differences(self.blocks, total, squares, int(nonzero), largest)
 
     def seconds_a_move(self, entrant: int) -> float:
         moves = int(self.seats[entrant]) * move_spans(self.rules)[-1].stop / self.rules.players
@@ -92,6 +102,11 @@ class Tally:
     def _estimate(self, entrant: int, group: int, figure: int, unit: float) -> Estimate:
         total, squares = self._sums[:, entrant, group, figure]
         return Estimate.from_sums(self.blocks, total / unit, squares / unit**2)
+
+
+def score_range(rules: Rules) -> int:
+    """The most by which two totals for a game can differ."""
+    return sum(map(rules.points_range, rules.hand_sizes))
 
 
 @kernel
@@ -149,4 +164,5 @@ def _add_blocks(
         for one in range(entrants):
             for other in range(entrants):
                 gaps[0, one, other] += scores[one] - scores[other]
+                gaps[2, one, other] += abs(scores[one] - scores[other]) > 1e-9
                 gaps[1, one, other] += (scores[one] - scores[other]) ** 2

@@ -7,7 +7,7 @@ from queue import LifoQueue
 from typing import Any, Protocol
 
 from ..errors import BadInput, whole_number
-from .cluster import Cluster
+from .cluster import Cluster, TravellingJob
 from .heartbeat import Heartbeat
 from .jobs import Job, Notify, Timed, timed
 from .supervisor import Supervisor
@@ -27,7 +27,7 @@ class Backend(Protocol):
 
 
 def open_backend(
-    job: Job, workers: int | None, scheduler: Any, notify: Notify, *, is_trusted: bool
+    job: TravellingJob, workers: int | None, scheduler: Any, notify: Notify, *, is_trusted: bool
 ) -> Backend:
     """A job that `is_trusted` needs no process to contain it, so one worker means none."""
     if scheduler is not None:

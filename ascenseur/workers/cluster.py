@@ -1,73 +1,129 @@
-"""Workers on a Dask cluster. Each task there runs the same supervisor as a run here."""
+"""A Dask cluster, from its client."""
 
+import logging
 import pickle
-import threading
+import time
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+import warnings
+from asyncio import CancelledError
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Protocol
 
-from ..errors import BadInput, import_extra
-from .jobs import Job, Timed, timed
-from .supervisor import Supervisor
+from ..errors import AscenseurError, BadInput, import_extra
+from .cluster_tasks import carry_out, end_run
+from .jobs import Job, Timed
+from .parcel import Parcel
+from .release import check_release, release_digest
+
+SECONDS_WITHOUT_WORKERS = 30.0
+
+
+class TravellingJob(Job, Protocol):
+    def files(self) -> list[Path]:
+        """The user's files that it needs."""
+
+    def relocated(self, parcel: Parcel, root: Path) -> Job:
+        """The job as it is where `parcel` has been unpacked in `root`."""
 
 
 class Cluster:
-    """Dask plays an order again elsewhere if it loses the worker that had it."""
+    """Dask carries an order out again elsewhere if it loses the worker that had it."""
 
-    def __init__(self, job: Job, scheduler: Any) -> None:
-        self._job, self._token = pickle.dumps(job), uuid.uuid4().hex
-        self._owns_client = isinstance(scheduler, str)
-        self._client = scheduler
-        if self._owns_client:
-            distributed = import_extra("distributed", "dask")
-            try:
-                self._client = distributed.Client(scheduler, timeout=10, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise BadInput(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-        elif not hasattr(scheduler, "nthreads"):
+    def __init__(self, job: TravellingJob, scheduler: Any) -> None:
+        self._token, self._owns_client = uuid.uuid4().hex, isinstance(scheduler, str)
+        if not self._owns_client and not hasattr(scheduler, "nthreads"):
             raise BadInput("scheduler must be the address of a Dask scheduler, or a Dask client")
+        self._client = _connect(scheduler) if self._owns_client else scheduler
         self._futures: set[Any] = set()
+        self._checked: set[str] = set()
+        self._last_had_workers = time.monotonic()
+        try:
+            if not self._threads():
+                warnings.warn("the Dask cluster has no workers yet; waiting for one", stacklevel=1)
+            shipment = pickle.dumps((job, Parcel.of(job.files())))
+            with _named_failures():
+                self._shipment = self._client.submit(bytes, shipment, pure=False)
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def slots(self) -> int:
-        return max(int(sum(self._client.nthreads().values())), 1)
+        return max(self._threads(), 1)
 
     def submit(self, order: Any) -> Callable[[], Timed]:
-        future = self._client.submit(_play_remotely, self._token, self._job, order, pure=False)
+        arguments = self._token, release_digest(), self._shipment, pickle.dumps(order)
+        with _named_failures():
+            future = self._client.submit(carry_out, *arguments, pure=False)
         self._futures.add(future)
 
         def result() -> Timed:
-            answer: Timed = future.result()
-            self._futures.discard(future)
-            return answer
+            while True:
+                with _named_failures(), suppress(TimeoutError):
+                    answer: Timed = pickle.loads(future.result(timeout=1))
+                    self._futures.discard(future)
+                    return answer
+                self._threads()
 
         return result
 
     def close(self) -> None:
         with suppress(Exception):  # the cluster itself may be what has gone
-            self._client.cancel(list(self._futures))
-            self._client.run(_close_remotely, self._token, on_error="ignore")
+            if self._client.status == "running":
+                self._client.cancel(list(self._futures))
+                self._client.run(end_run, self._token, on_error="ignore")
         if self._owns_client:
-            self._client.close()
+            with suppress(Exception):
+                self._client.close(timeout=5)
+
+    def _threads(self) -> int:
+        """How many it has. It must have had a worker lately, and all must be of this release."""
+
+        def release() -> str | None:  # sent as code, since another release may lack this module
+            try:
+                from .release import release_digest
+            except ImportError:
+                return None
+            return release_digest()
+
+        with _named_failures():
+            threads = self._client.nthreads()
+            if new := [address for address in threads if address not in self._checked]:
+                for address, found in self._client.run(
+                    release, workers=new, on_error="ignore"
+                ).items():
+                    check_release(found, release_digest(), address)
+                self._checked.update(new)
+        if threads:
+            self._last_had_workers = time.monotonic()
+        elif time.monotonic() - self._last_had_workers > SECONDS_WITHOUT_WORKERS:
+            raise BadInput(
+                f"the Dask cluster has had no workers for {SECONDS_WITHOUT_WORKERS:g} s; start some"
+            )
+        return int(sum(threads.values()))
 
 
-# On a Dask worker: for each run under way, a supervisor for each thread. None once it has ended.
-_REMOTE: dict[str, dict[int, Supervisor] | None] = {}
+def _connect(address: str) -> Any:
+    distributed = import_extra("distributed", "dask")
+    # Its failures are reported here in a line, so its own tracebacks of them are not wanted.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    try:
+        return distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BadInput(f"cannot reach a Dask scheduler at {address}: {error}") from error
 
 
-def _play_remotely(token: str, job: bytes, order: Any) -> Timed | None:
-    supervisors, thread = _REMOTE.setdefault(token, {}), threading.get_ident()
-    if supervisors is None:
-        return None
-    if thread not in supervisors:
-        supervisors[thread] = Supervisor(pickle.loads(job))
-    if _REMOTE[token] is None:  # it ended meanwhile, so nobody else will close this one
-        return None
-    return timed(supervisors[thread], order)
-
-
-def _close_remotely(token: str) -> None:
-    supervisors, _REMOTE[token] = _REMOTE.get(token), None
-    for supervisor in list((supervisors or {}).values()):
-        supervisor.close()
+@contextmanager
+def _named_failures() -> Iterator[None]:
+    try:
+        yield
+    except AscenseurError:
+        raise
+    except (Exception, CancelledError) as error:
+        raise AscenseurError(
+            f"the Dask scheduler was lost, or its cluster failed ({type(error).__name__}: "
+            f"{str(error)[:300]}). A stored run resumes with the same command"
+        ) from error

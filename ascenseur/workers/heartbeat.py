@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Iterator, MutableSequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 from numba.core import event
+
+from ..players.monitor import Monitor
 
 # What the worker is doing. While it is idle no bot is running, and no time limit applies.
 IDLE, MOVE, FIRST_MOVE, STARTING_UP = range(4)
@@ -74,3 +76,13 @@ class Heartbeat(event.Listener):  # type: ignore[misc]
             self._uncharged += self.clock() - self._compiling_since
         self.cells[SERIAL] += 1
         self.cells[COMPILATIONS] = max(self.cells[COMPILATIONS] - 1, 0)
+
+
+class HeartbeatMonitor(Monitor):
+    """Shows on a heartbeat whose move it is."""
+
+    def __init__(self, heartbeat: Heartbeat) -> None:
+        self._heartbeat, self.thinking = heartbeat, heartbeat.cells
+
+    def starting_up(self) -> AbstractContextManager[object]:
+        return self._heartbeat.uncharged(STARTING_UP)

@@ -8,9 +8,9 @@ from types import ModuleType
 import attrs
 import cloudpickle
 
+from ..players.importing import blamed_on
 from ..players.loading import Pairing, definition_of
 from ..players.names import Bot
-from ..players.registry import blamed_on
 
 
 @attrs.frozen

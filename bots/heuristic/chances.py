@@ -8,6 +8,7 @@ from ascenseur.botkit import (
     Spot,
     above,
     helper,
+    in_byte,
     lowest_bit,
     pick,
     popcount,
@@ -65,7 +66,7 @@ def _weigh_suit(
     is_trump, trumps, opponents = suit == spot.trump, suit_mask(spot.trump), spot.players - 1
     unseen, rivals = popcount(spot.unseen), popcount(spot.unseen & suit_mask(suit))
     ending, share_held = one_over(tricks), tricks * one_over(unseen)
-    shown_out = popcount(spot.voids >> suit & _EVERY_SEAT & ~(255 << 8 * spot.seat))
+    shown_out = popcount(spot.voids >> suit & _EVERY_SEAT & ~in_byte(-1, spot.seat))
     voids = shown_out + (opponents - shown_out) * misses(unseen, tricks, rivals)
     ruffers = voids * (1.0 - misses(unseen, tricks, popcount(spot.unseen & trumps)))
     ruffed = ruffers / (1.0 + ruffers)

@@ -6,15 +6,16 @@ table of the current weights on the same deals. The weights move towards the bet
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ascenseur import Rules, research
-from ascenseur.botkit import Floats
+from ascenseur.botkit import FULL_DECK, Floats
 
-from . import HeuristicBot
-from .weights import FITTED, FITTED_LONG, LONGEST_USUAL_HAND, NAMES
+from .bot import HeuristicBot
+from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, LONGEST_USUAL_HAND, NAMES
 
 NUDGE = 0.08
 TRIALS_A_STEP = 16
@@ -34,7 +35,12 @@ GUESS = {
 }  # fmt: skip
 
 
-def _bot(weights: Floats) -> HeuristicBot:
+def _bot(weights: Floats, adjust: str = "") -> HeuristicBot:
+    """With these weights, or else with this adjustment to the shipped ones."""
+    if adjust:
+        bot = HeuristicBot()
+        bot.adjustments[adjust] = weights
+        return bot
     return HeuristicBot(**dict(zip(NAMES, weights.tolist(), strict=True)))
 
 
@@ -60,29 +66,56 @@ def _long_round(rng: np.random.Generator) -> Rules:
     return Rules(players, schedule=[hand_size], trump="turned" if rng.random() < 0.75 else "none")
 
 
-def _trial(weights: Floats, rules: Rules, rounds: int, rng: np.random.Generator) -> Floats:
+def _adjusted_round(adjust: str, rng: np.random.Generator) -> Rules:
+    players = 2 if adjust == "two-seats" else int(rng.choice([3, 4, 4, 4, 5, 6]))
+    deck = int(rng.choice([24, 32, 32, 36])) if adjust == "short-deck" else FULL_DECK
+    usual = Rules(players, deck=deck)
+    most = max(usual.hand_sizes) if rng.random() < 0.8 else usual.largest_hand
+    return Rules(
+        players,
+        deck=deck,
+        schedule=[int(rng.integers(1, most + 1))],
+        trump="turned" if rng.random() < 0.75 else "none",
+        duty=adjust if adjust in ("trump", "beat") else "follow",
+    )
+
+
+def _trial(
+    weights: Floats, rules: Rules, rounds: int, rng: np.random.Generator, adjust: str
+) -> Floats:
     """One estimate of the margin's gradient."""
     players = rules.players
     seat, seed = int(rng.integers(players)), int(rng.integers(2**32, 2**62))
-    opponent = _bot(weights) if rng.random() < 0.9 else "random"  # so that it trusts no bid blindly
+    opponent = (
+        _bot(weights, adjust) if rng.random() < 0.9 else "random"
+    )  # so that it trusts no bid blindly
     field = {other: opponent for other in range(players) if other != seat}
     table = research.BatchEnv(rules, rounds, bots=field)
     # A weight that this table does not use would only drift.
     unused = ("notrump_",) if rules.turns_card(0) else ("plain_", "trump_")
     nudge = NUDGE * rng.standard_normal(len(weights)) * [not n.startswith(unused) for n in NAMES]
-    up, down = (_margin(_bot(weights + way * nudge), table, seat, seed) for way in (1, -1))
+    up, down = (_margin(_bot(weights + way * nudge, adjust), table, seat, seed) for way in (1, -1))
     return (up - down) * nudge
 
 
 def fit(
-    start: dict[str, float], steps: int, rounds: int, rate: float, seed: int, long: bool = False
+    start: dict[str, float],
+    steps: int,
+    rounds: int,
+    rate: float,
+    seed: int,
+    long: bool = False,
+    adjust: str = "",
 ) -> dict[str, float]:
     rng = np.random.default_rng(seed)
     weights = np.array([start.get(name, 0.0) for name in NAMES])
+    draw_round = (
+        partial(_adjusted_round, adjust) if adjust else _long_round if long else _usual_round
+    )
     momentum, power = np.zeros_like(weights), 0.0
     for step in range(steps):
-        tables = [(_long_round if long else _usual_round)(rng) for _ in range(TRIALS_A_STEP)]
-        gradient = np.mean([_trial(weights, rules, rounds, rng) for rules in tables], axis=0)
+        kinds = [draw_round(rng) for _ in range(TRIALS_A_STEP)]
+        gradient = np.mean([_trial(weights, rules, rounds, rng, adjust) for rules in kinds], axis=0)
         momentum = 0.8 * momentum + 0.2 * gradient
         power += (float(np.mean(gradient**2)) - power) / min(step + 1, 20)
         weights += rate * (1 - step / steps) * momentum / (np.sqrt(power) + 1e-12)
@@ -98,9 +131,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
     parser.add_argument("--long", action="store_true", help="fit those for hands of over 10 cards")
+    parser.add_argument("--adjust", choices=ADJUSTED_FOR, help="fit what is added under this rule")
     given = parser.parse_args()
     start = (FITTED_LONG if given.long else FITTED) if given.refine else GUESS
-    fitted = fit(start, given.steps, given.rounds, given.rate, given.seed, given.long)
+    if given.adjust:
+        start = ADJUSTMENTS[given.adjust] if given.refine else {}
+    fitted = fit(
+        start, given.steps, given.rounds, given.rate, given.seed, given.long, given.adjust or ""
+    )
     given.out.write_text(json.dumps(fitted, indent=2) + "\n")
 
 

@@ -7,8 +7,10 @@ Trumps, plain suits and rounds without trumps each have their own weights, which
 """
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
+from ascenseur import Rules
 from ascenseur.botkit import helper
 
 KINDS = ("plain", "trump", "notrump")
@@ -69,6 +71,15 @@ FITTED, FITTED_LONG = (
     json.loads(Path(__file__).with_name(name).read_text())
     for name in ("weights.json", "long_weights.json")
 )
+
+# What is added to both sets under the house rules that most change what a card is worth.
+ADJUSTED_FOR: dict[str, Callable[[Rules], bool]] = {
+    "trump": lambda rules: rules.duty == "trump",
+    "beat": lambda rules: rules.duty == "beat",
+    "two-seats": lambda rules: rules.players == 2,
+    "short-deck": lambda rules: rules.deck <= 36,
+}
+ADJUSTMENTS = json.loads(Path(__file__).with_name("adjustments.json").read_text())
 
 
 @helper

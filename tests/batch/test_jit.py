@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 KERNEL = """
 from ascenseur.batch.jit import kernel
 from inlined import constant
@@ -40,3 +42,46 @@ def test_kernels_run_where_no_cache_can_be_written():
     Path("__pycache__").write_text("a file in the folder's place")
     nowhere = str(Path("__pycache__", "below").absolute())
     assert run(3, HOME=nowhere, XDG_CACHE_HOME=nowhere, NUMBA_CACHE_DIR=nowhere)[0] == 3
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_compiles_again_once(suffix):
+    Path("main.py").write_text(KERNEL)
+    run(1)
+    (file,) = Path("__pycache__").glob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[: 40 * (suffix == "nbc")])
+    assert [run(1), run(1)] == [(1, True), (1, False)]
+
+
+def test_a_forked_process_can_compile():
+    forked = "import multiprocessing as m\ndef ask(): return answer()\n"
+    forked += "with m.get_context('fork').Pool(1) as pool: print(pool.apply(ask))"
+    Path("main.py").write_text(KERNEL.replace("print(answer())", forked))
+    assert run(4)[0] == 4
+
+
+GAMES = """
+import ascenseur as asc
+rules = [
+    asc.Rules(7, schedule=[1, 2]),
+    asc.Rules(8, schedule=[1, 2], blind=True, bidding="sealed", duty="beat", deck=32),
+]
+for each in rules:
+    bots = ["random", "heuristic", "montecarlo:samples=1", "expert"][: 11 - each.players]
+    result = asc.run_tournament(bots, each, 1, seed=1, workers=0, out=f"{OUT}{each.players}")
+    asc.research.write_decisions(result, "decisions")
+    print(result.digest, [standing.mean_score for standing in result.standings])
+    print(pq.read_table("decisions")["observation"].to_pylist())
+"""
+
+
+def test_without_the_compiler_the_games_are_the_same(capsys):
+    script = "import pyarrow.parquet as pq" + GAMES
+    slowly = subprocess.run(
+        [sys.executable, "-c", "OUT = 'slow'\n" + script],
+        capture_output=True,
+        text=True,
+        env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
+    )
+    exec(script, {"OUT": "fast"})
+    assert (slowly.stderr, hash(slowly.stdout)) == ("", hash(capsys.readouterr().out))

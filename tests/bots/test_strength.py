@@ -7,7 +7,8 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from ascenseur.bots.heuristic import HeuristicBot, fit
+from ascenseur.bots.heuristic import fit
+from ascenseur.bots.heuristic.bot import HeuristicBot
 from ascenseur.bots.heuristic.odds import misses
 from ascenseur.bots.heuristic.weights import FITTED, NAMES
 from support import SCORINGS, played, positions

@@ -1,15 +1,19 @@
+import os
 import re
 import shlex
 import sys
+import tomllib
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from ascenseur.bots import HeuristicBot
+from packaging.requirements import Requirement
 from support import ROOT, SHORT, Cautious
 
 import ascenseur as asc
+from ascenseur.players.external import words_of
 from ascenseur.players.fingerprint import fingerprint
 from ascenseur.players.names import by_name
 
@@ -156,10 +160,11 @@ def test_a_fingerprint_follows_the_code_and_not_the_run():
         != notebook("LEVEL = 2")
     )
     spec = write_bot("mine", 0)
-    before = fingerprint(spec)
-    assert fingerprint(spec) == before
-    Path("mine/helper.py").write_text("BID = 1")
-    assert fingerprint(spec) != before
+    before = fingerprint(spec, as_first_released=True)
+    assert fingerprint(spec, as_first_released=True) == before
+    Path("mine/helper.py").write_text("BID = 11")
+    assert fingerprint(spec, as_first_released=True) != before
+    assert asc.load_bot(spec).bid(None) == 11
 
 
 def test_the_library_never_imports_the_bots():
@@ -167,3 +172,16 @@ def test_the_library_never_imports_the_bots():
     sources = list(ROOT.glob("ascenseur/**/*.py"))
     assert sources
     assert [path for path in sources if imports.search(path.read_text())] == []
+
+
+def test_on_windows_a_backslash_is_part_of_a_path(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "sep", "\\")
+        words = words_of(r'C:\Python\python.exe "my bots\bot.py" #1')
+    assert words == [r"C:\Python\python.exe", r"my bots\bot.py", "#1"]
+
+
+def test_the_bounds_keep_numpy_1_from_a_pyarrow_that_needs_numpy_2():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    allows = {each.name: each.specifier.contains for each in map(Requirement, listed)}
+    assert not (allows["numpy"]("1.26.4") and allows["pyarrow"]("26.0.0"))

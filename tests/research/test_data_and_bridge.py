@@ -44,6 +44,8 @@ def test_an_openspiel_bot_plays_at_our_table():
     )
     assert result.faults == {}
     assert result.low > 0
+    assert not result.repeatable
+    assert "may not repeat" in str(result)
 
 
 def test_its_state_is_built_from_the_view_alone():

@@ -13,15 +13,17 @@ from ascenseur.table.scorebook import BarredBid, Scorebook, TricksDoNotAddUp
 
 def test_a_match_resumed_before_every_move_is_the_unbroken_game():
     path, bots = Path("game.json"), [f"{ROOT}/tests/support.py:Dicey", "heuristic"]
-    match, results = Match.open(path, bots, {"peak": 2}, seat=1, seed=5), []
+    match, results = Match.open(path, bots, {"schedule": [1, 2]}, seat=1, seed=5), []
     with pytest.raises(asc.IllegalMove):
         match.move(9)
     while not match.game.is_over:
         legal = match.view.legal_bids or match.view.legal_cards
         assert sorted(match.hint()) == list(legal)
         match.move(legal[0])
+        match.close()
         match = Match.open(path)
         results += filter(None, [match.just_finished])
+    match.close()
     (record,) = asc.read_records(match.finish())
     expected = asc.play_game([Dicey, Lowest, "heuristic"], record.rules, seed=5)
     assert record.rounds == expected.rounds == tuple(results)

@@ -51,7 +51,21 @@ def test_a_fault_gets_the_lowest_move_and_the_lowest_score(bot):
     assert "faulty_bots.py" in standing.fault_reports[0].traceback
 
 
-@pytest.mark.parametrize("answer", [None, "two", 1.5, True, asc.Card(0), 99, [0], 10**30])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        None,
+        "two",
+        1.5,
+        True,
+        asc.Card(0),
+        99,
+        [0],
+        10**30,
+        pytest.param(10**5000, id="huge"),
+        pytest.param([10**5000], id="[huge]"),
+    ],
+)
 def test_nonsense_is_a_fault(answer):
     class Plain(faulty.Lowest):
         def bid(self, view):

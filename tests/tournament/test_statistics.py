@@ -2,16 +2,16 @@ import time
 
 import numpy as np
 import pytest
-from faulty_bots import CallsExit, Lowest
+from faulty_bots import BatchLowest, CallsExit, Lowest
 from scipy import stats
 from support import SHORT, Dicey
 
 import ascenseur as asc
-from ascenseur.stats import BURN_IN, Estimate, SequentialTest, holm, p_value
+from ascenseur.stats import BURN_IN, Differences, Estimate, SequentialTest, holm, p_value
 
 
-def verdict(values):
-    test = SequentialTest(margin=1.0, alpha=0.05)
+def verdict(values, margin=1.0, largest=60):
+    test = SequentialTest(margin, 0.05, largest)
     for value in values:
         test.add(value)
         if test.verdict != "undecided":
@@ -44,11 +44,44 @@ def test_intervals_cover_the_truth():
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
-@pytest.mark.parametrize(
-    ("value", "expected"), [(5.0, "better"), (-5.0, "worse"), (0.0, "equivalent")]
-)
+@pytest.mark.parametrize(("value", "expected"), [(5.0, "better"), (-5.0, "worse")])
 def test_a_stream_without_variance_ends_with_a_verdict(value, expected):
     assert verdict([value] * 10_000) == (expected, BURN_IN)
+
+
+@pytest.mark.parametrize("margin", [1.0, 0.1])
+def test_zeros_prove_equivalence_no_sooner_than_the_range_allows(margin):
+    found, count = verdict([0.0] * 10_000, margin)
+    # A difference of 60 in a share margin / 60 of the blocks must have been all but sure to show.
+    assert found == "equivalent"
+    assert 0.01 < (1 - margin / 60) ** count <= 0.05
+
+
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_a_rare_difference_past_the_margin_is_seldom_called_equivalent(noise):
+    rng = np.random.default_rng(0)
+    streams = 60.0 * (rng.random((100, 2500)) < 0.0025) + noise * rng.choice([-1, 1], (100, 2500))
+    assert np.mean([verdict(each.tolist(), 0.1)[0] == "equivalent" for each in streams]) <= 0.05
+
+
+@pytest.mark.parametrize("expected", [0.3, 1, 3, 10])
+def test_intervals_cover_a_rare_difference(expected):
+    hits = np.random.default_rng(0).random((1000, 200)) < expected / 200
+    found = [Differences.of(20.0 * row, largest=20).estimate for row in hits]
+    assert np.mean([each.low <= expected / 10 <= each.high for each in found]) >= 0.95
+
+
+def test_bots_that_differ_rarely_are_not_called_equivalent():
+    class Slips(BatchLowest):
+        def act(self, views):
+            highest = np.log2(views.legal).astype(int)
+            return np.where(views.key % 3000 == 0, highest, super().act(views))
+
+    settings = {"rules": asc.Rules(schedule=[2]), "margin": 0.01, "max_games": 4000, "workers": 0}
+    found = [asc.compare(Slips, BatchLowest, "random", seed=seed, **settings) for seed in range(5)]
+    assert all(each.verdict == "undecided" and each.low < 0 < each.high for each in found)
+    (pair,) = asc.run_tournament([Slips, BatchLowest], SHORT, 40, seed=1, workers=0).differences
+    assert pair.low < pair.mean == 0 < pair.high
 
 
 def test_error_rates_of_the_sequential_test():
@@ -66,7 +99,8 @@ def test_error_rates_of_the_sequential_test():
 @pytest.mark.parametrize("bot", ["random", Dicey])
 def test_a_bot_differs_from_itself_by_exactly_zero(bot):
     result = asc.compare(bot, bot, ["random", "heuristic"], asc.Rules(peak=2), seed=1, workers=0)
-    assert (result.difference, result.low, result.high, result.verdict) == (0, 0, 0, "equivalent")
+    assert (result.difference, result.verdict) == (0, "equivalent")
+    assert 0 < result.high == -result.low <= 1
 
 
 def test_compare_finds_the_better_bot_or_runs_out_of_games():

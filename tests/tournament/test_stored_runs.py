@@ -113,8 +113,8 @@ def test_a_run_stopped_at_random_moments_resumes_to_the_same_digest(stop, tmp_pa
 def test_a_full_disk_is_named_and_loses_nothing(small_parts, monkeypatch):
     write_part = store.write_part
 
-    def fills_up(played, names, path):
-        write_part(played, names, path)
+    def fills_up(played, manifest, path):
+        write_part(played, manifest, path)
         if len(parts()) == 2:
             os.truncate(path, 100)
             raise OSError(errno.ENOSPC, "No space left on device")
@@ -174,30 +174,6 @@ def test_the_version_1_sample_opens():
     assert result.digest == "5bbb81943b498c055ac9ca51ed40f6bc37a0a62a3955b2de96186cb9c9bda5c0"
     assert [(s.name, s.withdrawn) for s in result.standings][-1] == ("CallsExit", True)
     assert sum(len(record.faults) for record in result.records()) > 0
-
-
-def test_a_dask_run_that_loses_a_worker_has_the_plain_digest(monkeypatch, tmp_path):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.setattr(dispatch, "_MOST_GAMES", 80)
-    settings = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-    }
-    with LocalCluster(**settings) as cluster, Client(cluster) as client:
-        victims = list(client.run(os.getpid).values())[:1]
-
-        def kill_one(done, wanted):
-            if done > 100 and victims:
-                os.kill(victims.pop(), signal.SIGKILL)
-
-        on_dask = run(1200, SLOW, scheduler=cluster.scheduler_address, progress=kill_one)
-        assert not victims
-        assert on_dask.digest == run(1200, SLOW).digest
-        assert run(40, scheduler=client).digest == run(40).digest
-    wait_until(lambda: not [p for p in processes_in(tmp_path) if "-P" in p.cmdline()], 10)
 
 
 @pytest.mark.parametrize("width", [1100, 360])

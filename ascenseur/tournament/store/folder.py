@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
+import attrs
 from filelock import FileLock, Timeout
 
 from ...errors import BadInput
@@ -27,18 +29,25 @@ _ROWS_A_PART = 250_000
 _SECONDS_A_PART = 60
 
 
+class Part(NamedTuple):
+    path: Path
+    blocks: range
+    first_new: int  # the first block that no earlier part holds
+
+
 class Store:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self._waiting: list[GameBatch] = []
+        self._is_manifest_due = False
         self._opened = self._written = time.monotonic()
 
     @classmethod
-    def for_run(cls, folder: Path, wanted: Manifest) -> Store:
+    def for_run(cls, folder: Path, wanted: Manifest, homes: Sequence[Path]) -> Store:
         """The store of a new run, or of one to resume. It changes nothing on disk."""
         if (folder / NAME).exists():
             found = Manifest.read(folder)
-            if conflict := found.conflict_with(wanted):
+            if conflict := found.conflict_with(wanted, homes):
                 raise BadInput(
                     f"cannot resume {folder}: {conflict}; restore that, or use another folder"
                 )
@@ -69,6 +78,8 @@ class Store:
 
     def add(self, batch: GameBatch) -> None:
         """Parts start small and grow with the run, so a kill loses a fraction of it at most."""
+        if (manifest := self.manifest.with_files(batch.files)) != self.manifest:
+            self.manifest, self._is_manifest_due = manifest, True
         self._waiting.append(batch)
         patience = min((self._written - self._opened) / 4, _SECONDS_A_PART)
         rows = sum(part.bids.size for part in self._waiting)
@@ -79,31 +90,35 @@ class Store:
         if not self._waiting:
             return
         batch, self._waiting = GameBatch.joined(self._waiting), []
-        if not (self.folder / NAME).exists():
+        if self._is_manifest_due or not (self.folder / NAME).exists():
             self.manifest.write(self.folder)
+            self._is_manifest_due = False
         name = f"{self._schedule}-{batch.blocks.start:09}-{batch.blocks[-1]:09}.parquet"
         with replacing(self.folder / "rounds" / name, scratch=self.folder) as partial:
             (self.folder / "rounds").mkdir(exist_ok=True)
-            write_part(batch, self.manifest.names, partial)
+            write_part(batch, self.manifest, partial)
         self._written = time.monotonic()
 
     def start_again(self, manifest: Manifest) -> None:
         """Begin the schedule that follows a withdrawal."""
         self.flush()
-        manifest.write(self.folder)
-        self.manifest = manifest
+        self.manifest = attrs.evolve(manifest, bots=self.manifest.bots)
+        self.manifest.write(self.folder)
         self._tidy()
 
     def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
-        for blocks, path in self.listing().items():
-            if blocks.stop > from_block:
-                yield read_part(path, self.manifest, blocks)
+        for part in self.listing():
+            if part.blocks.stop > from_block:
+                yield read_part(part.path, self.manifest, part.blocks).since(part.first_new)
 
-    def listing(self) -> dict[range, Path]:
-        """The current schedule's parts, in order."""
-        return {
-            blocks: path for schedule, blocks, path in self._files() if schedule == self._schedule
-        }
+    def listing(self) -> list[Part]:
+        """The current schedule's parts in order. Where some overlap, each block counts once."""
+        parts: list[Part] = []
+        for schedule, blocks, path in self._files():
+            reached = parts[-1].blocks.stop if parts else 0
+            if schedule == self._schedule and blocks.stop > max(reached, blocks.start):
+                parts.append(Part(path, blocks, max(reached, blocks.start)))
+        return parts
 
     @property
     def _schedule(self) -> int:
@@ -113,7 +128,8 @@ class Store:
         matches = (
             (_PART.fullmatch(path.name), path) for path in sorted(self.folder.glob("rounds/*"))
         )
-        return [(int(m[1]), range(int(m[2]), int(m[3]) + 1), path) for m, path in matches if m]
+        files = [(int(m[1]), range(int(m[2]), int(m[3]) + 1), path) for m, path in matches if m]
+        return sorted(files, key=lambda file: (file[1].start, -file[1].stop))
 
     def _tidy(self) -> None:
         with file_errors("write to", self.folder):

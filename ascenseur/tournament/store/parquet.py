@@ -25,17 +25,18 @@ from .manifest import FORMAT, VERSION, Manifest
 _METADATA = b"ascenseur"
 
 
-def write_part(batch: GameBatch, names: tuple[str, ...], path: Path) -> None:
+def write_part(batch: GameBatch, manifest: Manifest, path: Path) -> None:
     """Rows are ordered by round, then game, then seat."""
     faults: dict[int, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for report in batch.faults:
         row = (report.game - batch.games.start) * batch.rules.players + report.fault.seat
         faults[report.fault.round_index][row].append(unstructured(report))
-    spans = move_spans(batch.rules)
+    spans, names = move_spans(batch.rules), manifest.names
     table = pa.Table.from_batches(
         [_round_rows(batch, index, span, names, faults[index]) for index, span in enumerate(spans)]
     )
     about = {**marking(FORMAT, batch.rules), "seconds": batch.seconds.tolist()}
+    about |= {"run": manifest.digest, "files": manifest.files, "repeatable": batch.is_repeatable}
     table = table.replace_schema_metadata({_METADATA: json.dumps(about)})
     pq.write_table(
         table, path, compression="zstd", write_page_checksum=True, row_group_size=1 << 18
@@ -90,7 +91,7 @@ def _cards_by_seat(plays: Bytes, hands: Ints) -> Bytes:
     for game in range(games):
         for trick in range(cards.shape[2]):
             for place in range(players):
-                card, holder = plays[game, trick * players + place], 0
+                card, holder = np.int64(plays[game, trick * players + place]), 0
                 for seat in range(players):
                     holder += seat * (hands[seat, game] >> card & 1)
                 cards[game, holder, trick] = card
@@ -112,12 +113,22 @@ def _replayed(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
     about = json.loads(file.schema_arrow.metadata[_METADATA])
     check_format(about, FORMAT, VERSION)
     rules = manifest.rules
+    if about.get("run", manifest.digest) != manifest.digest:
+        raise BadInput("it is from a run with other settings or bots")
+    manifest.with_files(about.get("files", {}))
+    if len(blocks) > file.metadata.num_rows:
+        raise BadInput("it does not hold the blocks that its name says")
     lineups = manifest.seating.lineups(np.arange(blocks.start, blocks.stop))
     batch = GameBatch.blank(rules, manifest.seed, blocks, lineups, len(manifest.bots))
-    batch.seconds[:] = about["seconds"]
-    table = file.read(["bid", "cards", "faults"], use_threads=False)
+    batch.seconds[:], batch.is_repeatable = about["seconds"], about.get("repeatable", True)
+    table = file.read(["block", "bot", "bid", "cards", "faults"], use_threads=False)
     if len(table) != batch.bids.size:
         raise BadInput(f"it has {len(table):,} rows, not {batch.bids.size:,}")
+    if table["block"][0].as_py() != blocks.start:
+        raise BadInput("it does not hold the blocks that its name says")
+    seated = table["bot"].slice(0, lineups.size).cast(pa.string())
+    if not seated.equals(pa.chunked_array([pa.array(manifest.names).take(lineups.ravel())])):
+        raise BadInput("it is from a run with other bots")
     first_rows = np.arange(len(lineups)) * rules.players
     for index, span in enumerate(move_spans(rules)):
         rows = table.slice(index * lineups.size, lineups.size)

@@ -1,0 +1,39 @@
+"""Watching a bot as it is called, and wording its failures."""
+
+import traceback
+from collections.abc import MutableSequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from ..errors import AscenseurError, shown
+
+_OWN_CODE = str(Path(__file__).parents[1])
+
+
+class Monitor:
+    """Who is told what a bot is doing. This one lets every failure come straight out."""
+
+    def __init__(self) -> None:
+        self.thinking: MutableSequence[int] = [0]  # the id of the seat whose move it is
+
+    def starting_up(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def failed(self, row: int, error: BaseException) -> int:
+        """The move to make for a row whose bot raised or moved illegally."""
+        raise error
+
+
+UNMONITORED = Monitor()
+
+
+def reason_of(error: BaseException) -> str:
+    """What went wrong in a bot, in a line."""
+    if isinstance(error, AscenseurError):
+        return str(error)
+    if isinstance(error, SystemExit):
+        return f"it called sys.exit({shown(error.code)})"
+    said = traceback.format_exception_only(error)[-1].strip()[:300]
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_OWN_CODE)] or frames
+    return f"{said} ({Path(own[-1].filename).name}:{own[-1].lineno})"

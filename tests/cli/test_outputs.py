@@ -1,0 +1,55 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import COMMAND, SAMPLES, ascenseur, refusal
+
+import ascenseur as asc
+
+SMALL = "tournament", "random", "random", "--peak=1", "--games=4"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")
+@pytest.mark.parametrize(
+    "command", [(*SMALL, "--csv=kept.csv"), ("score", SAMPLES / "long.csv"), ("--help",)]
+)
+def test_a_full_standard_output_gets_one_line(command):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, *command], stdout=full, stderr=subprocess.PIPE, text=True)
+    lines = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    assert lines == ["Error: cannot write to standard output: No space left on device"]
+    assert done.returncode == 2
+    assert Path("kept.csv").exists() == (command[0] == "tournament")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ((*SMALL, "--records=out", "--csv=./out"), "named for two outputs"),
+        ((*SMALL, "--records=/dev/stdout", "--csv=/dev/stdout"), "named for two outputs"),
+        (("bidding", "zero", "--csv=out", "--html=out"), "named for two outputs"),
+        ((*SMALL, "--out=.", "--csv=manifest.json"), "would damage the run"),
+    ],
+)
+def test_one_output_never_replaces_another(command, cause):
+    assert cause in refusal(*command)
+    assert not list(Path().iterdir())
+
+
+def test_records_go_to_standard_output_whole():
+    piped = ascenseur(*SMALL, "--seed=1", "--records=/dev/stdout")
+    with Path("games.jsonl").open("w") as file:
+        subprocess.run(
+            [*COMMAND, *SMALL, "--seed=1", "--records=/dev/stdout"], stdout=file, check=True
+        )
+    assert Path("games.jsonl").read_text() == piped.stdout
+    assert len(list(asc.read_records("games.jsonl"))) == 4
+    assert "Digest" in piped.stderr
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_replaced_file_keeps_its_mode(mode):
+    Path("games.jsonl").touch()
+    Path("games.jsonl").chmod(mode)
+    asc.write_records("games.jsonl", asc.read_records(SAMPLES / "game-v1.jsonl"))
+    assert Path("games.jsonl").stat().st_mode & 0o777 == mode
