@@ -25,7 +25,7 @@ def ascenseur(*arguments, status=0, typed=""):
 
 
 def others():
-    return [each for each in psutil.process_iter(["name"]) if "python" in each.info["name"]]
+    return set(psutil.pids())
 
 
 print(sys.platform, sys.version, "numpy", np.__version__)
@@ -71,5 +71,5 @@ assert (
     == "interrupted\n"
 )
 time.sleep(1)
-assert others() == before
+assert not others() - before, "a process is left, or another has started on this machine"
 print("All passed, and no process is left.")

@@ -155,7 +155,7 @@ class RoundBatch:
 
     def advance_rows(self, rows: Ints, moves: Ints) -> None:
         """Make a move in some rows, while the others wait."""
-        every_row = np.full(len(self), kernels.WAIT)
+        every_row = np.full(len(self), kernels.WAIT, np.int64)
         every_row[rows] = moves
         self.advance(every_row)
 

@@ -75,8 +75,12 @@ class Program:
         if program != Path(program).name and "python" not in Path(program).name:
             paths.append(self._executable)  # and not an interpreter, which is no part of the bot
         with suppress(psutil.Error):
-            held = psutil.Process(self._process.pid).open_files() if self._process else []
-            paths += [each.path for each in held if getattr(each, "mode", "") == "r"]
+            held = (
+                psutil.Process(self._process.pid).open_files()
+                if self._process and psutil.LINUX
+                else []
+            )
+            paths += [each.path for each in held if each.mode == "r"]  # only Linux tells the mode
         for path in paths:
             note_read(path)
 

@@ -84,7 +84,7 @@ class BatchEnv:
         """Start the next episode, or the first one of a new `seed`."""
         if seed is not None:
             self.seed, self._episodes = checked_seed(seed), 0
-        self._blocks = self._episodes * self.size + np.arange(self.size)
+        self._blocks = self._episodes * self.size + np.arange(self.size, dtype=np.int64)
         self._episodes += 1
         self.totals = np.zeros((self.size, self.rules.players), np.int64)
         for bot in self._bots.values():

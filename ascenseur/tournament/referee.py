@@ -222,7 +222,7 @@ def _numbered(call: Call) -> tuple[int, int]:
 def _speakers_for(entrants: tuple[Entrant, ...]) -> Ints:
     """Who is asked for each entrant's moves: copies of a built-in bot all answer in one call."""
     specs = [each.spec if is_built_in(each.bot) else index for index, each in enumerate(entrants)]
-    return np.array([specs.index(spec) for spec in specs])
+    return np.array([specs.index(spec) for spec in specs], np.int64)
 
 
 @kernel

@@ -47,7 +47,9 @@ class Circle:
         else:
             circles = (_shuffles(self.seed, blocks, size) + blocks[:, None]) % len(self.entrants)
         places = (self.replays[:, None] + np.arange(self.players)) % size
-        lineups: Ints = np.array(self.entrants)[circles][:, places].reshape(-1, self.players)
+        lineups: Ints = np.array(self.entrants, np.int64)[circles][:, places].reshape(
+            -1, self.players
+        )
         return lineups
 
     def _balanced_circles(self, blocks: Ints) -> Ints:

@@ -23,7 +23,9 @@ class Tally:
     def __init__(self, rules: Rules, entrants: int) -> None:
         self.rules, self.blocks = rules, 0
         self.hand_sizes = sorted(set(rules.hand_sizes))
-        self._size_groups = np.array([1 + self.hand_sizes.index(size) for size in rules.hand_sizes])
+        self._size_groups = np.array(
+            [1 + self.hand_sizes.index(size) for size in rules.hand_sizes], np.int64
+        )
         dealers = [rules.dealer(index) for index in range(len(rules.hand_sizes))]
         self._place_groups = 1 + len(self.hand_sizes) + bidding_places(rules)[dealers]
         # [sum or sum of squares, entrant, group, POINTS or MADE]. The last group holds wins.

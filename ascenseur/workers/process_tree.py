@@ -19,12 +19,12 @@ APART: dict[str, Any] = {
 def end_tree(pid: int, started: float) -> None:
     """End the process `pid`, which was started `APART` at that time and may already be dead."""
     for process in _descendants(pid, started):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             process.kill()
     # A POSIX orphan gets a new parent, and is known only by its group.
     with suppress(AttributeError, OSError):
         os.killpg(pid, signal.SIGKILL)
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, OSError):
         if _start_of(root := psutil.Process(pid)) == started:
             root.kill()
 
@@ -46,5 +46,5 @@ def _descendants(pid: int, started: float) -> list[Any]:
 def _start_of(process: Any) -> float:
     try:
         return float(process.create_time())
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return 0.0

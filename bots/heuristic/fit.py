@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from ascenseur import Rules, research
-from ascenseur.botkit import FULL_DECK, Floats
+from ascenseur.botkit import Floats
 
 from .bot import HeuristicBot
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, LONGEST_USUAL_HAND, NAMES
@@ -68,12 +68,10 @@ def _long_round(rng: np.random.Generator) -> Rules:
 
 def _adjusted_round(adjust: str, rng: np.random.Generator) -> Rules:
     players = 2 if adjust == "two-seats" else int(rng.choice([3, 4, 4, 4, 5, 6]))
-    deck = int(rng.choice([24, 32, 32, 36])) if adjust == "short-deck" else FULL_DECK
-    usual = Rules(players, deck=deck)
+    usual = Rules(players)
     most = max(usual.hand_sizes) if rng.random() < 0.8 else usual.largest_hand
     return Rules(
         players,
-        deck=deck,
         schedule=[int(rng.integers(1, most + 1))],
         trump="turned" if rng.random() < 0.75 else "none",
         duty=adjust if adjust in ("trump", "beat") else "follow",

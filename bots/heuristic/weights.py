@@ -77,7 +77,6 @@ ADJUSTED_FOR: dict[str, Callable[[Rules], bool]] = {
     "trump": lambda rules: rules.duty == "trump",
     "beat": lambda rules: rules.duty == "beat",
     "two-seats": lambda rules: rules.players == 2,
-    "short-deck": lambda rules: rules.deck <= 36,
 }
 ADJUSTMENTS = json.loads(Path(__file__).with_name("adjustments.json").read_text())
 

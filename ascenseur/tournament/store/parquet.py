@@ -52,7 +52,7 @@ def _round_rows(
     setups = dealt.words[at.SETUP].view(np.int8).reshape(-1, 8).repeat(players, axis=0)
     turned, trump = setups[:, at.TURNED].copy(), setups[:, at.TRUMP].copy()
     cards = _cards_by_seat(batch.moves[:, span.start + players : span.stop].copy(), dealt.dealt)
-    game = np.arange(batch.games.start, batch.games.stop).repeat(players)
+    game = np.arange(batch.games.start, batch.games.stop, dtype=np.int64).repeat(players)
     seat = np.tile(np.arange(players, dtype=np.int8), games)
     fault_texts = pa.nulls(rows, pa.string())
     if faults:
