@@ -24,7 +24,8 @@ from .storage.records import read_records as read_records
 from .storage.records import write_records as write_records
 from .tournament.comparison import compare as compare
 from .tournament.comparison import edge as edge
-from .tournament.run import read_run as read_run
+from .tournament.diagnosis import diagnose as diagnose
+from .tournament.reading import read_run as read_run
 from .tournament.run import run_tournament as run_tournament
 
 __version__: str

@@ -75,6 +75,13 @@ class Differences:
         return max(usual, min(2.0 ** (1 - self.nonzero), 1.0)) if self.are_rare else usual
 
 
+def share_estimate(count: int, total: float, squares: float) -> Estimate:
+    """Of values from 0 to 1, widened where nearly all are at one end."""
+    usual = Estimate.from_sums(count, total, squares)
+    unmet = math.log(2 / 0.05) / count if min(total, count - total) < 2 else 0.0
+    return Estimate(usual.mean, max(usual.low - unmet, 0.0), min(usual.high + unmet, 1.0))
+
+
 def standard_error(count: int, total: float, squares: float) -> float:
     return math.sqrt(max(squares - total * total / count, 0.0) / (count - 1) / count)
 

@@ -3,12 +3,13 @@ import platform
 import time
 from importlib.metadata import version
 
-from . import bidding, expert, house_rules, ismcts, scale, soundness, speed, strength
+from . import bidding, expert, house_rules, ismcts, league, scale, soundness, speed, strength
 from .measuring import Settings
 
 SECTIONS = {
     "speed": speed.tables,
     "scale": scale.tables,
+    "league": league.tables,
     "bidding": bidding.tables,
     "soundness": soundness.tables,
     "rare-differences": soundness.rare_tables,

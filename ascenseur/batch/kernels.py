@@ -198,7 +198,7 @@ def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
             is_bid = (count_in(turn, STEP) < players) & (bid != WAIT)
             bids[row] = pick(is_bid, with_bid(bids[row], count_in(turn, SEAT), bid), bids[row])
             turns[row] = pick(is_bid, _turn_after_bid(turn, bid, rules), turn)
-        for row in range(0 if first_bidder_leads(rules) else rows):
+        for row in range(0 if first_bidder_leads(rules) and not rules.sealed else rows):
             if count_in(turns[row], STEP) <= players:
                 turns[row] = _with_opening_leader(turns[row], setups[row], bids[row], rules)
     return last + 1

@@ -92,6 +92,10 @@ class RoundBatch:
         most_moves = int(views.moves_made.max(initial=0))
         return cls(views.rules, words, np.ascontiguousarray(hands.T), round_keys, most_moves)
 
+    def only(self, rows: Ints) -> RoundBatch:
+        words, dealt = (each.take(rows, axis=1) for each in (self.words, self.dealt))
+        return RoundBatch(self.rules, words, dealt, self.round_keys[rows], self.most_moves)
+
     def __len__(self) -> int:
         return len(self.round_keys)
 

@@ -59,8 +59,8 @@ def points_array(rules: Rules) -> Ints:
 def points_of(rules: Rules, hand_sizes: Any, bids: NDArray[Any], tricks: NDArray[Any]) -> Ints:
     """`Rules.points` over arrays, which are broadcast together."""
     points = points_array(rules)
-    side = np.int16(len(points))
-    scored: Ints = points.take(bids * side + tricks + np.asarray(hand_sizes, np.int16) * side**2)
+    rows = np.asarray(hand_sizes, np.int16) * len(points) + bids.astype(np.int16)
+    scored: Ints = points.take(rows * len(points) + tricks)
     return scored
 
 

@@ -69,7 +69,7 @@ def _play_tuples(views: ViewBatch) -> Iterator[tuple[Any, ...]]:
     lengths = np.maximum(views.moves_made - views.rules.players, 0)
     width = int(lengths.max(initial=0))
     plays = list_plays(views.words, views.kernel_rules, width)
-    rows = _row_tuples(_PLAYS[plays[..., 0] * np.int64(FULL_DECK) + plays[..., 1]])
+    rows = _row_tuples(_PLAYS[plays[..., 0].astype(np.int64) * FULL_DECK + plays[..., 1]])
     if (lengths == width).all():
         return rows
     return (row[:length] for row, length in zip(rows, lengths.tolist(), strict=False))

@@ -1,6 +1,7 @@
 """What the bench finds."""
 
 import math
+from typing import Any
 
 import attrs
 
@@ -53,6 +54,21 @@ class BenchResult(Tabular):
     regret_hands: int
     samples: int
     bidders: tuple[BidderResult, ...]  # best first
+
+    def rows(self) -> list[dict[str, Any]]:
+        unknown = Estimate(math.nan, math.nan, math.nan)
+        return [
+            {
+                "name": each.name,
+                **{
+                    name + suffix: getattr(each.intervals.get(name, unknown), part)
+                    for name in FIGURES
+                    for suffix, part in (("", "mean"), ("_low", "low"), ("_high", "high"))
+                },
+                "error": each.error,
+            }
+            for each in self.bidders
+        ]
 
     def tables(self) -> list[Table]:
         return [summary_table(self), *([matrix_table(self)] if len(self.players) > 1 else [])]

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
+from ..errors import BadInput
 from . import options as o
 from .output import as_json, results_only
 
@@ -20,7 +21,10 @@ def command(
     place: Annotated[
         int | None, Option(help="Under sealed bids: yours in the order, from 1.")
     ] = None,
-    samples: Annotated[int, Option(help="Deals to play each bid out on.")] = 4_000,
+    position: Annotated[
+        str | None, Option(metavar="CODE", help="In place of all those: one that diagnose gives.")
+    ] = None,
+    samples: Annotated[int, Option(help="Deals to play each move out on.")] = 4_000,
     bot: Annotated[str, Option(metavar="BOT", help="Who plays on, in every seat.")] = "heuristic",
     seed: Annotated[int, Option(help="For the sampled deals.")] = 0,
     json: o.Json = False,
@@ -28,36 +32,43 @@ def command(
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Show what each legal bid is worth on one hand."""
+    """Show what each legal bid is worth on one hand, or each move in a position."""
     from ..bidding.advice import view_of_hand
     from ..engine.rules import Rules
+    from ..players.positions import view_from_code
     from ..players.values import move_values
     from ..reporting.tables import Table, plain_data
     from ..reporting.views import describe
     from ..workers.hosting import Host
 
-    view = view_of_hand(
-        Rules(**rules), hand, turned, o.whole_numbers(bids, "--bids"), others=shown, place=place
-    )
+    if position is None:
+        earlier = o.whole_numbers(bids, "--bids")
+        view = view_of_hand(Rules(**rules), hand, turned, earlier, others=shown, place=place)
+    elif hand or turned or bids or shown or place or rules:
+        raise BadInput("a position holds the hand, the bids and the rules; give none beside it")
+    else:
+        view = view_from_code(position)
     with results_only() as show, Host(move_timeout) as host:
         values = move_values(view, samples, host.rollout(bot), seed)
-        best = max(values, key=lambda bid: values[bid].points)
-        forbidden = [bid for bid in range(view.hand_size + 1) if bid not in values]
+        best = max(values, key=lambda move: values[move].points)
+        kind, verb, written = ("bid", "Bid", int) if view.legal_bids else ("card", "Play", str)
+        barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in values]
         table = Table(
             title=describe(view),
-            headings=["Bid", "Chance made", "Expected points"],
+            headings=[kind.title(), "Chance made", "Expected points"],
             rows=[
                 [
-                    str(bid),
+                    str(move),
                     f"{value.made:.0%}",
                     f"{value.points:.2f} ± {1.96 * value.standard_error:.2f}",
                 ]
-                for bid, value in values.items()
+                for move, value in values.items()
             ],
             notes=[
-                *(f"The hook forbids {bid}." for bid in forbidden),
-                f"Bid {best}. ({samples:,} deals played on by {bot}; 95% intervals.)",
+                *(f"The hook forbids {bid}." for bid in barred),
+                f"{verb} {best}. ({samples:,} deals played on by {bot}; 95% intervals.)",
             ],
         )
-        listed = [{"bid": bid, **value._asdict()} for bid, value in values.items()]
-        show(as_json(plain_data({"best": best, "bids": listed})) if json else table.as_text())
+        listed = [{kind: written(move), **value._asdict()} for move, value in values.items()]
+        data = plain_data({"best": written(best), f"{kind}s": listed})
+        show(as_json(data) if json else table.as_text())

@@ -9,7 +9,7 @@ from .output import as_json, results_only
 
 @o.with_rule_flags
 def command(
-    bot: Annotated[str, Argument(help="A spec, such as my_bot.py:MyBot.")],
+    bot: Annotated[str, Argument(help="A spec such as my_bot.py, or a folder of bots.")],
     move_timeout: Annotated[float, Option(metavar="SECONDS", help="For one move.")] = 1.0,
     position: Annotated[
         str | None,
@@ -25,17 +25,22 @@ def command(
     exit status is 1 if it fails.
     """
     from ..reporting.tables import plain_data
+    from ..reporting.text import printable
     from ..tournament.contract import check_bot
+    from ..tournament.folder_check import check_folder
+    from ..tournament.folders import is_folder
 
     if position is not None:
         _ask_again(bot, position)
         return
     checks = []
     with results_only() as show:
-        for check in check_bot(bot, move_timeout, rules):
+        for check in (check_folder if is_folder(bot) else check_bot)(bot, move_timeout, rules):
             checks.append(check)
-            if check.passed and not json:
-                show(f"ok      {check.name}: {check.detail}")
+            if (check.passed or is_folder(bot)) and not json:
+                show(
+                    printable(f"{'ok' if check.passed else 'FAILED':8}{check.name}: {check.detail}")
+                )
             elif not json:
                 show(f"FAILED  {check.name}\n{textwrap.indent(check.detail, ' ' * 8)}")
         passed = all(check.passed for check in checks)
@@ -48,12 +53,12 @@ def _ask_again(spec: str, code: str) -> None:
     """In this process and with no time limit, so that a debugger or Ctrl-C finds the bot's line."""
     import traceback
 
-    from ..players.loading import load_bot
+    from ..players.game import SurroundedPlayer
     from ..players.positions import view_from_code
     from ..reporting.text import printable_lines
     from ..reporting.views import describe
 
-    view, player = view_from_code(code), load_bot(spec)
+    view, player = view_from_code(code), SurroundedPlayer(spec)
     print(describe(view), flush=True)
     try:
         if view.legal_bids:

@@ -13,7 +13,20 @@ from .. import __version__
 from ..engine.unplayed import refuse_unplayed
 from ..errors import AscenseurError
 from ..reporting.text import printable_lines
-from . import advise, bidding, bots, check, compare, edge, play, replay, report, score, tournament
+from . import (
+    advise,
+    bidding,
+    bots,
+    check,
+    compare,
+    diagnose,
+    edge,
+    play,
+    replay,
+    report,
+    score,
+    tournament,
+)
 
 app = typer.Typer(
     help="Ascenseur (Oh Hell!, Rikiki): bot tournaments, a bench for bidding, and a table.",
@@ -23,7 +36,20 @@ app = typer.Typer(
     rich_markup_mode=None,  # plain help, which loads in a fraction of the time
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_COMMANDS = tournament, compare, edge, report, bots, check, bidding, advise, score, play, replay
+_COMMANDS = (
+    tournament,
+    compare,
+    edge,
+    report,
+    bots,
+    check,
+    diagnose,
+    bidding,
+    advise,
+    score,
+    play,
+    replay,
+)
 for module in _COMMANDS:
     app.command(module.__name__.rpartition(".")[2])(module.command)
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,10 @@ def command(
     html: Annotated[
         Path | None, Option("--html", "--out", metavar="FILE", help="[default: DIR/report.html]")
     ] = None,
+    bot: Annotated[
+        str | None,
+        Option(metavar="NAME", help="One author's page. [default: DIR/report-NAME.html]"),
+    ] = None,
     json: o.Json = False,
     csv: o.Csv = None,
 ) -> None:
@@ -19,13 +24,14 @@ def command(
     from ..reporting.text import printable
     from ..storage.files import write_text
     from ..tournament.display import standings_csv
-    from ..tournament.report import report_page
-    from ..tournament.run import read_run
+    from ..tournament.reading import read_run
+    from ..tournament.report import author_page, report_page
 
-    result, html = read_run(folder), html or folder / "report.html"
+    stem = "report" if bot is None else "report-" + re.sub(r"[^\w#-]+", "_", bot)[:100]
+    result, html = read_run(folder), html or folder / f"{stem}.html"
     check_writable(html, csv)
     check_outside_run(folder, html, csv)
-    write_text(html, report_page(result))
+    write_text(html, report_page(result) if bot is None else author_page(result, bot))
     if csv:
         write_text(csv, standings_csv(result))
     print(as_json(result.to_dict()) if json else f"{result}\n\nWrote {printable(str(html))}")

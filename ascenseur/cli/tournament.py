@@ -20,7 +20,7 @@ from .output import (
 @o.with_rule_flags
 def command(
     bots: Annotated[
-        list[str], Argument(metavar="BOT...", help="Two or more specs, or one TOML file with them.")
+        list[str], Argument(metavar="BOT...", help="Specs, folders of bots, or one TOML file.")
     ],
     games: Annotated[int | None, Option(help="Rounded up to whole blocks. [default: 400]")] = None,
     seed: o.Seed = None,
@@ -28,6 +28,13 @@ def command(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Store the run here, or resume it.")
     ] = None,
+    update: Annotated[
+        bool | None, Option("--update", help="Play again only the games of bots that have changed.")
+    ] = None,
+    field: Annotated[
+        list[str] | None, Option(metavar="BOT", help="Each bot plays alone against this.")
+    ] = None,
+    rank_by: Annotated[str | None, Option(metavar="points|wins", help="[default: points]")] = None,
     records: Annotated[
         Path | None, Option(metavar="FILE", help="Write every game as JSON Lines.")
     ] = None,
@@ -45,7 +52,7 @@ def command(
     """Rank bots on duplicate deals.
 
     A BOT is heuristic, montecarlo:samples=500, my_bot.py:MyBot, package.module:Class or
-    exec:COMMAND.
+    exec:COMMAND. NAME=BOT gives it a name, and a folder stands for all the bots in it.
     """
     from ..engine.rules import Rules
     from ..storage.records import write_records
@@ -62,6 +69,9 @@ def command(
         seed=seed,
         workers=workers,
         out=out,
+        update=update,
+        field=field,
+        rank_by=rank_by,
         move_timeout=move_timeout,
         on_fault=on_fault,
         scheduler=scheduler,
@@ -88,13 +98,19 @@ def command(
             if "out" in settings:
                 print("Stopped. The same command resumes the run.", file=sys.stderr)
             raise
+        if settings.get("update"):
+            print(f"Played {result.games_played:,} games, and kept the rest.", file=sys.stderr)
         tables = result.tables()
         if result.differences:
             tables.append(display.differences_table(result, every_pair=details))
         if details and result.games:
             tables += display.breakdown_tables(result)
         text = "\n\n".join(table.as_text() for table in tables)
-        text = as_json(result.to_dict()) if json else f"{text}\n\nDigest {result.digest}"
+        text = (
+            as_json(result.to_dict() | {"games_played": result.games_played})
+            if json
+            else f"{text}\n\nDigest {result.digest}"
+        )
         try:
             if is_standard_output(csv) or is_standard_output(records):
                 print(text, file=sys.stderr)  # so that what is piped on is one whole file

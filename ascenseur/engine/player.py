@@ -21,10 +21,14 @@ class Player(Protocol):
 
 
 def is_player(thing: object) -> bool:
+    return not isinstance(thing, type) and has_moves(thing)
+
+
+def has_moves(thing: object) -> bool:
     def has(method: str) -> bool:
         return callable(getattr(thing, method, None))
 
-    return not isinstance(thing, type) and (has("act") or (has("bid") and has("play")))
+    return has("act") or (has("bid") and has("play"))
 
 
 def legal_move_of(player: Player, view: View) -> int:

@@ -8,7 +8,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType
@@ -21,12 +21,15 @@ FilesUsed = dict[str, str | None]
 
 _CACHES = re.compile(r"__pycache__|\.(dist|egg)-info|\.(pyc|nbi|nbc|lock)$")
 _recordings: list[FilesUsed] = []
+_started_in: list[str] = []  # the working folder, when the first of them began
 
 
 @contextmanager
 def recording(used: FilesUsed) -> Iterator[None]:
     """Add to `used` what is imported or opened meanwhile, as it is when first seen."""
     _listen()
+    if not _recordings:
+        _started_in[:] = [os.getcwd()]  # noqa: PTH109
     _recordings.append(used)
     try:
         yield
@@ -41,6 +44,7 @@ def note_used(used: FilesUsed) -> None:
 
 
 def note_read(path: str) -> None:
+    path = _anchored(path)
     is_new = any(path not in used for used in _recordings)
     if is_new and is_users(path) and (digest := file_digest(path)):
         note_used({path: digest})
@@ -112,6 +116,14 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         (_note_written if writes else note_read)(os.fsdecode(arguments[0]))
 
 
+def _anchored(path: str) -> str:
+    """A relative path stays so only while the working folder is the one that it began in."""
+    with suppress(OSError):
+        return path if [os.getcwd()] == _started_in else str(Path(path).absolute())  # noqa: PTH109
+    return path
+
+
 def _note_written(path: str) -> None:
+    path = _anchored(path)
     for used in _recordings if is_users(path) else ():
         used[path] = None

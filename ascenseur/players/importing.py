@@ -9,12 +9,15 @@ from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
-from ..errors import AscenseurError, BadInput, shown
+from ..errors import BadInput
 from ..storage.files import file_errors
 from .files_used import FilesUsed, has_changed, is_users, note_read, note_used, recording
+from .monitor import reason_of
+from .surroundings import OWN_NAME, Surroundings
 
-_FILES_USED: dict[str, FilesUsed] = {}  # by the name that a file was imported under
+OWN_FOLDERS_FILE = "bot.py"  # a bot in a file of this name goes by the name of its folder
 
 
 @contextmanager
@@ -22,35 +25,42 @@ def blamed_on(what: str) -> Iterator[None]:
     """Turn whatever users' code raises while it is loaded into one message."""
     try:
         yield
-    except AscenseurError as error:
-        raise BadInput(f"{what}: {error}") from error
     except (Exception, SystemExit) as error:
-        raise BadInput(f"{what}: {type(error).__name__}: {error}") from error
+        raise BadInput(f"{what}: {reason_of(error)}") from error
 
 
-def import_file(path: Path) -> ModuleType:
+class ImportedFile(NamedTuple):
+    module: ModuleType
+    surroundings: Surroundings
+    used: FilesUsed
+
+
+_IMPORTED: dict[str, ImportedFile] = {}
+
+
+def import_file(given: str, at_home: bool) -> ImportedFile:
     """Import a file under a name of its own, again whenever it or a file that it used changes."""
-    with file_errors("read", path):
-        path = path.expanduser().resolve()
+    with file_errors("read", given):
+        path = Path(given).expanduser().resolve()
         source = path.read_bytes()
-    name = "ascenseur_file_" + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
-    if name not in sys.modules or has_changed(_FILES_USED[name]):
+    name = OWN_NAME + hashlib.sha256(bytes(path) + source + bytes(at_home)).hexdigest()[:16]
+    if name not in _IMPORTED or has_changed(_IMPORTED[name].used):
+        _IMPORTED.pop(name, None)
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        used = _FILES_USED[name] = {}
+        shares = at_home and path.name != OWN_FOLDERS_FILE
+        imported = ImportedFile(module, Surroundings(path.parent, at_home, shares), {})
+        importlib.invalidate_caches()
         try:
-            with (
-                blamed_on(f"cannot load {shown(path.name)}"),
-                _own_neighbours(path.parent),
-                recording(used),
-            ):
+            with blamed_on(f"cannot load {given}"), recording(imported.used), imported.surroundings:
                 exec(compile(source, path, "exec"), vars(module))
         except BaseException:
             del sys.modules[name]
             raise
-    note_used(_FILES_USED[name])
-    return sys.modules[name]
+        _IMPORTED[name] = imported
+    note_used(_IMPORTED[name].used)
+    return _IMPORTED[name]
 
 
 def note_imported(modules: Iterable[ModuleType]) -> None:
@@ -58,7 +68,7 @@ def note_imported(modules: Iterable[ModuleType]) -> None:
     reached = list(modules)
     for module in reached:
         file = getattr(module, "__file__", None)
-        if not file or not is_users(file) or module.__name__ in ("__main__", *_FILES_USED):
+        if not file or not is_users(file) or module.__name__ in ("__main__", *_IMPORTED):
             continue
         note_read(file)
         for name in [module.__name__, *_names_imported_by(module, Path(file))]:
@@ -79,21 +89,3 @@ def _names_imported_by(module: ModuleType, file: Path) -> Iterator[str]:
                 yield from (f"{base}.{each.name}" for each in node.names)
             elif not isinstance(node, ast.expr):
                 nodes += ast.iter_child_nodes(node)
-
-
-@contextmanager
-def _own_neighbours(folder: Path) -> Iterator[None]:
-    """Let a file import the files beside it, though another author's may have the same names."""
-    before = set(sys.modules)
-    sys.path.insert(0, str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))  # for imports made later, inside a method
-        for name in set(sys.modules) - before:
-            own = folder / name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            if file == own.with_suffix(".py") or own in file.parents:
-                del sys.modules[name]

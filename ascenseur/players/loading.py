@@ -3,8 +3,11 @@
 import copy
 import inspect
 import os
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -17,15 +20,48 @@ from .external import ExternalBot, Program
 from .importing import blamed_on
 from .names import Bot, name_of
 from .pairing import paired
-from .registry import BIDDERS, BOTS, find_target, keyword_arguments, parameters_of, registered
+from .registry import (
+    BIDDERS,
+    BOTS,
+    find_target,
+    imported_file,
+    keyword_arguments,
+    parameters_of,
+    registered,
+)
 from .specs import Spec, parse_spec
+from .surroundings import Surroundings
 
 Factory = Callable[[], Any]
 
 
 def load_bot(spec: Bot) -> Any:
     """A new player from a spec such as `montecarlo:samples=500`, a class, a factory or a player."""
-    return as_player(new_player(factory_of(spec), name_of(spec)))
+    _allow_late_imports(spec)
+    factory = factory_of(spec)
+    with surroundings_of(spec):
+        return as_player(new_player(factory, name_of(spec)))
+
+
+def surroundings_of(bot: Bot) -> AbstractContextManager[None]:
+    """To be entered around every call of the bot. A file's are made as it is imported."""
+    if is_built_in(bot):
+        return nullcontext()
+    return imported_file(spec).surroundings if (spec := _file_spec(bot)) else Surroundings()
+
+
+def _file_spec(bot: Bot) -> Spec | None:
+    if not isinstance(bot, str | os.PathLike):
+        return None
+    spec = parse_spec(os.fspath(bot), tuple(registered(BIDDERS, BOTS)))
+    return spec if spec.kind == "file" else None
+
+
+def _allow_late_imports(bot: Bot) -> None:
+    """A bare player is called outside its surroundings, where it may still import a helper."""
+    spec = _file_spec(bot)
+    if spec and (folder := str(Path(spec.where).expanduser().resolve().parent)) not in sys.path:
+        sys.path.append(folder)
 
 
 def new_player(factory: Factory, name: str) -> Any:
@@ -98,6 +134,7 @@ class Pairing:
 def load_bidder(bidder: Any) -> Bidder:
     """From a spec, a function of a view or of a batch, or anything that stands for a bot."""
     name = name_of(bidder)
+    _allow_late_imports(bidder)
     if isinstance(bidder, str | os.PathLike):
         bidder = _bidder_of_spec(os.fspath(bidder))
     if _takes_a_view(bidder):

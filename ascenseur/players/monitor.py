@@ -6,8 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from ..errors import AscenseurError, shown
-
-_OWN_CODE = str(Path(__file__).parents[1])
+from .files_used import is_users
 
 
 class Monitor:
@@ -33,7 +32,12 @@ def reason_of(error: BaseException) -> str:
         return str(error)
     if isinstance(error, SystemExit):
         return f"it called sys.exit({shown(error.code)})"
+    if isinstance(error, SyntaxError) and error.filename:
+        where = f"{Path(error.filename).name}, line {error.lineno}"
+        return f"{type(error).__name__}: {error.msg} ({where})"
     said = traceback.format_exception_only(error)[-1].strip()[:300]
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_OWN_CODE)] or frames
+    own = [
+        frame for frame in frames if is_users(frame.filename) and frame.filename[0] != "<"
+    ] or frames
     return f"{said} ({Path(own[-1].filename).name}:{own[-1].lineno})"

@@ -11,8 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..engine.player import has_moves
 from ..errors import BadInput, shown, unknown
-from .importing import blamed_on, import_file
+from .importing import OWN_FOLDERS_FILE, ImportedFile, blamed_on, import_file
 from .specs import Spec, parameter_value
 
 BOTS, BIDDERS = "ascenseur.bots", "ascenseur.bidders"
@@ -33,20 +34,51 @@ def find_target(spec: Spec, kind: str, known: Mapping[str, EntryPoint]) -> Any:
             raise unknown(kind, spec.where, [*known, *_OTHER_FORMS])
         with blamed_on(f"cannot load the {kind} {spec.where}"):
             return known[spec.where].load()
-    module = import_file(Path(spec.where)) if spec.kind == "file" else _import_module(spec.where)
+    module = imported_file(spec).module if spec.kind == "file" else _import_module(spec.where)
     own = [
         name
         for name, value in vars(module).items()
         if callable(value) and getattr(value, "__module__", None) == module.__name__
     ]
     if spec.name is None:
-        raise BadInput(
-            f"say which {kind} in {spec.where} is meant, as in {spec.where}:{(own or ['Name'])[0]}"
-        )
+        return _the_one_bot(module, spec.where, own if kind == "bidder" else [])
     try:
         return reduce(getattr, spec.name.split("."), module)
     except AttributeError:
         raise unknown(f"name in {spec.where}:", spec.name, own) from None
+
+
+def imported_file(spec: Spec) -> ImportedFile:
+    """A file that is entered as it is, with no class named, runs in its own folder."""
+    return import_file(spec.where, at_home=spec.name is None)
+
+
+def _the_one_bot(module: ModuleType, file: str, otherwise: list[str]) -> Any:
+    """The one that the file defines, or else the one that it imports from the user's others."""
+    bots = {
+        name: value
+        for name, value in vars(module).items()
+        if name[0] != "_" and _is_bot_class(value)
+    }
+    names = [name for name, bot in bots.items() if bot.__module__ == module.__name__]
+    if not names and Path(file).name == OWN_FOLDERS_FILE:
+        names = [name for name, bot in bots.items() if not bot.__module__.startswith("ascenseur.")]
+    names = list({id(vars(module)[name]): name for name in names or otherwise}.values())
+    if not names:
+        raise BadInput(
+            f"{file} holds no bot: it needs a class with bid(view) and play(view), or act(views)"
+        )
+    if len(names) > 1:
+        raise BadInput(
+            f"{file} holds several bots ({', '.join(names)}); keep one, start the others' names "
+            f"with _, or say which is meant, as in {file}:{names[-1]}"
+        )
+    return vars(module)[names[0]]
+
+
+def _is_bot_class(thing: object) -> bool:
+    is_concrete = isinstance(thing, type) and not inspect.isabstract(thing)
+    return is_concrete and not getattr(thing, "_is_protocol", False) and has_moves(thing)
 
 
 def parameters_of(target: Callable[..., Any]) -> dict[str, inspect.Parameter]:

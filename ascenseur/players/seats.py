@@ -9,7 +9,7 @@ from ..batch.player import BatchPlayer, legal_moves_of, plays_in_batches
 from ..batch.unpacking import unpacked
 from ..batch.views import ViewBatch
 from ..engine.cards import Card
-from .loading import Factory, factory_of, new_player
+from .loading import factory_of, new_player, surroundings_of
 from .monitor import UNMONITORED, Monitor
 from .names import Bot, name_of
 
@@ -33,10 +33,11 @@ class BotSeats:
     A plain player gets an instance for each seat id, and a batch player one for them all.
     """
 
-    def __init__(self, factory: Factory, name: str) -> None:
-        self._factory = factory
+    def __init__(self, bot: Bot, name: str) -> None:
+        self._factory, self.surroundings = factory_of(bot), surroundings_of(bot)
         self._players: dict[int, Any] = {}
-        first = new_player(factory, name)
+        with self.surroundings:
+            first = new_player(self._factory, name)
         self.batch_player: BatchPlayer | None = first if plays_in_batches(first) else None
         self.answers_in_batches = self.batch_player is not None
         self.is_repeatable = getattr(first, "repeatable", True) is not False
@@ -44,7 +45,7 @@ class BotSeats:
 
     @classmethod
     def of(cls, bot: Bot) -> "BotSeats":
-        return cls(factory_of(bot), name_of(bot))
+        return cls(bot, name_of(bot))
 
     def new_games(self) -> None:
         self._players.clear()
@@ -53,6 +54,10 @@ class BotSeats:
         self, views: ViewBatch, seat_ids: Ints | None = None, monitor: Monitor = UNMONITORED
     ) -> Ints:
         """A legal move for each row. Without `seat_ids`, one instance answers for all the rows."""
+        with self.surroundings:
+            return self._act(views, seat_ids, monitor)
+
+    def _act(self, views: ViewBatch, seat_ids: Ints | None, monitor: Monitor) -> Ints:
         if self.batch_player is not None:
             return legal_moves_of(self.batch_player, views)
         moves: list[int] = []
@@ -76,13 +81,16 @@ class BotSeats:
         return np.array(moves, np.int64)
 
     def round_over(self, views: ViewBatch, seat_ids: Ints, monitor: Monitor = UNMONITORED) -> None:
-        for row, (view, seat_id) in enumerate(zip(unpacked(views), seat_ids.tolist(), strict=True)):
-            monitor.thinking[0] = seat_id
-            try:
-                if seat_id in self._players:
-                    self._players[seat_id].round_over(view)
-            except BaseException as error:
-                monitor.failed(row, error)
+        with self.surroundings:
+            for row, (view, seat_id) in enumerate(
+                zip(unpacked(views), seat_ids.tolist(), strict=True)
+            ):
+                monitor.thinking[0] = seat_id
+                try:
+                    if seat_id in self._players:
+                        self._players[seat_id].round_over(view)
+                except BaseException as error:
+                    monitor.failed(row, error)
 
     def _seat(self, seat_id: int, monitor: Monitor) -> Any:
         with monitor.starting_up():

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .text import printable
-
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _DASHES = {"-": "solid", "--": "dashed", ":": "dotted", "-.": "double"}  # and as CSS borders
@@ -33,12 +31,6 @@ def line_style(index: int) -> dict[str, Any]:
         "marker": "o",
         "markersize": 3,
     }
-
-
-def label(name: str) -> str:
-    """A name, short enough for a chart."""
-    name = printable(name)
-    return name if len(name) <= 26 else name[:25] + "…"
 
 
 class Chart:

@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from .text import printable
+from .text import printable, without_folders
 
 
 def render(template: Path, **values: Any) -> str:
@@ -18,5 +18,5 @@ def render(template: Path, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(printable=printable)
+    pages.filters.update(printable=printable, without_folders=without_folders)
     return pages.get_template(template.name).render(values)

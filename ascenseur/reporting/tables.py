@@ -48,6 +48,16 @@ class Tabular:
         data: dict[str, Any] = plain_data(self)
         return data
 
+    def rows(self) -> list[dict[str, Any]]:
+        """What `to_arrow` holds: by default one row, of the fields that are single values."""
+        return [{k: v for k, v in self.to_dict().items() if not isinstance(v, dict | list)}]
+
+    def to_arrow(self) -> Any:
+        """A pyarrow table, for `.to_pandas()` or `polars.from_arrow`."""
+        import pyarrow as pa
+
+        return pa.Table.from_pylist(plain_data(self.rows()))
+
     def __repr__(self) -> str:
         return "\n\n".join(table.as_text() for table in self.tables())
 

@@ -27,3 +27,14 @@ def text_of_cell(cell: str) -> str:
 
 def _looks_like_formula(text: str) -> bool:
     return text.lstrip(" '").startswith(("=", "+", "-", "@", "\t", "\r"))
+
+
+# A path with its folders: absolute, where they may hold spaces, or else ending in a file's suffix.
+_ABSOLUTE = r"(?<![\w./\\<])(?:[A-Za-z]:|~)?[/\\]+(?:[^/\\\n'\":]*[^/\\\s'\":][/\\]+)+"
+_RELATIVE = r"(?<![\w.~-])(?:[\w.~-]+[/\\]+)+(?=[\w-]+\.[A-Za-z]\w{0,6}\b)"
+_FOLDERS = re.compile(f"{_ABSOLUTE}|{_RELATIVE}")
+
+
+def without_folders(text: str) -> str:
+    """`text` with each path cut down to its last part, for a page that others will read."""
+    return _FOLDERS.sub("", text)

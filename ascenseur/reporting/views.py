@@ -25,3 +25,7 @@ def describe(view: View) -> str:
 
 def hand_text(hand: tuple[Card, ...]) -> str:
     return cards_text(reversed(hand)) or "empty"
+
+
+def move_text(move: int) -> str:
+    return str(move) if isinstance(move, Card) else f"bid {move}"

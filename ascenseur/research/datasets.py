@@ -35,7 +35,7 @@ def write_decisions(
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from ..tournament.run import read_run
+    from ..tournament.reading import read_run
 
     result = read_run(tournament) if isinstance(tournament, str | os.PathLike) else tournament
     if not result.games:

@@ -41,14 +41,16 @@ def read_versioned(path: PathLike, name: str, newest: int, shape: type[T]) -> T:
         raise BadInput(f"cannot use {path}: {error}") from error
 
 
-def marking(name: str, rules: Rules) -> dict[str, Any]:
+def marking(name: str, rules: Rules, version: int = 1) -> dict[str, Any]:
     """What marks a file of format `name` that holds `rules`."""
-    return {"format": name, "version": version_for(rules)}
+    return {"format": name, "version": max(version, version_for(rules))}
 
 
-def versioned_json(name: str, value: Any, indent: int | None = None) -> str:
-    """An attrs value that has `rules`, as a file of format `name`."""
-    return json.dumps(marking(name, value.rules) | unstructured(value), indent=indent) + "\n"
+def versioned_json(name: str, value: Any, indent: int | None = None, version: int = 1) -> str:
+    """An attrs value that has `rules`, as a file of format `name` in at least `version`."""
+    return (
+        json.dumps(marking(name, value.rules, version) | unstructured(value), indent=indent) + "\n"
+    )
 
 
 def structured(data: object, shape: type[T]) -> T:

@@ -41,13 +41,14 @@ class Match:
         """Loads the bots, and changes nothing on disk."""
         self.path, self.seat, self._saved = path, saved.seat, saved
         self._host = host
-        names = list(by_name(saved.bots))
+        bots = by_name(saved.bots)
+        names = list(bots)
         names.insert(saved.seat, "You")
         self.game = Game(saved.rules, saved.seed, names)
         others = [seat for seat in range(saved.rules.players) if seat != saved.seat]
         self._bots = {
             seat: _Opponent(host.seats(spec, names[seat]))
-            for seat, spec in zip(others, saved.bots, strict=True)
+            for seat, spec in zip(others, bots.values(), strict=True)
         }
         self.earlier_game: Path | None = None  # where a game that this one replaced is kept
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import attrs
 
 from ..batch.player import BatchPlayer
-from ..engine.cards import Card
 from ..engine.game import GameRecord
 from ..players.names import Bot
 from ..players.values import move_values
 from ..reporting.tables import Table
+from ..reporting.views import move_text
 from ..workers.hosting import Host
 
 WORST = 10
@@ -23,10 +23,6 @@ class Mark:
     made: str
     best: str
     lost: float
-
-
-def move_text(move: int) -> str:
-    return str(move) if isinstance(move, Card) else f"bid {move}"
 
 
 def review(

@@ -11,7 +11,7 @@ from ..engine.game import GameRecord, totals_after
 from ..engine.round import Round
 from ..errors import BadInput, whole_number
 from ..storage.records import read_records
-from ..tournament.run import stored_record
+from ..tournament.reading import stored_record
 from .review import Mark
 from .sheet import result_line
 

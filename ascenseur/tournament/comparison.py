@@ -205,11 +205,14 @@ def _contest(
     on_fault: str,
 ) -> Contest:
     rules, seed = rules_or_classic(rules), checked_seed(seed)
+    numbers = tuple(range(len(candidates + field)))
     return Contest(
         rules=rules,
         seed=seed,
         entrants=entrants_of(by_name(candidates + field)),
-        seating=Substitution(len(candidates), len(field), rules.players, seed),
+        seating=Substitution(
+            numbers[: len(candidates)], numbers[len(candidates) :], rules.players, seed
+        ),
         move_timeout=move_timeout,
         on_fault=on_fault,
     )

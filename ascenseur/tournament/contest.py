@@ -1,12 +1,14 @@
 """Who plays whom, and under what rules."""
 
 import attrs
+import numpy as np
 
 from ..engine.rules import Rules
 from ..errors import unknown
 from ..players.loading import is_built_in
 from ..workers.jobs import checked_timeout
 from .entrants import Entrant
+from .games import GameBatch
 from .seating import Seating
 
 ON_FAULT = ("forfeit", "stop")
@@ -30,6 +32,10 @@ class Contest:
     @property
     def games_a_block(self) -> int:
         return len(self.seating.replays)
+
+    def blank(self, blocks: range) -> GameBatch:
+        lineups = self.seating.lineups(np.arange(blocks.start, blocks.stop))
+        return GameBatch.blank(self.rules, self.seed, blocks, lineups, len(self.entrants))
 
     @property
     def needs_supervision(self) -> bool:

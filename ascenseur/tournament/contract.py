@@ -25,6 +25,10 @@ from .result import TournamentResult
 from .run import run_tournament
 
 _SEED = 1
+ADVICE_ON_RANDOMNESS = (
+    "Take randomness from view.rng or view.key, not from the random module, the clock or the order "
+    "of a set of strings"
+)
 
 
 @attrs.frozen
@@ -34,7 +38,7 @@ class Check:
     detail: str
 
 
-def _short_games(settings: Mapping[str, Any]) -> list[Rules]:
+def short_games(settings: Mapping[str, Any]) -> list[Rules]:
     """Games with the smallest and the largest hands, under each scoring at a table of its own."""
     if "players" in settings:
         return [_short_game(settings)]
@@ -58,7 +62,7 @@ def check_bot(
 
     `settings` are house rules to try it under.
     """
-    games = _short_games(settings or {})
+    games = short_games(settings or {})
 
     def play(rules: Rules) -> TournamentResult:
         return run_tournament(
@@ -88,7 +92,7 @@ def check_bot(
     )
     with Host(max(move_timeout, DEFAULT_MOVE_TIMEOUT)) as host:
         if (player := host.seats(bot)).answers_in_batches:
-            yield _rows_stand_alone(player, games[0] if settings else Rules(peak=4))
+            yield rows_stand_alone(player, games[0] if settings else Rules(peak=4))
 
 
 def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
@@ -100,12 +104,11 @@ def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
     return Check(
         "repeatable",
         False,
-        f"game {game} went differently when batch again. Take randomness from view.rng or "
-        "view.key, not from the random module, the clock or the order of a set of strings",
+        f"game {game} went differently when batch again. {ADVICE_ON_RANDOMNESS}",
     )
 
 
-def _rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:
+def rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:
     name, views = "each row's answer depends on that row alone", some_views(rules, 3)
     batch, order = ViewBatch.from_views(views), np.random.default_rng(_SEED).permutation(len(views))
     try:

@@ -7,7 +7,19 @@ from ..errors import BadInput, shown
 from ..storage.files import read_toml
 from ..storage.settings import RULE_KEYS, read_settings
 
-_SETTINGS = ("bots", "games", "seed", "workers", "out", "move_timeout", "on_fault", "scheduler")
+_SETTINGS = (
+    "bots",
+    "games",
+    "seed",
+    "workers",
+    "out",
+    "move_timeout",
+    "on_fault",
+    "scheduler",
+    "field",
+    "rank_by",
+    "update",
+)
 
 
 def read_description(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import Any
 
+from ..batch.bits import Ints
 from ..players.files_used import FilesUsed
-from ..workers.backends import InProcess, open_backend
+from ..workers.backends import Backend, InProcess, open_backend
 from ..workers.jobs import Timed
 from .contest import Contest
 from .faults import STRIKES, FaultReport, Warner
@@ -24,6 +25,9 @@ _MOST_MOVES = 4_000_000
 # order is only for bots that would finish it in a moment.
 _ROOMY_GAMES, _A_MOMENT = 4096, 0.2
 _SECONDS_TO_START_WORKERS = 1.0
+
+# For some blocks: the rows of the games that must be played, and what fills in the others.
+Earlier = Callable[[Contest, range], tuple[Ints, Callable[[GameBatch], None]]]
 
 
 class Withdrawn(Exception):
@@ -57,9 +61,10 @@ def play_blocks(
     warn: Warner,
     workers: int | None,
     scheduler: Any,
+    earlier: Earlier | None = None,
 ) -> Generator[GameBatch, None, None]:
     """Close the generator to end its workers."""
-    if workers is None and scheduler is None and not contest.needs_supervision:
+    if workers is None and scheduler is None and not contest.needs_supervision and not earlier:
         blocks = yield from _play_while_short(contest, blocks, warn)
     if not blocks:
         return
@@ -77,7 +82,7 @@ def play_blocks(
             while start < blocks.stop and len(pending) < 2 * slots - 1:
                 share = -(-(blocks.stop - start) // (2 * slots - 1))
                 stop = min(start + min(size, max(share, smallest // 2, size // 4)), blocks.stop)
-                pending.append(backend.submit(Order(range(start, stop))))
+                pending.append(_submit(backend, contest, range(start, stop), earlier))
                 start = stop
             try:
                 batch, seconds = pending.popleft()()
@@ -92,6 +97,22 @@ def play_blocks(
             yield batch
     finally:
         backend.close()
+
+
+def _submit(
+    backend: Backend, contest: Contest, blocks: range, earlier: Earlier | None
+) -> Callable[[], Timed]:
+    if earlier is None:
+        return backend.submit(Order(blocks))
+    missing, fill_in = earlier(contest, blocks)
+    answer = backend.submit(Order(blocks, missing)) if len(missing) else None
+
+    def whole() -> Timed:
+        batch, seconds = answer() if answer else (contest.blank(blocks), 0.0)
+        fill_in(batch)
+        return batch, seconds
+
+    return whole
 
 
 def _check_same_code(sources: dict[str, FilesUsed], batch: GameBatch) -> None:

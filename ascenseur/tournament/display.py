@@ -4,13 +4,8 @@ from itertools import pairwise
 
 from ..reporting.tables import Table, csv_text
 from ..stats import Estimate
-from .result import TournamentResult
+from .result import COLUMNS, TournamentResult
 from .standings import Difference, Standing
-
-_CSV_FIELDS = (
-    "rank", "name", "mean_score", "low", "high", "win_rate", "hit_rate", "seconds_a_move", "faults",
-    "withdrawn",
-)  # fmt: skip
 
 
 def ranked_only(result: TournamentResult) -> list[Standing]:
@@ -20,11 +15,15 @@ def ranked_only(result: TournamentResult) -> list[Standing]:
 def differences_table(result: TournamentResult, every_pair: bool) -> Table:
     neighbours = set(pairwise(each.name for each in ranked_only(result)))
     shown = [d for d in result.differences if every_pair or (d.first, d.second) in neighbours]
+    unit, spec = (
+        ("the share of wins", "+.1%") if result.rank_by == "wins" else ("points a game", "+.2f")
+    )
     return Table(
-        title="Paired differences in points a game (Holm's correction, over all pairs)",
+        title=f"Paired differences in {unit} (Holm's correction, over all pairs)",
         headings=["Bot", "Over", "Difference", "Significant"],
         rows=[
-            [d.first, d.second, f"{gap(d):+.2f}", "yes" if d.significant else "no"] for d in shown
+            [d.first, d.second, format(gap(d), spec), "yes" if d.significant else "no"]
+            for d in shown
         ],
         text_columns=2,
     )
@@ -61,6 +60,9 @@ def breakdown_tables(result: TournamentResult) -> list[Table]:
 
 
 def standings_csv(result: TournamentResult) -> str:
-    return csv_text(
-        _CSV_FIELDS, [[getattr(s, field) for field in _CSV_FIELDS] for s in result.standings]
-    )
+    """An entrant that was set aside has a row too, so that no author is missed."""
+    rows: list[list[object]] = [[*row.values(), None] for row in result.rows()]
+    rows += [
+        [None, each.name, *[None] * (len(COLUMNS) - 2), each.reason] for each in result.set_aside
+    ]
+    return csv_text([*COLUMNS, "set_aside"], rows)

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import attrs
 
-from ..players.loading import Factory, definition_of, factory_of, is_built_in
+from ..players.loading import definition_of, factory_of, is_built_in
 from ..players.names import Bot
 from ..players.registry import BOTS, registered
 from ..players.specs import parse_spec
-from ..workers.packing import received, sendable
+from ..workers.packing import sendable
 from ..workers.parcel import Parcel
 
 
@@ -40,9 +40,6 @@ class Entrant:
         elif spec.kind == "module":
             home = _home_of(spec.where)
         return cls(name, bot, bot.strip(), home)
-
-    def factory(self) -> Factory:
-        return factory_of(received(self.bot))
 
     def relocated(self, parcel: Parcel, root: Path) -> Entrant:
         """As it is on another machine, where `parcel` is unpacked in `root`."""

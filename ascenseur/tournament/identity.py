@@ -6,26 +6,13 @@ the working folder, so a run can be resumed after its bots have been moved.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
-from typing import Never
 
 import attrs
 
 from ..errors import BadInput
-from ..players.files_used import FilesUsed, file_digest, recording
-from ..players.fingerprint import fingerprint, modules_of
-from ..players.importing import note_imported
-from ..players.loading import factory_of, is_built_in
-from ..players.names import Bot
-from ..players.registry import BOTS, default_settings, registered
-from ..players.specs import parse_spec
-from ..workers.heartbeat import STARTING_UP, Heartbeat
-from ..workers.jobs import Notify, WorkerLost
-from ..workers.packing import received
-from ..workers.supervisor import Supervisor
-from .entrants import Entrant
+from ..players.files_used import FilesUsed, file_digest
+from ..players.loading import is_built_in
 
 
 @attrs.frozen
@@ -88,50 +75,3 @@ def change_in(had: BotEntry, now: BotEntry, home: Path) -> str | None:
         which = f" ({', '.join(distinct[:5])})" if files else ""
         return f"the code or the settings of {had.name} have changed{which}"
     return None
-
-
-def examined(
-    entrants: Sequence[Entrant],
-    *,
-    in_worker: bool,
-    as_first_released: bool = False,
-) -> list[BotEntry]:
-    """Load each entrant to see what it runs on, as far as loading shows."""
-    job = _Examining(as_first_released)
-
-    def needs_worker(bot: Bot) -> bool:
-        """An object is loaded already, and only here does it have all its source to hash."""
-        return in_worker and not is_built_in(bot) and isinstance(bot, str)
-
-    with closing(Supervisor(job)) as supervisor:
-        return [(supervisor if needs_worker(each.bot) else job.entry)(each) for each in entrants]
-
-
-@attrs.frozen
-class _Examining:
-    as_first_released: bool
-    move_timeout: None = None
-
-    def start(self, heartbeat: Heartbeat, notify: Notify) -> Callable[[Entrant], BotEntry]:
-        def examine(entrant: Entrant) -> BotEntry:
-            heartbeat.calling(STARTING_UP, 0)
-            return self.entry(entrant)
-
-        return examine
-
-    def after_loss(self, entrant: Entrant, lost: WorkerLost) -> Never:
-        raise BadInput(f"cannot create the bot {entrant.name}: {lost.message}")
-
-    def entry(self, entrant: Entrant) -> BotEntry:
-        used: FilesUsed = {}
-        with recording(used):
-            bot = received(entrant.bot)
-            settings = default_settings(factory_of(bot))
-            source_hash = fingerprint(bot, as_first_released=self.as_first_released)
-            note_imported(modules_of(bot))
-        if isinstance(bot, str):
-            spec = parse_spec(bot, tuple(registered(BOTS)))
-            settings |= {"command": spec.where} if spec.kind == "exec" else spec.parameters
-        parameters = {name: str(value) for name, value in settings.items()}
-        files = named_from(entrant.home, used)
-        return BotEntry(entrant.name, entrant.spec, parameters, source_hash, files)

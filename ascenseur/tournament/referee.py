@@ -27,6 +27,7 @@ from ..workers.heartbeat import (
     Heartbeat,
     HeartbeatMonitor,
 )
+from ..workers.packing import received
 from .contest import Contest
 from .entrants import Entrant
 from .faults import REPORTS_KEPT, STRIKES, BotFault, FaultReport, Hung, fault_of, with_evidence
@@ -37,11 +38,12 @@ Call = tuple[int, int, int]  # entrant, round, move
 CALLS_A_ROUND = at.MAX_MOVES + 1
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Order:
     """Some blocks to play, and what was learnt from workers that were lost playing them."""
 
     blocks: range
+    only: Ints | None = None  # the rows of their games to play, if not all
     hung: dict[Call, dict[int, tuple[str, str]]] = attrs.Factory(dict)  # by seat id: kind, message
     row_by_row: set[int] = attrs.Factory(set)  # entrants whose batch call hung or died
 
@@ -71,32 +73,34 @@ class Referee(HeartbeatMonitor):
             self._heartbeat.calling(STARTING_UP, index)
             entrant = contest.entrants[index]
             with self._recording(index):
-                self._bots[index] = BotSeats(entrant.factory(), entrant.name)
+                self._bots[index] = BotSeats(received(entrant.bot), entrant.name)
         self._heartbeat.rest()
         self._speakers = _speakers_for(contest.entrants)
         self._built_in = {n for n, each in enumerate(contest.entrants) if is_built_in(each.bot)}
 
     def play(self, order: Order) -> GameBatch:
-        contest, blocks = self._contest, order.blocks
-        lineups = contest.seating.lineups(np.arange(blocks.start, blocks.stop))
-        batch = GameBatch.blank(contest.rules, contest.seed, blocks, lineups, len(contest.entrants))
+        contest, batch = self._contest, self._contest.blank(order.blocks)
+        lineups = batch.lineups
         self._order, self._played = order, batch
         self._fault_counts: Counter[tuple[int, bool]] = Counter()  # by entrant, and strike or not
-        self._asked, self._every_row = self._speakers[lineups], np.arange(len(lineups))
+        self._games = np.arange(len(lineups)) if order.only is None else order.only
+        self._lineups = lineups if order.only is None else lineups[order.only]
+        self._asked, self._every_row = self._speakers[self._lineups], np.arange(len(self._games))
         self._everyone = np.unique(self._speakers[list(contest.seating.entrants)]).tolist()
         totals = np.zeros_like(lineups)
         with self._heartbeat.listening():
             for index, span in enumerate(move_spans(contest.rules)):
                 rounds = batch.deal(index, contest.seating.replays, totals)
+                rounds = rounds if order.only is None else rounds.only(order.only)
                 for move in range(span.stop - span.start):
                     rounds.advance(self._gather_moves(rounds, index, move))
-                batch.keep(index, span, rounds)
+                batch.keep(index, span, rounds, slice(None) if order.only is None else order.only)
                 self._announce_end(rounds, index)
                 if index + 1 < len(contest.rules.hand_sizes):
                     totals += batch.points(index)
         for bot in self._bots.values():
             bot.new_games()
-        seats = np.bincount(lineups.ravel(), minlength=len(contest.entrants))
+        seats = np.bincount(self._lineups.ravel(), minlength=len(contest.entrants))
         spoken_for = np.bincount(self._speakers, seats)[self._speakers]
         batch.seconds = batch.seconds[self._speakers] * seats / np.maximum(spoken_for, 1)
         batch.is_repeatable = all(bot.is_repeatable for bot in self._bots.values())
@@ -125,7 +129,7 @@ class Referee(HeartbeatMonitor):
     def _ask(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
         if call[0] in self._built_in:
             return self._timed(call, views, rows)
-        with self._recording(call[0]):
+        with self._recording(call[0]), self._bots[call[0]].surroundings:
             return self._timed(call, views, rows)
 
     def _timed(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
@@ -162,7 +166,7 @@ class Referee(HeartbeatMonitor):
     def _announce_end(self, rounds: RoundBatch, round_index: int) -> None:
         for entrant, bot in self._bots.items():
             if bot.learns:
-                rows, seats = np.nonzero(self._played.lineups == entrant)
+                rows, seats = np.nonzero(self._lineups == entrant)
                 call = entrant, round_index, rounds.most_moves
                 self._begin(call, MOVE, rounds.final_views(rows, seats), rows)
                 with self._recording(entrant):
@@ -194,7 +198,7 @@ class Referee(HeartbeatMonitor):
             entrant, batch = self._contest.entrants[index], self._played
             report = FaultReport(
                 bot=entrant.name,
-                game=batch.games.start + int(self._rows[row]),
+                game=batch.games.start + int(self._games[self._rows[row]]),
                 fault=fault_of(error, round_index, move, int(self._seat_ids[row]) % 8),
             )
             self._fault_counts[index, report.is_strike] += 1

@@ -14,8 +14,10 @@ from ..workers.jobs import Notify, WorkerLost
 from ..workers.parcel import Parcel
 from ..workers.supervisor import Supervisor
 from .contest import Contest
+from .examining import examined
+from .folders import admitted
 from .games import GameBatch
-from .identity import examined, path_of
+from .identity import path_of
 from .referee import CALLS_A_ROUND, Order, Referee, StruckOut
 
 
@@ -36,7 +38,8 @@ class Refereeing:
     def files(self) -> list[Path]:
         """Some games are played here first, as a bot may open a file only when it needs it."""
         entrants = [self.contest.entrants[index] for index in self.contest.seating.entrants]
-        used = {each.name: each.files or {} for each in examined(entrants, in_worker=True)}
+        loaded, _ = admitted(entrants, examined(entrants, workers=1), set())
+        used = {entry.name: entry.files or {} for _, entry in loaded}
         if self.contest.needs_supervision:
             with closing(Supervisor(self)) as supervisor, suppress(StruckOut):
                 for name, files in supervisor(Order(range(1))).files.items():

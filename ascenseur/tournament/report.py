@@ -1,48 +1,107 @@
 """A tournament's result as one page."""
 
+import math
 from pathlib import Path
 from typing import Any
 
-from ..reporting.charts import Chart, label, legend, line_style
+import attrs
+
+from ..errors import unknown
+from ..players.names import unused_name
+from ..reporting.charts import Chart, legend, line_style
 from ..reporting.pages import render
+from ..reporting.text import without_folders
 from ..stats import Estimate
 from .display import breakdown_tables, gap, position_name, ranked_only
+from .folders import SetAside
 from .result import TournamentResult, standings_table
 from .standings import Standing
 
+_FEW = 8  # entrants, past which charts and full figures for each no longer fit one page
+
 
 def report_page(result: TournamentResult) -> str:
+    """The page for everyone. It holds nobody's paths, and none of their source."""
+    result = _without_paths(result)
     ranked = ranked_only(result)
     head_to_head: dict[tuple[str, str], dict[str, Any]] = {}
     for each in result.differences:
         opposite = Estimate(-each.mean, -each.high, -each.low)
         head_to_head[each.first, each.second] = {"gap": gap(each), "significant": each.significant}
         head_to_head[each.second, each.first] = {"gap": opposite, "significant": each.significant}
-    return render(
-        Path(__file__).with_name("report.html"),
-        result=result,
-        ranked=ranked,
-        standings=standings_table(result),
-        scores=_scores(ranked),
-        head_to_head=head_to_head,
-        legend=legend([each.name for each in ranked]),
-        by_hand_size=_bids_made(ranked, "by_hand_size", "Hand size"),
-        by_position=_bids_made(ranked, "by_position", "Bidding position"),
-        breakdowns=breakdown_tables(result),
+    return _page("report.html", result, ranked, head_to_head=head_to_head)
+
+
+def author_page(result: TournamentResult, name: str) -> str:
+    """One entrant's page, with its own faults in full and nobody else's."""
+    names = [each.name for each in result.standings] + [each.name for each in result.set_aside]
+    if name not in names:
+        raise unknown("bot", name, names)
+    own = attrs.evolve(
+        result,
+        standings=tuple(each for each in result.standings if each.name == name),
+        set_aside=tuple(each for each in result.set_aside if each.name == name),
+    )
+    own, ranked = _without_paths(own), ranked_only(result)
+    return _page(
+        "author.html", own, ranked_only(own), name=without_folders(name), entrants=len(ranked)
     )
 
 
-def _scores(ranked: list[Standing]) -> Chart:
-    chart = Chart(height=0.8 + 0.3 * len(ranked))
-    with chart.axes() as axes:
-        for place, each in enumerate(ranked):
-            axes.plot(
-                [each.low, each.high], [place, place], color="#0072b2", marker="|", markersize=9
-            )
-            axes.plot(each.mean_score, place, "o", color="#0072b2", markersize=4)
-        axes.set_yticks(range(len(ranked)), [label(each.name) for each in ranked])
-        axes.set(xlabel="Points a game, with 95% interval", ylim=(len(ranked) - 0.4, -0.6))
-    return chart
+def _page(template: str, result: TournamentResult, ranked: list[Standing], **more: Any) -> str:
+    are_few = len(ranked) <= _FEW
+    return render(
+        Path(__file__).with_name(template),
+        result=result,
+        ranked=ranked,
+        are_few=are_few,
+        standings=standings_table(result),
+        bars=_bars(ranked, result.rank_by),
+        legend=legend([each.name for each in ranked]),
+        by_hand_size=are_few and _bids_made(ranked, "by_hand_size", "Hand size"),
+        by_position=are_few and _bids_made(ranked, "by_position", "Bidding position"),
+        breakdowns=breakdown_tables(result),
+        **more,
+    )
+
+
+def _without_paths(result: TournamentResult) -> TournamentResult:
+    """A bot that was given no name goes by its spec, which may hold a path."""
+    names: dict[str, str] = {}
+    for name in result.names:
+        names[name] = unused_name(without_folders(name), names.values())
+    return attrs.evolve(
+        result,
+        standings=tuple(attrs.evolve(each, name=names[each.name]) for each in result.standings),
+        differences=tuple(
+            attrs.evolve(each, first=names[each.first], second=names[each.second])
+            for each in result.differences
+        ),
+        field=tuple(names[name] for name in result.field),
+        set_aside=tuple(
+            SetAside(each.name, without_folders(each.reason)) for each in result.set_aside
+        ),
+    )
+
+
+def _bars(ranked: list[Standing], rank_by: str) -> list[dict[str, Any]]:
+    """Each interval and its mean, as percentages of the width that all of them span."""
+    spans = [
+        (each.win_low, each.win_rate, each.win_high)
+        if rank_by == "wins"
+        else (each.low, each.mean_score, each.high)
+        for each in ranked
+    ]
+    finite = [value for span in spans for value in span if math.isfinite(value)]
+    least, most = min(finite, default=0), max(finite, default=0)
+    return [
+        {
+            "name": each.name,
+            "text": format(span[1], ".1%" if rank_by == "wins" else ".1f"),
+            "span": [100 * min(max((value - least) / (most - least or 1), 0), 1) for value in span],
+        }
+        for each, span in zip(ranked, spans, strict=True)
+    ]
 
 
 def _bids_made(ranked: list[Standing], breakdown: str, title: str) -> Chart:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 import attrs
 
@@ -12,9 +12,16 @@ from ..engine.rules import Rules
 from ..errors import BadInput, whole_number
 from ..reporting.tables import Table, Tabular, duration
 from .faults import STRIKES
+from .folders import SetAside
 from .games import GameBatch
-from .standings import Difference, Standing
+from .standings import Difference, Standing, differences, ranked
+from .store.manifest import Manifest
+from .tally import Tally
 
+COLUMNS = (
+    "rank", "name", "mean_score", "low", "high", "win_rate", "hit_rate", "seconds_a_move", "faults",
+    "withdrawn", "win_low", "win_high",
+)  # fmt: skip
 UNREPEATABLE = "A bot hung, died or has chances of its own, so this run may not repeat exactly."
 
 
@@ -35,7 +42,11 @@ class TournamentResult(Tabular):
     repeatable: bool  # false if any bot hung or died, or says that it does not repeat
     standings: tuple[Standing, ...]
     differences: tuple[Difference, ...]
-    names: tuple[str, ...]  # as entered
+    names: tuple[str, ...]  # as entered, and then the field's
+    field: tuple[str, ...] = ()
+    rank_by: str = "points"
+    set_aside: tuple[SetAside, ...] = ()
+    games_played: int = attrs.field(default=0, eq=False)  # by the call that returned this
     _kept: Games | None = attrs.field(eq=False)
 
     def record(self, game: int) -> GameRecord:
@@ -57,6 +68,13 @@ class TournamentResult(Tabular):
     def tables(self) -> list[Table]:
         return [standings_table(self)]
 
+    def to_dict(self) -> dict[str, Any]:
+        """Without `games_played`, so that a run is the same data however it was reached."""
+        return {key: value for key, value in super().to_dict().items() if key != "games_played"}
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{name: getattr(each, name) for name in COLUMNS} for each in self.standings]
+
 
 def standings_table(result: TournamentResult) -> Table:
     notes = [
@@ -65,27 +83,62 @@ def standings_table(result: TournamentResult) -> Table:
         for each in result.standings
         if each.withdrawn
     ]
+    notes += map(str, result.set_aside)
     if not result.repeatable:
         notes.append(UNREPEATABLE)
+    games, by_wins = f"{result.games:,} games", result.rank_by == "wins"
+    if result.field:
+        against = ", ".join(name.removesuffix(" (field)") for name in result.field)
+        games = f"{result.blocks * result.rules.players:,} games each against {against}"
+    first, other = ("Wins", "Score") if by_wins else ("Score", "Wins")
     return Table(
-        title=f"{result.games:,} games: {result.rules}; seed {result.seed}",
-        headings=["#", "Bot", "Score", "95% interval", "Wins", "Bids made", "A move", "Faults"],
-        rows=[_standing_row(each) for each in result.standings],
+        title=f"{games}: {result.rules}; seed {result.seed}",
+        headings=["#", "Bot", first, "95% interval", other, "Bids made", "A move", "Faults"],
+        rows=[_standing_row(each, by_wins) for each in result.standings],
         notes=notes,
         text_columns=2,
     )
 
 
-def _standing_row(each: Standing) -> list[str]:
+def _standing_row(each: Standing, by_wins: bool) -> list[str]:
     if each.withdrawn:
         return ["-", each.name, "-", "withdrawn", "-", "-", "-", f"{each.faults:,}"]
+    score, wins = f"{each.mean_score:.1f}", f"{each.win_rate:.1%}"
+    by_points = score, f"{each.low:.1f} to {each.high:.1f}", wins
     return [
         str(each.rank),
         each.name,
-        f"{each.mean_score:.1f}",
-        f"{each.low:.1f} to {each.high:.1f}",
-        f"{each.win_rate:.1%}",
+        *((wins, f"{each.win_low:.1%} to {each.win_high:.1%}", score) if by_wins else by_points),
         f"{each.hit_rate:.1%}",
         duration(each.seconds_a_move),
         f"{each.faults:,}",
     ]
+
+
+def result_of(
+    manifest: Manifest, tally: Tally, kept: Games | None, games_played: int = 0
+) -> TournamentResult:
+    seating, names = manifest.seating, manifest.names
+    standings = ranked(tally, names, manifest.ranked, manifest.rank_by) if tally.blocks else []
+    unranked = [
+        Standing(
+            name=each.name, faults=each.faults, withdrawn=True, fault_reports=tuple(each.reports)
+        )
+        for each in manifest.withdrawn
+    ]
+    return TournamentResult(
+        rules=manifest.rules,
+        seed=manifest.seed,
+        games=tally.blocks * len(seating.replays),
+        blocks=tally.blocks,
+        digest=tally.digest,
+        repeatable=tally.is_repeatable and not unranked,
+        standings=(*standings, *unranked),
+        differences=tuple(differences(tally, manifest.bots, standings, manifest.rank_by)),
+        names=names,
+        field=names[len(names) - manifest.field :],
+        rank_by=manifest.rank_by,
+        set_aside=tuple(manifest.set_aside),
+        games_played=games_played,
+        kept=kept,
+    )

@@ -1,50 +1,43 @@
-"""Running a tournament, and reading a stored one."""
+"""Running a tournament."""
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import closing, nullcontext
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import attrs
-
-from ..engine.game import GameRecord
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..errors import BadInput, whole_number
+from ..errors import BadInput, one_of, truth_value, whole_number
 from ..players.names import Bot, by_name
-from ..reporting.text import printable
 from ..storage.files import PathLike
+from ..workers.backends import MAX_WORKERS
+from ..workers.jobs import checked_timeout
 from .contest import Contest
-from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
-from .faults import FaultLog, FaultWarning, Warner
-from .games import GameBatch
-from .identity import BotEntry, examined
-from .result import Games, TournamentResult
-from .standings import Standing, differences, ranked
-from .store.manifest import NAME, Manifest, Withdrawal
-from .store.temporary import TemporaryGames
-from .tally import Tally
-
-if TYPE_CHECKING:
-    from .store.folder import Store
+from .examining import examined
+from .folders import SetAside, admitted, entries_of
+from .identity import BotEntry
+from .result import TournamentResult
+from .schedule import Schedule
+from .store.manifest import NAME, Manifest
+from .tally import RANKINGS
 
 MAX_ENTRANTS = 200
 MAX_GAMES = 10**9
 
 
 def run_tournament(
-    bots: Iterable[Bot] | Mapping[str, Bot],
+    bots: Iterable[Bot] | Mapping[str, Bot] | PathLike,
     rules: Rules | None = None,
     games: int = 400,
     seed: int | None = None,
     workers: int | None = None,
     out: PathLike | None = None,
     *,
+    field: Bot | Sequence[Bot] | None = None,
+    rank_by: str = "points",
+    update: bool = False,
     move_timeout: float | None = None,
     on_fault: str = "forfeit",
     scheduler: Any = None,
@@ -53,25 +46,48 @@ def run_tournament(
 ) -> TournamentResult:
     """Play `games` games, rounded up to whole blocks of duplicate deals, and rank the bots.
 
-    `workers` is one a core by default; 0 plays in this process, where a debugger can reach the
-    bots. `out` is a folder to store the run in, or to resume it from. Without one, the games go
-    to a temporary file for `.record`, unless `keep_games` is false. `progress` is called with the
-    games played and the games wanted.
+    A folder stands for all the bots in it. With a `field`, each bot plays `games` games alone
+    against that. `workers` is one a core by default; 0 plays in this process, where a debugger can
+    reach the bots. `out` is a folder to store the run in, to resume it from, or to `update` with
+    bots that have changed. Without one, the games go to a temporary file for `.record`, unless
+    `keep_games` is false. `progress` is called with the games played and the games wanted.
     """
-    named = by_name(bots)
-    if not 2 <= len(named) <= MAX_ENTRANTS:
-        raise BadInput(f"a tournament needs from 2 to {MAX_ENTRANTS} bots, not {len(named)}")
+    entries, opponents = entries_of(bots), _field_by_name(field)
+    _check_count(len(entries.bots), bool(opponents), ())
+    for name in entries.bots.keys() & opponents.keys():
+        raise BadInput(f"{name} is the name of the field; give the entrant another")
     rules, games = rules_or_classic(rules), whole_number("games", games, 1, MAX_GAMES)
-    stored = Manifest.read(Path(out)) if out is not None and Path(out, NAME).exists() else None
-    entrants, seed = (
-        entrants_of(named),
-        checked_seed(stored.seed if stored and seed is None else seed),
+    rank_by, move_timeout = one_of("ranking", rank_by, RANKINGS), checked_timeout(move_timeout)
+    if truth_value("update", update) and out is None:
+        raise BadInput("an update needs the folder of the run, which --out gives")
+    folder = None if out is None else Path(out).absolute()
+    stored = Manifest.read(folder) if folder and (folder / NAME).exists() else None
+    seed = checked_seed(stored.seed if stored and seed is None else seed)
+
+    entrants = entrants_of(entries.bots | opponents)
+    found = [BotEntry(each.name, each.spec, {}, "") for each in entrants]
+    set_aside: list[SetAside] = []
+    if folder or entries.from_folders:
+        exams = examined(
+            entrants,
+            None if workers is None else whole_number("workers", workers, 0, MAX_WORKERS),
+            from_folders=entries.from_folders,
+            move_timeout=move_timeout,
+            as_first_released=stored is not None and stored.hashes_neighbours,
+        )
+        loaded, set_aside = admitted(entrants, exams, entries.from_folders)
+        entrants, found = tuple(each for each, _ in loaded), [entry for _, entry in loaded]
+        _check_count(len(entrants) - len(opponents), bool(opponents), set_aside)
+    manifest = Manifest(
+        rules=rules,
+        seed=seed,
+        bots=found,
+        move_timeout=move_timeout,
+        field=len(opponents),
+        rank_by=rank_by,
+        set_aside=set_aside,
+        hashes_neighbours=stored is not None and stored.hashes_neighbours,
     )
-    entries = [BotEntry(each.name, each.spec, {}, "") for each in entrants]
-    if out is not None:
-        is_first_release = stored is not None and any(bot.files is None for bot in stored.bots)
-        entries = examined(entrants, in_worker=workers != 0, as_first_released=is_first_release)
-    manifest = Manifest(rules=rules, seed=seed, bots=entries, move_timeout=move_timeout)
     contest = Contest(
         rules=rules,
         seed=seed,
@@ -79,140 +95,39 @@ def run_tournament(
         seating=manifest.seating,
         move_timeout=move_timeout,
         on_fault=on_fault,
-        is_stored=out is not None,
+        is_stored=folder is not None,
     )
-    store = None
-    if out is not None:
-        from .store.folder import Store
+    schedule = Schedule(
+        contest=contest,
+        workers=workers,
+        scheduler=scheduler,
+        keep_games=keep_games,
+        progress=progress or (lambda *_: None),
+    )
+    if folder is None:
+        return schedule.play(manifest, games, None)
 
-        store = Store.for_run(Path(out).absolute(), manifest, [each.home for each in entrants])
-        manifest = store.manifest
-    run = _Run(contest, games, workers, scheduler, store, keep_games, progress or (lambda *_: None))
-    with store.writing() if store else nullcontext():
-        return run.play(manifest)
-
-
-def read_run(folder: PathLike) -> TournamentResult:
-    """The result of a stored run, finished or not. It needs none of the bots."""
-    store = _stored(Path(folder))
-    tally = Tally(store.manifest.rules, len(store.manifest.bots))
-    for batch in store.parts():
-        if batch.blocks.start != tally.blocks:
-            raise BadInput(
-                f"{folder} lacks the part with block {tally.blocks}; the command that made the run "
-                "will play it again"
-            )
-        tally.add(batch)
-    return _result(store.manifest, tally, store)
-
-
-def stored_record(folder: Path, game: int) -> GameRecord:
-    """One game of a stored run, from only the part that holds it."""
-    store = _stored(folder)
-    games_a_block = len(store.manifest.seating.replays)
-    for batch in islice(store.parts(whole_number("the game", game, 0) // games_a_block), 1):
-        if game in batch.games:
-            return batch.record(game, store.manifest.names)
-    games = sum(part.blocks.stop - part.first_new for part in store.listing()) * games_a_block
-    raise BadInput(f"{folder} holds {games:,} games, numbered from 0, and no game {game}")
-
-
-def _stored(folder: Path) -> Store:
     from .store.folder import Store
+    from .store.update import update_run
 
-    return Store(folder.absolute(), Manifest.read(folder))
-
-
-@attrs.frozen
-class _Run:
-    contest: Contest
-    games: int
-    workers: int | None
-    scheduler: Any
-    store: Store | None
-    keep_games: bool
-    progress: Callable[[int, int], object]
-    warn: Warner = attrs.Factory(Warner)
-
-    def play(self, manifest: Manifest) -> TournamentResult:
-        """Play the whole schedule, starting again without any bot that has to be withdrawn."""
-        strikes = Strikes(manifest.strikes)
-        while True:
-            tally = Tally(manifest.rules, len(manifest.bots))
-            temporary = TemporaryGames() if self.keep_games and not self.store else None
-            contest = attrs.evolve(self.contest, seating=manifest.seating)
-            blocks = -(-self.games // contest.games_a_block) if contest.seating.entrants else 0
-            try:
-                self.progress(0, blocks * contest.games_a_block)
-                with closing(self._games(contest, blocks, strikes)) as parts:
-                    for batch in parts:
-                        tally.add(batch)
-                        if temporary:
-                            temporary.add(batch)
-                        self.progress(batch.games.stop, blocks * contest.games_a_block)
-                return _result(manifest, tally, self.store or temporary)
-            except Withdrawn as withdrawn:
-                manifest = _without(withdrawn, manifest, tally.faults, strikes)
-                if self.store:
-                    self.store.start_again(manifest)
-
-    def _games(
-        self, contest: Contest, blocks: int, strikes: Strikes
-    ) -> Generator[GameBatch, None, None]:
-        """The stored games, with new ones played wherever they are missing."""
-        reached = 0
-        for stored in self.store.parts() if self.store else ():
-            if stored.blocks.start >= blocks:
-                break
-            yield from self._new_games(contest, range(reached, stored.blocks.start), strikes)
-            strikes.add(stored.faults)
-            yield stored.before(blocks)
-            reached = stored.blocks.stop
-        yield from self._new_games(contest, range(reached, blocks), strikes)
-
-    def _new_games(self, contest: Contest, blocks: range, strikes: Strikes) -> Iterator[GameBatch]:
-        with closing(
-            play_blocks(contest, blocks, strikes, self.warn, self.workers, self.scheduler)
-        ) as parts:
-            for batch in parts:
-                if self.store:
-                    self.store.add(batch)
-                yield batch
-        if self.store:
-            self.store.flush()
+    homes = [each.home for each in entrants]
+    if update and stored:
+        update_run(folder, manifest, homes, games, schedule.play)
+    store = Store.for_run(folder, manifest, homes)
+    with store.writing():
+        return schedule.play(store.manifest, games, store)
 
 
-def _without(withdrawn: Withdrawn, manifest: Manifest, log: FaultLog, strikes: Strikes) -> Manifest:
-    name = withdrawn.bot
-    warnings.warn(
-        printable(f"{name} is withdrawn; the others start again without it"), FaultWarning, 1
-    )
-    log.add(withdrawn.faults)
-    earlier = [report for report in strikes.of(name) if report not in log.reports[name]]
-    withdrawal = Withdrawal(name, len(earlier) + log.counts[name], earlier + log.reports[name])
-    return attrs.evolve(
-        manifest, withdrawn=[*manifest.withdrawn, withdrawal], strikes=strikes.reports[:]
-    )
+def _field_by_name(field: Bot | Sequence[Bot] | None) -> dict[str, Bot]:
+    """Its names never depend on the entrants', so that none is renamed by another's coming."""
+    if field is None:
+        return {}
+    if not (listed := list(field) if isinstance(field, list | tuple) else [field]):
+        raise BadInput("the field needs at least one bot")
+    return {f"{name} (field)": bot for name, bot in by_name(listed).items()}
 
 
-def _result(manifest: Manifest, tally: Tally, kept: Games | None) -> TournamentResult:
-    seating, names = manifest.seating, manifest.names
-    standings = ranked(tally, names, seating.entrants) if tally.blocks else []
-    unranked = [
-        Standing(
-            name=each.name, faults=each.faults, withdrawn=True, fault_reports=tuple(each.reports)
-        )
-        for each in manifest.withdrawn
-    ]
-    return TournamentResult(
-        rules=manifest.rules,
-        seed=manifest.seed,
-        games=tally.blocks * len(seating.replays),
-        blocks=tally.blocks,
-        digest=tally.digest,
-        repeatable=tally.is_repeatable and not unranked,
-        standings=(*standings, *unranked),
-        differences=tuple(differences(tally, manifest.bots, standings)),
-        names=names,
-        kept=kept,
-    )
+def _check_count(count: int, has_field: bool, set_aside: Sequence[SetAside]) -> None:
+    if not (fewest := 1 if has_field else 2) <= count <= MAX_ENTRANTS:
+        lines = [f"a tournament needs from {fewest} to {MAX_ENTRANTS} bots, not {count}"]
+        raise BadInput("\n".join([*lines, *map(str, set_aside)]))

@@ -68,30 +68,27 @@ class Circle:
 
 @attrs.frozen
 class Substitution:
-    """Each candidate in turn takes each seat, against the same field with the same keys.
+    """Each candidate in turn takes each seat, against the same field with the same keys."""
 
-    The candidates are the first entrants, and the field is the rest.
-    """
-
-    candidates: int
-    field: int
+    candidates: tuple[int, ...]
+    field: tuple[int, ...]
     players: int
     seed: int
 
     @property
     def entrants(self) -> tuple[int, ...]:
-        return tuple(range(self.candidates + self.field))
+        return self.candidates + self.field if self.candidates else ()
 
     @property
     def replays(self) -> Ints:
-        return np.tile(np.arange(self.players), self.candidates)
+        return np.tile(np.arange(self.players), len(self.candidates))
 
     def lineups(self, blocks: Ints) -> Ints:
-        places = _shuffles(self.seed, blocks, max(self.field, self.players - 1))
-        circles = np.empty((len(blocks), self.candidates, self.players), np.int64)
-        circles[..., 0] = np.arange(self.candidates)
-        opponents = (places[:, : self.players - 1] + blocks[:, None]) % self.field
-        circles[..., 1:] = self.candidates + opponents[:, None]
+        places = _shuffles(self.seed, blocks, max(len(self.field), self.players - 1))
+        circles = np.empty((len(blocks), len(self.candidates), self.players), np.int64)
+        circles[..., 0] = self.candidates
+        opponents = (places[:, : self.players - 1] + blocks[:, None]) % len(self.field)
+        circles[..., 1:] = np.array(self.field)[opponents[:, None]]
         seats = np.arange(self.players)
         return circles[..., (seats - seats[:, None]) % self.players].reshape(-1, self.players)
 

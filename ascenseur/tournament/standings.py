@@ -34,6 +34,8 @@ class Standing:
     low: float = math.nan
     high: float = math.nan
     win_rate: float = math.nan
+    win_low: float = math.nan
+    win_high: float = math.nan
     hit_rate: float = math.nan
     seconds_a_move: float = math.nan
     faults: int = 0
@@ -46,7 +48,10 @@ class Standing:
 
 @attrs.frozen(kw_only=True)
 class Difference:
-    """`first` less `second` in points a game, paired by block. `p_value` has Holm's correction."""
+    """`first` less `second`, paired by block: in points a game, or else in the share of wins.
+
+    `p_value` has Holm's correction.
+    """
 
     first: str
     second: str
@@ -57,17 +62,23 @@ class Difference:
     significant: bool
 
 
-def ranked(tally: Tally, names: Sequence[str], seated: Sequence[int]) -> list[Standing]:
+def ranked(
+    tally: Tally, names: Sequence[str], seated: Sequence[int], rank_by: str
+) -> list[Standing]:
     """Best first. Entrants with equal scores share a rank."""
     scores = {entrant: tally.score(entrant) for entrant in seated}
+    wins = {entrant: tally.win_rate(entrant) for entrant in seated}
+    merits = wins if rank_by == "wins" else scores
     standings = [
         Standing(
             name=names[entrant],
-            rank=1 + sum(other.mean > score.mean for other in scores.values()),
+            rank=1 + sum(other.mean > merits[entrant].mean for other in merits.values()),
             mean_score=score.mean,
             low=score.low,
             high=score.high,
-            win_rate=tally.win_rate(entrant),
+            win_rate=wins[entrant].mean,
+            win_low=wins[entrant].low,
+            win_high=wins[entrant].high,
             hit_rate=tally.hit_rate(entrant),
             seconds_a_move=tally.seconds_a_move(entrant),
             faults=tally.faults.counts[names[entrant]],
@@ -78,16 +89,17 @@ def ranked(tally: Tally, names: Sequence[str], seated: Sequence[int]) -> list[St
         )
         for entrant, score in scores.items()
     ]
-    return sorted(standings, key=lambda standing: -standing.mean_score)
+    return sorted(standings, key=lambda standing: (standing.rank, -standing.mean_score))
 
 
 def differences(
-    tally: Tally, bots: Sequence[BotEntry], order: Sequence[Standing]
+    tally: Tally, bots: Sequence[BotEntry], order: Sequence[Standing], rank_by: str
 ) -> list[Difference]:
     number = {bot.name: index for index, bot in enumerate(bots)}
     pairs = list(combinations((number[standing.name] for standing in order), 2))
     gaps = [
-        tally.differences(one, other, bots[one].is_copy_of(bots[other])) for one, other in pairs
+        tally.differences(one, other, bots[one].is_copy_of(bots[other]), rank_by)
+        for one, other in pairs
     ]
     return [
         Difference(

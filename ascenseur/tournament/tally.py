@@ -1,6 +1,7 @@
 """Running sums of per-block figures, in memory that does not grow with the games."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from ..batch.jit import kernel
 from ..batch.rules import bidding_places
 from ..batch.views import Bytes
 from ..engine.rules import Rules
-from ..stats import Differences, Estimate
+from ..stats import Differences, Estimate, share_estimate
 from .faults import FaultLog
 from .games import GameBatch, move_spans
 
 POINTS, MADE = range(2)
+RANKINGS = ("points", "wins")
 _WIN = 840  # a win in parts that any number of sharers divides exactly
 
 
@@ -30,9 +32,8 @@ class Tally:
         self._place_groups = 1 + len(self.hand_sizes) + bidding_places(rules)[dealers]
         # [sum or sum of squares, entrant, group, POINTS or MADE]. The last group holds wins.
         self._sums = np.zeros((2, entrants, 2 + len(self.hand_sizes) + rules.players, 2))
-        self._gaps = np.zeros(
-            (3, entrants, entrants)
-        )  # the same for differences, and how many are not 0
+        # [sum, sum of squares or count of nonzero; of points or of wins; entrant; entrant]
+        self._gaps = np.zeros((3, 2, entrants, entrants))
         side = max(self.hand_sizes) + 1
         self.outcomes = np.zeros((entrants, side, side), np.int64)  # [entrant, bid, tricks]
         self.seats = np.zeros(entrants, np.int64)
@@ -71,8 +72,9 @@ class Tally:
     def score(self, entrant: int) -> Estimate:
         return self._estimate(entrant, 0, POINTS, 1)
 
-    def win_rate(self, entrant: int) -> float:
-        return self._estimate(entrant, -1, POINTS, _WIN).mean
+    def win_rate(self, entrant: int) -> Estimate:
+        total, squares = self._sums[:, entrant, -1, POINTS]
+        return share_estimate(self.blocks, total / _WIN, squares / _WIN**2)
 
     def hit_rate(self, entrant: int) -> float:
         return self._estimate(entrant, 0, MADE, len(self.rules.hand_sizes)).mean
@@ -91,10 +93,14 @@ class Tally:
             for position in range(1, self.rules.players + 1)
         }
 
-    def differences(self, first: int, second: int, are_copies: bool = False) -> Differences:
-        """The blocks' differences in score. Copies of one bot can have none that is unmet."""
-        total, squares, nonzero = self._gaps[:, first, second].tolist()
-        largest = 0 if are_copies else score_range(self.rules)
+    def differences(
+        self, first: int, second: int, are_copies: bool = False, rank_by: str = "points"
+    ) -> Differences:
+        """The blocks' differences. Copies of one bot can have none that is unmet."""
+        pair = RANKINGS.index(rank_by), max(first, second), min(first, second)
+        total, squares, nonzero = self._gaps[:, *pair].tolist()
+        largest = 0 if are_copies else 1 if rank_by == "wins" else score_range(self.rules)
+        total = total if first > second else 0.0 - total
         return Differences(self.blocks, total, squares, int(nonzero), largest)
 
     def seconds_a_move(self, entrant: int) -> float:
@@ -106,6 +112,7 @@ class Tally:
         return Estimate.from_sums(self.blocks, total / unit, squares / unit**2)
 
 
+@lru_cache(maxsize=16)
 def score_range(rules: Rules) -> int:
     """The most by which two totals for a game can differ."""
     return sum(map(rules.points_range, rules.hand_sizes))
@@ -126,7 +133,7 @@ def _add_blocks(
     _, entrants, groups, _ = sums.shape
     players = lineups.shape[1]
     block, seats = np.zeros((entrants, groups, 2)), np.zeros(entrants, np.int64)
-    totals, scores = np.zeros(players, np.int64), np.zeros(entrants)
+    totals, scores = np.zeros(players, np.int64), np.zeros((2, entrants))
     for first in range(0, len(lineups), games_a_block):
         for game in range(first, first + games_a_block):
             for seat in range(players):
@@ -154,7 +161,8 @@ def _add_blocks(
 
         for entrant in range(entrants):
             held = max(seats[entrant], 1)
-            scores[entrant] = block[entrant, 0, POINTS] / held
+            scores[0, entrant] = block[entrant, 0, POINTS] / held
+            scores[1, entrant] = block[entrant, -1, POINTS] / held / _WIN
             for group in range(groups):
                 for figure in range(2):
                     mean = block[entrant, group, figure] / held
@@ -163,8 +171,10 @@ def _add_blocks(
                     block[entrant, group, figure] = 0.0
             all_seats[entrant] += seats[entrant]
             seats[entrant] = 0
-        for one in range(entrants):
-            for other in range(entrants):
-                gaps[0, one, other] += scores[one] - scores[other]
-                gaps[2, one, other] += abs(scores[one] - scores[other]) > 1e-9
-                gaps[1, one, other] += (scores[one] - scores[other]) ** 2
+        for ranking in range(2):
+            for one in range(entrants):
+                for other in range(one):
+                    gap = scores[ranking, one] - scores[ranking, other]
+                    gaps[0, ranking, one, other] += gap
+                    gaps[1, ranking, one, other] += gap * gap
+                    gaps[2, ranking, one, other] += abs(gap) > 1e-9

@@ -32,6 +32,7 @@ def test_code_runs_and_prints_what_is_shown(page):
         if named := FILE_NAME.match(code):
             file = named[1]
         if file:
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
             Path(file).write_text(code)
         elif language == "python":
             script += code

@@ -82,7 +82,7 @@ def test_an_instance_is_copied():
         ("heuristic:eager=much", "must be a number"),
         ("nowhere.py:Bot", "cannot read nowhere.py"),
         ("no_such_module:Bot", "unknown bot or module"),
-        ("./my_bot.py", "as in ./my_bot.py:MyBot"),
+        ("helper.py", "holds no bot"),
         ("./my_bot.py:Mybot", "did you mean MyBot"),
         ("broken.py:Bot", "SyntaxError"),
         ("helper.py:Thing", "not a bot"),

@@ -185,6 +185,7 @@ def test_the_report_fits_its_window_and_keeps_names_as_text(open_page, width):
     assert "<img src=x onerror=alert(1)>" in text
     assert f"{result.standings[0].mean_score:.1f}" in text
     assert "ZeroDivisionError" in text
-    assert (page.locator("img, script").count(), page.locator("svg").count()) == (0, 3)
+    assert (page.locator("img, script").count(), page.locator("svg").count()) == (0, 2)
+    assert page.locator(".bar").count() == 3
     assert page.locator("#head-to-head tbody td").count() == 9
     assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -3,11 +3,13 @@
 manifest.json
 rounds/0-000000000-000000024.parquet    the schedule's number, then its first and last block
 set-aside/                              the parts of schedules that seated a withdrawn bot
+updates/1/                              an update under way, as a run of its own
 """
 
 from __future__ import annotations
 
 import re
+import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -20,7 +22,7 @@ from filelock import FileLock, Timeout
 from ...errors import BadInput
 from ...storage.files import file_errors, replacing
 from ..games import GameBatch
-from .manifest import NAME, Manifest
+from .manifest import FIXED_SETTINGS, NAME, Manifest
 from .parquet import read_part, write_part
 
 _PART = re.compile(r"(\d+)-(\d+)-(\d+)\.parquet")
@@ -48,10 +50,17 @@ class Store:
         if (folder / NAME).exists():
             found = Manifest.read(folder)
             if conflict := found.conflict_with(wanted, homes):
+                can_update = not found.other_setting(wanted, *FIXED_SETTINGS)
                 raise BadInput(
-                    f"cannot resume {folder}: {conflict}; restore that, or use another folder"
+                    f"cannot resume {folder}: {conflict}; restore that, "
+                    + "add --update to play only what has changed, " * can_update
+                    + "or use another folder"
                 )
-            return cls(folder, found)
+            store = cls(
+                folder, attrs.evolve(found, rank_by=wanted.rank_by, set_aside=wanted.set_aside)
+            )
+            store._is_manifest_due = store.manifest != found
+            return store
         with file_errors("use the folder", folder):
             if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
                 raise BadInput(f"{folder} holds other files and no stored run; use an empty folder")
@@ -87,13 +96,13 @@ class Store:
             self.flush()
 
     def flush(self) -> None:
+        if self._is_manifest_due or (self._waiting and not (self.folder / NAME).exists()):
+            self.manifest.write(self.folder)
+            self._is_manifest_due = False
         if not self._waiting:
             return
         batch, self._waiting = GameBatch.joined(self._waiting), []
-        if self._is_manifest_due or not (self.folder / NAME).exists():
-            self.manifest.write(self.folder)
-            self._is_manifest_due = False
-        name = f"{self._schedule}-{batch.blocks.start:09}-{batch.blocks[-1]:09}.parquet"
+        name = f"{self.schedule}-{batch.blocks.start:09}-{batch.blocks[-1]:09}.parquet"
         with replacing(self.folder / "rounds" / name, scratch=self.folder) as partial:
             (self.folder / "rounds").mkdir(exist_ok=True)
             write_part(batch, self.manifest, partial)
@@ -106,6 +115,19 @@ class Store:
         self.manifest.write(self.folder)
         self._tidy()
 
+    def become(self, update: Store) -> None:
+        """Take a finished update's games. Until the manifest is written, the old run stands."""
+        outdated = [path for _, _, path in self._files()]
+        with file_errors("write to", self.folder):
+            (self.folder / "rounds").mkdir(exist_ok=True)
+            for part in update.listing():
+                with replacing(self.folder / "rounds" / part.path.name, self.folder) as partial:
+                    shutil.copyfile(part.path, partial)
+            update.manifest.write(self.folder)
+            self.manifest = update.manifest
+            for path in outdated:
+                path.unlink()
+
     def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
         for part in self.listing():
             if part.blocks.stop > from_block:
@@ -116,13 +138,17 @@ class Store:
         parts: list[Part] = []
         for schedule, blocks, path in self._files():
             reached = parts[-1].blocks.stop if parts else 0
-            if schedule == self._schedule and blocks.stop > max(reached, blocks.start):
+            if schedule == self.schedule and blocks.stop > max(reached, blocks.start):
                 parts.append(Part(path, blocks, max(reached, blocks.start)))
         return parts
 
     @property
-    def _schedule(self) -> int:
-        return len(self.manifest.withdrawn)
+    def blocks(self) -> int:
+        return sum(part.blocks.stop - part.first_new for part in self.listing())
+
+    @property
+    def schedule(self) -> int:
+        return self.manifest.generation + len(self.manifest.withdrawn)
 
     def _files(self) -> list[tuple[int, range, Path]]:
         matches = (
@@ -137,6 +163,6 @@ class Store:
                 with suppress(FileNotFoundError):
                     partial.unlink()
             for schedule, _, path in self._files():
-                if schedule != self._schedule:
+                if schedule != self.schedule:
                     (self.folder / "set-aside").mkdir(exist_ok=True)
                     path.replace(self.folder / "set-aside" / path.name)

@@ -17,11 +17,13 @@ from ...storage.files import write_text
 from ...storage.formats import read_versioned, versioned_json
 from ...storage.settings import rules_to_dict
 from ..faults import FaultReport
+from ..folders import SetAside
 from ..identity import BotEntry, change_in, merged
-from ..seating import Circle
+from ..seating import Circle, Seating, Substitution
 
 FORMAT, VERSION = "ascenseur-run", 2
 NAME = "manifest.json"
+FIXED_SETTINGS = ("rules", "seed", "move_timeout")  # which not even an update can change
 
 
 @attrs.frozen
@@ -40,6 +42,11 @@ class Manifest:
     move_timeout: float | None
     withdrawn: list[Withdrawal] = attrs.Factory(list)
     strikes: list[FaultReport] = attrs.Factory(list)  # up to the last withdrawal
+    field: int = 0  # how many of the last bots are a field, for each of the others to play alone
+    rank_by: str = "points"
+    set_aside: list[SetAside] = attrs.Factory(list)
+    hashes_neighbours: bool = True  # as runs did that were begun before files were recorded
+    generation: int = 0  # raised by an update, so that its parts get names of their own
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -53,14 +60,30 @@ class Manifest:
     def digest(self) -> str:
         """Of all that decides its games. Each part carries it, so that a stranger is known."""
         bots = [(bot.name, bot.parameters, bot.source_hash) for bot in self.bots]
-        described = json.dumps([rules_to_dict(self.rules), self.seed, bots], sort_keys=True)
+        described = json.dumps(
+            [rules_to_dict(self.rules), self.seed, self.field, bots], sort_keys=True
+        )
         return hashlib.sha256(described.encode()).hexdigest()
 
     @property
-    def seating(self) -> Circle:
+    def ranked(self) -> tuple[int, ...]:
+        """The entrants that are still in the run, and not of its field."""
         out = {withdrawal.name for withdrawal in self.withdrawn}
-        seated = tuple(index for index, name in enumerate(self.names) if name not in out)
-        return Circle(seated, self.rules.players, self.seed)
+        entered = self.names[: len(self.names) - self.field]
+        return tuple(index for index, name in enumerate(entered) if name not in out)
+
+    @property
+    def seating(self) -> Seating:
+        if not self.field:
+            return Circle(self.ranked, self.rules.players, self.seed)
+        field = tuple(range(len(self.bots))[-self.field :])
+        return Substitution(self.ranked, field, self.rules.players, self.seed)
+
+    def blocks_for(self, games: int) -> int:
+        """Against a field, `games` are each entrant's."""
+        if not self.ranked:
+            return 0
+        return -(-games // (self.rules.players if self.field else len(self.seating.replays)))
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:
@@ -70,14 +93,21 @@ class Manifest:
         return read_versioned(path, FORMAT, VERSION, cls)
 
     def write(self, folder: Path) -> None:
-        write_text(folder / NAME, versioned_json(FORMAT, self, indent=2))
+        is_league = self.field or self.generation or self.set_aside or self.rank_by != "points"
+        write_text(
+            folder / NAME, versioned_json(FORMAT, self, indent=2, version=2 if is_league else 1)
+        )
 
     def conflict_with(self, wanted: Manifest, homes: Sequence[Path]) -> str | None:
         """Why a run with the `wanted` settings cannot go on from this one."""
-        for setting in ("rules", "seed", "names", "move_timeout"):
+        changes = filter(None, map(change_in, self.bots, wanted.bots, homes))
+        return self.other_setting(wanted, *FIXED_SETTINGS, "names", "field") or next(changes, None)
+
+    def other_setting(self, wanted: Manifest, *settings: str) -> str | None:
+        for setting in settings:
             if (had := getattr(self, setting)) != (now := getattr(wanted, setting)):
                 return f"it was run with {setting} {had}, not {now}"
-        return next(filter(None, map(change_in, self.bots, wanted.bots, homes)), None)
+        return None
 
     def with_files(self, files: Mapping[str, FilesUsed]) -> Manifest:
         """With more of the files that its bots use, by name. One that has changed is refused."""

@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options as o
+from .output import as_json, progress_bar, results_only
+
+
+@o.with_rule_flags
+def command(
+    bot: Annotated[str, Argument(help="A spec, such as my_bot.py.")],
+    field: Annotated[str, Option(metavar="BOT", help="The bot in the other seats.")] = "heuristic",
+    rounds: Annotated[int, Option(help="Spread over the game's rounds and the seats.")] = 1_000,
+    samples: Annotated[int, Option(help="Deals to choose the better move, and to value it.")] = 64,
+    seed: o.Seed = None,
+    json: o.Json = False,
+    move_timeout: o.BotTimeout = 60,
+    *,
+    rules: o.RuleSettings,
+) -> None:
+    """Show where a bot loses points: in its bids, or in its play."""
+    from ..engine.rules import Rules
+    from ..tournament.diagnosis import diagnose
+
+    with results_only() as show:
+        with progress_bar("rounds") as progress:
+            result = diagnose(
+                bot,
+                Rules(**rules),
+                field,
+                rounds,
+                seed,
+                samples=samples,
+                move_timeout=move_timeout,
+                progress=progress,
+            )
+        show(as_json(result.to_dict()) if json else str(result))

@@ -1,0 +1,48 @@
+"""Reading a stored run, which needs none of its bots."""
+
+from __future__ import annotations
+
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..engine.game import GameRecord
+from ..errors import BadInput, whole_number
+from ..storage.files import PathLike
+from .result import TournamentResult, result_of
+from .store.manifest import Manifest
+from .tally import Tally
+
+if TYPE_CHECKING:
+    from .store.folder import Store
+
+
+def read_run(folder: PathLike) -> TournamentResult:
+    """The result of a stored run, finished or not. It needs none of the bots."""
+    store = _stored(Path(folder))
+    tally = Tally(store.manifest.rules, len(store.manifest.bots))
+    for batch in store.parts():
+        if batch.blocks.start != tally.blocks:
+            raise BadInput(
+                f"{folder} lacks the part with block {tally.blocks}; the command that made the run "
+                "will play it again"
+            )
+        tally.add(batch)
+    return result_of(store.manifest, tally, store)
+
+
+def stored_record(folder: Path, game: int) -> GameRecord:
+    """One game of a stored run, from only the part that holds it."""
+    store = _stored(folder)
+    games_a_block = len(store.manifest.seating.replays)
+    for batch in islice(store.parts(whole_number("the game", game, 0) // games_a_block), 1):
+        if game in batch.games:
+            return batch.record(game, store.manifest.names)
+    games = store.blocks * games_a_block
+    raise BadInput(f"{folder} holds {games:,} games, numbered from 0, and no game {game}")
+
+
+def _stored(folder: Path) -> Store:
+    from .store.folder import Store
+
+    return Store(folder.absolute(), Manifest.read(folder))
