@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from scipy.stats import ttest_1samp
-from support import SHORT, ascenseur, processes_in, refusal, wait_until
+from support import SAMPLES, SHORT, ascenseur, processes_in, refusal, wait_until
 
 import ascenseur as asc
 from ascenseur.stats import share_estimate
@@ -295,3 +295,10 @@ def test_the_report_is_fit_to_hand_out(open_page, tmp_path):
         "[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= e.clientWidth)"
     )
     assert "did you mean faulty" in refusal("report", "run", "--bot", "fauly")
+
+
+def test_a_released_league_still_opens():
+    result = asc.read_run(SAMPLES / "league-v2")
+    assert [(each.name, each.rank) for each in result.standings] == [("ann", 1), ("bo", 1)]
+    assert [each.name for each in result.set_aside] == ["cy"]
+    assert result.digest == "8dca3ed4bb65978b6b76110dc1cfd592859ccee3faa611bc1302ca8742fa1808"
