@@ -280,16 +280,21 @@ def copy_into(target: Ints, words: Ints) -> None:
 @kernel
 def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
     """Who played which card, as `int8[row, play, (seat, card)]`, padded with −1."""
-    players = rules.players
-    plays = np.full((words.shape[1], width, 2), -1, np.int8)
-    for row in range(words.shape[1]):
-        setup = words[SETUP, row]
-        turn = new_trick(opening_leader(rules, count_in(setup, DEALER), words[BIDS, row]))
-        for step in range(players, byte(words[TURN, row], STEP)):
-            card = move_at(words, row, players, step)
-            plays[row, step - players, 0] = count_in(turn, SEAT)
-            plays[row, step - players, 1] = card
-            turn = _turn_after_card(turn, card, byte(setup, TRUMP), players)
+    rows, players, setups = words.shape[1], rules.players, words[SETUP]
+    plays, turns = np.empty((rows, width, 2), np.int8), np.empty(rows, np.int64)
+    for row in range(rows):
+        leader = opening_leader(rules, count_in(setups[row], DEALER), words[BIDS, row])
+        turns[row] = new_trick(leader)
+    for play in range(width):
+        step = players + play
+        history = words[TOTALS + players + (step >> 3)]
+        for row in range(rows):
+            is_made = step < count_in(words[TURN, row], STEP)
+            plays[row, play, 0] = pick(is_made, count_in(turns[row], SEAT), -1)
+            plays[row, play, 1] = pick(is_made, count_in(history[row], step & 7), -1)
+        for row in range(rows):
+            card, trump = count_in(history[row], step & 7), byte(setups[row], TRUMP)
+            turns[row] = _turn_after_card(turns[row], card, trump, players)
     return plays
 
 

@@ -18,7 +18,7 @@ import psutil
 
 from ..batch.jit import QUIET
 from .heartbeat import SIZE, Reading
-from .process_tree import APART, end_tree
+from .process_tree import APART, end_descendants, end_tree
 from .serving import serve
 
 # Bots get no standard input, and what they print goes to standard error. A new interpreter that
@@ -85,6 +85,8 @@ class WorkerProcess:
     def kill(self) -> None:
         end_tree(self._process.pid, self._started)
         self._process.wait()
+        if psutil.WINDOWS:  # where no group dies at once, it may have started another meanwhile
+            end_descendants(self._process.pid, self._started)
         self._heartbeat.close()
         assert self._process.stdin
         with suppress(OSError):

@@ -18,15 +18,19 @@ APART: dict[str, Any] = {
 
 def end_tree(pid: int, started: float) -> None:
     """End the process `pid`, which was started `APART` at that time and may already be dead."""
-    for process in _descendants(pid, started):
-        with suppress(psutil.Error, OSError):
-            process.kill()
+    end_descendants(pid, started)
     # A POSIX orphan gets a new parent, and is known only by its group.
     with suppress(AttributeError, OSError):
         os.killpg(pid, signal.SIGKILL)
     with suppress(psutil.Error, OSError):
         if _start_of(root := psutil.Process(pid)) == started:
             root.kill()
+
+
+def end_descendants(pid: int, started: float) -> None:
+    for process in _descendants(pid, started):
+        with suppress(psutil.Error, OSError):
+            process.kill()
 
 
 def _descendants(pid: int, started: float) -> list[Any]:
