@@ -3,6 +3,7 @@ from . import research as research
 from .batch.player import BatchPlayer as BatchPlayer
 from .batch.views import ViewBatch as ViewBatch
 from .bidding.bench import bench_bidders as bench_bidders
+from .bidding.tuning import tune as tune
 from .engine.cards import Card as Card
 from .engine.cards import Rank as Rank
 from .engine.cards import Suit as Suit
@@ -19,7 +20,7 @@ from .players.game import play_game as play_game
 from .players.loading import load_bot as load_bot
 from .players.loading import with_bidder as with_bidder
 from .players.values import evaluate_moves as evaluate_moves
-from .search.sampling import sample_deals as sample_deals
+from .players.values import sample_deals as sample_deals
 from .storage.records import read_records as read_records
 from .storage.records import write_records as write_records
 from .tournament.comparison import compare as compare

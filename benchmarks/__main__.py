@@ -3,7 +3,18 @@ import platform
 import time
 from importlib.metadata import version
 
-from . import bidding, expert, house_rules, ismcts, league, scale, soundness, speed, strength
+from . import (
+    bidding,
+    expert,
+    house_rules,
+    ismcts,
+    league,
+    research,
+    scale,
+    soundness,
+    speed,
+    strength,
+)
 from .measuring import Settings
 
 SECTIONS = {
@@ -11,6 +22,9 @@ SECTIONS = {
     "scale": scale.tables,
     "league": league.tables,
     "bidding": bidding.tables,
+    "tuning": research.tuning_tables,
+    "solver": research.solver_tables,
+    "exploit": research.exploit_tables,
     "soundness": soundness.tables,
     "rare-differences": soundness.rare_tables,
     "strength": strength.tables,

@@ -108,7 +108,7 @@ def _with_opening_leader(turn: int, setup: int, bids: int, rules: KernelRules) -
 
 
 @helper
-def _turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
+def turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
     seat, trick_size = count_in(turn, SEAT), count_in(turn, TRICK_SIZE)
     takes = (trick_size == 0) | (beats(byte(turn, BEST_CARD), trump) >> (card & 63) & 1 == 1)
     best_seat = pick(takes, seat, byte(turn, BEST_SEAT))
@@ -135,7 +135,7 @@ def new_trick(leader: int) -> int:
 
 
 @helper
-def _duties_at(rules: KernelRules, turn: int, setup: int, played: int) -> tuple[int, int, int]:
+def duties_at(rules: KernelRules, turn: int, setup: int, played: int) -> tuple[int, int, int]:
     return duties(rules, byte(turn, LED), byte(turn, BEST_CARD), byte(setup, TRUMP), played)
 
 
@@ -170,7 +170,7 @@ def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
         played, voids, won = words[PLAYED], words[VOIDS], words[WON]
         for row in range(rows if has_more_duties(rules) else 0):
             turn, card = turns[row], moves[row]
-            lacking = ruled_out_by(card, _duties_at(rules, turn, setups[row], played[row]))
+            lacking = ruled_out_by(card, duties_at(rules, turn, setups[row], played[row]))
             plays = (count_in(turn, STEP) >= players) & (card != WAIT)
             voids[row] |= pick(plays, in_byte(_suits_within(lacking), count_in(turn, SEAT)), 0)
         for row in range(rows):
@@ -186,7 +186,7 @@ def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
         for row in range(rows):
             turn, card = turns[row], moves[row]
             plays = (count_in(turn, STEP) >= players) & (card != WAIT)
-            after = _turn_after_card(turn, card, byte(setups[row], TRUMP), players)
+            after = turn_after_card(turn, card, byte(setups[row], TRUMP), players)
             ends_trick = plays & (count_in(after, TRICK_SIZE) == 0)
             won[row] += pick(ends_trick, in_byte(1, count_in(after, SEAT)), 0)
             turns[row] = pick(plays, after, turn)
@@ -219,7 +219,7 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
         cards_open = narrowed(hands[row], suit_mask(byte(turn, LED)))
         legal[row] = pick(count_in(turn, STEP) < players, bids, cards_open)
     for row in range(rows if has_more_duties(rules) else 0):
-        first, second, third = _duties_at(rules, turns[row], setups[row], played[row])
+        first, second, third = duties_at(rules, turns[row], setups[row], played[row])
         cards_open = narrowed(narrowed(narrowed(hands[row], first), second), third)
         legal[row] = pick(count_in(turns[row], STEP) < players, legal[row], cards_open)
     for row in range(rows):
@@ -294,7 +294,7 @@ def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
             plays[row, play, 1] = pick(is_made, count_in(history[row], step & 7), -1)
         for row in range(rows):
             card, trump = count_in(history[row], step & 7), byte(setups[row], TRUMP)
-            turns[row] = _turn_after_card(turns[row], card, trump, players)
+            turns[row] = turn_after_card(turns[row], card, trump, players)
     return plays
 
 
@@ -307,6 +307,6 @@ def rule_out(words: Ints, row: int, rules: KernelRules, lacking: Ints) -> None:
         lacking[seat] = 0
     for step in range(rules.players, byte(words[TURN, row], STEP)):
         card = move_at(words, row, rules.players, step)
-        lacking[count_in(turn, SEAT)] |= ruled_out_by(card, _duties_at(rules, turn, setup, played))
-        turn = _turn_after_card(turn, card, byte(setup, TRUMP), rules.players)
+        lacking[count_in(turn, SEAT)] |= ruled_out_by(card, duties_at(rules, turn, setup, played))
+        turn = turn_after_card(turn, card, byte(setup, TRUMP), rules.players)
         played |= 1 << card

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import zip_longest
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from ..engine import seeds
+from ..engine.cards import mask_of
+from ..engine.round import Round
 from ..engine.rules import Rules
+from ..errors import BadInput
 from . import kernels
 from . import layout as at
 from .bits import Ints, in_byte
 from .draws import draws
-from .player import BatchPlayer, legal_moves_of
+from .player import BatchPlayer, illegal_rows, legal_moves_of
 from .rules import KernelRules, bidder_at, kernel_rules, points_of
 from .views import Bytes, ViewBatch, by_seat, moves_in
 
@@ -52,21 +58,10 @@ class RoundBatch:
         hand_size = rules.hand_sizes[round_index]
         deal_keys = draws(draws(seeds.stream(seed, "deal"), blocks), round_index)
         hands, top = kernels.deal(deal_keys, kernel_rules(rules), hand_size)
-        turned, trump = top, top // 13
-        if not rules.turns_card(round_index):
-            turned = np.full_like(top, -1)
-            trump = np.full_like(top, rules.fixed_trump(round_index) or -1)
-        setups = (
-            in_byte(rules.dealer(round_index), at.DEALER)
-            | in_byte(hand_size, at.HAND_SIZE)
-            | (turned & 255) << 8 * at.TURNED
-            | (trump & 255) << 8 * at.TRUMP
-            | round_index << 8 * at.ROUND_INDEX
-        )
         game_keys = draws(draws(seeds.stream(seed, "decision"), blocks)[:, None], replays)
         return cls.start(
             rules,
-            setups.repeat(len(replays)),
+            setups_of(rules, round_index, top).repeat(len(replays)),
             hands.repeat(len(replays), axis=1),
             draws(game_keys.ravel(), round_index),
             totals,
@@ -92,6 +87,22 @@ class RoundBatch:
         most_moves = int(views.moves_made.max(initial=0))
         return cls(views.rules, words, np.ascontiguousarray(hands.T), round_keys, most_moves)
 
+    @classmethod
+    def from_rounds(cls, positions: Sequence[Round], round_keys: Ints | None = None) -> RoundBatch:
+        """Positions of the readable engine. Their moves are made again, and so checked."""
+        starts = [each.start for each in positions]
+        views = ViewBatch.from_views(each.view(each.dealer) for each in starts)
+        dealt = np.array([[mask_of(hand) for hand in each.hands] for each in starts], np.int64)
+        keys = np.zeros(len(starts), np.int64) if round_keys is None else round_keys
+        rounds = cls.start(views.rules, views.words[at.SETUP], dealt.T, keys, views.totals)
+        for step in zip_longest(*(each.moves for each in positions), fillvalue=kernels.WAIT):
+            moves = np.array(step, np.int64)
+            rows = np.flatnonzero(moves != kernels.WAIT)
+            for row in rows[illegal_rows(rounds.legal[rows], moves[rows])]:
+                raise BadInput(f"position {row} cannot be reached by legal moves")
+            rounds.advance(moves)
+        return rounds
+
     def only(self, rows: Ints) -> RoundBatch:
         words, dealt = (each.take(rows, axis=1) for each in (self.words, self.dealt))
         return RoundBatch(self.rules, words, dealt, self.round_keys[rows], self.most_moves)
@@ -109,6 +120,11 @@ class RoundBatch:
     def to_act(self) -> Bytes:
         turns: Ints = self.words[at.TURN]
         return turns.view(np.int8)[at.SEAT :: 8]
+
+    @property
+    def is_bidding(self) -> NDArray[np.bool_]:
+        steps: Bytes = self.words[at.TURN].view(np.int8)[at.STEP :: 8]
+        return steps < self.rules.players
 
     @property
     def bids(self) -> Bytes:
@@ -175,6 +191,22 @@ class RoundBatch:
 
     def _present_turn(self) -> None:
         kernels.present_turn(self.words, self.dealt, self.round_keys, self._kernel_rules)
+
+
+def setups_of(rules: Rules, round_index: int, top: Ints) -> Ints:
+    """A round's `SETUP` words, by the top card of the stock."""
+    turned, trump = top, top // 13
+    if not rules.turns_card(round_index):
+        turned = np.full_like(top, -1)
+        trump = np.full_like(top, rules.fixed_trump(round_index) or -1)
+    setups: Ints = (
+        in_byte(rules.dealer(round_index), at.DEALER)
+        | in_byte(rules.hand_sizes[round_index], at.HAND_SIZE)
+        | (turned & 255) << 8 * at.TURNED
+        | (trump & 255) << 8 * at.TRUMP
+        | round_index << 8 * at.ROUND_INDEX
+    )
+    return setups
 
 
 @cache

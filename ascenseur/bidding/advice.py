@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from ..engine.cards import Card, as_cards
+from ..engine.cards import Card, Suit, as_cards
 from ..engine.round import Round
 from ..engine.rules import Rules
+from ..engine.tricks import Play, playable, trick_winner
 from ..engine.view import View
+from ..engine.view_check import checked_view
 from ..errors import BadInput, IllegalMove, whole_number
 
 
@@ -34,11 +36,7 @@ def view_of_hand(
         raise BadInput(
             f"{rules.players} hands of {size} cards{also} do not fit a deck of {rules.deck}"
         )
-    is_per_round = rules.trump == "rotating" or not isinstance(rules.trump, str)
-    if is_per_round or (rules.trump == "none" and turned_card):
-        raise BadInput(
-            "say what trumps are with a turned card or a suit's name, or none with neither"
-        )
+    trump = _named_trump(rules, turned_card)
     unseen = (card for card in rules.cards if card not in (*cards, *seen, turned_card))
     dealt = [[card] for card in seen] or [
         list(islice(unseen, size)) for _ in range(rules.players - 1)
@@ -46,7 +44,6 @@ def view_of_hand(
     dealt.insert(len(bids), list(cards) or [next(unseen)])
     order = rules.bidding_order(dealer)
     hands = [dealt[order.index(seat)] for seat in range(rules.players)]
-    trump = None if rules.trump == "turned" else str(rules.trump)
     try:
         start = Round.from_hands(rules, hands, dealer, turned_card, trump)
         return start.after(bids).view(order[len(bids)])
@@ -62,7 +59,7 @@ def _earlier_bids(rules: Rules, bids: Sequence[int], place: int | None) -> Seque
     if len(bids) >= rules.players:
         raise BadInput(
             f"at most {rules.players - 1} bids come before yours at {rules.players} seats, "
-            f"not {len(bids)}"
+            f"not {len(bids)}; for a card to play, say which bid is yours with --place"
         )
     if place not in (None, len(bids) + 1):
         raise BadInput(f"after {len(bids)} bids your place is {len(bids) + 1}, not {place}")
@@ -80,3 +77,70 @@ def _check_what_is_seen(rules: Rules, hand: Sequence[Card], others: Sequence[Car
         raise BadInput("the others' cards are shown only in a blind round; add --blind")
     elif not hand:
         raise BadInput('the hand is empty; write it as in --hand "AS KS 7h 2d"')
+
+
+def view_in_play(
+    rules: Rules, hand: str, turned: str | None, bids: Sequence[int], place: int | None, played: str
+) -> View:
+    """The view of the seat that bid in `place` (from 1) and is now to play.
+
+    `bids` and `played` are everyone's, in order. `hand` may include the cards that it has played.
+    """
+    players, dealer = rules.players, rules.dealer(0)
+    if len(bids) != players:
+        raise BadInput(f"cards are played after all {players} bids; give them in order with --bids")
+    order, cards = rules.bidding_order(dealer), as_cards(hand)
+    if place is None:
+        raise BadInput("say which of the bids is yours with --place, from 1")
+    seat = order[whole_number("--place", place, 1, players) - 1]
+    turned_card = None if turned is None else Card.parse(turned)
+    named = _named_trump(rules, turned_card)
+    trump = turned_card.suit if turned_card else None
+    trump = Suit.parse(named) if named and named != "none" else trump
+    by_seat = tuple(bids[order.index(each)] for each in range(players))
+    plays: list[Play] = []
+    to_act, won = rules.opening_leader(dealer, by_seat), [0] * players
+    for card in as_cards(played):
+        plays.append((to_act, card))
+        to_act = (to_act + 1) % players
+        if len(plays) % players == 0:
+            to_act = trick_winner(plays[-players:], trump)
+            won[to_act] += 1
+    if to_act != seat:
+        raise BadInput(
+            f"after those cards it is the turn of place {order.index(to_act) + 1}, not of {place}"
+        )
+    own = [card for by, card in plays if by == seat]
+    held = tuple(sorted(card for card in cards if card not in own))
+    if not held:
+        raise BadInput("you have no card left to play; give your cards with --hand")
+    if rules.is_blind(len(held) + len(own)):
+        raise BadInput("a blind round's one card plays itself")
+    view = View(
+        rules=rules,
+        seat=seat,
+        dealer=dealer,
+        hand_size=len(held) + len(own),
+        hand=held,
+        turned=turned_card,
+        trump=trump,
+        bids=by_seat,
+        tricks_won=tuple(won),
+        plays=tuple(plays),
+        legal_bids=(),
+        legal_cards=playable(rules, held, plays, trump),
+        round_index=0,
+        totals=(0,) * players,
+        key=0,
+        shown=(),
+    )
+    return checked_view(view)
+
+
+def _named_trump(rules: Rules, turned: Card | None) -> str | None:
+    is_per_round = rules.trump == "rotating" or not isinstance(rules.trump, str)
+    if is_per_round or (rules.trump == "none" and turned):
+        raise BadInput(
+            "say what trumps are with a turned card or a suit's name, or none with neither"
+        )
+    return None if rules.trump == "turned" else str(rules.trump)

@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
+from ..batch.bits import Floats, Ints
 from ..batch.rules import points_array
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
@@ -15,7 +17,10 @@ from ..players.names import Bot, by_name, name_of
 from ..players.seats import Seats
 from ..reporting.text import printable
 from ..reporting.views import describe
+from ..search.rollouts import slices
+from ..storage.files import PathLike
 from ..workers.hosting import Host
+from .hand_rows import hand_writer
 from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
 from .regret import Judge
@@ -35,6 +40,7 @@ def bench_bidders(
     *,
     regret_hands: int = 1_000,
     samples: int = 200,
+    hands_file: PathLike | None = None,
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> BenchResult:
@@ -43,10 +49,11 @@ def bench_bidders(
     `field` takes the other seats, and `player` plays the bidder's cards. A list of rules covers
     several tables, and a list of players makes a matrix. Regret is measured on the first
     `regret_hands` hands, with `samples` deals to choose the best bid and as many to value it.
+    `hands_file` gets a row of Parquet for each hand.
     With a `move_timeout`, your own bidders and bots run in a worker, which names one that hangs.
     """
     rule_sets = [rules_or_classic(each) for each in _listed(rules)]
-    with Host(move_timeout) as host:
+    with Host(move_timeout) as host, ExitStack() as files:
         asked = {name: host.bidder(bidder) for name, bidder in by_name(bidders).items()}
         rounds, seed = whole_number("rounds", rounds, 1, MAX_ROUNDS), checked_seed(seed)
         regret_hands = min(whole_number("regret_hands", regret_hands, 0), rounds)
@@ -59,6 +66,9 @@ def bench_bidders(
         judge = Judge(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
         all_outcomes = [BidderOutcomes(name, rounds, regret_hands, len(players)) for name in asked]
         circumstances, done = Circumstances(rounds), 0
+        write = hands_file and files.enter_context(
+            hand_writer(hands_file, list(asked), rule_sets, seed)
+        )
 
         for hands in deal_hands(rule_sets, rounds, seed, opponents):
             circumstances.note(hands.numbers, hands.views)
@@ -67,6 +77,10 @@ def bench_bidders(
                 break
             _play(hands, standing, players, opponents)
             _judge(hands, standing, judge)
+            if write:
+                bids = {each.name: each.bids[hands.numbers] for each in standing}
+                points = hands.points_by_bid(players[0], opponents)
+                write(hands, bids, points, _values(hands, regret_hands, judge))
             done += len(hands.numbers)
             if progress:
                 progress(done, rounds)
@@ -124,13 +138,21 @@ def _play(
 
 
 def _judge(hands: Hands, all_outcomes: list[BidderOutcomes], judge: Judge) -> None:
-    chosen = np.flatnonzero(hands.numbers < len(all_outcomes[0].regrets))
-    at_once = max(_DEALS_AT_ONCE // judge.samples, 1)
-    for start in range(0, len(chosen), at_once):
-        rows = chosen[start : start + at_once]
+    for rows in _judged_rows(hands, len(all_outcomes[0].regrets), judge):
         views, numbers = hands.views[rows], hands.numbers[rows]
         best, regrets = judge.regrets(
             views, np.array([each.bids[numbers] for each in all_outcomes])
         )
         for outcomes, own in zip(all_outcomes, regrets, strict=True):
             outcomes.note_regrets(numbers, views, best, own)
+
+
+def _values(hands: Hands, regret_hands: int, judge: Judge) -> Floats:
+    parts = [judge.values(hands.views[rows]) for rows in _judged_rows(hands, regret_hands, judge)]
+    return np.concatenate(parts) if parts else np.empty((0, 0))
+
+
+def _judged_rows(hands: Hands, regret_hands: int, judge: Judge) -> list[Ints]:
+    """The first of the rows, in parts of a size for one batch."""
+    chosen = np.flatnonzero(hands.numbers < regret_hands)
+    return [chosen[part] for part in slices(len(chosen), max(_DEALS_AT_ONCE // judge.samples, 1))]

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 import attrs
 import numpy as np
 
-from ..batch.bits import Ints
+from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.rounds import RoundBatch
+from ..batch.rules import points_of
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
 from ..players.seats import Seats
@@ -34,6 +35,18 @@ class Hands:
         return tricks_if_bid(
             self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field
         )
+
+    def points_by_bid(self, player: Seats, field: Seats) -> Floats:
+        """`[row, bid]`: what each bid scores on these very deals; NaN for one that is not legal."""
+        hand_size = int(self.views.hand_size[0])
+        is_legal = bit_matrix(self.views.legal, hand_size + 1)
+        rows, bids = np.argwhere(is_legal).T.copy()
+        tricks, points = (
+            self.tricks_after(rows, bids, player, field),
+            np.full(is_legal.shape, np.nan),
+        )
+        points[is_legal] = points_of(self.views.rules, hand_size, bids, tricks)
+        return points
 
 
 def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) -> Iterator[Hands]:

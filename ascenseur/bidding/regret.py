@@ -41,6 +41,12 @@ class Judge:
         values = self._points(views, wanted, draws(views.key, 1), self.samples).mean(axis=2)
         return best, values[rows, best] - values[rows, bids]
 
+    def values(self, views: ViewBatch) -> Floats:
+        """`[row, bid]`: the points to expect, for what the seat sees; NaN if it is not legal."""
+        legal = bit_matrix(views.legal, int(views.hand_size[0]) + 1)
+        points = self._points(views, legal, draws(views.key, 1), self.samples)
+        return np.where(legal, points.mean(axis=2), np.nan)
+
     def _best_bids(self, views: ViewBatch, keys: Ints) -> Ints:
         hand_size, rows = int(views.hand_size[0]), np.arange(len(views))
         legal = bit_matrix(views.legal, hand_size + 1)

@@ -14,13 +14,16 @@ def command(
         str | None,
         Option(metavar="CARD", help="The turned card. Without it or --trump, no trumps."),
     ] = None,
-    bids: Annotated[str, Option(metavar="N,N", help="The bids before yours, in order.")] = "",
+    bids: Annotated[str, Option(metavar="N,N", help="The bids so far, in order.")] = "",
     shown: Annotated[
         str, Option(metavar="CARDS", help="In a blind round: the others', in the order of bidding.")
     ] = "",
     place: Annotated[
-        int | None, Option(help="Under sealed bids: yours in the order, from 1.")
+        int | None, Option(help="Yours in the bidding, from 1: if bids are sealed, or all made.")
     ] = None,
+    played: Annotated[
+        str, Option(metavar="CARDS", help="Everyone's cards so far this round, in order.")
+    ] = "",
     position: Annotated[
         str | None, Option(metavar="CODE", help="In place of all those: one that diagnose gives.")
     ] = None,
@@ -33,7 +36,7 @@ def command(
     rules: o.RuleSettings,
 ) -> None:
     """Show what each legal bid is worth on one hand, or each move in a position."""
-    from ..bidding.advice import view_of_hand
+    from ..bidding.advice import view_in_play, view_of_hand
     from ..engine.rules import Rules
     from ..players.positions import view_from_code
     from ..players.values import move_values
@@ -42,9 +45,12 @@ def command(
     from ..workers.hosting import Host
 
     if position is None:
-        earlier = o.whole_numbers(bids, "--bids")
-        view = view_of_hand(Rules(**rules), hand, turned, earlier, others=shown, place=place)
-    elif hand or turned or bids or shown or place or rules:
+        made, table_rules = o.whole_numbers(bids, "--bids"), Rules(**rules)
+        if played or (place and len(made) == table_rules.players):
+            view = view_in_play(table_rules, hand, turned, made, place, played)
+        else:
+            view = view_of_hand(table_rules, hand, turned, made, others=shown, place=place)
+    elif hand or turned or bids or shown or place or played or rules:
         raise BadInput("a position holds the hand, the bids and the rules; give none beside it")
     else:
         view = view_from_code(position)

@@ -34,6 +34,9 @@ def command(
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a page with plots.")
     ] = None,
+    hands_file: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write Parquet, with a row a hand.")
+    ] = None,
     move_timeout: o.BotTimeout = 60,
     *,
     rules: o.RuleSettings,
@@ -46,7 +49,7 @@ def command(
     from ..bidding.bench import bench_bidders
     from ..engine.rules import Rules
 
-    check_writable(csv, html)
+    check_writable(csv, html, hands_file)
     sizes = rules.pop("players", 4)
     tables = [Rules(size, **rules) for size in (sizes if isinstance(sizes, list) else [sizes])]
     with results_only() as show:
@@ -60,6 +63,7 @@ def command(
                 seed,
                 regret_hands=regret_hands,
                 samples=samples,
+                hands_file=hands_file,
                 move_timeout=move_timeout,
                 progress=progress,
             )

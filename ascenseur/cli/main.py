@@ -26,6 +26,7 @@ from . import (
     report,
     score,
     tournament,
+    tune,
 )
 
 app = typer.Typer(
@@ -45,6 +46,7 @@ _COMMANDS = (
     check,
     diagnose,
     bidding,
+    tune,
     advise,
     score,
     play,

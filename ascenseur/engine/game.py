@@ -26,7 +26,7 @@ class Fault:
     message: str
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class GameRecord:
     """A finished game. `names` and `totals` are by seat."""
 
@@ -34,6 +34,27 @@ class GameRecord:
     names: tuple[str, ...]
     rounds: tuple[Round, ...]
     faults: tuple[Fault, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<GameRecord: {len(self.rounds)} rounds, totals {self.totals}>"
+
+    def __str__(self) -> str:
+        """The score sheet: each seat's tricks out of its bid, and its total."""
+        lines = [
+            str(self.rules),
+            *(f"Seat {s}: {shown(name)}" for s, name in enumerate(self.names)),
+        ]
+        lines.append("Cards" + "".join(f"{f'Seat {seat}':>13}" for seat in range(len(self.names))))
+        for each in self.rounds:
+            results = zip(
+                each.tricks_won, each.bids, totals_after([each], len(self.names)), strict=True
+            )
+            cells = (f"{f'{won}/{bid}':>7}{total:>6}" for won, bid, total in results)
+            lines.append(f"{each.hand_size:>5}{''.join(cells)}")
+        return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
     @property
     def totals(self) -> tuple[int, ...]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import attrs
 
 from ..errors import BadInput, IllegalMove, shown, whole_number
 from . import seeds
-from .cards import FULL_DECK, Card, Suit, as_card, as_cards, cards_in
+from .cards import FULL_DECK, Card, Suit, as_card, as_cards, cards_in, cards_text
 from .rules import Rules
 from .scoring import MAX_HAND
 from .tricks import Play, playable, trick_winner
@@ -18,7 +19,7 @@ from .view import View, bidding_place, is_bidding_blind
 Hand = tuple[Card, ...]
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Round:
     """A position. `hands` holds the cards not yet played, and `totals` the earlier rounds' points.
 
@@ -37,6 +38,31 @@ class Round:
     round_index: int
     totals: tuple[int, ...]
     forfeits: frozenset[int] = frozenset()  # seats whose bot committed a fault
+
+    def __repr__(self) -> str:
+        turn = "over" if self.is_over else f"seat {self.to_act} to act"
+        return f"<{self._heading()}; bids {self.bids}, tricks {self.tricks_won}, {turn}>"
+
+    def __str__(self) -> str:
+        """The whole position, with every hand open."""
+        players, cards = self.rules.players, [card for _, card in self.plays]
+        seats = [
+            f"Seat {seat}{' (dealer)' * (seat == self.dealer)}: bid {'-' if bid is None else bid}, "
+            f"took {self.tricks_won[seat]}, holds {cards_text(self.hands[seat]) or 'nothing'}"
+            for seat, bid in enumerate(self.bids)
+        ]
+        tricks = [
+            f"Seat {self.plays[first][0]} led {cards_text(cards[first : first + players])}"
+            for first in range(0, len(cards), players)
+        ]
+        return "\n".join([self._heading(), *seats, *tricks])
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _heading(self) -> str:
+        trumps = f"{self.turned} turned" if self.turned else f"{self.trump or 'no'} trumps"
+        return f"Round {self.round_index + 1}: hands of {self.hand_size}, {trumps}"
 
     @classmethod
     def deal(

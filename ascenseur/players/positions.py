@@ -11,7 +11,7 @@ from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.view import View
 from ..errors import BadInput
-from ..search.sampling import sample_deals
+from ..search.sampling import uniform_deals
 from ..storage.formats import check_format, structured, versioned_json
 
 FORMAT, VERSION = "position", 2
@@ -33,7 +33,7 @@ class _Position:
 
 
 def position_code(view: View) -> str:
-    possible = Round.from_view(view, sample_deals(view, 1)[0])
+    possible = Round.from_view(view, uniform_deals(view, 1)[0])
     position = _Position(
         view.rules,
         view.seat,

@@ -1,20 +1,27 @@
-"""What each legal move is worth."""
+"""What the other hands may be, and what each legal move is worth."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ..batch.bits import Ints
+from ..batch.draws import draws
 from ..batch.player import BatchPlayer, as_batch_player
 from ..batch.views import ViewBatch
 from ..engine import seeds
 from ..engine.view import View
 from ..engine.view_check import checked_view
-from ..errors import BadInput
+from ..errors import BadInput, whole_number
 from ..search.inference import Inference, bids_like
-from ..search.rollouts import Search
+from ..search.rollouts import MAX_SAMPLES, Search
+from ..search.sampling import uniform_deals
+from .by_seat import BySeat
 from .loading import load_bot
 from .names import Bot
+
+_POOL, _DEALS_AT_ONCE = 16, 1_024
 
 
 class MoveValue(NamedTuple):
@@ -23,21 +30,51 @@ class MoveValue(NamedTuple):
     made: float  # the chance of making the bid
 
 
+def sample_deals(
+    view: View, count: int, seed: int = 0, *, inference: bool | Bot | Sequence[Bot] = False
+) -> Ints:
+    """`int64[count, players]`: masks of the cards that each seat still holds.
+
+    The rows are uniform over all the deals that fit `view`. With `inference` they lean towards
+    those in which a bot would have made the others' bids: `heuristic`, or that bot, or one a seat.
+    """
+    if inference is False or inference is None or not whole_number("count", count, 0, MAX_SAMPLES):
+        return uniform_deals(view, count, seed)
+    views = ViewBatch.from_views([view])
+    model = _table_of("heuristic" if inference is True else inference, view)
+    weighing, key = Inference(bids_like(model), _POOL), np.array([seeds.stream(seed, "infer")])
+    parts = [
+        weighing.deals(views, draws(key, first), _DEALS_AT_ONCE)[0][0]
+        for first in range(0, count, _DEALS_AT_ONCE)
+    ]
+    # Resampling leaves the copies of one deal side by side.
+    order = draws(draws(key, -1), np.arange(len(parts) * _DEALS_AT_ONCE)).argsort(kind="stable")
+    return np.concatenate(parts)[order[:count]]
+
+
+def _table_of(bots: Bot | Sequence[Bot], view: View) -> BatchPlayer:
+    if not isinstance(bots, list | tuple):
+        return as_batch_player(load_bot(bots))
+    if len(bots) != (players := checked_view(view).rules.players):
+        raise BadInput(f"give one bot, or one for each of the {players} seats, not {len(bots)}")
+    return BySeat([as_batch_player(load_bot(bot)) for bot in bots])
+
+
 def evaluate_moves(
     view: View,
     samples: int = 400,
-    rollout: Bot = "heuristic",
+    rollout: Bot | Sequence[Bot] = "heuristic",
     seed: int = 0,
     *,
     objective: str = "points",
     inference: bool = True,
 ) -> dict[int, MoveValue]:
-    """Each legal bid or card, in order, with its value when `rollout` plays on in every seat.
+    """Each legal bid or card, with its value when `rollout` plays on: one bot, or one a seat.
 
     All the moves are played out on the same sampled deals. With `inference`, these lean towards
     the deals in which `rollout` would have made the opponents' bids.
     """
-    player = as_batch_player(load_bot(rollout))
+    player = _table_of(rollout, view)
     return move_values(view, samples, player, seed, objective=objective, inference=inference)
 
 

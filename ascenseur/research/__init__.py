@@ -1,13 +1,16 @@
 """Environments, observations and data sets for strategy research."""
 
+from importlib.util import find_spec
 from typing import Any
 
 from ..engine.rules import Rules
 from ..errors import import_extra
+from ..search.solver import solve
 from .actions import ACTIONS, FIRST_BID, action_mask, to_actions, to_moves
 from .batch_env import BatchEnv, Step
 from .datasets import write_decisions
 from .encoding import ENCODING_VERSION, OBSERVATION_FIELDS, OBSERVATION_SIZE, encode, encoding_for
+from .exploitation import exploit
 from .openspiel import openspiel_bot
 
 __all__ = [
@@ -22,12 +25,19 @@ __all__ = [
     "encode",
     "encoding_for",
     "env",
+    "exploit",
     "gym_env",
     "openspiel_bot",
+    "solve",
     "to_actions",
     "to_moves",
     "write_decisions",
 ]
+
+if find_spec("gymnasium"):
+    import gymnasium
+
+    gymnasium.register("Ascenseur-v1", "ascenseur.research.seat_env:SeatEnv")
 
 
 def env(
@@ -47,6 +57,7 @@ def gym_env(
     strict: bool = False,
     *,
     encoding: int | None = None,
+    render_mode: str | None = None,
 ) -> Any:
     """A Gymnasium environment for one seat, with the bot `opponents`, or a list, in the others.
 
@@ -56,4 +67,4 @@ def gym_env(
     import_extra("gymnasium", "pettingzoo")
     from .seat_env import SeatEnv
 
-    return SeatEnv(rules, opponents, seat, strict, encoding)
+    return SeatEnv(rules, opponents, seat, strict, encoding, render_mode)

@@ -1,6 +1,6 @@
 """A reinforcement-learning environment over the batch engine."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -8,9 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..batch.bits import Ints
+from ..batch.draws import draws
+from ..batch.kernels import WAIT
 from ..batch.player import as_moves, illegal_rows
 from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
+from ..engine import seeds
+from ..engine.round import Round
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import AscenseurError, BadInput, whole_number
@@ -22,7 +26,7 @@ from .encoding import encode, encoding_for
 MAX_ROWS = 10_000_000
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, repr=False)
 class Step:
     """The next decision in every row, and what the last one earned."""
 
@@ -30,6 +34,9 @@ class Step:
     rewards: Ints  # [row, seat]: a round's points when it ends, and zero before
     done: bool  # all the rows end their episodes together
     encoding: int | None = None  # the version of the observations
+
+    def __repr__(self) -> str:
+        return f"<Step: {len(self.views)} rows{', done' * self.done}>"
 
     @property
     def seats(self) -> Ints:
@@ -80,21 +87,27 @@ class BatchEnv:
         self._episodes = 0
         self._rounds: RoundBatch | None = None
 
-    def reset(self, seed: int | None = None) -> Step:
-        """Start the next episode, or the first one of a new `seed`."""
+    def reset(
+        self, seed: int | None = None, *, positions: Round | Sequence[Round] | None = None
+    ) -> Step:
+        """Start the next episode, or the first one of a new `seed`.
+
+        From `positions`, one for each row or one for all, the episode is the rest of their rounds.
+        A row that ends before the others has no legal action, and its actions are ignored.
+        """
         if seed is not None:
             self.seed, self._episodes = checked_seed(seed), 0
         self._blocks = self._episodes * self.size + np.arange(self.size, dtype=np.int64)
+        given = None if positions is None else self._rounds_at(positions)
         self._episodes += 1
         self.totals = np.zeros((self.size, self.rules.players), np.int64)
         for bot in self._bots.values():
             bot.new_games()
-        return Step(
-            self._deal(self._round_indexes[0]).views(),
-            np.zeros_like(self.totals),
-            False,
-            self.encoding.version,
-        )
+        if given is None:
+            self._rounds_to_deal = list(self._round_indexes)
+            return self._step(self._deal().views())
+        self._rounds, self._rounds_to_deal, self.totals = given, [], given.views().totals.copy()
+        return self._next_step(given)
 
     def step(self, actions: ArrayLike) -> Step:
         """Make an action in each row: a card's number, or `FIRST_BID` plus a bid."""
@@ -102,32 +115,44 @@ class BatchEnv:
         if rounds is None or not rounds.legal.any():
             raise AscenseurError("no episode is in progress; call reset() first")
         rounds.advance(self._checked_moves(rounds, as_moves(actions, self.size)))
+        return self._next_step(rounds)
+
+    def _next_step(self, rounds: RoundBatch) -> Step:
         self._let_bots_move(rounds)
         if rounds.legal.any():
-            return Step(rounds.views(), np.zeros_like(self.totals), False, self.encoding.version)
+            return self._step(rounds.views())
         rewards, every_row = rounds.scores, np.arange(self.size)
         self.totals = self.totals + rewards
         for seat, bot in self._bots.items():
             if bot.learns:
                 bot.round_over(rounds.final_views(every_row, np.full(self.size, seat)), every_row)
-        if self._round_index == self._round_indexes[-1]:
-            seat = min(set(range(self.rules.players)) - set(self._bots))
-            return Step(
-                rounds.final_views(every_row, np.full(self.size, seat)),
-                rewards,
-                True,
-                self.encoding.version,
+        if self._rounds_to_deal:
+            return self._step(self._deal().views(), rewards)
+        seat = min(set(range(self.rules.players)) - set(self._bots))
+        return self._step(rounds.final_views(every_row, np.full(self.size, seat)), rewards, True)
+
+    def _step(self, views: ViewBatch, rewards: Ints | None = None, done: bool = False) -> Step:
+        rewards = np.zeros_like(self.totals) if rewards is None else rewards
+        return Step(views, rewards, done, self.encoding.version)
+
+    def _rounds_at(self, positions: Round | Sequence[Round]) -> RoundBatch:
+        listed = list(positions) if isinstance(positions, Sequence) else [positions]
+        if len(listed) not in (1, self.size) or not all(isinstance(p, Round) for p in listed):
+            raise BadInput(
+                f"positions must be a Round, or a list of one for each of {self.size} rows"
             )
-        return Step(
-            self._deal(self._round_index + 1).views(), rewards, False, self.encoding.version
+        if any(each.rules != self.rules for each in listed):
+            raise BadInput(f"every position must have this environment's rules: {self.rules}")
+        rounds = RoundBatch.from_rounds(listed).only(np.arange(self.size) % len(listed))
+        return attrs.evolve(
+            rounds, round_keys=draws(seeds.stream(self.seed, "given"), self._blocks)
         )
 
-    def _deal(self, round_index: int) -> RoundBatch:
-        self._round_index = round_index
-        rounds = RoundBatch.deal(
+    def _deal(self) -> RoundBatch:
+        round_index = self._rounds_to_deal.pop(0)
+        self._rounds = rounds = RoundBatch.deal(
             self.rules, self.seed, round_index, self._blocks, None, self.totals
         )
-        self._rounds = rounds
         self._let_bots_move(rounds)
         return rounds
 
@@ -142,9 +167,10 @@ class BatchEnv:
                     moved = True
 
     def _checked_moves(self, rounds: RoundBatch, actions: Ints) -> Ints:
-        # Every row makes the same number of the caller's decisions, so all share a phase.
-        moves = actions - FIRST_BID if (rounds.bids[0] < 0).any() else actions
-        for row in illegal_rows(rounds.legal, moves)[:1]:
+        moves = actions - FIRST_BID * rounds.is_bidding
+        refused = illegal_rows(rounds.legal, moves)
+        for row in refused[rounds.legal[refused] != 0][:1]:
             views = rounds.views(np.array([row]))
             raise illegal_action(views, int(actions[row]), f"in row {row}, ")
+        moves[refused] = WAIT
         return moves

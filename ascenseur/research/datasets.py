@@ -71,6 +71,8 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) 
 
     for batch in result.parts():
         points, games = batch.points(), np.arange(len(batch.games))
+        totals = points.sum(axis=0)
+        has_won = totals == totals.max(axis=1, keepdims=True)
         for index, rounds, moves in batch.positions():
             seats = rounds.to_act.astype(np.int64)
             rows = np.flatnonzero(
@@ -91,5 +93,8 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) 
                     "action": to_actions(views, moves[rows]).astype(np.int8),
                     "points": points[index][own].astype(np.int32),
                     "made": batch.bids[index][own] == batch.tricks[index][own],
+                    "dealer": views.dealer.astype(np.int8),
+                    "totals": vectors(views.totals),
+                    "winners": vectors(has_won[rows]),
                 }
             )

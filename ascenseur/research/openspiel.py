@@ -9,7 +9,7 @@ from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.view import View
 from ..errors import BadInput, import_extra
-from ..search.sampling import sample_deals
+from ..search.sampling import uniform_deals
 
 # OpenSpiel numbers a card 4 * rank + suit, with the suits in this order, and a bid 52 + bid.
 _SUIT_ORDER = (Suit.CLUBS, Suit.DIAMONDS, Suit.SPADES, Suit.HEARTS)
@@ -51,7 +51,7 @@ class OpenSpielBot:
 
     def _action(self, view: View) -> int:
         """The hidden cards of the state are one sample, which tells nothing of the real ones."""
-        state = state_of(Round.from_view(view, sample_deals(view, 1, view.key)[0]))
+        state = state_of(Round.from_view(view, uniform_deals(view, 1, view.key)[0]))
         return int(self._make(state.get_game(), view.seat, view.key % 2**31).step(state))
 
 

@@ -7,9 +7,10 @@ import gymnasium
 
 from ..engine.game import Game
 from ..engine.rules import Rules, rules_or_classic
-from ..errors import AscenseurError, BadInput, IllegalMove, whole_number
+from ..errors import AscenseurError, BadInput, IllegalMove, unknown, whole_number
 from ..players.game import move_among, play_on
 from ..players.loading import load_bot
+from ..reporting.views import describe
 from ..tournament.faults import fault_of
 from .actions import ACTIONS
 from .encoding import encoding_for
@@ -19,9 +20,20 @@ Observation = dict[str, Any]
 
 
 class SeatEnv(gymnasium.Env[Observation, Any]):
+    metadata = {"render_modes": ["ansi", "human"], "render_fps": 1}  # noqa: RUF012
+
     def __init__(
-        self, rules: Rules | None, opponents: Any, seat: int, strict: bool, encoding: int | None
+        self,
+        rules: Rules | None = None,
+        opponents: Any = "heuristic",
+        seat: int = 0,
+        strict: bool = False,
+        encoding: int | None = None,
+        render_mode: str | None = None,
     ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        self.render_mode = render_mode
         self.rules, self.strict = rules_or_classic(rules), strict
         self.seat = whole_number("seat", seat, 0, self.rules.players - 1)
         others = [other for other in range(self.rules.players) if other != self.seat]
@@ -43,7 +55,7 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         self._players = {other: load_bot(bot) for other, bot in self._opponents.items()}
         self._game = play_on(Game(self.rules, int(self.np_random.integers(2**62))), self._players)
-        return observe(self._game, self.seat, self.encoding), {}
+        return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         game, info = self._started(), {}
@@ -58,11 +70,25 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
             game, move = game.with_faults([fault]), min(position.legal_bids or position.legal_cards)
         self._game = after = play_on(move_among(game, move, self._players), self._players)
         reward = after.totals[self.seat] - game.totals[self.seat]
-        return observe(after, self.seat, self.encoding), float(reward), after.is_over, False, info
+        return self._observe(), float(reward), after.is_over, False, info
+
+    def render(self) -> Any:
+        """What the seat sees, as a line of text: returned in "ansi" mode, printed in "human"."""
+        game = self._started()
+        seen = describe(game.view(self.seat))
+        text = f"Round {game.round.round_index + 1}; totals {game.totals}. {seen}"
+        if self.render_mode == "human":
+            print(text)
+        return text if self.render_mode == "ansi" else None
 
     def action_masks(self) -> Any:
         """The mask under the name that maskable agents look for."""
         return observe(self._started(), self.seat, self.encoding)["action_mask"].astype(bool)
+
+    def _observe(self) -> Observation:
+        if self.render_mode == "human":
+            self.render()
+        return observe(self._started(), self.seat, self.encoding)
 
     def _started(self) -> Game:
         if self._game is None:

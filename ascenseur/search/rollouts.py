@@ -154,10 +154,15 @@ def distinct_moves(views: ViewBatch) -> Ints:
 def distinct_cards(spot: Spot) -> int:
     """The legal cards, without those that touch a lower one: no card still in play lies between."""
     rivals = spot.unseen | pick(spot.trick_size > 0, 1 << (spot.best_card & 63), 0)
-    gaps = ~(rivals | spot.legal) & ~_TWOS
+    return lowest_of_runs(spot.legal, rivals)
+
+
+@helper
+def lowest_of_runs(cards: int, rivals: int) -> int:
+    gaps = ~(rivals | cards) & ~_TWOS
     # Adding a bit just above each card carries it through the gap, to the next card that counts.
-    touched = (spot.legal << 1 & ~_TWOS) + gaps
-    return spot.legal & ~(touched & ~_TWOS)
+    touched = (cards << 1 & ~_TWOS) + gaps
+    return cards & ~(touched & ~_TWOS)
 
 
 @kernel

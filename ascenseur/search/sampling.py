@@ -17,7 +17,7 @@ from .by_suits import sample_by_suits
 MAX_SAMPLES = 10_000_000
 
 
-def sample_deals(view: View, count: int, seed: int = 0) -> Ints:
+def uniform_deals(view: View, count: int, seed: int = 0) -> Ints:
     """`int64[count, players]`: masks of the cards that each seat still holds.
 
     The rows are uniform over all the deals that fit `view`.

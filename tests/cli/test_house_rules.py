@@ -114,10 +114,8 @@ def test_the_version_2_samples_open():
     assert record == asc.read_run(SAMPLES / "run-v2").record(0)
     assert (record.rules.duty, record.totals) == ("beat", (11, 33))
     asc.research.write_decisions(SAMPLES / "run-v2", "new.parquet")
-    assert (
-        pq.read_table("new.parquet").to_pylist()
-        == pq.read_table(SAMPLES / "decisions-v2.parquet").to_pylist()
-    )
+    old = pq.read_table(SAMPLES / "decisions-v2.parquet")
+    assert pq.read_table("new.parquet", columns=old.column_names).to_pylist() == old.to_pylist()
     assert Scorebook.load(SAMPLES / "score-v2.json").sheet().totals() == [11, 6]
     shutil.copy(SAMPLES / "play-v2.json", "game.json")
     assert Match.open(Path("game.json")).game.round.bids[0] == 1

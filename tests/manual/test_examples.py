@@ -39,3 +39,13 @@ def test_the_hook_costs_the_dealer():
 def test_the_example_agent_learns():
     untrained, trained = map(float, re.findall(r"edge (\S+)", example("train_agent")))
     assert trained > max(untrained, 0) + 0.5
+
+
+def test_safe_bids_grow_rare_in_longer_hands():
+    some, own, made = (
+        [float(share) for share in line.split(":")[1].split()]
+        for line in example("safe_bids").splitlines()
+    )
+    assert (some[0], own[0]) == (1, made[0])  # one card leaves nobody a choice
+    assert own[-1] <= some[-1] < made[-1]
+    assert Path("safe_bids.png").read_bytes().startswith(b"\x89PNG")

@@ -21,6 +21,8 @@ def test_decisions_are_those_of_the_records():
         view = finished.start.after(finished.moves[: row["move"]]).view(row["seat"])
         assert row["bot"] == records[row["game"]].names[row["seat"]] == "heuristic"
         assert row["observation"] == research.encode(view).tolist()
+        assert (row["dealer"], row["totals"]) == (view.dealer, list(view.totals))
+        assert row["winners"] == [seat in records[row["game"]].winners for seat in range(4)]
         assert row["mask"] == research.action_mask(view).tolist()
         assert (row["action"] % 52, row["points"]) == (
             finished.moves[row["move"]],
@@ -32,7 +34,7 @@ def test_version_1_of_the_data_set_is_what_is_still_written():
     research.write_decisions(SAMPLES / "run-v1", "new.parquet", bots="random")
     old, new = pq.read_table(SAMPLES / "decisions-v1.parquet"), pq.read_table("new.parquet")
     assert json.loads(old.schema.metadata[b"ascenseur"])["version"] == 1
-    assert new.to_pylist() == old.to_pylist()
+    assert new.select(old.column_names).to_pylist() == old.to_pylist()
 
 
 def test_an_openspiel_bot_plays_at_our_table():

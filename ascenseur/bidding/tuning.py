@@ -1,0 +1,188 @@
+"""The best parameters for a bidder, by CMA-ES on common deals."""
+
+import math
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ..batch.bits import Floats
+from ..engine import seeds
+from ..engine.rules import Rules, rules_or_classic
+from ..errors import BadInput, number_between, shown, whole_number
+from ..players.bidders import BidderFailed, Estimator, nearest_legal
+from ..players.names import Bot, name_of
+from ..players.registry import BIDDERS, BOTS, keyword_arguments, registered
+from ..players.specs import parse_spec
+from ..reporting.tables import Table, Tabular
+from ..reporting.views import describe
+from ..stats import Estimate
+from ..workers.hosting import Host
+from .hands import Hands, deal_hands
+
+MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
+_FIRST_STEP = 0.3  # of each range
+_LARGEST = 1e12
+
+Range = tuple[float, float] | range
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Tuning(Tabular):
+    """`gain` is in points a round over the bidder as it was given, on deals not used to tune it."""
+
+    bidder: str
+    rules: Rules
+    seed: int
+    best: dict[str, float]
+    gain: float
+    low: float
+    high: float
+
+    def tables(self) -> list[Table]:
+        gain = Estimate(self.gain, self.low, self.high)
+        return [
+            Table(
+                title=f"{self.bidder}: {self.rules}; seed {self.seed}",
+                headings=["Parameter", "Best"],
+                rows=[[name, f"{value:g}"] for name, value in self.best.items()],
+                notes=[f"Gain on fresh deals: {gain:+.2f} points a round (95% interval)."],
+            )
+        ]
+
+
+def tune(
+    bidder: Any,
+    ranges: Mapping[str, Range],
+    rules: Rules | None = None,
+    seed: int | None = None,
+    *,
+    field: Bot = "heuristic",
+    player: Bot = "heuristic",
+    rounds: int = 20_000,
+    trials: int = 200,
+    move_timeout: float | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Tuning:
+    """Search `ranges`, each `(low, high)` or a `range` of whole numbers, from their middle.
+
+    Every legal bid is played out once on each of `rounds` hands, so a trial costs only its bids.
+    """
+    rules, seed, ranges = rules_or_classic(rules), seeds.checked_seed(seed), _checked(ranges)
+    rounds = whole_number("rounds", rounds, 2, MAX_ROUNDS)
+    trials = whole_number("trials", trials, 1, MAX_TRIALS)
+    with Host(move_timeout) as host:
+        given, opponents = host.bidder(bidder), host.seats(field)
+        own = opponents if player == field else host.seats(player)
+
+        def played_out(deal_seed: int) -> list[tuple[Hands, Floats]]:
+            dealt = deal_hands([rules], rounds, deal_seed, opponents)
+            return [(hands, hands.points_by_bid(own, opponents)) for hands in dealt]
+
+        def points(values: dict[str, float], on: list[tuple[Hands, Floats]]) -> Floats:
+            tried = host.bidder(_with_values(bidder, values))
+            return _points(tried, on, f"{name_of(bidder)} with {values}")
+
+        host.bidder(_with_values(bidder, _values_at(ranges, np.zeros(len(ranges)))))  # fails early
+        common = played_out(seeds.stream(seed, "tune") >> 1)
+        best = _search(lambda values: points(values, common).mean(), ranges, trials, seed, progress)
+        fresh = played_out(seed)
+        gain = Estimate.of(points(best, fresh) - _points(given, fresh, name_of(bidder)))
+    return Tuning(
+        bidder=name_of(bidder),
+        rules=rules,
+        seed=seed,
+        best=best,
+        gain=gain.mean,
+        low=gain.low,
+        high=gain.high,
+    )
+
+
+def _search(
+    score: Callable[[dict[str, float]], float],
+    ranges: Mapping[str, Range],
+    trials: int,
+    seed: int,
+    progress: Callable[[int, int], object] | None,
+) -> dict[str, float]:
+    import cma
+
+    rng = np.random.default_rng(seeds.stream(seed, "cma") % 2**63)
+    options = {
+        "bounds": [0, 1],
+        "verbose": -9,
+        "seed": math.nan,  # leaves numpy's global generator alone
+        "randn": lambda *shape: rng.standard_normal(shape),
+    }
+    # CMA-ES needs two dimensions, so one parameter gets an idle partner.
+    strategy = cma.CMAEvolutionStrategy([0.5] * max(len(ranges), 2), _FIRST_STEP, options)
+    generations = -(-trials // strategy.popsize)
+    for generation in range(generations):
+        asked = strategy.ask()
+        strategy.tell(asked, [-score(_values_at(ranges, shares)) for shares in asked])
+        if progress:
+            progress((generation + 1) * trials // generations, trials)
+    ends = strategy.result.xfavorite, strategy.result.xbest  # where points are flat, it can drift
+    return max((_values_at(ranges, shares) for shares in ends), key=score)
+
+
+def _values_at(ranges: Mapping[str, Range], shares: Floats) -> dict[str, float]:
+    def value(span: Range, share: float) -> float:
+        if isinstance(span, range):
+            return span[min(int(share * len(span)), len(span) - 1)]
+        low, high = span
+        digits = 4 - math.floor(math.log10(high - low))
+        return min(max(round(low + share * (high - low), digits), low), high)
+
+    return {
+        name: value(span, float(share))
+        for (name, span), share in zip(ranges.items(), shares, strict=False)
+    }
+
+
+def _checked(ranges: Any) -> dict[str, Range]:
+    if not isinstance(ranges, Mapping) or not ranges:
+        raise BadInput(
+            f'ranges must name a parameter, as in {{"weight": (0, 2)}}, not {shown(ranges)}'
+        )
+    checked: dict[str, Range] = {}
+    for name, span in ranges.items():
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise BadInput(f"{shown(name)} cannot be a parameter's name")
+        if not isinstance(span, range):
+            if not isinstance(span, tuple | list) or len(span) != 2:
+                raise BadInput(f"the range of {name} must be (low, high), not {shown(span)}")
+            span = tuple(number_between(f"a bound of {name}", x, -_LARGEST, _LARGEST) for x in span)
+        if not span or span[0] >= span[-1]:
+            raise BadInput(f"the range of {name} must rise from low to high, not {shown(span)}")
+        checked[name] = span
+    return checked
+
+
+def _with_values(bidder: Any, values: dict[str, float]) -> Any:
+    if isinstance(bidder, str | os.PathLike):
+        spec = parse_spec(os.fspath(bidder), tuple(registered(BIDDERS, BOTS)))
+        if spec.kind != "exec":
+            settings = ",".join(
+                f"{key}=({each})" for key, each in (spec.parameters | values).items()
+            )
+            return ":".join(filter(None, (spec.where, spec.name, settings)))
+    elif callable(bidder):
+        keyword_arguments(
+            bidder, {name: str(value) for name, value in values.items()}
+        )  # checks them
+        return partial(bidder, **values)
+    raise BadInput(f"{name_of(bidder)} takes no parameters; tune a function, a class or its spec")
+
+
+def _points(bidder: Estimator, on: list[tuple[Hands, Floats]], name: str) -> Floats:
+    try:
+        bids = [nearest_legal(bidder.estimates(each.views), each.views.legal) for each, _ in on]
+    except BidderFailed as failure:
+        raise BadInput(f"{name} failed: {failure.reason}. {describe(failure.view)}") from failure
+    made = zip(on, bids, strict=True)
+    return np.concatenate([points[np.arange(len(own)), own] for (_, points), own in made])

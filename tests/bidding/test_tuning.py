@@ -1,0 +1,68 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from support import SAMPLES, SHORT, ascenseur, refusal
+
+import ascenseur as asc
+
+
+def count_trumps(view, weight=0.0, shift=0.0):
+    return weight * sum(card.suit == view.trump for card in view.hand) + shift
+
+
+def test_tuning_finds_what_a_trump_is_worth_and_measures_it_as_the_bench_does():
+    found = asc.tune(count_trumps, {"weight": (-3, 2)}, SHORT, 1, rounds=800, trials=40)
+    assert 0.5 < found.best["weight"] < 1.5
+    assert found == asc.tune(count_trumps, {"weight": (-3, 2)}, SHORT, 1, rounds=800, trials=40)
+    both = {"given": count_trumps, "tuned": lambda view: count_trumps(view, **found.best)}
+    behind = asc.bench_bidders(both, SHORT, rounds=800, seed=1, regret_hands=0).bidders[1].behind
+    assert (found.low, found.high) == pytest.approx((behind.low, behind.high))
+    assert found.low > 0
+
+
+def test_the_command_tunes_a_file_with_whole_numbers():
+    Path("mine.py").write_text("def flat(view, n: int = 0, more=0):\n    return n + more")
+    flags = "--schedule", 1, "--rounds", 200, "--trials", 24, "--seed", 1, "--json"
+    found = json.loads(ascenseur("tune", "mine.py:flat:n=3,more=-2", "n=2:5:1", *flags).stdout)
+    assert found["best"] == {"n": 2}
+    assert found["low"] > 0
+    assert "weight=0:1.5" in refusal("tune", "point-count", "trump_length=3")
+
+
+@pytest.mark.parametrize(
+    ("bidder", "ranges", "cause"),
+    [
+        (count_trumps, {}, "must name a parameter"),
+        (count_trumps, {"weight": (2, 1)}, "low to high"),
+        (count_trumps, {"weight": range(0)}, "low to high"),
+        (count_trumps, {"weight": (0, float("nan"))}, "a bound of weight"),
+        (count_trumps, {"weight": 3}, r"\(low, high\)"),
+        (count_trumps, {"wieght": (0, 1)}, "wieght"),
+        ("point-count", {"nothing": (0, 1)}, "nothing"),
+        (lambda view, x=1: 1 / int(x), {"x": (0, 0.9)}, "with .'x'.* ZeroDivisionError"),
+    ],
+)
+def test_bad_ranges(bidder, ranges, cause):
+    with pytest.raises(asc.AscenseurError, match=cause):
+        asc.tune(bidder, ranges, SHORT, rounds=8)
+
+
+def test_the_bench_writes_a_row_a_hand():
+    settings = {"rounds": 40, "seed": 1, "regret_hands": 10, "samples": 20}
+    result = asc.bench_bidders(["zero", "point-count"], SHORT, **settings, hands_file="h.parquet")
+    table = pq.read_table("h.parquet")
+    rows = table.sort_by("hand").to_pylist()
+    assert [row["values"] is not None for row in rows] == [True] * 10 + [False] * 30
+    for bidder in result.bidders:
+        assert bidder.points == np.mean([r["points"][r[f"bid:{bidder.name}"]] for r in rows])
+    for row in rows:
+        block, index = divmod(row["hand"], 5)
+        dealt = asc.Round.deal(SHORT, 1, index, block=block).after(row["earlier_bids"])
+        assert row["cards"].split() == list(map(str, dealt.hands[dealt.to_act]))
+        assert (
+            tuple(bid for bid, x in enumerate(row["points"]) if x is not None) == dealt.legal_bids
+        )
+    assert table.equals(pq.read_table(SAMPLES / "hands-v1.parquet"), check_metadata=True)
