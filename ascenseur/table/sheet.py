@@ -1,12 +1,17 @@
 """The score of a game played with real cards."""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from operator import add
 
 import attrs
 
 from ..engine.game import winning_seats
 from ..engine.rules import Rules
 from ..reporting.tables import Table
+from .counts import MISSED, OUT, Count, breaks_hook, points_of
+
+LONGEST_REASON = 200
 
 
 @attrs.frozen
@@ -14,11 +19,19 @@ class Line:
     """A finished round. `bids` and `tricks` are by player."""
 
     cards: int
-    bids: tuple[int, ...]
-    tricks: tuple[int, ...]
+    bids: tuple[Count, ...]
+    tricks: tuple[Count, ...]
 
     def breaks_hook(self, rules: Rules) -> bool:
-        return rules.forbidden_bid(self.cards, sum(self.bids[:-1])) == self.bids[-1]
+        return breaks_hook(rules, self.cards, self.bids)
+
+
+@attrs.frozen
+class Adjustment:
+    line: int  # the index of the round that it follows, or 0 before any
+    player: int
+    points: int
+    reason: str = ""
 
 
 @attrs.frozen
@@ -27,17 +40,29 @@ class Sheet:
     names: tuple[str, ...]
     lines: tuple[Line, ...]
     warnings: tuple[str, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
 
     def points(self, line: Line) -> list[int]:
         return [
-            self.rules.points(bid, won, line.cards)
+            points_of(self.rules, line.cards, bid, won)
             for bid, won in zip(line.bids, line.tricks, strict=True)
         ]
 
-    def totals(self, rounds: int | None = None) -> list[int]:
-        """By player, after the first `rounds` rounds or after all."""
-        points = [self.points(line) for line in self.lines[:rounds]]
-        return [sum(each[player] for each in points) for player in range(len(self.names))]
+    def running_totals(self) -> list[list[int]]:
+        """By round and by player, adjustments included. With no round, there is still one row."""
+        gains = [self.points(line) for line in self.lines] or [[0] * len(self.names)]
+        for each in self.adjustments:
+            gains[each.line][each.player] += each.points
+        return list(accumulate(gains, lambda totals, more: list(map(add, totals, more))))
+
+    def totals(self) -> list[int]:
+        return self.running_totals()[-1]
+
+    @property
+    def is_tidy(self) -> bool:
+        """Whether it is all bids and tricks, as numbers."""
+        counts = {won for line in self.lines for won in line.tricks}
+        return not self.adjustments and counts.isdisjoint((OUT, MISSED))
 
     @property
     def winners(self) -> list[str]:
@@ -54,7 +79,7 @@ class Sheet:
         return self.rules.scoring_name
 
     def to_dict(self) -> dict[str, object]:
-        def by_name(values: Sequence[int]) -> dict[str, int]:
+        def by_name(values: Sequence[Count]) -> dict[str, Count]:
             return dict(zip(self.names, values, strict=True))
 
         return {
@@ -70,28 +95,41 @@ class Sheet:
                 }
                 for line in self.lines
             ],
+            "adjustments": [
+                {
+                    "round": each.line + 1,
+                    "player": self.names[each.player],
+                    "points": each.points,
+                    "reason": each.reason,
+                }
+                for each in self.adjustments
+            ],
             "warnings": list(self.warnings),
         }
 
     def table(self, last: int | None = None) -> Table:
         """Tricks out of tricks bid, and the running total, for all rounds or the `last` few."""
-        first, width = max(len(self.lines) - (last or len(self.lines)), 0), 4
-        running, rows = self.totals(first), []
-        for number, line in enumerate(self.lines[first:], first + 1):
-            running = [sum(pair) for pair in zip(running, self.points(line), strict=True)]
-            cells = zip(line.tricks, line.bids, running, strict=True)
-            rows.append(
-                [
-                    str(number),
-                    str(line.cards),
-                    *(f"{t}/{b}{total:{width}}" for t, b, total in cells),
-                ]
-            )
+        first = max(len(self.lines) - (last or len(self.lines)), 0)
+        running = self.running_totals()
+        rows = [
+            [str(index + 1), str(line.cards), *map(_cell, line.tricks, line.bids, running[index])]
+            for index, line in enumerate(self.lines[first:], first)
+        ]
         return Table(
             title=f"Tricks/bid and running total ({self.scoring} scoring)",
             headings=["Round", "Cards", *self.names],
-            rows=[*rows, ["Total", "", *map(str, running)]],
+            rows=[*rows, ["Total", "", *map(str, running[-1])]],
+            notes=[
+                f"Round {each.line + 1}: {self.names[each.player]} {each.points:+}"
+                + (f" ({each.reason})" if each.reason else "")
+                for each in self.adjustments
+            ],
         )
+
+
+def _cell(tricks: Count, bid: Count, total: int) -> str:
+    played = OUT if bid == OUT else f"{'x' if tricks == MISSED else tricks}/{bid}"
+    return f"{played}{total:4}"
 
 
 def result_line(winners: Sequence[str], points: int, is_over: bool = True) -> str:

@@ -10,14 +10,28 @@ from typing import Any
 import attrs
 
 from ..engine.rules import MIN_PLAYERS, CardlessRules
-from ..errors import BadInput
+from ..errors import BadInput, shown
 from ..table import saves
-from ..table.names import checked_names, tidy
-from ..table.scorebook import BarredBid, Numbers, Scorebook, TricksDoNotAddUp, Turn
+from ..table.changes import Entry
+from ..table.counts import MISSED, Count, TricksDoNotAddUp
+from ..table.evening import BookRound
+from ..table.names import checked_names, name_key, tidy
+from ..table.scorebook import BarredBid, Scorebook, Turn
 from ..table.sheet import result_line
+from ..table.sheets.words import signed
 from .prompts import Quit, as_number, ask, say
 
-_HELP = "Type a number, or: undo, fix ROUND, names, table, quit."
+_HELP = "Type a number, or: undo, fix ROUND, names, table, help, quit."
+_MORE_HELP = """\
+made, missed     in place of a count of tricks
+adjust NAME      add or take away points, with a reason
+join NAME        seat a late player
+out NAME         have a player sit out, until: in NAME
+dealer NAME      change who deals
+skip, end        skip this round, or end the game here
+add N, cards N   add a round of N cards, or deal this one again with N"""
+_CHANGES = ("adjust", "join", "out", "in", "dealer", "skip", "end", "add", "cards")
+_TRUMPS = {"turned": "turn a card for trumps", "none": "no trumps"}
 _RECENT_ROUNDS = 5
 _MOST_PLAYERS = CardlessRules.MOST_PLAYERS
 
@@ -104,7 +118,8 @@ class _Keeper:
                     continue
                 sheet = self.book.sheet()
                 say(f"\n{sheet.table().as_text()}\n")
-                say(result_line(sheet.winners, max(sheet.totals())))
+                if sheet.lines:
+                    say(result_line(sheet.winners, max(sheet.totals())))
                 while self._answer("Enter to finish, or undo, or fix ROUND: "):
                     say("The game is over, so there is no number to enter.")
                 return
@@ -114,7 +129,8 @@ class _Keeper:
             self._announce(turn.round_index)
         note = "" if turn.barred is None else f" (not {turn.barred})"
         question = f"bids{note}" if turn.bid is None else f"bid {turn.bid}, and took"
-        number, insists = self._number(f"{self.book.names[turn.seat]} {question}: ", turn.cards)
+        prompt = f"{self.book.names[turn.seat]} {question}: "
+        number, insists = self._count(prompt, turn.cards, turn.bid)
         try:
             self.book.enter(number, was_played=insists)
         except BarredBid as error:
@@ -122,34 +138,37 @@ class _Keeper:
         except TricksDoNotAddUp as error:
             say(f"{_sentence(error)}.\nEnter this round's tricks again.")
             self.book.clear_tricks()
+        except BadInput as error:
+            say(f"{_sentence(error)}.")
         self.book.save(self.path)
         if turn.bid is None and "first_leader" in self.book.rules.variations:
-            self._announce_leader(turn.round_index)
+            self._announce_leader()
 
-    def _announce_leader(self, index: int) -> None:
-        rules, bids = self.book.rules, self.book.rounds()[index].bids
-        if None not in bids:
-            say(f"{self.book.names[rules.opening_leader(rules.dealer(index), bids)]} leads.")
+    def _announce_leader(self) -> None:
+        now = self.book.evening.now
+        if now and None not in now.bids:
+            say(f"{self.book.names[self.book.evening.opening_leader(now)]} leads.")
 
     def _announce(self, index: int) -> None:
-        rules, self._announced = self.book.rules, index
-        if index:
+        rules, now, self._announced = self.book.rules, self.book.rounds()[index], index
+        if index or self.book.evening.adjustments:
             say("\n" + self.book.sheet().table(_RECENT_ROUNDS).as_text())
-        cards, fixed = rules.hand_sizes[index], rules.fixed_trump(index)
-        trumps = f"{fixed} are trumps" if fixed else "no trumps"
-        if rules.turns_card(index):
-            trumps = "turn a card for trumps"
-        deal = f"{self.book.names[rules.dealer(index)]} deals {cards} card{'s' * (cards > 1)} each"
-        say(f"\nRound {index + 1} of {len(rules.hand_sizes)}: {deal}; {trumps}.")
+        cards, trumps = now.cards, _TRUMPS.get(now.trump, f"{now.trump} are trumps")
+        deal = f"{self.book.names[now.dealer]} deals {cards} card{'s' * (cards > 1)} each"
+        say(f"\nRound {index + 1} of {len(self.book.evening.deals)}: {deal}; {trumps}.")
         if rules.is_blind(cards):
             say("Blind: hold your card where the others see it, and you do not.")
         if rules.bidding == "sealed":
             say("Bids are sealed: show them together, and then enter them.")
 
-    def _number(self, prompt: str, cards: int, default: int | None = None) -> tuple[int, bool]:
-        """The number typed, and whether "!" follows it."""
+    def _count(
+        self, prompt: str, cards: int, bid: int | None, default: Count = None
+    ) -> tuple[Count, bool]:
+        """A bid, or the tricks taken after `bid`, and whether "!" follows it."""
         while True:
             answer = self._answer(prompt)
+            if bid is not None and (answer.lower() or default) in ("made", MISSED):
+                return bid if answer.lower() == "made" else MISSED, False
             number = as_number(answer.removesuffix("!")) if answer else default
             if number is not None and number <= cards:
                 return number, answer.endswith("!")
@@ -163,13 +182,15 @@ class _Keeper:
             self._undo()
         elif command == "fix":
             self._fix(argument)
+        elif command in _CHANGES:
+            self._change(command, answer.partition(" ")[2])
         elif command == "names":
-            self.book.rename(_ask_names(self.book.rules.players))
+            self.book.rename(_ask_names(len(self.book.names)))
             self.book.save(self.path)
         elif command == "table":
             say(self.book.sheet().table().as_text())
         elif command in ("help", "?"):
-            say(_HELP)
+            say(f"{_HELP}\n{_MORE_HELP}")
         else:
             return answer
         raise _Interrupted
@@ -181,36 +202,85 @@ class _Keeper:
             say(f"{_sentence(error)}. ('names' changes the names.)")
             return
         self.book.save(self.path)
-        say(f"Undone: the last entry, in round {undone.round_index + 1}.")
+        if isinstance(undone, Entry):
+            say(f"Undone: the last entry, in round {undone.round_index + 1}.")
+        else:
+            say("Undone: the last change to the players, the rounds or a total.")
+            self._announced = None
+
+    def _change(self, command: str, argument: str) -> None:
+        try:
+            _change_book(self.book, command, argument)
+        except BadInput as error:
+            say(f"{_sentence(error)}.")
+            return
+        self.book.save(self.path)
+        self._announced = None
 
     def _fix(self, argument: str) -> None:
         rounds, number = self.book.rounds(), as_number(argument)
         if number is None or not 1 <= number <= len(rounds):
             say(f"Say which round, from 1 to {len(rounds)}, as in: fix {len(rounds)}")
             return
-        old, cards = rounds[number - 1], self.book.rules.hand_sizes[number - 1]
+        old = rounds[number - 1]
         say(f"Correcting round {number}. Enter keeps the number in brackets.")
-        bids = self._ask_again(old.bids, "bid", number - 1)
-        tricks = old.tricks
+        bids, tricks = self._ask_again(old, old.bids), old.tricks
         while True:
-            tricks = self._ask_again(tricks, "took", number - 1)
+            tricks = self._ask_again(old, tricks, bids)
             try:
                 self.book.correct(number - 1, bids, tricks)
                 break
-            except TricksDoNotAddUp as error:
+            except BadInput as error:
                 say(f"{_sentence(error)}.")
         self.book.save(self.path)
         if self.book.breaks_hook(number - 1):
-            say(f"Note: the bids add up to {cards}, which the hook forbids.")
+            say(f"Note: the bids add up to {old.cards}, which the hook forbids.")
         self._announced = None
 
-    def _ask_again(self, numbers: Numbers, verb: str, index: int) -> Numbers:
-        cards, answers = self.book.rules.hand_sizes[index], list(numbers)
-        for seat in self.book.bidding_order(index):
-            if (old := numbers[seat]) is not None:
-                prompt = f"{self.book.names[seat]} {verb} [{old}]: "
-                answers[seat], _ = self._number(prompt, cards, default=old)
+    def _ask_again(
+        self, played: BookRound, counts: list[Count], bids: list[Count] | None = None
+    ) -> list[Count]:
+        """`counts` are the bids, or the tricks that go with `bids`."""
+        answers = list(counts)
+        for seat in self.book.evening.bidding_order(played):
+            if (old := counts[seat]) is not None:
+                prompt = f"{self.book.names[seat]} {'took' if bids else 'bid'} [{old}]: "
+                answers[seat], _ = self._count(
+                    prompt, played.cards, bids[seat] if bids else None, old
+                )
         return answers
+
+
+def _change_book(book: Scorebook, command: str, argument: str) -> None:
+    match command:
+        case "adjust":
+            seat = _seat_of(book, argument)
+            points = signed(ask("Points, such as -5: "))
+            if points is None:
+                raise BadInput("an adjustment is a whole number, such as -5")
+            book.adjust(seat, points, ask("Reason: ", may_quit=False))
+        case "join":
+            checked_names([*book.names, argument])
+            book.join(argument, _seat_of(book, ask("On whose left? ", may_quit=False)) + 1)
+        case "out" | "in":
+            book.set_presence(_seat_of(book, argument), plays=command == "in")
+        case "dealer":
+            book.change_dealer(_seat_of(book, argument))
+        case "skip":
+            book.skip_round()
+        case "end":
+            book.end()
+        case "add" | "cards":
+            if (cards := as_number(argument)) is None:
+                raise BadInput(f"say how many cards, as in: {command} 1")
+            (book.add_round if command == "add" else book.resize_round)(cards)
+
+
+def _seat_of(book: Scorebook, name: str) -> int:
+    keys = [name_key(each) for each in book.names]
+    if name_key(name) not in keys:
+        raise BadInput(f"nobody is called {shown(name)}; the players are {', '.join(book.names)}")
+    return keys.index(name_key(name))
 
 
 def _sentence(error: BadInput) -> str:

@@ -158,10 +158,10 @@ def test_a_round_that_happens_to_equal_the_sums_is_counted():
 @pytest.mark.parametrize(
     ("lines", "warning"),
     [
-        (with_column(wide(), 99, "Ann adjustment", "", "-5"), "column I ('Ann adjustment')"),
+        (with_column(wide(), 99, "Ann bonus", "", "5"), "column I ('Ann bonus')"),
         (with_column(wide(), 99, "Bo's excuse", "tired"), "column I"),
         (with_column(two_rows(), 4, "", "Extra", "5"), "column E ('Ann Extra')"),
-        (with_column(long(), 99, "Adjustment", "-5"), "column F ('Adjustment')"),
+        (with_column(wide(), 99, "Adjustment", "-5"), "column I ('Adjustment')"),
         (with_column(wide(), 99, "", "-5"), "column I has numbers but no heading"),
     ],
 )

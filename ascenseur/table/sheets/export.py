@@ -1,26 +1,21 @@
 """A score sheet as a file for a spreadsheet, in the long form that `reading.py` reads back."""
 
+import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...engine.scoring import Dials
 from ...errors import unknown
 from ...reporting.tables import csv_text
 from ...reporting.text import printable, spreadsheet_text
 from ...storage.files import replacing, write_text
 from ..sheet import Sheet
 
-VERSION = 1
-_HEADINGS = (
-    "round",
-    "cards",
-    "player",
-    "bid",
-    "tricks",
-    "points",
-    "total",
-    "scoring",
-    "sheet_version",
-)
+VERSION = 2  # version 1 holds a sheet that is all bids and tricks
+_ROUND_HEADINGS = ("round", "cards", "player", "bid", "tricks", "points")
+_ADJUSTMENT_HEADINGS = ("adjustment", "reason")
+_LAST_HEADINGS = ("total", "scoring", "sheet_version")
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
@@ -31,34 +26,40 @@ def checked_export(path: Path) -> Path:
 
 
 def export_sheet(sheet: Sheet, path: Path) -> None:
-    rows: list[list[Any]] = []
-    totals = [0] * len(sheet.names)
-    for number, line in enumerate(sheet.lines, 1):
-        for player, points in enumerate(sheet.points(line)):
-            totals[player] += points
-            entry = (
-                sheet.names[player],
-                line.bids[player],
-                line.tricks[player],
-                points,
-                totals[player],
-            )
-            rows.append([number, line.cards, *entry, sheet.scoring, VERSION])
-    rows = rows or [
-        [1, None, name, None, None, None, None, sheet.scoring, VERSION] for name in sheet.names
-    ]
+    headings = (*_ROUND_HEADINGS, *_ADJUSTMENT_HEADINGS * (not sheet.is_tidy), *_LAST_HEADINGS)
+    rows = [[row.get(heading) for heading in headings] for row in _rows(sheet)]
     suffix = checked_export(path).suffix.lower()
     if suffix == ".xlsx":
-        _write_workbook(rows, path)
+        _write_workbook([headings, *rows], path)
     else:  # Excel takes a file for UTF-8 only if it has a byte-order mark
-        write_text(path, "\ufeff" + csv_text(_HEADINGS, rows, "\t" if suffix == ".tsv" else ","))
+        write_text(path, "\ufeff" + csv_text(headings, rows, "\t" if suffix == ".tsv" else ","))
 
 
-def _write_workbook(rows: list[list[Any]], path: Path) -> None:
+def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
+    """By heading. A sheet without rounds still gives its players' names."""
+    dials = None if sheet.is_tidy else sheet.rules.scoring
+    marks = {
+        "scoring": json.dumps(dials.to_dict()) if isinstance(dials, Dials) else sheet.scoring,
+        "sheet_version": 1 if sheet.is_tidy else VERSION,
+    }
+    for index, totals in enumerate(sheet.running_totals()):
+        for player, name in enumerate(sheet.names):
+            row: dict[str, Any] = {"round": index + 1, "player": name, **marks}
+            if sheet.lines:
+                line = sheet.lines[index]
+                row |= {"cards": line.cards, "bid": line.bids[player], "total": totals[player]}
+                row |= {"tricks": line.tricks[player], "points": sheet.points(line)[player]}
+            if own := [a for a in sheet.adjustments if (a.line, a.player) == (index, player)]:
+                row["adjustment"] = sum(each.points for each in own)
+                row["reason"] = "; ".join(each.reason for each in own if each.reason)
+            yield row
+
+
+def _write_workbook(rows: Sequence[Sequence[Any]], path: Path) -> None:
     import openpyxl
 
     book = openpyxl.Workbook()
-    for number, row in enumerate([list(_HEADINGS), *rows], 1):
+    for number, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
             cell = book.active.cell(number, column)
             if not isinstance(value, str):

@@ -1,12 +1,15 @@
 """From a spreadsheet file to a checked score sheet."""
 
+import json
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ...engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules, Rules
 from ...errors import BadInput, shown, unknown
+from ..counts import MISSED, OUT, check_tricks, most_cards, points_of
 from ..sheet import Line, Sheet
+from .adjustments import read_adjustments
 from .entries import WrittenGame, written_game
 from .export import VERSION
 from .grids import Grid, check_calculated, is_workbook, read_data, text_readings, workbook_tabs
@@ -71,14 +74,23 @@ def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
     if given.get("players", len(names)) != len(names):
         raise BadInput(f"it has {len(names)} players, but the rules are for {given['players']}")
     version = game.setting("version")
-    if version.replace(",", ".").partition(".")[0] not in ("", str(VERSION)):
+    if version.replace(",", ".").partition(".")[0] not in ("", *map(str, range(1, VERSION + 1))):
         raise BadInput(
-            f"its sheet_version is {shown(version)}, and this release reads {VERSION}; upgrade"
+            f"its sheet_version is {shown(version)}, and this release reads up to {VERSION}; "
+            "upgrade"
         )
-    scoring = game.setting("scoring") or "classic"
+    scoring = _scoring(game.setting("scoring") or "classic")
     if scoring == "custom" and "scoring" not in given:
         raise BadInput("it was scored by a table of its own; give the rules file with --rules")
     return CardlessRules(**{"scoring": scoring, **given, "players": len(names)})
+
+
+def _scoring(text: str) -> Any:
+    """A name, or the dials that an export wrote."""
+    try:
+        return json.loads(text) if text.startswith("{") else text
+    except (ValueError, RecursionError):
+        raise BadInput(f"its scoring, {shown(text)}, is neither a name nor dials") from None
 
 
 def _checked(game: WrittenGame, rules: Rules) -> Sheet:
@@ -102,8 +114,10 @@ def _checked(game: WrittenGame, rules: Rules) -> Sheet:
     numbers = sorted(each.number for each in rounds if each.number is not None)
     missing = [one + 1 for one, other in pairwise(numbers) if other > one + 1]
     warnings += [f"round {number} is missing" for number in missing[:1]]
-    warnings += unread_columns(game.layout, game.rows + game.notes, names)
-    return Sheet(rules, tuple(names), tuple(lines), tuple(warnings))
+    adjusted = read_adjustments(game, len(lines))
+    warnings += adjusted.warnings
+    warnings += unread_columns(game.layout, game.rows + game.notes, names, adjusted.columns)
+    return Sheet(rules, tuple(names), tuple(lines), tuple(warnings), tuple(adjusted.found))
 
 
 def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:
@@ -115,22 +129,27 @@ def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:
 def _line(
     written: WrittenRound, names: list[str], where: str, rules: Rules, has_cards: bool
 ) -> Line:
-    bids, tricks = [], []
+    bids, tricks, words = [], [], []
     for name in names:
         if (entry := written.entries.get(name)) is None:
             raise BadInput(
                 f"{where}: there is no row for {name}, only for {shown(list(written.entries))}; "
-                "write each name, and each round's number, the same way throughout"
+                "write each name, and each round's number, the same way throughout, "
+                f"and '{OUT}' for a player who sat out"
             )
         if entry.bid is None or entry.tricks is None:
             blank = "bid" if entry.bid is None else "tricks"
             raise BadInput(
-                f"row {entry.row}: the {blank} cell of {name} is blank; write 0 for none"
+                f"row {entry.row}: the {blank} cell of {name} is blank; write 0 for none, "
+                f"or '{OUT}' for a player who sat out"
             )
         bids.append(entry.bid)
         tricks.append(entry.tricks)
+        words.append(entry.word)
+    if MISSED in words and not has_cards:
+        raise BadInput(f"{where}: '{MISSED}' in place of tricks needs a cards column")
     cards = written.cards if has_cards else sum(tricks)
-    most = min(rules.largest_hand, rules.largest_scored_hand)
+    most = most_cards(rules)
     if cards is None or not 1 <= cards <= most:
         given = "blank" if cards is None else cards
         raise BadInput(f"{where}: the cards in a hand must be from 1 to {most}, not {given}")
@@ -139,6 +158,17 @@ def _line(
             raise BadInput(
                 f"row {written.entries[name].row}: {name} bids {bid} with only {cards} cards"
             )
-    if sum(tricks) != cards:
+    if sum(tricks) != cards and MISSED not in words:
         raise BadInput(f"{where}: the tricks add up to {sum(tricks)}, but {cards} cards were dealt")
-    return Line(cards, tuple(bids), tuple(tricks))
+    line = Line(
+        cards,
+        tuple(OUT if word == OUT else bid for word, bid in zip(words, bids, strict=True)),
+        tuple(word or won for word, won in zip(words, tricks, strict=True)),
+    )
+    try:
+        check_tricks(cards, line.bids, line.tricks)
+        for bid, won in zip(line.bids, line.tricks, strict=True):
+            points_of(rules, cards, bid, won)
+    except BadInput as error:
+        raise BadInput(f"{where}: {error}") from error
+    return line

@@ -5,10 +5,11 @@ from functools import cached_property
 import attrs
 
 from ...errors import BadInput, shown
+from ..counts import MISSED, OUT
 from ..names import name_key
 from .grids import check_calculated
 from .headings import Layout, cell_at
-from .words import ENTRY, round_number, whole
+from .words import ENTRY, MADE, outcome_of, round_number, whole
 
 
 @attrs.frozen
@@ -16,6 +17,7 @@ class Entry:
     row: int
     bid: int | None
     tricks: int | None
+    word: str | None = None  # OUT or MISSED, where that stands for what is here 0
 
 
 @attrs.define
@@ -56,8 +58,9 @@ class Row:
 
     @cached_property
     def values(self) -> list[int | None]:
-        """The bids and tricks, with None for whatever is not a whole number."""
-        return [whole(self.at(column)) for column in self.layout.entry_columns]
+        """The bids and tricks, with 0 for a word such as `out` and None for any other text."""
+        cells = map(self.at, self.layout.entry_columns)
+        return [0 if outcome_of(cell) else whole(cell) for cell in cells]
 
     @cached_property
     def cards(self) -> int | None:
@@ -92,7 +95,13 @@ class Row:
         return self._checked(self.text("cards"), "cards")
 
     def entry(self, name: str, columns: dict[str, int]) -> Entry:
-        bid, tricks = (self._checked(self.at(columns[m]), f"the {m} of {name}") for m in ENTRY)
+        bid_text, tricks_text = (self.at(columns[meaning]) for meaning in ENTRY)
+        if {outcome_of(text) for text in (bid_text, tricks_text) if text} == {OUT}:
+            return Entry(self.number, 0, 0, OUT)
+        bid, outcome = self._checked(bid_text, f"the bid of {name}"), outcome_of(tricks_text)
+        if outcome == MISSED:
+            return Entry(self.number, bid, 0, MISSED)
+        tricks = bid if outcome == MADE else self._checked(tricks_text, f"the tricks of {name}")
         return Entry(self.number, bid, tricks)
 
     def _checked(self, text: str, what: str) -> int | None:

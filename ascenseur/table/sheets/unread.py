@@ -10,15 +10,17 @@ _DERIVED = ("total", "points")
 _JOINING_WORDS = {"s", "de", "d", "of", "for", "so", "far"}
 
 
-def unread_columns(layout: Layout, rows: list[Row], names: list[str]) -> list[str]:
+def unread_columns(layout: Layout, rows: list[Row], names: list[str], read: set[int]) -> list[str]:
     filled, numeric = set(), set()
     for row in rows:
         for column, cell in row.unread.items():
+            if column in read:
+                continue
             filled.add(column)
             if isinstance(cell, Uncalculated) or (is_number(cell) and not _ends_note(row, column)):
                 numeric.add(column)
     headings = {
-        column: _full_heading(layout, column) if column in numeric else layout.heading(column)
+        column: full_heading(layout, column) if column in numeric else layout.heading(column)
         for column in sorted(filled)
     }
     pairs = {
@@ -53,7 +55,7 @@ def _ends_note(row: Row, column: int) -> bool:
     return bool(before) and not is_number(before) and column - 1 not in row.layout.read_columns
 
 
-def _full_heading(layout: Layout, column: int) -> str:
+def full_heading(layout: Layout, column: int) -> str:
     """With the name that covers it, in a sheet with two rows of headings."""
     own = cell_at(layout.headings, column)
     if not own or meaning_of(own) == "notes":
@@ -63,22 +65,23 @@ def _full_heading(layout: Layout, column: int) -> str:
 
 def _should_count(heading: str, names: list[str], has_numbers: bool) -> bool:
     words = plain(heading).split()
-    if has_numbers and "adjustment" in map(meaning_of, words):
+    if has_numbers and {"adjustment", "bonus"} & set(map(meaning_of, words)):
         return True
     if meaning_of(heading) in (*_DERIVED, "notes"):
         return False
-    rests = [rest for name in names if (rest := _beside(name, heading)) is not None]
+    rests = [rest for name in names if (rest := words_beside(name, heading)) is not None]
     return bool(rests) and not any(map(_is_derived, rests))
 
 
-def _beside(name: str, heading: str) -> list[str] | None:
-    """The other words of a heading that holds `name`."""
+def words_beside(name: str, heading: str) -> list[str] | None:
+    """The other words of a heading that holds `name`, but for those that only join."""
     if not plain(name):  # a sign or an emoji
         return plain(heading).split() if name in heading else None
     before, found, after = f" {plain(heading)} ".partition(f" {plain(name)} ")
-    return f"{before} {after}".split() if found else None
+    words = f"{before} {after}".split()
+    return [word for word in words if word not in _JOINING_WORDS] if found else None
 
 
 def _is_derived(words: list[str]) -> bool:
-    meanings = {meaning_of(word) for word in words if word not in _JOINING_WORDS}
+    meanings = set(map(meaning_of, words))
     return not meanings.isdisjoint(_DERIVED) and meanings <= {*_DERIVED, *ENTRY, "round"}

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from ..counts import MISSED, OUT
+
 _WORDS = {
     "round": "round, rounds, round no, round number, deal, manche, manches, no manche, n manche, "
     "no de manche, tour, donne, раунд, кон, тур, сдача, раздача, номер раунда, no раунда",
@@ -24,14 +26,25 @@ _WORDS = {
     "points": "points, point, pts, score, scores, running, cumulative, final, rank, place, "
     "winner, cumul, cumule, cumules, rang, gagnant, gagnante, vainqueur, очки, очков, баллы, "
     "счет, место, победитель",
-    "adjustment": "adjustment, adjustments, adjust, adj, bonus, penalty, penalties, correction, "
-    "ajustement, ajustements, penalite, penalites, malus, поправка, корректировка, штраф, бонус",
+    "adjustment": "adjustment, adjustments, adjust, adj, correction, corrections, ajustement, "
+    "ajustements, поправка, поправки, корректировка",
+    # These may be adjustments, or only a part of the points that the scoring already gives.
+    "bonus": "bonus, penalty, penalties, penalite, penalites, malus, штраф, бонус",
+    "reason": "reason, reasons, raison, motif, причина",
     "notes": "notes, note, comment, comments, remarks, commentaire, commentaires, remarque, "
     "remarques, заметки, примечание, примечания, комментарий",
 }
 ENTRY = ("bid", "tricks")
+MADE = "made"
+_OUTCOME_WORDS = {
+    OUT: "out, sat out, away, absent, absente, пропуск, не играл, не играла",
+    MADE: "made, reussi, reussie, сыграл, сыграла, сыграно",
+    MISSED: "missed, miss, rate, ratee, manque, chute, мимо, промах",
+}
+_OUTCOME_SIGNS = {"✓": MADE, "✔": MADE, "✗": MISSED, "✘": MISSED}
 
-_WHOLE = re.compile(r"'?\+?(\d{1,6}(?:[.,]\d{0,15})?(?:[eE]\+?0*\d)?)")
+_WHOLE = re.compile(r"'?\+?(\d{1,7}(?:[.,]\d{0,15})?(?:[eE]\+?0*\d)?)")
+_SIGNED = re.compile(r"'?(?:([-−–—]) ?|\+ )?(.+)")
 _NUMBERED = re.compile(r"(\D*?) ?(\d{1,6}) ?(?:st|nd|rd|th|e|er|re|ere|eme|и|я|ыи|ои|ии)?( \D+)?")
 
 
@@ -43,12 +56,21 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", "".join(letters)))
 
 
-_MEANINGS = {plain(word): meaning for meaning, words in _WORDS.items() for word in words.split(",")}
+_MEANINGS, _OUTCOMES = (
+    {plain(word): meaning for meaning, words in each.items() for word in words.split(",")}
+    for each in (_WORDS, _OUTCOME_WORDS)
+)
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(cell: str) -> str | None:
     return _MEANINGS.get(plain(cell[:40]))
+
+
+@lru_cache(maxsize=4096)
+def outcome_of(cell: str) -> str | None:
+    """OUT, MADE or MISSED, for a word that stands in place of a number."""
+    return _OUTCOME_SIGNS.get(cell.rstrip("\ufe0f")) or _OUTCOMES.get(plain(cell[:40]))
 
 
 def speaks_of_total(cell: str) -> bool:
@@ -61,6 +83,13 @@ def whole(text: str) -> int | None:
     match = _WHOLE.fullmatch(text)
     number = float(match[1].replace(",", ".")) if match else None
     return int(number) if number is not None and number.is_integer() else None
+
+
+def signed(text: str) -> int | None:
+    """A whole number that may follow any of the signs that people use for minus."""
+    found = _SIGNED.fullmatch(text)
+    number = whole(found[2]) if found else None
+    return -number if found and found[1] and number else number
 
 
 def is_number(text: str) -> bool:

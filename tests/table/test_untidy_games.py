@@ -1,0 +1,159 @@
+"""Late players, adjustments and the like, in the score book, its file, sheets and a terminal."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support import DIALS, SAMPLES, ascenseur
+
+from ascenseur import AscenseurError
+from ascenseur.table.counts import MISSED
+from ascenseur.table.scorebook import Scorebook
+from ascenseur.table.sheets.export import export_sheet
+from ascenseur.table.sheets.reading import read_sheet
+
+TOTALS = {"Zoé": 16, "Di": 22, "Marc": 10, "Ирина": 10}
+WIDE = "Round,Cards,Ann bid,Ann tricks,Bo bid,Bo tricks,Cy bid,Cy tricks"
+
+
+def enter(book, *counts):
+    for count in counts:
+        book.enter(count)
+
+
+def untidy_book():
+    book = Scorebook.new(["Zoé", "Marc", "Ирина"], {"peak": 3})
+    enter(book, 1, 0, 1, 1, 0, MISSED)
+    book.adjust(0, -5, "=misdeal, again")
+    book.join("Di", 1)
+    book.set_presence(2, plays=False)
+    book.skip_round()
+    book.resize_round(4)
+    book.change_dealer(3)
+    enter(book, 0, 2, 1, 0, 2, 2)
+    book.add_round(1)
+    enter(book, 0, 0, 0, 0, 0, MISSED)
+    return book
+
+
+def version_saved(book):
+    book.save(Path("book.json"))
+    assert Scorebook.load(Path("book.json")) == book
+    return json.loads(Path("book.json").read_text())["version"]
+
+
+def sheet_of(*lines, **rules):
+    Path("sheet.csv").write_text("\n".join(lines), encoding="utf-8")
+    return read_sheet(Path("sheet.csv"), rules)
+
+
+def test_an_untidy_evening_and_its_undoing():
+    book = untidy_book()
+    assert book.sheet().to_dict()["totals"] == TOTALS
+    assert [(each.cards, each.dealer) for each in book.rounds()] == [(1, 3), (4, 3), (1, 0), (2, 1)]
+    book.end()
+    assert book.is_over
+    assert version_saved(book) == 3
+    while len(book.entries) > 5:
+        book.undo()
+    assert (book.names, version_saved(book)) == (["Zoé", "Marc", "Ирина"], 1)
+
+
+def test_who_arrives_after_the_bidding_plays_from_the_next_round():
+    book = Scorebook.new(["Ann", "Bo"], {"schedule": [1, 1]})
+    enter(book, 1, 1)
+    book.join("Cy", 2)
+    enter(book, 1, 0)
+    assert [each.bids for each in book.rounds()] == [[1, 1, "out"], [None] * 3]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda book: book.enter(MISSED), "needs the tricks of a missed bid"),
+        (lambda book: book.set_presence(0, plays=False), "at least 2 players"),
+        (lambda book: book.join("ANN", 1), "different name"),
+        (lambda book: book.adjust(2, 5), "seat must be"),
+        (lambda book: book.adjust(0, 5, "x" * 201), "up to 200"),
+        (lambda book: book.resize_round(53), "from 1 to 52"),
+    ],
+)
+def test_a_refused_change_leaves_the_book_as_it_was(change, cause):
+    book = Scorebook.new(["Ann", "Bo"], {"schedule": [3], "scoring": "penalty"})
+    enter(book, 1, 1)
+    with pytest.raises(AscenseurError, match=cause):
+        change(book)
+    assert (len(book.entries), book.names, book.turn.seat) == (2, ["Ann", "Bo"], 0)
+
+
+def test_misses_must_leave_a_way_to_add_up():
+    book = Scorebook.new(["Ann", "Bo"], {"schedule": [2], "hook": False})
+    enter(book, 1, 1, 1)
+    with pytest.raises(AscenseurError, match="cannot add up to 2"):
+        book.enter(MISSED)
+
+
+@pytest.mark.parametrize("file", ["out.csv", "out.tsv", "out.xlsx"])
+def test_an_untidy_export_reads_back(file):
+    sheet = untidy_book().sheet()
+    export_sheet(sheet, Path(file))
+    assert read_sheet(Path(file), {"peak": 3}) == sheet
+
+
+def test_an_export_keeps_dials_and_an_adjustment_before_any_round():
+    book = Scorebook.new(["Ann", "Bo"], {"scoring": DIALS})
+    book.adjust(1, 20)
+    for counts, totals in (((), [0, 20]), ((0, 0, 0, 1), [6, 19])):
+        enter(book, *counts)
+        export_sheet(book.sheet(), Path("out.csv"))
+        assert read_sheet(Path("out.csv")).totals() == totals
+
+
+def test_the_untidy_samples_open():
+    assert Scorebook.load(SAMPLES / "score-v3.json").sheet().to_dict()["totals"] == TOTALS
+    assert read_sheet(SAMPLES / "sheet-v2.csv").to_dict()["totals"] == TOTALS
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [WIDE + ",Ann adjustment", "1,1,1,1,0,0,1,0,−5"],
+        [WIDE + ",Ajustement de Ann,Motif", "1,1,1,1,0,0,1,0,-2,a", ",,,,,,,,-3,b"],
+        [WIDE + ",Ann's adj", "1,1,1,made,0,✓,1,raté,-5"],
+        [WIDE + ",Ann adjustment", "1,1,1,1,0,0,1,0,-5", "Total,1,1,1,0,0,1,0,-5"],
+        ["Cards,Ann,,,Bo,,Cy,", ",Bid,Won,Поправка,Bid,Won,Bid,Won", "1,1,1,-5,0,0,out,out"],
+        ["Cards,Player,Bid,Won,Adjustment", "1,Ann,1,1,", "1,Bo,0,0,-", "1,Cy,out,,", ",Ann,,,-5"],
+    ],
+)
+def test_a_sheet_counts_adjustments_and_words(lines):
+    sheet = sheet_of(*lines)
+    assert sheet.totals() == [6, 10, 0]
+    assert all("hook" in warning for warning in sheet.warnings)
+
+
+@pytest.mark.parametrize(
+    ("row", "rules", "cause"),
+    [
+        ("1,1,1,1,0,0,1,0,five", {}, "row 2: the adjustment in column I"),
+        ("1,1,1,1,0,0,out,1,", {}, "row 2: the bid of Cy must be a whole number"),
+        ("1,1,1,1,0,missed,1,0,", {}, r"row 2 \(round 1\): .*cannot add up"),
+        ("1,3,1,1,0,missed,1,0,", {"scoring": "penalty"}, "row 2.*needs the tricks"),
+        ("1,1,1,1,0,0,,,", {}, "or 'out' for a player who sat out"),
+    ],
+)
+def test_an_impossible_untidy_sheet_is_refused(row, rules, cause):
+    with pytest.raises(AscenseurError, match=cause):
+        sheet_of(WIDE + ",Ann adjustment", row, **rules)
+
+
+def test_the_terminal_resumes_an_untidy_book_and_adds_to_it():
+    shutil.copy(SAMPLES / "score-v3.json", "ascenseur-score.json")
+    typed = (
+        "in marc|out Nobody|adjust Marc|+3|tea|join Ed|Ирина|dealer Ed|cards 1|"
+        "0|0|0|0|0|made|made|missed|made|made|fix 1||||||missed|skip|undo|end||"
+    )
+    shown = ascenseur("score", typed=typed.replace("|", "\n")).stdout
+    for text in ("Round 4 of 5: Di deals 2", "Nobody is called", "Marc +3 (tea)", "Di wins"):
+        assert text in shown
+    assert Scorebook.load(Path("ascenseur-score.json")).sheet().totals() == [26, 32, 13, 20, 10]
