@@ -206,4 +206,6 @@ def replaced(values: list[Any], index: int, value: object) -> list[Any]:
 
 @lru_cache(maxsize=64)
 def _for_players(rules: CardlessRules, players: int) -> CardlessRules:
-    return CardlessRules(**rules_to_dict(rules) | {"players": players})
+    settings = rules_to_dict(rules)
+    del settings["players"]
+    return CardlessRules(players, **settings)

@@ -133,9 +133,21 @@ def test_a_sheet_counts_adjustments_and_words(lines):
 
 
 @pytest.mark.parametrize(
+    ("rows", "total", "warning"),
+    [
+        (["1,1,1,1,0,0,1,0,five"], 11, "cell I2 is not counted: an adjustment is a whole number"),
+        (["1,1,1,1,0,0,1,0,-5", ",,,,,,,,-5"], 6, "cell I3 is not counted: it may add up"),
+        (["1,1,1,1,0,0,1,0,", "Total,1,1,1,0,0,1,0,-5"], 11, "cell I3 is not counted"),
+    ],
+)
+def test_a_doubtful_adjustment_gives_a_warning(rows, total, warning):
+    sheet = sheet_of(WIDE + ",Ann adjustment", *rows)
+    assert (sheet.totals()[0], [warning in each for each in sheet.warnings]) == (total, [True])
+
+
+@pytest.mark.parametrize(
     ("row", "rules", "cause"),
     [
-        ("1,1,1,1,0,0,1,0,five", {}, "row 2: the adjustment in column I"),
         ("1,1,1,1,0,0,out,1,", {}, "row 2: the bid of Cy must be a whole number"),
         ("1,1,1,1,0,missed,1,0,", {}, r"row 2 \(round 1\): .*cannot add up"),
         ("1,3,1,1,0,missed,1,0,", {"scoring": "penalty"}, "row 2.*needs the tricks"),

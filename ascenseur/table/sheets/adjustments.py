@@ -1,17 +1,13 @@
 """Points added or taken away by hand, under `adjustment` or `Ann adjustment`."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
-
 import attrs
 
 from ...engine.scoring import MAX_POINTS
-from ...errors import BadInput, shown
 from ...reporting.text import text_of_cell
 from ..names import name_key
 from ..sheet import Adjustment
 from .entries import WrittenGame
-from .grids import check_calculated, column_name
+from .grids import column_name
 from .headings import cell_at
 from .rows import Row
 from .unread import full_heading, words_beside
@@ -26,49 +22,51 @@ class Adjustments:
 
 
 def read_adjustments(game: WrittenGame, lines: int) -> Adjustments:
-    """One written beside a round that is not among the first `lines` goes with the last of them."""
+    """`lines` is how many of the rounds are finished."""
     owners, reasons = _columns(game, "adjustment"), _columns(game, "reason")
-    starts = sorted(
-        (row, index)
-        for index, written in enumerate(game.rounds)
-        for row in {written.row, *(entry.row for entry in written.entries.values())}
-    )
-    found, warnings = [], []
+    rows = sorted(game.rows + game.notes + game.totals, key=lambda row: row.number)
+    sums, line_of = {row.number for row in game.totals}, _lines_by_row(game, rows, lines)
+    found: list[Adjustment] = []
+    warnings = []
     for column, owner in owners.items():
-        written = list(_figures(game.rows + game.notes, column))
-        for row, points in written:
-            above = bisect_right(starts, row.number, key=lambda start: start[0])
-            line = max(min(starts[above - 1][1] if above else 0, lines - 1), 0)
-            reason = " ".join(row.at(c) for c, whose in reasons.items() if whose in (owner, None))
-            player = _player(game, row) if owner is None else owner
-            found.append(Adjustment(line, player, points, text_of_cell(reason.strip())))
-        warnings += [
-            f"row {row.number} adds up others, so its adjustment is not counted"
-            for row in game.totals
-            if signed(row.at(column)) and not written
-        ]
+        above = 0
+        for row in (row for row in rows if row.at(column).strip("-−–—0")):
+            points, player = signed(row.at(column)), _player(game, row) if owner is None else owner
+            if row.number in sums and above:
+                continue
+            if doubt := _doubt(row, points, player, above, row.number in sums):
+                warnings.append(f"cell {column_name(column)}{row.number} is not counted: {doubt}")
+            elif points and player is not None:
+                cells = (row.at(c) for c, whose in reasons.items() if whose in (owner, None))
+                reason = text_of_cell(" ".join(cells).strip())
+                found.append(Adjustment(line_of[row.number], player, points, reason))
+                above += points
     found.sort(key=lambda each: (each.line, each.player))
     return Adjustments(found, {*owners, *reasons}, warnings)
 
 
-def _figures(rows: list[Row], column: int) -> Iterator[tuple[Row, int]]:
+def _doubt(row: Row, points: int | None, player: int | None, above: int, is_sum: bool) -> str:
+    """Why a figure is left out, when those `above` it in its column add up to so much."""
+    if points is None or abs(points) > MAX_POINTS:
+        return "an adjustment is a whole number, such as -5"
+    if is_sum or (points == above and sum(map(bool, row.cells)) == 1):
+        return "it may add up other adjustments; write it beside a round"
+    return "no player is named beside it" if player is None else ""
+
+
+def _lines_by_row(game: WrittenGame, rows: list[Row], lines: int) -> dict[int, int]:
+    """The round that each row is in or under, or else the last that is finished."""
+    own = {e.row: n for n, written in enumerate(game.rounds) for e in written.entries.values()}
+    found, index = {}, 0
     for row in rows:
-        check_calculated([text := row.at(column)])
-        points = signed(text) if text.strip("-−–—") else 0
-        if points is None or abs(points) > MAX_POINTS:
-            raise BadInput(
-                f"row {row.number}: the adjustment in column {column_name(column)} must be a "
-                f"whole number such as -5, not {shown(text)}"
-            )
-        if points:
-            yield row, points
+        index = own.get(row.number, index)
+        found[row.number] = min(index, max(lines - 1, 0))
+    return found
 
 
-def _player(game: WrittenGame, row: Row) -> int:
+def _player(game: WrittenGame, row: Row) -> int | None:
     keys, name = [name_key(each) for each in game.names], text_of_cell(row.text("player"))
-    if name_key(name) not in keys:
-        raise BadInput(f"row {row.number}: there is an adjustment, but no player's name beside it")
-    return keys.index(name_key(name))
+    return keys.index(name_key(name)) if name_key(name) in keys else None
 
 
 def _columns(game: WrittenGame, meaning: str) -> dict[int, int | None]:
