@@ -15,14 +15,19 @@ test: .venv/has-test
 test-bounds: .venv/has-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n auto -m kernels
 
-lint: .venv/has-lint
+lint: .venv/has-lint node_modules/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy ascenseur bots benchmarks examples
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 benchmarks: .venv/has-test
 	$(BIN)/python -m benchmarks $(ONLY)
+
+node_modules/has-lint: package.json
+	npm install --silent --no-audit --no-fund --no-package-lock
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -25,6 +25,9 @@ def command(
         "ascenseur-score.json"
     ),
     new: Annotated[bool, Option("--new", help="Set a saved game aside and start another.")] = False,
+    page: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the score keeper for a phone, as files.")
+    ] = None,
     json: o.Json = False,
     *,
     rules: o.RuleSettings,
@@ -38,6 +41,14 @@ def command(
     from ..table.sheets.reading import read_sheet
     from ..terminal.keeper import keep_score
 
+    if page:
+        from ..web.pages import write_keeper
+
+        if file or export or tab or new or json or rules:
+            raise BadInput("--page goes alone; the players and the rules are chosen in the page")
+        index = printable(str(write_keeper(page)))
+        print(f"Wrote {index}. Open it in a browser, or put the folder on any web host.")
+        return
     check_writable(export and checked_export(export), None if file else save)
     if export and file and export.resolve() == file.resolve():
         raise BadInput(f"exporting to {export} would replace the sheet itself; give another name")

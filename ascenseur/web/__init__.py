@@ -1,0 +1,1 @@
+"""`table/` in a browser, and a score keeper that needs no server."""

@@ -1,0 +1,46 @@
+// The language and the theme, which both pages share.
+import { remembered } from "common/storage.js";
+
+export const LANGUAGES = { en: "English", fr: "Français", ru: "Русский" };
+const CODES = Object.keys(LANGUAGES);
+
+export const preferences = remembered("ascenseur-preferences", {
+  language:
+    navigator.languages.map((tag) => tag.slice(0, 2)).find((code) => CODES.includes(code)) ?? "en",
+  theme: "auto",
+  pace: "normal",
+});
+
+const root = document.documentElement;
+
+export function applyPreferences() {
+  const { language, theme } = preferences.get();
+  root.lang = CODES.includes(language) ? language : "en";
+  root.dataset.theme = theme;
+}
+
+/** @typedef {[string, string, string]} Text In the order of `LANGUAGES`. */
+
+/**
+ * A text's `{name}` takes that value. `|` parts its plural forms, which `values.n` chooses among.
+ * @template {string} Key
+ * @param {Record<Key, Text>} texts
+ * @returns {(key: Key, values?: Record<string, string | number>) => string}
+ */
+export function translator(texts) {
+  return (key, values = {}) => {
+    const forms = texts[key][CODES.indexOf(root.lang)].split("|");
+    const plural = forms.length > 1 && new Intl.PluralRules(root.lang).select(Number(values.n));
+    const form =
+      plural === "one" ? forms[0] : plural === "few" ? forms[1] : forms[forms.length - 1];
+    return form.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  };
+}
+
+/**
+ * "Ann, Bo and Cy".
+ * @param {string[]} names
+ */
+export const listed = (names) => new Intl.ListFormat(root.lang).format(names);
+
+applyPreferences();

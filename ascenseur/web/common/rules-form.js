@@ -1,0 +1,246 @@
+// Choosing the rules: fields made from settings, and settings read from the fields.
+import { field, h, points, select, table } from "common/dom.js";
+import { ENGINE, range, Refusal } from "common/engine.js";
+import { named, t } from "common/texts.js";
+
+/** @typedef {import("common/engine.js").Settings} Settings */
+
+const DIALS = /** @type {const} */ (["made", "missed", "zero"]);
+const HOOK_SIZES = range(2, 10);
+
+/** @param {string} rule @param {unknown} chosen @param {string[]} more */
+function choice(rule, chosen, ...more) {
+  const names = [...ENGINE.choices[rule], ...more];
+  const options = names.map((name) => [name, name === "trump" ? t("mustTrump") : named(name)]);
+  return field(named(rule), select(rule, options, Array.isArray(chosen) ? "own" : chosen));
+}
+
+/** @param {string} name @param {unknown} value @param {Record<string, any>} [props] */
+const numberInput = (name, value, props) =>
+  h("input", { name, value, type: "number", step: 1, ...props });
+
+/** @param {string} name @param {string} value @param {string} placeholder */
+const listField = (name, value, placeholder) =>
+  h(
+    `div.wide.${name}`,
+    field(named(name), h("input", { name, value, placeholder, autocomplete: "off" })),
+  );
+
+/**
+ * A scoring in words.
+ * @param {import("common/engine.js").Dials} dials
+ */
+function formula(dials) {
+  const sum = (/** @type {Record<string, number>} */ terms = {}) =>
+    Object.entries(terms)
+      .map(([term, n]) =>
+        `${points(n, term !== "points")} ${term === "points" ? "" : named(term)}`.trim(),
+      )
+      .join(" ");
+  return `${t("made")}: ${sum(dials.made)} · ${t("missed")}: ${sum(dials.missed) || 0}`;
+}
+
+/** @param {any} scoring */
+function scoringFields(scoring = "classic") {
+  const kind = typeof scoring === "string" ? scoring : scoring.made ? "dials" : "table";
+  const dials = kind === "dials" ? scoring : (ENGINE.scorings[kind] ?? ENGINE.scorings.classic);
+  const names = [...Object.keys(ENGINE.scorings), "dials", ...(kind === "table" ? [kind] : [])];
+  const limits = { min: -ENGINE.mostPoints, max: ENGINE.mostPoints };
+  const rows = ENGINE.terms.map((term) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, named(term)),
+      DIALS.map((dial) =>
+        h(
+          "td",
+          numberInput(`${dial}.${term}`, dials[dial]?.[term], {
+            ...limits,
+            "aria-label": `${t(dial)}: ${named(term)}`,
+          }),
+        ),
+      ),
+    ),
+  );
+  return [
+    h(
+      "div.wide",
+      field(
+        t("scoring"),
+        select(
+          "scoring",
+          names.map((name) => [name, named(name)]),
+          kind,
+        ),
+      ),
+      h("p.note.formula"),
+    ),
+    h(
+      "div.wide.dials",
+      table(["", ...DIALS.map((dial) => t(dial))], rows),
+      h("p.note", t("zeroNote")),
+    ),
+  ];
+}
+
+/**
+ * @param {Settings} rules
+ * @param {boolean} withPlay whether the cards are played in the page too
+ */
+export function rulesFields(rules, withPlay) {
+  const sizes = [...new Set([...HOOK_SIZES, rules.hook])].filter((size) => size > 1);
+  const hooks = [
+    [true, t("always")],
+    [false, t("never")],
+    ...sizes.map((n) => [n, t("hookFrom", { n })]),
+  ];
+  const decks = range(ENGINE.smallestDeck, ENGINE.fullDeck)
+    .filter((n) => n % 4 === 0)
+    .reverse();
+  const trumps = Array.isArray(rules.trump) ? rules.trump.map((name) => name[0].toUpperCase()) : [];
+  const fields = h(
+    "div",
+    { onchange: () => showWhatApplies(fields) },
+    h(
+      "div.fields",
+      choice("schedule", rules.schedule, "own"),
+      h(
+        "div.peak",
+        field(
+          t("peak"),
+          numberInput("peak", rules.peak, {
+            min: 1,
+            max: ENGINE.fullDeck,
+            inputmode: "numeric",
+            placeholder: t("usual"),
+          }),
+        ),
+      ),
+      listField(
+        "hands",
+        Array.isArray(rules.schedule) ? rules.schedule.join(" ") : "",
+        "1 2 3 2 1",
+      ),
+      h(
+        "div.wide.hook",
+        field(t("hook"), select("hook", hooks, rules.bidding === "sealed" || (rules.hook ?? true))),
+      ),
+      scoringFields(rules.scoring),
+    ),
+    h(
+      "details",
+      h("summary", t("moreRules")),
+      h(
+        "div.fields",
+        choice("trump", rules.trump, "own"),
+        field(
+          t("no_trump_peak"),
+          select(
+            "no_trump_peak",
+            [
+              ["", t("usual")],
+              [true, t("none")],
+              [false, t("withTrumps")],
+            ],
+            rules.no_trump_peak,
+          ),
+        ),
+        listField("trumps", trumps.join(" "), "S H D C N"),
+        field(
+          t("deck"),
+          select(
+            "deck",
+            decks.map((n) => [n, t("nCards", { n })]),
+            rules.deck,
+          ),
+        ),
+        choice("bidding", rules.bidding),
+        field(
+          t("blind"),
+          select(
+            "blind",
+            [
+              [false, t("usual")],
+              [true, t("forehead")],
+            ],
+            rules.blind,
+          ),
+        ),
+        choice("first_leader", rules.first_leader),
+        withPlay && [choice("duty", rules.duty), choice("trump_lead", rules.trump_lead)],
+      ),
+    ),
+  );
+  showWhatApplies(fields);
+  return fields;
+}
+
+/** @param {HTMLElement} fields */
+function showWhatApplies(fields) {
+  const find = (/** @type {string} */ selector) =>
+    /** @type {HTMLInputElement} */ (fields.querySelector(selector));
+  const value = (/** @type {string} */ name) => find(`[name=${name}]`).value;
+  const applies = {
+    peak: value("schedule") !== "own",
+    hands: value("schedule") === "own",
+    trumps: value("trump") === "own",
+    hook: value("bidding") !== "sealed",
+    dials: value("scoring") === "dials",
+  };
+  for (const [name, isShown] of Object.entries(applies)) {
+    find(`.${name}`).hidden = !isShown;
+    for (const input of find(`.${name}`).querySelectorAll("input")) input.disabled = !isShown;
+  }
+  const dials = ENGINE.scorings[value("scoring")];
+  find(".formula").textContent = dials ? formula(dials) : "";
+}
+
+/** @param {FormData} data @param {Settings} given those that the fields were made from */
+export function readRules(data, given) {
+  const text = (/** @type {string} */ name) => String(data.get(name) ?? "").trim();
+  /** @type {Settings} */
+  const rules = {};
+  for (const name of Object.keys(ENGINE.choices)) if (text(name)) rules[name] = text(name);
+  for (const name of ["hook", "no_trump_peak", "blind"])
+    if (text(name)) rules[name] = JSON.parse(text(name));
+  for (const name of ["peak", "deck"]) if (text(name)) rules[name] = Number(text(name));
+  if (rules.bidding === "sealed") rules.hook = false;
+  if (rules.schedule === "own") {
+    if (!/^\d+([\s,;]+\d+)*[\s,;]*$/.test(text("hands"))) throw new Refusal(t("badHands"));
+    rules.schedule = text("hands").match(/\d+/g)?.map(Number);
+  }
+  if (rules.trump === "own") {
+    const letters = [
+      ...text("trumps")
+        .toLowerCase()
+        .replace(/[\s,;]/g, ""),
+    ];
+    rules.trump = letters.map((letter) => ENGINE.rotation.find((name) => name[0] === letter));
+    if (!letters.length || rules.trump.includes(undefined)) throw new Refusal(t("badTrumps"));
+  }
+  rules.scoring = text("scoring") === "table" ? given.scoring : text("scoring");
+  if (rules.scoring === "dials") {
+    rules.scoring = { made: {} };
+    for (const dial of DIALS) {
+      for (const term of ENGINE.terms.filter((each) => text(`${dial}.${each}`))) {
+        (rules.scoring[dial] ??= {})[term] = Number(text(`${dial}.${term}`));
+      }
+    }
+  }
+  return rules;
+}
+
+/**
+ * Tell `remember` the rules in `form` whenever they change.
+ * @param {HTMLFormElement} form
+ * @param {Settings} given
+ * @param {(rules: Settings) => void} remember
+ */
+export function followRules(form, given, remember) {
+  form.addEventListener("input", () => {
+    try {
+      remember(readRules(new FormData(form), given));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error; // a list that is half typed
+    }
+  });
+}

@@ -1,0 +1,79 @@
+// Past games, and each player's record over them.
+import { button, h, table } from "common/dom.js";
+import { listed } from "common/language.js";
+import { openDialog, winnersLine } from "common/widgets.js";
+import { Book, nameKey } from "keeper/book.js";
+import { catchUp, download, resume, session } from "keeper/session.js";
+import { bookOf, dateOf, discard, ids } from "keeper/shelf.js";
+import { t } from "keeper/texts.js";
+
+/** @param {Book[]} books finished ones */
+function records(books) {
+  /** @type {Map<string, {name: string, games: number, wins: number, made: number, played: number}>} */
+  const byName = new Map();
+  for (const { name, place, made, played } of books.flatMap((book) => book.standings)) {
+    const own = byName.get(nameKey(name)) ?? { name, games: 0, wins: 0, made: 0, played: 0 };
+    byName.set(nameKey(name), {
+      name: own.name,
+      games: own.games + 1,
+      wins: own.wins + Number(place === 1),
+      made: own.made + made,
+      played: own.played + played,
+    });
+  }
+  const percent = new Intl.NumberFormat(document.documentElement.lang, { style: "percent" });
+  const rows = [...byName.values()]
+    .sort((one, other) => other.wins - one.wins)
+    .map(({ name, games, wins, made, played }) =>
+      h(
+        "tr",
+        h("th", { scope: "row" }, h("span.name", name)),
+        [games, wins, played ? percent.format(made / played) : "–"].map((figure) =>
+          h("td", figure),
+        ),
+      ),
+    );
+  return h("section.records", table([t("player"), t("games"), t("winCount"), t("bidsMade")], rows));
+}
+
+/** @param {string} id @param {Book | Error} book */
+function pastGame(id, book) {
+  const date = dateOf(id).toLocaleString(document.documentElement.lang, {
+    dateStyle: "long",
+    timeStyle: "short",
+  });
+  function run() {
+    discard(id);
+    if (!catchUp()) session.redraw();
+  }
+  return h(
+    "section",
+    h("p.note", date),
+    book instanceof Book
+      ? [
+          h("h2", book.winners.length ? winnersLine(book.winners) : t("unfinished")),
+          h("p", listed(book.standings.map(({ name, total }) => `${name} ${total}`))),
+        ]
+      : h("p.problem", book.message),
+    h(
+      "div.buttons",
+      button(`delete-${id}`, t("remove"), () =>
+        openDialog(t("deleteGame"), [h("p", date)], { label: t("remove"), run }),
+      ),
+      button(`export-${id}`, t("exportShort"), () => download(id)),
+      book instanceof Book &&
+        button(`open-${id}`, t("open"), () => resume(id), { class: "primary" }),
+    ),
+  );
+}
+
+export function historyScreen() {
+  const games = ids().map((id) => ({ id, book: bookOf(id) }));
+  const finished = games.flatMap(({ book }) =>
+    book instanceof Book && book.winners.length ? [book] : [],
+  );
+  return [
+    finished.length ? records(finished) : h("section", h("p.note", t("noGamesYet"))),
+    ...games.map(({ id, book }) => pastGame(id, book)),
+  ];
+}

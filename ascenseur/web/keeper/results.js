@@ -1,0 +1,106 @@
+// The standings and the whole sheet.
+import { button, h, points, table } from "common/dom.js";
+import { correctRound } from "keeper/correction.js";
+import { MISSED, OUT } from "keeper/evening.js";
+import { t } from "keeper/texts.js";
+
+/** @typedef {import("keeper/book.js").Book} Book */
+
+/** @param {import("keeper/evening.js").Count} count */
+export const countText = (count) => (count === MISSED ? "✗" : String(count ?? ""));
+
+/**
+ * A player's colour. Neighbours get hues far apart.
+ * @param {number} seat
+ */
+export const colour = (seat) => `--player: hsl(${(seat * 150 + 205) % 360} 68% var(--shade))`;
+
+/** @param {Book} book */
+export function standings(book) {
+  const hasBegun = book.evening.finished.length > 0;
+  const rows = book.standings.map(({ name, seat, place, total, made, played }) =>
+    h(
+      "tr",
+      { style: colour(seat) },
+      h(
+        "th",
+        { scope: "row" },
+        h("span.place", { class: hasBegun && place === 1 && "first" }, place),
+        h("span.name", name),
+      ),
+      h("td", `${made}/${played}`),
+      h("td.total", h("b", points(total))),
+    ),
+  );
+  return h("section.standings", table([t("player"), t("bidsMade"), t("total")], rows));
+}
+
+/** @param {Book} book */
+export function sheet(book) {
+  const { evening, runningTotals, names } = book;
+  const rows = evening.finished.map((round, index) => {
+    const { cards, bids, tricks } = round;
+    const n = index + 1;
+    const label = `${t("correctRound", { n })}, ${t("nCards", { n: cards })}`;
+    return h(
+      "tr",
+      h(
+        "th",
+        { scope: "row" },
+        button(
+          `round-${n}`,
+          [n, h("small", t("nCards", { n: cards }))],
+          () => correctRound(book, index),
+          { "aria-label": label },
+        ),
+      ),
+      names.map((_, seat) =>
+        h(
+          "td",
+          bids[seat] === OUT
+            ? h("small.note", t("out"))
+            : h(
+                "small",
+                { class: bids[seat] === tricks[seat] ? "made" : "missed" },
+                `${countText(tricks[seat])}/${bids[seat]}`,
+              ),
+          h(
+            "b",
+            points(runningTotals[index][seat]),
+            evening.adjustments.some((each) => each.line === index && each.seat === seat) && "*",
+          ),
+        ),
+      ),
+    );
+  });
+  const totals = h(
+    "tr.sum",
+    h("th", { scope: "row" }, t("total")),
+    book.totals.map((total) => h("td", h("b", points(total)))),
+  );
+  const footnotes = [
+    ...evening.adjustments.map(
+      (each) =>
+        `* ${t("roundN", { n: each.line + 1 })} · ${names[each.seat]} ${points(each.points, true)}${each.reason ? ` · ${each.reason}` : ""}`,
+    ),
+    ...evening.finished.flatMap((round, index) =>
+      evening.barredBid(round) === round.bids[round.dealer]
+        ? [`${t("roundN", { n: index + 1 })} · ${t("hookBroken")}`]
+        : [],
+    ),
+  ];
+  return h(
+    "section.whole",
+    h("p.note", t("sheetKey"), " ", t("tapToCorrect")),
+    h(
+      "div.scroll.sheet",
+      { tabindex: 0, role: "group", "aria-label": t("sheet") },
+      table([t("round"), ...names], rows, totals),
+    ),
+    footnotes.length > 0 &&
+      h(
+        "div.footnotes",
+        footnotes.map((text) => h("p.note", text)),
+      ),
+  );
+}

@@ -1,0 +1,198 @@
+// The round in progress: who has bid and taken what, and a pad under the thumb for the next number.
+import { button, classes, h, icon, points, speak, table } from "common/dom.js";
+import { range } from "common/engine.js";
+import { named } from "common/texts.js";
+import { lift, openDialog, trumpLabel } from "common/widgets.js";
+import { added, MISSED, OUT, replaced } from "keeper/evening.js";
+import { countText } from "keeper/results.js";
+import { attempt, change, session } from "keeper/session.js";
+import { t } from "keeper/texts.js";
+
+/** @typedef {import("keeper/book.js").Book} Book */
+/** @typedef {import("keeper/evening.js").Round} Round */
+/** @typedef {NonNullable<typeof session.picked>} Turn */
+
+/** @param {Book} book @param {Round} round @returns {Turn} */
+function turnOf(book, round) {
+  const part = round.bids.includes(null) ? "bids" : "tricks";
+  const [seat] = book.evening.biddingOrder(round).filter((each) => round[part][each] === null);
+  return session.picked ?? { seat, part };
+}
+
+/** @param {Book} book */
+function roundTitle({ evening }) {
+  return t("roundOf", { n: evening.finished.length + 1, all: evening.deals.length });
+}
+
+/** @param {Book} book @param {Round} round */
+export function roundHeader(book, round) {
+  const { finished, deals } = book.evening;
+  return [
+    h(
+      "div.bar",
+      h("h1", { tabindex: -1 }, roundTitle(book)),
+      lift(
+        deals.map(({ cards }) => cards),
+        finished.length,
+      ),
+    ),
+    h(
+      "dl.facts",
+      h("div", h("dt", t("cards")), h("dd", round.cards)),
+      h("div", h("dt", t("trump")), h("dd", trumpLabel(round.trump))),
+      h("div", h("dt", t("dealer")), h("dd", book.names[round.dealer])),
+    ),
+  ];
+}
+
+/** @param {Book} book @param {Round} round */
+export function roundTable(book, round) {
+  const { evening, totals, names } = book;
+  const turn = turnOf(book, round);
+  const last = round.tricks.every((won) => won === null || won === OUT) && evening.finished.at(-1);
+
+  /** @param {number} seat @param {Turn["part"]} part */
+  function cell(seat, part) {
+    const count = round[part][seat];
+    const isResult = part === "tricks" && count !== null;
+    function pick() {
+      Object.assign(session, { picked: { seat, part }, problem: "" });
+      session.redraw();
+    }
+    return h(
+      "td",
+      button(`${part}-${seat}`, countText(count), pick, {
+        class: classes({
+          count: true,
+          made: isResult && count === round.bids[seat],
+          missed: isResult && count !== round.bids[seat],
+        }),
+        disabled: part === "tricks" && round.bids.includes(null),
+        "aria-current": seat === turn.seat && part === turn.part,
+        "aria-label": `${names[seat]}, ${t(part === "bids" ? "bid" : "tricks")}: ${count === MISSED ? t("missed") : (count ?? "–")}`,
+      }),
+    );
+  }
+
+  const rows = evening.after(round.dealer).map((seat) => {
+    const gain = last ? book.points(last, seat) : 0;
+    return h(
+      "tr",
+      { class: classes({ turn: seat === turn.seat, out: round.bids[seat] === OUT }) },
+      h(
+        "th",
+        { scope: "row" },
+        h("span.name", names[seat]),
+        seat === round.dealer && h("small", t("dealer")),
+      ),
+      round.bids[seat] === OUT
+        ? h("td", { colspan: 2 }, t("sitsOut"))
+        : [cell(seat, "bids"), cell(seat, "tricks")],
+      h(
+        "td.total",
+        h("b", points(totals[seat])),
+        gain !== 0 && h("small", { class: gain > 0 ? "made" : "missed" }, points(gain, true)),
+      ),
+    );
+  });
+  return h("section.round", table([t("player"), t("bid"), t("tricks"), t("total")], rows));
+}
+
+/**
+ * What the table should know before the next number.
+ * @param {Book} book
+ * @param {Round} round
+ * @param {Turn} turn
+ */
+function remarks({ evening, rules, names }, round, turn) {
+  const { cards, bids, tricks } = round;
+  const barred = evening.barredBid(round);
+  if (turn.part === "bids") {
+    return [
+      t("bidsSoFar", { n: added(bids), cards }),
+      barred !== null && t("mayNotBid", { name: names[round.dealer], n: barred }),
+      rules.all.blind && cards === 1 && t("blindNote"),
+      rules.all.bidding === "sealed" && t("sealedNote"),
+    ];
+  }
+  if (tricks.some((won) => won !== null && won !== OUT))
+    return [t("tricksSoFar", { n: added(tricks), cards })];
+  const leader = rules.openingLeader(evening.biddingOrder(round), bids);
+  return [t("bidsSoFar", { n: added(bids), cards }), t("leads", { name: names[leader] })];
+}
+
+/** @param {Book} book */
+export const undoButton = (book) =>
+  button(
+    "undo",
+    [icon("M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3"), t("undo")],
+    () => change(book.undone()),
+    { class: "undo", disabled: !book.entries.length },
+  );
+
+/** @param {Book} book @param {Round} round */
+export function pad(book, round) {
+  const turn = turnOf(book, round);
+  const { seat, part } = turn;
+  const { cards, bids, tricks } = round;
+  const name = book.names[seat];
+  const barred = part === "bids" && seat === round.dealer ? book.evening.barredBid(round) : null;
+
+  /** @param {import("keeper/evening.js").Count} count */
+  function enter(count) {
+    const entry = {
+      round_index: book.evening.finished.length,
+      bids,
+      tricks,
+      [part]: replaced(round[part], seat, count),
+    };
+    attempt(() => change(book.with(entry)));
+  }
+
+  /** @param {number} n */
+  function key(n) {
+    if (n !== barred) return button(`key-${n}`, n, () => enter(n));
+    const ask = () =>
+      openDialog(t("mayNotBid", { name, n }), [h("p", t("barredNote", { cards }))], {
+        label: t("wasPlayed"),
+        run: () => enter(n),
+      });
+    return button(`key-${n}`, n, ask, { class: "barred", "aria-label": t("barred", { n }) });
+  }
+
+  const question =
+    part === "bids" ? t("askBid", { name }) : t("askTricks", { name, n: bids[seat] });
+  const remark = remarks(book, round, turn).filter(Boolean).join(" · ");
+  const isFresh = bids.every((bid) => bid === null || bid === OUT);
+  const deal = `${roundTitle(book)}. ${t("nCards", { n: cards })}. ${named(round.trump)}. ${t("dealer")}: ${book.names[round.dealer]}. `;
+  speak(`${isFresh ? deal : ""}${question}. ${remark}`);
+  return h(
+    "div.pad",
+    { role: "group", "aria-label": question },
+    h("p.problem", { role: "alert" }, session.problem),
+    h("div.bar", h("div", h("h2", question), h("p.note", remark)), undoButton(book)),
+    h(
+      "div.keys",
+      { style: `--columns: ${cards < 7 ? cards + 1 : Math.min(Math.ceil((cards + 1) / 2), 7)}` },
+      range(0, cards).map(key),
+    ),
+    part === "tricks" &&
+      h(
+        "div.buttons",
+        book.rules.missedPoints(bids[seat], cards) !== null &&
+          button("missed", `✗ ${t("missed")}`, () => enter(MISSED), { class: "missed" }),
+        button("made", `✓ ${t("made")}`, () => enter(bids[seat]), { class: "primary" }),
+      ),
+  );
+}
+
+/**
+ * A digit presses its key, in the rounds where every number is one digit.
+ * @param {KeyboardEvent} event
+ */
+export function typeOnPad({ key, ctrlKey, metaKey, altKey, repeat }) {
+  const isDigit = /^\d$/.test(key) && !(ctrlKey || metaKey || altKey || repeat);
+  if (isDigit && !document.querySelector(`dialog, [data-key=key-10]`)) {
+    /** @type {HTMLElement | null} */ (document.querySelector(`[data-key=key-${key}]`))?.click();
+  }
+}

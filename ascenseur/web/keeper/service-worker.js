@@ -1,0 +1,34 @@
+// Answers from the cache at once, and fetches a fresh copy for the next visit.
+const worker = /** @type {any} */ (self);
+const CACHE = `ascenseur-keeper ${worker.registration.scope}`;
+const FILES = ["index.html", "manifest.webmanifest", "icon-192.png", "icon-512.png"].map(
+  (name) => new URL(name, worker.registration.scope).href,
+);
+
+/** @param {string} url */
+async function refresh(url) {
+  const answer = await fetch(url, { cache: "no-cache" });
+  if (!answer.ok) throw new Error(`${url}: ${answer.status}`);
+  // A copy, since some hosts redirect index.html and a page cannot be opened from a redirect.
+  const copy = new Response(await answer.blob(), {
+    headers: { "content-type": answer.headers.get("content-type") ?? "" },
+  });
+  await (await caches.open(CACHE)).put(url, copy.clone());
+  return copy;
+}
+
+worker.addEventListener("install", (/** @type {any} */ event) => {
+  event.waitUntil(Promise.all(FILES.map(refresh)).then(() => worker.skipWaiting()));
+});
+
+worker.addEventListener("activate", (/** @type {any} */ event) =>
+  event.waitUntil(worker.clients.claim()),
+);
+
+worker.addEventListener("fetch", (/** @type {any} */ event) => {
+  const url = event.request.url.replace(/[?#].*/, "").replace(/\/(index)?$/, "/index.html");
+  if (!FILES.includes(url)) return;
+  const fresh = refresh(url);
+  event.waitUntil(fresh.catch(() => "offline, which is what the cache is for"));
+  event.respondWith(caches.match(url, { cacheName: CACHE }).then((kept) => kept ?? fresh));
+});

@@ -1,0 +1,144 @@
+// Setting up a game. What is typed is remembered at once, for a reload and for the next evening.
+import { button, fill, focusOn, h, icon, valueOf } from "common/dom.js";
+import { ENGINE } from "common/engine.js";
+import { followRules, readRules, rulesFields } from "common/rules-form.js";
+import { form, languageAndTheme } from "common/widgets.js";
+import { Book, tidy } from "keeper/book.js";
+import { begin, session } from "keeper/session.js";
+import { notes } from "keeper/shelf.js";
+import { t } from "keeper/texts.js";
+
+/** @typedef {import("keeper/shelf.js").Table} Table */
+
+export function setupScreen() {
+  const { table } = notes.get();
+  const element = form(
+    (data) => begin(Book.start(fromFirstBidder(table), readRules(data, table.rules))),
+    [
+      h("section", h("h2", t("players")), h("p.note", t("seatingNote")), playersList(table)),
+      h("section", h("h2", t("rules")), rulesFields(table.rules, false)),
+      h("section", languageAndTheme(session.redraw)),
+    ],
+    [h("button.primary", { "data-key": "start" }, t("start"))],
+  );
+  followRules(element, table.rules, (rules) => (table.rules = rules));
+  element.addEventListener("input", () => notes.set({ table }));
+  return element;
+}
+
+/**
+ * The last one named deals, until another is chosen.
+ * @param {Table} table
+ */
+function dealerOf({ names, dealer }) {
+  const named = names.flatMap((name, seat) => (tidy(name) ? [seat] : []));
+  return dealer ?? named.at(-1) ?? names.length - 1;
+}
+
+/** @param {Table} table */
+function fromFirstBidder(table) {
+  const first = dealerOf(table) + 1;
+  return [...table.names.slice(first), ...table.names.slice(0, first)].filter(tidy);
+}
+
+/** @param {Table} table which it edits */
+function playersList(table) {
+  const list = h("div.seats");
+  const { names } = table;
+
+  function show() {
+    notes.set({ table });
+    fill(
+      list,
+      h("p.note", t("dealsFirst")),
+      names.map(row),
+      button("add", t("addPlayer"), () => next(names.length), {
+        disabled: names.length >= ENGINE.mostPlayers,
+      }),
+    );
+  }
+
+  /**
+   * Go to the name at `seat`, which may be a new one.
+   * @param {number} seat
+   */
+  function next(seat) {
+    if (seat === names.length && seat < ENGINE.mostPlayers) names.push("");
+    show();
+    focusOn(`[data-key=name-${seat}]`);
+    document.activeElement?.scrollIntoView({ block: "center" });
+  }
+
+  /** @param {number} seat */
+  function moveUp(seat) {
+    names.splice(seat - 1, 2, names[seat], names[seat - 1]);
+    table.dealer =
+      table.dealer === seat ? seat - 1 : table.dealer === seat - 1 ? seat : table.dealer;
+    show();
+    focusOn(`[data-key=up-${seat - 1}]`);
+  }
+
+  /** @param {number} seat */
+  function remove(seat) {
+    names.splice(seat, 1);
+    if (table.dealer !== null && table.dealer >= seat)
+      table.dealer = table.dealer > seat ? table.dealer - 1 : null;
+    show();
+  }
+
+  /** @param {string} name @param {number} seat */
+  function row(name, seat) {
+    const who = t("playerN", { n: seat + 1 });
+    /** @param {Event} event */
+    function oninput(event) {
+      names[seat] = valueOf(event);
+      list.querySelectorAll("input[type=radio]").forEach((radio, at) => {
+        /** @type {HTMLInputElement} */ (radio).checked = at === dealerOf(table);
+      });
+    }
+    /** @param {KeyboardEvent} event */
+    function onkeydown(event) {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      if (names[seat]) next(seat + 1);
+    }
+    return h(
+      "div.seat",
+      h("input", {
+        "data-key": `name-${seat}`,
+        value: name,
+        placeholder: who,
+        "aria-label": who,
+        maxlength: ENGINE.longestName,
+        autocomplete: "off",
+        autocapitalize: "words",
+        enterkeyhint: "next",
+        oninput,
+        onkeydown,
+      }),
+      button(`up-${seat}`, icon("m6 14 6-6 6 6"), () => moveUp(seat), {
+        class: "quiet",
+        disabled: !seat,
+        "aria-label": `${who}: ${t("moveUp")}`,
+      }),
+      button(`remove-${seat}`, icon("m7 7 10 10M17 7 7 17"), () => remove(seat), {
+        class: "quiet",
+        disabled: names.length <= ENGINE.fewestPlayers,
+        "aria-label": `${who}: ${t("remove")}`,
+      }),
+      h(
+        "label",
+        h("input", {
+          type: "radio",
+          name: "dealer",
+          checked: seat === dealerOf(table),
+          "aria-label": `${who}: ${t("dealsFirst")}`,
+          oninput: () => (table.dealer = seat),
+        }),
+      ),
+    );
+  }
+
+  show();
+  return list;
+}

@@ -1,0 +1,47 @@
+// Drawing and naming cards and seats.
+import { h } from "common/dom.js";
+import { SUIT_SIGNS } from "common/engine.js";
+import { named } from "common/texts.js";
+import { t } from "play/texts.js";
+
+/** @param {string} card */
+const suitOf = (card) =>
+  String(Object.keys(SUIT_SIGNS).find((suit) => suit[0] === card[1].toLowerCase()));
+
+/** @param {string} card @param {"rankSigns" | "rankNames"} words for the jack to the ace */
+const rankOf = (card, words) =>
+  t(words).split(" ")["JQKA".indexOf(card[0])] ?? card[0].replace("T", "10");
+
+/**
+ * For a screen reader.
+ * @param {string} card
+ */
+export const cardName = (card) =>
+  t("cardName", { rank: rankOf(card, "rankNames"), suit: named(suitOf(card)).toLowerCase() });
+
+/** @param {import("play/api.js").Move} move */
+export const moveText = (move) =>
+  typeof move === "number" ? `${move}` : rankOf(move, "rankSigns") + SUIT_SIGNS[suitOf(move)];
+
+/** @param {string} card @param {string} [more] classes */
+export const cardFace = (card, more = "") =>
+  h(
+    `span.card.${suitOf(card)}`,
+    { class: more, role: "img", "aria-label": cardName(card) },
+    h("b", rankOf(card, "rankSigns")),
+    h("small", SUIT_SIGNS[suitOf(card)]),
+    h("i", SUIT_SIGNS[suitOf(card)]),
+  );
+
+/**
+ * With the suits in alternate colours.
+ * @param {string[]} cards from the highest down
+ */
+export const inHandOrder = (cards) =>
+  [..."SHCD"].flatMap((suit) => cards.filter((card) => card[1] === suit));
+
+export const cardBack = () => h("span.card.back", { role: "img", "aria-label": t("hiddenCard") });
+
+/** @param {import("play/api.js").Game} game @param {number} seat */
+export const nameOf = (game, seat) =>
+  seat === game.seat ? t("you") : game.names[seat].replace(/#(\d+)$/, " $1");

@@ -1,0 +1,213 @@
+// Under the table: the person's hand, and whatever there is to do now.
+import { button, classes, h, speak } from "common/dom.js";
+import { range } from "common/engine.js";
+import { winnersLine } from "common/widgets.js";
+import { cardFace, cardName, inHandOrder, moveText, nameOf } from "play/cards.js";
+import { hiddenHand } from "play/felt.js";
+import {
+  chooseGame,
+  makeMove,
+  nextRound,
+  showHints,
+  startReview,
+  stepReview,
+  table,
+} from "play/flow.js";
+import { t } from "play/texts.js";
+
+/** @typedef {import("play/api.js").Game} Game */
+/** @typedef {import("play/api.js").Frame} Frame */
+/** @typedef {import("play/api.js").Move} Move */
+/** @typedef {(move: Move) => {text: string, kind: string} | undefined} Tagger */
+
+/** @param {number} value */
+const decimal = (value) =>
+  value.toLocaleString(document.documentElement.lang, {
+    minimumFractionDigits: 1,
+    maximumFractionDigits: 1,
+  });
+
+/**
+ * The bids and the hand.
+ * @param {Frame} frame
+ * @param {boolean} mayMove
+ * @param {Tagger} tagOf
+ */
+function moves(frame, mayMove, tagOf) {
+  /** @param {Move} move @param {Node | number} face */
+  function option(move, face) {
+    const tag = tagOf(move);
+    const isLegal = frame.legal.includes(move);
+    const isBarred = !isLegal && typeof move === typeof frame.legal[0];
+    return button(
+      `move-${move}`,
+      [face, tag && h("span.tag", { class: tag.kind }, tag.text)],
+      () => makeMove(move),
+      {
+        class: classes({ legal: isLegal && (mayMove || table.review), barred: isBarred }),
+        disabled: !isLegal || !mayMove,
+      },
+    );
+  }
+  return [
+    frame.isBidding &&
+      frame.legal.length > 0 &&
+      h(
+        "div.bids",
+        { role: "group", "aria-label": t("bid") },
+        range(0, frame.cards).map((bid) => option(bid, bid)),
+      ),
+    h(
+      "div.hand",
+      {
+        role: "group",
+        "aria-label": t("yourHand"),
+        class: classes({ long: frame.hand.length > 6 }),
+      },
+      hiddenHand(frame),
+      inHandOrder(frame.hand).map((card) => option(card, cardFace(card))),
+    ),
+  ];
+}
+
+/**
+ * Who took the trick that lies on the table, if one does.
+ * @param {Game} game
+ * @param {Frame} frame
+ */
+function takenBy(game, { lastWinner, trick }) {
+  if (lastWinner === null || trick.length) return "";
+  return lastWinner === game.seat ? t("youTake") : t("takes", { name: nameOf(game, lastWinner) });
+}
+
+/** @param {Game} game @param {Frame} frame */
+function headingOf(game, frame) {
+  if (table.isBusy && takenBy(game, frame)) return takenBy(game, frame);
+  if (frame.toAct !== game.seat) return `${nameOf(game, Number(frame.toAct))}…`;
+  return t(frame.isBidding ? "yourBid" : "yourCard");
+}
+
+/** @param {Game} game @param {Frame} frame */
+function noteOf(game, frame) {
+  const { bids, cards, isBidding, legal, trick } = frame;
+  if (table.hints.length) return t("hintKey", { percent: Math.round(100 * table.hints[0].made) });
+  if (game.isSealed && isBidding) return t("bidsSealed");
+  const barred = range(0, cards).filter((bid) => isBidding && legal.length && !legal.includes(bid));
+  return [
+    t("bidsSoFar", { n: bids.map(Number).reduce((sum, bid) => sum + bid), cards }),
+    ...barred.map((n) => t("notBid", { n })),
+    ...trick.slice(0, 1).map(({ card }) => t("led", { card: moveText(card) })),
+  ].join(" · ");
+}
+
+/** @param {string} heading @param {string} note @param {import("common/dom.js").Child} [aside] */
+const caption = (heading, note, aside) =>
+  h("div.bar", h("div", h("h2", heading), h("p.note", note)), aside);
+
+/** @param {Game} game @param {Frame} frame */
+function playing(game, frame) {
+  const [heading, note] = [headingOf(game, frame), noteOf(game, frame)];
+  const mayMove = frame.legal.length > 0 && !table.isBusy;
+  const played = frame.trick.map(({ seat, card }) => `${nameOf(game, seat)}: ${cardName(card)}.`);
+  speak([...played.slice(-1), heading, mayMove ? note : ""].join(" "));
+  /** @type {Tagger} */
+  function tagOf(move) {
+    const hint = table.hints.find((each) => each.move === move);
+    return (
+      hint && {
+        text: decimal(hint.points),
+        kind: decimal(hint.points) === decimal(table.hints[0].points) ? "best" : "",
+      }
+    );
+  }
+  return [
+    caption(heading, note, button("hint", t("hint"), showHints, { disabled: !mayMove })),
+    ...moves(frame, mayMove, tagOf),
+  ];
+}
+
+/** @param {Game} game @param {Frame} frame @param {number[]} scores */
+function result(game, frame, scores) {
+  const { seat, winners } = game;
+  const isLast = !table.coming.length && winners.length > 0;
+  const disabled = table.isBusy;
+  const outcome = t("outcome", {
+    bid: Number(frame.bids[seat]),
+    won: frame.won[seat],
+    points: t("nPoints", { n: scores[seat] }),
+  });
+  const verdict = !isLast
+    ? t(frame.bids[seat] === frame.won[seat] ? "made" : "missed")
+    : `${winners}` === `${seat}`
+      ? t("youWin")
+      : winnersLine(winners.map((each) => nameOf(game, each)));
+  speak(`${verdict}. ${outcome}`);
+  const buttons = isLast
+    ? [
+        button("review", t("reviewGame"), () => startReview(null), { disabled }),
+        h("a.button", { href: "api/record", download: true }, t("download")),
+        button("new", t("newGame"), chooseGame, { class: "primary", disabled }),
+      ]
+    : [
+        button("review", t("reviewRound"), () => startReview(frame.round), { disabled }),
+        button("next", t("nextRound"), nextRound, { class: "primary", disabled }),
+      ];
+  return [caption(verdict, outcome), h("div.buttons", buttons)];
+}
+
+/** @param {NonNullable<typeof table.review>} review */
+function reviewing({ decisions, index }) {
+  const back = button("leave", t("backToGame"), () => stepReview(null), {
+    class: index + 1 >= decisions.length && "primary",
+  });
+  if (!decisions.length) {
+    speak(t("noMistakes"));
+    return [caption(t("noMistakes"), t("reviewNote")), h("div.buttons", back)];
+  }
+  const { frame, made, best, lost } = decisions[index];
+  const heading = t("cost", { n: index + 1, all: decisions.length, lost: decimal(lost) });
+  const note = t(frame.isBidding ? "betterBid" : "betterCard", {
+    made: moveText(made),
+    best: moveText(best),
+  });
+  speak(`${heading}. ${note}`);
+  /** @type {Tagger} */
+  const tagOf = (move) =>
+    move === best
+      ? { text: "✓", kind: "best" }
+      : move === made
+        ? { text: "✗", kind: "worse" }
+        : undefined;
+  return [
+    caption(heading, note),
+    ...moves(frame, false, tagOf),
+    h(
+      "div.buttons",
+      button("earlier", "‹", () => stepReview(index - 1), {
+        disabled: !index,
+        "aria-label": t("previous"),
+      }),
+      back,
+      button("later", "›", () => stepReview(index + 1), {
+        class: index + 1 < decisions.length && "primary",
+        disabled: index + 1 === decisions.length,
+        "aria-label": t("next"),
+      }),
+    ),
+  ];
+}
+
+/** @param {Game} game @param {Frame} frame */
+export function dock(game, frame) {
+  const parts = table.review
+    ? reviewing(table.review)
+    : frame.scores
+      ? result(game, frame, frame.scores)
+      : playing(game, frame);
+  return h(
+    "div.dock",
+    { "aria-busy": table.isBusy },
+    h("p.problem", { role: "alert" }, table.problem),
+    parts,
+  );
+}

@@ -1,0 +1,102 @@
+// The table seen from the person's chair: each seat's bid, tricks, total and card, round the trumps.
+import { classes, h, points } from "common/dom.js";
+import { trumpLabel } from "common/widgets.js";
+import { cardBack, cardFace, nameOf } from "play/cards.js";
+import { t } from "play/texts.js";
+
+/** @typedef {import("play/api.js").Game} Game */
+/** @typedef {import("play/api.js").Frame} Frame */
+
+/** By the number of seats, their places on a compass, clockwise from the person's. */
+const PLACES = [
+  "s n",
+  "s nw ne",
+  "s w n e",
+  "s w nw ne e",
+  "s w nw n ne e",
+  "s sw w nw ne e se",
+  "s sw w nw n ne e se",
+];
+
+/** @param {Game} game @param {Frame} frame @param {number} seat @param {string} place */
+function seatAt(game, frame, seat, place) {
+  const bid = frame.bids[seat];
+  const won = frame.won[seat];
+  const isSettled = !frame.trick.length;
+  // A finished trick stays on the table until the next card is led.
+  const played = (isSettled ? frame.lastTrick : frame.trick).find((play) => play.seat === seat);
+  const state = classes({
+    taking: isSettled && frame.lastWinner === seat,
+    beaten: isSettled && frame.lastWinner !== seat,
+  });
+  const [seen] = frame.shown[seat] ?? [];
+  const announced = frame.hasBid[seat] ? [h("small", t("bidShort")), ` ${bid ?? "?"}`] : "…";
+  const tally = frame.isBidding ? announced : `${won}/${bid}`;
+  return h(
+    `div.seat.${place}`,
+    {
+      style: `grid-area: ${place}`,
+      class: classes({ acting: frame.toAct === seat }),
+      role: "group",
+      "aria-label": nameOf(game, seat),
+    },
+    h(
+      "div.plate",
+      h("div.who", nameOf(game, seat)),
+      seat === frame.dealer &&
+        h(
+          "span.badge",
+          { role: "img", title: t("dealer"), "aria-label": t("dealer") },
+          t("dealer")[0],
+        ),
+      h(
+        "div.bar",
+        h(
+          "b.tally",
+          {
+            class: classes({
+              exact: !frame.isBidding && won === bid,
+              over: bid !== null && won > bid,
+            }),
+            title: t("tricksOfBid"),
+          },
+          !frame.isBidding && h("span.unseen", t("tricksOfBid")),
+          tally,
+        ),
+        h(
+          "span.score",
+          { title: t("total") },
+          h("span.unseen", t("total")),
+          points(frame.totals[seat]),
+        ),
+      ),
+    ),
+    h(
+      "div.slot",
+      played ? cardFace(played.card, state) : seen && cardFace(seen, "held"),
+      frame.scores && h("b.gain", points(frame.scores[seat], true)),
+    ),
+  );
+}
+
+/** @param {Game} game @param {Frame} frame */
+export function felt(game, frame) {
+  const places = PLACES[game.names.length - 2].split(" ");
+  return h(
+    "div.felt",
+    { class: frame.isBidding && "bidding" },
+    places.map((place, step) => seatAt(game, frame, (game.seat + step) % places.length, place)),
+    h(
+      "div.centre",
+      frame.trump !== "none" && h("small", t("trump")),
+      trumpLabel(frame.trump),
+      frame.turned && cardFace(frame.turned),
+    ),
+  );
+}
+
+/**
+ * The person's own card in a blind round.
+ * @param {Frame} frame
+ */
+export const hiddenHand = (frame) => frame.isBidding && !frame.hand.length && cardBack();
