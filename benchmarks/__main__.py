@@ -9,6 +9,7 @@ from . import (
     house_rules,
     ismcts,
     league,
+    pages,
     research,
     scale,
     soundness,
@@ -34,6 +35,7 @@ SECTIONS = {
     "expert-search": expert.search_tables,
     "ismcts-full": ismcts.near_full_tables,
     "ismcts-small": ismcts.small_hand_tables,
+    "pages": pages.tables,
 }
 
 

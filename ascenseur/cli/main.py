@@ -27,6 +27,7 @@ from . import (
     score,
     tournament,
     tune,
+    web,
 )
 
 app = typer.Typer(
@@ -50,6 +51,7 @@ _COMMANDS = (
     advise,
     score,
     play,
+    web,
     replay,
 )
 for module in _COMMANDS:

@@ -31,18 +31,23 @@ def review(
     samples: int,
     progress: Callable[[int, int], object],
     move_timeout: float | None = None,
+    seat: int | None = None,
 ) -> list[Mark]:
-    """A mark for each decision that offered a choice.
+    """A mark for each decision that offered a choice, or for those of one `seat`.
 
     The best move is chosen on one set of deals and valued on another, so that luck in the samples
     does not pass for a mistake.
     """
     with Host(move_timeout) as host:
-        return _marks(record, host.rollout(bot), samples, progress)
+        return _marks(record, host.rollout(bot), samples, progress, seat)
 
 
 def _marks(
-    record: GameRecord, rollout: BatchPlayer, samples: int, progress: Callable[[int, int], object]
+    record: GameRecord,
+    rollout: BatchPlayer,
+    samples: int,
+    progress: Callable[[int, int], object],
+    seat: int | None,
 ) -> list[Mark]:
     marks = []
     for finished in record.rounds:
@@ -50,7 +55,7 @@ def _marks(
         for index, move in enumerate(finished.moves):
             view = position.view(position.to_act or 0)
             position = position.after([move])
-            if len(view.legal_bids or view.legal_cards) == 1:
+            if len(view.legal_bids or view.legal_cards) == 1 or seat not in (None, view.seat):
                 continue
             values = move_values(view, samples, rollout, seed=0)
             best, lost = max(values, key=lambda each: (values[each].points, each == move)), 0.0

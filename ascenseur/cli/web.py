@@ -1,0 +1,46 @@
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import import_extra
+from . import options as o
+from .output import check_writable
+
+
+@o.with_rule_flags
+def command(
+    bots: Annotated[
+        list[str] | None, Argument(metavar="[BOT]...", help="To offer beside the built-in ones.")
+    ] = None,
+    port: Annotated[int, Option(help="0 takes any that is free.")] = 8152,
+    lan: Annotated[
+        bool, Option("--lan", help="Let a phone on this network in, by a QR code.")
+    ] = False,
+    browser: Annotated[bool, Option(help="Open the table in a browser.")] = True,
+    seed: Annotated[int | None, Option(help="For the deals of the next new game.")] = None,
+    save: Annotated[Path, Option(metavar="FILE", help="Where the game is kept.")] = Path(
+        "ascenseur-web.json"
+    ),
+    new: Annotated[bool, Option("--new", help="Set a saved game aside.")] = False,
+    move_timeout: o.BotTimeout = 60,
+    *,
+    rules: o.RuleSettings,
+) -> None:
+    """Play against bots in a browser. The page proposes the rules given here."""
+    for module in ("fastapi", "uvicorn", "segno"):
+        import_extra(module, "web")
+    from ..engine.seeds import checked_seed
+    from ..table.saves import set_aside
+    from ..web.server import listening, serve
+    from ..web.session import Session
+
+    check_writable(save)
+    seed = None if seed is None else checked_seed(seed)
+    with listening(port, lan) as listener:
+        if new and save.exists():
+            print(f"The earlier game is kept as {set_aside(save)}.")
+        with closing(Session(save, bots or (), rules, seed, move_timeout)) as session:
+            session.warm_up()
+            serve(session, listener, lan=lan, opens_browser=browser)

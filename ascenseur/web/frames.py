@@ -1,0 +1,81 @@
+"""A game as data for the page. Each frame is made from the person's view, and so hides the rest."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ..engine.cards import Card
+from ..engine.game import Game, totals_after
+from ..engine.round import Round
+from ..engine.tricks import Play, trick_winner
+
+Data = dict[str, Any]
+
+
+def move_data(move: int) -> int | str:
+    """A bid as a number, and a card as text such as `QS`."""
+    return str(move) if isinstance(move, Card) else move
+
+
+def frame(position: Round, seat: int) -> Data:
+    view, players = position.view(seat), position.rules.players
+    settled = view.plays[: len(view.plays) - len(view.trick)][-players:]
+    scores = position.scores
+    return {
+        "round": view.round_index,
+        "cards": view.hand_size,
+        "dealer": view.dealer,
+        "turned": view.turned and str(view.turned),
+        "trump": str(view.trump or "none"),
+        "toAct": position.to_act,
+        "isBidding": position.is_bidding,
+        "bids": view.bids,
+        "hasBid": [bid is not None for bid in position.bids],
+        "won": view.tricks_won,
+        "totals": [total + score for total, score in zip(view.totals, scores, strict=True)],
+        "scores": scores if position.is_over else None,
+        "hand": [str(card) for card in reversed(view.hand)],
+        "shown": [[str(card) for card in cards] for cards in view.shown],
+        "trick": _trick_data(view.trick),
+        "lastTrick": _trick_data(settled),
+        "lastWinner": trick_winner(settled, view.trump) if settled else None,
+        "legal": [move_data(move) for move in view.legal_bids or view.legal_cards],
+    }
+
+
+def frames_between(before: Game, after: Game, seat: int) -> Iterator[Data]:
+    """A frame for each move and each deal that led from one to the other."""
+    position = before.round
+    for reached in (*after.rounds, after.round)[position.round_index : after.round.round_index + 1]:
+        if reached.round_index > position.round_index:
+            position = reached.start
+            yield frame(position, seat)
+        for move in reached.moves[len(position.moves) :]:
+            position = position.after([move])
+            yield frame(position, seat)
+
+
+def turn_mark(game: Game, seat: int) -> str:
+    """Names the position that a move answers, so that a second tap or a stale tab is refused."""
+    return hashlib.sha256(json.dumps(frame(game.round, seat)).encode()).hexdigest()[:16]
+
+
+def game_data(game: Game, seat: int, frames: list[Data]) -> Data:
+    return {
+        "names": game.names,
+        "seat": seat,
+        "handSizes": game.rules.hand_sizes,
+        "isSealed": game.rules.bidding == "sealed",
+        "turn": turn_mark(game, seat),
+        "frames": frames,
+        "sheet": [
+            {"bids": r.bids, "won": r.tricks_won, "totals": totals_after([r], game.rules.players)}
+            for r in game.rounds
+        ],
+        "winners": game.record().winners if game.is_over else [],
+    }
+
+
+def _trick_data(plays: tuple[Play, ...]) -> list[Data]:
+    return [{"seat": seat, "card": str(card)} for seat, card in plays]

@@ -1,0 +1,171 @@
+"""The page's model and Python's, over random untidy games."""
+
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+from support import DIALS, SCORINGS
+
+from ascenseur import AscenseurError
+from ascenseur.engine.rules import ROTATION, SCHEDULES, TRUMP_RULES
+from ascenseur.table.changes import as_data, from_data
+from ascenseur.table.counts import MISSED, OUT
+from ascenseur.table.scorebook import Scorebook
+from ascenseur.table.sheets.export import export_sheet
+from ascenseur.table.sheets.reading import read_sheet
+from ascenseur.web.pages import write_keeper
+
+GAMES = 300
+IN_THE_PAGE = """async (games) => {
+  const { Book } = await import("keeper/book.js");
+  const { Refusal } = await import("common/engine.js");
+  const refuses = (book, change) => {
+    try { return !book.with(change) } catch (error) { return error instanceof Refusal }
+  };
+  return JSON.stringify(JSON.parse(games).map(({ text, probes }) => {
+    const book = Book.parse(text), { rounds, coming } = book.evening;
+    return {
+      totals: book.runningTotals,
+      rounds: rounds.map((r) => [r.cards, r.trump, r.dealer, r.bids, r.tricks]),
+      coming: coming.map((deal) => [deal.cards, deal.trump]),
+      hooked: rounds.map((r) => book.evening.barredBid(r) === (r.bids[r.dealer] ?? NaN)),
+      refused: probes.map((change) => refuses(book, change)),
+      file: JSON.parse(book.text),
+    };
+  }));
+}"""
+
+
+def random_book(rng):
+    table = [[rng.randint(-9, 30) for _ in range(7)] for _ in range(7)]
+    terms = ("points", "per_trick", "per_bid", "per_bid_squared", "per_off", "per_card")
+    dials = {
+        dial: {term: rng.randint(-5, 9) for term in rng.sample(terms, 2)}
+        for dial in ("made", "missed", "zero")
+    }
+    lift = {"schedule": rng.choice(SCHEDULES), "peak": rng.randint(2, 5)}
+    rules = rng.choice([lift, {"schedule": [rng.randint(1, 6) for _ in range(5)]}]) | {
+        "trump": rng.choice([*TRUMP_RULES, "turned", rng.sample(ROTATION, 3)]),
+        "hook": rng.choice([True, False, 3]),
+        "deck": rng.choice([52, 52, 20, 24]),
+        "scoring": rng.choice(
+            [
+                *SCORINGS,
+                "classic",
+                DIALS,
+                dials,
+                table,
+                lambda bid, won, size: table[bid][won] - size,
+            ]
+        ),
+    }
+    return Scorebook.new([f"P{n}" for n in range(rng.randint(2, 12))], rules)
+
+
+def random_tricks(rng, cards, bids):
+    takers = rng.choices([seat for seat, bid in enumerate(bids) if bid != OUT], k=cards)
+    return [OUT if bid == OUT else takers.count(seat) for seat, bid in enumerate(bids)]
+
+
+def play_some(rng, book):
+    """Most often to the end of the round."""
+    now, index = book.evening.now, book.turn.round_index
+    book.clear_tricks()
+    tricks = random_tricks(rng, now.cards, now.bids)
+    while not book.is_over and (turn := book.turn).round_index == index and rng.random() > 0.02:
+        won = tricks[turn.seat]
+        if turn.bid is None:
+            book.enter(rng.choice([won, rng.randint(0, turn.cards)]), was_played=True)
+        else:
+            is_brief = won != turn.bid and book.rules.scoring == "classic" and rng.random() < 0.5
+            book.enter(MISSED if is_brief else won)
+
+
+def correct_some(rng, book):
+    index, cards = rng.randrange(len(book.evening.finished) or 1), rng.randint(1, 4)
+    bids = [
+        OUT if seat and rng.random() < 0.1 else rng.randint(0, cards)
+        for seat, _ in enumerate(book.names)
+    ]
+    book.correct(index, bids, random_tricks(rng, cards, bids), cards)
+
+
+def play_untidily(rng, book):
+    def seat():
+        return rng.randrange(len(book.names))
+
+    steps = {
+        lambda: play_some(rng, book): 12,
+        lambda: correct_some(rng, book): 2,
+        lambda: book.adjust(seat(), rng.randint(-20, 20), rng.choice(["", "=1, 2", "bid"])): 2,
+        lambda: book.join(f"Late {len(book.names)}", rng.randint(0, len(book.names))): 1,
+        lambda: book.set_presence(seat(), plays=rng.random() < 0.4): 3,
+        lambda: book.change_dealer(seat()): 1,
+        lambda: book.add_round(rng.randint(1, 4)): 1,
+        lambda: book.resize_round(rng.randint(1, 4)): 1,
+        book.skip_round: 1,
+        book.undo: 2,
+        book.end: 0.3,
+    }
+    for step in rng.choices(list(steps), list(steps.values()), k=rng.randint(1, 20)):
+        try:
+            step()
+        except AscenseurError:
+            continue
+
+
+def probes_for(rng, book):
+    """Entries that may or may not be possible."""
+    players, index = len(book.names), rng.randint(0, len(book.rounds()))
+    bids = rng.choices([0, 1, OUT], [5, 2, 1], k=players)
+    tricks = [OUT if bid == OUT else rng.choice([bid, 0, 0, MISSED]) for bid in bids]
+    return [
+        {"round_index": index, "bids": bids, "tricks": tricks, "cards": rng.randint(1, 3)},
+        {"kind": "presence", "seat": rng.randint(0, players), "plays": False},
+        {"kind": "dealer", "seat": rng.randrange(players)},
+        {"kind": "plan", "round_index": index, "deals": [{"cards": 7, "trump": "none"}]},
+    ]
+
+
+def is_refused(book, probe):
+    try:
+        book._add(from_data(probe))
+    except AscenseurError:
+        return True
+    return not book.undo()
+
+
+def in_python(book, probes):
+    book.save(Path("book.json"))
+    rounds = book.rounds()
+    return {
+        "totals": book.sheet().running_totals(),
+        "rounds": [[r.cards, r.trump, r.dealer, r.bids, r.tricks] for r in rounds],
+        "coming": [[deal.cards, deal.trump] for deal in book.evening.coming],
+        "hooked": [book.breaks_hook(n) and r.bids[r.dealer] != OUT for n, r in enumerate(rounds)],
+        "file": json.loads(Path("book.json").read_text()),
+        "refused": [is_refused(book, probe) for probe in probes],
+    }
+
+
+def test_the_page_and_python_agree_on_random_untidy_games(phone):
+    rng, games, expected, seen = random.Random(18), [], [], Counter()
+    for _ in range(GAMES):
+        play_untidily(rng, book := random_book(rng))
+        expected.append(in_python(book, probes := probes_for(rng, book)))
+        games.append({"text": json.dumps(expected[-1]["file"]), "probes": probes})
+        seen.update({as_data(change).get("kind") for change in book.entries})
+        seen.update({str(won) for line in book.sheet().lines for won in line.tricks})
+        seen.update({f"version {expected[-1]['file']['version']}", *expected[-1]["refused"]})
+        if book.rules.scoring_name != "custom":
+            export_sheet(book.sheet(), Path("sheet.csv"))
+            assert read_sheet(Path("sheet.csv")).totals() == book.sheet().totals()
+    page = phone.new_page()
+    page.goto(write_keeper(Path("keeper")).resolve().as_uri())
+    found = json.loads(page.evaluate(IN_THE_PAGE, json.dumps(games)))
+    for in_page, wanted in zip(found, expected, strict=True):
+        assert in_page == wanted
+    untidy = ("adjust", "join", "presence", "dealer", "plan", OUT, MISSED, True, False)
+    assert min(seen[case] for case in untidy) > 30
+    assert all(seen[f"version {version}"] for version in (1, 2, 3))
