@@ -1,8 +1,10 @@
 """Listening, and telling the person where."""
 
+import gc
 import ipaddress
 import secrets
 import socket
+import sys
 import webbrowser
 from threading import Thread
 
@@ -47,6 +49,7 @@ def serve(session: Session, listener: socket.socket, *, lan: bool, opens_browser
     config = uvicorn.Config(
         application(session, token), log_level="warning", lifespan="off", proxy_headers=False
     )
+    gc.freeze()  # or now and then a move would wait for a sweep of all that numba has loaded
     uvicorn.Server(config).run([listener])
 
 
@@ -54,10 +57,8 @@ def _invite(addresses: list[str]) -> None:
     if not addresses:
         print("This machine is on no network, so a phone cannot reach it.")
         return
-    try:
-        segno.make_qr(addresses[0]).terminal(compact=True, border=2)
-    except UnicodeEncodeError:  # a terminal without block characters
-        segno.make_qr(addresses[0]).terminal(border=2)
+    has_blocks = sys.stdout.encoding.startswith("utf")
+    segno.make_qr(addresses[0]).terminal(compact=has_blocks, border=2)
     print("On a phone on this network, scan the code, or open " + " or ".join(addresses))
 
 

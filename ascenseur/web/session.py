@@ -49,7 +49,8 @@ class Session:
     ) -> None:
         """`bots` are specs to offer, `rules` are settings to propose, and `seed` deals one game."""
         self._path, self._seed, self._timeout = path, seed, move_timeout
-        self._offered: dict[str, str] = by_name(list(dict.fromkeys([*bots, *_built_in_bots()])))
+        specs = list(dict.fromkeys([*bots, *_built_in_bots()]))
+        self._offered = dict(zip(by_name(specs), specs, strict=True))
         self._proposed = _as_proposed(dict(rules or {}))
         self._match: Match | None = None
         self._marks: dict[int, list[Mark]] = {}  # by round, once it has been reviewed

@@ -12,11 +12,12 @@ export const preferences = remembered("ascenseur-preferences", {
 });
 
 const root = document.documentElement;
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
 export function applyPreferences() {
   const { language, theme } = preferences.get();
   root.lang = CODES.includes(language) ? language : "en";
-  root.dataset.theme = theme;
+  root.dataset.theme = theme === "auto" && systemIsDark.matches ? "dark" : theme;
 }
 
 /** @typedef {[string, string, string]} Text In the order of `LANGUAGES`. */
@@ -43,4 +44,5 @@ export function translator(texts) {
  */
 export const listed = (names) => new Intl.ListFormat(root.lang).format(names);
 
+systemIsDark.addEventListener("change", applyPreferences);
 applyPreferences();

@@ -6,7 +6,15 @@ import { MISSED, OUT } from "keeper/evening.js";
 import { change } from "keeper/session.js";
 import { t } from "keeper/texts.js";
 
-/** @param {import("keeper/book.js").Book} book @param {number} index */
+/** @typedef {import("keeper/book.js").Book} Book */
+
+/** @param {Book} book @param {number} cards */
+export function cardsField(book, cards, props = {}) {
+  const sizes = range(1, book.rules.mostCards).map((n) => [n]);
+  return field(t("cards"), select("cards", sizes, cards, props));
+}
+
+/** @param {Book} book @param {number} index */
 export function correctRound(book, index) {
   const old = book.evening.finished[index];
   const body = h("div.correction");
@@ -58,15 +66,7 @@ export function correctRound(book, index) {
     }
     fill(
       body,
-      field(
-        t("cards"),
-        select(
-          "cards",
-          range(1, book.rules.mostCards).map((n) => [n]),
-          cards,
-          { onchange },
-        ),
-      ),
+      cardsField(book, cards, { onchange }),
       table([t("player"), t("bid"), t("tricks")], book.names.map(row)),
     );
   }

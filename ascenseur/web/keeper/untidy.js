@@ -1,9 +1,10 @@
 // What a real evening needs besides bids and tricks. Each asks its questions, and can be undone.
 import { field, h, select, valueOf } from "common/dom.js";
-import { ENGINE, range } from "common/engine.js";
+import { ENGINE } from "common/engine.js";
 import { named } from "common/texts.js";
 import { openDialog } from "common/widgets.js";
 import { tidy } from "keeper/book.js";
+import { cardsField } from "keeper/correction.js";
 import { OUT } from "keeper/evening.js";
 import { change, go } from "keeper/session.js";
 import { t } from "keeper/texts.js";
@@ -177,14 +178,7 @@ function openRounds({ evening: { deals, finished } }) {
 
 /** @param {Book} book @param {Deal} deal */
 const dealFields = (book, { cards, trump }) => [
-  field(
-    t("cards"),
-    select(
-      "cards",
-      range(1, book.rules.mostCards).map((n) => [n]),
-      cards,
-    ),
-  ),
+  cardsField(book, cards),
   field(
     t("trump"),
     select(
