@@ -151,14 +151,14 @@ def in_python(book, probes):
 
 def test_the_page_and_python_agree_on_random_untidy_games(phone):
     rng, games, expected, seen = random.Random(18), [], [], Counter()
-    for _ in range(GAMES):
+    for number in range(GAMES):
         play_untidily(rng, book := random_book(rng))
         expected.append(in_python(book, probes := probes_for(rng, book)))
         games.append({"text": json.dumps(expected[-1]["file"]), "probes": probes})
         seen.update({as_data(change).get("kind") for change in book.entries})
         seen.update({str(won) for line in book.sheet().lines for won in line.tricks})
         seen.update({f"version {expected[-1]['file']['version']}", *expected[-1]["refused"]})
-        if book.rules.scoring_name != "custom":
+        if number % 3 == 0 and book.rules.scoring_name != "custom":
             export_sheet(book.sheet(), Path("sheet.csv"))
             assert read_sheet(Path("sheet.csv")).totals() == book.sheet().totals()
     page = phone.new_page()

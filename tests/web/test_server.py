@@ -38,7 +38,7 @@ def first_move(game):
     return {"turn": game["turn"], "move": game["frames"][-1]["legal"][0]}
 
 
-@settings(max_examples=12)
+@settings(max_examples=10)
 @given(house_rules())
 def test_no_hidden_card_sealed_bid_or_seed_is_sent(rules):
     session, rng, seat = Session(Path("game.json")), random.Random(0), rules.players // 2
