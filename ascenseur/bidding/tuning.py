@@ -24,7 +24,8 @@ from ..workers.hosting import Host
 from .hands import Hands, deal_hands
 
 MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
-_FIRST_STEP = 0.3  # of each range
+_FIRST_STEP = 0.15  # of each range
+_SPREAD_SHARE = 6  # one trial in this many
 _LARGEST = 1e12
 
 Range = tuple[float, float] | range
@@ -67,7 +68,7 @@ def tune(
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Tuning:
-    """Search `ranges`, each `(low, high)` or a `range` of whole numbers, from their middle.
+    """Search `ranges`, each `(low, high)` or a `range` of whole numbers.
 
     Every legal bid is played out once on each of `rounds` hands, so a trial costs only its bids.
     """
@@ -110,6 +111,7 @@ def _search(
     progress: Callable[[int, int], object] | None,
 ) -> dict[str, float]:
     import cma
+    from scipy.stats.qmc import LatinHypercube
 
     rng = np.random.default_rng(seeds.stream(seed, "cma") % 2**63)
     options = {
@@ -118,15 +120,18 @@ def _search(
         "seed": math.nan,  # leaves numpy's global generator alone
         "randn": lambda *shape: rng.standard_normal(shape),
     }
+    # Points are flat wherever a bidder always bids the same, so the start is the best of a spread.
     # CMA-ES needs two dimensions, so one parameter gets an idle partner.
-    strategy = cma.CMAEvolutionStrategy([0.5] * max(len(ranges), 2), _FIRST_STEP, options)
-    generations = -(-trials // strategy.popsize)
+    spread = LatinHypercube(max(len(ranges), 2), seed=rng).random(-(-trials // _SPREAD_SHARE))
+    start = max(spread, key=lambda shares: score(_values_at(ranges, shares)))
+    strategy = cma.CMAEvolutionStrategy(start, _FIRST_STEP, options)
+    generations = max((trials - len(spread)) // strategy.popsize, 1)
     for generation in range(generations):
         asked = strategy.ask()
         strategy.tell(asked, [-score(_values_at(ranges, shares)) for shares in asked])
         if progress:
             progress((generation + 1) * trials // generations, trials)
-    ends = strategy.result.xfavorite, strategy.result.xbest  # where points are flat, it can drift
+    ends = strategy.result.xfavorite, strategy.result.xbest, start
     return max((_values_at(ranges, shares) for shares in ends), key=score)
 
 

@@ -7,8 +7,9 @@ from faulty_bots import Lowest
 from support import ROOT, Dicey
 
 import ascenseur as asc
+from ascenseur.table.counts import TricksDoNotAddUp
 from ascenseur.table.match import Match
-from ascenseur.table.scorebook import BarredBid, Scorebook, TricksDoNotAddUp
+from ascenseur.table.scorebook import BarredBid, Scorebook
 
 
 def test_a_match_resumed_before_every_move_is_the_unbroken_game():
