@@ -13,12 +13,13 @@ import pyte
 from hypothesis import strategies as st
 
 import ascenseur as asc
+from ascenseur.engine import scoring
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
 COMMAND = [sys.executable, "-m", "ascenseur"]
 SHORT = asc.Rules(players=4, peak=3)
-SCORINGS = ["classic", "penalty", "tricks", "rikiki", "escalier"]
+SCORINGS = list(scoring.SCORINGS)
 HOSTILE_NAME = "=1+1<img src=x onerror=alert(1)></script>$\\frac$[red]\x1b[2J"
 
 

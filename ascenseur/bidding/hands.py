@@ -49,8 +49,13 @@ class Hands:
         return points
 
 
+def in_whole_games(rounds: int, rules: Rules) -> int:
+    """Rounded up, so that each of the game's rounds weighs the same."""
+    return rounds + -rounds % len(rules.hand_sizes)
+
+
 def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) -> Iterator[Hands]:
-    """`count` hands that go evenly through the rule_sets, their games' rounds and the seats."""
+    """`count` hands that go evenly through the rules, their games' rounds and the seats."""
     for which, rules in enumerate(rule_sets):
         numbers = np.arange(which, count, len(rule_sets))
         blocks, round_indexes = np.divmod(numbers // len(rule_sets), len(rules.hand_sizes))

@@ -21,7 +21,7 @@ from ..reporting.tables import Table, Tabular
 from ..reporting.views import describe
 from ..stats import Estimate
 from ..workers.hosting import Host
-from .hands import Hands, deal_hands
+from .hands import Hands, deal_hands, in_whole_games
 
 MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
 _FIRST_STEP = 0.15  # of each range
@@ -73,7 +73,7 @@ def tune(
     Every legal bid is played out once on each of `rounds` hands, so a trial costs only its bids.
     """
     rules, seed, ranges = rules_or_classic(rules), seeds.checked_seed(seed), _checked(ranges)
-    rounds = whole_number("rounds", rounds, 2, MAX_ROUNDS)
+    rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS), rules)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
     with Host(move_timeout) as host:
         given, opponents = host.bidder(bidder), host.seats(field)
@@ -88,10 +88,10 @@ def tune(
             return _points(tried, on, f"{name_of(bidder)} with {values}")
 
         host.bidder(_with_values(bidder, _values_at(ranges, np.zeros(len(ranges)))))  # fails early
-        common = played_out(seeds.stream(seed, "tune") >> 1)
+        common, fresh = played_out(seeds.stream(seed, "tune") >> 1), played_out(seed)
+        before = _points(given, fresh, f"{name_of(bidder)}, with its own starting values,")
         best = _search(lambda values: points(values, common).mean(), ranges, trials, seed, progress)
-        fresh = played_out(seed)
-        gain = Estimate.of(points(best, fresh) - _points(given, fresh, name_of(bidder)))
+        gain = Estimate.of(points(best, fresh) - before)
     return Tuning(
         bidder=name_of(bidder),
         rules=rules,

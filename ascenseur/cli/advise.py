@@ -38,8 +38,9 @@ def command(
     """Show what each legal bid is worth on one hand, or each move in a position."""
     from ..bidding.advice import view_in_play, view_of_hand
     from ..engine.rules import Rules
+    from ..players.loading import is_built_in
     from ..players.positions import view_from_code
-    from ..players.values import move_values
+    from ..players.values import move_values, rollout_of
     from ..reporting.tables import Table, plain_data
     from ..reporting.views import describe
     from ..workers.hosting import Host
@@ -59,6 +60,8 @@ def command(
         best = max(values, key=lambda move: values[move].points)
         kind, verb, written = ("bid", "Bid", int) if view.legal_bids else ("card", "Play", str)
         barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in values]
+        if is_built_in(bot) and rollout_of(bot) is not bot:
+            bot = f"the rollout bot of {bot}"
         table = Table(
             title=describe(view),
             headings=[kind.title(), "Chance made", "Expected points"],

@@ -17,7 +17,7 @@ from ..engine import seeds
 from ..engine.round import Round
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
-from ..errors import AscenseurError, BadInput, whole_number
+from ..errors import AscenseurError, BadInput, shown, whole_number
 from ..players.names import Bot
 from ..players.seats import BotSeats
 from .actions import FIRST_BID, action_mask, illegal_action
@@ -78,6 +78,8 @@ class BatchEnv:
         if round_index is not None:
             first = whole_number("round_index", round_index, 0, len(self._round_indexes) - 1)
             self._round_indexes = range(first, first + 1)
+        if not isinstance(bots or {}, Mapping):
+            raise BadInput(f'bots must be by seat, as in {{1: "heuristic"}}, not {shown(bots)}')
         self._bots = {
             whole_number("a bot's seat", seat, 0, self.rules.players - 1): BotSeats.of(bot)
             for seat, bot in (bots or {}).items()

@@ -1,6 +1,7 @@
 """The contract that every bot must keep, as checks that explain their failures."""
 
 from collections.abc import Iterator, Mapping
+from itertools import cycle
 from typing import Any
 
 import attrs
@@ -42,7 +43,7 @@ def short_games(settings: Mapping[str, Any]) -> list[Rules]:
     """Games with the smallest and the largest hands, under each scoring at a table of its own."""
     if "players" in settings:
         return [_short_game(settings)]
-    tables = zip(range(3, 8), SCORINGS, strict=False)
+    tables = zip(cycle(range(3, 8)), SCORINGS)
     return [_short_game({"players": n, "scoring": scoring, **settings}) for n, scoring in tables]
 
 
@@ -104,7 +105,7 @@ def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
     return Check(
         "repeatable",
         False,
-        f"game {game} went differently when batch again. {ADVICE_ON_RANDOMNESS}",
+        f"game {game} went differently when played again. {ADVICE_ON_RANDOMNESS}",
     )
 
 

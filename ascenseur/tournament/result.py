@@ -79,7 +79,7 @@ class TournamentResult(Tabular):
 def standings_table(result: TournamentResult) -> Table:
     notes = [
         f"{each.name} was withdrawn after it hung or died {STRIKES} times; "
-        "the others batch without it."
+        "the others played without it."
         for each in result.standings
         if each.withdrawn
     ]

@@ -41,6 +41,7 @@ def test_the_command_tunes_a_file_with_whole_numbers():
         (count_trumps, {"weight": (0, float("nan"))}, "a bound of weight"),
         (count_trumps, {"weight": 3}, r"\(low, high\)"),
         (count_trumps, {"wieght": (0, 1)}, "wieght"),
+        (lambda view, x: x, {"x": (0, 1)}, "own starting values"),
         ("point-count", {"nothing": (0, 1)}, "nothing"),
         (lambda view, x=1: 1 / int(x), {"x": (0, 0.9)}, "with .'x'.* ZeroDivisionError"),
     ],
