@@ -236,8 +236,9 @@ def test_ranking_by_wins():
 
 
 def test_no_win_in_a_few_games_is_not_certainty():
-    mean, low, high = share_estimate(20, 0, 0)
-    assert (mean, low) == (0, 0) and high >= 1 - 0.025 ** (1 / 20)  # Clopper and Pearson's bound
+    share = share_estimate(20, 0, 0)
+    assert share.mean == share.low == 0
+    assert share.high >= 1 - 0.025 ** (1 / 20)  # Clopper and Pearson's bound
 
 
 def test_results_are_one_call_from_arrow():
