@@ -262,10 +262,11 @@ def show_blind_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
 def gather(words: Ints, rows: Ints, fields: int) -> Ints:
     """The first `fields` fields of some rows, copied."""
     taken = np.empty((fields, len(rows)), np.int64)
-    for field in range(fields):
-        source, target = words[field], taken[field]
+    for field in range(0, fields, 2):  # two at a time share the reading of `rows`
+        other = min(field + 1, fields - 1)
         for index in range(len(rows)):
-            target[index] = source[np.uint64(rows[index])]  # unsigned skips the check for −1
+            row = np.uint64(rows[index])  # unsigned skips the check for −1
+            taken[field, index], taken[other, index] = words[field, row], words[other, row]
     return taken
 
 

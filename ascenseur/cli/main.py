@@ -89,6 +89,13 @@ def _fail(message: str) -> None:
     sys.exit(2)
 
 
+def _skip_other_commands(words: list[str]) -> None:
+    """Typer would build every command's flags, which takes a third of the time of `--help`."""
+    for each in app.registered_commands:
+        if each.name not in words:
+            each.help, each.callback = each.callback.__doc__, lambda: None
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -98,6 +105,7 @@ def main() -> None:
         for word in sys.argv[1:]:
             if word.startswith("--"):
                 refuse_unplayed(word.partition("=")[0])
+        _skip_other_commands(sys.argv[1:])
         try:
             app(prog_name="ascenseur")
         finally:

@@ -50,10 +50,14 @@ class Surroundings:
         if self._folder:
             self._swap_modules_out(self._folder)
         outside, sys.stdout, sys.stderr = self._outside
-        with suppress(OSError):  # the bot has removed its own folder
+        try:
             inside = os.getcwd()  # noqa: PTH109
-            self._working_folder = inside if self._working_folder or inside != outside else None
-        os.chdir(outside)
+        except OSError:  # the bot has removed its own folder
+            os.chdir(outside)
+            return
+        if self._working_folder or inside != outside:
+            self._working_folder = inside
+            os.chdir(outside)
 
     def _swap_modules_in(self, folder: Path) -> None:
         clashing = {

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import re
-import secrets
 import shutil
 import tomllib
 from collections.abc import Iterator
@@ -99,7 +98,7 @@ def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
             yield Path(path)  # a pipe or a device is written to, not replaced
         return
     target = Path(path).resolve()
-    partial = (scratch or target.parent) / f".{target.name}.{secrets.token_hex(4)}.partial"
+    partial = (scratch or target.parent) / f".{target.name}.{os.urandom(4).hex()}.partial"
     with file_errors("write", path):
         try:
             if target.exists():  # so that what is private never shows, even half written

@@ -15,8 +15,10 @@ from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, NAMES
 
 
 @lru_cache(maxsize=256)
-def _adjusted_for(rules: Rules) -> list[str]:
-    return [rule for rule, applies in ADJUSTED_FOR.items() if applies(rules)]
+def _prepared(rules: Rules) -> tuple[list[str], Floats | None]:
+    """The adjustments that apply, and the goals, if all hand sizes are played alike."""
+    adjusted = [rule for rule, applies in ADJUSTED_FOR.items() if applies(rules)]
+    return adjusted, None if rules.scores_by_hand_size or rules.blind else goals(rules)
 
 
 class HeuristicBot(BatchBot):
@@ -40,21 +42,19 @@ class HeuristicBot(BatchBot):
         }
 
     def act(self, views: ViewBatch) -> Ints:
-        rules = views.rules
-        if not (rules.scores_by_hand_size or rules.blind):
-            return choose(views.words, views.kernel_rules, self._weights_for(rules), goals(rules))
+        adjusted, usual_goals = _prepared(views.rules)
+        weights = self.weights
+        for rule in adjusted:
+            weights = weights + self.adjustments[rule]
+        if usual_goals is not None:
+            return choose(views.words, views.kernel_rules, weights, usual_goals)
         moves, sizes = np.empty(len(views), np.int64), views.hand_size
         for size in np.unique(sizes).tolist():
-            moves[sizes == size] = self._choose_with(views[sizes == size], size)
+            moves[sizes == size] = self._choose_with(views[sizes == size], size, weights)
         return moves
 
-    def _weights_for(self, rules: Rules) -> Floats:
-        return sum((self.adjustments[rule] for rule in _adjusted_for(rules)), self.weights)
-
-    def _choose_with(self, views: ViewBatch, hand_size: int) -> Ints:
+    def _choose_with(self, views: ViewBatch, hand_size: int, weights: Floats) -> Ints:
         rules = views.rules
         if rules.is_blind(hand_size):
             return choose_blind(views.words, views.kernel_rules, points_array(rules)[hand_size])
-        return choose(
-            views.words, views.kernel_rules, self._weights_for(rules), goals(rules, hand_size)
-        )
+        return choose(views.words, views.kernel_rules, weights, goals(rules, hand_size))

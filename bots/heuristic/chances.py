@@ -80,10 +80,8 @@ def _weigh_suit(
         at = w.start_of(_kind_of(spot, suit), intent)
         base = _weighed((1.0,), weights, at) + _weighed(suit_terms, weights, at + w.SUIT_TERMS_AT)
         scale = 1.0 + _weighed(table_terms, weights, at + w.TABLE_TERMS_AT)
-        notes[FULL_DECK + suit, _BASE + intent], notes[FULL_DECK + suit, _SCALE + intent] = (
-            base,
-            max(scale, 0.0),
-        )
+        notes[FULL_DECK + suit, _BASE + intent] = base
+        notes[FULL_DECK + suit, _SCALE + intent] = max(scale, 0.0)
     notes[FULL_DECK + suit, _UNRUFFED] = pick(is_trump, 0.0, (1.0 - ruffed) * ending)
 
 

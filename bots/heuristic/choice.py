@@ -67,15 +67,17 @@ def _best_bid(spot: Spot, weights: Floats, goals: Floats, notes: Floats) -> int:
     count = count_cards(spot, spot.hand_size, surplus, weights, notes)
     share, ceded = (spot.hand_size - 1) / spot.players, weights[w.BID_HUNGER] * surplus
     leading_bids = _bids_that_lead(spot)
+    least, most = weights[w.BID_DUCK] * share, weights[w.BID_TRY] * share
+    following = shifted(count, least - ceded, most - ceded)
+    least += weights[w.LEAD_DUCK] * count.on_lead
+    most += weights[w.LEAD_TRY] * count.on_lead
+    leading = shifted(count, least - ceded, most - ceded)
 
     best = _NO_MOVE
     spread, doubt = weights[w.BID_SPREAD], weights[w.BID_DOUBT]
     for bid in range(spot.hand_size + 1):
-        leads = pick(leading_bids >> bid & 1 == 1, count.on_lead, 0.0)
-        least = weights[w.LEAD_DUCK] * leads + weights[w.BID_DUCK] * share - ceded
-        most = weights[w.LEAD_TRY] * leads + weights[w.BID_TRY] * share - ceded
-        goal = goals[bid, 0, spot.hand_size]
-        points = expected_points(shifted(count, least, most), goal, spread, doubt)
+        totals = leading if leading_bids >> bid & 1 else following
+        points = expected_points(totals, goals[bid, 0, spot.hand_size], spread, doubt)
         best = max(best, pick(spot.legal >> bid & 1 == 1, _ranked(bid, points), _NO_MOVE))
     return _move_of(best)
 
