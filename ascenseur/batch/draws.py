@@ -32,9 +32,10 @@ def any_bit(mask: int, drawn: int) -> int:
 
 def draws(keys: Ints | int, counters: Ints | int) -> Ints:
     """`draw` over arrays, which are broadcast together."""
-    shape = np.broadcast_shapes(np.shape(keys), np.shape(counters))
-    flat = [np.broadcast_to(part, shape).astype(np.int64).ravel() for part in (keys, counters)]
-    return _draw_each(*flat).reshape(shape)
+    shape = np.broadcast(keys, counters).shape
+    both = np.empty((2, *shape), np.int64)
+    both[0], both[1] = keys, counters
+    return _draw_each(both[0].ravel(), both[1].ravel()).reshape(shape)
 
 
 @kernel

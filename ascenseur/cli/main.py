@@ -1,5 +1,6 @@
 """The command line's entry point."""
 
+import gc
 import io
 import os
 import signal
@@ -99,6 +100,7 @@ def _skip_other_commands(words: list[str]) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    gc.set_threshold(100_000)  # loading numba makes much that lasts, and little to collect
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, _terminate)
     try:
