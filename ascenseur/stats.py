@@ -35,6 +35,9 @@ class Estimate:
         values = np.asarray(values, np.float64)
         return cls.from_sums(len(values), float(values.sum()), float((values**2).sum()))
 
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.mean, f"{name}_low": self.low, f"{name}_high": self.high}
+
     def __format__(self, spec: str) -> str:
         if math.isnan(self.mean):
             return "-"

@@ -7,6 +7,7 @@ from . import (
     bidding,
     expert,
     house_rules,
+    howlers,
     ismcts,
     league,
     pages,
@@ -18,24 +19,28 @@ from . import (
 )
 from .measuring import Settings
 
+# Each section, and the share of its games that a quick run plays.
 SECTIONS = {
-    "speed": speed.tables,
-    "scale": scale.tables,
-    "league": league.tables,
-    "bidding": bidding.tables,
-    "tuning": research.tuning_tables,
-    "solver": research.solver_tables,
-    "exploit": research.exploit_tables,
-    "soundness": soundness.tables,
-    "rare-differences": soundness.rare_tables,
-    "strength": strength.tables,
-    "house-rules": house_rules.tables,
-    "house-rules-speed": house_rules.speed_tables,
-    "expert": expert.tables,
-    "expert-search": expert.search_tables,
-    "ismcts-full": ismcts.near_full_tables,
-    "ismcts-small": ismcts.small_hand_tables,
-    "pages": pages.tables,
+    "speed": (speed.tables, 0.15),
+    "scale": (scale.tables, 0.1),
+    "league": (league.tables, 0.1),
+    "bidding": (bidding.tables, 0.15),
+    "tuning": (research.tuning_tables, 0.1),
+    "solver": (research.solver_tables, 0.25),
+    "exploit": (research.exploit_tables, 0.05),
+    "soundness": (soundness.tables, 0.05),
+    "rare-differences": (soundness.rare_tables, 0.1),
+    "strength": (strength.tables, 0.04),
+    "house-rules": (house_rules.tables, 0.03),
+    "house-rules-speed": (house_rules.speed_tables, 0.05),
+    "howlers": (howlers.tables, 0.03),
+    "expert": (expert.tables, 0.05),
+    "winning": (expert.winning_tables, 0.1),
+    "expert-search": (expert.search_tables, 0.03),
+    "ismcts-full": (ismcts.near_full_tables, 0.02),
+    "ismcts-small": (ismcts.small_hand_tables, 0.02),
+    "ismcts-fair": (ismcts.fair_tables, 0.1),
+    "pages": (pages.tables, 0.3),
 }
 
 
@@ -44,9 +49,8 @@ def main() -> None:
         prog="python -m benchmarks", description="Run nothing else meanwhile."
     )
     parser.add_argument("sections", nargs="*", help=f"by default all of: {', '.join(SECTIONS)}")
-    parser.add_argument(
-        "--share", type=float, default=1.0, help="of the usual games, for a quick look"
-    )
+    parser.add_argument("--share", type=float, default=1.0, help="of the usual games")
+    parser.add_argument("--quick", action="store_true", help="all in minutes, with wider intervals")
     parser.add_argument("--workers", type=int, default=2, help="for the measures of strength")
     given = parser.parse_args()
     for name in set(given.sections) - set(SECTIONS):
@@ -55,7 +59,10 @@ def main() -> None:
     print(f"Python {platform.python_version()} on {platform.machine()}; {packages}\n")
     for name in given.sections or SECTIONS:
         started = time.monotonic()
-        for table in SECTIONS[name](Settings(given.share, given.workers)):
+        tables, quick_share = SECTIONS[name]
+        for table in tables(
+            Settings(given.share * (quick_share if given.quick else 1), given.workers)
+        ):
             print(table, end="\n\n", flush=True)
         print(f"({name} took {time.monotonic() - started:.0f} s)\n", flush=True)
 

@@ -45,8 +45,9 @@ def _tournament(bot: Any, rounds: int, workers: int = 1) -> None:
     asc.run_tournament([bot] * 4, RULES, rounds, 1, workers)
 
 
-def _process(arguments: str) -> None:
-    subprocess.run([sys.executable, "-P", *shlex.split(arguments)], check=True, capture_output=True)
+def _process(arguments: str, **environment: str) -> None:
+    command = [sys.executable, "-P", *shlex.split(arguments)]
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
 
 
 def _stored_and_reported() -> None:
@@ -55,6 +56,21 @@ def _stored_and_reported() -> None:
         asc.read_run(folder)
 
 
+def _seconds_a_move(bot: str, games: int) -> float:
+    """In a small tournament of classic games, as its standings give it."""
+    result = asc.run_tournament([bot, "heuristic", "random", "random"], None, games, 1, 1)
+    return next(each.seconds_a_move for each in result.standings if each.name == bot)
+
+
+def _first_run() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        _process(
+            "-m ascenseur tournament montecarlo heuristic random --games 60 --seed 1",
+            NUMBA_CACHE_DIR=cache,
+        )
+
+
+# A work that returns a float has timed itself.
 WORKS: dict[str, Callable[[], object]] = {
     "`random`": lambda: _tournament("random", 500_000),
     "`random` as classes": lambda: _tournament(type(asc.load_bot("random")), 300_000, 0),
@@ -63,6 +79,9 @@ WORKS: dict[str, Callable[[], object]] = {
     "`BatchEnv`": lambda: batch_environment(40_000),
     "`montecarlo`": lambda: _tournament("montecarlo", 12),
     "`expert`": lambda: _tournament("expert", 1_000),
+    "`montecarlo`, a move in a tournament": lambda: _seconds_a_move("montecarlo", 12),
+    "`expert`, a move in a tournament": lambda: _seconds_a_move("expert", 200),
+    "The README's tournament, with nothing compiled": _first_run,
     "The bidding bench": lambda: asc.bench_bidders(
         ["zero", "point-count"], rounds=4_000, seed=1, regret_hands=60
     ),
@@ -76,8 +95,8 @@ WORKS: dict[str, Callable[[], object]] = {
 def _serve() -> None:
     for line in sys.stdin:
         started = time.perf_counter()
-        WORKS[line.strip()]()
-        print(time.perf_counter() - started, flush=True)
+        timed = WORKS[line.strip()]()
+        print(timed if isinstance(timed, float) else time.perf_counter() - started, flush=True)
 
 
 def _seconds(side: subprocess.Popen[str], work: str) -> float:
@@ -99,10 +118,15 @@ def main() -> None:
         subprocess.Popen([sys.executable, "-P", __file__, "serve"], **pipes) as ours,
         subprocess.Popen([given.python, "-P", __file__, "serve"], **pipes) as theirs,
     ):
-        print("| Work | Speed, over the other's |\n| --- | --- |")
+        print("| Work | Seconds | The other's | Speed, over the other's |\n" + "| --- " * 4 + "|")
         for work in filter(re.compile(given.only).search, WORKS):
-            turns = [_seconds(theirs, work) / _seconds(ours, work) for _ in range(given.turns + 1)]
-            print(f"| {work} | {median(turns[1:]):.2f}× |", flush=True)  # the first loads kernels
+            spare = WORKS[work] is not _first_run  # a turn that loads the kernels
+            turns = [
+                (_seconds(ours, work), _seconds(theirs, work)) for _ in range(given.turns + spare)
+            ]
+            own, other = (median(each[spare:]) for each in zip(*turns, strict=True))
+            ratio = median(slow / fast for fast, slow in turns[spare:])
+            print(f"| {work} | {own:.3g} | {other:.3g} | {ratio:.2f}× |", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,28 +4,43 @@ from collections.abc import Iterator
 
 import ascenseur as asc
 
-from .measuring import SEED, Settings, markdown
-from .strength import comparison_table, edge_table
+from .measuring import FIRST_EXPERT, SEED, Settings, markdown
+from .strength import edge_table
 
 SEARCHING = "expert:samples=64"
 GAMES = {
+    ("expert", FIRST_EXPERT): (8_000, 2_000),
+    ("expert", "montecarlo"): (1_000, 200),
+    ("expert", "heuristic"): (8_000, 4_000),
     ("expert", "random"): (2_000, 2_000),
-    ("expert", "heuristic"): (4_000, 2_000),
-    ("expert", "montecarlo"): (600, 360),
-    ("random", "expert"): (400, 400),
-    ("heuristic", "expert"): (1_000, 1_000),
-    ("montecarlo", "expert"): (48, 48),
+    ("heuristic", "expert"): (2_000, 1_000),
+}
+HARD_HANDS = {
+    "3 seats, 17 cards, no trumps": asc.Rules(3, schedule=[17], trump="none"),
+    "3 seats, 17 cards": asc.Rules(3, schedule=[17]),
+    "4 seats, 10 cards, no trumps": asc.Rules(4, schedule=[10], trump="none"),
 }
 
 
 def tables(settings: Settings) -> Iterator[str]:
-    yield edge_table(settings, GAMES)
+    yield edge_table(settings, GAMES).replace(f"`{FIRST_EXPERT}`", "the first `expert`")
     scorings = ("classic", "penalty", "tricks", "rikiki", "escalier")
     edges = [
-        settings.edge("expert", "heuristic", asc.Rules(scoring=name), 1_000) for name in scorings
+        settings.edge("expert", "heuristic", asc.Rules(scoring=name), 2_000) for name in scorings
     ]
     yield markdown(["Edge of `expert` over `heuristic`", *scorings], [("Four seats", *edges)])
-    yield comparison_table(settings, [("expert", "heuristic", "random", 20_000)])
+    pairs = {
+        "The first `expert` over `heuristic:finesse=0`": (FIRST_EXPERT, "heuristic:finesse=0"),
+        "The first `expert` over `heuristic`": (FIRST_EXPERT, "heuristic"),
+        "`expert` over `heuristic`": ("expert", "heuristic"),
+    }
+    yield markdown(
+        ["Edge", *HARD_HANDS],
+        [
+            (name, *(settings.edge(a, b, rules, 6_000) for rules in HARD_HANDS.values()))
+            for name, (a, b) in pairs.items()
+        ],
+    )
     bots = ["expert", "montecarlo", "heuristic", "random"]
     result = asc.run_tournament(
         bots, games=settings.scaled(200), seed=SEED, workers=settings.workers
@@ -41,6 +56,20 @@ def tables(settings: Settings) -> Iterator[str]:
             )
             for s in result.standings
         ],
+    )
+
+
+def winning_tables(settings: Settings) -> Iterator[str]:
+    bots, games = ["expert:goal=win", *["expert"] * 3], settings.scaled(40_000)
+    result = asc.run_tournament(
+        bots, games=games, seed=SEED, workers=settings.workers, keep_games=False
+    )
+    (one,) = (each for each in result.standings if each.name == bots[0])
+    others = sum(each.mean_score for each in result.standings if each is not one) / 3
+    yield (
+        f"`{one.name}` wins {one.win_rate:.1%} ({one.win_low:.1%} to {one.win_high:.1%}) "
+        f"of {games:,} games against three of `expert`, "
+        f"with {one.mean_score:.1f} points to their {others:.1f}."
     )
 
 

@@ -59,16 +59,18 @@ def tables(settings: Settings) -> Iterator[str]:
     rows = []
     for name, given in HOUSE_RULES.items():
         rules = asc.Rules(**given)
-        games = 1_600 if "schedule" in given else 192 if rules.players == 8 else 80
-        searching = settings.edge("montecarlo", "heuristic", rules, games)
+        games = 1_600 if "schedule" in given else 120
         rows.append(
-            (name, searching, settings.edge("heuristic", "random:bidder=fair-share", rules, 800))
+            (
+                name,
+                settings.edge("expert", "montecarlo", rules, games),
+                settings.edge("montecarlo", "heuristic", rules, games),
+                settings.edge("heuristic", "random:bidder=fair-share", rules, 800),
+            )
         )
-    yield markdown(
-        [
-            "Rule",
-            "`montecarlo` over `heuristic`",
-            "`heuristic` over fair-share bids and random play",
-        ],
-        rows,
+    pairs = (
+        "`expert` over `montecarlo`",
+        "`montecarlo` over `heuristic`",
+        "`heuristic` over fair-share bids and random play",
     )
+    yield markdown(["Rule", *pairs], rows)

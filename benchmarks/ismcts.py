@@ -5,10 +5,12 @@ Its sampler reshuffles only the cards that the opponents really hold, so it know
 """
 
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from typing import Any
 
 import numpy as np
 import pyspiel
@@ -17,13 +19,40 @@ import ascenseur as asc
 from ascenseur.research.openspiel import action_of, move_of, state_of
 from ascenseur.stats import Estimate
 
-from .expert import SEARCHING
 from .measuring import SEED, Settings, markdown
 
 SIMULATIONS, UCT_C = 1_000, 4.0
+FAIR_DEALS = 8
 
 
-def _play(spec: str, rules: asc.Rules, blocks: range) -> tuple[list[float], float, float]:
+def _searcher(seed: int, simulations: int) -> Any:
+    return pyspiel.ISMCTSBot(seed, pyspiel.RandomRolloutEvaluator(1, seed), UCT_C, simulations)
+
+
+def _knowing_the_stock(position: asc.Round, state: Any, block: int) -> int:
+    seed = position.view(state.current_player(), SEED, block=block).key % 2**31
+    return move_of(_searcher(seed, SIMULATIONS).step(state))
+
+
+def _sampling_fairly(position: asc.Round, state: Any, block: int) -> int:
+    """Its sampler cannot be replaced, so the simulations are shared among deals from ours."""
+    view, visits = (
+        position.view(state.current_player(), SEED, block=block),
+        defaultdict[int, float](float),
+    )
+    for number, deal in enumerate(asc.sample_deals(view, FAIR_DEALS, view.key)):
+        searcher = _searcher((view.key + number) % 2**31, SIMULATIONS // FAIR_DEALS)
+        for action, share in searcher.get_policy(state_of(asc.Round.from_view(view, deal))):
+            visits[action] += share
+    return move_of(max(visits, key=visits.__getitem__))
+
+
+Rival = Callable[[asc.Round, Any, int], int]
+
+
+def _play(
+    spec: str, rival: Rival, rules: asc.Rules, blocks: range
+) -> tuple[list[float], float, float]:
     """Each block's margin a round, and the seconds that one seat of ours and of theirs took."""
     bot, players = asc.load_bot(spec), rules.players
     for size in (1, 2):  # loads the kernels
@@ -47,14 +76,10 @@ def _play(spec: str, rules: asc.Rules, blocks: range) -> tuple[list[float], floa
                 batch, started = asc.ViewBatch.from_views(views), time.process_time()
                 moves = dict(zip(turns, bot.act(batch).tolist(), strict=True))
                 ours += time.process_time() - started
-            for row, (block, seat) in enumerate(chairs):
+            for row, (block, _) in enumerate(chairs):
                 if row not in moves:
-                    seed = rounds[row].view(seat, SEED, block=block).key % 2**31
-                    rival = pyspiel.ISMCTSBot(
-                        seed, pyspiel.RandomRolloutEvaluator(1, seed), UCT_C, SIMULATIONS
-                    )
                     started = time.process_time()
-                    moves[row] = move_of(rival.step(states[row]))
+                    moves[row] = rival(rounds[row], states[row], block)
                     theirs += time.process_time() - started
                 rounds[row] = rounds[row].after([moves[row]])
                 states[row].apply_action(action_of(rounds[row].moves[-1]))
@@ -65,11 +90,15 @@ def _play(spec: str, rules: asc.Rules, blocks: range) -> tuple[list[float], floa
     return by_block.tolist(), ours, theirs / (players - 1)
 
 
-def _row(spec: str, rules: asc.Rules, blocks: int, settings: Settings) -> list[str]:
+def _row(
+    spec: str, rules: asc.Rules, blocks: int, settings: Settings, rival: Rival = _knowing_the_stock
+) -> list[str]:
     blocks = settings.scaled(blocks, settings.workers)
     shares = [range(first, blocks, settings.workers) for first in range(settings.workers)]
     with ProcessPoolExecutor(settings.workers, get_context("spawn")) as pool:
-        margins, ours, theirs = zip(*pool.map(partial(_play, spec, rules), shares), strict=True)
+        margins, ours, theirs = zip(
+            *pool.map(partial(_play, spec, rival, rules), shares), strict=True
+        )
     rounds = blocks * rules.players * len(rules.hand_sizes)
     edge = Estimate.of(np.concatenate(margins))
     return [f"`{spec}`", f"{edge:+.2f}", f"{sum(ours) / sum(theirs):.3f}", f"{rounds:,}"]
@@ -82,11 +111,18 @@ def near_full_tables(settings: Settings) -> Iterator[str]:
     rows = []
     for seats, cards, blocks in ((3, 17, 80), (4, 12, 120), (5, 10, 140)):
         rules = asc.Rules(seats, schedule=[cards], scoring="tricks")
-        rows.append((f"{seats} × {cards}", *_row("montecarlo", rules, blocks, settings)))
+        rows.append((f"{seats} × {cards}", *_row("expert", rules, blocks, settings)))
     yield markdown(["Seats × cards", *_HEADINGS], rows)
 
 
 def small_hand_tables(settings: Settings) -> Iterator[str]:
     rules = asc.Rules(4, schedule=range(1, 11), scoring="tricks")
-    trials = ("montecarlo", 40), ("expert", 100), (SEARCHING, 100)
-    yield markdown(_HEADINGS, [_row(spec, rules, blocks, settings) for spec, blocks in trials])
+    yield markdown(
+        ["ISMCTS", *_HEADINGS], [("Knows the stock", *_row("expert", rules, 100, settings))]
+    )
+
+
+def fair_tables(settings: Settings) -> Iterator[str]:
+    rules = asc.Rules(4, schedule=range(1, 11), scoring="tricks")
+    row = _row("expert", rules, 20, settings, _sampling_fairly)
+    yield markdown(["ISMCTS", *_HEADINGS], [("On our sampler's deals", *row)])

@@ -19,19 +19,20 @@ class Bot:
 BROKEN = (
     "class Bot(:",
     "import nowhere",
-    "while True: pass",
     "NOT_A_BOT = 1",
     "import os; os._exit(1)",
+    "while True: pass",
 )
 
 
 def tables(settings: Settings) -> Iterator[str]:
     games = settings.scaled(200)
+    broken = BROKEN if settings.share >= 1 else BROKEN[:-1]  # a quick run waits for no hang
     rows: list[tuple[str, str, str]] = []
     with tempfile.TemporaryDirectory() as folder:
         (bots := Path(folder, "bots")).mkdir()
         sources = [BOT.format(high=9 + n % 5, share=0.4 + n // 5 * 0.2) for n in range(25)]
-        for number, source in enumerate([*sources, *BROKEN]):
+        for number, source in enumerate([*sources, *broken]):
             (bots / f"student{number}.py").write_text(source)
         wall_seconds(
             *COMMAND, "tournament", bots / "student0.py", "heuristic", "--out", Path(folder, "warm")

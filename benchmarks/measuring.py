@@ -6,12 +6,14 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import ascenseur as asc
 
 SEED = 2026  # nothing was fitted, tuned or trained on it
 TABLE_SIZES = range(3, 8)
+FIRST_EXPERT = f"expert:weights={Path(__file__).with_name('first_expert.npz')}"  # of version 2
 COMMAND = (sys.executable, "-m", "ascenseur")
 
 
@@ -23,7 +25,7 @@ class Settings(NamedTuple):
         return max(round(count * self.share), least)
 
     def edge(self, a: str, b: str, rules: asc.Rules, games: int) -> str:
-        result = asc.edge(a, b, rules, self.scaled(games), SEED, self.workers)
+        result = asc.edge(a, b, rules, self.scaled(games, 3 * rules.players), SEED, self.workers)
         return interval(result.mean, result.high)
 
 

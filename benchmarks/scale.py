@@ -1,42 +1,63 @@
-"""Ten times the games, stored and reported."""
+"""Ten times the games, the entrants, and the rows of a score sheet."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from .league import BOT
 from .measuring import COMMAND, SEED, Cost, Settings, cost_of, markdown
 
 
-def _stored_and_reported(games: int) -> tuple[Cost, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        bots = ("heuristic", "random", "random", "random")
-        run = cost_of(
-            *COMMAND, "tournament", *bots, "--games", games, "--seed", SEED, "--out", folder
+def _stored_and_reported(folder: Path, *arguments: object) -> Cost:
+    run = cost_of(*COMMAND, "tournament", *arguments, "--seed", SEED, "--out", folder / "run")
+    report = cost_of(*COMMAND, "report", folder / "run")
+    return Cost(run.seconds + report.seconds, max(run.megabytes, report.megabytes))
+
+
+def _games(folder: Path, count: int) -> Cost:
+    return _stored_and_reported(folder, "heuristic", "random", "random", "random", "--games", count)
+
+
+def _entrants(folder: Path, count: int) -> Cost:
+    """Plain bots, with 200 games each."""
+    (bots := folder / "bots").mkdir()
+    for number in range(count):
+        (bots / f"bot{number}.py").write_text(
+            BOT.format(high=9 + number % 5, share=0.4 + number / count)
         )
-        report = cost_of(*COMMAND, "report", folder)
-        on_disk = sum(path.stat().st_size for path in Path(folder).rglob("*.parquet")) / 1e6
-    return Cost(run.seconds + report.seconds, max(run.megabytes, report.megabytes)), on_disk
+    return _stored_and_reported(folder, bots, "--games", 50 * count)
+
+
+def _sheet_rows(folder: Path, count: int) -> Cost:
+    lines = ["Game,Round,Cards,Ann bid,Ann tricks,Bo bid,Bo tricks,Cy bid,Cy tricks"]
+    for row in range(count):
+        game, cards = row // 10 + 1, row % 10 + 1
+        lines.append(f"{game},{cards},{cards},{cards},{cards},0,0,1,0")
+    (folder / "sheet.csv").write_text("\n".join(lines))
+    return cost_of(*COMMAND, "score", folder / "sheet.csv")
 
 
 def tables(settings: Settings) -> Iterator[str]:
-    games = settings.scaled(100_000)
-    _stored_and_reported(4)  # so that neither run compiles
-    (small, small_disk), (large, large_disk) = map(_stored_and_reported, (games, 10 * games))
-    yield markdown(
-        ["Games", "Seconds", "Peak MB", "MB on disk"],
-        [
-            (f"{games:,}", f"{small.seconds:.1f}", f"{small.megabytes:.0f}", f"{small_disk:.0f}"),
-            (
-                f"{10 * games:,}",
-                f"{large.seconds:.1f}",
-                f"{large.megabytes:.0f}",
-                f"{large_disk:.0f}",
-            ),
-            (
-                "Ratio",
-                f"{large.seconds / small.seconds:.1f}×",
-                f"{large.megabytes / small.megabytes:.2f}×",
-                "",
-            ),
-        ],
-    )
+    def cost(work: Callable[[Path, int], Cost], count: int) -> Cost:
+        with tempfile.TemporaryDirectory() as folder:
+            return work(Path(folder), count)
+
+    rows = []
+    for name, work, usual in (
+        ("Games", _games, 100_000),
+        ("Entrants", _entrants, 20),
+        ("Sheet rows", _sheet_rows, 1_990),
+    ):
+        count = settings.scaled(usual, 4)
+        cost(work, 4)  # so that neither run compiles
+        small, large = cost(work, count), cost(work, 10 * count)
+        seconds = (
+            f"{small.seconds:.1f}, {large.seconds:.1f}",
+            f"{large.seconds / small.seconds:.1f}×",
+        )
+        memory = (
+            f"{small.megabytes:.0f}, {large.megabytes:.0f}",
+            f"{large.megabytes / small.megabytes:.2f}×",
+        )
+        rows.append((name, f"{count:,}, {10 * count:,}", *seconds, *memory))
+    yield markdown(["Ten times the", "Counts", "Seconds", "Ratio", "Peak MB", "Ratio"], rows)

@@ -13,7 +13,9 @@ from ascenseur.botkit import (
     Search,
     as_batch_player,
     bids_like,
+    bit_matrix,
     legal_moves_of,
+    sensible_moves,
     truth_value,
 )
 
@@ -21,7 +23,7 @@ from .one_card import can_calculate, one_card_bids
 
 # The rollout bot's own move starts this many points ahead in the sum over samples, so that it is
 # dropped only on evidence. Bids further than `_BID_RANGE` from its own are not tried.
-_HEAD_START = 20.0
+_HEAD_START = 40.0
 _BID_RANGE = 2
 
 
@@ -30,7 +32,7 @@ class MonteCarloBot(BatchBot):
 
     def __init__(
         self,
-        samples: int = 1600,
+        samples: int = 560,
         rollout: Any = "heuristic",
         objective: str = "margin",
         inference: bool = True,
@@ -45,6 +47,7 @@ class MonteCarloBot(BatchBot):
 
     def act(self, views: ViewBatch) -> Ints:
         calculated = views.is_bidding & (views.hand_size == 1) & can_calculate(views.rules)
+        calculated &= self.search.objective != "win"  # the calculation is for points
         moves = np.empty(len(views), np.int64)
         if calculated.any():
             moves[calculated] = one_card_bids(views[calculated])
@@ -53,9 +56,10 @@ class MonteCarloBot(BatchBot):
         return moves
 
     def _searched(self, views: ViewBatch) -> Ints:
-        distance = np.abs(
-            np.arange(FULL_DECK) - legal_moves_of(self.search.rollout, views)[:, None]
-        )
+        own = legal_moves_of(self.search.rollout, views)[:, None]
+        is_sensible = bit_matrix(sensible_moves(views))
+        distance = np.where(is_sensible, np.abs(np.arange(FULL_DECK) - own), 2 * FULL_DECK)
+        distance -= distance.min(axis=1, keepdims=True)
         head_start = np.where(distance == 0, _HEAD_START, 0.0)
         head_start[views.is_bidding[:, None] & (distance > _BID_RANGE)] = -np.inf
         return self.search.best_moves(views, head_start)

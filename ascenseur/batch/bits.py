@@ -3,18 +3,30 @@
 Those with a compiled twin wrap by hand in Python, whose integers do not.
 """
 
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from ..engine.cards import FULL_DECK
+from .instructions import (
+    LANES,
+    TRUTHS,
+    WHOLE,
+    LanesType,
+    alike,
+    call,
+    common_type,
+    instruction,
+    like,
+)
 from .jit import helper
+from .lanes import as_lanes
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -24,27 +36,42 @@ ONE_SUIT = (1 << 13) - 1
 _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")
 
 
+def _count_bits(builder: Any, mask: Any) -> Any:
+    suffix = f"v{LANES}i64" if isinstance(mask.type, ir.VectorType) else "i64"
+    return call(builder, f"llvm.ctpop.{suffix}", mask.type, mask)
+
+
+def _in_each_lane(function: Callable[..., int], *given: Any) -> int:
+    lanes: int = as_lanes(np.array([function(*each) for each in np.broadcast(*given)], np.int64))
+    return lanes
+
+
+@instruction(_count_bits, alike(WHOLE))
 def popcount(mask: int) -> int:
-    return (int(mask) & 2**64 - 1).bit_count()
+    return _in_each_lane(popcount, mask) if np.ndim(mask) else (int(mask) & 2**64 - 1).bit_count()
 
 
+def _count_below_lowest(builder: Any, mask: Any) -> Any:
+    return _count_bits(builder, builder.and_(builder.not_(mask), builder.sub(mask, like(mask, 1))))
+
+
+@instruction(_count_below_lowest, alike(WHOLE))
 def lowest_bit(mask: int) -> int:
     """The index of the lowest set bit."""
     return popcount((mask & -mask) - 1)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _population_count(typing_context: Any, mask: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, sig, args: builder.ctpop(args[0])
+def _types_of_pick(condition: Any, *options: Any) -> Any:
+    if isinstance(condition, LanesType):
+        return (kind := common_type(condition, *options)), TRUTHS, kind, kind
+    return (kind := common_type(*options)), types.boolean, kind, kind
 
 
-overload(popcount, strict=False)(lambda mask: lambda mask: _population_count(mask))
-helper(lowest_bit)
-
-
-@helper
+@instruction(ir.IRBuilder.select, _types_of_pick)
 def pick(condition: bool, if_true: Number, if_false: Number) -> Number:
     """A choice between two values that are already worked out, so it compiles to a select."""
+    if np.ndim(condition) or np.ndim(if_true) or np.ndim(if_false):
+        return cast(Number, as_lanes(np.where(condition, if_true, if_false)))
     return if_true if condition else if_false
 
 
@@ -60,10 +87,7 @@ def nth_bit(mask: int, n: int) -> int:
 @intrinsic  # type: ignore[untyped-decorator]
 def _deposit(typing_context: Any, bits: Any, mask: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 2)
-        return builder.call(
-            get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64"), args
-        )
+        return call(builder, "llvm.x86.bmi.pdep.64", ir.IntType(64), *args)
 
     return types.int64(types.int64, types.int64), generate
 
@@ -100,30 +124,41 @@ def above(card: int) -> int:
     return -2 << (card & 63)
 
 
+def _bits_below(builder: Any, index: Any) -> Any:
+    return builder.shl(index, like(index, 3))
+
+
+def _signed_byte(builder: Any, word: Any, index: Any) -> Any:
+    at_top = builder.shl(word, builder.sub(like(word, 56), _bits_below(builder, index)))
+    return builder.ashr(at_top, like(word, 56))
+
+
+@instruction(_signed_byte, alike(WHOLE))
 def byte(word: int, index: int) -> int:
     """One of the eight signed bytes of a word."""
-    return (int(word) >> 8 * int(index) & 255 ^ 128) - 128
+    return (count_in(word, index) ^ 128) - 128
 
 
-@overload(byte, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
-def _byte_by_shifts(word: Any, index: Any) -> Any:
-    return lambda word, index: word << 56 - 8 * index >> 56
+def _unsigned_byte(builder: Any, word: Any, index: Any) -> Any:
+    return builder.and_(builder.ashr(word, _bits_below(builder, index)), like(word, 255))
 
 
-@helper
+@instruction(_unsigned_byte, alike(WHOLE))
 def count_in(word: int, index: int) -> int:
     """A byte that is never negative, which is cheaper to read."""
-    return word >> 8 * index & 255
+    return word >> 8 * index & 255 if np.ndim(word) else int(word) >> 8 * int(index) & 255
 
 
+def _into_byte(builder: Any, value: Any, index: Any) -> Any:
+    return builder.shl(builder.and_(value, like(value, 255)), _bits_below(builder, index))
+
+
+@instruction(_into_byte, alike(WHOLE))
 def in_byte(value: int, index: int) -> int:
     """A word that holds `value` in one byte and zero in the others."""
+    if np.ndim(value) or np.ndim(index):
+        return _in_each_lane(in_byte, value, index)
     return ((int(value) & 255) << 8 * int(index) ^ 2**63) - 2**63
-
-
-@overload(in_byte, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
-def _in_byte_wrapping(value: Any, index: Any) -> Any:
-    return lambda value, index: (value & 255) << 8 * index
 
 
 def bit_matrix(masks: Ints, width: int = FULL_DECK) -> NDArray[np.bool_]:

@@ -17,6 +17,8 @@ _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 def inlined_digest(kernel: FunctionType) -> str:
     """A hash of the files of the functions that `kernel` reaches, and of their constants."""
     digest, reached = hashlib.sha256(), [kernel]
+    for compiler in ("instructions.py", "pipelines.py"):  # which no kernel names
+        digest.update(_file_digest(str(Path(__file__).with_name(compiler))))
     for function in reached:
         digest.update(_file_digest(function.__code__.co_filename))
         for value in _globals_named_by(function):

@@ -15,6 +15,7 @@ from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from .inlining import inlined_digest
+from .pipelines import HelperCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,9 +25,20 @@ _LOCK_SECONDS = 60
 
 def kernel(function: F) -> F:
     """Compile a loop over a batch, and keep it on disk wherever that is possible."""
+    return _compiled(function, nogil=True)
+
+
+def object_kernel(function: F) -> F:
+    """A kernel that keeps the GIL, so that it may make Python's objects."""
+    return _compiled(function, nogil=False)
+
+
+def _compiled(function: F, nogil: bool) -> F:
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # words wrap, as they do compiled
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(
+        nogil=nogil, no_cfunc_wrapper=True, error_model="numpy", pipeline_class=KernelCompiler
+    )(function)
     with suppress(RuntimeError, OSError):  # nowhere to write, so every process compiles
         compiled._cache = _SharedCache(function)
     return cast(F, compiled)
@@ -37,7 +49,8 @@ def helper(function: F) -> F:
 
     A helper cannot allocate arrays, and in return counts no references to those it is passed.
     """
-    return cast(F, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
+    options = {"error_model": "numpy", "forceinline": True, "pipeline_class": HelperCompiler}
+    return cast(F, register_jitable(**options, no_cfunc_wrapper=True, _nrt=False)(function))
 
 
 class _SharedCache(FunctionCache):  # type: ignore[misc]

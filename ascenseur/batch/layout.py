@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from .bits import Ints, byte, card_mask, in_byte, pick, popcount
 from .jit import helper
+from .lanes import Lanes, looked_up
 from .rules import KernelRules, left_of
 
 HAND, LEGAL, KEY, SETUP, TURN, BIDS, WON, PLAYED, VOIDS, SHOWN, TOTALS = range(11)
@@ -60,17 +61,37 @@ class Spot(NamedTuple):
 
 @helper
 def spot_at(words: Ints, row: int, rules: KernelRules) -> Spot:
-    setup, turn, hand = words[SETUP, row], words[TURN, row], words[HAND, row]
-    seen = hand | words[PLAYED, row] | card_mask(byte(setup, TURNED))
-    if rules.blind:
-        for seat in range(rules.players):
-            seen |= card_mask(byte(words[SHOWN, row], seat))
+    private = words[HAND, row], words[LEGAL, row], words[SHOWN, row]
+    tallies = words[BIDS, row], words[WON, row], words[PLAYED, row], words[VOIDS, row]
+    return _spot_of(rules, words[SETUP, row], words[TURN, row], private, tallies)
+
+
+@helper
+def spots_at(words: Ints, rows: Lanes, rules: KernelRules) -> Spot:
+    """Sixteen rows at once, as one `Spot` of lanes."""
+    size = words.shape[1]
+    setup, turn = looked_up(words, SETUP * size + rows), looked_up(words, TURN * size + rows)
+    hand, legal = looked_up(words, HAND * size + rows), looked_up(words, LEGAL * size + rows)
+    bids, won = looked_up(words, BIDS * size + rows), looked_up(words, WON * size + rows)
+    played, voids = looked_up(words, PLAYED * size + rows), looked_up(words, VOIDS * size + rows)
+    shown = looked_up(words, SHOWN * size + rows) if rules.blind else rows | -1
+    return _spot_of(rules, setup, turn, (hand, legal, shown), (bids, won, played, voids))
+
+
+@helper
+def _spot_of(
+    rules: KernelRules, setup: int, turn: int, private: tuple[int, ...], tallies: tuple[int, ...]
+) -> Spot:
+    (hand, legal, shown), (bids, won, played, voids) = private, tallies
+    seen = hand | played | card_mask(byte(setup, TURNED))
+    for seat in range(rules.players if rules.blind else 0):
+        seen |= card_mask(byte(shown, seat))
     return Spot(
         rules,
         rules.players,
         byte(turn, SEAT),
         hand,
-        words[LEGAL, row],
+        legal,
         rules.deck & ~seen,
         byte(setup, HAND_SIZE),
         byte(setup, DEALER),
@@ -82,10 +103,10 @@ def spot_at(words: Ints, row: int, rules: KernelRules) -> Spot:
         byte(turn, BEST_SEAT),
         byte(turn, LEADER),
         byte(turn, BID_SUM),
-        words[BIDS, row],
-        words[WON, row],
-        words[VOIDS, row],
-        words[SHOWN, row],
+        bids,
+        won,
+        voids,
+        shown,
     )
 
 

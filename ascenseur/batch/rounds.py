@@ -17,7 +17,7 @@ from ..engine.rules import Rules
 from ..errors import BadInput
 from . import kernels
 from . import layout as at
-from .bits import Ints, in_byte
+from .bits import Ints, bit_matrix, in_byte
 from .draws import draws
 from .player import BatchPlayer, illegal_rows, legal_moves_of
 from .rules import KernelRules, bidder_at, kernel_rules, points_of
@@ -78,6 +78,28 @@ class RoundBatch:
         if totals is not None:
             words[at.TOTALS : at.TOTALS + rules.players] = totals.T
         return cls(rules, words, np.ascontiguousarray(dealt), round_keys)
+
+    @classmethod
+    def from_hands(
+        cls,
+        rules: Rules,
+        hands: Ints,
+        turned: Ints,
+        trump: Ints,
+        round_keys: Ints,
+        totals: Ints | None = None,
+    ) -> RoundBatch:
+        """A game's first round with `hands[row, seat]`, of any sizes. They are not checked."""
+        sizes = bit_matrix(hands[:, 0]).sum(axis=1, dtype=np.int64)
+        return cls.start(
+            rules, _setups(rules, 0, sizes, turned, trump), hands.T, round_keys, totals
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[RoundBatch]) -> RoundBatch:
+        columns = zip(*((each.words, each.dealt, each.round_keys) for each in parts), strict=True)
+        words, dealt, round_keys = map(np.hstack, columns)
+        return cls(parts[0].rules, words, dealt, round_keys, max(p.most_moves for p in parts))
 
     @classmethod
     def from_views(cls, views: ViewBatch, rows: Ints, hands: Ints, round_keys: Ints) -> RoundBatch:
@@ -161,6 +183,14 @@ class RoundBatch:
             kernels.show_blind_cards(words, np.ascontiguousarray(self.dealt[:, chosen]), rules)
         return ViewBatch(self.rules, words)
 
+    def lent_views(self) -> ViewBatch:
+        """`views()` without the copy, for a bot that is known to keep nothing past its call."""
+        if self._kernel_rules.sealed or self._kernel_rules.blind:
+            return self.views()
+        return ViewBatch(
+            self.rules, self.words[: at.word_count(self.rules.players, self.most_moves)]
+        )
+
     def final_views(self, rows: Ints, seats: Ints) -> ViewBatch:
         """What `seats` know of rounds that are over."""
         words = self.views(rows).words.copy()
@@ -199,9 +229,13 @@ def setups_of(rules: Rules, round_index: int, top: Ints) -> Ints:
     if not rules.turns_card(round_index):
         turned = np.full_like(top, -1)
         trump = np.full_like(top, rules.fixed_trump(round_index) or -1)
+    return _setups(rules, round_index, rules.hand_sizes[round_index], turned, trump)
+
+
+def _setups(rules: Rules, round_index: int, sizes: Ints | int, turned: Ints, trump: Ints) -> Ints:
     setups: Ints = (
         in_byte(rules.dealer(round_index), at.DEALER)
-        | in_byte(rules.hand_sizes[round_index], at.HAND_SIZE)
+        | sizes << 8 * at.HAND_SIZE
         | (turned & 255) << 8 * at.TURNED
         | (trump & 255) << 8 * at.TRUMP
         | round_index << 8 * at.ROUND_INDEX

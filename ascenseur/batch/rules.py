@@ -10,6 +10,7 @@ from ..engine.cards import mask_of
 from ..engine.rules import Rules
 from .bits import Ints, above, byte, pick, read_only, suit_mask, suit_of
 from .jit import helper
+from .lanes import at_least
 
 
 class KernelRules(NamedTuple):
@@ -105,7 +106,7 @@ def opening_leader(rules: KernelRules, dealer: int, bids: int) -> int:
     if rules.highest_bidder_leads:
         for place in range(1, rules.players):
             seat = bidder_at(rules, dealer, place)
-            leader = pick(byte(bids, seat) > max(byte(bids, leader), 0), seat, leader)
+            leader = pick(byte(bids, seat) > at_least(byte(bids, leader), 0), seat, leader)
     return leader
 
 

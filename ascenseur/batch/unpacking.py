@@ -1,112 +1,126 @@
-"""From a `ViewBatch` to the `View`s that plain Python bots read, a column at a time for speed."""
+"""From a `ViewBatch` to the `View`s that plain Python bots read."""
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..engine.cards import DECK, FULL_DECK, Suit
 from ..engine.rules import MAX_PLAYERS
 from ..engine.scoring import MAX_HAND
 from ..engine.view import View
 from . import layout as at
-from .bits import ONE_SUIT, Ints
+from .bits import Ints, byte, card_mask, count_in, lowest_bit, popcount
+from .jit import helper, object_kernel
 from .kernels import list_plays
-from .rules import has_more_duties
-from .views import ViewBatch, by_seat
+from .objects import Held, again, finished, item_of, lent, new_int, new_tuple, put
+from .views import Bytes, ViewBatch
 
-Objects = NDArray[np.object_]
-
-
-def _objects(values: list[Any]) -> Objects:
-    return np.fromiter(values, object, len(values))
-
-
-# Index −1 finds the None at the end.
-_CARDS = _objects([*DECK, None])
-_SUITS = _objects([*Suit, None])
-_BIDS = _objects([*range(MAX_HAND + 1), None])
-_PLAYS = _objects([(seat, card) for seat in range(MAX_PLAYERS) for card in DECK])
+# Every small object that a view can hold. Each kind has a None before it, for −1.
+_THINGS = (
+    *(None, *range(MAX_HAND + 1)),
+    *(None, *Suit),
+    *(None, *DECK),
+    *((seat, card) for seat in range(MAX_PLAYERS) for card in DECK),
+)
+_NUMBERS, _SUITS, _CARDS = (index + 1 for index, thing in enumerate(_THINGS) if thing is None)
+_PLAYS = _CARDS + FULL_DECK
+_FIELDS = len(View._fields)
+_ROWS_AT_ONCE = 80  # few enough tuples that the garbage collector is not woken
 
 
 def unpacked(views: ViewBatch) -> Iterator[View]:
     """Each row as a `View`, which holds nothing of the other rows."""
-    players, hands = views.rules.players, _card_tuples(views.hand)
-    fields = zip(
-        repeat(views.rules),
-        views.seat.tolist(),
-        views.dealer.tolist(),
-        views.hand_size.tolist(),
-        hands.tolist(),
-        _CARDS[views.turned].tolist(),
-        _SUITS[views.trump].tolist(),
-        _row_tuples(_BIDS[by_seat(views.words[at.BIDS], players)]),
-        _row_tuples(by_seat(views.words[at.WON], players)),
-        _play_tuples(views),
-        map(_bid_tuple, views.legal_bids.tolist()),
-        _legal_card_tuples(views, hands).tolist(),
-        views.round_index.tolist(),
-        _row_tuples(views.totals),
-        views.key.tolist(),
-        _shown_tuples(views),
-        strict=False,
+    rules, players = views.rules, views.rules.players
+    width = int(views.moves_made.max(initial=players)) - players
+    plays, common = list_plays(views.words, views.kernel_rules, width), (rules, ((),) * players)
+    parts = (
+        _fields_of(views.words, plays, players, first, lent(_THINGS), lent(common))
+        for first in range(0, len(views), _ROWS_AT_ONCE)
     )
-    return map(tuple.__new__, repeat(View), fields)
+    return map(tuple.__new__, repeat(View), chain.from_iterable(parts))
 
 
 def view_at(views: ViewBatch, row: int) -> View:
     return next(unpacked(views[row : row + 1]))
 
 
-def _row_tuples(matrix: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
-    return zip(*matrix.T.tolist(), strict=True) if matrix.shape[1] else repeat(())
+@object_kernel
+def _fields_of(
+    words: Ints, plays: Bytes, players: int, first: int, things: Any, common: Any
+) -> Held:
+    """A tuple of each row's fields, in the order of `View`."""
+    count = min(words.shape[1] - first, _ROWS_AT_ONCE)
+    rows = new_tuple(count)
+    for row in range(first, first + count):
+        setup, turn, legal = words[at.SETUP, row], words[at.TURN, row], words[at.LEGAL, row]
+        played, hand = byte(turn, at.STEP) - players, _listed(words[at.HAND, row], things, _CARDS)
+        fields = new_tuple(_FIELDS)
+        n = put(fields, 0, item_of(common, 0))
+        for number in (byte(turn, at.SEAT), byte(setup, at.DEALER), byte(setup, at.HAND_SIZE)):
+            n = put(fields, n, item_of(things, _NUMBERS + number))
+        n = put(fields, n, hand)
+        n = put(fields, n, item_of(things, _CARDS + byte(setup, at.TURNED)))
+        n = put(fields, n, item_of(things, _SUITS + byte(setup, at.TRUMP)))
+        n = put(fields, n, _by_seat(words[at.BIDS, row], players, things))
+        n = put(fields, n, _by_seat(words[at.WON, row], players, things))
+        n = put(fields, n, _plays_in(plays, row, max(played, 0), things))
+        n = put(fields, n, _listed(legal * (played < 0), things, _NUMBERS))
+        legal *= played >= 0
+        n = put(
+            fields,
+            n,
+            again(hand) if legal == words[at.HAND, row] else _listed(legal, things, _CARDS),
+        )
+        n = put(fields, n, new_int(setup >> 8 * at.ROUND_INDEX))
+        n = put(fields, n, _totals_in(words, row, players))
+        n = put(fields, n, new_int(words[at.KEY, row]))
+        shown = words[at.SHOWN, row]
+        put(fields, n, item_of(common, 1) if shown == -1 else _shown(shown, players, things))
+        put(rows, row - first, finished(fields))
+    return finished(rows)
 
 
-def _play_tuples(views: ViewBatch) -> Iterator[tuple[Any, ...]]:
-    lengths = np.maximum(views.moves_made - views.rules.players, 0)
-    width = int(lengths.max(initial=0))
-    plays = list_plays(views.words, views.kernel_rules, width)
-    rows = _row_tuples(_PLAYS[plays[..., 0].astype(np.int64) * FULL_DECK + plays[..., 1]])
-    if (lengths == width).all():
-        return rows
-    return (row[:length] for row, length in zip(rows, lengths.tolist(), strict=False))
+@helper
+def _listed(mask: int, things: Any, kind: int) -> Held:
+    listed = new_tuple(popcount(mask))
+    for index in range(popcount(mask)):
+        put(listed, index, item_of(things, kind + lowest_bit(mask)))
+        mask &= mask - 1
+    return finished(listed)
 
 
-def _shown_tuples(views: ViewBatch) -> Iterator[tuple[Any, ...]]:
-    if not views.rules.blind:
-        return repeat(((),) * views.rules.players)
-    return _row_tuples(_card_tuples(views.shown))
+@helper
+def _by_seat(word: int, players: int, things: Any) -> Held:
+    numbers = new_tuple(players)
+    for seat in range(players):
+        put(numbers, seat, item_of(things, _NUMBERS + byte(word, seat)))
+    return finished(numbers)
 
 
-def _card_tuples(masks: Ints) -> Objects:
-    parts = [table[masks >> 13 * suit & ONE_SUIT] for suit, table in enumerate(_holdings())]
-    joined: Objects = parts[0] + parts[1] + (parts[2] + parts[3])
-    return joined
+@helper
+def _plays_in(plays: Bytes, row: int, count: int, things: Any) -> Held:
+    pairs = new_tuple(count)
+    for index in range(count):
+        seat, card = plays[row, index, 0], plays[row, index, 1]
+        put(
+            pairs,
+            index,
+            item_of(things, _PLAYS + FULL_DECK * count_in(seat, 0) + count_in(card, 0)),
+        )
+    return finished(pairs)
 
 
-def _legal_card_tuples(views: ViewBatch, hands: Objects) -> Objects:
-    """They are mostly the whole hand or its cards of the suit led, which need no new tuple."""
-    if has_more_duties(views.kernel_rules):
-        return _card_tuples(views.legal_cards)
-    legal, led = views.legal_cards, views.words[at.TURN] >> 8 * at.LED & 3
-    return np.where(legal == views.hand, hands, _holdings()[led, legal >> 13 * led & ONE_SUIT])
+@helper
+def _totals_in(words: Ints, row: int, players: int) -> Held:
+    totals = new_tuple(players)
+    for seat in range(players):
+        put(totals, seat, new_int(words[at.TOTALS + seat, row]))
+    return finished(totals)
 
 
-@cache
-def _holdings() -> Objects:
-    """`[suit, mask]`: the tuple of cards that 13 bits stand for."""
-    tables = []
-    for suit in Suit:
-        table: list[tuple[Any, ...]] = [()]
-        for card in DECK[13 * suit : 13 * suit + 13]:
-            table += [(*lower, card) for lower in table]
-        tables.append(_objects(table))
-    return np.stack(tables)
-
-
-@cache
-def _bid_tuple(mask: int) -> tuple[int, ...]:
-    return tuple(bid for bid in range(mask.bit_length()) if mask >> bid & 1)
+@helper
+def _shown(word: int, players: int, things: Any) -> Held:
+    hands = new_tuple(players)
+    for seat in range(players):
+        put(hands, seat, _listed(card_mask(byte(word, seat)), things, _CARDS))
+    return finished(hands)

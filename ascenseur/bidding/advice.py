@@ -137,6 +137,18 @@ def view_in_play(
     return checked_view(view)
 
 
+def with_standings(view: View, totals: Sequence[int], rounds_left: int | None) -> View:
+    """`view`, with `totals` in the order of bidding, and that many of the game's rounds to come."""
+    order, rounds = view.rules.bidding_order(view.dealer), len(view.rules.hand_sizes)
+    if len(totals) != len(order) or rounds_left is None:
+        raise BadInput(
+            f"playing to win needs all {len(order)} --totals, in bidding order, and --rounds-left"
+        )
+    index = rounds - 1 - whole_number("--rounds-left", rounds_left, 0, rounds - 1)
+    by_seat = tuple(totals[order.index(seat)] for seat in range(len(order)))
+    return checked_view(view._replace(totals=by_seat, round_index=index))
+
+
 def _named_trump(rules: Rules, turned: Card | None) -> str | None:
     is_per_round = rules.trump == "rotating" or not isinstance(rules.trump, str)
     if is_per_round or (rules.trump == "none" and turned):

@@ -12,6 +12,7 @@ from ..batch.rounds import RoundBatch
 from ..batch.rules import points_of
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
+from ..players.one_seat import even_deals, next_moves
 from ..players.seats import Seats
 
 _ROWS_A_BATCH = 4096
@@ -58,17 +59,11 @@ def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) 
     """`count` hands that go evenly through the rules, their games' rounds and the seats."""
     for which, rules in enumerate(rule_sets):
         numbers = np.arange(which, count, len(rule_sets))
-        blocks, round_indexes = np.divmod(numbers // len(rule_sets), len(rules.hand_sizes))
-        for index in np.unique(round_indexes).tolist():
-            for seat in range(rules.players):
-                chosen = np.flatnonzero((round_indexes == index) & (blocks % rules.players == seat))
-                for start in range(0, len(chosen), _ROWS_A_BATCH):
-                    part = chosen[start : start + _ROWS_A_BATCH]
-                    rounds = RoundBatch.deal(rules, seed, index, blocks[part])
-                    while rounds.to_act[0] != seat:
-                        field.new_games()
-                        rounds.advance(field.act(rounds.views(), np.arange(len(part))))
-                    yield Hands(rounds.views(), rounds.dealt.T, rounds.round_keys, numbers[part])
+        for part, seat, rounds in even_deals(rules, len(numbers), seed, _ROWS_A_BATCH):
+            while rounds.to_act[0] != seat:
+                field.new_games()
+                rounds.advance(field.act(rounds.views(), np.arange(len(part))))
+            yield Hands(rounds.views(), rounds.dealt.T, rounds.round_keys, numbers[part])
 
 
 def tricks_if_bid(
@@ -92,17 +87,6 @@ def tricks_if_bid(
         player.new_games()
         field.new_games()
         while rounds.legal[0]:
-            rounds.advance(_moves(rounds, seat, player, field))
+            rounds.advance(next_moves(rounds, seat, player, field))
         tricks[part] = rounds.tricks_won[:, seat]
     return tricks
-
-
-def _moves(rounds: RoundBatch, seat: int, player: Seats, field: Seats) -> Ints:
-    seat_ids = 8 * np.arange(len(rounds)) + rounds.to_act
-    if player is field:
-        return field.act(rounds.views(), seat_ids)
-    moves, is_own = np.empty(len(rounds), np.int64), rounds.to_act == seat
-    for bot, rows in ((player, np.flatnonzero(is_own)), (field, np.flatnonzero(~is_own))):
-        if len(rows):
-            moves[rows] = bot.act(rounds.views(rows), seat_ids[rows])
-    return moves

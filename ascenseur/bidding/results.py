@@ -61,9 +61,9 @@ class BenchResult(Tabular):
             {
                 "name": each.name,
                 **{
-                    name + suffix: getattr(each.intervals.get(name, unknown), part)
+                    k: v
                     for name in FIGURES
-                    for suffix, part in (("", "mean"), ("_low", "low"), ("_high", "high"))
+                    for k, v in each.intervals.get(name, unknown).columns(name).items()
                 },
                 "error": each.error,
             }

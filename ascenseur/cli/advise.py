@@ -27,6 +27,12 @@ def command(
     position: Annotated[
         str | None, Option(metavar="CODE", help="In place of all those: one that diagnose gives.")
     ] = None,
+    goal: Annotated[str, Option(help="points, or win: the chance of the whole game.")] = "points",
+    totals: Annotated[
+        str,
+        Option(metavar="N,N", help="For --goal win: everyone's so far, in the order of bidding."),
+    ] = "",
+    rounds_left: Annotated[int | None, Option(help="For --goal win: after this one.")] = None,
     samples: Annotated[int, Option(help="Deals to play each move out on.")] = 4_000,
     bot: Annotated[str, Option(metavar="BOT", help="Who plays on, in every seat.")] = "heuristic",
     seed: Annotated[int, Option(help="For the sampled deals.")] = 0,
@@ -36,35 +42,54 @@ def command(
     rules: o.RuleSettings,
 ) -> None:
     """Show what each legal bid is worth on one hand, or each move in a position."""
-    from ..bidding.advice import view_in_play, view_of_hand
+    from ..bidding.advice import view_in_play, view_of_hand, with_standings
     from ..engine.rules import Rules
     from ..players.loading import is_built_in
     from ..players.positions import view_from_code
-    from ..players.values import move_values, rollout_of
+    from ..players.values import move_values, objective_for, ranked, rollout_of
     from ..reporting.tables import Table, plain_data
     from ..reporting.views import describe
     from ..workers.hosting import Host
 
+    objective = objective_for(goal)
     if position is None:
         made, table_rules = o.whole_numbers(bids, "--bids"), Rules(**rules)
         if played or (place and len(made) == table_rules.players):
             view = view_in_play(table_rules, hand, turned, made, place, played)
         else:
             view = view_of_hand(table_rules, hand, turned, made, others=shown, place=place)
-    elif hand or turned or bids or shown or place or played or rules:
-        raise BadInput("a position holds the hand, the bids and the rules; give none beside it")
+        if goal == "win" or totals or rounds_left is not None:
+            view = with_standings(view, o.whole_numbers(totals, "--totals"), rounds_left)
+    elif (
+        totals
+        or rounds_left is not None
+        or hand
+        or turned
+        or bids
+        or shown
+        or place
+        or played
+        or rules
+    ):
+        raise BadInput(
+            "a position holds the hand, the bids, the totals and the rules; give none beside it"
+        )
     else:
         view = view_from_code(position)
     with results_only() as show, Host(move_timeout) as host:
-        values = move_values(view, samples, host.rollout(bot), seed)
-        best = max(values, key=lambda move: values[move].points)
+        values = move_values(view, samples, host.rollout(bot), seed, objective=objective)
+        best = next(iter(ranked(view, values)))
         kind, verb, written = ("bid", "Bid", int) if view.legal_bids else ("card", "Play", str)
         barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in values]
         if is_built_in(bot) and rollout_of(bot) is not bot:
             bot = f"the rollout bot of {bot}"
         table = Table(
             title=describe(view),
-            headings=[kind.title(), "Chance made", "Expected points"],
+            headings=[
+                kind.title(),
+                "Chance made",
+                "Games won, %" if goal == "win" else "Expected points",
+            ],
             rows=[
                 [
                     str(move),

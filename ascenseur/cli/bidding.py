@@ -14,7 +14,7 @@ def command(
         Argument(metavar="BIDDER...", help="my_file.py:function, a built-in bidder, or a bot."),
     ],
     rounds: Annotated[int, Option(help="Hands for each bidder.")] = 20_000,
-    field: Annotated[str, Option(metavar="BOT", help="The bot in the other seats.")] = "heuristic",
+    field: o.Field = "heuristic",
     player: Annotated[
         list[str] | None,
         Option(

@@ -9,7 +9,7 @@ from .output import as_json, progress_bar, results_only
 @o.with_rule_flags
 def command(
     bot: Annotated[str, Argument(help="A spec, such as my_bot.py.")],
-    field: Annotated[str, Option(metavar="BOT", help="The bot in the other seats.")] = "heuristic",
+    field: o.Field = "heuristic",
     rounds: Annotated[int, Option(help="Spread over the game's rounds and the seats.")] = 1_000,
     samples: Annotated[int, Option(help="Deals to choose the better move, and to value it.")] = 64,
     seed: o.Seed = None,

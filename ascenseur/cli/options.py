@@ -15,6 +15,7 @@ RuleSettings = dict[str, Any]
 
 Seed = Annotated[int | None, Option(help="By default one is drawn, and printed.")]
 Workers = Annotated[int | None, Option(help="Processes: one a core by default, or 0 for none.")]
+Field = Annotated[str, Option(metavar="BOT", help="The bot in the other seats.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Also write the table as CSV.")]
 MoveTimeout = Annotated[float | None, Option(metavar="SECONDS", help="For one move. [default: 60]")]

@@ -14,7 +14,7 @@ def command(
         list[str],
         Argument(metavar="NAME=LOW:HIGH...", help="Or NAME=LOW:HIGH:STEP, for whole numbers."),
     ],
-    field: Annotated[str, Option(metavar="BOT", help="The bot in the other seats.")] = "heuristic",
+    field: o.Field = "heuristic",
     player: Annotated[str, Option(metavar="BOT", help="Who plays the cards.")] = "heuristic",
     rounds: Annotated[int, Option(help="Hands to tune on, and again to measure on.")] = 20_000,
     trials: Annotated[int, Option(help="Settings to try.")] = 200,

@@ -124,9 +124,14 @@ class _Walk:
 
 @cache
 def _built_in_bots_digest() -> bytes:
-    folder, walk = Path(str(sys.modules["ascenseur.bots"].__file__)).parent, _Walk()
-    paths = (path for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".json", ".npz"))
-    return hashlib.sha256(b"".join(part for path in paths for part in walk.file(path))).digest()
+    """Their code and weights, and the search that they are built on."""
+    folders = (
+        Path(str(sys.modules["ascenseur.bots"].__file__)).parent,
+        Path(__file__).parents[1] / "search",
+    )
+    paths, walk = (path for folder in folders for path in sorted(folder.rglob("*"))), _Walk()
+    kept = (path for path in paths if path.suffix in (".py", ".json", ".npy", ".npz"))
+    return hashlib.sha256(b"".join(part for path in kept for part in walk.file(path))).digest()
 
 
 def _imported_by(source: bytes) -> Iterator[str]:

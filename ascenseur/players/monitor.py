@@ -1,9 +1,9 @@
 """Watching a bot as it is called, and wording its failures."""
 
 import traceback
-from collections.abc import MutableSequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, MutableSequence
 from pathlib import Path
+from typing import Any
 
 from ..errors import AscenseurError, shown
 from .files_used import is_users
@@ -15,8 +15,9 @@ class Monitor:
     def __init__(self) -> None:
         self.thinking: MutableSequence[int] = [0]  # the id of the seat whose move it is
 
-    def starting_up(self) -> AbstractContextManager[object]:
-        return nullcontext()
+    def create(self, factory: Callable[[], Any]) -> Any:
+        """A new instance of the bot, whose making does not count as thinking."""
+        return factory()
 
     def failed(self, row: int, error: BaseException) -> int:
         """The move to make for a row whose bot raised or moved illegally."""

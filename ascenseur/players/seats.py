@@ -64,21 +64,23 @@ class BotSeats:
         players, thinking = self._players, monitor.thinking
         shown_as = range(len(views)) if seat_ids is None else seat_ids.tolist()
         seated = [0] * len(views) if seat_ids is None else shown_as
-        for view, seat_id, thinking[0] in zip(unpacked(views), seated, shown_as, strict=True):
+        rows = zip(unpacked(views), map(players.get, seated), shown_as, strict=True)
+        for view, player, thinking[0] in rows:
             try:
-                player = players[seat_id] if seat_id in players else self._seat(seat_id, monitor)
-                if view.legal_bids:
+                if player is None:
+                    player = self._seat(seated[len(moves)], monitor)
+                if cards := view.legal_cards:
+                    move = player.play(view)
+                    if type(move) is not Card or move not in cards:
+                        move = view.checked_card(move)
+                else:
                     move = player.bid(view)
                     if type(move) is not int or move not in view.legal_bids:
                         move = view.checked_bid(move)
-                else:
-                    move = player.play(view)
-                    if type(move) is not Card or move not in view.legal_cards:
-                        move = view.checked_card(move)
             except BaseException as error:
                 move = monitor.failed(len(moves), error)
             moves.append(move)
-        return np.array(moves, np.int64)
+        return np.frombuffer(bytes(moves), np.int8).astype(np.int64)  # the quickest way
 
     def round_over(self, views: ViewBatch, seat_ids: Ints, monitor: Monitor = UNMONITORED) -> None:
         with self.surroundings:
@@ -93,6 +95,5 @@ class BotSeats:
                     monitor.failed(row, error)
 
     def _seat(self, seat_id: int, monitor: Monitor) -> Any:
-        with monitor.starting_up():
-            player = self._players[seat_id] = self._factory()
+        player = self._players[seat_id] = monitor.create(self._factory)
         return player

@@ -13,10 +13,12 @@ from ..batch.views import ViewBatch
 from ..engine import seeds
 from ..engine.view import View
 from ..engine.view_check import checked_view
-from ..errors import BadInput, whole_number
+from ..errors import BadInput, one_of, whole_number
+from ..search.bounds import sensible_moves
 from ..search.inference import Inference, bids_like
 from ..search.rollouts import MAX_SAMPLES, Search
 from ..search.sampling import uniform_deals
+from ..search.winning import GOALS
 from .by_seat import BySeat
 from .loading import load_bot
 from .names import Bot
@@ -25,7 +27,9 @@ _POOL, _DEALS_AT_ONCE = 16, 1_024
 
 
 class MoveValue(NamedTuple):
-    points: float  # expected for the round, or the margin if that is the objective
+    points: (
+        float  # expected for the round, or else the objective: a margin, or a percentage of wins
+    )
     standard_error: float
     made: float  # the chance of making the bid
 
@@ -108,6 +112,19 @@ def move_values(
         move: MoveValue(float(value.mean()), float(value.std()) * spread, float(hit.mean()))
         for move, value, hit in zip(legal, values, made, strict=True)
     }
+
+
+def objective_for(goal: str) -> str:
+    return one_of("goal", goal, GOALS)  # each is also the name of an objective
+
+
+def ranked(view: View, values: dict[int, MoveValue]) -> dict[int, MoveValue]:
+    """Best first. A bid that cannot be made comes after any that can and never pays less."""
+    sensible = int(sensible_moves(ViewBatch.from_views([view]))[0])
+    order = sorted(
+        values, key=lambda move: (-(sensible >> move & 1), -values[move].points, -values[move].made)
+    )
+    return {move: values[move] for move in order}
 
 
 def rollout_of(bot: Bot) -> Bot:

@@ -19,8 +19,9 @@ from ..batch.views import ViewBatch
 from ..errors import unknown, whole_number
 from .inference import Inference
 from .sampling import sample_hands
+from .winning import chances_after
 
-OBJECTIVES = ("points", "margin")
+OBJECTIVES = ("points", "margin", "win")
 MAX_SAMPLES = 1_000_000
 _ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
 _DEALS_A_BATCH = 65_536
@@ -41,7 +42,9 @@ class Deals(NamedTuple):
 
 @attrs.frozen(kw_only=True)
 class Search:
-    """`objective` is the seat's own "points", or its "margin" over the mean of the others."""
+    """`objective` is the seat's own "points", its "margin" over the mean of the others, or its
+    chance to "win" the game, in percent.
+    """
 
     rollout: BatchPlayer
     samples: int
@@ -74,24 +77,35 @@ class Search:
         labels = np.tile(np.arange(count), (len(views), 1))
         return Deals(rollout_keys, sample_hands(views, draws(keys, 0), count), labels)
 
-    def outcomes(
+    def endings(
         self, views: ViewBatch, rows: Ints, moves: Ints, deals: Deals
-    ) -> tuple[Floats, NDArray[np.bool_]]:
-        """`[candidate, sample]` after `moves` in `rows`: the objective, and if the bid is made."""
+    ) -> tuple[Ints, NDArray[np.bool_]]:
+        """After `moves` in `rows`: `scores[candidate, sample, seat]`, and if the bid is made."""
         samples, players = deals.hands.shape[1:]
         source, sample = rows.repeat(samples), np.tile(np.arange(samples), len(rows))
         first_moves, seats = moves.repeat(samples), views.seat[source]
-        values, made = np.empty(len(source)), np.empty(len(source), np.bool_)
+        scores, made = np.empty((len(source), players), np.int64), np.empty(len(source), np.bool_)
         for part in slices(len(source), _ROLLOUTS_A_BATCH):
             deal = source[part], sample[part]
             rounds = RoundBatch.from_views(views, source[part], deals.hands[deal], deals.keys[deal])
             rounds.advance(first_moves[part])
-            scores = rounds.play_out(self.rollout)
-            own = np.arange(len(scores)), seats[part]
-            values[part], made[part] = scores[own], rounds.bids[own] == rounds.tricks_won[own]
-            if self.objective == "margin":
-                values[part] -= (scores.sum(axis=1) - scores[own]) / (players - 1)
-        return values.reshape(len(rows), samples), made.reshape(len(rows), samples)
+            scores[part], own = rounds.play_out(self.rollout), (np.arange(len(rounds)), seats[part])
+            made[part] = rounds.bids[own] == rounds.tricks_won[own]
+        return scores.reshape(len(rows), samples, players), made.reshape(len(rows), samples)
+
+    def outcomes(
+        self, views: ViewBatch, rows: Ints, moves: Ints, deals: Deals
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """`[candidate, sample]` after `moves` in `rows`: the objective, and if the bid is made."""
+        scores, made = self.endings(views, rows, moves, deals)
+        if self.objective == "win":
+            chances = chances_after(
+                views, rows.repeat(made.shape[1]), scores.reshape(made.size, -1)
+            )
+            return 100 * chances.reshape(made.shape), made
+        own = scores[np.arange(len(rows)), :, views.seat[rows]]
+        others = (np.einsum("csp->cs", scores) - own) / (views.rules.players - 1)
+        return own - others * (self.objective == "margin"), made
 
     def _eliminate(self, views: ViewBatch, points: Floats) -> Ints:
         """Each stage doubles the samples, and then drops the moves that are not worth more."""

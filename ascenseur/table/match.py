@@ -19,7 +19,7 @@ from ..errors import AscenseurError, BadInput
 from ..players.game import move_among, play_on
 from ..players.names import by_name
 from ..players.seats import Seats
-from ..players.values import MoveValue, evaluate_moves
+from ..players.values import MoveValue, evaluate_moves, objective_for, ranked
 from ..storage.records import write_records
 from ..workers.hosting import BotFailed, Host
 from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
@@ -105,10 +105,14 @@ class Match:
         self._saved.save(self.path)
         self.game = play_on(move_among(self.game, move, self._bots), self._bots)
 
-    def hint(self) -> dict[int, MoveValue]:
-        """What each of the person's legal moves is worth, best first."""
-        values = evaluate_moves(self.view, _HINT_SAMPLES)
-        return dict(sorted(values.items(), key=lambda item: -item[1].points))
+    def hint(self, goal: str = "points") -> dict[int, MoveValue]:
+        """What each of the person's legal moves is worth, best first.
+
+        That is in expected points, or in the percentage of games won if the `goal` is "win".
+        """
+        return ranked(
+            self.view, evaluate_moves(self.view, _HINT_SAMPLES, objective=objective_for(goal))
+        )
 
     def finish(self) -> Path:
         """Leave a record of the finished game in place of the saved one, and say where."""

@@ -12,6 +12,12 @@ from ..table.sheet import result_line
 from .prompts import as_number, ask
 from .screen import Screen
 
+_HINTS = dict.fromkeys(("hint", "h", "?"), "points") | dict.fromkeys(("hint win", "win"), "win")
+_HINT_KEYS = {
+    "points": "Expected points (and the chance of making your bid); or try hint win:",
+    "win": "Your chance of winning the game (and of making your bid):",
+}
+
 
 def play(match: Match) -> None:
     """Play to the end, or raise `Quit`."""
@@ -37,8 +43,8 @@ def _ask_move(screen: Screen, match: Match) -> int:
         hand = screen.cards(view.hand, view.legal_cards) or "hidden from you until all have bid"
         screen.show(Text.assemble("Your hand: ", hand), "", remark)
         answer = ask(_prompt(view))
-        if answer.lower() in ("hint", "h", "?"):
-            remark = _hint(screen, match.hint())
+        if goal := _HINTS.get(" ".join(answer.lower().split())):
+            remark = _hint(screen, match.hint(goal), goal)
             continue
         try:
             return _typed_move(view, answer)
@@ -49,18 +55,18 @@ def _ask_move(screen: Screen, match: Match) -> int:
             remark = Text(f"{error}.")
 
 
-def _hint(screen: Screen, values: dict[int, MoveValue]) -> Text:
+def _hint(screen: Screen, values: dict[int, MoveValue], goal: str) -> Text:
     entries = [
         Text.assemble(
             screen.card(move) if isinstance(move, Card) else f"bid {move}",
-            f": {value.points:.1f} ({value.made:.0%})",
+            f": {value.points:.1f}{'%' * (goal == 'win')} ({value.made:.0%})",
         )
         for move, value in values.items()
     ]
     for entry in entries:
         entry.align("left", 19)
     rows = [Text(" ").join(entries[first : first + 4]) for first in range(0, len(entries), 4)]
-    return Text("\n").join([Text("Expected points (and the chance of making your bid):"), *rows])
+    return Text("\n").join([Text(_HINT_KEYS[goal]), *rows])
 
 
 def _show_result(screen: Screen, match: Match, finished: Round) -> None:

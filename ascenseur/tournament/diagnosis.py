@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import product
 from typing import Any, NamedTuple
 
 import attrs
@@ -22,12 +21,13 @@ from ..errors import whole_number
 from ..players.by_seat import BySeat
 from ..players.loading import load_bot
 from ..players.names import Bot, name_of
+from ..players.one_seat import even_deals, next_moves
 from ..players.positions import position_code
 from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
 from ..reporting.views import describe, move_text
 from ..search.inference import Inference, bids_like
-from ..search.rollouts import Search, distinct_moves, slices
+from ..search.rollouts import Search, distinct_moves
 from ..stats import Estimate
 from ..workers.hosting import Host
 from .display import position_name
@@ -71,11 +71,7 @@ class Diagnosis(Tabular):
         }
         return [
             {"by": by, "group": group}
-            | {
-                name + suffix: getattr(losses[name], part)
-                for name in _PHASES
-                for suffix, part in (("", "mean"), ("_low", "low"), ("_high", "high"))
-            }
+            | {k: v for name in _PHASES for k, v in losses[name].columns(name).items()}
             for by, found in groups.items()
             for group, losses in found.items()
         ]
@@ -147,7 +143,7 @@ def diagnose(
         player, opponents = host.seats(bot), host.seats(field)
         judges = _judges(rules, host.rollout(field), samples)
         done = 0
-        for numbers, seat, dealt in _deals(rules, rounds, seed):
+        for numbers, seat, dealt in even_deals(rules, rounds, seed, _ROUNDS_AT_ONCE):
             for rows, views, made in _decisions(dealt, seat, player, opponents):
                 _, lost = _losses(judges[seat], views, made, samples)
                 np.add.at(losses, (1 - views.is_bidding, numbers[rows]), lost)
@@ -211,15 +207,6 @@ def _judges(rules: Rules, field: BatchPlayer, samples: int) -> list[Search]:
     ]
 
 
-def _deals(rules: Rules, rounds: int, seed: int) -> Iterator[tuple[Ints, int, RoundBatch]]:
-    """Evenly through the game's rounds and the seats, each with a deal of its own."""
-    blocks, indexes = np.divmod(np.arange(rounds), len(rules.hand_sizes))
-    for index, seat in product(np.unique(indexes).tolist(), range(rules.players)):
-        numbers = np.flatnonzero((indexes == index) & (blocks % rules.players == seat))
-        for part in slices(len(numbers), _ROUNDS_AT_ONCE):
-            yield numbers[part], seat, RoundBatch.deal(rules, seed, index, blocks[numbers[part]])
-
-
 def _decisions(
     rounds: RoundBatch, seat: int, player: Seats, field: Seats
 ) -> Iterator[tuple[Ints, ViewBatch, Ints]]:
@@ -227,10 +214,7 @@ def _decisions(
     player.new_games()
     field.new_games()
     while rounds.legal.any():
-        moves, is_own = np.empty(len(rounds), np.int64), rounds.to_act == seat
-        for bot, rows in ((player, np.flatnonzero(is_own)), (field, np.flatnonzero(~is_own))):
-            if len(rows):
-                moves[rows] = bot.act(rounds.views(rows), 8 * rows + rounds.to_act[rows])
+        moves, is_own = next_moves(rounds, seat, player, field), rounds.to_act == seat
         if len(rows := np.flatnonzero(is_own & (rounds.legal & (rounds.legal - 1) != 0))):
             yield rows, rounds.views(rows), moves[rows]
         rounds.advance(moves)

@@ -117,7 +117,8 @@ class Referee(HeartbeatMonitor):
     def _gather_moves(self, rounds: RoundBatch, round_index: int, move: int) -> Ints:
         if len(self._everyone) == 1:
             call = self._everyone[0], round_index, move
-            return self._ask(call, rounds.views(), self._every_row)
+            views = rounds.lent_views() if call[0] in self._built_in else rounds.views()
+            return self._ask(call, views, self._every_row)
         turns = rounds.words[at.TURN]
         rows_of, counts = _rows_by_entrant(turns, self._asked, len(self._contest.entrants))
         moves = np.empty(len(rounds), np.int64)
@@ -193,24 +194,26 @@ class Referee(HeartbeatMonitor):
 
     def failed(self, row: int, error: BaseException) -> int:
         self._let_interrupt_out(error)
-        with self._heartbeat.uncharged(IDLE):
-            index, round_index, move = self._call
-            entrant, batch = self._contest.entrants[index], self._played
-            report = FaultReport(
-                bot=entrant.name,
-                game=batch.games.start + int(self._games[self._rows[row]]),
-                fault=fault_of(error, round_index, move, int(self._seat_ids[row]) % 8),
-            )
-            self._fault_counts[index, report.is_strike] += 1
-            if (count := self._fault_counts[index, report.is_strike]) <= REPORTS_KEPT:
-                report = with_evidence(report, error, entrant.spec, view_at(self._views, row))
-                if self._contest.on_fault == "stop":
-                    raise BotFault(str(report)) from error
-                self._notify(report)
-            batch.add_fault(report)
-            if report.is_strike and count >= STRIKES:
-                raise StruckOut(batch.faults)
-            return lowest_bit(int(self._views.legal[row]))
+        return self._heartbeat.uncharged(IDLE, lambda: self._forfeit(row, error))
+
+    def _forfeit(self, row: int, error: BaseException) -> int:
+        index, round_index, move = self._call
+        entrant, batch = self._contest.entrants[index], self._played
+        report = FaultReport(
+            bot=entrant.name,
+            game=batch.games.start + int(self._games[self._rows[row]]),
+            fault=fault_of(error, round_index, move, int(self._seat_ids[row]) % 8),
+        )
+        self._fault_counts[index, report.is_strike] += 1
+        if (count := self._fault_counts[index, report.is_strike]) <= REPORTS_KEPT:
+            report = with_evidence(report, error, entrant.spec, view_at(self._views, row))
+            if self._contest.on_fault == "stop":
+                raise BotFault(str(report)) from error
+            self._notify(report)
+        batch.add_fault(report)
+        if report.is_strike and count >= STRIKES:
+            raise StruckOut(batch.faults)
+        return lowest_bit(int(self._views.legal[row]))
 
     def _let_interrupt_out(self, error: BaseException) -> None:
         """Ctrl-C never reaches a worker, so there it can only be the bot's own doing."""

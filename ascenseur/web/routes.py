@@ -44,6 +44,10 @@ class _Move(_Turn):
     move: int | str
 
 
+class _Hint(_Turn):
+    goal: str = "points"
+
+
 class _Review(_Body):
     round: int | None = None
 
@@ -91,8 +95,8 @@ def application(session: Session, token: str | None = None) -> FastAPI:
         return in_turn(session.move, body.turn, body.move)
 
     @app.post("/api/hint")
-    def hint(body: _Turn) -> Any:
-        return in_turn(session.hint, body.turn)
+    def hint(body: _Hint) -> Any:
+        return in_turn(session.hint, body.turn, body.goal)
 
     @app.post("/api/review")
     def review(body: _Review) -> Any:

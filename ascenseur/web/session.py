@@ -70,7 +70,7 @@ class Session:
                 path = Path(folder, f"{number}.json")
                 with closing(Match.open(path, [spec], rules, move_timeout=self._timeout)) as trial:
                     while is_built_in(spec) and not trial.game.is_over:
-                        trial.move(next(iter(trial.hint())))
+                        trial.move(next(iter(trial.hint("win"))))
 
     def choices(self) -> Data:
         return {"bots": list(self._offered), "rules": self._proposed}
@@ -112,10 +112,10 @@ class Session:
             raise GameStuck(error) from error
         return game_data(match.game, match.seat, [*frames_between(before, match.game, match.seat)])
 
-    def hint(self, turn: str) -> list[Data]:
+    def hint(self, turn: str, goal: str = "points") -> list[Data]:
         return [
             {"move": move_data(move), "points": value.points, "made": value.made}
-            for move, value in self._at(turn).hint().items()
+            for move, value in self._at(turn).hint(goal).items()
         ]
 
     def review(self, round_index: int | None) -> list[Data]:

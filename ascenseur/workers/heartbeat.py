@@ -1,13 +1,15 @@
 """A few shared integers by which a worker shows what it is doing, even while a bot hangs."""
 
 import time
-from collections.abc import Iterator, MutableSequence
-from contextlib import AbstractContextManager, contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, MutableSequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
 from numba.core import event
 
 from ..players.monitor import Monitor
+
+T = TypeVar("T")
 
 # What the worker is doing. While it is idle no bot is running, and no time limit applies.
 IDLE, MOVE, FIRST_MOVE, STARTING_UP = range(4)
@@ -49,16 +51,15 @@ class Heartbeat(event.Listener):  # type: ignore[misc]
     def rest(self) -> None:
         self.cells[ACTIVITY] = IDLE
 
-    @contextmanager
-    def uncharged(self, activity: int) -> Iterator[None]:
-        interrupted, started = self.cells[ACTIVITY], self.clock()
-        self.cells[ACTIVITY] = activity
+    def uncharged(self, activity: int, work: Callable[[], T]) -> T:
+        cells, started = self.cells, time.perf_counter() - self._uncharged
+        interrupted, cells[ACTIVITY] = cells[ACTIVITY], activity
         try:
-            yield
+            return work()
         finally:
-            self._uncharged += self.clock() - started
-            self.cells[SERIAL] += 1
-            self.cells[ACTIVITY] = interrupted
+            self._uncharged = time.perf_counter() - started
+            cells[SERIAL] += 1
+            cells[ACTIVITY] = interrupted
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -84,5 +85,5 @@ class HeartbeatMonitor(Monitor):
     def __init__(self, heartbeat: Heartbeat) -> None:
         self._heartbeat, self.thinking = heartbeat, heartbeat.cells
 
-    def starting_up(self) -> AbstractContextManager[object]:
-        return self._heartbeat.uncharged(STARTING_UP)
+    def create(self, factory: Callable[[], Any]) -> Any:
+        return self._heartbeat.uncharged(STARTING_UP, factory)

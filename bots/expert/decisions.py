@@ -3,29 +3,185 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ascenseur import ViewBatch
-from ascenseur.botkit import Ints
+from ascenseur import Rules, ViewBatch
+from ascenseur.botkit import (
+    TILE_ROWS,
+    Float32s,
+    Floats,
+    Ints,
+    KernelRules,
+    Signals,
+    Spot,
+    add_inputs,
+    byte,
+    chance_of_the_game,
+    distinct_cards,
+    helper,
+    is_bidding,
+    kernel,
+    left_of,
+    lowest_bit,
+    points_array,
+    popcount,
+    sensible_bids,
+    spot_at,
+    stakes,
+)
 
-from .features import CHOICES, FEATURES, Int8s, features
-from .prospects import PROSPECTS, TRAITS, prospects
-from .tells import Tells
+from .hand import CARD_INPUTS, describe_hand
+from .opponents import OPPONENT_INPUTS, PLACES, describe_opponent, weigh_rivals
+from .situation import (
+    describe_bidding,
+    describe_holding,
+    describe_needs,
+    describe_round,
+    describe_scoring,
+    describe_trick,
+)
+from .tells import Beliefs, believe, blank_beliefs
+from .threats import Outlook, blank_outlook, survey
 
-INPUTS = FEATURES + PROSPECTS
-# The outputs are a logit for each choice, the margin expected in stakes, and then the gates: what
-# each trait adds to a card's logit. All cards share the gates, so a lesson about one holds for all.
-VALUE, GATES, OUTPUTS = CHOICES, CHOICES + 1, CHOICES + 1 + TRAITS
+ONE = 64  # the byte that stands for 1, among inputs and activations
+TABLE_INPUTS = 212
+CHOICES = Rules.LONGEST_HAND + 1  # a bid, or a card by its place in the hand
 
 
 class Decisions(NamedTuple):
-    moves: Int8s  # [view, CHOICES]: each output's move, or −1 if it is illegal
-    rows: Ints  # the views that offer a choice, which alone have inputs and traits
-    inputs: Int8s
-    traits: Int8s
+    """Only the views that offer a choice have inputs."""
+
+    moves: NDArray[np.int8]  # [view, CHOICES]: each choice's move, or −1 if it is not open
+    rows: Ints  # [decision]: its view
+    is_bid: NDArray[np.bool_]  # [decision]
+    tables: Signals  # [decision, TABLE_INPUTS], and spare rows to fill a tile
+    first_cards: Ints  # [decision]: where its cards start, and last where they all end
+    cards: Signals  # [card, CARD_INPUTS]
 
 
-def decisions_in(views: ViewBatch, tells: Tells) -> Decisions:
-    inputs, moves = features(views)
-    rows = np.flatnonzero((moves >= 0).view(np.uint8).sum(axis=1, dtype=np.uint8) > 1)
-    more, traits = prospects(views, rows, moves, tells)
-    return Decisions(moves, rows, np.hstack([inputs[rows], more]), traits)
+def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats) -> Decisions:
+    """A row whose spread is 0 plays for its margin, and any other for the game."""
+    rules = views.rules
+    return _describe_all(
+        views.words,
+        views.kernel_rules,
+        points_array(rules),
+        stakes(rules),
+        views.totals.copy(),
+        spreads,
+        tells,
+        blank_beliefs(rules.players),
+        blank_outlook(rules.players),
+    )
+
+
+@kernel
+def _describe_all(
+    words: Ints,
+    rules: KernelRules,
+    points: Ints,
+    by_size: Floats,
+    totals: Ints,
+    spreads: Floats,
+    tells: Float32s,
+    beliefs: Beliefs,
+    outlook: Outlook,
+) -> Decisions:
+    views, count = len(spreads), 0
+    moves, rows = np.full((views, CHOICES), -1, np.int8), np.empty(views, np.int64)
+    is_bid, first_cards = np.empty(views, np.bool_), np.zeros(views + 1, np.int64)
+    for row in range(views):
+        spot = spot_at(words, row, rules)
+        rows[count], is_bid[count] = row, is_bidding(spot)
+        if _list_moves(spot, points[spot.hand_size], moves[row]) > 1:
+            first_cards[count + 1] = first_cards[count] + popcount(spot.hand)
+            count += 1
+
+    tables = np.empty((count + TILE_ROWS, TABLE_INPUTS), np.uint8)
+    cards = np.empty(first_cards[count] * CARD_INPUTS, np.uint8)
+    table, hand = np.zeros(TABLE_INPUTS), np.zeros(CHOICES * CARD_INPUTS)
+    rivalry, wants = np.zeros(rules.players), np.zeros((rules.players, 3))
+    for n in range(count):
+        row = rows[n]
+        spot = spot_at(words, row, rules)
+        believe(spot, words, row, tells, beliefs)
+        survey(spot, beliefs.chances, outlook)
+        _describe(
+            spot,
+            points[spot.hand_size],
+            by_size[spot.hand_size],
+            totals[row],
+            spreads[row],
+            beliefs.chances,
+            outlook,
+            rivalry,
+            wants,
+            table,
+            hand,
+        )
+        _move_into(tables[n], table)
+        _move_into(cards[first_cards[n] * CARD_INPUTS : first_cards[n + 1] * CARD_INPUTS], hand)
+    by_card = cards.reshape(-1, CARD_INPUTS)
+    return Decisions(moves, rows[:count], is_bid[:count], tables, first_cards[: count + 1], by_card)
+
+
+@helper
+def _list_moves(spot: Spot, points: Ints, moves: NDArray[np.int8]) -> int:
+    options = left = sensible_bids(spot, points) if is_bidding(spot) else distinct_cards(spot)
+    while left:
+        move, left = lowest_bit(left), left & left - 1
+        moves[move if is_bidding(spot) else popcount(spot.hand & (1 << move) - 1)] = move
+    return popcount(options)
+
+
+@helper
+def _describe(
+    spot: Spot,
+    points: Ints,
+    stake: float,
+    totals: Ints,
+    spread: float,
+    chances: Float32s,
+    outlook: Outlook,
+    rivalry: Floats,
+    wants: Floats,
+    table: Floats,
+    hand: Floats,
+) -> int:
+    per_point, margin = 1 / stake, _points_so_far(spot, spot.seat, points)
+    weigh_rivals(spot, totals, spread, rivalry)
+    for steps in range(1, spot.players):
+        seat = left_of(spot.seat, steps, spot.players)
+        lead = (totals[seat] - totals[spot.seat]) / (spread + stake / 2) if spread else 0.0
+        describe_opponent(
+            spot, steps, points, per_point, rivalry[steps], lead, chances, outlook, wants, table
+        )
+        margin -= rivalry[steps] * _points_so_far(spot, seat, points)
+    prospects = describe_hand(spot, outlook, wants, hand)
+    at = describe_round(spot, table, PLACES * OPPONENT_INPUTS)
+    at = describe_holding(spot, prospects, table, at)
+    at = describe_bidding(spot, table, at)
+    at = describe_needs(spot, table, at)
+    at = describe_trick(spot, prospects, table, at)
+    at = describe_scoring(spot, points, per_point, table, at)
+    at = add_inputs(table, at, (margin * per_point + 2.0,))
+    if spread:
+        chance = chance_of_the_game(totals, spot.seat, 0.0, spread)
+        sharpness = 2 * stake / (stake + 4 * spread)
+        at = add_inputs(table, at, (sharpness, sharpness * chance, sharpness * (1 - chance)))
+    return at
+
+
+@helper
+def _points_so_far(spot: Spot, seat: int, points: Ints) -> float:
+    """What it would score with no more tricks; nothing before the cards are played."""
+    bid = max(byte(spot.bids, seat), 0)
+    return 0.0 if is_bidding(spot) else float(points[bid, byte(spot.won, seat)])
+
+
+@helper
+def _move_into(signals: Signals, inputs: Floats) -> None:
+    """Round `inputs` to bytes, and leave zeros for the next decision."""
+    for index in range(len(signals)):
+        signals[index] = min(max(np.int32(inputs[index] * ONE + 0.5), np.int32(0)), np.int32(255))
+        inputs[index] = 0.0

@@ -1,148 +1,79 @@
-"""The trained network, in whole numbers.
-
-Weights and activations are small integers held in float32, and no sum of their products can reach
-2**24. Every partial sum is therefore exact, and a matrix product gives the same result in any
-order: whatever the batch size, the thread count or the BLAS.
-"""
+"""The trained weights, and their file."""
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
-from zipfile import BadZipFile
+from typing import Any
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
-from ascenseur.botkit import BadInput, PathLike, file_errors, replacing
+from ascenseur.botkit import Float32s, Layer, PathLike, replacing
 
-from .decisions import GATES, INPUTS, OUTPUTS, Decisions
-from .features import CARD_CHOICES, CHOICES, FEATURES, ONE, Int8s
-from .tells import SHAPE, Tells
+from .decisions import ONE
+from .forward import TO_BIDS, TO_PLAY, TO_TRUNK, layer_shapes
+from .tells import SHAPE
 
-Float32s = NDArray[np.float32]
-
-VERSION = 2
+VERSION = 3
 SHIPPED = Path(__file__).with_name("weights.npz")
-CEILING = 6  # activations are clipped to 0..6,
-LEVELS = 1020  # which is this many steps
-_ROWS_A_PRODUCT = 512
-_GATE_STEPS, _WIDEST_GATE = 64, 8192  # whole gates keep their sum over the traits exact too
-
-
-class Layer(NamedTuple):
-    weights: Float32s  # [in, out], whole numbers
-    scale: Float32s  # [out]
-    bias: Float32s  # [out]
+_TELL_STEPS = 32  # to a unit of log-odds
 
 
 @attrs.frozen(eq=False)
 class Network:
     layers: tuple[Layer, ...]
-    tells: Tells
+    tells: Float32s
 
     def __deepcopy__(self, memo: object) -> Network:
         return self
 
-    def __call__(self, inputs: Int8s) -> Float32s:
-        outputs = np.empty((len(inputs), OUTPUTS), np.float32)
-        for start in range(0, len(inputs), _ROWS_A_PRODUCT):
-            signal = inputs[start : start + _ROWS_A_PRODUCT].astype(np.float32)
-            for layer in self.layers:
-                signal = signal @ layer.weights
-                signal *= layer.scale
-                signal += layer.bias
-                if layer is not self.layers[-1]:
-                    np.rint(signal.clip(0, LEVELS, out=signal), out=signal)
-            outputs[start : start + _ROWS_A_PRODUCT] = signal
-        return outputs
-
-    def logits(self, asked: Decisions) -> Float32s:
-        outputs = self(asked.inputs)
-        gates = np.rint(outputs[:, GATES:] * _GATE_STEPS).clip(-_WIDEST_GATE, _WIDEST_GATE)
-        outputs[:, :CARD_CHOICES] += (asked.traits @ gates[..., None])[..., 0] / (_GATE_STEPS * ONE)
-        return outputs[:, :CHOICES]
-
     @classmethod
-    def quantised(cls, trained: Sequence[tuple[Float32s, Float32s]], tells: Tells) -> Network:
-        """From the real-valued `(weights[in, out], bias)` of each layer."""
+    def quantised(cls, matrices: Sequence[Float32s], tells: Float32s) -> Network:
+        """From each layer's real-valued `[unit, input]`, whose last column is the bias."""
         layers = []
-        for index, (weights, bias) in enumerate(trained):
-            one_in, one_out = _units(len(trained))[index : index + 2]
-            room = 2**24 / LEVELS - len(weights)  # for a column's weights, rounding included
-            step = np.maximum(np.abs(weights).max(axis=0) / 127, np.abs(weights).sum(axis=0) / room)
-            step = np.maximum(step, 1e-12)
-            parts = np.rint(weights / step), step * one_out / one_in, bias * one_out
-            layers.append(Layer(*(np.ascontiguousarray(part, np.float32) for part in parts)))
-        return cls(tuple(layers), tells)
+        for index, matrix in enumerate(matrices):
+            weights, bias = matrix[:, :-1].T, matrix[:, -1]
+            step = np.maximum(np.abs(weights).max(axis=0) / 127, 1e-12)
+            one, half = _output_units(index)
+            layers.append(Layer.of(np.rint(weights / step), step * one / ONE, bias * one + half))
+        return cls(tuple(layers), np.rint(tells * _TELL_STEPS).clip(-127, 127) / _TELL_STEPS)
 
-    def real_valued(self) -> list[tuple[Float32s, Float32s]]:
-        units = _units(len(self.layers))
-        return [
-            (layer.weights * layer.scale * (one_in / one_out), layer.bias / one_out)
-            for layer, (one_in, one_out) in zip(self.layers, pairwise(units), strict=True)
-        ]
+    def real_valued(self) -> list[Float32s]:
+        matrices = []
+        for index, layer in enumerate(self.layers):
+            one, half = _output_units(index)
+            matrices.append(
+                np.vstack([layer.matrix * layer.scale * ONE, layer.bias - half]).T / one
+            )
+        return matrices
 
     def save(self, path: PathLike) -> None:
-        arrays: dict[str, Any] = {"version": np.array(VERSION), "tells": self.tells}
+        tells = (self.tells * _TELL_STEPS).astype(np.int8)
+        arrays: dict[str, Any] = {"version": np.array(VERSION), "tells": tells}
         for index, layer in enumerate(self.layers):
-            arrays[f"weights{index}"] = layer.weights.astype(np.int8)
+            arrays[f"weights{index}"] = layer.matrix
             arrays[f"scale{index}"], arrays[f"bias{index}"] = layer.scale, layer.bias
         with replacing(path) as partial, partial.open("wb") as file:
             np.savez_compressed(file, **arrays)
 
     @classmethod
-    def load(cls, path: PathLike) -> Network:
-        try:
-            with file_errors("read", path), np.load(path) as arrays:
-                if (version := int(arrays["version"])) > VERSION:
-                    raise BadInput(
-                        f"{path} holds version {version} weights, and this release reads up to "
-                        f"version {VERSION}; upgrade Ascenseur to open this newer file"
-                    )
-                layers = tuple(
-                    Layer(*(arrays[f"{part}{index}"].astype(np.float32) for part in Layer._fields))
-                    for index in range(len(arrays) // 3)
-                )
-                if version == 1:
-                    network = cls(_from_version_1(layers), np.zeros(SHAPE, np.int8))
-                else:
-                    network = cls(layers, arrays["tells"].astype(np.int8))
-            if version >= 1 and network._fits_together():
-                return network
-        except BadInput:
-            raise
-        except (ValueError, LookupError, TypeError, EOFError, BadZipFile, zlib.error):
-            pass
-        raise BadInput(f"{path} is not a weights.npz written by the expert's training")
-
-    def _fits_together(self) -> bool:
-        """Kernels do not check their indexes, so the shape of the tells matters above all."""
-        sizes = [INPUTS, *(len(layer.bias) for layer in self.layers[:-1]), OUTPUTS]
-        shapes = [tuple(part.shape for part in layer) for layer in self.layers]
-        wanted = [((taken, given), (given,), (given,)) for taken, given in pairwise(sizes)]
-        return shapes == wanted and self.tells.shape == SHAPE
+    def of(cls, arrays: Mapping[str, Any]) -> Network:
+        """Kernels do not check their indexes, so every shape is checked here."""
+        parts = [
+            [arrays[f"{part}{index}"] for part in Layer._fields]
+            for index in range(len(arrays) // 3)
+        ]
+        shapes = layer_shapes(len(parts[TO_TRUNK][1]), len(parts) - TO_TRUNK)
+        wanted = [[shape, shape[1:], shape[1:]] for shape in shapes]
+        if [[each.shape for each in layer] for layer in parts] != wanted:
+            raise ValueError("the layers do not fit together")
+        if not all(np.isfinite(each).all() for layer in parts for each in layer):
+            raise ValueError("a weight is not a number")
+        tells = arrays["tells"].astype(np.int8).reshape(SHAPE) / np.float32(_TELL_STEPS)
+        return cls(tuple(Layer.of(*layer) for layer in parts), np.ascontiguousarray(tells))
 
 
-def _from_version_1(layers: tuple[Layer, ...]) -> tuple[Layer, ...]:
-    """Version 1 had no prospects and no gates. With zeros for both, it plays as it did."""
-    first, *middle, last = layers
-    first = first._replace(weights=np.pad(first.weights, ((0, INPUTS - FEATURES), (0, 0))))
-    more = 0, OUTPUTS - GATES
-    last = Layer(np.pad(last.weights, ((0, 0), more)), *(np.pad(part, more) for part in last[1:]))
-    return first, *middle, last
-
-
-def _units(layers: int) -> list[float]:
-    """What stands for 1 in the inputs, and after each layer."""
-    return [ONE, *[LEVELS / CEILING] * (layers - 1), 1]
-
-
-@cache
-def shipped() -> Network:
-    return Network.load(SHIPPED)
+def _output_units(layer: int) -> tuple[float, float]:
+    """What stands for 1 in a layer's outputs, and what makes them round to the nearest."""
+    return (1, 0) if layer in (TO_BIDS, TO_PLAY) else (ONE, 0.5)

@@ -3,43 +3,66 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ascenseur import ViewBatch
-from ascenseur.botkit import BatchBot, Floats, Ints
+from ascenseur import Rules, ViewBatch
+from ascenseur.botkit import FULL_DECK, BatchBot, Float32s, Floats, Ints, spreads_in, stakes
 
+from ..scorings import pays_to_make_bids
 from .decisions import decisions_in
-from .features import Int8s
+from .forward import judge
 from .network import Network
 
 # exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
 _CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
-_TEMPERATURE = 1.5  # opponents are taken to be this much less decided than the network
+_TEMPERATURE = 0.04  # stakes: opponents are taken to give this much away lightly
 _FLOOR = 0.02  # and to make any move at all with this likelihood
+_TRUST = 150.0  # how many samples of a search the network's opinion is worth
+_WIDEST_GAP = 0.15  # stakes: a move further behind the best is not searched
 
 
 class Policy(BatchBot):
     """The network's first choice, and its opinion of other moves."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    def __init__(self, network: Network, goal: str = "points") -> None:
+        self.network, self.goal = network, goal
+
+    def knows(self, rules: Rules) -> bool:
+        """Training seldom meets a scoring that rewards a miss."""
+        return bool(pays_to_make_bids(rules)[list(set(rules.hand_sizes))].all())
 
     def act(self, views: ViewBatch) -> Ints:
-        gaps, moves = self.gaps(views)
-        best: Ints = moves[np.arange(len(moves)), gaps.argmin(axis=1)].astype(np.int64)
+        worth, moves = self._judged(views)
+        best: Ints = moves[np.arange(len(moves)), worth.argmax(axis=1)].astype(np.int64)
         return best
 
-    def gaps(self, views: ViewBatch) -> tuple[Floats, Int8s]:
-        """How far each choice's logit is behind the best, infinitely if illegal; and its move."""
-        asked = decisions_in(views, self.network.tells)
-        logits = np.zeros(asked.moves.shape, np.float32)
-        logits[asked.rows] = self.network.logits(asked)
-        logits[asked.moves < 0] = -np.inf
-        return logits.max(axis=1, keepdims=True) - logits, asked.moves
+    def regrets(self, views: ViewBatch) -> Float32s:
+        """`[row, move]`: the stakes that it gives away. Infinite for a move that is not weighed."""
+        worth, moves = self._judged(views)
+        rows, choices = np.nonzero(moves >= 0)
+        regrets = np.full((len(views), FULL_DECK), np.inf, np.float32)
+        regrets[rows, moves[rows, choices]] = worth.max(axis=1)[rows] - worth[rows, choices]
+        return regrets
+
+    def head_start(self, views: ViewBatch) -> Floats:
+        """For `Search.best_moves`."""
+        regrets, trust = self.regrets(views), _TRUST * stakes(views.rules)[views.hand_size, None]
+        return np.where(regrets < _WIDEST_GAP, -trust * regrets, -np.inf)
 
     def likelihood(self, views: ViewBatch, made: Ints) -> Floats:
-        gaps, moves = self.gaps(views)
-        chances = _CHANCE_BY_GAP[np.minimum(gaps * (16 / _TEMPERATURE), 255).astype(np.uint8)]
-        # A card that touches a lower one shares its choice: the nearest move at or below it.
-        choice = np.where(moves <= made[:, None], moves, -1).argmax(axis=1)
-        likelihood: Floats = chances[np.arange(len(made)), choice] / chances.cumsum(axis=1)[:, -1]
-        return likelihood + _FLOOR
+        worth, moves = self._judged(views)
+        return likelihood_of(made, moves, (worth.max(axis=1, keepdims=True) - worth) / _TEMPERATURE)
+
+    def _judged(self, views: ViewBatch) -> tuple[Float32s, NDArray[np.int8]]:
+        spreads = spreads_in(views) if self.goal == "win" else np.zeros(len(views))
+        asked = decisions_in(views, self.network.tells, spreads)
+        return judge(self.network.layers, asked)[0], asked.moves
+
+
+def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating]) -> Floats:
+    """Of the moves `made`, where `moves[row, choice]` are `gaps` behind the best in log-odds."""
+    chances = _CHANCE_BY_GAP[np.minimum(gaps * 16, 255).astype(np.uint8)]
+    # A card that touches a lower one shares its choice: the nearest move at or below it.
+    choice = np.where(moves <= made[:, None], moves, -1).argmax(axis=1)
+    likelihood: Floats = chances[np.arange(len(made)), choice] / chances.cumsum(axis=1)[:, -1]
+    return likelihood + _FLOOR

@@ -1,207 +1,202 @@
 """Who is likely to hold each unseen card, from what the opponents have bid and played.
 
-Every bid and play is a clue about some cards in its maker's hand. A table of tells, learned from
+Every bid and play is a clue about some suits in its maker's hand. A table of tells, learned from
 finished rounds, says how much each kind of clue raises the log-odds of holding each rank. The odds
 are then scaled until every card is in one place and every hand has its size.
+
+Seats are counted in steps to the left, and the stock takes the place of the seat itself.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ascenseur.botkit import (
     FULL_DECK,
-    Floats,
+    LANES,
+    ONE_SUIT,
+    Float32s,
     Ints,
     Spot,
-    above,
+    at_least,
+    at_most,
     beats,
     bidder_at,
     byte,
     cards_held,
+    duties,
+    has_more_duties,
     helper,
     in_byte,
-    is_void,
+    lanes_at,
     left_of,
-    lowest_bit,
     move_at,
+    only,
     opening_leader,
+    pick,
     popcount,
+    ruled_out_by,
+    set_lanes,
     still_needs,
     suit_mask,
     suit_of,
+    sum_of,
 )
 
-from .features import Int8s
+# A clue is about one of a seat's four suits, or about all of its plain suits.
+PLAIN_SUITS, SUBJECTS = 4, 5
 
-Tells = Int8s  # [kind of clue, rank], in units of 1 / STEPS of the log-odds
-
-STEPS = 24
-MAX_CLUES = 6 * FULL_DECK + 8 * 6
-# How many kinds of clue there are. A play: manner, aim, place, height and cards concerned.
-_PLAYS = 11 * 5 * 2 * 4 * 6
+# A play's kind is its duty, manner, aim and place. Each has tells about its own suit by its rank
+# and by the rank that it met, and about trumps by the trump that it met, if any.
+_BY_RANK, _BY_RANK_MET, _BY_TRUMP_MET, _TELLS_A_PLAY = 0, 13, 26, 40
+_PLAYS = 2 * 11 * 5 * 2 * _TELLS_A_PLAY
 # A bid has four readings, each about trumps, plain suits, or the suits of a round without trumps.
-_BIDS, _PRESSURES, _SHOWN, _NEEDS = 5 * 11 * 7, 5 * 4 * 4, 4 * 3 * 6 * 4, 5 * 6 * 3
-SHAPE = _PLAYS + 3 * (_BIDS + _PRESSURES + _SHOWN + _NEEDS), 13
+_BIDS, _PRESSURES, _SHOWN, _NEEDS = 7 * 11 * 7, 5 * 4 * 4, 4 * 3 * 6 * 4, 5 * 6 * 3
+SHAPE = _PLAYS + 3 * (_BIDS + _PRESSURES + _SHOWN + _NEEDS), LANES
+_WIDEST = 6.0  # log-odds
 
-_WIDEST = 5 * STEPS
-# From a table, since exponentials round differently between processors.
-_ODDS = np.array([round(math.exp(n / STEPS), 6) for n in range(-_WIDEST, _WIDEST + 1)])
-_SCALINGS = 3
+
+class Beliefs(NamedTuple):
+    clues: Ints  # [clue, (SUBJECTS * steps + subject, its row of the tells)]
+    lacking: Ints  # [steps]: the cards that the rules show a seat not to hold
+    chances: Float32s  # [SUBJECTS * steps + suit, rank]
+
+
+def blank_beliefs(players: int) -> Beliefs:
+    clues = np.zeros((3 * FULL_DECK + 8 * players, 2), np.int64)
+    chances = np.zeros((SUBJECTS * players, LANES), np.float32)
+    return Beliefs(clues, np.zeros(players, np.int64), chances)
 
 
 @helper
-def list_clues(spot: Spot, words: Ints, row: int, clues: Ints) -> int:
-    """Fill `clues[n]` with (steps to the left, unseen cards concerned, kind); return how many."""
-    players, trumps = spot.players, suit_mask(spot.trump)
-    count = won = trumps_shown = honours_shown = led = best = best_seat = 0
-    leader, unplayed = opening_leader(spot.rules, spot.dealer, spot.bids), spot.rules.deck
-    for index in range(spot.step - players):
-        card, place = move_at(words, row, players, players + index), index % players
-        seat = left_of(leader, place, players)
-        if place == 0:
-            led, best, best_seat = suit_of(card), card, seat
-        if seat != spot.seat:
-            aim = _aim(byte(spot.bids, seat) - byte(won, seat), spot.hand_size - index // players)
-            kind = 5 * _manner(spot, card, led, best) + aim
-            kind = 2 * kind + (place == players - 1 or index == 0)
-            higher = popcount(unplayed & suit_mask(suit_of(card)) & above(card))
-            kind = 4 * kind + (higher > 0) + (higher > 2) + (higher > 6)
-            count = _add_play(spot, seat, card, best, 6 * kind, clues, count)
-        if beats(best, spot.trump) >> card & 1:
-            best, best_seat = card, seat
-        unplayed &= ~(1 << card)
-        if trumps >> card & 1:
-            trumps_shown += in_byte(1, seat)
-        elif card % 13 >= 11:
-            honours_shown += in_byte(1, seat)
-        if place == players - 1:
-            leader, won = best_seat, won + in_byte(1, best_seat)
+def believe(spot: Spot, words: Ints, row: int, tells: Float32s, beliefs: Beliefs) -> int:
+    """Fill in `beliefs`, and return the number of clues."""
+    count, chances = _list_clues(spot, words, row, beliefs), beliefs.chances
+    for subject in range(SUBJECTS * spot.players):
+        set_lanes(chances, subject, 0.0)
+    for clue in range(count):
+        subject, tell = beliefs.clues[clue, 0], beliefs.clues[clue, 1]
+        set_lanes(chances, subject, lanes_at(chances, subject) + lanes_at(tells, tell))
+    for steps in range(spot.players):
+        at, is_seat = SUBJECTS * steps, steps > 0
+        possible = spot.unseen & ~(beliefs.lacking[steps] * is_seat)
+        for suit in range(4):
+            plain = lanes_at(chances, at + PLAIN_SUITS) * pick(suit == spot.trump, 0.0, 1.0)
+            log_odds = at_most(at_least(lanes_at(chances, at + suit) + plain, -_WIDEST), _WIDEST)
+            odds = 1.0 + log_odds * (is_seat / 16)
+            for _ in range(4):  # an exponential would round differently between processors
+                odds = odds * odds
+            set_lanes(chances, at + suit, only(odds, possible >> 13 * suit & ONE_SUIT))
+    for scaling in range(3):  # iterative proportional fitting
+        if scaling:
+            _fit_to_cards(spot, chances)
+        _fit_to_hands(spot, chances)
+    return count
+
+
+@helper
+def _fit_to_hands(spot: Spot, chances: Float32s) -> None:
+    in_stock = popcount(spot.unseen)
+    for steps in range(spot.players - 1, -1, -1):
+        held = cards_held(spot, left_of(spot.seat, steps, spot.players)) if steps else in_stock
+        in_stock, at = in_stock - held, SUBJECTS * steps
+        black = lanes_at(chances, at) + lanes_at(chances, at + 3)
+        red = lanes_at(chances, at + 1) + lanes_at(chances, at + 2)
+        share = max(held, 0) / (sum_of(black + red) + 1e-9)
+        for subject in range(at, at + 4):
+            set_lanes(chances, subject, lanes_at(chances, subject) * share)
+
+
+@helper
+def _fit_to_cards(spot: Spot, chances: Float32s) -> None:
+    for suit in range(4):
+        total = lanes_at(chances, suit) + 1e-9
+        for steps in range(1, spot.players):
+            total = total + lanes_at(chances, SUBJECTS * steps + suit)
+        share = 1.0 / total
+        for steps in range(spot.players):
+            subject = SUBJECTS * steps + suit
+            set_lanes(chances, subject, lanes_at(chances, subject) * share)
+
+
+@helper
+def _list_clues(spot: Spot, words: Ints, row: int, beliefs: Beliefs) -> int:
+    """A clue that does not apply is put down to the stock, which heeds none."""
+    players, trumps, clues = spot.players, suit_mask(spot.trump), beliefs.clues
+    for steps in range(players):
+        beliefs.lacking[steps] = 0
+    count = won = played = trumps_shown = honours_shown = best = best_seat = place = 0
+    seat, led, left = opening_leader(spot.rules, spot.dealer, spot.bids), -1, spot.hand_size
+    for step in range(players, spot.step):
+        card = move_at(words, row, players, step)
+        suit, steps = suit_of(card), left_of(seat, players - spot.seat, players)
+        if has_more_duties(spot.rules):
+            owed = duties(spot.rules, led, best, spot.trump, played)
+            beliefs.lacking[steps] |= ruled_out_by(card, owed)
+        led, best = pick(place == 0, suit, led), pick(place == 0, card, best)
+        beliefs.lacking[steps] |= pick(suit == led, 0, suit_mask(led))
+        wins = (place == 0) | (beats(best, spot.trump) >> card & 1 == 1)
+
+        kind = 11 * spot.rules.must_trump + _manner(spot, card, led, best, wins)
+        kind = 5 * kind + _aim(byte(spot.bids, seat) - byte(won, seat), left)
+        kind = (2 * kind + ((place == players - 1) | (step == players))) * _TELLS_A_PLAY
+        at, rank_met = SUBJECTS * steps, best - 13 * suit_of(best)
+        clues[count, 0], clues[count, 1] = at + suit, kind + _BY_RANK + card - 13 * suit
+        clues[count + 1, 0] = pick((place > 0) & (suit_of(best) == suit), at + suit, 0)
+        clues[count + 1, 1] = kind + _BY_RANK_MET + rank_met
+        clues[count + 2, 0] = pick((spot.trump >= 0) & (suit != spot.trump), at + spot.trump, 0)
+        clues[count + 2, 1] = kind + _BY_TRUMP_MET + (trumps >> best & 1) * (1 + rank_met)
+        count, played = count + 3, played | 1 << card
+
+        trumps_shown += in_byte(suit == spot.trump, seat)
+        honours_shown += in_byte((suit != spot.trump) & (card - 13 * suit >= 11), seat)
+        best, best_seat = pick(wins, card, best), pick(wins, seat, best_seat)
+        seat, place = left_of(seat, 1, players), place + 1
+        if place == players:
+            seat, won, place, led, left = best_seat, won + in_byte(1, best_seat), 0, -1, left - 1
     return _add_bids(spot, trumps_shown, honours_shown, clues, count)
 
 
 @helper
-def _manner(spot: Spot, card: int, led: int, best: int) -> int:
+def _manner(spot: Spot, card: int, led: int, best: int, wins: bool) -> int:
     """Leads are 0 and 1, following suit 2 to 6, ruffs 7 and 8, and discards 9 and 10."""
-    if card == best:
-        return int(led == spot.trump)
-    wins, ruffed = beats(best, spot.trump) >> card & 1, suit_of(best) != led
-    if suit_of(card) == led:
-        return 2 if ruffed else 3 + wins + 2 * (led == spot.trump)
-    return 7 + wins if suit_of(card) == spot.trump else 9 + ruffed
+    is_ruffed, trumps_led = suit_of(best) != led, int(led == spot.trump)
+    following = pick(is_ruffed, 2, 3 + wins + 2 * trumps_led)
+    showing_out = pick(suit_of(card) == spot.trump, 7 + wins, 9 + is_ruffed)
+    return pick(card == best, trumps_led, pick(suit_of(card) == led, following, showing_out))
 
 
 @helper
 def _aim(needs: int, left: int) -> int:
     """0 for a lost bid, 1 for a full one, then 2 to 4 as tricks grow urgent."""
-    if needs < 0 or needs > left:
-        return 0
-    return 1 + (needs > 0) + (3 * needs > left) + (needs == left)
-
-
-@helper
-def _add(spot: Spot, seat: int, cards: int, kind: int, clues: Ints, count: int) -> int:
-    clues[count, 0] = left_of(seat, spot.players - spot.seat, spot.players)
-    clues[count, 1], clues[count, 2] = cards & spot.unseen, kind
-    return count + 1
-
-
-@helper
-def _add_play(
-    spot: Spot, seat: int, card: int, best: int, kind: int, clues: Ints, count: int
-) -> int:
-    suit, winners = suit_mask(suit_of(card)), beats(best, spot.trump)
-    mark = best if suit >> best & 1 else card
-    over_one, over_both = suit & above(min(card, mark)), suit & above(max(card, mark))
-    trumps = suit_mask(spot.trump) & ~suit
-    groups = (
-        suit & ~over_one,
-        over_one & ~over_both,
-        over_both,
-        trumps & winners,
-        trumps & ~winners,
-        ~(suit | trumps),
-    )
-    for group in range(6):
-        count = _add(spot, seat, groups[group], kind + group, clues, count)
-    return count
+    urgency = 1 + (needs > 0) + (3 * needs > left) + (needs == left)
+    return pick((needs < 0) | (needs > left), 0, urgency)
 
 
 @helper
 def _add_bids(spot: Spot, trumps_shown: int, honours_shown: int, clues: Ints, count: int) -> int:
     """A bid is read beside the bids before it, and beside what its maker has since shown."""
-    players, size, trumps, bid_sum = spot.players, spot.hand_size, suit_mask(spot.trump), 0
+    players, size, bid_sum = spot.players, spot.hand_size, 0
     for place in range(min(spot.step, players)):
         seat = bidder_at(spot.rules, spot.dealer, place)
         bid, left = byte(spot.bids, seat), cards_held(spot, seat)
-        excess = (2 * (bid_sum * players - place * size) + players) // (2 * players)
-        barred = size - bid_sum - bid if place == players - 1 else 0
-        stance = 1 if barred == 1 else 2 if barred == -1 else 3 * (place == 0)
-        bid_sum += bid
-        if seat == spot.seat:
-            continue
-        shown = 3 * min(byte(trumps_shown, seat), 3) + min(byte(honours_shown, seat), 2)
-        needs = min(max(still_needs(spot, seat), -1), 3) + 1
-        alone = ((players - 3) * 11 + min(size, 11) - 1) * 7 + min(bid, 6)
-        pressed = ((min(max(excess, -2), 2) + 2) * 4 + stance) * 4 + min(bid, 3)
-        spent = (shown * 6 + min(bid, 5)) * 4 + min((size - left) // 2, 3)
-        short = (needs * 6 + min(left, 5)) * 3 + min(bid, 2)
-        for reading in (
-            alone,
-            _BIDS + pressed,
-            _BIDS + _PRESSURES + spent,
-            _BIDS + _PRESSURES + _SHOWN + short,
-        ):
-            kind = _PLAYS + 3 * reading
-            count = _add(spot, seat, trumps, kind, clues, count)
-            count = _add(spot, seat, ~trumps, kind + 1 + (trumps == 0), clues, count)
+        if seat != spot.seat and bid >= 0:
+            heard = not spot.rules.sealed
+            excess = int(min(max(2.5 + heard * (bid_sum - place * size / players), 0.0), 4.0))
+            barred = (size - bid_sum - bid) * (heard and place == players - 1)
+            stance = (barred == 1) + 2 * (barred == -1) + 3 * (place == 0)
+            shown = 3 * min(byte(trumps_shown, seat), 3) + min(byte(honours_shown, seat), 2)
+            needs = min(max(still_needs(spot, seat), -1), 3) + 1
+            alone = ((players - 2) * 11 + min(size, 11) - 1) * 7 + min(bid, 6)
+            pressed = _BIDS + (excess * 4 + stance) * 4 + min(bid, 3)
+            spent = _BIDS + _PRESSURES + (shown * 6 + min(bid, 5)) * 4 + min(size - left >> 1, 3)
+            short = _BIDS + _PRESSURES + _SHOWN + (needs * 6 + min(left, 5)) * 3 + min(bid, 2)
+            at = SUBJECTS * left_of(seat, players - spot.seat, players)
+            for reading in (alone, pressed, spent, short):
+                tell = _PLAYS + 3 * reading
+                clues[count, 0], clues[count, 1] = pick(spot.trump < 0, 0, at + spot.trump), tell
+                clues[count + 1, 0] = at + PLAIN_SUITS
+                clues[count + 1, 1] = tell + 1 + (spot.trump < 0)
+                count += 2
+        bid_sum += max(bid, 0)
     return count
-
-
-@helper
-def believe(spot: Spot, clues: Ints, tells: Tells, chances: Floats) -> None:
-    """Fill `chances[steps to the left, card]`. The stock takes the place of the seat itself."""
-    players = spot.players
-    for steps in range(players):
-        for card in range(FULL_DECK):
-            chances[steps, card] = 0.0
-    for clue in range(len(clues)):
-        steps, cards, kind = clues[clue, 0], clues[clue, 1], clues[clue, 2]
-        while cards:
-            card = lowest_bit(cards)
-            cards &= cards - 1
-            chances[steps, card] += tells[kind, card % 13]
-    for steps in range(players):
-        seat = left_of(spot.seat, steps, players)
-        for suit in range(4):
-            cards = spot.unseen if steps == 0 or not is_void(spot, seat, suit) else 0
-            for card in range(13 * suit, 13 * suit + 13):
-                log_odds = min(max(int(chances[steps, card]), -_WIDEST), _WIDEST)
-                chances[steps, card] = _ODDS[log_odds + _WIDEST] * (cards >> card & 1)
-    for _ in range(_SCALINGS):
-        _scale(spot, chances)
-
-
-@helper
-def _scale(spot: Spot, chances: Floats) -> None:
-    """One round of iterative proportional fitting: to the hands' sizes, then one place a card."""
-    in_stock = popcount(spot.unseen)
-    for steps in range(spot.players - 1, -1, -1):
-        held = cards_held(spot, left_of(spot.seat, steps, spot.players)) if steps else in_stock
-        in_stock -= held
-        total = 1e-9
-        for rank in range(13):
-            red = chances[steps, rank + 13] + chances[steps, rank + 26]
-            total += red + (chances[steps, rank] + chances[steps, rank + 39])
-        for card in range(FULL_DECK):
-            chances[steps, card] *= held / total
-    cards = spot.unseen
-    while cards:
-        card = lowest_bit(cards)
-        cards &= cards - 1
-        total = 1e-9
-        for steps in range(spot.players):
-            total += chances[steps, card]
-        share = 1 / total
-        for steps in range(spot.players):
-            chances[steps, card] *= share

@@ -1,24 +1,30 @@
-"""The bot's parameters, and which weights and kernel its rules call for."""
+"""The bot's parameters, and which weights its rules call for."""
 
 import inspect
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.botkit import BatchBot, Floats, Ints, number_between, points_array, unknown
+from ascenseur.botkit import (
+    LANES,
+    BatchBot,
+    Float32s,
+    Ints,
+    number_between,
+    points_array,
+    stakes,
+    unknown,
+)
 
-from .blind import choose_blind
-from .choice import choose
-from .totals import goals
+from ..scorings import pays_to_make_bids
+from . import finesse
+from .aims import aims_under
+from .choice import NOTES_ROWS, Knowledge, choose
+from .groups import grouped
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, NAMES
 
-
-@lru_cache(maxsize=256)
-def _prepared(rules: Rules) -> tuple[list[str], Floats | None]:
-    """The adjustments that apply, and the goals, if all hand sizes are played alike."""
-    adjusted = [rule for rule, applies in ADJUSTED_FOR.items() if applies(rules)]
-    return adjusted, None if rules.scores_by_hand_size or rules.blind else goals(rules)
+_DEFAULTS = FITTED | {"finesse": 1.0}
 
 
 class HeuristicBot(BatchBot):
@@ -26,13 +32,16 @@ class HeuristicBot(BatchBot):
 
     # The weights are too many to write out as arguments, but specs and listings go by this.
     __signature__ = inspect.Signature(
-        [inspect.Parameter(k, inspect.Parameter.KEYWORD_ONLY, default=v) for k, v in FITTED.items()]
+        [
+            inspect.Parameter(k, inspect.Parameter.KEYWORD_ONLY, default=v)
+            for k, v in _DEFAULTS.items()
+        ]
     )
 
     def __init__(self, **weights: float) -> None:
         for name, value in weights.items():
-            if name not in NAMES:
-                raise unknown("weight", name, NAMES)
+            if name not in _DEFAULTS:
+                raise unknown("weight", name, _DEFAULTS)
             number_between(name, value, -1e6, 1e6)
         sets = FITTED | weights, FITTED_LONG | weights
         self.weights = np.array([[each[name] for name in NAMES] for each in sets], np.float64)
@@ -40,21 +49,24 @@ class HeuristicBot(BatchBot):
             rule: np.array([0.0 if name in weights else added[name] for name in NAMES])
             for rule, added in ADJUSTMENTS.items()
         }
+        self.finesse, self.trust = _shipped_finesse(), weights.get("finesse", 1.0)
+        self._last: tuple[Rules, Ints, Knowledge] | None = None
 
     def act(self, views: ViewBatch) -> Ints:
-        adjusted, usual_goals = _prepared(views.rules)
-        weights = self.weights
-        for rule in adjusted:
-            weights = weights + self.adjustments[rule]
-        if usual_goals is not None:
-            return choose(views.words, views.kernel_rules, weights, usual_goals)
-        moves, sizes = np.empty(len(views), np.int64), views.hand_size
-        for size in np.unique(sizes).tolist():
-            moves[sizes == size] = self._choose_with(views[sizes == size], size, weights)
-        return moves
+        last, rules = self._last, views.kernel_rules
+        if last is None or last[0] is not views.rules:
+            last = self._last = views.rules, points_array(views.rules), self.knowledge(views.rules)
+        notes = np.empty((1, NOTES_ROWS, LANES), np.float32)
+        return choose(views.words, rules, grouped(views.words, rules, last[1]), last[2], notes)
 
-    def _choose_with(self, views: ViewBatch, hand_size: int, weights: Floats) -> Ints:
-        rules = views.rules
-        if rules.is_blind(hand_size):
-            return choose_blind(views.words, views.kernel_rules, points_array(rules)[hand_size])
-        return choose(views.words, views.kernel_rules, weights, goals(rules, hand_size))
+    def knowledge(self, rules: Rules) -> Knowledge:
+        added = (self.adjustments[rule] for rule, applies in ADJUSTED_FOR.items() if applies(rules))
+        trust = self.trust * stakes(rules) * pays_to_make_bids(rules)
+        parts = sum(added, self.weights), self.finesse, trust, 1 / stakes(rules), aims_under(rules)
+        return Knowledge(*(np.ascontiguousarray(part, np.float32) for part in parts))
+
+
+@cache
+def _shipped_finesse() -> Float32s:
+    weights: Float32s = np.load(finesse.SHIPPED).astype(np.float32)
+    return weights

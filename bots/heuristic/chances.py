@@ -1,15 +1,16 @@
 """Counting cards: how likely each card is to take a later trick."""
 
-import numpy as np
+from typing import NamedTuple
 
 from ascenseur.botkit import (
-    FULL_DECK,
-    Floats,
+    Float32s,
+    Lanes,
     Spot,
     above,
+    at_least,
     helper,
     in_byte,
-    lowest_bit,
+    in_lanes,
     pick,
     popcount,
     suit_mask,
@@ -17,106 +18,112 @@ from ascenseur.botkit import (
 )
 
 from . import weights as w
-from .odds import clipped, misses, one_over
-from .totals import Chances, Count, counted
+from .odds import clipped, misses
 
 _EVERY_SEAT = 0x0101010101010101
 
-# `notes` has a row of `Chances` for each card, and after them a row for each suit with what its
-# cards have in common. The base and the scale come once for ducking and once for trying.
-NOTES_SHAPE = FULL_DECK + 4, 5
-_BASE, _SCALE, _UNRUFFED = 0, 2, 4
+
+class Outlook(NamedTuple):
+    """What all of a hand's cards have in common."""
+
+    tricks: int  # that are counted
+    ending: float  # one over that
+    plain_at: int  # where the weights for plain suits start
+    unseen: Lanes
+    share_held: Lanes  # of the unseen cards, by one opponent
+    has_trumps: Lanes  # the chance that one does
+    surplus: Lanes  # how many more tricks the opponents want than is their share
+    trumps: Lanes  # in hand
+    shortness: Lanes  # two for each void in a plain suit, and one for each singleton
+
+
+class Chances(NamedTuple):
+    """One card's."""
+
+    ducking: Lanes  # of a later trick, even if its holder ducks
+    trying: Lanes  # of a later trick, if its holder tries
+    leading: Lanes  # how much better it would stand with its holder on lead
+    master: Lanes  # that no opponent holds a higher card of its suit
+    height: Lanes  # the share of the suit's unseen cards that it beats
+    ruffed: Lanes
 
 
 @helper
-def count_cards(spot: Spot, tricks: int, surplus: float, weights: Floats, notes: Floats) -> Count:
-    """Note each card's chances of one of `tricks` tricks, and add them up.
-
-    The opponents want `surplus` more of those tricks than is their share.
-    """
-    cards = spot.hand
-    while cards:
-        suit = suit_of(lowest_bit(cards))
-        _weigh_suit(spot, suit, tricks, surplus, weights, notes)
-        cards &= ~suit_mask(suit)
-    count, cards = Count(0.0, 0.0, 0.0, 0.0, 0.0), spot.hand
-    while cards:
-        card, cards = lowest_bit(cards), cards & cards - 1
-        chances = _weigh_card(spot, card, tricks, weights, notes)
-        notes[card, 0], notes[card, 1], notes[card, 2] = chances
-        count = counted(count, chances, 1.0)
-    return count
-
-
-@helper
-def noted(notes: Floats, card: int) -> Chances:
-    row = np.uint64(card)
-    return Chances(notes[row, 0], notes[row, 1], notes[row, 2])
-
-
-@helper
-def _kind_of(spot: Spot, suit: int) -> int:
-    return pick(suit == spot.trump, 1, pick(spot.trump < 0, 2, 0))
-
-
-@helper
-def _weigh_suit(
-    spot: Spot, suit: int, tricks: int, surplus: float, weights: Floats, notes: Floats
-) -> None:
-    is_trump, trumps, opponents = suit == spot.trump, suit_mask(spot.trump), spot.players - 1
-    unseen, rivals = popcount(spot.unseen), popcount(spot.unseen & suit_mask(suit))
-    ending, share_held = one_over(tricks), tricks * one_over(unseen)
-    shown_out = popcount(spot.voids >> suit & _EVERY_SEAT & ~in_byte(-1, spot.seat))
-    voids = shown_out + (opponents - shown_out) * misses(unseen, tricks, rivals)
-    ruffers = voids * (1.0 - misses(unseen, tricks, popcount(spot.unseen & trumps)))
-    ruffed = ruffers / (1.0 + ruffers)
-
-    long = (popcount(spot.hand & suit_mask(suit)) - 1) * ending
-    support = pick(is_trump, _shortness(spot) * (1.0 - ending), 1.0 * popcount(spot.hand & trumps))
-    suit_terms = long, 0.25 * support, one_over(spot.players)
-    ruff = pick(is_trump, 1.0 - opponents * share_held, ruffed)
-    table_terms = ruff, surplus * ending, ending, 0.25 * rivals * share_held
-    for intent in range(2):
-        at = w.start_of(_kind_of(spot, suit), intent)
-        base = _weighed((1.0,), weights, at) + _weighed(suit_terms, weights, at + w.SUIT_TERMS_AT)
-        scale = 1.0 + _weighed(table_terms, weights, at + w.TABLE_TERMS_AT)
-        notes[FULL_DECK + suit, _BASE + intent] = base
-        notes[FULL_DECK + suit, _SCALE + intent] = max(scale, 0.0)
-    notes[FULL_DECK + suit, _UNRUFFED] = pick(is_trump, 0.0, (1.0 - ruffed) * ending)
-
-
-@helper
-def _weigh_card(spot: Spot, card: int, tricks: int, weights: Floats, notes: Floats) -> Chances:
-    suit = suit_of(card)
-    own, rivals = spot.hand & suit_mask(suit), spot.unseen & suit_mask(suit)
-    unseen, held = popcount(spot.unseen), (spot.players - 1) * tricks
-    higher, guards = popcount(rivals & above(card)), popcount(own & ~above(card)) - 1
-    master, height = misses(unseen, held, higher), 1.0 - higher * one_over(popcount(rivals))
-    guarded = misses(unseen, held, max(higher - guards, 0))
-    terms = master, guarded, height, height * (guards == 0), 1.0 * (own & above(card) != 0)
-
-    kind, row = _kind_of(spot, suit), np.uint64(FULL_DECK + suit)
-    ducking = notes[row, _BASE] + _weighed(terms, weights, w.start_of(kind, 0) + 1)
-    trying = notes[row, _BASE + 1] + _weighed(terms, weights, w.start_of(kind, 1) + 1)
-    return Chances(
-        clipped(ducking * notes[row, _SCALE]),
-        clipped(trying * notes[row, _SCALE + 1]),
-        master * notes[row, _UNRUFFED],
+def outlook_of(spot: Spot, tricks: int, has_trumps: bool, surplus: Lanes) -> Outlook:
+    unseen, trumps, shortness = popcount(spot.unseen), suit_mask(spot.trump), in_lanes(0)
+    for suit in range(4):
+        length = popcount(spot.hand & suit_mask(suit))
+        shortness += pick(spot.trump == suit, 0, at_least(2 - length, 0))
+    return Outlook(
+        tricks,
+        1.0 / tricks,
+        w.start_of(pick(has_trumps, w.PLAIN, w.NO_TRUMP), 0),
+        unseen,
+        tricks / unseen,
+        1.0 - misses(unseen, tricks, popcount(spot.unseen & trumps)),
+        surplus,
+        popcount(spot.hand & trumps),
+        shortness,
     )
 
 
 @helper
-def _shortness(spot: Spot) -> int:
-    """Two for each void in a plain suit, and one for each singleton."""
-    shortness = 0
-    for suit in range(4):
-        shortness += pick(suit == spot.trump, 0, max(2 - popcount(spot.hand & suit_mask(suit)), 0))
-    return shortness
+def weigh_card(spot: Spot, card: Lanes, outlook: Outlook, weights: Float32s) -> Chances:
+    suit, opponents, unseen, ending = (
+        suit_of(card),
+        spot.players - 1,
+        outlook.unseen,
+        outlook.ending,
+    )
+    is_trump, own, others = (
+        suit == spot.trump,
+        spot.hand & suit_mask(suit),
+        spot.unseen & suit_mask(suit),
+    )
+    rivals, higher = popcount(others), popcount(others & above(card))
+    guards, held = popcount(own & ~above(card)) - 1, opponents * outlook.tricks
+
+    shown_out = popcount(spot.voids >> suit & _EVERY_SEAT & ~in_byte(-1, spot.seat))
+    voids = shown_out + (opponents - shown_out) * misses(unseen, outlook.tricks, rivals)
+    ruffed = voids * outlook.has_trumps / (1.0 + voids * outlook.has_trumps)
+    master, height = misses(unseen, held, higher), 1.0 - higher / at_least(rivals, 1)
+    guarded = misses(unseen, held, at_least(higher - guards, 0))
+    bare, backed = pick(guards == 0, height, 0.0), pick(own & above(card) != 0, 1.0, 0.0)
+    support = 0.25 * pick(is_trump, outlook.shortness * (1.0 - ending), outlook.trumps)
+    terms = master, guarded, height, bare, backed, (popcount(own) - 1) * ending, support
+    ruff = pick(is_trump, 1.0 - opponents * outlook.share_held, ruffed)
+    table = ruff, outlook.surplus * ending, 0.25 * rivals * outlook.share_held
+    return Chances(
+        _chance(0, is_trump, terms, table, 1.0 / spot.players, outlook, weights),
+        _chance(1, is_trump, terms, table, 1.0 / spot.players, outlook, weights),
+        pick(is_trump, 0.0, master * (1.0 - ruffed) * ending),
+        master,
+        height,
+        ruffed,
+    )
 
 
 @helper
-def _weighed(terms: tuple[float, ...], weights: Floats, first: int) -> float:
-    total: float = terms[0] * weights[np.uint64(first)]
-    for index in range(1, len(terms)):
-        total += terms[index] * weights[np.uint64(first + index)]
-    return total
+def _chance(
+    intent: int,
+    is_trump: Lanes,
+    terms: tuple[Lanes, ...],
+    table: tuple[Lanes, ...],
+    crowd: float,
+    outlook: Outlook,
+    weights: Float32s,
+) -> Lanes:
+    """A weighted sum of the card's terms, scaled by one of the table's."""
+    trump, plain = (
+        weights[w.start_of(w.TRUMP, intent) :],
+        weights[outlook.plain_at + w.start_of(0, intent) :],
+    )
+    base = pick(is_trump, trump[w.BASE], plain[w.BASE]) + crowd * pick(
+        is_trump, trump[w.CROWD], plain[w.CROWD]
+    )
+    for index in range(len(terms)):
+        base += terms[index] * pick(is_trump, trump[1 + index], plain[1 + index])
+    scale = 1.0 + outlook.ending * pick(is_trump, trump[w.ENDING], plain[w.ENDING])
+    for term, at in ((table[0], w.RUFF), (table[1], w.HUNGER), (table[2], w.DEPTH)):
+        scale += term * pick(is_trump, trump[at], plain[at])
+    return clipped(base * at_least(scale, 0.0))

@@ -1,37 +1,24 @@
-"""The odds of a deal, from tables: looking one up is several times as fast as working it out."""
+"""The odds of a deal."""
 
-import numpy as np
-
-from ascenseur.botkit import FULL_DECK, Floats, helper
-
-
-def _chances_of_none() -> Floats:
-    unseen, held, drawn = np.ogrid[:FULL_DECK, :FULL_DECK, :26]
-    each = (1 - held / np.maximum(unseen - drawn, 1)).clip(0, 1)
-    table: Floats = np.concatenate(
-        [np.ones((FULL_DECK, FULL_DECK, 1)), each.cumprod(axis=2)], axis=2
-    )
-    return table
-
-
-_NONE = _chances_of_none()
-_ONE_OVER = 1 / np.arange(FULL_DECK + 1).clip(min=1)
+from ascenseur.botkit import Lanes, at_least, at_most, helper, pick
 
 
 @helper
-def misses(unseen: int, held: int, wanted: int) -> float:
-    """The chance that `held` of the `unseen` cards include none of up to 26 `wanted` ones."""
-    chance: float = _NONE[np.uint64(unseen), np.uint64(held), np.uint64(wanted)]
+def misses(unseen: Lanes, held: Lanes, wanted: Lanes) -> Lanes:
+    """The chance that `held` of the `unseen` cards include none of the `wanted` ones.
+
+    Each is taken to be as likely to be missed as the middle one, which is close, and much quicker
+    in lanes than a table. No more than fifteen count.
+    """
+    each = at_least(1.0 - held / at_least(unseen + 0.5 - 0.5 * wanted, 0.5), 0.0)
+    wanted = at_most(wanted, 15)
+    chance = pick(wanted & 1 != 0, each, 1.0)
+    for bit in (2, 4, 8):
+        each = each * each
+        chance = pick(wanted & bit != 0, chance * each, chance)
     return chance
 
 
 @helper
-def one_over(count: int) -> float:
-    """1 / `count`, and 1 for no cards at all."""
-    share: float = _ONE_OVER[np.uint64(count)]
-    return share
-
-
-@helper
-def clipped(chance: float) -> float:
-    return min(max(chance, 0.0), 1.0)
+def clipped(chance: Lanes) -> Lanes:
+    return at_most(at_least(chance, 0.0), 1.0)

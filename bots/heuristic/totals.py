@@ -5,35 +5,29 @@ tricks that it can take are fewer. Each of those two counts is a sum of the card
 is treated as a bell curve with that sum's mean and variance.
 """
 
-import math
-from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
+from ascenseur.botkit import (
+    Float32s,
+    Lanes,
+    at_least,
+    helper,
+    lanes_at,
+    looked_up,
+    set_lanes,
+    square_root,
+)
 
-from ascenseur import Rules
-from ascenseur.botkit import Floats, helper
-
-# A goal's fields: the tricks to aim at, their points, and then in pairs what each further trick
-# over and each further trick short changes.
-AIM, POINTS, OVER, SHORT = range(4)
-_FURTHEST_MISS = 3
-
-
-class Chances(NamedTuple):
-    """One card's."""
-
-    ducking: float  # of a later trick, even if its holder ducks
-    trying: float  # of a later trick, if its holder tries
-    leading: float  # how much better it would stand with its holder on lead
+from .aims import AIM, FURTHEST_MISS, OVER, POINTS, SHORT
+from .chances import Chances
 
 
 class Count(NamedTuple):
-    least: float  # the tricks that cannot be avoided
-    least_variance: float
-    most: float  # the tricks that can be taken
-    most_variance: float
-    on_lead: float
+    least: Lanes  # the tricks that cannot be avoided
+    least_variance: Lanes
+    most: Lanes  # the tricks that can be taken
+    most_variance: Lanes
+    on_lead: Lanes
 
 
 @helper
@@ -49,64 +43,51 @@ def counted(count: Count, card: Chances, times: float) -> Count:
 
 
 @helper
-def shifted(count: Count, least: float, most: float) -> Count:
+def shifted(count: Count, least: Lanes, most: Lanes) -> Count:
     return Count(
-        count.least + least, count.least_variance, count.most + most, count.most_variance, 0.0
+        count.least + least,
+        count.least_variance,
+        count.most + most,
+        count.most_variance,
+        count.on_lead,
     )
 
 
 @helper
-def expected_points(count: Count, goal: Floats, spread: float, doubt: float) -> float:
-    """The goal's points, and what each further trick over or short changes, by its chance."""
-    least_width = abs(spread) * count.least_variance + abs(doubt) + 1e-3
-    most_width = abs(spread) * count.most_variance + abs(doubt) + 1e-3
-    changes, misses = 0.0, len(goal) // 2 - 1
-    for further in range(misses):
-        over = _smooth_step(count.least - (goal[AIM] + further + 0.5), least_width)
-        short = _smooth_step((goal[AIM] - further - 0.5) - count.most, most_width)
-        changes += over * goal[OVER + 2 * further] + short * goal[SHORT + 2 * further]
-    if misses == _FURTHEST_MISS:  # the last change goes on, or a hopeless bid would look cheap
-        changes += max(count.least - goal[AIM] - misses, 0.0) * goal[OVER + 2 * (misses - 1)]
-        changes += max(goal[AIM] - misses - count.most, 0.0) * goal[SHORT + 2 * (misses - 1)]
-    return float(goal[POINTS] + changes)
+def fetch_aim(
+    aims: Float32s, size: Lanes, bid: Lanes, won: Lanes, left: int, aim: Float32s
+) -> None:
+    """Fill `aim[field]` from `aims`."""
+    sizes, side, _, _, fields = aims.shape
+    first = (((size * (sizes > 1) * side + bid) * side + won) * side + left) * fields
+    for field in range(fields):
+        set_lanes(aim, field, looked_up(aims, first + field))
 
 
 @helper
-def _smooth_step(distance: float, width: float) -> float:
+def expected_points(count: Count, aim: Float32s, spread: float, doubt: float) -> Lanes:
+    """The aim's points, and what each further trick over or short changes, by its chance."""
+    least_width = count.least_variance * abs(spread) + abs(doubt) + 1e-3
+    most_width = count.most_variance * abs(spread) + abs(doubt) + 1e-3
+    over, short = count.least - lanes_at(aim, AIM), lanes_at(aim, AIM) - count.most
+    points, misses = lanes_at(aim, POINTS), len(aim) // 2 - 1
+    for further in range(misses):
+        by_over = smooth_step(over - (further + 0.5), least_width)
+        by_short = smooth_step(short - (further + 0.5), most_width)
+        if (
+            further == FURTHEST_MISS - 1
+        ):  # the last change goes on, or a hopeless bid would look cheap
+            by_over, by_short = (
+                by_over + at_least(over - misses, 0.0),
+                by_short + at_least(short - misses, 0.0),
+            )
+        points += by_over * lanes_at(aim, OVER + 2 * further) + by_short * lanes_at(
+            aim, SHORT + 2 * further
+        )
+    return points
+
+
+@helper
+def smooth_step(distance: Lanes, width: Lanes) -> Lanes:
     # Every processor rounds a square root alike, which is not so of an exponential.
-    return 0.5 + 0.5 * distance / math.sqrt(distance * distance + width)
-
-
-@lru_cache(maxsize=256)
-def goals(rules: Rules, hand_size: int = 0) -> Floats:
-    """`[bid, won, tricks left, field]`, with only the misses at which this scoring changes."""
-    by_size = rules.scores_by_hand_size
-    return _goals(rules.points_in_round(hand_size) if by_size else rules.points_table)
-
-
-@lru_cache(maxsize=256)
-def _goals(table: tuple[tuple[int, ...], ...]) -> Floats:
-    side = len(table)
-    planned = np.zeros((side, side, side, OVER + 2 * _FURTHEST_MISS))
-    for bid, points in enumerate(table):
-        for won in range(side):
-            for left in range(side - won):
-                planned[bid, won, left] = _goal(points[won : won + left + 1], bid - won)
-    misses = 1 + max(np.flatnonzero(planned[..., OVER:].any(axis=(0, 1, 2))), default=0) // 2
-    return planned[..., : OVER + 2 * misses].copy()
-
-
-def _aim(points: tuple[int, ...], needed: int) -> int:
-    """The tricks needed, if they pay best so far: taking a whole long hand is out of reach."""
-    if 0 <= needed < len(points) and points[needed] == max(points[: needed + 2]):
-        return needed
-    return max(range(len(points)), key=lambda tricks: (points[tricks], -abs(tricks - needed)))
-
-
-def _goal(points: tuple[int, ...], needed: int) -> list[int]:
-    aim = _aim(points, needed)
-    goal = [aim, points[aim]]
-    for by in range(1, _FURTHEST_MISS + 1):
-        goal.append(points[aim + by] - points[aim + by - 1] if aim + by < len(points) else 0)
-        goal.append(points[aim - by] - points[aim - by + 1] if aim - by >= 0 else 0)
-    return goal
+    return 0.5 + 0.5 * distance / square_root(distance * distance + width)

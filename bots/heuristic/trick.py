@@ -1,10 +1,12 @@
 """How likely a card is to take the trick in progress."""
 
 from ascenseur.botkit import (
-    Floats,
+    Float32s,
+    Lanes,
     Spot,
     beats,
     helper,
+    in_lanes,
     is_void,
     left_of,
     pick,
@@ -19,34 +21,33 @@ from .odds import clipped, misses
 
 
 @helper
-def takes_the_lead(spot: Spot, card: int) -> bool:
-    """Whether `card` beats what is on the table."""
-    return (spot.trick_size == 0) | (beats(spot.best_card, spot.trump) >> card & 1 == 1)
-
-
-@helper
-def chance_of_holding(spot: Spot, card: int, weights: Floats) -> float:
-    """The chance that each seat still to play is unable or unwilling to beat `card`."""
-    led = pick(spot.trick_size > 0, spot.led, suit_of(card))
-    unseen, held = popcount(spot.unseen), popcount(spot.hand)
+def chance_of_holding(
+    spot: Spot, card: Lanes, held: int, to_play: int, weights: Float32s
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The chances that the seats still to play are unable or unwilling to beat `card`; that they
+    are unable; and that one whose bid is full is forced to."""
+    led, unseen = pick(spot.trick_size > 0, spot.led, suit_of(card)), popcount(spot.unseen)
     following, winners = spot.unseen & suit_mask(led), spot.unseen & beats(card, spot.trump)
-
-    lacks_suit = misses(unseen, held, popcount(following))
-    can_follow_higher = 1.0 - misses(unseen, held, popcount(following & winners))
-    must_follow_higher = misses(unseen, held, popcount(following & ~winners)) - lacks_suit
-    can_ruff = 1.0 - misses(unseen - popcount(following), held, popcount(winners & ~following))
-
-    wins = 1.0
-    for steps in range(1, spot.players - spot.trick_size):
-        seat = left_of(spot.seat, steps, spot.players)
-        will = _will_to_win(still_needs(spot, seat), weights)
-        ruffs = pick(is_void(spot, seat, spot.trump & 3), 0.0, can_ruff * will * weights[w.RUFFS])
-        follows = will * can_follow_higher + (1.0 - will) * weights[w.FORCED] * must_follow_higher
-        wins *= 1.0 - clipped(pick(is_void(spot, seat, led), ruffs, follows + lacks_suit * ruffs))
-    return wins
-
-
-@helper
-def _will_to_win(needs: int, weights: Floats) -> float:
-    will: float = weights[pick(needs > 0, w.EAGER, pick(needs == 0, w.RELUCTANT, w.BUSTED))]
-    return will
+    wins = safe = spared = in_lanes(1.0)
+    if to_play:
+        lacks_suit = misses(unseen, held, popcount(following))
+        can_follow_higher = 1.0 - misses(unseen, held, popcount(following & winners))
+        must_follow_higher = misses(unseen, held, popcount(following & ~winners)) - lacks_suit
+        can_ruff = 1.0 - misses(unseen - popcount(following), held, popcount(winners & ~following))
+        for steps in range(1, to_play + 1):
+            seat = left_of(spot.seat, steps, spot.players)
+            needs, has_shown_out = still_needs(spot, seat), is_void(spot, seat, led)
+            will = pick(
+                needs > 0,
+                weights[w.EAGER],
+                pick(needs == 0, weights[w.RELUCTANT], weights[w.BUSTED]),
+            )
+            may_ruff = pick(is_void(spot, seat, spot.trump & 3), 0.0, can_ruff)
+            ruffs = may_ruff * will * weights[w.RUFFS]
+            follows = (
+                will * can_follow_higher + (1.0 - will) * weights[w.FORCED] * must_follow_higher
+            )
+            wins *= 1.0 - clipped(pick(has_shown_out, ruffs, follows + lacks_suit * ruffs))
+            safe *= 1.0 - pick(has_shown_out, may_ruff, can_follow_higher + lacks_suit * may_ruff)
+            spared *= pick(has_shown_out | (needs != 0), 1.0, 1.0 - must_follow_higher)
+    return wins, safe, 1.0 - spared

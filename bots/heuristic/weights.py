@@ -58,7 +58,8 @@ _TERMS = (*CARD_TERMS, *TABLE_TERMS)
 NAMES = (*(f"{k}_{i}_{term}" for k in KINDS for i in INTENTS for term in _TERMS), *OTHERS)
 
 # Where the weights lie in an array that follows NAMES.
-SUIT_TERMS_AT, TABLE_TERMS_AT, _WIDTH = _TERMS.index("long"), len(CARD_TERMS), len(_TERMS)
+PLAIN, TRUMP, NO_TRUMP = range(len(KINDS))
+BASE, *_, CROWD, RUFF, HUNGER, ENDING, DEPTH, _WIDTH = range(len(_TERMS) + 1)
 (
     LEAD_DUCK, LEAD_TRY, EAGER, RELUCTANT, BUSTED, RUFFS, FORCED, SPOIL, CASH, SHED,
     VOID_TO_DISCARD, VOID_TO_RUFF, DRAW_TRUMPS, PLAY_SPREAD, PLAY_DOUBT, BID_SPREAD, BID_DOUBT,

@@ -67,7 +67,7 @@ rules = [
     asc.Rules(8, schedule=[1, 2], blind=True, bidding="sealed", duty="beat", deck=32),
 ]
 for each in rules:
-    bots = ["random", "heuristic", "montecarlo:samples=1", "expert"][: 11 - each.players]
+    bots = ["random", "heuristic", "montecarlo:samples=1", "expert"]
     result = asc.run_tournament(bots, each, 1, seed=1, workers=0, out=f"{OUT}{each.players}")
     asc.research.write_decisions(result, "decisions")
     print(result.digest, [standing.mean_score for standing in result.standings])

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from ascenseur.bots.expert.decisions import decisions_in
-from ascenseur.bots.expert.features import ONE
-from ascenseur.bots.expert.network import LEVELS, SHIPPED, shipped
+from ascenseur.bots.expert.forward import judge
+from ascenseur.bots.expert.loading import shipped
+from ascenseur.bots.expert.network import SHIPPED
 from ascenseur.bots.expert.train import train
 from ascenseur.bots.expert.training.settings import Settings
-from scipy.special import log_softmax
-from support import SAMPLES, SHORT
+from support import ROOT, SAMPLES, SHORT
 
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
@@ -21,22 +21,28 @@ from ascenseur.tournament.contract import some_views
 TINY = Settings(iterations=4, decisions=200, width=8, depth=1)
 
 
-def test_the_shipped_network_is_small_and_its_sums_are_exact_in_float32():
+@pytest.fixture(autouse=True)
+def few_tables(request, monkeypatch):
+    if "torch" in request.fixturenames:
+        request.getfixturevalue("torch")
+        monkeypatch.setattr("ascenseur.bots.expert.training.trainer.TABLES", 4)
+        monkeypatch.setattr("ascenseur.bots.expert.training.learning.BATCH", 200)
+
+
+def test_the_shipped_network_is_small():
     assert SHIPPED.stat().st_size < 2_000_000
-    for layer in shipped().layers:
-        assert (layer.weights == np.rint(layer.weights)).all()
-        assert np.abs(layer.weights).sum(axis=0, dtype=np.float64).max() * LEVELS < 2**24
 
 
-def logits_of(views):
-    return shipped().logits(decisions_in(asc.ViewBatch.from_views(views), shipped().tells))
+def asked_about(views):
+    return decisions_in(asc.ViewBatch.from_views(views), shipped().tells, np.full(len(views), 5.0))
 
 
+@pytest.mark.kernels
 def test_outputs_are_identical_in_any_batch():
     views = some_views(asc.Rules(), 2)
-    one_by_one = np.vstack([logits_of([view]) for view in views])
+    one_by_one = np.vstack([judge(shipped().layers, asked_about([view]))[0] for view in views])
     assert len(one_by_one) > 500
-    assert (logits_of(views) == one_by_one).all()
+    assert (judge(shipped().layers, asked_about(views))[0] == one_by_one).all()
 
 
 def test_it_bids_high_and_makes_it_in_long_hands():
@@ -53,15 +59,16 @@ def test_it_bids_high_and_makes_it_in_long_hands():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 3, "tells": None}, "version 3 weights.*upgrade"),
+        ({"version": 4, "tells": None}, "version 4 weights.*upgrade"),
         ({"version": 0}, "not a weights.npz"),
         ({"tells": None}, "not a weights.npz"),
         ({"tells": np.zeros((9, 13))}, "not a weights.npz"),
         ({"weights1": np.zeros((9, 96))}, "not a weights.npz"),
     ],
 )
-def test_weights_that_are_newer_or_damaged_are_refused(changes, cause):
-    arrays = {**np.load(SAMPLES / "training-v2/weights.npz"), **changes}
+@pytest.mark.parametrize("version", [2, 3])
+def test_weights_that_are_newer_or_damaged_are_refused(changes, cause, version):
+    arrays = {**np.load(SAMPLES / f"training-v{version}/weights.npz"), **changes}
     np.savez("weights.npz", **{name: each for name, each in arrays.items() if each is not None})
     with pytest.raises(asc.AscenseurError, match=cause):
         asc.load_bot("expert:weights=weights.npz")
@@ -74,35 +81,21 @@ def test_playing_loads_no_torch():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-def test_quantising_keeps_the_outputs(torch):
-    from ascenseur.bots.expert.training.model import judge, new_model, quantised
+def test_the_network_that_plays_is_the_one_that_learns(torch):
+    from ascenseur.bots.expert.training import model
+    from ascenseur.bots.expert.training.experience import Experience
 
-    torch.manual_seed(0)
-    model = new_model(64, 2)
-    torch.nn.init.orthogonal_(model[-1].weight)
-    asked = decisions_in(asc.ViewBatch.from_views(some_views(SHORT, 1)), shipped().tells)
-    exact = model(torch.from_numpy(asked.inputs).float() / ONE).detach().numpy()
-    network = quantised(model.state_dict())
-    errors = (network(asked.inputs) - exact) / exact.std()
-    # Each of three layers rounds its weights to 8 bits, for about 0.7% of error.
-    assert errors.std() < 0.015
-    assert np.abs(errors).max() < 6 * errors.std()
-
-    legal = asked.moves[asked.rows] >= 0
-    learned, _ = judge(model, *map(torch.from_numpy, (asked.inputs, asked.traits, legal)))
-    played = log_softmax(np.where(legal, network.logits(asked), -np.inf), axis=1)
-    assert np.abs(played - learned.detach().numpy())[legal].max() < 0.1 * played[legal].std()
-
-
-def test_illegal_choices_get_no_chance_however_low_the_legal_logits_drift(torch):
-    from ascenseur.bots.expert.training.model import judge, new_model
-
-    model = new_model(8, 1)
-    torch.nn.init.constant_(model[-1].bias, -200)
-    asked = decisions_in(asc.ViewBatch.from_views(some_views(SHORT, 1)), shipped().tells)
-    legal = torch.from_numpy(asked.moves[asked.rows] >= 0)
-    log_chances, _ = judge(model, *map(torch.from_numpy, (asked.inputs, asked.traits)), legal)
-    assert log_chances[~legal].exp().sum() < 1e-9
+    asked = asked_about(some_views(asc.Rules(), 1))
+    worth, forecasts = judge(shipped().layers, asked)
+    is_open = asked.moves[asked.rows] >= 0
+    inputs = asked.tables[: len(asked.rows)], asked.cards, np.diff(asked.first_cards), asked.is_bid
+    layers = model.working_copy([torch.tensor(each) for each in shipped().real_valued()])
+    learned = [
+        each.detach().numpy()
+        for each in model.judge(layers, Experience(*inputs, is_open, None, None))
+    ]
+    for real, whole in ((learned[0][is_open], worth[asked.rows][is_open]), (learned[1], forecasts)):
+        assert np.abs(real - whole).mean() < 0.04 * whole.std()
 
 
 def test_training_can_start_from_trained_weights(torch):
@@ -117,7 +110,7 @@ def test_training_can_start_from_trained_weights(torch):
 
 
 def test_a_short_training_learns(torch):
-    train(Path("run"), Settings(iterations=25, decisions=800, width=48, depth=2))
+    train(Path("run"), Settings(iterations=5, decisions=800, width=96, depth=1))
     trained = asc.edge("expert:weights=run/weights.npz", "random", SHORT, 400, seed=1, workers=0)
     assert trained.low > 2
 
@@ -134,15 +127,29 @@ def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
         train(Path("resumed"), Settings(iterations=9))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_version_of_the_weights_and_checkpoint_opens(torch, version):
-    shutil.copytree(SAMPLES / f"training-v{version}", "run")
+    sample = SAMPLES / f"training-v{version}"
+    shutil.copytree(sample, "run")
     assert len(asc.play_game(["expert:weights=run/weights.npz"] * 4, SHORT).rounds) == 5
     train(Path("run"), TINY)
-    assert torch.load("run/checkpoint.pt")["iteration"] == 4
+    state = torch.load("run/checkpoint.pt")
+    assert (state["iteration"], "teacher" in state) == (4, version < 3)
+    for file in sample.iterdir() if version < 3 else []:
+        assert Path(f"run/version-{version}", file.name).read_bytes() == file.read_bytes()
 
 
 def test_version_1_weights_play_as_they_did():
     bot = asc.load_bot(f"expert:weights={SAMPLES / 'training-v1/weights.npz'}")
     moves = bot.act(asc.ViewBatch.from_views(some_views(asc.Rules(), 1)))
     assert zlib.crc32(bytes(moves.tolist())) == 2547286946
+
+
+def test_version_2_weights_play_as_they_did_and_hand_other_rules_to_montecarlo():
+    bot = asc.load_bot(f"expert:weights={ROOT / 'benchmarks/first_expert.npz'}")
+    rules = asc.Rules(4, schedule=[1, 2, 5, 10], no_trump_peak=True)
+    assert (
+        asc.run_tournament([bot, "random"], rules, 12, 3, workers=0).digest[:12] == "a3e9e0153ac7"
+    )
+    views = asc.ViewBatch.from_views(some_views(asc.Rules(2, schedule=[3]), 2))
+    assert (bot.act(views) == asc.load_bot("montecarlo").act(views)).all()

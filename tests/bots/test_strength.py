@@ -6,14 +6,16 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from ascenseur.bots.heuristic import fit
 from ascenseur.bots.heuristic.bot import HeuristicBot
 from ascenseur.bots.heuristic.odds import misses
 from ascenseur.bots.heuristic.weights import FITTED, NAMES
-from support import SCORINGS, played, positions
+from support import DIALS, SCORINGS, played, positions
 
 import ascenseur as asc
+from ascenseur.batch.lanes import as_lanes
 from ascenseur.bidding.advice import view_of_hand
 
 THINKERS = ["heuristic", "montecarlo", "expert", "expert:samples=16"]
@@ -69,17 +71,28 @@ def test_search_improves_on_its_rollout_bot():
     assert asc.edge(spec, "random", rules, games=400, seed=1, workers=0).low > 2
 
 
-def test_the_chance_of_missing_is_hypergeometric():
+def test_the_chance_of_missing_is_close_to_hypergeometric():
     from scipy.stats import hypergeom
 
-    for unseen, held, wanted in [(41, 10, 3), (41, 30, 2), (51, 1, 25), (9, 3, 0), (6, 6, 1)]:
-        assert misses(unseen, held, wanted) == pytest.approx(hypergeom.pmf(0, unseen, wanted, held))
+    cases = [
+        (41, 10, 3),
+        (41, 30, 2),
+        (51, 1, 15),
+        (9, 3, 0),
+        (6, 6, 1),
+        (42, 10, 11),
+        (12, 3, 5),
+        (3, 2, 2),
+    ]
+    unseen, held, wanted = np.transpose(cases * 2)
+    found = np.asarray(misses(*map(as_lanes, (unseen, held, wanted))))
+    assert found == pytest.approx(hypergeom.pmf(0, unseen, wanted, held), abs=0.05)
 
 
 def test_the_fit_improves_on_its_first_guess_and_writes_every_name(monkeypatch):
     guess = dict.fromkeys(NAMES, 0.0) | fit.GUESS
     fitted = fit.fit(guess, steps=5, rounds=128, rate=0.1, seed=0)
-    after, before = (partial(HeuristicBot, **weights) for weights in (fitted, guess))
+    after, before = (partial(HeuristicBot, finesse=0, **weights) for weights in (fitted, guess))
     assert asc.edge(after, before, games=400, seed=1, workers=0).low > 0
     monkeypatch.setattr(sys, "argv", ["fit", "out.json", "--steps", "1", "--rounds", "16"])
     fit.main()
@@ -116,8 +129,31 @@ def test_it_bids_for_a_scoring_by_hand_size(spec):
     assert (bid("8S 7H"), bid("8S 7H 6D")) == (0, 1)
 
 
-@pytest.mark.parametrize("rule", [{"players": 2}, {"players": 8}, {"duty": "beat"}, {"deck": 32}])
-def test_the_expert_hands_rules_that_it_does_not_know_to_montecarlo(rule):
-    rules = asc.Rules(schedule=[3], **rule)
-    expert, searcher = (asc.play_game([s] * rules.players, rules, 1) for s in THINKERS[2:0:-1])
-    assert expert.rounds == searcher.rounds
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"players": 2},
+        {"players": 8},
+        {"deck": 24},
+        {"duty": "beat"},
+        {"bidding": "sealed"},
+        {"first_leader": "highest-bidder"},
+        {"blind": True, "schedule": [1] * 4},
+        {"scoring": DIALS},
+    ],
+    ids=str,
+)
+def test_the_expert_and_the_finesse_know_the_house_rules(rule):
+    rules = asc.Rules(**{"schedule": [2, 4, 6], **rule})
+    for spec in ("expert", "heuristic")[: 2 - rules.blind]:
+        assert asc.edge(spec, "heuristic:finesse=0", rules, games=1600, seed=1, workers=0).low > 0
+
+
+def test_a_fitted_finesse_improves_on_the_count(monkeypatch):
+    monkeypatch.setattr(
+        sys, "argv", ["fit", "out.npy", "--finesse", "--steps", "60", "--rounds", "3"]
+    )
+    fit.main()
+    bot = HeuristicBot()
+    bot.finesse = np.load("out.npy")
+    assert asc.edge(bot, "heuristic:finesse=0", games=400, seed=1, workers=0).low > 0

@@ -4,75 +4,100 @@ from math import comb
 
 import numpy as np
 import pytest
-from ascenseur.bots.expert.decisions import decisions_in
-from ascenseur.bots.expert.features import CARD_CHOICES, ONE
-from ascenseur.bots.expert.network import shipped
-from ascenseur.bots.expert.tells import MAX_CLUES, SHAPE, STEPS, believe, list_clues
+from ascenseur.bots.expert.loading import shipped
+from ascenseur.bots.expert.tells import SHAPE, SUBJECTS, believe, blank_beliefs
+from ascenseur.bots.expert.threats import blank_outlook, survey, threat
 from ascenseur.bots.expert.training.lessons import Lesson, correction
 
 import ascenseur as asc
-from ascenseur.batch.jit import kernel
-from ascenseur.batch.layout import spot_at
-from ascenseur.research import BatchEnv, to_actions
+from ascenseur.botkit import RoundBatch, bit_matrix, kernel, spot_at
 
 pytestmark = pytest.mark.kernels
 
-NO_TELLS = np.zeros(SHAPE, np.int8)
+NO_TELLS = np.zeros(SHAPE, np.float32)
 
 
 @kernel
-def _beliefs(words, rules, tells):
-    players = rules.players
-    clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((words.shape[1], players, 52))
+def _read(words, rules, tells, beliefs, outlook):
+    """The chances of each row, and that the next seat can beat each trump if it is led."""
+    chances, threats = (
+        np.empty((words.shape[1], beliefs.chances.size)),
+        np.empty((words.shape[1], 13)),
+    )
     for row in range(len(chances)):
         spot = spot_at(words, row, rules)
-        believe(spot, clues[: list_clues(spot, words, row, clues)], tells, chances[row])
-    return chances
+        believe(spot, words, row, tells, beliefs)
+        survey(spot, beliefs.chances, outlook)
+        for index, chance in enumerate(beliefs.chances.flat):
+            chances[row, index] = chance
+        for rank in range(13):
+            threats[row, rank] = threat(
+                spot, 1, 13 * (spot.trump & 3) + rank, spot.trump & 3, outlook
+            )[0]
+    return chances, threats
 
 
-def played_by(spec, seed, players=4, cards=7):
-    """The views before each move of 300 rounds, and at their ends."""
-    env, bot = BatchEnv(asc.Rules(players, schedule=[cards]), 300, seed=seed), asc.load_bot(spec)
-    step, moments = env.reset(), []
-    while not step.done:
-        moments.append(step.views)
-        step = env.step(to_actions(step.views, bot.act(step.views)))
-    return moments, step.views
-
-
-def chances_of_the_truth(views, finished, tells):
-    """The chance given to the real holder of each card that an opponent has yet to play."""
+def read(views, tells):
+    """`chances[row, steps, card]`, and the threats."""
     players = views.rules.players
-    seats, cards = finished.plays[:, views.moves_made[0] - players :].transpose(2, 0, 1)
-    steps, rows = (seats - views.seat[:, None]) % players, np.arange(len(views))[:, None]
-    return _beliefs(views.words, views.kernel_rules, tells)[rows, steps, cards][steps > 0]
+    chances, threats = _read(
+        views.words, views.kernel_rules, tells, blank_beliefs(players), blank_outlook(players)
+    )
+    return chances.reshape(-1, players, SUBJECTS, 16)[:, :, :4, :13].reshape(
+        -1, players, 52
+    ), threats
+
+
+def played_by(spec, seed, players=4, cards=7, **rules):
+    """The views before each move of 300 rounds, and the hands as dealt."""
+    rounds = RoundBatch.deal(asc.Rules(players, schedule=[cards], **rules), seed, 0, np.arange(300))
+    bot, moments = asc.load_bot(spec), []
+    while rounds.legal.any():
+        moments.append(rounds.views())
+        rounds.advance(bot.act(moments[-1]))
+    return moments, rounds.dealt
+
+
+def chances_of_the_truth(views, dealt, tells):
+    """The chance given to the real holder of each card that an opponent has yet to play."""
+    seats = (views.seat[:, None] + np.arange(1, len(dealt))) % len(dealt)
+    played = (1 << views.plays[..., 1]).sum(axis=1, keepdims=True)
+    return read(views, tells)[0][:, 1:][bit_matrix(np.take_along_axis(dealt.T, seats, 1) & ~played)]
 
 
 def gain_in_log_likelihood(spec, tells):
-    moments, finished = played_by(spec, seed=1)
-    told, untold = (chances_of_the_truth(moments[18], finished, t) for t in (tells, NO_TELLS))
+    moments, dealt = played_by(spec, seed=1)
+    told, untold = (chances_of_the_truth(moments[18], dealt, t) for t in (tells, NO_TELLS))
     return np.log(told / untold).mean()
 
 
-@pytest.mark.parametrize(("players", "cards"), [(3, 17), (4, 13), (7, 7)])
-def test_each_card_is_in_one_place_and_the_truth_is_never_ruled_out(players, cards):
-    moments, finished = played_by("random", 1, players, cards)
-    for views in moments[players::5]:
-        places = _beliefs(views.words, views.kernel_rules, shipped().tells).sum(axis=1)
-        assert np.isclose(places, np.rint(places), atol=1e-3).all()
-        assert (chances_of_the_truth(views, finished, shipped().tells) > 0).all()
+@pytest.mark.parametrize(
+    ("players", "cards", "rules"),
+    [
+        (2, 17, {"deck": 36}),
+        (4, 13, {"duty": "beat"}),
+        (5, 9, {"trump_lead": "broken"}),
+        (8, 6, {"duty": "trump"}),
+    ],
+)
+def test_the_cards_add_up_and_the_truth_is_never_ruled_out(players, cards, rules):
+    moments, dealt = played_by("random", 1, players, cards, **rules)
+    for views in moments[players :: 2 * players]:
+        chances, held = read(views, shipped().tells)[0], bit_matrix(views.hand).sum(axis=1)
+        assert np.allclose(chances[:, 1:].sum(axis=2), held[:, None], atol=1e-3)
+        assert not chances.sum(axis=1)[bit_matrix(views.hand)].any()
+        assert (chances_of_the_truth(views, dealt, shipped().tells) > 0).all()
 
 
-def test_without_tells_a_first_lead_is_as_safe_as_counting_says():
+def test_without_tells_a_lead_is_as_safe_as_counting_says():
     views = played_by("random", 1)[0][4]
-    asked = decisions_in(views, NO_TELLS)
-    assert not asked.traits[:, :, 6:].any()
-    trumps = np.argwhere(asked.moves[asked.rows, :13] >= 0)
-    assert len(trumps) > 100
-    for row, higher in trumps:  # a trump's output is the number of unseen trumps above it
-        safe = (comb(44 - higher, 7) / comb(44, 7)) ** 3
-        assert asked.traits[row, higher, 1] / (2 * ONE) == pytest.approx(safe, abs=0.02)
-    assert not asked.traits[asked.moves[asked.rows, :CARD_CHOICES] < 0].any()
+    threats, seen = read(views, NO_TELLS)[1], bit_matrix(views.hand | 1 << views.turned)
+    for row, trump in enumerate(views.trump):
+        for rank in range(13):
+            higher = (~seen[row, 13 * trump + rank + 1 : 13 * trump + 13]).sum()
+            assert threats[row, rank] == pytest.approx(
+                1 - comb(44 - higher, 7) / comb(44, 7), abs=1e-3
+            )
 
 
 @pytest.mark.parametrize("spec", ["expert", "heuristic"])
@@ -80,12 +105,11 @@ def test_the_shipped_tells_point_to_the_real_hands(spec):
     assert gain_in_log_likelihood(spec, shipped().tells) > 0.08
 
 
-def test_tells_are_learned_from_finished_rounds():
-    log_odds, tells = np.zeros(SHAPE), NO_TELLS
+def test_tells_are_learned_from_the_real_hands():
+    tells = NO_TELLS.copy()
     for seed in range(2, 22):
-        moments, finished = played_by("heuristic", seed)
-        lesson = Lesson(tells)
-        lesson.add(moments[4::4], finished)
-        log_odds += correction([lesson])
-        tells = np.rint(log_odds * STEPS).astype(np.int8)
+        (moments, dealt), lesson = played_by("heuristic", seed), Lesson(tells)
+        for views in moments[4::4]:
+            lesson.add(views, dealt)
+        tells += correction([lesson])
     assert gain_in_log_likelihood("heuristic", tells) > 0.08

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import HOSTILE_NAME, ROOT, SAMPLES, Terminal, ascenseur, refusal
+from support import COMMAND, HOSTILE_NAME, ROOT, SAMPLES, Terminal, ascenseur, refusal
 
 import ascenseur as asc
 
@@ -24,6 +24,19 @@ def test_help_and_import_load_nothing_heavy():
     assert "ascenseur.cli.score" in loaded
     assert not {"numpy", "numba", "scipy", "pyarrow", "matplotlib", "rich", "cattrs"} & set(loaded)
     assert "tournament" in ascenseur("--help").stdout
+
+
+def test_totalling_a_sheet_loads_no_compiler():
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        *COMMAND[1:],
+        "score",
+        ROOT / "tests/samples/wide.csv",
+    ]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert ("ascenseur.table.sheets" in imports, "numba" in imports) == (True, False)
 
 
 def test_every_public_name_can_be_imported():

@@ -19,7 +19,7 @@ def test_a_match_resumed_before_every_move_is_the_unbroken_game():
         match.move(9)
     while not match.game.is_over:
         legal = match.view.legal_bids or match.view.legal_cards
-        assert sorted(match.hint()) == list(legal)
+        assert sorted(match.hint()) == sorted(match.hint("win")) == list(legal)
         match.move(legal[0])
         match.close()
         match = Match.open(path)

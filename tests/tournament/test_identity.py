@@ -117,6 +117,14 @@ def test_a_built_in_bots_weights_and_a_programs_files_count():
         asc.run_tournament(bots, SHORT, 8, 1, workers=0, out="run")
 
 
+def test_a_run_of_an_earlier_releases_built_in_bots_opens_and_is_not_resumed():
+    shutil.copytree(SAMPLES / "built-in-v1", "run")
+    stored, bots = asc.read_run("run"), ["heuristic", "random"]
+    with pytest.raises(asc.AscenseurError, match="changed"):
+        asc.run_tournament(bots, stored.rules, 2 * stored.games, stored.seed, workers=0, out="run")
+    assert asc.read_run("run").digest == stored.digest
+
+
 def test_a_run_from_before_files_were_recorded_resumes():
     shutil.copytree(SAMPLES / "resumable-v1", "event")
     bots = {"a": "event/bot.py:Bot", "b": "event/bot.py:Bot:step=2"}

@@ -90,7 +90,8 @@ function headingOf(game, frame) {
 /** @param {Game} game @param {Frame} frame */
 function noteOf(game, frame) {
   const { bids, cards, isBidding, legal, trick } = frame;
-  if (table.hints.length) return t("hintKey", { percent: Math.round(100 * table.hints[0].made) });
+  const hintKey = table.hintGoal === "win" ? "winHintKey" : "hintKey";
+  if (table.hints.length) return t(hintKey, { percent: Math.round(100 * table.hints[0].made) });
   if (game.isSealed && isBidding) return t("bidsSealed");
   const barred = range(0, cards).filter((bid) => isBidding && legal.length && !legal.includes(bid));
   return [
@@ -120,8 +121,9 @@ function playing(game, frame) {
       }
     );
   }
+  const label = t(table.hints.length && table.hintGoal === "points" ? "hintToWin" : "hint");
   return [
-    caption(heading, note, button("hint", t("hint"), showHints, { disabled: !mayMove })),
+    caption(heading, note, button("hint", label, showHints, { disabled: !mayMove })),
     ...moves(frame, mayMove, tagOf),
   ];
 }

@@ -22,6 +22,7 @@ export const table = {
   coming: [],
   /** @type {import("play/api.js").Hint[]} */
   hints: [],
+  hintGoal: "points",
   /** @type {{decisions: import("play/api.js").Decision[], index: number} | null} */
   review: null,
   /** @type {import("play/api.js").Choices | null} Set while a new game is being chosen. */
@@ -106,8 +107,13 @@ export const makeMove = (move) =>
     await showComing();
   });
 
+/** A hint is for points. Asking again turns it to the game's win, and back. */
 export const showHints = () =>
-  busyWith(async () => (table.hints = await ask("hint", { turn: table.game?.turn })));
+  busyWith(async () => {
+    const goal = table.hints.length && table.hintGoal === "points" ? "win" : "points";
+    const hints = await ask("hint", { turn: table.game?.turn, goal });
+    Object.assign(table, { hints, hintGoal: goal });
+  });
 
 /** @param {number | null} round or null for all that are finished */
 export const startReview = (round) =>

@@ -36,6 +36,12 @@ export const t = translator({
   youWin: ["You win!", "Vous gagnez !", "Вы победили!"],
   nextRound: ["Next round", "Manche suivante", "Дальше"],
   hint: ["Hint", "Conseil", "Совет"],
+  hintToWin: ["To win", "Pour gagner", "Для победы"],
+  winHintKey: [
+    "Your chance of the game, in %. The best makes the bid {percent}% of the time.",
+    "Chances de gagner la partie, en %. Le meilleur coup réussit à {percent} %.",
+    "Шансы выиграть партию, в %. Лучший ход сыграет в {percent}% случаев.",
+  ],
   hintKey: [
     "Expected points. The best makes the bid {percent}% of the time.",
     "Points espérés. Le meilleur coup réussit à {percent} %.",

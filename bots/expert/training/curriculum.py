@@ -1,65 +1,108 @@
-"""The tables that the expert trains at: every kind of round, against a mixed pool."""
+"""The tables that the expert trains at: every house rule, scoring and goal, among mixed company."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ascenseur import Rules, ViewBatch, batch_bidder, load_bot, research, with_bidder
+from ascenseur import Rules
+from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, RoundBatch, stakes
 
-# Seeds below this are never trained on, which leaves them for measuring.
-FIRST_SEED = 2**32
+from .deals import deal
 
-PLAYERS = {3: 0.19, 4: 0.42, 5: 0.15, 6: 0.12, 7: 0.12}
-SCORINGS = {"classic": 0.72, "penalty": 0.05, "tricks": 0.13, "rikiki": 0.05, "escalier": 0.05}
-FIELDS = {
-    "itself": 0.66,
-    "past selves": 0.10,
-    "heuristic": 0.12,
-    "random": 0.07,
-    "bad bidders": 0.05,
-}
+# The share of tables with each value of a rule. The first takes what the others leave.
+RULES: dict[str, dict[Any, float]] = {
+    "players": {4: 0, 2: 0.04, 3: 0.15, 5: 0.11, 6: 0.09, 7: 0.09, 8: 0.04},
+    "scoring": {"classic": 0, "tricks": 0.14, "penalty": 0.03,
+                "rikiki": 0.03, "escalier": 0.04, "dials": 0.06},
+    "deck": {52: 0, 20: 0.02, 24: 0.01, 32: 0.02, 36: 0.01, 44: 0.01},
+    "hook": {None: 0, False: 0.06},
+    "bidding": {"in-turn": 0, "sealed": 0.04},
+    "blind": {False: 0, True: 0.12},
+    "first_leader": {"left": 0, "dealer": 0.03, "highest-bidder": 0.035},
+    "duty": {"follow": 0, "trump": 0.04, "beat": 0.04},
+    "trump_lead": {"any": 0, "broken": 0.035},
+}  # fmt: skip
+_STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23])  # spread each rule evenly over the tables
 
-
-def draw_table(
-    rng: np.random.Generator, decisions: int, past_selves: Sequence[Any]
-) -> research.BatchEnv:
-    """A single round at enough tables to give the learner about `decisions` turns."""
-    rules = _draw_rules(rng)
-    field = _one_of(FIELDS, rng)
-    opponents = {
-        "itself": [],
-        "past selves": past_selves,
-        "heuristic": ["heuristic"],
-        "random": ["random"],
-        "bad bidders": [with_bidder("heuristic", _careless)],
-    }[field]
-    bots = {}
-    if opponents:
-        count = rules.players - 1 if rng.random() < 0.5 else rng.integers(1, rules.players)
-        for seat in rng.permutation(rules.players)[:count].tolist():
-            bots[seat] = opponents[int(rng.integers(len(opponents)))]
-    size = decisions // (rules.players * (rules.hand_sizes[0] + 6) // 2) + 1
-    return research.BatchEnv(rules, size, seed=int(rng.integers(FIRST_SEED, 2**62)), bots=bots)
+LEARNER, HEURISTIC, RANDOM = range(3)
+COMPANY = {LEARNER: 0.87, HEURISTIC: 0.1, RANDOM: 0.03}  # shares of rounds that seat each
+DRILLS = 0.6  # for each ordinary round
+PLAYING_TO_WIN = 0.25  # the share of rounds in which half the seats do
+# How far a learner's opinions are shaken, in stakes: usually, if careless, and for an odd bid.
+STEADY, CARELESS, WILD = 0.03, 0.25, 2.0
 
 
-def _draw_rules(rng: np.random.Generator) -> Rules:
-    players = _one_of(PLAYERS, rng)
-    peak = max(Rules(players).hand_sizes)
-    hand_size = int(
-        rng.integers(1, (peak if rng.random() < 0.8 else Rules(players).largest_hand) + 1)
+class Table(NamedTuple):
+    """Rounds under one set of rules. The arrays are `[round, seat]`."""
+
+    rounds: RoundBatch
+    company: NDArray[np.int64]
+    spreads: Floats
+    bid_noise: Floats
+    play_noise: Floats
+    is_studied: NDArray[np.bool_]
+
+
+def draw_table(number: int, decisions: int, has_drills: bool, rng: np.random.Generator) -> Table:
+    """Enough rounds for about that many decisions.
+
+    A drill is a round in which one hand is rare. Only that seat learns from it, since the others
+    would learn to expect such hands.
+    """
+    rules = rules_of(number, rng)
+    peak, players = max(rules.hand_sizes), rules.players
+    count = decisions // (players * (peak + 3) // 3) + 1
+    drills = int(count * DRILLS * has_drills)
+    count -= drills // 3  # a drill takes a third of the time
+    sizes = rng.integers(1, np.where(rng.random(count) < 0.8, peak, rules.largest_hand) + 1)
+    if rules.blind:
+        sizes = np.append(sizes, np.ones(count, np.int64))
+    sizes = np.append(rng.integers(min(3, peak), peak + 1, drills), sizes)
+    shape, stake = (len(sizes), players), stakes(rules)[sizes][:, None]
+
+    def seats_of_some_rounds(share: float) -> NDArray[np.bool_]:
+        return (rng.random((len(sizes), 1)) < share) & (rng.random(shape) < 0.5)
+
+    guests = rng.choice(list(COMPANY), (len(sizes), 1), p=list(COMPANY.values()))
+    if rules.scoring_name == "custom":  # for which the heuristic is slow to prepare
+        guests[guests == HEURISTIC] = LEARNER
+    company = np.where(rng.random(shape) < 0.6, guests, LEARNER)
+    to_come = np.floor(19 * rng.random((len(sizes), 1)) ** 2)
+    spread = np.maximum(SPREAD_A_ROUND * np.sqrt(to_come), LAST_SPREAD) * stake
+    totals = rng.normal(size=shape) * SPREAD_A_ROUND * np.sqrt(19 - to_come) * stake
+    play_noise = np.where(seats_of_some_rounds(0.08), CARELESS, STEADY)
+    totals, drilled = np.rint(totals).astype(np.int64), rng.integers(players, size=drills)
+    rare = deal(rules, sizes[:drills], totals[:drills], rng, 1.0, drilled)
+    is_studied = np.ones(shape, np.bool_)
+    is_studied[:drills] = np.arange(players) == drilled[:, None]
+    return Table(
+        RoundBatch.joined([rare, deal(rules, sizes[drills:], totals[drills:], rng)]),
+        company,
+        spread * seats_of_some_rounds(PLAYING_TO_WIN),
+        np.where(seats_of_some_rounds(0.08), WILD, np.maximum(play_noise, 2 * STEADY)),
+        play_noise,
+        is_studied,
     )
-    trump = "turned" if rng.random() < 0.93 else "spades"
-    if rng.random() < (0.65 if hand_size == peak else 0.06):
-        trump = "none"
-    hook, scoring = bool(rng.random() < 0.9), _one_of(SCORINGS, rng)
-    return Rules(players, schedule=[hand_size], trump=trump, hook=hook, scoring=scoring)
 
 
-def _one_of(shares: dict[Any, float], rng: np.random.Generator) -> Any:
-    return list(shares)[rng.choice(len(shares), p=list(shares.values()))]
+def rules_of(number: int, rng: np.random.Generator) -> Rules:
+    given = {}
+    for (name, shares), point in zip(RULES.items(), number * _STRIDES % 1, strict=True):
+        passed = np.searchsorted(np.cumsum(list(shares.values())), point, "right")
+        given[name] = list(shares)[passed % len(shares)]
+    if given["scoring"] == "dials":
+        given["scoring"] = _draw_dials(rng)
+    return Rules(**given)
 
 
-@batch_bidder
-def _careless(views: ViewBatch) -> Any:
-    return load_bot("heuristic").act(views) + views.key % 4 - 1.4
+def _draw_dials(rng: np.random.Generator) -> dict[str, dict[str, int]]:
+    def one_of(*values: int) -> int:
+        return int(rng.choice(values))
+
+    made = {"points": one_of(0, 3, 5, 10, 10, 20), "per_trick": one_of(0, 1, 1, 2, 5, 10)}
+    made["per_bid_squared"], made["per_card"] = one_of(0, 0, 0, 0, 1), one_of(0, 0, 0, 0, 1)
+    missed = {"points": one_of(0, 0, 0, -5, -10), "per_trick": one_of(0, 0, 0, 1, 2)}
+    missed["per_off"], missed["per_bid"] = one_of(0, 0, -1, -2, -5, -10), one_of(0, 0, 0, 0, -1)
+    zero = {"points": one_of(5, 5, 10, 20), "per_card": one_of(0, 1, 1)}
+    return {"made": made, "missed": missed} | ({"zero": zero} if rng.random() < 0.4 else {})

@@ -1,102 +1,155 @@
-"""Playing rounds for the expert to learn from."""
+"""Playing rounds for the expert to learn from.
+
+At each decision, the moves that might be best are all played on from the same deal, until the
+seat's next decisions, where the network forecasts the rest. The luck of the deal cancels between
+them, so one such comparison teaches as much as many rounds of trial and error.
+"""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ascenseur import ViewBatch, load_bot, research
-from ascenseur.botkit import import_extra
+from ascenseur.botkit import Float32s, Floats, Ints, RoundBatch, Signals, stakes
 
-from ..decisions import decisions_in
-from ..features import stake
+from ..forward import FORECASTS
+from ..opponents import place_of
+from .company import Company, Turn
+from .curriculum import Table
 from .lessons import Lesson
-from .model import judge, whole_tells
+from .rewards import rewards
 
-torch: Any = import_extra("torch", "train")
+TRACE = 0.6  # the lambda of TD(lambda): the share of a forecast that gives way to the next
+STUDIED = 0.12  # the share of turns that correct the tells
+# Any move is tried this often, and then counts this much, however bad it looks.
+LONG_SHOTS, LONG_SHOTS_WEIGHT = 0.05, 0.3
 
-TRACE = 0.6  # the lambda of generalised advantage estimation
-STUDIED = 0.15  # the share of turns that correct the tells
+
+class Search(NamedTuple):
+    doubt: float  # stakes: a move this far behind the best is tried a third of the time
+    horizon: int  # how many of the seat's later decisions a line is followed for
 
 
 class Experience(NamedTuple):
-    """Tensors with a row for each decision that offered a choice."""
+    """A row for each decision, but for `cards`."""
 
-    inputs: Any
-    traits: Any
-    legal: Any
-    hints: Any  # the heuristic's bid, or −1 once the bids are over
-    choices: Any = None
-    log_chances: Any = None
-    values: Any = None
-    returns: Any = None
+    tables: Signals
+    cards: Signals
+    card_counts: Ints
+    is_bid: NDArray[np.bool_]
+    weights: Float32s  # [decision, choice]: 0 if it was not tried, or is not to be learned from
+    worth: Float32s  # [decision, choice]
+    forecasts: Float32s
+
+    @classmethod
+    def joined(cls, parts: Sequence["Experience"]) -> "Experience":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class _Moment(NamedTuple):
+    turn: Turn
+    seats: tuple[Ints, Ints]  # [decision]: its round and its seat
+    weights: Float32s
+    others: tuple[Ints, Ints]  # the decisions and choices that were tried beside the main line
 
 
 def play(
-    model: Any, tables: Sequence[research.BatchEnv], rng: np.random.Generator
-) -> tuple[Experience, Lesson]:
-    """Play one round at all the tables together, sampling the model's choices."""
-    lesson = Lesson(whole_tells(model.tells))
-    steps = [table.reset() for table in tables]
-    # Each seat of each row of each table has a number, by which its decisions are linked.
-    firsts = np.cumsum([0, *(table.size * table.rules.players for table in tables)])
-    seat_0 = [np.arange(firsts[n], firsts[n + 1], t.rules.players) for n, t in enumerate(tables)]
-    turns = []
-    studied: list[list[ViewBatch]] = [[] for _ in tables]
-    while live := [n for n, step in enumerate(steps) if not step.done]:
-        asked = {n: decisions_in(steps[n].views, lesson.tells) for n in live}
-        columns = (
-            (each.inputs, each.traits, each.moves[each.rows] >= 0, _hints(steps[n])[each.rows])
-            for n, each in asked.items()
+    company: Company, table: Table, search: Search, lesson: Lesson, rng: np.random.Generator
+) -> Experience:
+    rounds, moments, branches, studied = table.rounds, [], [], []
+    dealt = rounds.dealt.copy()
+    while len(live := np.flatnonzero(rounds.legal)):
+        views = rounds.views(live)
+        turn = company.turn(table, views, live)
+        sources, seats = live[turn.rows], views.seat[turn.rows]
+        weights = _weights_to_try(turn, search.doubt, rng) * table.is_studied[sources, seats, None]
+        is_other = (weights > 0) & (np.arange(weights.shape[1]) != turn.chosen[:, None])
+        decisions, choices = np.nonzero(is_other)
+        moments.append(_Moment(turn, (sources, seats), weights, (decisions, choices)))
+        branches.append(rounds.only(sources[decisions]))
+        if rng.random() < STUDIED:
+            ordinary = np.flatnonzero(table.is_studied[live].all(axis=1))
+            studied.append((views[ordinary], live[ordinary]))
+        rounds.advance_rows(live, turn.moves)
+    for views, live in studied:
+        lesson.add(views, dealt[:, live])
+
+    sources, seats = np.hstack([np.array(each.seats)[:, each.others[0]] for each in moments])
+    first_moves = [m.turn.asked.moves[m.turn.asked.rows[m.others[0]], m.others[1]] for m in moments]
+    lines = RoundBatch.joined(branches)
+    lines.advance(np.concatenate(first_moves, dtype=np.int64))
+    outcomes = _follow(company, table, lines, sources, seats, search.horizon)
+    by_moment = np.split(outcomes, np.cumsum([len(each) for each in first_moves])[:-1])
+    return _looking_back(moments, by_moment, _endings(rounds, table.spreads), search.horizon)
+
+
+def _weights_to_try(turn: Turn, doubt: float, rng: np.random.Generator) -> Float32s:
+    is_open, luck = np.isfinite(turn.gaps), rng.random(turn.gaps.shape, np.float32)
+    wanted = np.exp(-turn.gaps / doubt)
+    tried = is_open & (luck < wanted + LONG_SHOTS)
+    tried[np.arange(len(tried)), turn.chosen] = True
+    weights: Float32s = tried * (wanted + LONG_SHOTS * LONG_SHOTS_WEIGHT) / (wanted + LONG_SHOTS)
+    return weights
+
+
+def _follow(
+    company: Company, table: Table, lines: RoundBatch, sources: Ints, seats: Ints, horizon: int
+) -> Floats:
+    """`[line, FORECASTS]` for the seat that began each line."""
+    outcomes, left = np.zeros((len(lines), FORECASTS)), np.ones(len(lines))
+    steps_left, live = np.full(len(lines), horizon), np.arange(len(lines))
+    while len(live):
+        if len(over := np.flatnonzero(lines.legal == 0)):
+            ended = live[over]
+            endings = _endings(lines.only(over), table.spreads[sources[ended]])
+            outcomes[ended] += left[ended, None] * endings[np.arange(len(over)), seats[ended]]
+        going = np.flatnonzero((lines.legal != 0) & (steps_left[live] > 0))
+        lines, live = lines.only(going), live[going]
+        views = lines.views()
+        turn = company.turn(table, views, sources[live])
+        own = np.flatnonzero(views.seat[turn.rows] == seats[live[turn.rows]])
+        reached = live[turn.rows[own]]
+        steps_left[reached] -= 1
+        carried = left[reached] * TRACE * (steps_left[reached] > 0)
+        outcomes[reached] += (left[reached] - carried)[:, None] * turn.forecasts[own]
+        outcomes[reached, 0] += carried * turn.gaps[own, turn.chosen[own]]  # undoes its noise
+        left[reached] = carried
+        lines.advance(turn.moves)
+    return outcomes
+
+
+def _endings(rounds: RoundBatch, spreads: Floats) -> Floats:
+    """`[round, seat, FORECASTS]` as they turned out."""
+    views, scores, players = rounds.views(), rounds.scores, rounds.rules.players
+    stake = stakes(rounds.rules)[views.hand_size]
+    endings, points = np.zeros((*scores.shape, FORECASTS)), scores / stake[:, None]
+    endings[..., 0], endings[..., 1] = rewards(scores, views.totals.copy(), stake, spreads), points
+    for steps in range(1, players):
+        place = place_of(steps, players)
+        endings[..., 2 + place] += np.roll(points, -steps, axis=1) / (
+            players - 4 if place == 3 else 1
         )
-        turn = Experience(*(_joined(column) for column in zip(*columns, strict=True)))
-        turn = _decide(model, turn, rng)
-        owners = [(seat_0[n] + steps[n].seats)[each.rows] for n, each in asked.items()]
-        turns.append((turn, _joined(owners)))
-        for n, chosen in zip(live, turn.choices.split(list(map(len, owners))), strict=True):
-            views, moves, rows = steps[n].views, asked[n].moves, asked[n].rows
-            made = moves.max(axis=1)
-            made[rows] = moves[rows, chosen.numpy()]
-            if rng.random() < STUDIED:
-                studied[n].append(views)
-            steps[n] = tables[n].step(research.to_actions(views, made))
-    for moments, last in zip(studied, steps, strict=True):
-        lesson.add(moments, last.views)
-
-    target = _joined([_margins(step) for step in steps]).float()
-    parts = []
-    for turn, owner in reversed(turns):
-        parts.append(turn._replace(returns=target[owner]))
-        target[owner] = TRACE * target[owner] + (1 - TRACE) * turn.values
-    return pooled(parts), lesson
+    return endings
 
 
-def pooled(parts: Sequence[Experience]) -> Experience:
-    return Experience(*(torch.cat(column) for column in zip(*parts, strict=True)))
-
-
-def _joined(arrays: Sequence[Any]) -> Any:
-    return torch.from_numpy(np.concatenate(arrays))
-
-
-def _hints(step: research.Step) -> Any:
-    if step.views.is_bidding[0]:
-        return load_bot("heuristic").act(step.views)
-    return np.full(len(step.views), -1)
-
-
-def _decide(model: Any, turn: Experience, rng: np.random.Generator) -> Experience:
-    with torch.no_grad():
-        log_chances, values = judge(model, turn.inputs, turn.traits, turn.legal)
-    running = (log_chances.softmax(1) * turn.legal).cumsum(1)
-    drawn = torch.from_numpy(1 - rng.random((len(values), 1), np.float32)) * running[:, -1:]
-    chosen = torch.searchsorted(running, drawn)
-    return turn._replace(
-        choices=chosen[:, 0], log_chances=log_chances.gather(1, chosen)[:, 0], values=values
-    )
-
-
-def _margins(last: research.Step) -> Any:
-    """Each seat's points less the mean of the others', in stakes: what the expert plays for."""
-    scores = last.rewards / stake(last.views.rules)
-    return (scores - (scores.sum(axis=1, keepdims=True) - scores) / (scores.shape[1] - 1)).ravel()
+def _looking_back(
+    moments: list[_Moment], outcomes: list[Floats], endings: Floats, horizon: int
+) -> Experience:
+    """The main line is judged as the others were, from its end backwards."""
+    by_horizon, parts = np.repeat(endings[..., :1], horizon, axis=2), []
+    for (turn, seats, weights, others), outcome in zip(moments[::-1], outcomes[::-1], strict=True):
+        every, asked = np.arange(len(weights)), turn.asked
+        worth, forecasts = np.zeros_like(weights), endings[seats]
+        worth[others], worth[every, turn.chosen] = outcome[:, 0], by_horizon[seats][:, -1]
+        is_best = turn.gaps.argmin(axis=1)[others[0]] == others[1]  # and yet it was not played
+        forecasts[others[0][is_best]] = outcome[is_best]
+        endings[seats] = turn.forecasts + TRACE * (forecasts - turn.forecasts)
+        forecast, later = (
+            turn.forecasts[:, :1],
+            by_horizon[seats] + turn.gaps[every, turn.chosen, None],
+        )
+        by_horizon[seats] = np.hstack([forecast, forecast + TRACE * (later[:, :-1] - forecast)])
+        inputs = asked.tables[: len(every)], asked.cards, np.diff(asked.first_cards), asked.is_bid
+        parts.append(Experience(*inputs, weights, worth, forecasts.astype(np.float32)))
+    return Experience.joined(parts)

@@ -1,4 +1,4 @@
-"""Learning the tells, from the hands that finished rounds reveal."""
+"""Learning the tells, from the hands that were really held."""
 
 from collections.abc import Sequence
 
@@ -6,61 +6,67 @@ import numpy as np
 
 from ascenseur import ViewBatch
 from ascenseur.botkit import (
-    FULL_DECK,
-    Floats,
+    ONE_SUIT,
+    Float32s,
     Ints,
     KernelRules,
+    at_most,
     kernel,
+    lanes_at,
     left_of,
-    lowest_bit,
+    only,
+    set_lanes,
     spot_at,
 )
 
-from ..features import Int8s
-from ..tells import MAX_CLUES, SHAPE, STEPS, Tells, believe, list_clues
+from ..tells import PLAIN_SUITS, SHAPE, SUBJECTS, Beliefs, believe, blank_beliefs
 
-_RATE, _PRIOR, _SHRINKAGE = 0.04, 25.0, 0.05
+_RATE, _PRIOR, _SHRINKAGE = 0.08, 20.0, 0.03
 
 
 class Lesson:
-    """How far some tells were from the truth, over the rounds shown so far."""
+    """How far some tells were from the truth, over the views shown so far."""
 
-    def __init__(self, tells: Tells) -> None:
+    def __init__(self, tells: Float32s) -> None:
         self.tells = tells
-        self.surplus, self.variance = np.zeros(SHAPE), np.zeros(SHAPE)
+        self.surplus, self.variance = np.zeros((2, *SHAPE), np.float32)
 
-    def add(self, moments: list[ViewBatch], finished: ViewBatch) -> None:
-        """Judge `moments` of some rounds by their ends, when every card has been seen."""
-        holders = np.full((len(finished), FULL_DECK), -1, np.int8)
-        seats, cards = finished.plays.transpose(2, 0, 1)
-        np.put_along_axis(holders, cards, seats, axis=1)
-        for views in moments:
-            rules = views.kernel_rules
-            _compare(views.words, rules, holders, self.tells, self.surplus, self.variance)
+    def add(self, views: ViewBatch, hands: Ints) -> None:
+        """`hands` is `[seat, row]`."""
+        beliefs, hands = blank_beliefs(views.rules.players), np.ascontiguousarray(hands)
+        _compare(
+            views.words, views.kernel_rules, hands, self.tells, beliefs, self.surplus, self.variance
+        )
 
 
-def correction(lessons: Sequence[Lesson]) -> Floats:
+def correction(lessons: Sequence[Lesson]) -> Float32s:
     """A Newton step on the log-odds, damped because each card answers to many clues at once."""
-    surplus = sum((each.surplus for each in lessons), -_SHRINKAGE / STEPS * lessons[0].tells)
-    return _RATE * surplus / (sum(each.variance for each in lessons) + _PRIOR)
+    surplus = sum((each.surplus for each in lessons), -_SHRINKAGE * lessons[0].tells)
+    variance = sum(each.variance for each in lessons) + _PRIOR
+    return np.asarray(_RATE * surplus / variance, np.float32)
 
 
 @kernel
 def _compare(
-    words: Ints, rules: KernelRules, holders: Int8s, tells: Tells, surplus: Floats, variance: Floats
+    words: Ints,
+    rules: KernelRules,
+    hands: Ints,
+    tells: Float32s,
+    beliefs: Beliefs,
+    surplus: Float32s,
+    variance: Float32s,
 ) -> None:
-    players = rules.players
-    clues, chances = np.empty((MAX_CLUES, 3), np.int64), np.empty((players, FULL_DECK))
-    for row in range(len(holders)):
+    for row in range(hands.shape[1]):
         spot = spot_at(words, row, rules)
-        count = list_clues(spot, words, row, clues)
-        believe(spot, clues[:count], tells, chances)
-        for clue in range(count):
-            steps, cards, kind = clues[clue, 0], clues[clue, 1], clues[clue, 2]
-            seat = left_of(spot.seat, steps, players)
-            while cards:
-                card = lowest_bit(cards)
-                cards &= cards - 1
-                chance = chances[steps, card]
-                surplus[kind, card % 13] += (holders[row, card] == seat) - chance
-                variance[kind, card % 13] += chance * (1 - chance)
+        for clue in range(believe(spot, words, row, tells, beliefs) if spot.hand else 0):
+            (steps, subject), tell = (
+                divmod(beliefs.clues[clue, 0], SUBJECTS),
+                beliefs.clues[clue, 1],
+            )
+            held = hands[left_of(spot.seat, steps, spot.players), row] & spot.unseen
+            for suit in range(4 if steps else 0):
+                if suit == subject or (subject == PLAIN_SUITS and suit != spot.trump):
+                    chance = at_most(lanes_at(beliefs.chances, SUBJECTS * steps + suit), 1.0)
+                    truth = only(1.0, held >> 13 * suit & ONE_SUIT)
+                    set_lanes(surplus, tell, lanes_at(surplus, tell) + truth - chance)
+                    set_lanes(variance, tell, lanes_at(variance, tell) + chance * (1.0 - chance))

@@ -2,33 +2,36 @@
 
 import time
 from concurrent.futures import Executor, ThreadPoolExecutor
-from copy import deepcopy
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ascenseur.botkit import import_extra
+from ascenseur.botkit import BadInput, import_extra
 
+from ..loading import load_policy
 from ..network import Network
 from ..policy import Policy
-from . import checkpoint
+from ..tells import SHAPE
+from . import checkpoint, soap
+from .company import Company
 from .curriculum import draw_table
-from .experience import play, pooled
-from .lessons import correction
-from .model import new_model, new_optimisers, quantised, restore
-from .ppo import SHARES, learn
+from .experience import Experience, Search, play
+from .learning import SHARES, learn
+from .lessons import Lesson, correction
+from .model import new_model
 from .settings import Settings
 
 torch: Any = import_extra("torch", "train")
 
-TABLES = 24  # kinds of round in each iteration
-RATE = 0.002
-EXPLORATION = 0.04, 0.004  # the bonus for exploring, first and last
-PAST_SELVES = 6
-SAVE_EVERY = 50
-WARM_START = 0.5  # trained weights join the schedules of rate and exploration with this much left
+TABLES = 20  # sets of rules in each iteration
+RATE = 0.003
+DOUBT = 0.12, 0.06  # first and last
+HORIZON = 2
+DRILLS_FROM = 2 / 3  # with this much of the run left; a novice gains little from them
+SAVE_EVERY = 20
+WARM_START = 0.5  # trained weights join the schedules with this much left
+TAUGHT = 0.15  # the share of the iterations in which weights of an earlier version play
 
 
 class Trainer:
@@ -36,51 +39,70 @@ class Trainer:
         self.folder, self.settings = folder, settings
         torch.set_num_threads(1)
         torch.manual_seed(settings.seed)
-        self.model = new_model(settings.width, settings.depth)
-        self.optimisers = new_optimisers(self.model)
         self.state = checkpoint.load(folder, settings)
-        for part, saved in zip([self.model, *self.optimisers], self.state["parts"], strict=False):
-            part.load_state_dict(saved)
-        self.past_selves = [Policy(quantised(weights)) for weights in self.state["past"]]
-        if settings.start_from and not self.state["parts"]:
-            restore(self.model, Network.load(settings.start_from))
-            self._join_past_selves()
+        earlier = folder / self.state["teacher"] if "teacher" in self.state else settings.start_from
+        start = load_policy(earlier) if earlier else None
+        self.teacher = None if isinstance(start, Policy) else start
+        self.is_warm = isinstance(start, Policy)
+        if "model" not in self.state:
+            self.state.update(
+                self._first_state(start.network if isinstance(start, Policy) else None)
+            )
+
+    def _first_state(self, start: Network | None) -> checkpoint.State:
+        model, tells = new_model(self.settings.width, self.settings.depth), torch.zeros(SHAPE)
+        if start:
+            matrices = start.real_valued()
+            if [each.shape for each in matrices] != [each.shape for each in model]:
+                raise BadInput("the weights to start from are of another width or depth")
+            model, tells = [torch.tensor(each) for each in matrices], torch.tensor(start.tells)
+        return {"model": model, "optimisers": list(map(soap.new_state, model)), "tells": tells}
 
     def run_to(self, last: int) -> None:
         started, decisions = time.monotonic(), 0
-        with ThreadPoolExecutor(SHARES) as threads:
+        with ThreadPoolExecutor(
+            SHARES, initializer=torch.set_flush_denormal, initargs=(True,)
+        ) as threads:
             for done in range(self.state["iteration"] + 1, last + 1):
-                decisions += self._iterate(done - 1, threads)
-                if done % (4 * SAVE_EVERY) == 0:
-                    self._join_past_selves()
+                count, losses = self._iterate(done - 1, threads)
+                decisions += count
                 if done % SAVE_EVERY == 0 or done == last:
                     self._save(done)
-                    spent = time.monotonic() - started
-                    print(f"iteration {done}: {decisions:,} decisions in {spent:.0f} s", flush=True)
+                    print(
+                        f"iteration {done}: {decisions:,} decisions in "
+                        f"{time.monotonic() - started:.0f} s; loss {losses[0]:.4f} in comparisons "
+                        f"and {losses[1]:.4f} in forecasts",
+                        flush=True,
+                    )
 
-    def _iterate(self, iteration: int, threads: Executor) -> int:
-        """Play at new tables and learn from it. Returns the number of decisions."""
-        settings, rng = self.settings, np.random.default_rng([self.settings.seed, iteration])
-        left = (1 - iteration / settings.iterations) * (WARM_START if settings.start_from else 1)
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * left * min((iteration + 1) / 10, 1)
-        tables = [draw_table(rng, settings.decisions, self.past_selves) for _ in range(TABLES)]
-        shares = [tables[first::SHARES] for first in range(SHARES)]
-        played = threads.map(partial(play, self.model), shares, rng.spawn(SHARES))
-        parts, lessons = zip(*played, strict=True)
-        experience = pooled(parts)
-        self.model.tells += torch.from_numpy(correction(lessons))
-        exploration = EXPLORATION[1] + (EXPLORATION[0] - EXPLORATION[1]) * left**2
-        learn(self.model, self.optimisers, experience, exploration, rng, threads)
-        return len(experience.choices)
+    def _iterate(self, iteration: int, threads: Executor) -> tuple[int, Any]:
+        """Play at new tables and learn from it. Returns the number of decisions, and the losses."""
+        settings, state = self.settings, self.state
+        rng = np.random.default_rng([settings.seed, iteration])
+        left = (1 - iteration / settings.iterations) * (WARM_START if self.is_warm else 1)
+        network = self._network()
+        company = Company(network, self.teacher if left > 1 - TAUGHT else None)
+        search = Search(DOUBT[1] + (DOUBT[0] - DOUBT[1]) * left, HORIZON)
 
-    def _join_past_selves(self) -> None:
-        weights = deepcopy(self.model.state_dict())
-        self.state["past"] = [*self.state["past"], weights][-PAST_SELVES:]
-        self.past_selves = [*self.past_selves, Policy(quantised(weights))][-PAST_SELVES:]
+        def play_table(number: int, rng: np.random.Generator) -> tuple[Experience, Lesson]:
+            table, lesson = (
+                draw_table(number, settings.decisions, left < DRILLS_FROM, rng),
+                Lesson(network.tells),
+            )
+            return play(company, table, search, lesson, rng), lesson
+
+        numbers = range(iteration * TABLES, (iteration + 1) * TABLES)
+        parts, lessons = zip(*threads.map(play_table, numbers, rng.spawn(TABLES)), strict=True)
+        state["tells"] += torch.from_numpy(correction(lessons)) * min(4 * left, 1)
+        experience, rate = Experience.joined(parts), RATE * left * min((iteration + 1) / 3, 1)
+        losses = learn(state["model"], state["optimisers"], experience, rate, rng, threads)
+        return len(experience.tables), losses
+
+    def _network(self) -> Network:
+        matrices = [each.numpy() for each in self.state["model"]]
+        return Network.quantised(matrices, self.state["tells"].numpy())
 
     def _save(self, done: int) -> None:
-        parts = [part.state_dict() for part in (self.model, *self.optimisers)]
-        self.state.update(iteration=done, parts=parts)
-        quantised(parts[0]).save(self.folder / "weights.npz")
+        self.state["iteration"] = done
+        self._network().save(self.folder / "weights.npz")
         checkpoint.save(self.folder, self.state)

@@ -1,0 +1,50 @@
+"""The early network as a player, and as a model of other players."""
+
+import numpy as np
+
+from ascenseur import Rules, ViewBatch
+from ascenseur.botkit import FULL_DECK, BatchBot, Floats, Ints
+
+from ..policy import likelihood_of
+from .decisions import decisions_in
+from .features import Int8s, stake
+from .network import EarlyNetwork
+
+_TEMPERATURE = 1.5  # opponents are taken to be this much less decided than the network
+_TRUST = 1.25  # stakes, in the sum over samples, that one unit of the network's logits is worth
+_BID_TRUST = 5.0  # a search seldom finds a better bid
+_WIDEST_GAP = 5.0  # a move whose logit is further behind the best is not searched
+
+
+class EarlyPolicy(BatchBot):
+    def __init__(self, network: EarlyNetwork) -> None:
+        self.network = network
+
+    def knows(self, rules: Rules) -> bool:
+        """Its inputs say nothing of other rules."""
+        return 3 <= rules.players <= 7 and not rules.variations and not rules.scores_by_hand_size
+
+    def act(self, views: ViewBatch) -> Ints:
+        gaps, moves = self._gaps(views)
+        best: Ints = moves[np.arange(len(moves)), gaps.argmin(axis=1)].astype(np.int64)
+        return best
+
+    def head_start(self, views: ViewBatch) -> Floats:
+        gaps, moves = self._gaps(views)
+        rows, choices = np.nonzero(gaps < _WIDEST_GAP)
+        start = np.full((len(views), FULL_DECK), -np.inf)
+        trust = np.where(views.is_bidding, _BID_TRUST, _TRUST) * stake(views.rules)
+        start[rows, moves[rows, choices]] = -trust[rows] * gaps[rows, choices]
+        return start
+
+    def likelihood(self, views: ViewBatch, made: Ints) -> Floats:
+        gaps, moves = self._gaps(views)
+        return likelihood_of(made, moves, gaps * (1 / _TEMPERATURE))
+
+    def _gaps(self, views: ViewBatch) -> tuple[Floats, Int8s]:
+        """How far each choice's logit is behind the best, infinitely if illegal; and its move."""
+        asked = decisions_in(views, self.network.tells)
+        logits = np.zeros(asked.moves.shape, np.float32)
+        logits[asked.rows] = self.network.logits(asked)
+        logits[asked.moves < 0] = -np.inf
+        return logits.max(axis=1, keepdims=True) - logits, asked.moves

@@ -1,0 +1,145 @@
+"""Fit the finesse, by what the expert says that the heuristic's moves give away."""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascenseur import ViewBatch
+from ascenseur.botkit import LANES, Float32s, points_array
+
+from ..expert import ExpertBot
+from ..expert.training.curriculum import rules_of
+from ..expert.training.deals import deal
+from .bot import HeuristicBot
+from .choice import NOTES_ROWS, choose
+from .finesse import COUNTED, KINDS, MOVE, MOVES_ROWS, NOTED, SHAPE, SUMS, TABLE_NOTES, kind_of
+from .groups import grouped, unpacked
+
+ROUNDS_A_TABLE = 1600
+MOST_MOVES = 1_500_000  # kept of each kind
+MOVES_A_STEP, RATE = 2048, 0.012
+TEMPERATURE, ENTROPY = 0.03, 0.012  # in stakes
+HOWLER = 0.06  # stakes: what a move gives away beyond this counts three times
+# A row for each move: whether it is its decision's first, its regret, its count, and all its notes.
+_IS_FIRST, _REGRET, _COUNT, _NOTES = range(4)
+
+
+def fit_finesse(steps: int, tables: int, seed: int, bot: HeuristicBot) -> Float32s:
+    """On the positions that `bot` gets into, at that many tables."""
+    rng, weights = np.random.default_rng(seed), np.zeros((KINDS, *SHAPE), np.float32)
+    for kind, parts in _lessons(bot, tables, rng).items():
+        weights[kind] = _fitted(np.concatenate(parts), steps, rng)
+    return weights
+
+
+def _lessons(
+    bot: HeuristicBot, tables: int, rng: np.random.Generator
+) -> dict[int, list[NDArray[np.float16]]]:
+    teacher, lessons, counts = ExpertBot().policy, defaultdict(list), np.zeros(KINDS)
+    for number in range(tables):
+        rules = rules_of(number, rng)
+        # A round has few bids to learn from, so most stop there. Those have more rare hands.
+        is_played = np.arange(ROUNDS_A_TABLE) < ROUNDS_A_TABLE // 4
+        share = np.where(is_played, 0.15, 0.6)[:, None]
+        sizes = rng.integers(1, max(rules.hand_sizes) + 1, ROUNDS_A_TABLE)
+        sizes[::8] = rng.integers(max(rules.hand_sizes), rules.largest_hand + 1, len(sizes[::8]))
+        rounds = deal(rules, sizes, np.zeros((len(sizes), rules.players), np.int64), rng, share)
+        is_taught = rng.random((len(sizes), rules.players)) < 0.4
+        while len(live := np.flatnonzero(rounds.legal * (rounds.is_bidding | is_played))):
+            views = rounds.views(live)
+            regrets = teacher.regrets(views)
+            for kind, lesson in _noted(bot, views, regrets).items():
+                if counts[kind] < MOST_MOVES and len(lesson):
+                    lessons[kind].append(lesson.astype(np.float16))
+                    counts[kind] += len(lesson)
+            moves = np.where(is_taught[live, views.seat], regrets.argmin(axis=1), bot.act(views))
+            is_odd = views.is_bidding & (rng.random(len(live)) < 0.05)
+            odd = (regrets + 2 * rng.random(regrets.shape)).argmin(axis=1)
+            rounds.advance_rows(live, np.where(is_odd, odd, moves))
+    return lessons
+
+
+def _noted(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, Float32s]:
+    rules, known = views.kernel_rules, bot.knowledge(views.rules)
+    groups = grouped(views.words, rules, points_array(views.rules))
+    notes = np.full((len(groups.rows) + 1, NOTES_ROWS, LANES), -1, np.float32)
+    choose(views.words, rules, groups, known, notes)
+    rows, notes = groups.rows, notes[:-1].transpose(0, 2, 1)
+    by_move = notes[..., TABLE_NOTES:].reshape(
+        *rows.shape, (NOTES_ROWS - TABLE_NOTES) // MOVES_ROWS, MOVES_ROWS
+    )
+    is_own = ((rows != rows[:, :1]) | (np.arange(LANES) == 0)) & (
+        known.trust[views.hand_size[rows]] > 0
+    )
+    group, lane, slot = np.nonzero((by_move[..., MOVE] >= 0) & is_own[..., None])
+    row, moves = rows[group, lane], by_move[group, lane, slot]
+    columns = (
+        np.diff(row, prepend=-1) != 0,
+        regrets[row, moves[:, MOVE].astype(np.int64)],
+        moves[:, COUNTED] * known.per_point[views.hand_size[row]],
+        notes[group, lane, :TABLE_NOTES],
+        moves[:, NOTED:],
+    )
+    likes = map(unpacked, groups.likenesses.tolist())
+    kinds = np.array(
+        [kind_of(e.cards, e.before, rules.players, e.has_trumps) for e in likes], np.int64
+    )[group]
+    lesson = np.column_stack(columns)
+    return {kind: lesson[kinds == kind] for kind in np.unique(kinds).tolist()}
+
+
+def _fitted(lesson: NDArray[np.floating], steps: int, rng: np.random.Generator) -> Float32s:
+    """Adam, on notes that are whitened so that it converges quickly."""
+    firsts = np.flatnonzero(lesson[:, _IS_FIRST])
+    order, sizes = rng.permutation(len(firsts)), np.diff(firsts, append=len(lesson))
+    starts = sizes[order].cumsum() - sizes[order]
+    lesson = lesson[(firsts[order] - starts).repeat(sizes[order]) + np.arange(len(lesson))].astype(
+        np.float32
+    )
+    notes = lesson[:, _NOTES:]
+    powers, axes = np.linalg.eigh(notes.T @ notes / len(notes))
+    whiten = axes / np.sqrt(powers.clip(0) + 2e-3) @ axes.T
+    batches = np.split(
+        np.column_stack([lesson[:, :_NOTES], notes @ whiten]),
+        starts[np.diff(starts // MOVES_A_STEP, prepend=0) > 0],
+    )
+    weights = (0.1 * rng.standard_normal(SHAPE)).astype(np.float32)
+    weights[SUMS] = 0
+    momentum, power = np.zeros_like(weights), np.zeros_like(weights)
+    for step in range(min(steps, 30 * len(batches))):  # no longer than a small lesson bears
+        gradient = _gradient(weights, batches[step % len(batches)])
+        momentum += 0.1 * (gradient - momentum)
+        power += max(0.01, 1 / (step + 1)) * (gradient**2 - power)
+        rate = RATE * (1 - step / min(steps, 30 * len(batches)))
+        weights -= rate * (momentum / (np.sqrt(power) + 1e-9) + 0.02 * weights)
+    weights[:, :-1] = weights[:, :-1] @ whiten.T
+    weights[SUMS, :TABLE_NOTES] = 0  # the same for every move
+    weights[SUMS] *= TEMPERATURE
+    weights[:SUMS, -1] *= 3 * TEMPERATURE
+    return weights
+
+
+def _gradient(weights: Float32s, batch: Float32s) -> Float32s:
+    """Of the regret to expect, if moves are drawn by a softmax of their points."""
+    starts, notes, regrets = (
+        np.flatnonzero(batch[:, _IS_FIRST]),
+        batch[:, _NOTES:],
+        batch[:, _REGRET],
+    )
+    sizes = np.diff(starts, append=len(batch))
+    sums, own = notes @ weights[:, :-1].T, np.append(3 * weights[:SUMS, -1], np.float32(1))
+    counts = (sums > 0) | (np.arange(SUMS + 1) == SUMS)
+    sums *= counts
+    logits = batch[:, _COUNT] / TEMPERATURE + sums @ own
+    logits = np.maximum(logits - np.maximum.reduceat(logits, starts).repeat(sizes), -30)
+    chances = np.exp(logits)
+    chances /= np.add.reduceat(chances, starts).repeat(sizes)
+    costs = regrets + 2 * np.maximum(regrets - HOWLER, 0) + ENTROPY * logits
+    slopes = chances * (costs - np.add.reduceat(chances * costs, starts).repeat(sizes))
+    # A best move that it has given up on would have no slope, so each is also pulled up a little.
+    slopes += 0.003 * (
+        chances * np.add.reduceat(regrets == 0, starts).repeat(sizes) - (regrets == 0)
+    )
+    by_sum = (counts * slopes[:, None]).T @ notes * own[:, None]
+    return np.column_stack([by_sum, 3 * slopes @ sums]).astype(np.float32)

@@ -1,0 +1,73 @@
+"""Moves that a person sees are wrong. How rare they are is measured in benchmarks/."""
+
+import numpy as np
+import pytest
+
+import ascenseur as asc
+from ascenseur.bidding.advice import view_in_play, view_of_hand
+from ascenseur.botkit import bit_matrix, sensible_moves
+from ascenseur.players.values import ranked
+
+RULES = asc.Rules()
+
+
+def move_of(adviser, view):
+    if adviser == "advice":
+        return next(iter(ranked(view, asc.evaluate_moves(view, 1_000))))
+    bot = asc.load_bot(adviser)
+    return bot.bid(view) if view.legal_bids else bot.play(view)
+
+
+ADVISERS = pytest.mark.parametrize(
+    "adviser", ["heuristic", "montecarlo", "expert", "expert:goal=win", "advice"]
+)
+
+
+@ADVISERS
+@pytest.mark.parametrize(
+    ("view", "right"),
+    [
+        (view_of_hand(RULES, "AH KH QH", None, []), "3"),
+        (view_of_hand(RULES, "AS KS QS JS TS 9S 8S", "2S", []), "7"),
+        (view_of_hand(RULES, "AS 4D", "4S", [0, 0, 1]), "2"),
+        (view_in_play(RULES, "AS KH", "9S", [0, 1, 1, 1], 4, "KC 4C 7C"), "KH"),
+        (view_in_play(RULES, "AD TS", "3S", [1, 2, 0, 0], 2, "5C"), "TS"),
+    ],
+    ids=["top-hearts", "top-trumps", "hooked", "keep-the-ace", "must-ruff"],
+)
+def test_plain_positions(adviser, view, right):
+    assert str(move_of(adviser, view)) == right
+
+
+@ADVISERS
+def test_a_sure_miss_is_bid_where_it_pays_best(adviser):
+    rules = asc.Rules(scoring={"made": {"points": 0}, "missed": {"per_off": 5}})
+    assert move_of(adviser, view_of_hand(rules, "AS KS QS", "2S", [])) == 0
+
+
+def reachable_totals(position, seat):
+    if position.is_over:
+        return {position.tricks_won[seat]}
+    cards = position.view(position.to_act).legal_cards
+    return set().union(*(reachable_totals(position.after([card]), seat) for card in cards))
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("trump", ["turned", "none"])
+@pytest.mark.parametrize("first_leader", ["left", "dealer", "highest-bidder"])
+def test_a_bid_that_is_ruled_out_is_made_in_no_deal_by_no_play(trump, first_leader):
+    rules = asc.Rules(2, deck=20, schedule=[2], hook=False, trump=trump, first_leader=first_leader)
+    ruled_out = 0
+    for seed in range(300):
+        start = asc.Round.deal(rules, seed).after([seed % 3][: seed % 2])
+        view = start.view(start.to_act)
+        sensible = bit_matrix(sensible_moves(asc.ViewBatch.from_views([view])), 3)[0]
+        assert sensible.any()
+        for bid in np.flatnonzero(~sensible).tolist():
+            ruled_out += 1
+            for deal in asc.sample_deals(view, 6, seed):
+                bidding = asc.Round.from_view(view, deal).after([bid])
+                for other in range(3 if bidding.is_bidding else 1):
+                    position = bidding.after([other][: bidding.is_bidding])
+                    assert bid not in reachable_totals(position, view.seat)
+    assert ruled_out > 5
