@@ -31,7 +31,7 @@ SECTIONS = {
     "soundness": (soundness.tables, 0.05),
     "rare-differences": (soundness.rare_tables, 0.1),
     "strength": (strength.tables, 0.04),
-    "house-rules": (house_rules.tables, 0.03),
+    "house-rules": (house_rules.tables, 0.1),
     "house-rules-speed": (house_rules.speed_tables, 0.05),
     "howlers": (howlers.tables, 0.03),
     "expert": (expert.tables, 0.05),

@@ -10,8 +10,8 @@ from .strength import edge_table
 SEARCHING = "expert:samples=64"
 GAMES = {
     ("expert", FIRST_EXPERT): (8_000, 2_000),
-    ("expert", "montecarlo"): (1_000, 200),
-    ("expert", "heuristic"): (8_000, 4_000),
+    ("expert", "montecarlo"): (400, 80),
+    ("expert", "heuristic"): (4_000, 2_000),
     ("expert", "random"): (2_000, 2_000),
     ("heuristic", "expert"): (2_000, 1_000),
 }

@@ -59,7 +59,7 @@ def tables(settings: Settings) -> Iterator[str]:
     rows = []
     for name, given in HOUSE_RULES.items():
         rules = asc.Rules(**given)
-        games = 1_600 if "schedule" in given else 120
+        games = 800 if "schedule" in given else 64
         rows.append(
             (
                 name,

@@ -26,8 +26,8 @@ BOTS = {
 }
 ADVICE = "A hint"
 # The search goes in stages, each on new deals. The first finds each move's likeliest better, and
-# each later one takes the moves that have so far lost more than some points.
-SCREENING, STAGES = 48, ((0.4, 300), (0.7, 2_000))
+# each later one takes the moves whose loss so far lies between two bounds.
+SCREENING, STAGES = 48, ((0.4, np.inf, 250), (0.6, 2.2, 1_200))
 _ROWS_AT_ONCE = 32
 
 Moves = dict[str, kit.Ints]
@@ -84,14 +84,14 @@ def costs_of(views: asc.ViewBatch, moves: Moves) -> dict[str, Costs]:
     screened = _searched(views, tried, SCREENING)
     losses = {name: _losses(screened, made) for name, made in moves.items()}
     costs = {name: Costs(each.max(axis=1), each.argmax(axis=1)) for name, each in losses.items()}
-    for suspicious, samples in STAGES:
-        tried[:] = False
+    for least, most, samples in STAGES:
+        suspects, tried = {}, np.zeros_like(tried)
         for name, (points, better) in costs.items():
-            suspects = np.flatnonzero(points > suspicious)
-            tried[suspects, moves[name][suspects]] = tried[suspects, better[suspects]] = True
+            suspects[name] = some = np.flatnonzero((points > least) & (points < most))
+            tried[some, moves[name][some]] = tried[some, better[some]] = True
         judged = _searched(views, tried, samples)
-        for name, (points, better) in costs.items():
-            points[:] = _losses(judged, moves[name])[rows, better] * (points > suspicious)
+        for name, some in suspects.items():
+            costs[name].points[some] = _losses(judged, moves[name])[some, costs[name].better[some]]
     return costs
 
 

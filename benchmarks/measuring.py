@@ -25,7 +25,7 @@ class Settings(NamedTuple):
         return max(round(count * self.share), least)
 
     def edge(self, a: str, b: str, rules: asc.Rules, games: int) -> str:
-        result = asc.edge(a, b, rules, self.scaled(games, 3 * rules.players), SEED, self.workers)
+        result = asc.edge(a, b, rules, self.scaled(games, 2 * rules.players), SEED, self.workers)
         return interval(result.mean, result.high)
 
 

@@ -15,7 +15,7 @@ from ascenseur import botkit as kit
 from ascenseur.search.rollouts import distinct_moves
 
 RULES = asc.Rules()
-ROUNDS, ODD_BIDS, EXTREME = 2_000, 0.1, 0.5  # at a time; shares of the bids and of the deals
+ROUNDS, ODD_BIDS, EXTREME = 1_500, 0.1, 0.5  # at a time; shares of the bids and of the deals
 
 
 class Facts(NamedTuple):
@@ -58,24 +58,24 @@ class Kind(NamedTuple):
 
 KINDS = {
     "No trumps, first to bid, half the hand or more sure to win its suit": Kind(
-        lambda f: f.is_first & (f.views.trump < 0) & (2 * f.masters >= f.cards), 400, is_bid=True
+        lambda f: f.is_first & (f.views.trump < 0) & (2 * f.masters >= f.cards), 300, is_bid=True
     ),
     "A bid with three top trumps or more": Kind(
-        lambda f: f.views.is_bidding & (f.top_trumps >= 3), 400, is_bid=True
+        lambda f: f.views.is_bidding & (f.top_trumps >= 3), 300, is_bid=True
     ),
     "The hook bars the dealer's sure tricks": Kind(
-        lambda f: (f.barred > 0) & (f.barred == f.top_trumps), 400, is_bid=True
+        lambda f: (f.barred > 0) & (f.barred == f.top_trumps), 300, is_bid=True
     ),
     "Top trumps make the bid exactly": Kind(
-        lambda f: ~f.views.is_bidding & (f.needs > 0) & (f.needs == f.top_trumps), 600
+        lambda f: ~f.views.is_bidding & (f.needs > 0) & (f.needs == f.top_trumps), 500
     ),
     "The bid needs every trick left": Kind(
-        lambda f: ~f.views.is_bidding & (f.needs == f.cards), 600
+        lambda f: ~f.views.is_bidding & (f.needs == f.cards), 500
     ),
     "Endings of three cards or fewer": Kind(
-        lambda f: ~f.views.is_bidding & (f.cards <= 3), 2_000, 0.1
+        lambda f: ~f.views.is_bidding & (f.cards <= 3), 1_500, 0.1
     ),
-    "All positions": Kind(lambda f: f.cards > 0, 1_200, 0.1),
+    "All positions": Kind(lambda f: f.cards > 0, 1_000, 0.1),
 }
 
 

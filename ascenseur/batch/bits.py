@@ -41,6 +41,10 @@ def _count_bits(builder: Any, mask: Any) -> Any:
     return call(builder, f"llvm.ctpop.{suffix}", mask.type, mask)
 
 
+def _are_lanes(value: object) -> bool:
+    return isinstance(value, np.ndarray)
+
+
 def _in_each_lane(function: Callable[..., int], *given: Any) -> int:
     lanes: int = as_lanes(np.array([function(*each) for each in np.broadcast(*given)], np.int64))
     return lanes
@@ -48,7 +52,9 @@ def _in_each_lane(function: Callable[..., int], *given: Any) -> int:
 
 @instruction(_count_bits, alike(WHOLE))
 def popcount(mask: int) -> int:
-    return _in_each_lane(popcount, mask) if np.ndim(mask) else (int(mask) & 2**64 - 1).bit_count()
+    return (
+        _in_each_lane(popcount, mask) if _are_lanes(mask) else (int(mask) & 2**64 - 1).bit_count()
+    )
 
 
 def _count_below_lowest(builder: Any, mask: Any) -> Any:
@@ -70,7 +76,7 @@ def _types_of_pick(condition: Any, *options: Any) -> Any:
 @instruction(ir.IRBuilder.select, _types_of_pick)
 def pick(condition: bool, if_true: Number, if_false: Number) -> Number:
     """A choice between two values that are already worked out, so it compiles to a select."""
-    if np.ndim(condition) or np.ndim(if_true) or np.ndim(if_false):
+    if _are_lanes(condition) or _are_lanes(if_true) or _are_lanes(if_false):
         return cast(Number, as_lanes(np.where(condition, if_true, if_false)))
     return if_true if condition else if_false
 
@@ -146,7 +152,7 @@ def _unsigned_byte(builder: Any, word: Any, index: Any) -> Any:
 @instruction(_unsigned_byte, alike(WHOLE))
 def count_in(word: int, index: int) -> int:
     """A byte that is never negative, which is cheaper to read."""
-    return word >> 8 * index & 255 if np.ndim(word) else int(word) >> 8 * int(index) & 255
+    return word >> 8 * index & 255 if _are_lanes(word) else int(word) >> 8 * int(index) & 255
 
 
 def _into_byte(builder: Any, value: Any, index: Any) -> Any:
@@ -156,7 +162,7 @@ def _into_byte(builder: Any, value: Any, index: Any) -> Any:
 @instruction(_into_byte, alike(WHOLE))
 def in_byte(value: int, index: int) -> int:
     """A word that holds `value` in one byte and zero in the others."""
-    if np.ndim(value) or np.ndim(index):
+    if _are_lanes(value) or _are_lanes(index):
         return _in_each_lane(in_byte, value, index)
     return ((int(value) & 255) << 8 * int(index) ^ 2**63) - 2**63
 

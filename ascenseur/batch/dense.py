@@ -126,8 +126,9 @@ def _as_bytes(builder: Any, reals: Any) -> Any:
 @lowered(lambda *kinds: (types.none, *kinds[:5], *[types.intp] * 3), _generate_tile)
 def _apply_tile(*given: Any) -> None:
     weights, scale, bias, inputs, outputs, row, unit, at = given
-    matrix, units = Layer(weights, scale, bias).matrix, slice(unit, unit + TILE_UNITS)
-    sums = inputs[row : row + TILE_ROWS, : len(matrix)].astype(np.int32) @ matrix[:, units]
+    units = slice(unit, unit + TILE_UNITS)
+    matrix = Layer(weights[unit // LANES :][:2], scale[units], bias[units]).matrix
+    sums = inputs[row : row + TILE_ROWS, : len(matrix)].astype(np.int32) @ matrix
     reals = sums.astype(np.float32) * scale[units] + bias[units]
     clipped = reals.clip(0, 255) if outputs.dtype == np.uint8 else reals
     outputs[row : row + TILE_ROWS, at:][:, units] = clipped

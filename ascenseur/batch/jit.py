@@ -12,6 +12,7 @@ import numba
 import numpy as np
 from filelock import FileLock
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from .inlining import inlined_digest
@@ -85,8 +86,10 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
         self._lock.release()
 
     def _loaded(self, signature: Any, context: Any) -> Any:
+        """Unlike numba's own loading, this does not first import the whole compiler."""
         try:
-            return super().load_overload(signature, context)
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # a damaged file can raise nearly anything
             with suppress(OSError):
                 self.flush()

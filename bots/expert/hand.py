@@ -28,7 +28,7 @@ from .opponents import EAGERNESS, FED, PLACES, SPOILED, place_of
 from .threats import CAN_RUFF, LENGTH, VOID, Outlook, threat
 
 CARD_INPUTS = 80
-IS_TRUMP = 0  # the first of them
+IS_TRUMP, KEEPS_BID_ALIVE = 0, 73  # two of them, which other code reads
 
 
 class Fate(NamedTuple):

@@ -6,17 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.botkit import FULL_DECK, BatchBot, Float32s, Floats, Ints, spreads_in, stakes
+from ascenseur.botkit import FULL_DECK, BatchBot, Float32s, Floats, Ints, kernel, spreads_in, stakes
 
-from ..scorings import pays_to_make_bids
-from .decisions import decisions_in
+from ..scorings import always_pays_to_make_bids
+from .decisions import ONE, Decisions, decisions_in
 from .forward import judge
+from .hand import KEEPS_BID_ALIVE
 from .network import Network
 
 # exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
 _CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
 _TEMPERATURE = 0.04  # stakes: opponents are taken to give this much away lightly
 _FLOOR = 0.02  # and to make any move at all with this likelihood
+_SACRIFICE = 0.3  # stakes
 _TRUST = 150.0  # how many samples of a search the network's opinion is worth
 _WIDEST_GAP = 0.15  # stakes: a move further behind the best is not searched
 
@@ -29,7 +31,7 @@ class Policy(BatchBot):
 
     def knows(self, rules: Rules) -> bool:
         """Training seldom meets a scoring that rewards a miss."""
-        return bool(pays_to_make_bids(rules)[list(set(rules.hand_sizes))].all())
+        return always_pays_to_make_bids(rules)
 
     def act(self, views: ViewBatch) -> Ints:
         worth, moves = self._judged(views)
@@ -56,7 +58,25 @@ class Policy(BatchBot):
     def _judged(self, views: ViewBatch) -> tuple[Float32s, NDArray[np.int8]]:
         spreads = spreads_in(views) if self.goal == "win" else np.zeros(len(views))
         asked = decisions_in(views, self.network.tells, spreads)
-        return judge(self.network.layers, asked)[0], asked.moves
+        worth = judge(self.network.layers, asked)[0]
+        _doubt_sacrifices(worth, asked)
+        return worth, asked.moves
+
+
+@kernel
+def _doubt_sacrifices(worth: Float32s, asked: Decisions) -> None:
+    """Giving up a live bid for certain must gain clearly.
+
+    Such positions mostly follow an odd bid, and the network has met too few to judge them finely.
+    """
+    for n, row in enumerate(asked.rows):
+        first, life = asked.first_cards[n], 0.0
+        cards = 0 if asked.is_bid[n] else asked.first_cards[n + 1] - first
+        for choice in range(cards):
+            life = max(life, asked.cards[first + choice, KEEPS_BID_ALIVE] / ONE)
+        for choice in range(cards):
+            if asked.cards[first + choice, KEEPS_BID_ALIVE] == 0:
+                worth[row, choice] -= np.float32(_SACRIFICE * life)
 
 
 def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating]) -> Floats:

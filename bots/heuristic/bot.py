@@ -20,8 +20,9 @@ from ascenseur.botkit import (
 from ..scorings import pays_to_make_bids
 from . import finesse
 from .aims import aims_under
-from .choice import NOTES_ROWS, Knowledge, choose
+from .choice import NOTES_ROWS, choose
 from .groups import grouped
+from .hand import Knowledge
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, NAMES
 
 _DEFAULTS = FITTED | {"finesse": 1.0}

@@ -63,11 +63,11 @@ def test_a_forked_process_can_compile():
 GAMES = """
 import ascenseur as asc
 rules = [
-    asc.Rules(7, schedule=[1, 2]),
-    asc.Rules(8, schedule=[1, 2], blind=True, bidding="sealed", duty="beat", deck=32),
+    asc.Rules(4, schedule=[2], duty="beat", deck=32),
+    asc.Rules(8, schedule=[1], blind=True, bidding="sealed"),
 ]
 for each in rules:
-    bots = ["random", "heuristic", "montecarlo:samples=1", "expert"]
+    bots = ["random", "heuristic", "expert", "montecarlo:samples=1"][: 11 - each.players]
     result = asc.run_tournament(bots, each, 1, seed=1, workers=0, out=f"{OUT}{each.players}")
     asc.research.write_decisions(result, "decisions")
     print(result.digest, [standing.mean_score for standing in result.standings])

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from ascenseur.bots.expert.decisions import decisions_in
+from ascenseur.bots.expert.decisions import ONE, decisions_in
 from ascenseur.bots.expert.forward import judge
+from ascenseur.bots.expert.hand import IS_TRUMP, KEEPS_BID_ALIVE
 from ascenseur.bots.expert.loading import shipped
 from ascenseur.bots.expert.network import SHIPPED
 from ascenseur.bots.expert.train import train
@@ -16,6 +17,7 @@ from support import ROOT, SAMPLES, SHORT
 
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
+from ascenseur.bidding.advice import view_in_play
 from ascenseur.tournament.contract import some_views
 
 TINY = Settings(iterations=4, decisions=200, width=8, depth=1)
@@ -43,6 +45,14 @@ def test_outputs_are_identical_in_any_batch():
     one_by_one = np.vstack([judge(shipped().layers, asked_about([view]))[0] for view in views])
     assert len(one_by_one) > 500
     assert (judge(shipped().layers, asked_about(views))[0] == one_by_one).all()
+
+
+def test_the_inputs_that_other_code_reads_are_where_it_looks():
+    view = view_in_play(asc.Rules(), "AD TS", "3S", [1, 0, 1, 2], 4, "5C 6C 7C")
+    assert asked_about([view]).cards[:, [IS_TRUMP, KEEPS_BID_ALIVE]].tolist() == [
+        [0, 0],
+        [ONE, ONE],
+    ]
 
 
 def test_it_bids_high_and_makes_it_in_long_hands():

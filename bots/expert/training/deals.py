@@ -5,7 +5,6 @@ import numpy as np
 from ascenseur import Rules
 from ascenseur.botkit import Floats, Ints, RoundBatch
 
-FIRST_KEY = 2**32
 STACKED = 0.1  # the usual share of deals in which one hand is long in a suit, or high, or low
 
 
@@ -33,12 +32,11 @@ def deal(
     hands = ((holders[:, None] == seats[..., None]) << cards[:, None]).sum(axis=2)
 
     is_peak = sizes >= max(rules.hand_sizes)
-    has_trumps = rng.random(count) > np.where(
-        is_peak, 0.6, np.where(np.ravel(share) < 0.5, 0.06, 0.25)
-    )
+    below_peak = np.where(np.ravel(share) < 0.5, 0.06, 0.25)  # no trumps suit rare hands
+    has_trumps = rng.random(count) > np.where(is_peak, 0.6, below_peak)
     is_turned = has_trumps & (sizes * players < len(deck)) & (rng.random(count) < 0.93)
     is_turned &= ~stacked[:, 0] | (cards[:, -1] // 13 == suit[:, 0]) | (rng.random(count) < 0.5)
     turned = np.where(is_turned, cards[:, -1], -1)
     trump = np.where(is_turned, turned // 13, np.where(has_trumps, suit[:, 0], -1))
-    keys = rng.integers(FIRST_KEY, 2**62, count)
+    keys = rng.integers(2**62, size=count)
     return RoundBatch.from_hands(rules, hands, turned, trump, keys, totals)

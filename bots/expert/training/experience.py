@@ -26,7 +26,7 @@ STUDIED = 0.12  # the share of turns that correct the tells
 LONG_SHOTS, LONG_SHOTS_WEIGHT = 0.05, 0.3
 
 
-class Search(NamedTuple):
+class Lookahead(NamedTuple):
     doubt: float  # stakes: a move this far behind the best is tried a third of the time
     horizon: int  # how many of the seat's later decisions a line is followed for
 
@@ -55,7 +55,7 @@ class _Moment(NamedTuple):
 
 
 def play(
-    company: Company, table: Table, search: Search, lesson: Lesson, rng: np.random.Generator
+    company: Company, table: Table, lookahead: Lookahead, lesson: Lesson, rng: np.random.Generator
 ) -> Experience:
     rounds, moments, branches, studied = table.rounds, [], [], []
     dealt = rounds.dealt.copy()
@@ -63,7 +63,9 @@ def play(
         views = rounds.views(live)
         turn = company.turn(table, views, live)
         sources, seats = live[turn.rows], views.seat[turn.rows]
-        weights = _weights_to_try(turn, search.doubt, rng) * table.is_studied[sources, seats, None]
+        weights = (
+            _weights_to_try(turn, lookahead.doubt, rng) * table.is_studied[sources, seats, None]
+        )
         is_other = (weights > 0) & (np.arange(weights.shape[1]) != turn.chosen[:, None])
         decisions, choices = np.nonzero(is_other)
         moments.append(_Moment(turn, (sources, seats), weights, (decisions, choices)))
@@ -79,9 +81,9 @@ def play(
     first_moves = [m.turn.asked.moves[m.turn.asked.rows[m.others[0]], m.others[1]] for m in moments]
     lines = RoundBatch.joined(branches)
     lines.advance(np.concatenate(first_moves, dtype=np.int64))
-    outcomes = _follow(company, table, lines, sources, seats, search.horizon)
+    outcomes = _follow(company, table, lines, sources, seats, lookahead.horizon)
     by_moment = np.split(outcomes, np.cumsum([len(each) for each in first_moves])[:-1])
-    return _looking_back(moments, by_moment, _endings(rounds, table.spreads), search.horizon)
+    return _looking_back(moments, by_moment, _endings(rounds, table.spreads), lookahead.horizon)
 
 
 def _weights_to_try(turn: Turn, doubt: float, rng: np.random.Generator) -> Float32s:

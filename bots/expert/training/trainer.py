@@ -16,7 +16,7 @@ from ..tells import SHAPE
 from . import checkpoint, soap
 from .company import Company
 from .curriculum import draw_table
-from .experience import Experience, Search, play
+from .experience import Experience, Lookahead, play
 from .learning import SHARES, learn
 from .lessons import Lesson, correction
 from .model import new_model
@@ -82,14 +82,12 @@ class Trainer:
         left = (1 - iteration / settings.iterations) * (WARM_START if self.is_warm else 1)
         network = self._network()
         company = Company(network, self.teacher if left > 1 - TAUGHT else None)
-        search = Search(DOUBT[1] + (DOUBT[0] - DOUBT[1]) * left, HORIZON)
+        lookahead = Lookahead(DOUBT[1] + (DOUBT[0] - DOUBT[1]) * left, HORIZON)
 
         def play_table(number: int, rng: np.random.Generator) -> tuple[Experience, Lesson]:
-            table, lesson = (
-                draw_table(number, settings.decisions, left < DRILLS_FROM, rng),
-                Lesson(network.tells),
-            )
-            return play(company, table, search, lesson, rng), lesson
+            table = draw_table(number, settings.decisions, left < DRILLS_FROM, rng)
+            lesson = Lesson(network.tells)
+            return play(company, table, lookahead, lesson, rng), lesson
 
         numbers = range(iteration * TABLES, (iteration + 1) * TABLES)
         parts, lessons = zip(*threads.map(play_table, numbers, rng.spawn(TABLES)), strict=True)

@@ -1,0 +1,139 @@
+"""Each bid's expected points by the count, and its notes for the finesse."""
+
+from ascenseur.botkit import (
+    Float32s,
+    Lanes,
+    Spot,
+    above,
+    at_least,
+    helper,
+    in_lanes,
+    lanes_at,
+    leads_with,
+    looked_up,
+    lowest_bit,
+    pick,
+    place_in_bidding,
+    popcount,
+    set_lanes,
+    suit_mask,
+    suit_of,
+)
+
+from . import weights as w
+from .aims import POINTS
+from .chances import Outlook, weigh_card
+from .hand import Hand, Knowledge, note_table, squashed
+from .odds import clipped
+from .totals import expected_points, fetch_aim, shifted
+
+
+@helper
+def note_bids(
+    spot: Spot,
+    options: Lanes,
+    hand: Hand,
+    outlook: Outlook,
+    weights: Float32s,
+    known: Knowledge,
+    aim: Float32s,
+    notes: Float32s,
+) -> int:
+    size, per_point = outlook.tricks, looked_up(known.per_point, spot.hand_size)
+    runs, cashes = _runners(spot, outlook, weights)
+    place, count = place_in_bidding(spot.rules, spot.dealer, spot.seat), hand.tricks
+    heard = pick(spot.rules.sealed, 0, place)
+    at = set_lanes(
+        notes,
+        note_table(spot, hand, outlook, notes),
+        (
+            heard / (spot.players - 1),
+            heard == spot.players - 1,
+            place == 0,
+            count.least_variance,
+            count.most_variance,
+            count.on_lead,
+            outlook.shortness * 0.5,
+            0.5 * (count.most - count.least),
+            hand.sure * 0.5,
+            runs * outlook.ending,
+        ),
+    )
+    for index in range(size + 1):
+        bid = in_lanes(index)
+        points = _weigh_bid(spot, bid, hand, outlook, weights, known.aims, aim)
+        made, leads = lanes_at(aim, POINTS) * per_point, leads_with(spot, bid)
+        overbid = outlook.surplus + bid - size / spot.players
+        at = set_lanes(notes, at, (pick(options >> bid & 1 == 1, bid, -1), points))
+        at = set_lanes(
+            notes,
+            at,
+            (
+                points * per_point - made,
+                made,
+                lanes_at(aim, POINTS + 1) * per_point,
+                bid == 0,
+                bid == 1,
+                squashed(runs - bid),
+                bid == size,
+                bid * outlook.ending,
+                leads,
+                leads * bid * outlook.ending,
+            ),
+        )
+        at = set_lanes(
+            notes,
+            at,
+            (
+                squashed(count.least - bid),
+                squashed(bid - count.most),
+                0.5 * (count.most - bid),
+                squashed(overbid),
+                overbid * outlook.ending,
+                spot.bid_sum + bid == size,
+                squashed(runs + hand.masters - cashes - bid),
+                squashed(1.0 * (outlook.trumps - bid)),
+                squashed(cashes - bid),
+                bid == hand.sure,
+            ),
+        )
+    return size + 1
+
+
+@helper
+def _runners(spot: Spot, outlook: Outlook, weights: Float32s) -> tuple[Lanes, Lanes]:
+    """The tricks from leading each suit from the top, and those of them that are certain.
+
+    A low card wins once the higher ones in hand have drawn the longest opponent's.
+    """
+    runs, cashes, cards = in_lanes(0.0), in_lanes(0.0), spot.hand
+    for _ in range(outlook.tricks):
+        card, cards = lowest_bit(cards), cards & cards - 1
+        chances, suit = weigh_card(spot, card, outlook, weights), suit_mask(suit_of(card))
+        backers, rivals = popcount(cards & suit), popcount(spot.unseen & suit)
+        higher = popcount(spot.unseen & suit & above(card))
+        drawn = clipped(0.5 * (backers - rivals * outlook.share_held) + 0.25) * (backers > 0)
+        holds = 1.0 - pick(suit_of(card) == spot.trump, 0.0, chances.ruffed)
+        runs += holds * at_least(chances.master, drawn)
+        cashes += pick((higher == 0) | (backers >= rivals), holds, 0.0)
+    return runs, cashes
+
+
+@helper
+def _weigh_bid(
+    spot: Spot,
+    bid: Lanes,
+    hand: Hand,
+    outlook: Outlook,
+    weights: Float32s,
+    aims: Float32s,
+    aim: Float32s,
+) -> Lanes:
+    fetch_aim(aims, spot.hand_size, bid, 0, outlook.tricks, aim)
+    share, ceded = (spot.hand_size - 1) / spot.players, outlook.surplus * weights[w.BID_HUNGER]
+    on_lead = pick(leads_with(spot, bid), hand.tricks.on_lead, 0.0)
+    least = share * weights[w.BID_DUCK] + on_lead * weights[w.LEAD_DUCK] - ceded
+    most = share * weights[w.BID_TRY] + on_lead * weights[w.LEAD_TRY] - ceded
+    return expected_points(
+        shifted(hand.tricks, least, most), aim, weights[w.BID_SPREAD], weights[w.BID_DOUBT]
+    )
