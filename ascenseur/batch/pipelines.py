@@ -28,7 +28,7 @@ class _HelperCode(_KernelCode):
 
     @property
     def codegen(self) -> "_HelperCode":
-        return self  # numba asks for it only to call this:
+        return self  # it is asked for only to call this, which the kernel does later:
 
     def set_env(self, name: str, environment: Any) -> None:
         pass
@@ -43,10 +43,13 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
         was_collecting = gc.isenabled()
         gc.disable()  # it would walk the compiler's growing heap again and again
         try:
-            return super().compile_extra(function)
+            compiled = super().compile_extra(function)
         finally:
             if was_collecting:
                 gc.enable()
+        for environment in compiled._find_referenced_environments():  # a helper's, if it prints
+            compiled.library.codegen.set_env(environment.env_name, environment)
+        return compiled
 
 
 class HelperCompiler(KernelCompiler):

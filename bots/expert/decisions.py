@@ -1,4 +1,7 @@
-"""A batch of views, as the network takes it."""
+"""A batch of views, as the network takes it.
+
+The weights know each input by its place, so a change to any needs a new version of them.
+"""
 
 from typing import NamedTuple
 

@@ -1,7 +1,8 @@
 """What a count of tricks leaves out: timing, exits, and the opponents' bids.
 
 Each kind of decision has a small fitted correction, in stakes. It is a weighted sum of a move's
-notes, plus sixteen more such sums that count only when they are positive.
+notes, plus sixteen more such sums that count only when they are positive. A change to the
+notes, or to their order, needs a new fit.
 """
 
 from pathlib import Path

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from ascenseur import botkit
+
 KERNEL = """
 from ascenseur.batch.jit import kernel
 from inlined import constant
@@ -51,6 +53,22 @@ def test_a_damaged_cache_compiles_again_once(suffix):
     (file,) = Path("__pycache__").glob(f"*.{suffix}")
     file.write_bytes(file.read_bytes()[: 40 * (suffix == "nbc")])
     assert [run(1), run(1)] == [(1, True), (1, False)]
+
+
+def test_a_helper_can_print_and_raise(capsys):
+    @botkit.helper
+    def checked(number):
+        print("got", number)
+        if number < 0:
+            raise ValueError("negative")
+
+    @botkit.kernel
+    def check(number):
+        checked(number)
+
+    with pytest.raises(ValueError, match="negative"):
+        check(-1)
+    assert capsys.readouterr().out == "got -1\n"
 
 
 def test_a_forked_process_can_compile():

@@ -10,10 +10,10 @@ RULES = [
     asc.Rules(7, schedule=[1, 1, 7], scoring="tricks"),
 ]
 DIGESTS = {
-    "heuristic": ["0989441a02a4", "52bad14d8c5f", "3c6cd5d55742"],
-    "montecarlo:samples=50": ["acf321c53daa", "927da7de31eb", "b6f2fd07aa0e"],
-    "expert": ["a3e9e0153ac7", "1719a114a44d", "a7a33328d756"],
-    "expert:samples=4": ["e73ea4efb9a0", "ae6807b4ec9d", "6ddc9cf26ad7"],
+    "heuristic": ["25e0101cf84d", "f07a95ceb03c", "ed215f71478a"],
+    "montecarlo:samples=50": ["45a3d9c9424a", "2e423e64fe61", "dc68716a50b4"],
+    "expert": ["7ada7aedc2c2", "1bcec80ae6f5", "faf4a789f094"],
+    "expert:samples=4": ["c82666d85f0b", "d09b4c579fa8", "0bace118495b"],
 }
 
 
