@@ -38,8 +38,8 @@ SECTIONS = {
     "winning": (expert.winning_tables, 0.1),
     "expert-search": (expert.search_tables, 0.03),
     "ismcts-full": (ismcts.near_full_tables, 0.02),
-    "ismcts-small": (ismcts.small_hand_tables, 0.02),
-    "ismcts-fair": (ismcts.fair_tables, 0.1),
+    "ismcts-small": (ismcts.small_hand_tables, 0.035),
+    "ismcts-fair": (ismcts.fair_tables, 0.15),
     "pages": (pages.tables, 0.3),
 }
 

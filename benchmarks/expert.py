@@ -10,7 +10,7 @@ from .strength import edge_table
 SEARCHING = "expert:samples=64"
 GAMES = {
     ("expert", FIRST_EXPERT): (8_000, 2_000),
-    ("expert", "montecarlo"): (400, 80),
+    ("expert", "montecarlo"): (200, 40),
     ("expert", "heuristic"): (4_000, 2_000),
     ("expert", "random"): (2_000, 2_000),
     ("heuristic", "expert"): (2_000, 1_000),

@@ -97,13 +97,16 @@ def costs_of(views: asc.ViewBatch, moves: Moves) -> dict[str, Costs]:
 
 def hunt(bots: Mapping[str, Any], count: Callable[[int], int], shown: int = 1) -> Iterator[str]:
     rows, worst = [], []
-    for kind, views in positions({kind: count(each.wanted) for kind, each in KINDS.items()}, SEED):
+    for kind, views, share in positions(
+        {kind: count(each.wanted) for kind, each in KINDS.items()}, SEED
+    ):
         moves = _moves_of(bots, views)
         costs = costs_of(views, moves)
         rows.append(
             (
                 kind,
                 f"{len(views):,}",
+                f"{share:.0%}",
                 *(f"{(each.points >= 1).mean():.1%}" for each in costs.values()),
             )
         )
@@ -118,7 +121,7 @@ def hunt(bots: Mapping[str, Any], count: Callable[[int], int], shown: int = 1) -
                 )
                 for row in np.flatnonzero(points >= 1).tolist()
             ]
-    yield markdown(["Positions", "Count", *bots, ADVICE], rows)
+    yield markdown(["Positions", "Count", "Offer a choice", *bots, ADVICE], rows)
     listed = (
         each
         for name in (*bots, ADVICE)

@@ -118,11 +118,11 @@ def near_full_tables(settings: Settings) -> Iterator[str]:
 def small_hand_tables(settings: Settings) -> Iterator[str]:
     rules = asc.Rules(4, schedule=range(1, 11), scoring="tricks")
     yield markdown(
-        ["ISMCTS", *_HEADINGS], [("Knows the stock", *_row("expert", rules, 100, settings))]
+        ["ISMCTS", *_HEADINGS], [("Knows the stock", *_row("expert", rules, 60, settings))]
     )
 
 
 def fair_tables(settings: Settings) -> Iterator[str]:
     rules = asc.Rules(4, schedule=range(1, 11), scoring="tricks")
-    row = _row("expert", rules, 20, settings, _sampling_fairly)
+    row = _row("expert", rules, 12, settings, _sampling_fairly)
     yield markdown(["ISMCTS", *_HEADINGS], [("On our sampler's deals", *row)])

@@ -79,8 +79,12 @@ KINDS = {
 }
 
 
-def _some(kind: Kind, rng: np.random.Generator) -> asc.ViewBatch:
-    """From rounds of the classic game's sizes that `expert` plays, but for some odd bids."""
+def _some(kind: Kind, rng: np.random.Generator) -> tuple[asc.ViewBatch, float]:
+    """From rounds of the classic game's sizes that `expert` plays, but for some odd bids.
+
+    Also gives the share of such moves that offer a choice.
+    """
+    met = 0
     expert, found = asc.load_bot("expert"), list[kit.Ints]()
     while sum(each.shape[1] for each in found) < kind.wanted:
         sizes = rng.choice(RULES.hand_sizes, ROUNDS)
@@ -88,7 +92,11 @@ def _some(kind: Kind, rng: np.random.Generator) -> asc.ViewBatch:
         while len(live := np.flatnonzero(rounds.legal * (rounds.is_bidding | (not kind.is_bid)))):
             views = rounds.views(live)
             choices = distinct_moves(views)
-            words = views.words[:, kind.holds(_facts(views)) & (choices & choices - 1 != 0)]
+            holds = kind.holds(_facts(views))
+            words, met = (
+                views.words[:, holds & (choices & choices - 1 != 0)],
+                met + int(holds.sum()),
+            )
             found.append(np.pad(words, ((0, len(rounds.words) - len(words)), (0, 0))))
             moves = expert.act(views)
             odd = np.clip(moves + rng.choice([-2, -1, 1, 2], len(live)), 0, None)
@@ -99,12 +107,15 @@ def _some(kind: Kind, rng: np.random.Generator) -> asc.ViewBatch:
             )
             rounds.advance_rows(live, np.where(is_odd, odd, moves))
     every = asc.ViewBatch(RULES, np.hstack(found))
-    return every[rng.permutation(len(every))[: kind.wanted]]
+    return every[rng.permutation(len(every))[: kind.wanted]], len(every) / met
 
 
-def positions(counts: Mapping[str, int], seed: int) -> Iterator[tuple[str, asc.ViewBatch]]:
+def positions(counts: Mapping[str, int], seed: int) -> Iterator[tuple[str, asc.ViewBatch, float]]:
     for number, (name, kind) in enumerate(KINDS.items()):
-        yield name, _some(kind._replace(wanted=counts[name]), np.random.default_rng([seed, number]))
+        yield (
+            name,
+            *_some(kind._replace(wanted=counts[name]), np.random.default_rng([seed, number])),
+        )
 
 
 def _sure_tricks(facts: Facts) -> kit.Ints:
@@ -114,7 +125,7 @@ def _sure_tricks(facts: Facts) -> kit.Ints:
 
 def hands_with_sure_tricks(count: int, seed: int) -> tuple[asc.ViewBatch, kit.Ints]:
     """Bidders with top trumps, or only winners to lead without trumps; and those tricks."""
-    views = _some(
+    views, _ = _some(
         Kind(lambda f: _sure_tricks(f) > 0, count, 1.0, is_bid=True), np.random.default_rng(seed)
     )
     return views, _sure_tricks(_facts(views))

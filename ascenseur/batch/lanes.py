@@ -152,7 +152,11 @@ def _lanes_in(table: Any) -> Any:
 
 
 def _row(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> Any:
-    return pointer_to(context, builder, kind, table, [row, row.type(0)], _lanes_in(kind).vector)
+    """By the known width of a row, so that neighbouring rows are at constant offsets."""
+    vector, zero = _lanes_in(kind).vector, row.type(0)
+    checked = pointer_to(context, builder, kind, table, [row, zero], vector)
+    first = builder.bitcast(context.make_array(kind)(context, builder, table).data, checked.type)
+    return builder.gep(first, [row], inbounds=True)
 
 
 def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -11,6 +11,7 @@ from ascenseur.botkit import (
     BatchBot,
     Float32s,
     Ints,
+    KernelRules,
     number_between,
     points_array,
     stakes,
@@ -21,7 +22,7 @@ from ..scorings import pays_to_make_bids
 from . import finesse
 from .aims import aims_under
 from .choice import NOTES_ROWS, choose
-from .groups import grouped
+from .groups import blank_groups
 from .hand import Knowledge
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, NAMES
 
@@ -51,20 +52,23 @@ class HeuristicBot(BatchBot):
             for rule, added in ADJUSTMENTS.items()
         }
         self.finesse, self.trust = _shipped_finesse(), weights.get("finesse", 1.0)
-        self._last: tuple[Rules, Ints, Knowledge] | None = None
+        self._last: tuple[Rules, KernelRules, Knowledge] | None = None
 
     def act(self, views: ViewBatch) -> Ints:
-        last, rules = self._last, views.kernel_rules
+        last = self._last
         if last is None or last[0] is not views.rules:
-            last = self._last = views.rules, points_array(views.rules), self.knowledge(views.rules)
-        notes = np.empty((1, NOTES_ROWS, LANES), np.float32)
-        return choose(views.words, rules, grouped(views.words, rules, last[1]), last[2], notes)
+            last = self._last = views.rules, views.kernel_rules, self.knowledge(views.rules)
+        groups, notes = blank_groups(len(views)), np.empty((1, NOTES_ROWS, LANES), np.float32)
+        choose(views.words, last[1], groups, last[2], notes)
+        return groups.moves
 
     def knowledge(self, rules: Rules) -> Knowledge:
         added = (self.adjustments[rule] for rule, applies in ADJUSTED_FOR.items() if applies(rules))
         trust = self.trust * stakes(rules) * pays_to_make_bids(rules)
         parts = sum(added, self.weights), self.finesse, trust, 1 / stakes(rules), aims_under(rules)
-        return Knowledge(*(np.ascontiguousarray(part, np.float32) for part in parts))
+        return Knowledge._make(
+            [*(np.ascontiguousarray(part, np.float32) for part in parts), points_array(rules)]
+        )
 
 
 @cache

@@ -33,7 +33,7 @@ from .finesse import (
     kind_of,
     weigh_table,
 )
-from .groups import Groups, unpacked
+from .groups import Groups, sort_into, unpacked
 from .hand import Knowledge, count_hand, surplus_wanted
 
 NOTES_ROWS = TABLE_NOTES + (Rules.LONGEST_HAND + 1) * MOVES_ROWS
@@ -43,11 +43,15 @@ _CLOSED = -1e30
 @kernel
 def choose(
     words: Ints, rules: KernelRules, groups: Groups, known: Knowledge, kept: Float32s
-) -> Ints:
-    """`kept` is `[group, NOTES_ROWS, LANES]`, or else has one group, which they all write over."""
+) -> int:
+    """Fill in `groups.moves`, and return the number of groups.
+
+    `kept` is `[group, NOTES_ROWS, LANES]`, or else has one group, which they all write over.
+    """
+    count = sort_into(groups, words, rules, known.points)
     aims = np.empty((2, known.aims.shape[4], LANES), np.float32)
     sums, chosen = np.empty((SUMS, LANES), np.float32), np.empty((1, LANES), np.float32)
-    for group in range(len(groups.rows)):
+    for group in range(count):
         like, notes = unpacked(groups.likenesses[group]), kept[min(group, len(kept) - 1)]
         spot = spots_at(words, lanes_at(groups.rows, group), rules)
         options = lanes_at(groups.options, group)
@@ -63,7 +67,7 @@ def choose(
         set_lanes(chosen, 0, _best_noted(notes, moves, trust, finesse, sums))
         for lane in range(LANES):
             groups.moves[groups.rows[group, lane]] = chosen[0, lane]
-    return groups.moves
+    return count
 
 
 @helper

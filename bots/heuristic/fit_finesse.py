@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import ViewBatch
-from ascenseur.botkit import LANES, Float32s, points_array
+from ascenseur.botkit import LANES, Float32s
 
 from ..expert import ExpertBot
 from ..expert.training.curriculum import rules_of
@@ -14,7 +14,7 @@ from ..expert.training.deals import deal
 from .bot import HeuristicBot
 from .choice import NOTES_ROWS, choose
 from .finesse import COUNTED, KINDS, MOVE, MOVES_ROWS, NOTED, SHAPE, SUMS, TABLE_NOTES, kind_of
-from .groups import grouped, unpacked
+from .groups import blank_groups, unpacked
 
 ROUNDS_A_TABLE = 1600
 MOST_MOVES = 1_500_000  # kept of each kind
@@ -62,10 +62,11 @@ def _lessons(
 
 def _noted(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, Float32s]:
     rules, known = views.kernel_rules, bot.knowledge(views.rules)
-    groups = grouped(views.words, rules, points_array(views.rules))
-    notes = np.full((len(groups.rows) + 1, NOTES_ROWS, LANES), -1, np.float32)
+    groups, spare = blank_groups(len(views)), np.empty((1, NOTES_ROWS, LANES), np.float32)
+    count = choose(views.words, rules, groups, known, spare)
+    groups, notes = blank_groups(len(views)), np.full((count, NOTES_ROWS, LANES), -1, np.float32)
     choose(views.words, rules, groups, known, notes)
-    rows, notes = groups.rows, notes[:-1].transpose(0, 2, 1)
+    rows, notes = groups.rows[:count], notes.transpose(0, 2, 1)
     by_move = notes[..., TABLE_NOTES:].reshape(
         *rows.shape, (NOTES_ROWS - TABLE_NOTES) // MOVES_ROWS, MOVES_ROWS
     )
@@ -81,7 +82,7 @@ def _noted(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, 
         notes[group, lane, :TABLE_NOTES],
         moves[:, NOTED:],
     )
-    likes = map(unpacked, groups.likenesses.tolist())
+    likes = map(unpacked, groups.likenesses[:count].tolist())
     kinds = np.array(
         [kind_of(e.cards, e.before, rules.players, e.has_trumps) for e in likes], np.int64
     )[group]

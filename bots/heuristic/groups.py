@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ascenseur import Rules
 from ascenseur.botkit import (
@@ -12,10 +13,10 @@ from ascenseur.botkit import (
     distinct_cards,
     helper,
     is_bidding,
-    kernel,
     lowest_bit,
     popcount,
     sensible_bids,
+    set_lanes,
     spot_at,
 )
 
@@ -23,6 +24,7 @@ from ..blind import blind_bid
 from .weights import LONGEST_USUAL_HAND
 
 _LIKENESSES = (Rules.LONGEST_HAND + 1) << 10
+_MOST_PART_FULL = 5_500  # groups: one for each likeness that the rules allow
 
 
 class Likeness(NamedTuple):
@@ -40,6 +42,7 @@ class Groups(NamedTuple):
     rows: Ints  # [group, LANES], in which the first row fills any spare lanes
     options: Ints  # [group, LANES]: masks of the moves to weigh
     likenesses: Ints  # [group]
+    next_lanes: NDArray[np.int32]  # [likeness]: where its next row goes, counted through the groups
 
 
 @helper
@@ -50,13 +53,20 @@ def unpacked(likeness: int) -> Likeness:
     )
 
 
-@kernel
-def grouped(words: Ints, rules: KernelRules, points: Ints) -> Groups:
-    count, most = words.shape[1], min(words.shape[1], words.shape[1] // LANES + 4096)
+def blank_groups(count: int) -> Groups:
+    """With room for any `count` views."""
+    most = min(count, count // LANES + _MOST_PART_FULL)
+    rows, options = np.empty((2, most, LANES), np.int64)
     moves, likenesses = np.empty(count, np.int64), np.empty(most, np.int64)
-    rows, options = np.empty(most * LANES, np.int64), np.empty(most * LANES, np.int64)
-    next_lanes, groups = np.zeros(_LIKENESSES, np.int32), 0  # by likeness
-    for row in range(count):
+    return Groups(moves, rows, options, likenesses, np.zeros(_LIKENESSES, np.int32))
+
+
+@helper
+def sort_into(groups: Groups, words: Ints, rules: KernelRules, points: Ints) -> int:
+    """Returns the number of groups."""
+    moves, rows, options, likenesses, next_lanes = groups
+    used = 0
+    for row in range(len(moves)):
         spot = spot_at(words, row, rules)
         choices = distinct_cards(spot)
         likeness = popcount(choices) << 5 | spot.trick_size << 2
@@ -67,17 +77,11 @@ def grouped(words: Ints, rules: KernelRules, points: Ints) -> Groups:
         if choices & choices - 1:
             likeness |= popcount(spot.hand) << 10 | (spot.trump >= 0) << 1
             likeness |= spot.hand_size > LONGEST_USUAL_HAND
-            lane = next_lanes[likeness]
-            if lane % LANES == 0:
-                lane, likenesses[groups] = groups * LANES, likeness
-                for spare in range(lane, lane + LANES):
-                    rows[spare], options[spare] = row, choices
-                groups += 1
-            rows[lane], options[lane], next_lanes[likeness] = row, choices, lane + 1
-    shape = groups, LANES
-    return Groups(
-        moves,
-        rows[: groups * LANES].reshape(shape),
-        options[: groups * LANES].reshape(shape),
-        likenesses[:groups],
-    )
+            group, lane = divmod(next_lanes[likeness], LANES)
+            if lane == 0:
+                group, likenesses[used], used = used, likeness, used + 1
+                set_lanes(rows, group, row)
+                set_lanes(options, group, choices)
+            rows[group, lane], options[group, lane] = row, choices
+            next_lanes[likeness] = group * LANES + lane + 1
+    return used

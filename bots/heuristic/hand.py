@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ascenseur.botkit import (
     Float32s,
+    Ints,
     Lanes,
     Spot,
     above,
@@ -30,6 +31,7 @@ class Knowledge(NamedTuple):
     trust: Float32s  # [hand size]: the points that a stake of finesse is worth
     per_point: Float32s  # [hand size]: one over the stake
     aims: Float32s
+    points: Ints
 
 
 class Hand(NamedTuple):
