@@ -50,7 +50,7 @@ def main() -> None:
     )
     parser.add_argument("sections", nargs="*", help=f"by default all of: {', '.join(SECTIONS)}")
     parser.add_argument("--share", type=float, default=1.0, help="of the usual games")
-    parser.add_argument("--quick", action="store_true", help="all in minutes, with wider intervals")
+    parser.add_argument("--quick", action="store_true", help="fewer games, and wider intervals")
     parser.add_argument("--workers", type=int, default=2, help="for the measures of strength")
     given = parser.parse_args()
     for name in set(given.sections) - set(SECTIONS):

@@ -29,10 +29,14 @@ def _entrants(folder: Path, count: int) -> Cost:
 
 
 def _sheet_rows(folder: Path, count: int) -> Cost:
-    lines = ["Game,Round,Cards,Ann bid,Ann tricks,Bo bid,Bo tricks,Cy bid,Cy tricks"]
-    for row in range(count):
-        game, cards = row // 10 + 1, row % 10 + 1
-        lines.append(f"{game},{cards},{cards},{cards},{cards},0,0,1,0")
+    """A row for each of twelve players in each round."""
+    lines = ["round,cards,player,bid,tricks"]
+    for number in range(max(count // 12, 1)):
+        for seat in range(12):
+            won = 3 * (seat == number % 12)
+            lines.append(
+                f"{number + 1},3,{'ABCDEFGHIJKL'[seat]}nn,{won + (seat == (number + 1) % 12)},{won}"
+            )
     (folder / "sheet.csv").write_text("\n".join(lines))
     return cost_of(*COMMAND, "score", folder / "sheet.csv")
 
@@ -46,7 +50,7 @@ def tables(settings: Settings) -> Iterator[str]:
     for name, work, usual in (
         ("Games", _games, 100_000),
         ("Entrants", _entrants, 20),
-        ("Sheet rows", _sheet_rows, 1_990),
+        ("Sheet rows", _sheet_rows, 1_200),
     ):
         count = settings.scaled(usual, 4)
         cost(work, 4)  # so that neither run compiles
