@@ -64,9 +64,10 @@ from .batch.rules import (
 )
 from .engine.cards import FULL_DECK
 from .errors import BadInput, import_extra, number_between, truth_value, unknown, whole_number
-from .search.bounds import fewest_tricks, leads_with, sensible_bids, sensible_moves, sure_trumps
+from .search.bounds import fewest_tricks, leads_with, sensible_bids, sure_trumps
+from .search.choices import choices_in, distinct_cards, sensible_moves
 from .search.inference import Inference, bids_like
-from .search.rollouts import Search, distinct_cards
+from .search.rollouts import Search
 from .search.sampling import sample_hands
 from .search.winning import (
     GOALS,
@@ -118,6 +119,7 @@ __all__ = [
     "cards_held",
     "chance_of_the_game",
     "check_format",
+    "choices_in",
     "distinct_cards",
     "draw",
     "duties",

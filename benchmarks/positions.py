@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import ascenseur as asc
 from ascenseur import botkit as kit
-from ascenseur.search.rollouts import distinct_moves
+from ascenseur.search.choices import distinct_moves
 
 RULES = asc.Rules()
 ROUNDS, ODD_BIDS, EXTREME = 1_500, 0.1, 0.5  # at a time; shares of the bids and of the deals

@@ -4,13 +4,16 @@ import numpy as np
 
 from ascenseur.botkit import (
     Ints,
+    KernelRules,
     Spot,
     above,
     beats,
     byte,
     helper,
+    kernel,
     opening_leader,
     popcount,
+    spot_at,
     suit_mask,
     suit_of,
     with_bid,
@@ -33,7 +36,7 @@ def chance_unseen(spot: Spot, holder: int, leader: int) -> float:
 
 
 @helper
-def blind_bid(spot: Spot, points: Ints) -> int:
+def _blind_bid(spot: Spot, points: Ints) -> int:
     """Each unseen card is as likely to be one's own, and with it the trick is decided."""
     best, most = 0, -np.inf
     for bid in range(2):
@@ -43,3 +46,12 @@ def blind_bid(spot: Spot, points: Ints) -> int:
         if spot.legal >> bid & 1 and expected > most:
             best, most = bid, expected
     return best
+
+
+@kernel
+def settle_blind_bids(words: Ints, rules: KernelRules, points: Ints, choices: Ints) -> None:
+    """Leave each bidder who sees no card of its own a single choice."""
+    for row in range(len(choices)):
+        spot = spot_at(words, row, rules)
+        if not spot.hand:
+            choices[row] = 1 << _blind_bid(spot, points[spot.hand_size])

@@ -48,7 +48,7 @@ def _compiled(function: F, nogil: bool) -> F:
 def helper(function: F) -> F:
     """Let kernels inline `function`. From Python it stays an ordinary function.
 
-    A helper cannot allocate arrays, and in return counts no references to those it is passed.
+    A helper cannot allocate or return arrays, and so need count no references to them.
     """
     options = {"error_model": "numpy", "forceinline": True, "pipeline_class": HelperCompiler}
     return cast(F, register_jitable(**options, no_cfunc_wrapper=True, _nrt=False)(function))

@@ -210,22 +210,27 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
     players, rows = dealt.shape
     turns, setups, played = words[TURN], words[SETUP], words[PLAYED]
     hands, legal, keys = words[HAND], words[LEGAL], words[KEY]
+    for first in range(0, players, 4):  # choosing among hands vectorises, and indexing does not
+        a, b = dealt[first], dealt[min(first + 1, players - 1)]
+        c, d = dealt[min(first + 2, players - 1)], dealt[min(first + 3, players - 1)]
+        for row in range(rows):
+            place = count_in(turns[row], SEAT) - first
+            hand = pick(place < 2, pick(place < 1, a[row], b[row]), pick(place < 3, c[row], d[row]))
+            hands[row] = pick(place < 0, hands[row], hand & ~played[row])
+    bidders = 0
     for row in range(rows):
-        hands[row] = dealt[count_in(turns[row], SEAT), row] & ~played[row]
-    for row in range(rows):
+        turn = turns[row]
+        legal[row] = narrowed(hands[row], suit_mask(byte(turn, LED)))
+        keys[row] = draw(round_keys[row], 8 * count_in(turn, STEP) + count_in(turn, SEAT))
+        bidders += count_in(turn, STEP) < players
+    for row in range(rows if has_more_duties(rules) else 0):
+        duty = duties_at(rules, turns[row], setups[row], played[row])
+        legal[row] = narrowed(narrowed(narrowed(hands[row], duty[0]), duty[1]), duty[2])
+    for row in range(rows if bidders else 0):
         turn, setup = turns[row], setups[row]
         is_dealer = count_in(turn, SEAT) == count_in(setup, DEALER)
         bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_dealer, count_in(turn, BID_SUM))
-        cards_open = narrowed(hands[row], suit_mask(byte(turn, LED)))
-        legal[row] = pick(count_in(turn, STEP) < players, bids, cards_open)
-    for row in range(rows if has_more_duties(rules) else 0):
-        first, second, third = duties_at(rules, turns[row], setups[row], played[row])
-        cards_open = narrowed(narrowed(narrowed(hands[row], first), second), third)
-        legal[row] = pick(count_in(turns[row], STEP) < players, legal[row], cards_open)
-    for row in range(rows):
-        keys[row] = draw(
-            round_keys[row], 8 * count_in(turns[row], STEP) + count_in(turns[row], SEAT)
-        )
+        legal[row] = pick(count_in(turn, STEP) < players, bids, legal[row])
 
 
 @kernel

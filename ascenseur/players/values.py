@@ -14,7 +14,7 @@ from ..engine import seeds
 from ..engine.view import View
 from ..engine.view_check import checked_view
 from ..errors import BadInput, one_of, whole_number
-from ..search.bounds import sensible_moves
+from ..search.choices import sensible_moves
 from ..search.inference import Inference, bids_like
 from ..search.rollouts import MAX_SAMPLES, Search
 from ..search.sampling import uniform_deals

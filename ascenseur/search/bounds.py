@@ -1,12 +1,9 @@
 """What a hand is certain of, however the cards lie and whoever plays them."""
 
-import numpy as np
-
 from ..batch.bits import Ints, above, byte, lowest_bit, popcount, suit_mask, suit_of
-from ..batch.jit import helper, kernel
-from ..batch.layout import Spot, is_bidding, spot_at, with_bid
-from ..batch.rules import KernelRules, beats, opening_leader, points_array
-from ..batch.views import ViewBatch
+from ..batch.jit import helper
+from ..batch.layout import Spot, with_bid
+from ..batch.rules import beats, opening_leader
 
 
 @helper
@@ -88,17 +85,3 @@ def _never_pays_less(points: Ints, bid: int, other: int, least: int, most: int) 
     for tricks in range(least, most + 1):
         never &= points[bid, tricks] >= points[other, tricks]
     return never
-
-
-def sensible_moves(views: ViewBatch) -> Ints:
-    """`views.legal`, with only the sensible bids."""
-    return _sensible_moves(views.words, views.kernel_rules, points_array(views.rules))
-
-
-@kernel
-def _sensible_moves(words: Ints, rules: KernelRules, points: Ints) -> Ints:
-    moves = np.empty(words.shape[1], np.int64)
-    for row in range(len(moves)):
-        spot = spot_at(words, row, rules)
-        moves[row] = sensible_bids(spot, points[spot.hand_size]) if is_bidding(spot) else spot.legal
-    return moves

@@ -8,15 +8,13 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batch.bits import Floats, Ints, bit_matrix, pick
+from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.draws import draws
-from ..batch.jit import helper, kernel
-from ..batch.layout import Spot, is_bidding, spot_at
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
-from ..batch.rules import KernelRules
 from ..batch.views import ViewBatch
 from ..errors import unknown, whole_number
+from .choices import distinct_moves
 from .inference import Inference
 from .sampling import sample_hands
 from .winning import chances_after
@@ -29,7 +27,6 @@ _STAGES = 6  # each doubles the samples,
 _FEWEST_TO_JUDGE = 24  # from no fewer than this
 _CLEARLY = 2.5  # standard errors behind, at which a move is not worth another sample
 _PRICE = 0.0048  # points that a whole budget must promise, for each move of a rollout
-_TWOS = sum(1 << 13 * suit for suit in range(4))
 
 
 class Deals(NamedTuple):
@@ -157,32 +154,3 @@ def _budget_prices(views: ViewBatch) -> Floats:
 
 def slices(length: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, length, size))
-
-
-def distinct_moves(views: ViewBatch) -> Ints:
-    """The legal moves as masks, keeping only the lowest of each run of equivalent cards."""
-    return _distinct_moves(views.words, views.kernel_rules)
-
-
-@helper
-def distinct_cards(spot: Spot) -> int:
-    """The legal cards, without those that touch a lower one: no card still in play lies between."""
-    rivals = spot.unseen | pick(spot.trick_size > 0, 1 << (spot.best_card & 63), 0)
-    return lowest_of_runs(spot.legal, rivals)
-
-
-@helper
-def lowest_of_runs(cards: int, rivals: int) -> int:
-    gaps = ~(rivals | cards) & ~_TWOS
-    # Adding a bit just above each card carries it through the gap, to the next card that counts.
-    touched = (cards << 1 & ~_TWOS) + gaps
-    return cards & ~(touched & ~_TWOS)
-
-
-@kernel
-def _distinct_moves(words: Ints, rules: KernelRules) -> Ints:
-    distinct = np.zeros(words.shape[1], np.int64)
-    for row in range(len(distinct)):
-        spot = spot_at(words, row, rules)
-        distinct[row] = spot.legal if is_bidding(spot) else distinct_cards(spot)
-    return distinct

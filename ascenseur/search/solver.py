@@ -12,7 +12,7 @@ from ..batch.rules import KernelRules, kernel_rules, narrowed
 from ..engine.cards import FULL_DECK
 from ..engine.round import Round
 from ..errors import BadInput, shown, whole_number
-from .rollouts import lowest_of_runs
+from .choices import lowest_of_runs
 
 _NO, _YES, _OPEN = range(3)
 # A node of the search. Its last three words are bit planes: for each card still held, in order,

@@ -26,8 +26,9 @@ from ..players.positions import position_code
 from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
 from ..reporting.views import describe, move_text
+from ..search.choices import distinct_moves
 from ..search.inference import Inference, bids_like
-from ..search.rollouts import Search, distinct_moves
+from ..search.rollouts import Search
 from ..stats import Estimate
 from ..workers.hosting import Host
 from .display import position_name

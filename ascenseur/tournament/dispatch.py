@@ -6,7 +6,7 @@ from typing import Any
 
 from ..batch.bits import Ints
 from ..players.files_used import FilesUsed
-from ..workers.backends import Backend, InProcess, open_backend
+from ..workers.backends import Backend, InProcess, open_backend, usable_cores
 from ..workers.jobs import Timed
 from .contest import Contest
 from .faults import STRIKES, FaultReport, Warner
@@ -19,7 +19,7 @@ from .refereeing import Refereeing
 # the stored run and Ctrl-C prompt. No result depends on the sizes.
 _FIRST_GAMES = 32
 _SECONDS_AN_ORDER = 3.0
-_MOST_GAMES = 16_384
+_MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
 # Past this many games, the instances of plain bots fall out of the processor's cache. So a larger
 # order is only for bots that would finish it in a moment.
@@ -64,15 +64,18 @@ def play_blocks(
     earlier: Earlier | None = None,
 ) -> Generator[GameBatch, None, None]:
     """Close the generator to end its workers."""
-    if workers is None and scheduler is None and not contest.needs_supervision and not earlier:
+    is_built_in = not contest.needs_supervision
+    if workers is None and scheduler is None and is_built_in and not earlier and usable_cores() > 1:
         blocks = yield from _play_while_short(contest, blocks, warn)
     if not blocks:
         return
-    backend = open_backend(
-        Refereeing(contest), workers, scheduler, warn, is_trusted=not contest.needs_supervision
-    )
+    backend = open_backend(Refereeing(contest), workers, scheduler, warn, is_trusted=is_built_in)
     smallest = _blocks_in(_FIRST_GAMES, contest)
     size, start = smallest, blocks.start
+    if is_built_in and len(blocks) <= 2 * smallest * backend.slots:
+        # Much of a search's time is the same for any few games, so each worker gets one order.
+        smallest = 2 * -(-len(blocks) // backend.slots)
+        size = smallest // 2
     sources: dict[str, FilesUsed] = {}
     pending: deque[Callable[[], Timed]] = deque()
     try:

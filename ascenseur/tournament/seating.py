@@ -47,10 +47,8 @@ class Circle:
         else:
             circles = (_shuffles(self.seed, blocks, size) + blocks[:, None]) % len(self.entrants)
         places = (self.replays[:, None] + np.arange(self.players)) % size
-        lineups: Ints = np.array(self.entrants, np.int64)[circles][:, places].reshape(
-            -1, self.players
-        )
-        return lineups
+        lineups: Ints = np.array(self.entrants, np.int64)[circles].take(places, axis=1)
+        return lineups.reshape(-1, self.players)
 
     def _balanced_circles(self, blocks: Ints) -> Ints:
         """Circles in which only neighbours meet, chosen so that all pairs meet about as often.

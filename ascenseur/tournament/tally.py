@@ -2,13 +2,14 @@
 
 import hashlib
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..batch.bits import Floats, Ints
+from ..batch.bits import Floats, Ints, pick
 from ..batch.jit import kernel
 from ..batch.rules import bidding_places
-from ..batch.views import Bytes
 from ..engine.rules import Rules
 from ..stats import Differences, Estimate, share_estimate
 from .faults import FaultLog
@@ -17,6 +18,9 @@ from .games import GameBatch, move_spans
 POINTS, MADE = range(2)
 RANKINGS = ("points", "wins")
 _WIN = 840  # a win in parts that any number of sharers divides exactly
+_SHARES = _WIN // np.arange(9).clip(1)  # by the number of sharers
+
+Indexes = NDArray[np.uint64]  # unsigned, which skips the check for −1
 
 
 class Tally:
@@ -55,10 +59,19 @@ class Tally:
         self._digest.update(batch.moves.data)
 
     def _add(self, batch: GameBatch, games_a_block: int) -> None:
-        rounds = batch.bids, batch.tricks, batch.points(), batch.forfeits
-        sums = self._sums, self._gaps, self.outcomes, self.seats
+        players, entrants = self.rules.players, len(self.seats)
+        chairs, sums = games_a_block * players, self._sums.reshape(2, entrants, -1)
+        made = (batch.bids == batch.tricks) & ~batch.forfeits
+        rounds = batch.bids, batch.tricks, batch.points(), made
+        groups = self._size_groups, np.tile(self._place_groups, games_a_block)
+        counts = (np.zeros(shape, np.int64) for shape in (sums.shape[1:], entrants, chairs))
         _add_blocks(
-            batch.lineups, games_a_block, rounds, self._size_groups, self._place_groups, sums
+            batch.lineups.reshape(-1, chairs).view(np.uint64),
+            players,
+            tuple(each.reshape(len(each), batch.lineups.size) for each in rounds),
+            tuple(2 * each.astype(np.uint64) for each in groups),
+            (sums, self._gaps, self.outcomes, self.seats),
+            (*counts, np.zeros((2, entrants))),
         )
 
     @property
@@ -120,61 +133,58 @@ def score_range(rules: Rules) -> int:
 
 @kernel
 def _add_blocks(
-    lineups: Ints,
-    games_a_block: int,
-    rounds: tuple[Bytes, Bytes, Ints, np.ndarray],
-    size_groups: Ints,  # [round]
-    place_groups: Ints,  # [round, seat]
+    seated: Indexes,
+    players: int,
+    rounds: tuple[Any, ...],
+    groups: tuple[Indexes, ...],
     running: tuple[Floats, Floats, Ints, Ints],
+    scratch: tuple[Ints, Ints, Ints, Floats],
 ) -> None:
-    """Blocks are added one by one, in order, so the sums round alike however work is split."""
-    bids, tricks, points, forfeits = rounds
-    sums, gaps, outcomes, all_seats = running
-    _, entrants, groups, _ = sums.shape
-    players = lineups.shape[1]
-    block, seats = np.zeros((entrants, groups, 2)), np.zeros(entrants, np.int64)
-    totals, scores = np.zeros(players, np.int64), np.zeros((2, entrants))
-    for first in range(0, len(lineups), games_a_block):
-        for game in range(first, first + games_a_block):
-            for seat in range(players):
-                entrant, total, hits = lineups[game, seat], 0, 0
-                for index in range(len(size_groups)):
-                    bid, taken = bids[index, game, seat], tricks[index, game, seat]
-                    scored = points[index, game, seat]
-                    made = (bid == taken) & ~forfeits[index, game, seat]
-                    for group in (size_groups[index], place_groups[index, seat]):
-                        block[entrant, group, POINTS] += scored
-                        block[entrant, group, MADE] += made
-                    outcomes[entrant, bid, taken] += 1
-                    total, hits = total + scored, hits + made
-                block[entrant, 0, POINTS] += total
-                block[entrant, 0, MADE] += hits
-                totals[seat] = total
-                seats[entrant] += 1
-            best, winners = totals[0], 0
-            for seat in range(players):
-                best = max(best, totals[seat])
-            for seat in range(players):
-                winners += totals[seat] == best
-            for seat in range(players):
-                block[lineups[game, seat], -1, POINTS] += (totals[seat] == best) * _WIN / winners
+    """Blocks are added one by one, in order, so the sums round alike however work is split.
 
-        for entrant in range(entrants):
-            held = max(seats[entrant], 1)
-            scores[0, entrant] = block[entrant, 0, POINTS] / held
-            scores[1, entrant] = block[entrant, -1, POINTS] / held / _WIN
-            for group in range(groups):
-                for figure in range(2):
-                    mean = block[entrant, group, figure] / held
-                    sums[0, entrant, group, figure] += mean
-                    sums[1, entrant, group, figure] += mean * mean
-                    block[entrant, group, figure] = 0.0
-            all_seats[entrant] += seats[entrant]
-            seats[entrant] = 0
-        for ranking in range(2):
-            for one in range(entrants):
-                for other in range(one):
-                    gap = scores[ranking, one] - scores[ranking, other]
-                    gaps[0, ranking, one, other] += gap
-                    gaps[1, ranking, one, other] += gap * gap
-                    gaps[2, ranking, one, other] += abs(gap) > 1e-9
+    A chair is a seat in one of a block's games. `seated` is `[block, chair]`, and `groups` say
+    where a round's figures go by its hand size, and by each chair's place in the bidding.
+    """
+    bids, tricks, points, made = rounds
+    by_size, by_place = groups
+    sums, gaps, outcomes, all_seats = running
+    figures, seats, totals, scores = scratch
+    chairs, wins, one = seated.shape[1], figures.shape[1] - 2, np.uint64(MADE)
+    for block in range(len(seated)):
+        for index in range(len(by_size)):
+            size = by_size[index]
+            for chair in range(chairs):
+                at, place = np.uint64(block * chairs + chair), by_place[index, chair]
+                entrant, scored, hit = seated[block, chair], points[index, at], made[index, at]
+                own = figures[entrant]
+                own[MADE] += hit
+                own[size] += scored
+                own[size + one] += hit
+                own[place] += scored
+                own[place + one] += hit
+                outcomes[entrant, np.uint8(bids[index, at]), np.uint8(tricks[index, at])] += 1
+                totals[chair] += scored
+        for first in range(0, chairs, players):
+            table, names = totals[first : first + players], seated[block, first : first + players]
+            best, winners = table[0], 0
+            for total in table:
+                best, winners = max(best, total), pick(total > best, 1, winners + (total == best))
+            for seat in range(players):
+                figures[names[seat], POINTS] += table[seat]
+                figures[names[seat], wins] += (table[seat] == best) * _SHARES[winners]
+                seats[names[seat]], table[seat] = seats[names[seat]] + 1, 0
+
+        for entrant in range(len(seats)):
+            own, held = figures[entrant], max(seats[entrant], 1)
+            scores[0, entrant], scores[1, entrant] = own[POINTS] / held, own[wins] / held / _WIN
+            for figure in range(len(own)):
+                mean, own[figure] = own[figure] / held, 0
+                sums[0, entrant, figure] += mean
+                sums[1, entrant, figure] += mean * mean
+            all_seats[entrant], seats[entrant] = all_seats[entrant] + seats[entrant], 0
+            for other in range(entrant):
+                for ranking in range(2):
+                    gap = scores[ranking, entrant] - scores[ranking, other]
+                    gaps[0, ranking, entrant, other] += gap
+                    gaps[1, ranking, entrant, other] += gap * gap
+                    gaps[2, ranking, entrant, other] += abs(gap) > 1e-9

@@ -22,8 +22,8 @@ from ascenseur.botkit import (
 
 from . import weights as w
 from .aims import POINTS
-from .chances import Outlook, weigh_card
-from .hand import Hand, Knowledge, note_table, squashed
+from .chances import Outlook
+from .hand import Hand, Knowledge, chances_of, note_table, squashed
 from .odds import clipped
 from .totals import expected_points, fetch_aim, shifted
 
@@ -36,11 +36,13 @@ def note_bids(
     outlook: Outlook,
     weights: Float32s,
     known: Knowledge,
-    aim: Float32s,
+    weighed: Float32s,
+    aims: Float32s,
     notes: Float32s,
 ) -> int:
     size, per_point = outlook.tricks, looked_up(known.per_point, spot.hand_size)
-    runs, cashes = _runners(spot, outlook, weights)
+    aim = aims[: len(aims) // 2]
+    runs, cashes = _runners(spot, outlook, weighed)
     place, count = place_in_bidding(spot.rules, spot.dealer, spot.seat), hand.tricks
     heard = pick(spot.rules.sealed, 0, place)
     at = set_lanes(
@@ -101,15 +103,15 @@ def note_bids(
 
 
 @helper
-def _runners(spot: Spot, outlook: Outlook, weights: Float32s) -> tuple[Lanes, Lanes]:
+def _runners(spot: Spot, outlook: Outlook, weighed: Float32s) -> tuple[Lanes, Lanes]:
     """The tricks from leading each suit from the top, and those of them that are certain.
 
     A low card wins once the higher ones in hand have drawn the longest opponent's.
     """
     runs, cashes, cards = in_lanes(0.0), in_lanes(0.0), spot.hand
-    for _ in range(outlook.tricks):
+    for index in range(outlook.tricks):
         card, cards = lowest_bit(cards), cards & cards - 1
-        chances, suit = weigh_card(spot, card, outlook, weights), suit_mask(suit_of(card))
+        chances, suit = chances_of(weighed, index), suit_mask(suit_of(card))
         backers, rivals = popcount(cards & suit), popcount(spot.unseen & suit)
         higher = popcount(spot.unseen & suit & above(card))
         drawn = clipped(0.5 * (backers - rivals * outlook.share_held) + 0.25) * (backers > 0)

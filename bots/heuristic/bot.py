@@ -13,7 +13,6 @@ from ascenseur.botkit import (
     Ints,
     KernelRules,
     number_between,
-    points_array,
     stakes,
     unknown,
 )
@@ -22,7 +21,7 @@ from ..scorings import pays_to_make_bids
 from . import finesse
 from .aims import aims_under
 from .choice import NOTES_ROWS, choose
-from .groups import blank_groups
+from .groups import groups_for
 from .hand import Knowledge
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, NAMES
 
@@ -58,7 +57,7 @@ class HeuristicBot(BatchBot):
         last = self._last
         if last is None or last[0] is not views.rules:
             last = self._last = views.rules, views.kernel_rules, self.knowledge(views.rules)
-        groups, notes = blank_groups(len(views)), np.empty((1, NOTES_ROWS, LANES), np.float32)
+        groups, notes = groups_for(views), np.empty((1, NOTES_ROWS, LANES), np.float32)
         choose(views.words, last[1], groups, last[2], notes)
         return groups.moves
 
@@ -66,9 +65,7 @@ class HeuristicBot(BatchBot):
         added = (self.adjustments[rule] for rule, applies in ADJUSTED_FOR.items() if applies(rules))
         trust = self.trust * stakes(rules) * pays_to_make_bids(rules)
         parts = sum(added, self.weights), self.finesse, trust, 1 / stakes(rules), aims_under(rules)
-        return Knowledge._make(
-            [*(np.ascontiguousarray(part, np.float32) for part in parts), points_array(rules)]
-        )
+        return Knowledge._make(np.ascontiguousarray(part, np.float32) for part in parts)
 
 
 @cache

@@ -23,9 +23,9 @@ from ascenseur.botkit import (
 
 from . import weights as w
 from .aims import POINTS
-from .chances import Outlook, weigh_card
+from .chances import Outlook
 from .groups import Likeness
-from .hand import Hand, Knowledge, note_table, squashed
+from .hand import Hand, Knowledge, chances_of, note_table, squashed
 from .totals import counted, expected_points, fetch_aim, shifted
 from .trick import chance_of_holding
 
@@ -39,12 +39,14 @@ def note_cards(
     outlook: Outlook,
     weights: Float32s,
     known: Knowledge,
+    weighed: Float32s,
     aims: Float32s,
     notes: Float32s,
 ) -> int:
     """A card counts P(win) · points(one more trick, the rest) + P(lose) · points(the rest)."""
     bid, won, left = byte(spot.bids, spot.seat), byte(spot.won, spot.seat), outlook.tricks
-    needs, to_play, lost_aim, won_aim = bid - won, spot.players - 1 - like.before, aims[0], aims[1]
+    needs, to_play = bid - won, spot.players - 1 - like.before
+    lost_aim, won_aim = aims[: len(aims) // 2], aims[len(aims) // 2 :]
     fetch_aim(known.aims, spot.hand_size, bid, won, left, lost_aim)
     fetch_aim(known.aims, spot.hand_size, bid, won + 1, left, won_aim)
     per_point = looked_up(known.per_point, spot.hand_size)
@@ -53,9 +55,9 @@ def note_cards(
     at = _note_needs(spot, like, is_alive, notes, note_table(spot, hand, outlook, notes))
     winners = beats(spot.best_card, spot.trump) if like.before else spot.hand
     spread, doubt = weights[w.PLAY_SPREAD], weights[w.PLAY_DOUBT]
-    for _ in range(like.options):
+    for index in range(like.options):
         card, cards = lowest_bit(cards), cards & cards - 1
-        chances, heads = weigh_card(spot, card, outlook, weights), winners >> card & 1 == 1
+        chances, heads = chances_of(weighed, index), winners >> card & 1 == 1
         best_card = pick(heads, card, spot.best_card)
         stands, safe, spoils = chance_of_holding(spot, best_card, like.cards, to_play, weights)
         rest, wins = counted(hand.tricks, chances, -1.0), pick(heads, stands, 0.0)

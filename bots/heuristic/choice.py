@@ -21,7 +21,7 @@ from ascenseur.botkit import (
 
 from .bids import note_bids
 from .cards import note_cards
-from .chances import outlook_of
+from .chances import Chances, outlook_of
 from .finesse import (
     COUNTED,
     MOVE,
@@ -37,6 +37,7 @@ from .groups import Groups, sort_into, unpacked
 from .hand import Knowledge, count_hand, surplus_wanted
 
 NOTES_ROWS = TABLE_NOTES + (Rules.LONGEST_HAND + 1) * MOVES_ROWS
+_WEIGHED_ROWS = Rules.LONGEST_HAND * len(Chances._fields)
 _CLOSED = -1e30
 
 
@@ -48,8 +49,9 @@ def choose(
 
     `kept` is `[group, NOTES_ROWS, LANES]`, or else has one group, which they all write over.
     """
-    count = sort_into(groups, words, rules, known.points)
-    aims = np.empty((2, known.aims.shape[4], LANES), np.float32)
+    count = sort_into(groups, words, rules, np.empty(len(groups.moves), np.int64))
+    aims = np.empty((2 * known.aims.shape[4], LANES), np.float32)
+    weighed = np.empty((_WEIGHED_ROWS, LANES), np.float32)
     sums, chosen = np.empty((SUMS, LANES), np.float32), np.empty((1, LANES), np.float32)
     for group in range(count):
         like, notes = unpacked(groups.likenesses[group]), kept[min(group, len(kept) - 1)]
@@ -57,11 +59,14 @@ def choose(
         options = lanes_at(groups.options, group)
         weights, tricks = known.weights[int(like.is_long)], like.cards - (like.before >= 0)
         outlook = outlook_of(spot, tricks, like.has_trumps, surplus_wanted(spot, like.cards))
-        hand = count_hand(spot, like.cards, outlook, weights)
+        first = pick(like.before < 0, spot.hand, options)
+        hand = count_hand(spot, like.cards, first, outlook, weights, weighed)
         if like.before < 0:
-            moves = note_bids(spot, options, hand, outlook, weights, known, aims[0], notes)
+            moves = note_bids(spot, options, hand, outlook, weights, known, weighed, aims, notes)
         else:
-            moves = note_cards(spot, options, like, hand, outlook, weights, known, aims, notes)
+            moves = note_cards(
+                spot, options, like, hand, outlook, weights, known, weighed, aims, notes
+            )
         finesse = known.finesse[kind_of(like.cards, like.before, rules.players, like.has_trumps)]
         trust = looked_up(known.trust, spot.hand_size)
         set_lanes(chosen, 0, _best_noted(notes, moves, trust, finesse, sums))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ascenseur.botkit import Float32s, Lanes, at_least, helper, lanes_at, set_lanes
+from ascenseur.botkit import Float32s, Lanes, at_least, helper, in_lanes, lanes_at, set_lanes
 
 TABLE_NOTES, MOVE_NOTES, SUMS = 20, 20, 16
 # A decision's notes start with the table's. Each move's follow, after its number and its count's
@@ -35,25 +35,32 @@ def kind_of(cards: int, before: int, players: int, has_trumps: bool) -> int:
 
 @helper
 def weigh_table(notes: Float32s, weights: Float32s, sums: Float32s) -> None:
-    for index in range(SUMS):
-        set_lanes(sums, index, _weighed(notes, 0, TABLE_NOTES, weights[index]))
+    for first in range(0, SUMS, 4):
+        set_lanes(sums, first, _four_sums(notes, 0, TABLE_NOTES, weights, first, 0))
 
 
 @helper
 def correction(notes: Float32s, at: int, weights: Float32s, sums: Float32s) -> Lanes:
     """For the move whose notes start at `at`."""
-    total = _weighed(notes, at, MOVE_NOTES, weights[SUMS, TABLE_NOTES:])
-    for index in range(SUMS):
-        each = lanes_at(sums, index) + _weighed(notes, at, MOVE_NOTES, weights[index, TABLE_NOTES:])
-        total += at_least(each, 0.0) * weights[index, TABLE_NOTES + MOVE_NOTES]
+    total = in_lanes(0.0)
+    for note in range(MOVE_NOTES):
+        total += lanes_at(notes, at + note) * weights[SUMS, TABLE_NOTES + note]
+    for first in range(0, SUMS, 4):
+        four = _four_sums(notes, at, MOVE_NOTES, weights, first, TABLE_NOTES)
+        for n in range(4):
+            each = at_least(lanes_at(sums, first + n) + four[n], 0.0)
+            total += each * weights[first + n, TABLE_NOTES + MOVE_NOTES]
     return total
 
 
 @helper
-def _weighed(notes: Float32s, at: int, count: int, weights: Float32s) -> Lanes:
-    """In two halves, so that each addition need not wait for the last."""
-    even, odd = lanes_at(notes, at) * weights[0], lanes_at(notes, at + 1) * weights[1]
-    for index in range(2, count, 2):
-        even += lanes_at(notes, at + index) * weights[index]
-        odd += lanes_at(notes, at + index + 1) * weights[index + 1]
-    return even + odd
+def _four_sums(
+    notes: Float32s, at: int, count: int, weights: Float32s, first: int, column: int
+) -> tuple[Lanes, ...]:
+    """Together they share the reading of each note, and no addition waits for the last."""
+    a = b = c = d = in_lanes(0.0)
+    for index in range(count):
+        note, by = lanes_at(notes, at + index), column + index
+        a, b = a + note * weights[first, by], b + note * weights[first + 1, by]
+        c, d = c + note * weights[first + 2, by], d + note * weights[first + 3, by]
+    return a, b, c, d

@@ -14,7 +14,7 @@ from ..expert.training.deals import deal
 from .bot import HeuristicBot
 from .choice import NOTES_ROWS, choose
 from .finesse import COUNTED, KINDS, MOVE, MOVES_ROWS, NOTED, SHAPE, SUMS, TABLE_NOTES, kind_of
-from .groups import blank_groups, unpacked
+from .groups import groups_for, unpacked
 
 ROUNDS_A_TABLE = 1600
 MOST_MOVES = 1_500_000  # kept of each kind
@@ -62,9 +62,9 @@ def _lessons(
 
 def _noted(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, Float32s]:
     rules, known = views.kernel_rules, bot.knowledge(views.rules)
-    groups, spare = blank_groups(len(views)), np.empty((1, NOTES_ROWS, LANES), np.float32)
+    groups, spare = groups_for(views), np.empty((1, NOTES_ROWS, LANES), np.float32)
     count = choose(views.words, rules, groups, known, spare)
-    groups, notes = blank_groups(len(views)), np.full((count, NOTES_ROWS, LANES), -1, np.float32)
+    groups, notes = groups_for(views), np.full((count, NOTES_ROWS, LANES), -1, np.float32)
     choose(views.words, rules, groups, known, notes)
     rows, notes = groups.rows[:count], notes.transpose(0, 2, 1)
     by_move = notes[..., TABLE_NOTES:].reshape(

@@ -5,22 +5,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ascenseur import Rules
+from ascenseur import Rules, ViewBatch
 from ascenseur.botkit import (
     LANES,
     Ints,
     KernelRules,
-    distinct_cards,
+    choices_in,
     helper,
     is_bidding,
     lowest_bit,
+    pick,
+    points_array,
     popcount,
-    sensible_bids,
     set_lanes,
     spot_at,
 )
 
-from ..blind import blind_bid
+from ..blind import settle_blind_bids
 from .weights import LONGEST_USUAL_HAND
 
 _LIKENESSES = (Rules.LONGEST_HAND + 1) << 10
@@ -38,7 +39,7 @@ class Likeness(NamedTuple):
 
 
 class Groups(NamedTuple):
-    moves: Ints  # [row]: already made where there is nothing to weigh
+    moves: Ints  # [row]: a mask of its choices, and once sorted the lowest of them
     rows: Ints  # [group, LANES], in which the first row fills any spare lanes
     options: Ints  # [group, LANES]: masks of the moves to weigh
     likenesses: Ints  # [group]
@@ -53,35 +54,37 @@ def unpacked(likeness: int) -> Likeness:
     )
 
 
-def blank_groups(count: int) -> Groups:
-    """With room for any `count` views."""
-    most = min(count, count // LANES + _MOST_PART_FULL)
-    rows, options = np.empty((2, most, LANES), np.int64)
-    moves, likenesses = np.empty(count, np.int64), np.empty(most, np.int64)
-    return Groups(moves, rows, options, likenesses, np.zeros(_LIKENESSES, np.int32))
+def groups_for(views: ViewBatch) -> Groups:
+    """Yet to be sorted."""
+    choices = choices_in(views)
+    if views.rules.blind:
+        settle_blind_bids(views.words, views.kernel_rules, points_array(views.rules), choices)
+    most = min(len(choices), len(choices) // LANES + _MOST_PART_FULL)
+    lanes, likenesses = np.empty((2, most, LANES), np.int64), np.empty(most, np.int64)
+    return Groups(choices, lanes[0], lanes[1], likenesses, np.zeros(_LIKENESSES, np.int32))
 
 
 @helper
-def sort_into(groups: Groups, words: Ints, rules: KernelRules, points: Ints) -> int:
-    """Returns the number of groups."""
+def sort_into(groups: Groups, words: Ints, rules: KernelRules, open_rows: Ints) -> int:
+    """Returns the number of groups. `open_rows` is scratch, as long as the batch."""
     moves, rows, options, likenesses, next_lanes = groups
-    used = 0
+    count = used = 0
+    for row in range(len(moves)):  # with no branch, which would often be mispredicted
+        open_rows[count] = row
+        count += popcount(moves[row]) > 1
+    for index in range(count):
+        row = np.uint64(open_rows[index])
+        spot, choices = spot_at(words, row, rules), moves[row]
+        likeness = pick(is_bidding(spot), 0, popcount(choices) << 5 | spot.trick_size << 2)
+        likeness |= popcount(spot.hand) << 10 | (spot.trump >= 0) << 1
+        likeness |= spot.hand_size > LONGEST_USUAL_HAND
+        group, lane = next_lanes[likeness] >> 4, next_lanes[likeness] & LANES - 1
+        if lane == 0:
+            group, likenesses[used], used = used, likeness, used + 1
+            set_lanes(rows, group, row)
+            set_lanes(options, group, choices)
+        rows[np.uint64(group), lane], options[np.uint64(group), lane] = row, choices
+        next_lanes[likeness] = group * LANES + lane + 1
     for row in range(len(moves)):
-        spot = spot_at(words, row, rules)
-        choices = distinct_cards(spot)
-        likeness = popcount(choices) << 5 | spot.trick_size << 2
-        if is_bidding(spot):
-            scoring, likeness = points[spot.hand_size], 0
-            choices = sensible_bids(spot, scoring) if spot.hand else 1 << blind_bid(spot, scoring)
-        moves[row] = lowest_bit(choices)
-        if choices & choices - 1:
-            likeness |= popcount(spot.hand) << 10 | (spot.trump >= 0) << 1
-            likeness |= spot.hand_size > LONGEST_USUAL_HAND
-            group, lane = divmod(next_lanes[likeness], LANES)
-            if lane == 0:
-                group, likenesses[used], used = used, likeness, used + 1
-                set_lanes(rows, group, row)
-                set_lanes(options, group, choices)
-            rows[group, lane], options[group, lane] = row, choices
-            next_lanes[likeness] = group * LANES + lane + 1
+        moves[row] = lowest_bit(moves[row])
     return used

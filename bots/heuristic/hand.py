@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 from ascenseur.botkit import (
     Float32s,
-    Ints,
     Lanes,
     Spot,
-    above,
     at_least,
     at_most,
     byte,
     helper,
     in_lanes,
+    lanes_at,
     lowest_bit,
     pick,
     popcount,
@@ -21,7 +20,7 @@ from ascenseur.botkit import (
     suit_mask,
 )
 
-from .chances import Outlook, weigh_card
+from .chances import Chances, Outlook, weigh_card
 from .totals import Count, counted
 
 
@@ -31,7 +30,6 @@ class Knowledge(NamedTuple):
     trust: Float32s  # [hand size]: the points that a stake of finesse is worth
     per_point: Float32s  # [hand size]: one over the stake
     aims: Float32s
-    points: Ints
 
 
 class Hand(NamedTuple):
@@ -54,22 +52,37 @@ def surplus_wanted(spot: Spot, cards: int) -> Lanes:
 
 
 @helper
-def count_hand(spot: Spot, size: int, outlook: Outlook, weights: Float32s) -> Hand:
-    sure = sure_from = in_lanes(0)
+def count_hand(
+    spot: Spot, size: int, first: Lanes, outlook: Outlook, weights: Float32s, weighed: Float32s
+) -> Hand:
+    """The `first` cards go into `weighed` before the others, from the lowest."""
     masters = height = zero = in_lanes(0.0)
-    count, cards, trumps = Count(zero, zero, zero, zero, zero), spot.hand, suit_mask(spot.trump)
+    count, cards, trumps = Count(zero, zero, zero, zero, zero), first, suit_mask(spot.trump)
+    surest, at = in_lanes(0), 0
     for _ in range(size):
-        card = lowest_bit(cards)
+        cards = pick(cards == 0, spot.hand ^ first, cards)
+        card, cards = lowest_bit(cards), cards & cards - 1
         chances = weigh_card(spot, card, outlook, weights)
-        count, masters, height = (
-            counted(count, chances, 1.0),
-            masters + chances.master,
-            height + chances.height,
-        )
-        certain = popcount(cards & trumps) - popcount(spot.unseen & trumps & above(card))
-        sure_from, sure = pick(certain >= sure, card, sure_from), at_least(sure, certain)
-        cards &= cards - 1
-    return Hand(count, sure, sure_from, masters, height)
+        at, count = set_lanes(weighed, at, chances), counted(count, chances, 1.0)
+        masters, height = masters + chances.master, height + chances.height
+        from_here = trumps & -1 << card
+        sure = popcount(spot.hand & from_here) - popcount(spot.unseen & from_here)
+        surest = at_least(surest, sure << 6 | card)
+    return Hand(count, surest >> 6, surest & 63, masters, height)
+
+
+@helper
+def chances_of(weighed: Float32s, index: int) -> Chances:
+    """Of the card that was weighed in that place."""
+    at = 6 * index
+    return Chances(
+        lanes_at(weighed, at),
+        lanes_at(weighed, at + 1),
+        lanes_at(weighed, at + 2),
+        lanes_at(weighed, at + 3),
+        lanes_at(weighed, at + 4),
+        lanes_at(weighed, at + 5),
+    )
 
 
 @helper

@@ -13,7 +13,7 @@ from ascenseur.batch.rounds import RoundBatch
 from ascenseur.batch.unpacking import unpacked
 from ascenseur.engine.cards import cards_in, mask_of
 from ascenseur.research.openspiel import action_of, move_of, state_of
-from ascenseur.search.rollouts import distinct_moves
+from ascenseur.search.choices import distinct_moves
 
 pytestmark = pytest.mark.kernels
 

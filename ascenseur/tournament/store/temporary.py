@@ -6,6 +6,9 @@ import weakref
 from bisect import bisect_right
 from collections.abc import Iterator
 
+import attrs
+import numpy as np
+
 from ...storage.files import file_errors
 from ..games import GameBatch
 
@@ -26,12 +29,16 @@ class TemporaryGames:
         self._first_blocks.append(batch.blocks.start)
         self._offsets.append(self._file.seek(0, 2))
         with file_errors("keep the games in", tempfile.gettempdir()):
-            pickle.dump(batch, self._file, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(_with_lineups_as(np.int16, batch), self._file, pickle.HIGHEST_PROTOCOL)
 
     def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
         for offset in self._offsets[max(bisect_right(self._first_blocks, from_block) - 1, 0) :]:
             self._file.seek(offset)
-            yield pickle.load(self._file)
+            yield _with_lineups_as(np.int64, pickle.load(self._file))
+
+
+def _with_lineups_as(kind: type, batch: GameBatch) -> GameBatch:
+    return attrs.evolve(batch, lineups=batch.lineups.astype(kind))
 
 
 def _holding(parts: list[GameBatch]) -> TemporaryGames:
