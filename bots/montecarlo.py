@@ -38,11 +38,12 @@ class MonteCarloBot(BatchBot):
         inference: bool = True,
     ) -> None:
         player = as_batch_player(load_bot(rollout))
+        infers = truth_value("inference", inference)
         self.search = Search(
             rollout=player,
             samples=samples,
             objective=objective,
-            inference=Inference(bids_like(player)) if truth_value("inference", inference) else None,
+            inference=Inference(bids_like(player), pool=3) if infers else None,
         )
 
     def act(self, views: ViewBatch) -> Ints:

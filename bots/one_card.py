@@ -58,7 +58,8 @@ def strategy(
         theirs = strategy(rules, turned, trump, earlier[:place], floor)
         likelihoods[place] = np.where(theirs == bid, 1.0, floor)
     deck = sum(1 << card for card in rules.cards if card != turned)
-    wins = _win_chances(likelihoods, len(earlier), deck, trump)
+    wins = np.zeros(FULL_DECK)
+    _win_chances(likelihoods, len(earlier), deck, trump, np.zeros(1 << len(likelihoods)), wins)
     nil, one = (
         wins * rules.points(bid, 1, 1) + (1 - wins) * rules.points(bid, 0, 1) for bid in (0, 1)
     )
@@ -88,9 +89,10 @@ def _weigh_deals(likelihoods: Floats, first_cards: int, other_cards: int, sums: 
 
 
 @kernel
-def _win_chances(likelihoods: Floats, place: int, deck: int, trump: int) -> Floats:
-    """Each card's chance of the trick, in the hand of the seat that bids in `place`."""
-    chances, sums = np.zeros(FULL_DECK), np.zeros(1 << len(likelihoods))
+def _win_chances(
+    likelihoods: Floats, place: int, deck: int, trump: int, sums: Floats, chances: Floats
+) -> None:
+    """Fill in each card's chance of the trick, in the hand of the seat that bids in `place`."""
     for card in range(FULL_DECK):
         others = deck & ~(1 << card)
         losers = others & ~beats(card, trump)
@@ -101,4 +103,3 @@ def _win_chances(likelihoods: Floats, place: int, deck: int, trump: int) -> Floa
         every_deal = _weigh_deals(likelihoods, others, others, sums)
         if every_deal > 0.0:
             chances[card] = _weigh_deals(likelihoods, leads, losers, sums) / every_deal
-    return chances

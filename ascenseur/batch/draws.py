@@ -40,7 +40,7 @@ def draws(keys: Ints | int, counters: Ints | int) -> Ints:
 
 @kernel
 def _draw_each(keys: Ints, counters: Ints) -> Ints:
-    drawn = np.empty_like(keys)
+    drawn = np.empty(len(keys), np.int64)
     for row in range(len(keys)):
         drawn[row] = draw(keys[row], counters[row])
     return drawn

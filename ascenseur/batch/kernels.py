@@ -54,12 +54,16 @@ from .rules import (
 WAIT = -1  # the move of a row that sits this step out
 
 
-@kernel
 def deal(keys: Ints, rules: KernelRules, hand_size: int) -> tuple[Ints, Ints]:
     """The hands `[seat, row]`, and the top card of each stock."""
-    players = rules.players
-    hands = np.zeros((players, len(keys)), np.int64)
-    deck = np.full(len(keys), rules.deck, np.int64)
+    hands, decks = np.zeros((rules.players, len(keys)), np.int64), np.full_like(keys, rules.deck)
+    _deal(keys, hand_size, hands, decks)
+    return hands, decks
+
+
+@kernel
+def _deal(keys: Ints, hand_size: int, hands: Ints, deck: Ints) -> None:
+    players = len(hands)
     for dealt in range(players * hand_size):
         hand = hands[dealt // hand_size]
         for row in range(len(keys)):
@@ -68,7 +72,6 @@ def deal(keys: Ints, rules: KernelRules, hand_size: int) -> tuple[Ints, Ints]:
             deck[row] ^= card
     for row in range(len(keys)):
         deck[row] = any_bit(deck[row], draw(keys[row], players * hand_size))
-    return hands, deck
 
 
 @helper
@@ -283,11 +286,17 @@ def copy_into(target: Ints, words: Ints) -> None:
             target[field, row] = words[field, row]
 
 
-@kernel
 def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
     """Who played which card, as `int8[row, play, (seat, card)]`, padded with −1."""
-    rows, players, setups = words.shape[1], rules.players, words[SETUP]
-    plays, turns = np.empty((rows, width, 2), np.int8), np.empty(rows, np.int64)
+    plays = np.empty((words.shape[1], width, 2), np.int8)
+    _list_plays(words, rules, plays)
+    return plays
+
+
+@kernel
+def _list_plays(words: Ints, rules: KernelRules, plays: np.ndarray) -> None:
+    (rows, width, _), players, setups = plays.shape, rules.players, words[SETUP]
+    turns = np.empty(rows, np.int64)
     for row in range(rows):
         leader = opening_leader(rules, count_in(setups[row], DEALER), words[BIDS, row])
         turns[row] = new_trick(leader)
@@ -301,7 +310,6 @@ def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
         for row in range(rows):
             card, trump = count_in(history[row], step & 7), byte(setups[row], TRUMP)
             turns[row] = turn_after_card(turns[row], card, trump, players)
-    return plays
 
 
 @helper

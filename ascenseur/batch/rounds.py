@@ -209,15 +209,25 @@ class RoundBatch:
         every_row[rows] = moves
         self.advance(every_row)
 
-    def play_out(self, player: BatchPlayer) -> Ints:
+    def play_out(self, player: BatchPlayer, asks_last_trick: bool = True) -> Ints:
         """Let `player` finish every round from every seat, and return the scores."""
+        to_ask = at.MAX_MOVES if asks_last_trick else self._moves_before_last_trick()
         while live := np.count_nonzero(self.legal):
-            if live == len(self):
+            to_ask -= 1
+            if to_ask < 0:
+                self.advance(np.frexp(self.legal)[1].astype(np.int64) - 1)  # its card, or WAIT
+            elif live == len(self):
                 self.advance(legal_moves_of(player, self.views()))
             else:
                 rows = np.flatnonzero(self.legal)
                 self.advance_rows(rows, legal_moves_of(player, self.views(rows)))
         return self.scores
+
+    def _moves_before_last_trick(self) -> int:
+        """In the row that has the most."""
+        hand_sizes = self.words[at.SETUP] >> 8 * at.HAND_SIZE & 255
+        made = self.words[at.TURN] >> 8 * at.STEP & 255
+        return int((self.rules.players * hand_sizes - made).max(initial=0))
 
     def _present_turn(self) -> None:
         kernels.present_turn(self.words, self.dealt, self.round_keys, self._kernel_rules)

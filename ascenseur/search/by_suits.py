@@ -63,7 +63,8 @@ def _count_ways(unseen: int, splits: Ints, split_counts: Ints, ways: Floats, sum
     """Fill `ways[j, state]`, and `sums[j]` with the states reached; return the last j's count."""
     ways[0, 0], sums[0, 0], reached = 1.0, 0, 1
     for j in range(len(split_counts)):
-        ways[j + 1] = 0.0
+        for state in range(_STATES):
+            ways[j + 1, state] = 0.0
         earlier, reached = reached, 0
         for before in sums[j, :earlier]:
             for split in splits[j, : split_counts[j]]:
@@ -91,13 +92,24 @@ def _last_split(taken: int, unseen: int, splits: Ints, ways: Floats, j: int, dra
     return chosen
 
 
-@kernel
 def sample_by_suits(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) -> bool:
-    players = hands.shape[2]
-    ways, sums = np.zeros((players, _STATES)), np.zeros((players, _STATES), np.int64)
-    splits = np.zeros((players, _MAX_SPLITS), np.int64)
-    split_counts, seats = np.zeros(players, np.int64), np.zeros(players, np.int64)
-    running = np.zeros(_STATES)
+    counts = np.zeros((rules.players, _STATES)), np.empty((rules.players, _STATES), np.int64)
+    return _sample(words, rules, keys, hands, *counts, np.empty(_STATES))
+
+
+@kernel
+def _sample(
+    words: Ints,
+    rules: KernelRules,
+    keys: Ints,
+    hands: Ints,
+    ways: Floats,
+    sums: Ints,
+    running: Floats,
+) -> bool:
+    players = rules.players
+    splits = np.empty((players, _MAX_SPLITS), np.int64)
+    split_counts, seats = np.empty(players, np.int64), np.empty(players, np.int64)
     for row in range(len(hands)):
         spot = spot_at(words, row, rules)
         if is_blind(rules, spot.hand_size):

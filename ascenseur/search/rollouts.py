@@ -36,6 +36,16 @@ class Deals(NamedTuple):
     hands: Ints  # and by seat
     labels: Ints  # equal where inference drew on one deal twice
 
+    def first_alike(self) -> Ints:
+        """`[row, sample]`: the first sample that is the same deal."""
+        rows, samples = self.labels.shape
+        row, sample = np.arange(rows)[:, None], np.arange(samples)
+        labels = self.labels + row * (self.labels.max(initial=0) + 1)
+        earliest = np.full(labels.max(initial=0) + 1, samples)
+        np.minimum.at(earliest, labels.ravel(), np.tile(sample, rows))
+        first = earliest[labels]
+        return np.where((self.hands[row, first] == self.hands).all(axis=2), first, sample)
+
 
 @attrs.frozen(kw_only=True)
 class Search:
@@ -79,16 +89,21 @@ class Search:
     ) -> tuple[Ints, NDArray[np.bool_]]:
         """After `moves` in `rows`: `scores[candidate, sample, seat]`, and if the bid is made."""
         samples, players = deals.hands.shape[1:]
-        source, sample = rows.repeat(samples), np.tile(np.arange(samples), len(rows))
-        first_moves, seats = moves.repeat(samples), views.seat[source]
+        alike = deals.first_alike()[rows]
+        is_new = alike == np.arange(samples)  # a deal that was drawn twice is played once
+        candidate, sample = np.nonzero(is_new)
+        source = rows[candidate]
+        first_moves, seats = moves[candidate], views.seat[source]
         scores, made = np.empty((len(source), players), np.int64), np.empty(len(source), np.bool_)
         for part in slices(len(source), _ROLLOUTS_A_BATCH):
             deal = source[part], sample[part]
             rounds = RoundBatch.from_views(views, source[part], deals.hands[deal], deals.keys[deal])
             rounds.advance(first_moves[part])
-            scores[part], own = rounds.play_out(self.rollout), (np.arange(len(rounds)), seats[part])
+            scores[part] = rounds.play_out(self.rollout, asks_last_trick=False)
+            own = np.arange(len(rounds)), seats[part]
             made[part] = rounds.bids[own] == rounds.tricks_won[own]
-        return scores.reshape(len(rows), samples, players), made.reshape(len(rows), samples)
+        played = np.take_along_axis(is_new.cumsum().reshape(is_new.shape) - 1, alike, axis=1)
+        return scores.take(played, axis=0), made[played]
 
     def outcomes(
         self, views: ViewBatch, rows: Ints, moves: Ints, deals: Deals

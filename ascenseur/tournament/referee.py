@@ -120,7 +120,8 @@ class Referee(HeartbeatMonitor):
             views = rounds.lent_views() if call[0] in self._built_in else rounds.views()
             return self._ask(call, views, self._every_row)
         turns = rounds.words[at.TURN]
-        rows_of, counts = _rows_by_entrant(turns, self._asked, len(self._contest.entrants))
+        counts = np.zeros(len(self._contest.entrants), np.int64)
+        rows_of = _rows_by_entrant(turns, self._asked, counts)
         moves = np.empty(len(rounds), np.int64)
         for entrant in np.flatnonzero(counts).tolist():
             rows = rows_of[entrant, : counts[entrant]]
@@ -233,13 +234,13 @@ def _speakers_for(entrants: tuple[Entrant, ...]) -> Ints:
 
 
 @kernel
-def _rows_by_entrant(turns: Ints, lineups: Ints, entrants: int) -> tuple[Ints, Ints]:
-    rows, counts = np.empty((entrants, len(turns)), np.int64), np.zeros(entrants, np.int64)
+def _rows_by_entrant(turns: Ints, lineups: Ints, counts: Ints) -> Ints:
+    rows = np.empty((len(counts), len(turns)), np.int64)
     for row in range(len(turns)):
         entrant = np.uint64(lineups[row, np.uint64(byte(turns[row], at.SEAT))])
         rows[entrant, np.uint64(counts[entrant])] = row
         counts[entrant] += 1
-    return rows, counts
+    return rows
 
 
 def _lowest(legal: Ints) -> Ints:

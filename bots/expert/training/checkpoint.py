@@ -14,7 +14,7 @@ torch: Any = import_extra("torch", "train")
 
 FORMAT, VERSION = "ascenseur-training", 3
 
-# Once training has begun, it also holds the `model`, its `average`, `optimisers` and `tells`.
+# Once training has begun, it also holds the `model`, its `optimisers` and `tells`.
 State = dict[str, Any]
 
 
