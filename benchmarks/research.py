@@ -39,7 +39,9 @@ def exploit_tables(settings: Settings) -> Iterator[str]:
         first = (
             f"{one_card.gain:+.4f}" if one_card.exact else interval(one_card.gain, one_card.high)
         )
-        rows.append((f"`{bot}`", first, interval(game.gain, game.high), f"{rounds:,}"))
+        rows.append(
+            (f"`{bot}`", first, interval(game.gain, game.high), f"{settings.scaled(rounds):,}")
+        )
     yield markdown(["Against", "In a one-card round", "Over the game", "Rounds"], rows)
 
 

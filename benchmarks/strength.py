@@ -1,24 +1,21 @@
 """The rule bot and the search bot."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import ascenseur as asc
 
-from .measuring import SEED, TABLE_SIZES, Settings, interval, markdown
+from .measuring import SEED, TABLE_SIZES, Settings, markdown
 
 FIVE_ONE_CARD_ROUNDS = asc.Rules(
     5, schedule=[7, 6, 5, 4, 3, 2, *[1] * 5, 2, 3, 4, 5, 6, 7], trump="rotating"
 )
 
-# Games at four seats and at the other tables. A table of searchers is slow, and gets fewer.
+# Games at four seats and at the other tables. A search is slow, and gets fewer.
 GAMES = {
     ("heuristic", "random"): (4_000, 4_000),
-    ("montecarlo", "random"): (40, 40),
-    ("montecarlo", "heuristic"): (1_600, 200),
+    ("montecarlo", "random"): (80, 80),
+    ("montecarlo", "heuristic"): (1_000, 300),
     ("random", "heuristic"): (4_000, 4_000),
-    ("random", "montecarlo"): (16, 16),
-    ("heuristic", "montecarlo"): (32, 32),
 }
 
 
@@ -36,34 +33,6 @@ def edge_table(settings: Settings, games: dict[tuple[str, str], tuple[int, int]]
     )
 
 
-def comparison_table(settings: Settings, trials: list[tuple[str, str, str, int]]) -> str:
-    rows = []
-    for a, b, field, games in trials:
-        found = asc.compare(
-            a, b, field, seed=SEED, max_games=settings.scaled(games), workers=settings.workers
-        )
-        rows.append(
-            (
-                f"`{a}`",
-                f"`{b}`",
-                f"`{field}`",
-                interval(found.difference, found.high, 1),
-                f"{found.games:,}",
-                found.verdict,
-            )
-        )
-    return markdown(["A", "B", "Field", "A − B, a game", "Games", "Verdict"], rows)
-
-
-def _ladder(players: int, settings: Settings) -> list[str]:
-    bots = ["montecarlo", "heuristic", "random"]
-    result = asc.run_tournament(
-        bots, asc.Rules(players), settings.scaled(96), SEED, settings.workers
-    )
-    spans = {each.name: f"{each.low:.1f} to {each.high:.1f}" for each in result.standings}
-    return [str(players), *(spans[bot] for bot in bots)]
-
-
 def tables(settings: Settings) -> Iterator[str]:
     rows = []
     for name, rules in (
@@ -75,16 +44,10 @@ def tables(settings: Settings) -> Iterator[str]:
         )
         rows.append((name, f"{result.standings[0].hit_rate:.1%}"))
     yield markdown(["A table of `heuristic`", "Bids made"], rows)
-    yield markdown(
-        ["Seats", "`montecarlo`", "`heuristic`", "`random`"],
-        [_ladder(n, settings) for n in TABLE_SIZES],
-    )
     yield edge_table(settings, GAMES)
-    budgets = pairwise(f"montecarlo:samples={samples}" for samples in (25, 100, 400, 1_600, 6_400))
-    yield comparison_table(
-        settings,
-        [
-            ("montecarlo", "heuristic", "random", 800),
-            *((more, less, "heuristic", 320) for less, more in budgets),
-        ],
-    )
+    budgets = {25: 2_000, 100: 1_600, 1_600: 400}  # samples, and games
+    edges = [
+        settings.edge(f"montecarlo:samples={samples}", "heuristic", asc.Rules(), games)
+        for samples, games in budgets.items()
+    ]
+    yield markdown(["`samples`", *map(str, budgets)], [("`montecarlo` over `heuristic`", *edges)])

@@ -32,7 +32,7 @@ class MonteCarloBot(BatchBot):
 
     def __init__(
         self,
-        samples: int = 380,
+        samples: int = 320,
         rollout: Any = "heuristic",
         objective: str = "margin",
         inference: bool = True,

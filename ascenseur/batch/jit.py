@@ -1,6 +1,5 @@
 """The project's two numba decorators, and the cache behind them."""
 
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +19,6 @@ from .pipelines import HelperCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-QUIET = "ASCENSEUR_COMPILE_QUIETLY"
 _LOCK_SECONDS = 60
 
 
@@ -43,6 +41,11 @@ def _compiled(function: F, nogil: bool) -> F:
     with suppress(RuntimeError, OSError):  # nowhere to write, so every process compiles
         compiled._cache = _SharedCache(function)
     return cast(F, compiled)
+
+
+def interpreted(compiled: F) -> F:
+    """A kernel as plain Python, for work so small that it is done before a compiler has started."""
+    return cast(F, getattr(compiled, "py_func", compiled))
 
 
 def helper(function: F) -> F:
@@ -72,7 +75,7 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (loaded := self._loaded(signature, context)) is not None:
             return loaded
-        _announce_compiling()
+        announcers[-1]()
         self._lock = FileLock(self._lock_file, _LOCK_SECONDS)  # a forked child needs its own
         with suppress(OSError):  # a time-out included: compiling twice does no harm
             self._lock.acquire()
@@ -97,6 +100,9 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
 
 
 @cache
-def _announce_compiling() -> None:
-    if not os.environ.get(QUIET):
-        print("Compiling for this machine; later runs will start at once.", file=sys.stderr)
+def announce_compiling() -> None:
+    print("Compiling for this machine; later runs will start at once.", file=sys.stderr)
+
+
+# The last one is used. A worker adds its own, so that a run says it once.
+announcers: list[Callable[[], None]] = [announce_compiling]

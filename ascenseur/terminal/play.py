@@ -63,9 +63,11 @@ def _hint(screen: Screen, values: dict[int, MoveValue], goal: str) -> Text:
         )
         for move, value in values.items()
     ]
+    width = max(18, *map(len, entries)) + 1
     for entry in entries:
-        entry.align("left", 19)
-    rows = [Text(" ").join(entries[first : first + 4]) for first in range(0, len(entries), 4)]
+        entry.align("left", width)
+    across = 80 // (width + 1)
+    rows = [Text(" ").join(entries[at : at + across]) for at in range(0, len(entries), across)]
     return Text("\n").join([Text(_HINT_KEYS[goal]), *rows])
 
 

@@ -47,7 +47,7 @@ class Comparison(Tabular):
         sentence = {
             "better": f"{self.a} is better than {self.b}.",
             "worse": f"{self.a} is worse than {self.b}.",
-            "equivalent": f"They are equivalent within {self.margin:g} points a game.",
+            "equivalent": f"They are equivalent: their scores differ by under {self.margin:g}.",
             "undecided": "The games ran out before a verdict.",
         }[self.verdict]
         if self.games < (fewest := BURN_IN * 2 * self.rules.players):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..batch.bits import Floats, Ints, pick
-from ..batch.jit import kernel
+from ..batch.jit import interpreted, kernel
 from ..batch.rules import bidding_places
 from ..engine.rules import Rules
 from ..stats import Differences, Estimate, share_estimate
@@ -19,6 +19,7 @@ POINTS, MADE = range(2)
 RANKINGS = ("points", "wins")
 _WIN = 840  # a win in parts that any number of sharers divides exactly
 _SHARES = _WIN // np.arange(9).clip(1)  # by the number of sharers
+_FEW_SCORES = 8_000  # of a seat in a round: adding them up is not worth a compiler
 
 Indexes = NDArray[np.uint64]  # unsigned, which skips the check for −1
 
@@ -45,27 +46,24 @@ class Tally:
         self.faults = FaultLog()
         self._bots_repeat = True
         self._digest = hashlib.sha256()
-        nothing = np.zeros((0, rules.players), np.int64)
-        self._add(
-            GameBatch.blank(rules, 0, range(0), nothing, entrants), 1
-        )  # compile before workers
 
     def add(self, batch: GameBatch) -> None:
-        self._add(batch, batch.games_a_block)
+        self._add_figures(batch)
         self.blocks += len(batch.blocks)
         self.seconds += batch.seconds
         self.faults.add(batch.faults)
         self._bots_repeat &= batch.is_repeatable
         self._digest.update(batch.moves.data)
 
-    def _add(self, batch: GameBatch, games_a_block: int) -> None:
-        players, entrants = self.rules.players, len(self.seats)
+    def _add_figures(self, batch: GameBatch) -> None:
+        players, entrants, games_a_block = self.rules.players, len(self.seats), batch.games_a_block
         chairs, sums = games_a_block * players, self._sums.reshape(2, entrants, -1)
         made = (batch.bids == batch.tricks) & ~batch.forfeits
         rounds = batch.bids, batch.tricks, batch.points(), made
         groups = self._size_groups, np.tile(self._place_groups, games_a_block)
         counts = (np.zeros(shape, np.int64) for shape in (sums.shape[1:], entrants, chairs))
-        _add_blocks(
+        so_far = (self.seats.sum() + batch.lineups.size) * max(len(self._size_groups), entrants)
+        (interpreted(_add_blocks) if so_far <= _FEW_SCORES else _add_blocks)(
             batch.lineups.reshape(-1, chairs).view(np.uint64),
             players,
             tuple(each.reshape(len(each), batch.lineups.size) for each in rounds),

@@ -16,7 +16,6 @@ from typing import IO, Any
 import attrs
 import psutil
 
-from ..batch.jit import QUIET
 from .heartbeat import SIZE, Reading
 from .process_tree import APART, end_descendants, end_tree
 from .serving import serve
@@ -54,7 +53,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=workplace.folder,
-            env={**_ONE_THREAD, **os.environ, QUIET: "1"},
+            env={**_ONE_THREAD, **os.environ},
             **APART,
         )
         self._started = psutil.Process(self._process.pid).create_time()

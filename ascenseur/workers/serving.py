@@ -13,11 +13,12 @@ from typing import Any, BinaryIO
 
 import psutil
 
+from ..batch.jit import announcers
 from ..errors import AscenseurError
 from .heartbeat import SIZE, Heartbeat
 from .process_tree import end_tree
 
-ANSWER, ERROR, NOTICE = range(3)
+ANSWER, ERROR, NOTICE, COMPILING = range(4)
 
 
 def serve(orders: BinaryIO, answers: BinaryIO, heartbeat_file: Path) -> None:
@@ -29,6 +30,7 @@ def serve(orders: BinaryIO, answers: BinaryIO, heartbeat_file: Path) -> None:
         except OSError:  # the supervisor is gone, and `_listen` has yet to notice
             _end_with_children()
 
+    announcers.append(partial(reply, COMPILING, None))
     with heartbeat_file.open("r+b") as file:
         heartbeat = Heartbeat(memoryview(mmap.mmap(file.fileno(), SIZE)).cast("q"))  # type: ignore[arg-type]
     with suppress(OSError):  # so that not even a killed supervisor leaves it behind

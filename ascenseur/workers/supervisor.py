@@ -7,11 +7,12 @@ from contextlib import suppress
 from queue import Empty
 from typing import Any
 
+from ..batch.jit import announcers
 from ..errors import AscenseurError
 from .heartbeat import FIRST_MOVE, IDLE, STARTING_UP, Reading
 from .jobs import DEFAULT_MOVE_TIMEOUT, Job, Notify, WorkerLost
 from .process import WorkerProcess, Workplace
-from .serving import ANSWER, ERROR
+from .serving import ANSWER, COMPILING, ERROR
 
 START_UP_SECONDS = 120.0  # for an import, a constructor or a compilation
 FIRST_MOVE_SECONDS = 5.0  # added to a bot's first bid and first card, for whatever it loads then
@@ -75,7 +76,10 @@ class Supervisor:
                     return content
                 if kind == ERROR:
                     raise content
-                self._notify(content)
+                if kind == COMPILING:
+                    announcers[-1]()
+                else:
+                    self._notify(content)
             if (reading := worker.reading()) != seen:
                 seen, since = reading, time.monotonic()
             elif reading.activity != IDLE:

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import ascenseur
 
 from ascenseur import botkit
 
@@ -37,6 +38,17 @@ def run(constant, **environment):
 def test_the_cache_is_used_until_a_helper_in_another_file_changes():
     Path("main.py").write_text(KERNEL)
     assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
+
+
+def test_a_run_says_once_that_its_workers_are_compiling():
+    bot = "class Bot:\n    def bid(self, view):\n        return view.legal_bids[answer()]\n"
+    bot += "    def play(self, view):\n        return view.legal_cards[answer()]\n"
+    Path("inlined.py").write_text(
+        "from ascenseur.botkit import helper\nconstant = helper(lambda: 0)"
+    )
+    Path("bot.py").write_text(KERNEL.replace("print(answer())", bot))
+    command = "tournament", "bot.py", "random", "--peak=2", "--games=8", "--workers=2"
+    assert [ascenseur(*command).stderr.count("Compiling") for _ in range(2)] == [1, 0]
 
 
 def test_kernels_run_where_no_cache_can_be_written():

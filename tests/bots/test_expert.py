@@ -55,15 +55,12 @@ def test_the_inputs_that_other_code_reads_are_where_it_looks():
     ]
 
 
-def test_it_bids_high_and_makes_it_in_long_hands():
+def test_it_bids_high_and_beats_the_heuristic_in_long_hands():
     rules = asc.Rules(3, schedule=[17])
-    bids, made = {}, {}
-    for spec in ("expert", "heuristic"):
-        rounds = RoundBatch.deal(rules, 1, 0, np.arange(300))
-        rounds.play_out(asc.load_bot(spec))
-        bids[spec], made[spec] = rounds.bids, (rounds.bids == rounds.tricks_won).mean()
-    assert (bids["expert"] >= 7).mean() > 0.1
-    assert made["expert"] > made["heuristic"]
+    rounds = RoundBatch.deal(rules, 1, 0, np.arange(300))
+    rounds.play_out(asc.load_bot("expert"))
+    assert (rounds.bids >= 7).mean() > 0.1
+    assert asc.edge("expert", "heuristic", rules, 300, seed=1, workers=0).low > 1
 
 
 @pytest.mark.parametrize(

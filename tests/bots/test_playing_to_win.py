@@ -12,7 +12,7 @@ from ascenseur.botkit import RoundBatch
 def scores_of(spec, totals, round_index=14):
     """`[game, seat]` in one round, with `spec` in seat 0 and `expert` in the others."""
     rounds = RoundBatch.deal(
-        asc.Rules(), 1, round_index, np.arange(3_000), None, np.tile(totals, (3_000, 1))
+        asc.Rules(), 1, round_index, np.arange(10_000), None, np.tile(totals, (10_000, 1))
     )
     bot, others = asc.load_bot(spec), asc.load_bot("expert")
     while rounds.legal.any():

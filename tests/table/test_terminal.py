@@ -93,7 +93,8 @@ def test_a_game_with_mistakes_a_hint_a_kill_and_a_resume():
     dialogue(
         terminal, ("quit): ", "five"), ("A bid is a number", 7), ("Not 7: a bid is from 0", "hint")
     )
-    terminal.wait_for("chance of making your bid")
+    dialogue(terminal, ("chance of making your bid", "hint win"))
+    terminal.wait_for("chance of winning the game")
     while (seen := terminal.wait_for("quit): ", "next round: ", "To go over it")) != 2:
         moves += 1
         if moves == 5:

@@ -7,13 +7,14 @@ from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from support import HOSTILE_NAME, SHORT, Cautious, Dicey, house_rules
 
 import ascenseur as asc
-from ascenseur.tournament import dispatch
+from ascenseur.tournament import dispatch, tally
 from ascenseur.tournament.seating import Circle
 
 
@@ -58,6 +59,15 @@ def test_no_figure_depends_on_the_workers_or_the_size_of_orders(monkeypatch):
 
 
 @pytest.mark.kernels
+def test_the_tally_is_the_same_compiled_or_not(monkeypatch):
+    def figures(few):
+        monkeypatch.setattr(tally, "_FEW_SCORES", few)
+        result = asc.run_tournament(["heuristic", "random", Cautious], SHORT, 48, 3, workers=0)
+        return [attrs.evolve(s, seconds_a_move=0) for s in result.standings], result.differences
+
+    assert figures(0) == figures(10**9)
+
+
 def test_the_standings_are_what_the_records_add_up_to():
     result = asc.run_tournament(
         ["heuristic", "random", Cautious, Dicey], SHORT, 40, seed=3, workers=0

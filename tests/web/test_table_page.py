@@ -43,7 +43,7 @@ def lowest_move(page):
 
 
 def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
-    server = serve(seed=6)
+    server = serve(seed=2)
     page = at_table(phone, server)
     page.select_option("[name=players]", "3")
     page.select_option("[data-key=bot-0]", "heuristic")
@@ -78,7 +78,7 @@ def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
     with page.expect_download() as download:
         page.tap("[href='api/record']")
     (record,) = asc.read_records(download.value.path())
-    expected = asc.play_game([Lowest, "heuristic", "random"], asc.Rules(3, peak=3), seed=6)
+    expected = asc.play_game([Lowest, "heuristic", "random"], asc.Rules(3, peak=3), seed=2)
     assert record.rounds == expected.rounds
     assert page.locator(".score").all_text_contents() == [f"Total{n}" for n in record.totals]
 
