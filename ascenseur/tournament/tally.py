@@ -61,7 +61,8 @@ class Tally:
         made = (batch.bids == batch.tricks) & ~batch.forfeits
         rounds = batch.bids, batch.tricks, batch.points(), made
         groups = self._size_groups, np.tile(self._place_groups, games_a_block)
-        counts = (np.zeros(shape, np.int64) for shape in (sums.shape[1:], entrants, chairs))
+        figures = np.zeros(sums.shape[1:], np.int64)
+        seats, totals = np.zeros(entrants, np.int64), np.zeros(chairs, np.int64)
         so_far = (self.seats.sum() + batch.lineups.size) * max(len(self._size_groups), entrants)
         (interpreted(_add_blocks) if so_far <= _FEW_SCORES else _add_blocks)(
             batch.lineups.reshape(-1, chairs).view(np.uint64),
@@ -69,7 +70,7 @@ class Tally:
             tuple(each.reshape(len(each), batch.lineups.size) for each in rounds),
             tuple(2 * each.astype(np.uint64) for each in groups),
             (sums, self._gaps, self.outcomes, self.seats),
-            (*counts, np.zeros((2, entrants))),
+            (figures, seats, totals, np.zeros((2, entrants))),
         )
 
     @property

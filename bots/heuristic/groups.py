@@ -1,6 +1,6 @@
 """Sorting a batch into groups of sixteen like decisions, which are then made together."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,11 +69,11 @@ def sort_into(groups: Groups, words: Ints, rules: KernelRules, open_rows: Ints) 
     """Returns the number of groups. `open_rows` is scratch, as long as the batch."""
     moves, rows, options, likenesses, next_lanes = groups
     count = used = 0
-    for row in range(len(moves)):  # with no branch, which would often be mispredicted
-        open_rows[count] = row
-        count += popcount(moves[row]) > 1
+    for index in range(len(moves)):  # with no branch, which would often be mispredicted
+        open_rows[count] = index
+        count += popcount(moves[index]) > 1
     for index in range(count):
-        row = np.uint64(open_rows[index])
+        row: Any = np.uint64(open_rows[index])  # unsigned skips the check for −1
         spot, choices = spot_at(words, row, rules), moves[row]
         likeness = pick(is_bidding(spot), 0, popcount(choices) << 5 | spot.trick_size << 2)
         likeness |= popcount(spot.hand) << 10 | (spot.trump >= 0) << 1
@@ -85,6 +85,6 @@ def sort_into(groups: Groups, words: Ints, rules: KernelRules, open_rows: Ints) 
             set_lanes(options, group, choices)
         rows[np.uint64(group), lane], options[np.uint64(group), lane] = row, choices
         next_lanes[likeness] = group * LANES + lane + 1
-    for row in range(len(moves)):
-        moves[row] = lowest_bit(moves[row])
+    for index in range(len(moves)):
+        moves[index] = lowest_bit(moves[index])
     return used
