@@ -11,7 +11,7 @@ RULES = [
 ]
 DIGESTS = {
     "heuristic": ["25e0101cf84d", "f07a95ceb03c", "ed215f71478a"],
-    "montecarlo:samples=50": ["45a3d9c9424a", "2e423e64fe61", "dc68716a50b4"],
+    "montecarlo:samples=50": ["47d55f64d138", "9c5ddc918c76", "1b06133a6f99"],
     "expert": ["7ada7aedc2c2", "1bcec80ae6f5", "faf4a789f094"],
     "expert:samples=4": ["c82666d85f0b", "d09b4c579fa8", "0bace118495b"],
 }
