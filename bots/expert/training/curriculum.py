@@ -9,7 +9,6 @@ from ascenseur import Rules
 from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, RoundBatch, stakes
 
 from .deals import deal
-from .schedule import Stage
 
 # The share of tables with each value of a rule. The first takes what the others leave.
 RULES: dict[str, dict[Any, float]] = {
@@ -29,8 +28,9 @@ _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23])  # spread each rule evenly 
 LEARNER, HEURISTIC, RANDOM = range(3)
 COMPANY = {LEARNER: 0.87, HEURISTIC: 0.1, RANDOM: 0.03}  # shares of rounds that seat each
 DRILLS = 0.6  # for each ordinary round
-# How far a learner's opinions are shaken, in stakes: if careless, and for an odd bid.
-CARELESS, WILD = 0.25, 2.0
+PLAYING_TO_WIN = 0.25  # the share of rounds in which half the seats do
+# How far a learner's opinions are shaken, in stakes: usually, if careless, and for an odd bid.
+STEADY, CARELESS, WILD = 0.03, 0.25, 2.0
 
 
 class Table(NamedTuple):
@@ -44,7 +44,7 @@ class Table(NamedTuple):
     is_studied: NDArray[np.bool_]
 
 
-def draw_table(number: int, decisions: int, stage: Stage, rng: np.random.Generator) -> Table:
+def draw_table(number: int, decisions: int, has_drills: bool, rng: np.random.Generator) -> Table:
     """Enough rounds for about that many decisions.
 
     A drill is a round in which one hand is rare. Only that seat learns from it, since the others
@@ -53,7 +53,7 @@ def draw_table(number: int, decisions: int, stage: Stage, rng: np.random.Generat
     rules = rules_of(number, rng)
     peak, players = max(rules.hand_sizes), rules.players
     count = decisions // (players * (peak + 3) // 3) + 1
-    drills = int(count * DRILLS * stage.has_drills)
+    drills = int(count * DRILLS * has_drills)
     count -= drills // 3  # a drill takes a third of the time
     sizes = rng.integers(1, np.where(rng.random(count) < 0.8, peak, rules.largest_hand) + 1)
     if rules.blind:
@@ -71,7 +71,7 @@ def draw_table(number: int, decisions: int, stage: Stage, rng: np.random.Generat
     to_come = np.floor(19 * rng.random((len(sizes), 1)) ** 2)
     spread = np.maximum(SPREAD_A_ROUND * np.sqrt(to_come), LAST_SPREAD) * stake
     totals = rng.normal(size=shape) * SPREAD_A_ROUND * np.sqrt(19 - to_come) * stake
-    play_noise = np.where(seats_of_some_rounds(0.08), CARELESS, stage.steady)
+    play_noise = np.where(seats_of_some_rounds(0.08), CARELESS, STEADY)
     totals, drilled = np.rint(totals).astype(np.int64), rng.integers(players, size=drills)
     rare = deal(rules, sizes[:drills], totals[:drills], rng, 1.0, drilled)
     is_studied = np.ones(shape, np.bool_)
@@ -79,8 +79,8 @@ def draw_table(number: int, decisions: int, stage: Stage, rng: np.random.Generat
     return Table(
         RoundBatch.joined([rare, deal(rules, sizes[drills:], totals[drills:], rng)]),
         company,
-        spread * seats_of_some_rounds(stage.playing_to_win),
-        np.where(seats_of_some_rounds(0.08), WILD, np.maximum(play_noise, 2 * stage.steady)),
+        spread * seats_of_some_rounds(PLAYING_TO_WIN),
+        np.where(seats_of_some_rounds(0.08), WILD, np.maximum(play_noise, 2 * STEADY)),
         play_noise,
         is_studied,
     )

@@ -5,7 +5,7 @@ import attrs
 
 @attrs.frozen
 class Settings:
-    iterations: int = 1120
+    iterations: int = 700
     decisions: int = 6000  # under each set of rules in an iteration
     width: int = 256
     depth: int = 2

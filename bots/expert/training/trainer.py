@@ -20,14 +20,18 @@ from .experience import Experience, Lookahead, play
 from .learning import SHARES, learn
 from .lessons import Lesson, correction
 from .model import new_model
-from .schedule import stage_at
 from .settings import Settings
 
 torch: Any = import_extra("torch", "train")
 
 TABLES = 20  # sets of rules in each iteration
+RATE = 0.003
+DOUBT = 0.12, 0.06  # first and last
 HORIZON = 2
+DRILLS_FROM = 2 / 3  # with this much of the run left; a novice gains little from them
 SAVE_EVERY = 20
+WARM_START = 0.5  # trained weights join the schedules with this much left
+TAUGHT = 0.15  # the share of the iterations in which weights of an earlier version play
 
 
 class Trainer:
@@ -39,7 +43,7 @@ class Trainer:
         earlier = folder / self.state["teacher"] if "teacher" in self.state else settings.start_from
         start = load_policy(earlier) if earlier else None
         self.teacher = None if isinstance(start, Policy) else start
-        self.is_trained = isinstance(start, Policy)
+        self.is_warm = isinstance(start, Policy)
         if "model" not in self.state:
             self.state.update(
                 self._first_state(start.network if isinstance(start, Policy) else None)
@@ -75,21 +79,21 @@ class Trainer:
         """Play at new tables and learn from it. Returns the number of decisions, and the losses."""
         settings, state = self.settings, self.state
         rng = np.random.default_rng([settings.seed, iteration])
-        stage = stage_at(iteration, settings.iterations, self.is_trained)
+        left = (1 - iteration / settings.iterations) * (WARM_START if self.is_warm else 1)
         network = self._network()
-        company = Company(network, self.teacher if stage.is_taught else None)
-        lookahead = Lookahead(stage.doubt, HORIZON)
+        company = Company(network, self.teacher if left > 1 - TAUGHT else None)
+        lookahead = Lookahead(DOUBT[1] + (DOUBT[0] - DOUBT[1]) * left, HORIZON)
 
         def play_table(number: int, rng: np.random.Generator) -> tuple[Experience, Lesson]:
-            table = draw_table(number, settings.decisions, stage, rng)
+            table = draw_table(number, settings.decisions, left < DRILLS_FROM, rng)
             lesson = Lesson(network.tells)
             return play(company, table, lookahead, lesson, rng), lesson
 
         numbers = range(iteration * TABLES, (iteration + 1) * TABLES)
         parts, lessons = zip(*threads.map(play_table, numbers, rng.spawn(TABLES)), strict=True)
-        state["tells"] += torch.from_numpy(correction(lessons)) * min(4 * stage.left, 1)
-        experience = Experience.joined(parts)
-        losses = learn(state["model"], state["optimisers"], experience, stage.rate, rng, threads)
+        state["tells"] += torch.from_numpy(correction(lessons)) * min(4 * left, 1)
+        experience, rate = Experience.joined(parts), RATE * left * min((iteration + 1) / 3, 1)
+        losses = learn(state["model"], state["optimisers"], experience, rate, rng, threads)
         return len(experience.tables), losses
 
     def _network(self) -> Network:
