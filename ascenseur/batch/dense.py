@@ -6,7 +6,6 @@ with VNNI multiplies 64 pairs in an instruction, which is four times the rate of
 
 from __future__ import annotations
 
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from numpy.typing import NDArray
 
 from .bits import Floats
 from .instructions import LANES, call, lowered, pointer_to, repeated, shuffled
-from .jit import helper
 from .lanes import Float32s
 
 Signals = NDArray[np.uint8]  # [row, unit]
@@ -45,62 +43,123 @@ class Layer(NamedTuple):
         return self.weights.transpose(1, 3, 0, 2).reshape(-1, len(self.bias))
 
 
-@helper
+class _LayerCode:
+    """Writes `apply_layer` for this processor, a tile of sums at a time."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.context, self.builder = context, builder
+        layer, (_, self.count), self.inputs, self.outputs, (_, self.at) = zip(
+            signature.args, values, strict=True
+        )
+        self.weights, self.scale, self.bias = zip(
+            layer[0], cgutils.unpack_tuple(builder, layer[1]), strict=True
+        )
+        self.features = context.codegen().magic_tuple()[2].split(",")
+
+    def write(self) -> Any:
+        builder, has_vnni = self.builder, "+avx512vnni" in self.features
+        height = TILE_ROWS if has_vnni else TILE_ROWS // 2
+        with cgutils.for_range_slice(builder, _I64(0), self.count, _I64(height)) as (row, _):
+            rows = [builder.add(row, _I64(n)) for n in range(height)]
+            if has_vnni:
+                self._tiles(rows, TILE_UNITS, _add_products_by_vnni)
+            elif "+avx2" in self.features:
+                with builder.if_else(self._has_large_pair(rows)) as (large, small):
+                    with large:
+                        self._tiles(rows, LANES, _add_products)
+                    with small:
+                        self._tiles(rows, LANES, _add_small_products)
+            else:
+                self._tiles(rows, LANES, _add_products)
+        return self.context.get_dummy_value()
+
+    def _has_large_pair(self, rows: list[Any]) -> Any:
+        """Whether any two neighbouring signals add up to more than 256."""
+        builder, even = self.builder, _I32(0x00FF00FF)
+        carries = cgutils.alloca_once_value(builder, _I32(0))  # with 255 added, it passes 511
+        with cgutils.for_range(builder, self._length(self.weights, 1)) as loop:
+            for row in rows:
+                four = self._four_signals(row, loop.index)
+                odd = builder.and_(builder.lshr(four, _I32(8)), even)
+                pairs = builder.add(builder.add(builder.and_(four, even), odd), even)
+                builder.store(builder.or_(builder.load(carries), pairs), carries)
+        return cgutils.is_true(builder, builder.and_(builder.load(carries), _I32(0x02000200)))
+
+    def _tiles(self, rows: list[Any], width: int, add_products: Any) -> None:
+        builder, stop = self.builder, self._length(self.bias, 0)
+        with cgutils.for_range_slice(builder, _I64(0), stop, _I64(width)) as (first, _):
+            units = [builder.add(first, _I64(n)) for n in range(0, width, LANES)]
+            sums = [[cgutils.alloca_once_value(builder, _SUMS(None)) for _ in units] for _ in rows]
+            with cgutils.for_range(builder, self._length(self.weights, 1)) as loop:
+                columns = [self._column(unit, loop.index) for unit in units]
+                for row, row_sums in zip(rows, sums, strict=True):
+                    four = repeated(builder, self._four_signals(row, loop.index), LANES)
+                    for total, column in zip(row_sums, columns, strict=True):
+                        added = add_products(builder, builder.load(total), four, column)
+                        builder.store(added, total)
+            for row, row_sums in zip(rows, sums, strict=True):
+                for unit, total in zip(units, row_sums, strict=True):
+                    self._put_out(row, unit, builder.load(total))
+
+    def _put_out(self, row: Any, unit: Any, sums: Any) -> None:
+        builder = self.builder
+        scale, bias = (self._load(array, _REALS, unit) for array in (self.scale, self.bias))
+        result = builder.fadd(builder.fmul(builder.sitofp(sums, _REALS), scale), bias)
+        if self.outputs[0].dtype == types.uint8:
+            result = _as_bytes(builder, result)
+        indexes = row, builder.add(self.at, unit)
+        place = pointer_to(self.context, builder, *self.outputs, indexes, result.type)
+        builder.store(result, place, align=1)
+
+    def _four_signals(self, row: Any, four: Any) -> Any:
+        return self._load(self.inputs, _I32, row, self.builder.mul(four, _I64(4)))
+
+    def _column(self, unit: Any, four: Any) -> Any:
+        block = self.builder.udiv(unit, _I64(LANES))
+        return self._load(self.weights, _SUMS, block, four, _I64(0), _I64(0))
+
+    def _load(self, array: tuple[Any, Any], kind: Any, *indexes: Any) -> Any:
+        place = pointer_to(self.context, self.builder, *array, indexes, kind)
+        return self.builder.load(place, align=1)
+
+    def _length(self, array: tuple[Any, Any], axis: int) -> Any:
+        made = self.context.make_array(array[0])(self.context, self.builder, array[1])
+        return self.builder.extract_value(made.shape, axis)
+
+
+@lowered(
+    lambda layer, rows, inputs, outputs, at: (
+        (types.none, layer, types.intp, inputs, outputs, types.intp)
+    ),
+    lambda *given: _LayerCode(*given).write(),
+)
 def apply_layer(layer: Layer, rows: int, inputs: Signals, outputs: NDArray[Any], at: int) -> None:
     """From the first columns of `inputs` to those of `outputs` from `at`.
 
     Outputs that are bytes are clipped to 0..255 and rounded down; float32s are left as they are.
     Both arrays need `rows` rounded up to a multiple of `TILE_ROWS`.
     """
-    for unit in range(0, len(layer.bias), TILE_UNITS):
-        for row in range(0, rows, TILE_ROWS):
-            _apply_tile(layer.weights, layer.scale, layer.bias, inputs, outputs, row, unit, at)
-
-
-def _generate_tile(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    weights, scale, bias, inputs, outputs = zip(signature.args[:5], values, strict=False)
-    row, unit, at = values[5:]
-    has_vnni = "+avx512vnni" in context.codegen().magic_tuple()[2]
-    add_products = _add_products_by_vnni if has_vnni else _add_products
-    fours = builder.extract_value(
-        context.make_array(weights[0])(context, builder, weights[1]).shape, 1
-    )
-
-    def address(array: Any, kind: Any, *indexes: Any) -> Any:
-        return pointer_to(context, builder, array[0], array[1], indexes, kind)
-
-    def plus(value: Any, number: int) -> Any:
-        return builder.add(value, _I64(number))
-
-    height, width = (TILE_ROWS, TILE_UNITS) if has_vnni else (4, LANES)
-    for top, left in product(range(0, TILE_ROWS, height), range(0, TILE_UNITS, width)):
-        rows = [plus(row, top + n) for n in range(height)]
-        units = [plus(unit, left + n) for n in range(0, width, LANES)]
-        sums = [[cgutils.alloca_once_value(builder, _SUMS(None)) for _ in units] for _ in rows]
-        with cgutils.for_range(builder, fours) as loop:
-            blocks = (builder.udiv(each, _I64(LANES)) for each in units)
-            places = (address(weights, _SUMS, n, loop.index, _I64(0), _I64(0)) for n in blocks)
-            columns = [builder.load(place, align=1) for place in places]
-            for each_row, row_sums in zip(rows, sums, strict=True):
-                place = address(inputs, _I32, each_row, builder.mul(loop.index, _I64(4)))
-                four = repeated(builder, builder.load(place, align=1), LANES)
-                for total, column in zip(row_sums, columns, strict=True):
-                    builder.store(add_products(builder, builder.load(total), four, column), total)
-        for each_row, row_sums in zip(rows, sums, strict=True):
-            for each, total in zip(units, row_sums, strict=True):
-                times, more = (
-                    builder.load(address(a, _REALS, each), align=4) for a in (scale, bias)
-                )
-                result = builder.sitofp(builder.load(total), _REALS)
-                result = builder.fadd(builder.fmul(result, times), more)
-                result = _as_bytes(builder, result) if outputs[0].dtype == types.uint8 else result
-                place = address(outputs, result.type, each_row, builder.add(at, each))
-                builder.store(result, place, align=1)
-    return context.get_dummy_value()
+    sums = inputs[:rows, : len(layer.matrix)].astype(np.int32) @ layer.matrix
+    reals = sums.astype(np.float32) * layer.scale + layer.bias
+    clipped = reals.clip(0, 255) if outputs.dtype == np.uint8 else reals
+    outputs[:rows, at : at + len(layer.bias)] = clipped
 
 
 def _add_products_by_vnni(builder: Any, sums: Any, signals: Any, weights: Any) -> Any:
     return call(builder, "llvm.x86.avx512.vpdpbusd.512", _SUMS, sums, signals, weights)
+
+
+def _add_small_products(builder: Any, sums: Any, signals: Any, weights: Any) -> Any:
+    """By AVX2, which holds a pair's products in 16 bits: exact unless the pair is large."""
+    half, shorts = LANES // 2, ir.VectorType(_I16, LANES)
+    added = []
+    for lanes in (range(half), range(half, LANES)):
+        given = (shuffled(builder, each, lanes) for each in (signals, weights))
+        as_bytes = (builder.bitcast(each, ir.VectorType(_I8, 2 * LANES)) for each in given)
+        pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *as_bytes)
+        fours = ir.VectorType(_I32, half)
+        added.append(call(builder, "llvm.x86.avx2.pmadd.wd", fours, pairs, shorts([1] * LANES)))
+    return builder.add(sums, shuffled(builder, added[0], range(LANES), added[1]))
 
 
 def _add_products(builder: Any, sums: Any, signals: Any, weights: Any) -> Any:
@@ -121,17 +180,6 @@ def _as_bytes(builder: Any, reals: Any) -> Any:
     for comparison, limit in ((">", _REALS(None)), ("<", _REALS([255.0] * LANES))):
         reals = builder.select(builder.fcmp_ordered(comparison, reals, limit), reals, limit)
     return builder.trunc(builder.fptosi(reals, _SUMS), ir.VectorType(_I8, LANES))
-
-
-@lowered(lambda *kinds: (types.none, *kinds[:5], *[types.intp] * 3), _generate_tile)
-def _apply_tile(*given: Any) -> None:
-    weights, scale, bias, inputs, outputs, row, unit, at = given
-    units = slice(unit, unit + TILE_UNITS)
-    matrix = Layer(weights[unit // LANES :][:2], scale[units], bias[units]).matrix
-    sums = inputs[row : row + TILE_ROWS, : len(matrix)].astype(np.int32) @ matrix
-    reals = sums.astype(np.float32) * scale[units] + bias[units]
-    clipped = reals.clip(0, 255) if outputs.dtype == np.uint8 else reals
-    outputs[row : row + TILE_ROWS, at:][:, units] = clipped
 
 
 def _generate_additions(context: Any, builder: Any, signature: Any, values: Any) -> Any:
