@@ -9,7 +9,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
@@ -75,6 +74,8 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (loaded := self._loaded(signature, context)) is not None:
             return loaded
+        from filelock import FileLock  # slow to import, and seldom needed
+
         announcers[-1]()
         self._lock = FileLock(self._lock_file, _LOCK_SECONDS)  # a forked child needs its own
         with suppress(OSError):  # a time-out included: compiling twice does no harm

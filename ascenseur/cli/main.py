@@ -1,5 +1,6 @@
 """The command line's entry point."""
 
+import atexit
 import gc
 import io
 import os
@@ -101,6 +102,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     gc.set_threshold(100_000)  # loading numba makes much that lasts, and little to collect
+    atexit.register(gc.freeze)  # sweeping it on the way out is a quarter of a short command
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, _terminate)
     try:

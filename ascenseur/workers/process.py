@@ -23,7 +23,8 @@ from .serving import serve
 # Bots get no standard input, and what they print goes to standard error. A new interpreter that
 # never imports the user's script needs no `__main__` guard there.
 _BOOT = f"""
-import os, pickle, sys
+import gc, os, pickle, sys
+gc.set_threshold(100_000)  # loading numba makes much that lasts, and little to collect
 orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)

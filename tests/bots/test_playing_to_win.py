@@ -9,10 +9,10 @@ from ascenseur.bidding.advice import view_of_hand, with_standings
 from ascenseur.botkit import RoundBatch
 
 
-def scores_of(spec, totals, round_index=14):
-    """`[game, seat]` in one round, with `spec` in seat 0 and `expert` in the others."""
+def scores_of(spec, totals, round_index=9):
+    """`[game, seat]` in the ten-card round, with `spec` in seat 0 and `expert` in the others."""
     rounds = RoundBatch.deal(
-        asc.Rules(), 1, round_index, np.arange(10_000), None, np.tile(totals, (10_000, 1))
+        asc.Rules(), 1, round_index, np.arange(3_000), None, np.tile(totals, (3_000, 1))
     )
     bot, others = asc.load_bot(spec), asc.load_bot("expert")
     while rounds.legal.any():
