@@ -171,7 +171,7 @@ def _describe(
     if spread:
         chance = chance_of_the_game(totals, spot.seat, 0.0, spread)
         sharpness = 2 * stake / (stake + 4 * spread)
-        at = add_inputs(table, at, (sharpness, sharpness * chance, sharpness * (1 - chance)))
+        at = add_inputs(table, at, (sharpness, sharpness * chance))
     return at
 
 
