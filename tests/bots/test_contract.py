@@ -13,6 +13,7 @@ QUICKER = {"montecarlo": "montecarlo:samples=8"}
 SPECS = [
     *(QUICKER.get(name, name) for name in registered(BOTS)),
     "expert:samples=4",
+    "expert:goal=win",
     "montecarlo:samples=2,rollout=random,objective=points,inference=false",
     "heuristic:bidder=point-count",
 ]
