@@ -59,7 +59,7 @@ def tables(settings: Settings) -> Iterator[str]:
     rows = []
     for name, given in HOUSE_RULES.items():
         rules = asc.Rules(**given)
-        games = 800 if sum(rules.hand_sizes) < 20 else 64  # short games can be many
+        games = 800 if sum(rules.hand_sizes) < 30 else 64  # short games can be many
         rows.append(
             (
                 name,
