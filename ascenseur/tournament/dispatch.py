@@ -19,6 +19,9 @@ from .refereeing import Refereeing
 # the stored run and Ctrl-C prompt. No result depends on the sizes.
 _FIRST_GAMES = 32
 _SECONDS_AN_ORDER = 3.0
+# Each entrant is called at each move, however few the games. In a large league those calls alone
+# would fill an order's time, and it would never grow.
+_SECONDS_AN_ENTRANT = 0.5
 _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
 # Past this many games, the instances of plain bots fall out of the processor's cache. So a larger
@@ -143,9 +146,8 @@ def _play_while_short(
 def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
     games_a_second = len(batch.games) / max(seconds, 1e-3)
     roomy = max(_ROOMY_GAMES, games_a_second * _A_MOMENT)
-    return _blocks_in(
-        min(games_a_second * _SECONDS_AN_ORDER, 16 * len(batch.games), roomy), contest
-    )
+    allowed = max(_SECONDS_AN_ORDER, _SECONDS_AN_ENTRANT * len(contest.seating.entrants))
+    return _blocks_in(min(games_a_second * allowed, 16 * len(batch.games), roomy), contest)
 
 
 def _blocks_in(games: float, contest: Contest) -> int:

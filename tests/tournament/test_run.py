@@ -15,6 +15,8 @@ from support import HOSTILE_NAME, SHORT, Cautious, Dicey, house_rules
 
 import ascenseur as asc
 from ascenseur.tournament import dispatch, tally
+from ascenseur.tournament.contest import Contest
+from ascenseur.tournament.entrants import Entrant
 from ascenseur.tournament.seating import Circle
 
 
@@ -56,6 +58,18 @@ def test_no_figure_depends_on_the_workers_or_the_size_of_orders(monkeypatch):
     assert run(1) == run(2) == first
     monkeypatch.setattr(dispatch, "_MOST_GAMES", 12)
     assert run(0) == first
+
+
+@pytest.mark.parametrize("count", [4, 40, 200])
+def test_orders_grow_until_the_games_outweigh_the_calls_to_each_entrant(count):
+    seating = Circle(tuple(range(count)), 4, 1)
+    entrants = (Entrant.of("any", "random"),) * count
+    contest = Contest(rules=asc.Rules(), seed=1, entrants=entrants, seating=seating)
+    calls, a_game, blocks = 0.1 * count, 0.005, 1  # seconds, as on a slow machine
+    for _ in range(8):
+        batch = contest.blank(range(blocks))
+        blocks = dispatch._next_size(batch, calls + a_game * len(batch.games), contest)
+    assert a_game * len(batch.games) > 0.9 * calls
 
 
 @pytest.mark.kernels
