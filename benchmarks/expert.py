@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import ascenseur as asc
 
-from .measuring import FIRST_EXPERT, SEED, Settings, markdown
+from .measuring import FIRST_EXPERT, SEED, Settings, edge_now, markdown
 from .strength import edge_table
 
 SEARCHING = "expert:samples=64"
@@ -74,5 +74,5 @@ def winning_tables(settings: Settings) -> Iterator[str]:
 
 
 def search_tables(settings: Settings) -> Iterator[str]:
-    edge = settings.edge(SEARCHING, "expert", asc.Rules(), 720)
+    edge = edge_now(SEARCHING, "expert", asc.Rules(), settings.scaled(720), settings.workers)
     yield f"Edge of `{SEARCHING}` over `expert`: {edge}"

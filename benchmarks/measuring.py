@@ -5,7 +5,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +20,16 @@ FIRST_EXPERT = f"expert:weights={Path(__file__).with_name('first_expert.npz')}" 
 COMMAND = (sys.executable, "-m", "ascenseur")
 
 
+class Edge:
+    """A figure being measured. Only its text waits for it, so a table's cells share the cores."""
+
+    def __init__(self, coming: Future[str]) -> None:
+        self._coming = coming
+
+    def __str__(self) -> str:
+        return self._coming.result()
+
+
 class Settings(NamedTuple):
     share: float
     workers: int
@@ -24,9 +37,20 @@ class Settings(NamedTuple):
     def scaled(self, count: int, least: int = 16) -> int:
         return max(round(count * self.share), least)
 
-    def edge(self, a: str, b: str, rules: asc.Rules, games: int) -> str:
-        result = asc.edge(a, b, rules, self.scaled(games, 2 * rules.players), SEED, self.workers)
-        return interval(result.mean, result.high)
+    def edge(self, a: str, b: str, rules: asc.Rules, games: int) -> Edge:
+        games = self.scaled(games, 2 * rules.players)
+        return Edge(_pool(self.workers).submit(edge_now, a, b, rules, games))
+
+
+@cache
+def _pool(workers: int) -> ProcessPoolExecutor:
+    """One for the whole run, as starting workers takes longer than most quick measures."""
+    return ProcessPoolExecutor(workers, get_context("spawn"))
+
+
+def edge_now(a: str, b: str, rules: asc.Rules, games: int, workers: int = 0) -> str:
+    result = asc.edge(a, b, rules, games, SEED, workers)
+    return interval(result.mean, result.high)
 
 
 def interval(mean: float, high: float, digits: int = 2) -> str:
