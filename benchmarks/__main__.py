@@ -22,7 +22,7 @@ from .measuring import Settings
 # Each section, and the share of its games that a quick run plays.
 SECTIONS = {
     "speed": (speed.tables, 0.15),
-    "scale": (scale.tables, 0.1),
+    "scale": (scale.tables, 0.05),
     "league": (league.tables, 0.1),
     "bidding": (bidding.tables, 0.15),
     "tuning": (research.tuning_tables, 0.1),

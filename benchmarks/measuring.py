@@ -45,7 +45,8 @@ class Settings(NamedTuple):
 @cache
 def _pool(workers: int) -> ProcessPoolExecutor:
     """One for the whole run, as starting workers takes longer than most quick measures."""
-    return ProcessPoolExecutor(workers, get_context("spawn"))
+    one_thread = "OPENBLAS_NUM_THREADS", "1"
+    return ProcessPoolExecutor(workers, get_context("spawn"), os.putenv, one_thread)
 
 
 def edge_now(a: str, b: str, rules: asc.Rules, games: int, workers: int = 0) -> str:
