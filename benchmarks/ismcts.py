@@ -7,9 +7,7 @@ Its sampler reshuffles only the cards that the opponents really hold, so it know
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,7 @@ import ascenseur as asc
 from ascenseur.research.openspiel import action_of, move_of, state_of
 from ascenseur.stats import Estimate
 
-from .measuring import SEED, Settings, markdown
+from .measuring import SEED, Settings, markdown, worker_pool
 
 SIMULATIONS, UCT_C = 1_000, 4.0
 FAIR_DEALS = 8
@@ -95,10 +93,8 @@ def _row(
 ) -> list[str]:
     blocks = settings.scaled(blocks, settings.workers)
     shares = [range(first, blocks, settings.workers) for first in range(settings.workers)]
-    with ProcessPoolExecutor(settings.workers, get_context("spawn")) as pool:
-        margins, ours, theirs = zip(
-            *pool.map(partial(_play, spec, rival, rules), shares), strict=True
-        )
+    played = worker_pool(settings.workers).map(partial(_play, spec, rival, rules), shares)
+    margins, ours, theirs = zip(*played, strict=True)
     rounds = blocks * rules.players * len(rules.hand_sizes)
     edge = Estimate.of(np.concatenate(margins))
     return [f"`{spec}`", f"{edge:+.2f}", f"{sum(ours) / sum(theirs):.3f}", f"{rounds:,}"]

@@ -20,7 +20,7 @@ FIRST_EXPERT = f"expert:weights={Path(__file__).with_name('first_expert.npz')}" 
 COMMAND = (sys.executable, "-m", "ascenseur")
 
 
-class Edge:
+class PendingEdge:
     """A figure being measured. Only its text waits for it, so a table's cells share the cores."""
 
     def __init__(self, coming: Future[str]) -> None:
@@ -37,13 +37,13 @@ class Settings(NamedTuple):
     def scaled(self, count: int, least: int = 16) -> int:
         return max(round(count * self.share), least)
 
-    def edge(self, a: str, b: str, rules: asc.Rules, games: int) -> Edge:
+    def edge(self, a: str, b: str, rules: asc.Rules, games: int) -> PendingEdge:
         games = self.scaled(games, 2 * rules.players)
-        return Edge(_pool(self.workers).submit(edge_now, a, b, rules, games))
+        return PendingEdge(worker_pool(self.workers).submit(edge_now, a, b, rules, games))
 
 
 @cache
-def _pool(workers: int) -> ProcessPoolExecutor:
+def worker_pool(workers: int) -> ProcessPoolExecutor:
     """One for the whole run, as starting workers takes longer than most quick measures."""
     one_thread = "OPENBLAS_NUM_THREADS", "1"
     return ProcessPoolExecutor(workers, get_context("spawn"), os.putenv, one_thread)
