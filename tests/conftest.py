@@ -24,6 +24,12 @@ def missing(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"torch", "open_page"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,18 +1,26 @@
 """What several test modules share."""
 
+import io
 import os
 import random
+import runpy
+import signal
 import subprocess
 import sys
+import tempfile
 import time
+import warnings
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 
 import pexpect
 import psutil
 import pyte
+import pytest
 from hypothesis import strategies as st
 
 import ascenseur as asc
+from ascenseur.cli.main import main
 from ascenseur.engine import scoring
 
 ROOT = Path(__file__).parents[1]
@@ -78,11 +86,64 @@ def played(position, cards):
 
 
 def ascenseur(*arguments, status=0, typed=""):
+    """Run a command in this process, as a shell would in a new one."""
+    arguments = list(map(str, arguments))
+    with ExitStack() as stack:
+        files = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(3)]
+        files[0].write(typed.encode())
+        files[0].seek(0)
+        with _as_a_new_process(files, arguments):
+            try:
+                main()
+                code = 0
+            except SystemExit as exit:
+                code = exit.code or 0
+        out, err = (file.seek(0) or file.read().decode() for file in files[1:])
+    assert code == status, out + err
+    return subprocess.CompletedProcess(arguments, code, out, err)
+
+
+@contextmanager
+def _as_a_new_process(files, arguments):
+    """With `files` as its standard streams. All that a command changes is put back."""
+    with ExitStack() as stack:
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        patch.chdir(".")
+        patch.setattr(sys, "argv", ["ascenseur", *arguments])
+        patch.setattr(sys, "path", sys.path[:])
+        stack.enter_context(warnings.catch_warnings(action="default", category=UserWarning))
+        stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+        for number, name in enumerate(("stdin", "stdout", "stderr")):
+            kept = os.dup(number)
+            stack.callback(os.close, kept)
+            stack.callback(os.dup2, kept, number)
+            os.dup2(files[number].fileno(), number)
+            stream = open(number, "rw"[number > 0], 1, "utf-8", closefd=False)  # noqa: SIM115
+            patch.setattr(sys, name, stack.enter_context(stream))
+        yield
+
+
+def in_new_process(*arguments, status=0, typed="", **environment):
+    """For what only a new process shows: its imports, its signals, or an empty cache."""
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], input=typed, capture_output=True, text=True, timeout=240
+        [*COMMAND, *map(str, arguments)],
+        input=typed,
+        capture_output=True,
+        text=True,
+        timeout=240,
+        env=os.environ | environment,
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def run_script(path):
+    """What a script prints, as `__main__` of this process."""
+    with redirect_stdout(io.StringIO()) as printed, pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(Path(path).absolute().parent)
+        patch.setattr(sys, "argv", [str(path)])
+        runpy.run_path(str(path), run_name="__main__")
+    return printed.getvalue()
 
 
 def refusal(*arguments):

@@ -1,9 +1,8 @@
 """The project's two numba decorators, and the cache behind them."""
 
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -13,33 +12,49 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
+from .announcing import announcers
 from .inlining import inlined_digest
 from .pipelines import HelperCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LOCK_SECONDS = 60
+_is_small_work = ContextVar("is_small_work", default=False)
 
 
 def kernel(function: F) -> F:
     """Compile a loop over a batch, and keep it on disk wherever that is possible."""
-    return _compiled(function, nogil=True)
-
-
-def object_kernel(function: F) -> F:
-    """A kernel that keeps the GIL, so that it may make Python's objects."""
-    return _compiled(function, nogil=False)
-
-
-def _compiled(function: F, nogil: bool) -> F:
+    as_python = np.errstate(over="ignore")(function)  # words wrap, as they do compiled
     if numba.config.DISABLE_JIT:
-        return np.errstate(over="ignore")(function)  # words wrap, as they do compiled
+        return as_python
     compiled = numba.njit(
-        nogil=nogil, no_cfunc_wrapper=True, error_model="numpy", pipeline_class=KernelCompiler
+        nogil=True, no_cfunc_wrapper=True, error_model="numpy", pipeline_class=KernelCompiler
     )(function)
     with suppress(RuntimeError, OSError):  # nowhere to write, so every process compiles
         compiled._cache = _SharedCache(function)
+    compile_for, is_on_disk = compiled._compile_for_args, hasattr(compiled._cache, "holds")
+
+    def code_for(*arguments: Any, **named: Any) -> Any:
+        """Numba asks this when it has loaded no code for such arguments."""
+        nonlocal is_on_disk
+        if _is_small_work.get():
+            is_on_disk = is_on_disk and compiled._cache.holds(compiled, arguments)
+            if not is_on_disk:
+                return as_python
+        return compile_for(*arguments, **named)
+
+    compiled._compile_for_args = code_for
     return cast(F, compiled)
+
+
+@contextmanager
+def without_compiling(applies: bool = True) -> Iterator[None]:
+    """For small work: a kernel that has never been compiled runs as plain Python."""
+    token = _is_small_work.set(applies)
+    try:
+        yield
+    finally:
+        _is_small_work.reset(token)
 
 
 def interpreted(compiled: F) -> F:
@@ -71,6 +86,10 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
         inlined = inlined_digest(self._function)
         return (*super()._index_key(signature, codegen), inlined, numba.config.BOUNDSCHECK)
 
+    def holds(self, compiled: Any, arguments: tuple[Any, ...]) -> bool:
+        signature = tuple(map(compiled.typeof_pyval, arguments))
+        return self._loaded(signature, compiled.targetctx) is not None
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (loaded := self._loaded(signature, context)) is not None:
             return loaded
@@ -98,12 +117,3 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
             with suppress(OSError):
                 self.flush()
             return None
-
-
-@cache
-def announce_compiling() -> None:
-    print("Compiling for this machine; later runs will start at once.", file=sys.stderr)
-
-
-# The last one is used. A worker adds its own, so that a run says it once.
-announcers: list[Callable[[], None]] = [announce_compiling]

@@ -1,13 +1,13 @@
 """What a vectorised bot must do, and adapters between it and a plain one."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.cards import FULL_DECK, Card
-from ..engine.player import Player, legal_move_of
+from ..engine.player import Player, legal_move_of, plays_in_batches
 from ..engine.view import View
 from ..errors import BadInput, shown
 from .bits import Ints, bit_matrix
@@ -76,33 +76,17 @@ def legal_moves_of(player: BatchPlayer, views: ViewBatch) -> Ints:
     return moves
 
 
-def plays_in_batches(player: object) -> bool:
-    """Whether `act` speaks for the player.
+class OneAtATime(BatchBot):
+    """Gives `bid` and `play` to a player that has only `act`."""
 
-    It does not for a subclass of a batch bot that overrides `bid` or `play`, nor for a bot that
-    must hear `round_over` at its own table.
-    """
-    if not hasattr(player, "act") or (hasattr(player, "round_over") and hasattr(player, "play")):
-        return False
-    for cls in type(player).__mro__:
-        if "act" in vars(cls):
-            return True
-        if "bid" in vars(cls) or "play" in vars(cls):
-            return False
-    return True
-
-
-class _OneAtATime(BatchBot):
-    def __init__(self, player: BatchPlayer) -> None:
-        self.player = player
+    def __init__(self, player: Any) -> None:
+        self.player: BatchPlayer = player
+        self.repeatable = getattr(player, "repeatable", True)
+        if hasattr(player, "round_over"):
+            self.round_over = player.round_over
 
     def act(self, views: ViewBatch) -> NDArray[Any]:
         return self.player.act(views)
-
-
-def as_player(player: Any) -> Any:
-    """`player`, with `bid` and `play` added if it has only `act`."""
-    return player if hasattr(player, "bid") and hasattr(player, "play") else _OneAtATime(player)
 
 
 class _RowByRow:
@@ -115,4 +99,6 @@ class _RowByRow:
 
 def as_batch_player(player: Any) -> BatchPlayer:
     """Any player as a batch player, for rollouts, in which no game has a past to remember."""
-    return player if plays_in_batches(player) else _RowByRow(player)
+    if plays_in_batches(player) or not hasattr(player, "play"):
+        return cast(BatchPlayer, player)
+    return _RowByRow(player)

@@ -1,126 +1,138 @@
-"""From a `ViewBatch` to the `View`s that plain Python bots read."""
+"""From a `ViewBatch` to the `View`s that plain Python bots read, by way of `packed.py`."""
 
+import pickle
 from collections.abc import Iterator
-from itertools import chain, repeat
-from typing import Any
 
-from ..engine.cards import DECK, FULL_DECK, Suit
-from ..engine.rules import MAX_PLAYERS
-from ..engine.scoring import MAX_HAND
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.cards import FULL_DECK
 from ..engine.view import View
 from . import layout as at
-from .bits import Ints, byte, card_mask, count_in, lowest_bit, popcount
-from .jit import helper, object_kernel
+from .bits import Ints, byte, card_mask, count_in, lowest_bit, pick, popcount
+from .jit import helper, kernel
 from .kernels import list_plays
-from .objects import Held, again, finished, item_of, lent, new_int, new_tuple, put
+from .packed import CARDS, HAND, NOTHING_SHOWN, PLAYS, ROWS_A_PICKLE, RULES, SUITS, PackedViews
 from .views import Bytes, ViewBatch
 
-# Every small object that a view can hold. Each kind has a None before it, for −1.
-_THINGS = (
-    *(None, *range(MAX_HAND + 1)),
-    *(None, *Suit),
-    *(None, *DECK),
-    *((seat, card) for seat in range(MAX_PLAYERS) for card in DECK),
+Pickles = NDArray[np.uint8]
+
+_FRAME, _STOP, _MARK, _TUPLE, _NONE = (
+    pickle.FRAME + pickle.STOP + pickle.MARK + pickle.TUPLE + pickle.NONE
 )
-_NUMBERS, _SUITS, _CARDS = (index + 1 for index, thing in enumerate(_THINGS) if thing is None)
-_PLAYS = _CARDS + FULL_DECK
-_FIELDS = len(View._fields)
-_ROWS_AT_ONCE = 80  # few enough tuples that the garbage collector is not woken
+_BYTE, _LONG, _PUT, _GET, _FAR_GET = (
+    pickle.BININT1 + pickle.LONG1 + pickle.BINPUT + pickle.BINGET + pickle.LONG_BINGET
+)
+_MOST_A_ROW, _MOST_A_PLAY = 300, 5  # bytes
+
+
+def packed(views: ViewBatch) -> PackedViews:
+    players = views.rules.players
+    width = int(views.moves_made.max(initial=players)) - players
+    plays = list_plays(views.words, views.kernel_rules, width)
+    out = np.empty(len(views) * (_MOST_A_ROW + _MOST_A_PLAY * width), np.uint8)
+    size = _write_pickles(views.words, plays, players, out)
+    return PackedViews(views.rules, out[:size].tobytes(), len(views))
 
 
 def unpacked(views: ViewBatch) -> Iterator[View]:
     """Each row as a `View`, which holds nothing of the other rows."""
-    rules, players = views.rules, views.rules.players
-    width = int(views.moves_made.max(initial=players)) - players
-    plays, common = list_plays(views.words, views.kernel_rules, width), (rules, ((),) * players)
-    parts = (
-        _fields_of(views.words, plays, players, first, lent(_THINGS), lent(common))
-        for first in range(0, len(views), _ROWS_AT_ONCE)
-    )
-    return map(tuple.__new__, repeat(View), chain.from_iterable(parts))
+    return iter(packed(views))
 
 
 def view_at(views: ViewBatch, row: int) -> View:
     return next(unpacked(views[row : row + 1]))
 
 
-@object_kernel
-def _fields_of(
-    words: Ints, plays: Bytes, players: int, first: int, things: Any, common: Any
-) -> Held:
-    """A tuple of each row's fields, in the order of `View`."""
-    count = min(words.shape[1] - first, _ROWS_AT_ONCE)
-    rows = new_tuple(count)
-    for row in range(first, first + count):
-        setup, turn, legal = words[at.SETUP, row], words[at.TURN, row], words[at.LEGAL, row]
-        played, hand = byte(turn, at.STEP) - players, _listed(words[at.HAND, row], things, _CARDS)
-        fields = new_tuple(_FIELDS)
-        n = put(fields, 0, item_of(common, 0))
-        for number in (byte(turn, at.SEAT), byte(setup, at.DEALER), byte(setup, at.HAND_SIZE)):
-            n = put(fields, n, item_of(things, _NUMBERS + number))
-        n = put(fields, n, hand)
-        n = put(fields, n, item_of(things, _CARDS + byte(setup, at.TURNED)))
-        n = put(fields, n, item_of(things, _SUITS + byte(setup, at.TRUMP)))
-        n = put(fields, n, _by_seat(words[at.BIDS, row], players, things))
-        n = put(fields, n, _by_seat(words[at.WON, row], players, things))
-        n = put(fields, n, _plays_in(plays, row, max(played, 0), things))
-        n = put(fields, n, _listed(legal * (played < 0), things, _NUMBERS))
-        legal *= played >= 0
-        n = put(
-            fields,
-            n,
-            again(hand) if legal == words[at.HAND, row] else _listed(legal, things, _CARDS),
-        )
-        n = put(fields, n, new_int(setup >> 8 * at.ROUND_INDEX))
-        n = put(fields, n, _totals_in(words, row, players))
-        n = put(fields, n, new_int(words[at.KEY, row]))
-        shown = words[at.SHOWN, row]
-        put(fields, n, item_of(common, 1) if shown == -1 else _shown(shown, players, things))
-        put(rows, row - first, finished(fields))
-    return finished(rows)
+@kernel
+def _write_pickles(words: Ints, plays: Bytes, players: int, out: Pickles) -> int:
+    """Like each helper below, which writes at `n`, it returns where its bytes end."""
+    n, rows = 0, words.shape[1]
+    for first in range(0, rows, ROWS_A_PICKLE):
+        length_at = _put(out, n, _FRAME)
+        n = _put(out, length_at + 8, _MARK)
+        for row in range(first, min(first + ROWS_A_PICKLE, rows)):
+            n = _view(out, n, words, row, plays, players)
+        n = _put(out, _put(out, n, _TUPLE), _STOP)
+        _word(out, length_at, n - length_at - 8)
+    return n
 
 
 @helper
-def _listed(mask: int, things: Any, kind: int) -> Held:
-    listed = new_tuple(popcount(mask))
-    for index in range(popcount(mask)):
-        put(listed, index, item_of(things, kind + lowest_bit(mask)))
+def _view(out: Pickles, n: int, words: Ints, row: int, plays: Bytes, players: int) -> int:
+    """A tuple of the row's fields, in the order of `View`."""
+    setup, turn, shown = words[at.SETUP, row], words[at.TURN, row], words[at.SHOWN, row]
+    hand, legal, played = words[at.HAND, row], words[at.LEGAL, row], byte(turn, at.STEP) - players
+    n = _thing(out, _put(out, n, _MARK), RULES, 0)
+    for number in (byte(turn, at.SEAT), byte(setup, at.DEALER), byte(setup, at.HAND_SIZE)):
+        n = _count(out, n, number)
+    n = _put(out, _put(out, _listed(out, n, hand, _GET, CARDS), _PUT), HAND)
+    n = _thing(out, n, CARDS, byte(setup, at.TURNED))
+    n = _thing(out, n, SUITS, byte(setup, at.TRUMP))
+    for by_seat in (words[at.BIDS, row], words[at.WON, row]):
+        n = _put(out, n, _MARK)
+        for seat in range(players):
+            n = _count(out, n, byte(by_seat, seat))
+        n = _put(out, n, _TUPLE)
+    n = _put(out, n, _MARK)
+    for index in range(played):
+        seat, card = count_in(plays[row, index, 0], 0), count_in(plays[row, index, 1], 0)
+        n = _thing(out, n, PLAYS, FULL_DECK * seat + card)
+    n = _listed(out, _put(out, n, _TUPLE), pick(played < 0, legal, 0), _BYTE, 0)
+    cards = pick(played < 0, 0, legal)
+    n = _thing(out, n, HAND, 0) if cards == hand else _listed(out, n, cards, _GET, CARDS)
+    n = _put(out, _number(out, n, setup >> 8 * at.ROUND_INDEX), _MARK)
+    for seat in range(players):
+        n = _number(out, n, words[at.TOTALS + seat, row])
+    n = _number(out, _put(out, n, _TUPLE), words[at.KEY, row])
+    if shown == -1:
+        return _put(out, _thing(out, n, NOTHING_SHOWN, 0), _TUPLE)
+    n = _put(out, n, _MARK)
+    for seat in range(players):
+        n = _listed(out, n, card_mask(byte(shown, seat)), _GET, CARDS)
+    return _put(out, _put(out, n, _TUPLE), _TUPLE)
+
+
+@helper
+def _listed(out: Pickles, n: int, mask: int, opcode: int, first: int) -> int:
+    n = _put(out, n, _MARK)
+    for _ in range(popcount(mask)):
+        n = _put(out, _put(out, n, opcode), first + lowest_bit(mask))
         mask &= mask - 1
-    return finished(listed)
+    return _put(out, n, _TUPLE)
 
 
 @helper
-def _by_seat(word: int, players: int, things: Any) -> Held:
-    numbers = new_tuple(players)
-    for seat in range(players):
-        put(numbers, seat, item_of(things, _NUMBERS + byte(word, seat)))
-    return finished(numbers)
+def _thing(out: Pickles, n: int, kind: int, which: int) -> int:
+    """One of the objects in the memo, or None for −1."""
+    if which < 0:
+        return _put(out, n, _NONE)
+    place = kind + which
+    _word(out, n, pick(place < 256, _GET, _FAR_GET) | place << 8)
+    return n + pick(place < 256, 2, 5)
 
 
 @helper
-def _plays_in(plays: Bytes, row: int, count: int, things: Any) -> Held:
-    pairs = new_tuple(count)
-    for index in range(count):
-        seat, card = plays[row, index, 0], plays[row, index, 1]
-        put(
-            pairs,
-            index,
-            item_of(things, _PLAYS + FULL_DECK * count_in(seat, 0) + count_in(card, 0)),
-        )
-    return finished(pairs)
+def _count(out: Pickles, n: int, count: int) -> int:
+    """A small number, or None for −1."""
+    return _put(out, n, _NONE) if count < 0 else _put(out, _put(out, n, _BYTE), count)
 
 
 @helper
-def _totals_in(words: Ints, row: int, players: int) -> Held:
-    totals = new_tuple(players)
-    for seat in range(players):
-        put(totals, seat, new_int(words[at.TOTALS + seat, row]))
-    return finished(totals)
+def _number(out: Pickles, n: int, number: int) -> int:
+    if 0 <= number < 256:
+        return _count(out, n, number)
+    return _word(out, _put(out, _put(out, n, _LONG), 8), number)
 
 
 @helper
-def _shown(word: int, players: int, things: Any) -> Held:
-    hands = new_tuple(players)
-    for seat in range(players):
-        put(hands, seat, _listed(card_mask(byte(word, seat)), things, _CARDS))
-    return finished(hands)
+def _word(out: Pickles, n: int, word: int) -> int:
+    for index in range(8):
+        _put(out, n + index, count_in(word, index))
+    return n + 8
+
+
+@helper
+def _put(out: Pickles, n: int, value: int) -> int:
+    out[np.uint64(n)] = value  # unsigned skips the check for −1
+    return n + 1

@@ -19,6 +19,7 @@ from ..errors import BadInput
 from . import layout as at
 from .bits import Ints, read_only
 from .kernels import gather, list_plays
+from .packed import pickled_rules, with_rules
 from .rules import KernelRules, kernel_rules
 
 Bytes = NDArray[np.int8]
@@ -42,7 +43,8 @@ class ViewBatch:
         return cls(views[0].rules, np.array([_packed(view) for view in views], np.int64).T.copy())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ViewBatch, (self.rules, self.words)  # so that a copy is read-only too
+        # Through the constructor, so that a copy is read-only too.
+        return with_rules, (ViewBatch, pickled_rules(self.rules), self.words)
 
     def __len__(self) -> int:
         return int(self.words.shape[1])

@@ -12,14 +12,13 @@ from ..batch.rules import points_array
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, whole_number
-from ..players.bidders import BidderFailed, Estimator, nearest_legal
+from ..players.bidders import nearest_legal
 from ..players.names import Bot, by_name, name_of
 from ..players.seats import Seats
 from ..reporting.text import printable
-from ..reporting.views import describe
 from ..search.rollouts import slices
 from ..storage.files import PathLike
-from ..workers.hosting import Host
+from ..workers.hosting import BotFailed, Guest, Host
 from .hand_rows import hand_writer
 from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
@@ -50,7 +49,7 @@ def bench_bidders(
     several tables, and a list of players makes a matrix. Regret is measured on the first
     `regret_hands` hands, with `samples` deals to choose the best bid and as many to value it.
     `hands_file` gets a row of Parquet for each hand.
-    With a `move_timeout`, your own bidders and bots run in a worker, which names one that hangs.
+    Your own bidders and bots each run in a process, and `move_timeout` names one that hangs.
     """
     rule_sets = [rules_or_classic(each) for each in _listed(rules)]
     with Host(move_timeout) as host, ExitStack() as files:
@@ -104,7 +103,7 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _ask(bidder: Estimator, outcomes: BidderOutcomes, hands: Hands) -> bool:
+def _ask(bidder: Guest, outcomes: BidderOutcomes, hands: Hands) -> bool:
     """Note the bidder's bids, or its failure, and say whether it still stands."""
     if not outcomes.error:
         try:
@@ -112,14 +111,14 @@ def _ask(bidder: Estimator, outcomes: BidderOutcomes, hands: Hands) -> bool:
             outcomes.note_bids(
                 hands.numbers, estimates, nearest_legal(estimates, hands.views.legal)
             )
-        except BidderFailed as failure:
-            outcomes.error = f"{failure.reason}. {describe(failure.view)}"
+        except BotFailed as failure:
+            outcomes.error = failure.account
             warnings.warn(printable(f"{outcomes.name} failed: {outcomes.error}"), stacklevel=3)
     return not outcomes.error
 
 
 def _play(
-    hands: Hands, all_outcomes: list[BidderOutcomes], players: list[Seats], field: Seats
+    hands: Hands, all_outcomes: list[BidderOutcomes], players: Sequence[Seats], field: Seats
 ) -> None:
     """Each bid that any bidder made on a hand is played out once, for all who made it."""
     every_row = np.arange(len(hands.numbers))

@@ -13,14 +13,12 @@ from ..batch.bits import Floats
 from ..engine import seeds
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import BadInput, number_between, shown, whole_number
-from ..players.bidders import BidderFailed, Estimator, nearest_legal
+from ..players.bidders import nearest_legal
 from ..players.names import Bot, name_of
-from ..players.registry import BIDDERS, BOTS, keyword_arguments, registered
-from ..players.specs import parse_spec
+from ..players.registry import keyword_arguments, spec_of
 from ..reporting.tables import Table, Tabular
-from ..reporting.views import describe
 from ..stats import Estimate
-from ..workers.hosting import Host
+from ..workers.hosting import BotFailed, Guest, Host
 from .hands import Hands, deal_hands, in_whole_games
 
 MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
@@ -84,10 +82,10 @@ def tune(
             return [(hands, hands.points_by_bid(own, opponents)) for hands in dealt]
 
         def points(values: dict[str, float], on: list[tuple[Hands, Floats]]) -> Floats:
-            tried = host.bidder(_with_values(bidder, values))
+            tried.load(instead=_with_values(bidder, values))
             return _points(tried, on, f"{name_of(bidder)} with {values}")
 
-        host.bidder(_with_values(bidder, _values_at(ranges, np.zeros(len(ranges)))))  # fails early
+        tried = host.bidder(_with_values(bidder, _values_at(ranges, np.zeros(len(ranges)))))
         common, fresh = played_out(seeds.stream(seed, "tune") >> 1), played_out(seed)
         before = _points(given, fresh, f"{name_of(bidder)}, with its own starting values,")
         best = _search(lambda values: points(values, common).mean(), ranges, trials, seed, progress)
@@ -170,7 +168,7 @@ def _checked(ranges: Any) -> dict[str, Range]:
 
 def _with_values(bidder: Any, values: dict[str, float]) -> Any:
     if isinstance(bidder, str | os.PathLike):
-        spec = parse_spec(os.fspath(bidder), tuple(registered(BIDDERS, BOTS)))
+        spec = spec_of(bidder)
         if spec.kind != "exec":
             settings = ",".join(
                 f"{key}=({each})" for key, each in (spec.parameters | values).items()
@@ -184,10 +182,10 @@ def _with_values(bidder: Any, values: dict[str, float]) -> Any:
     raise BadInput(f"{name_of(bidder)} takes no parameters; tune a function, a class or its spec")
 
 
-def _points(bidder: Estimator, on: list[tuple[Hands, Floats]], name: str) -> Floats:
+def _points(bidder: Guest, on: list[tuple[Hands, Floats]], name: str) -> Floats:
     try:
         bids = [nearest_legal(bidder.estimates(each.views), each.views.legal) for each, _ in on]
-    except BidderFailed as failure:
-        raise BadInput(f"{name} failed: {failure.reason}. {describe(failure.view)}") from failure
+    except BotFailed as failure:
+        raise BadInput(f"{name} failed: {failure.account}") from failure
     made = zip(on, bids, strict=True)
     return np.concatenate([points[np.arange(len(own)), own] for (_, points), own in made])

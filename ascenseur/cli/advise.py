@@ -44,9 +44,8 @@ def command(
     """Show what each legal bid is worth on one hand, or each move in a position."""
     from ..bidding.advice import view_in_play, view_of_hand, with_standings
     from ..engine.rules import Rules
-    from ..players.loading import is_built_in
     from ..players.positions import view_from_code
-    from ..players.values import move_values, objective_for, ranked, rollout_of
+    from ..players.values import move_values, objective_for, ranked
     from ..reporting.tables import Table, plain_data
     from ..reporting.views import describe
     from ..workers.hosting import Host
@@ -77,11 +76,12 @@ def command(
     else:
         view = view_from_code(position)
     with results_only() as show, Host(move_timeout) as host:
-        values = move_values(view, samples, host.rollout(bot), seed, objective=objective)
+        rollout = host.rollout(bot)
+        values = move_values(view, samples, rollout, seed, objective=objective)
         best = next(iter(ranked(view, values)))
         kind, verb, written = ("bid", "Bid", int) if view.legal_bids else ("card", "Play", str)
         barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in values]
-        if is_built_in(bot) and rollout_of(bot) is not bot:
+        if rollout.traits.gave_way:
             bot = f"the rollout bot of {bot}"
         table = Table(
             title=describe(view),

@@ -1,16 +1,20 @@
 import textwrap
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from . import options as o
 from .output import as_json, results_only
 
+if TYPE_CHECKING:
+    from ..tournament.contract import Check
+
 
 @o.with_rule_flags
 def command(
     bot: Annotated[str, Argument(help="A spec such as my_bot.py, or a folder of bots.")],
     move_timeout: Annotated[float, Option(metavar="SECONDS", help="For one move.")] = 1.0,
+    memory_limit: o.MemoryLimit = None,
     position: Annotated[
         str | None,
         Option(metavar="CODE", help="Only ask for a move here, as a fault's report says."),
@@ -25,40 +29,56 @@ def command(
     exit status is 1 if it fails.
     """
     from ..reporting.tables import plain_data
-    from ..reporting.text import printable
-    from ..tournament.contract import check_bot
-    from ..tournament.folder_check import check_folder
-    from ..tournament.folders import is_folder
+    from ..reporting.text import printable, printable_lines
+    from ..tournament.contract import check_entries
+    from ..tournament.folders import entries_of, is_folder, passed_over_note
+    from ..workers.jobs import Limits
 
     if position is not None:
         _ask_again(bot, position)
         return
-    checks = []
     with results_only() as show:
-        for check in (check_folder if is_folder(bot) else check_bot)(bot, move_timeout, rules):
-            checks.append(check)
-            if (check.passed or is_folder(bot)) and not json:
+        entries = entries_of([bot])
+        found = check_entries(entries, Limits(move_timeout, memory_limit), rules)
+        if is_folder(bot):
+            checks = [_in_a_line(name, found[name]) for name in sorted(found)]
+        else:
+            (checks,) = found.values()
+        passed = all(check.passed for check in checks)
+        if json:
+            about = {"bot": bot, "passed": passed, "passed_over": entries.passed_over}
+            show(as_json(about | {"checks": plain_data(checks)}))
+        for check in () if json else checks:
+            if check.passed or is_folder(bot):
                 show(
                     printable(f"{'ok' if check.passed else 'FAILED':8}{check.name}: {check.detail}")
                 )
-            elif not json:
-                show(f"FAILED  {check.name}\n{textwrap.indent(check.detail, ' ' * 8)}")
-        passed = all(check.passed for check in checks)
-        if json:
-            show(as_json({"bot": bot, "passed": passed, "checks": plain_data(checks)}))
+            else:
+                detail = textwrap.indent(printable_lines(check.detail), " " * 8)
+                show(f"FAILED  {check.name}\n{detail}")
+        if entries.passed_over and not json:
+            show(passed_over_note(entries.passed_over))
     raise Exit(0 if passed else 1)
+
+
+def _in_a_line(name: str, checks: "list[Check]") -> "Check":
+    """An entrant's first failure, or else its speed."""
+    failed = [each for each in checks if not each.passed]
+    shown = failed[0] if failed else next(each for each in checks if each.name == "fast enough")
+    cause = f"not {shown.name}: " * (bool(failed) and shown.name.startswith(("legal", "repeat")))
+    return type(shown)(name, not failed, cause + shown.detail.partition("\n")[0])
 
 
 def _ask_again(spec: str, code: str) -> None:
     """In this process and with no time limit, so that a debugger or Ctrl-C finds the bot's line."""
     import traceback
 
-    from ..players.game import SurroundedPlayer
+    from ..players.loading import load_bot
     from ..players.positions import view_from_code
     from ..reporting.text import printable_lines
     from ..reporting.views import describe
 
-    view, player = view_from_code(code), SurroundedPlayer(spec)
+    view, player = view_from_code(code), load_bot(spec)
     print(describe(view), flush=True)
     try:
         if view.legal_bids:

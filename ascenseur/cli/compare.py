@@ -25,6 +25,7 @@ def command(
     workers: o.Workers = None,
     json: o.Json = False,
     move_timeout: o.MoveTimeout = None,
+    memory_limit: o.MemoryLimit = None,
     on_fault: o.OnFault = None,
     scheduler: o.Scheduler = None,
     *,
@@ -48,7 +49,11 @@ def command(
                     print(f"{so_far.games:,} games: {interval}", file=sys.stderr)
 
             chosen = o.given_only(
-                field=field, move_timeout=move_timeout, on_fault=on_fault, scheduler=scheduler
+                field=field,
+                move_timeout=move_timeout,
+                memory_limit=memory_limit,
+                on_fault=on_fault,
+                scheduler=scheduler,
             )
             result = compare(
                 a,

@@ -15,6 +15,7 @@ def command(
     workers: o.Workers = None,
     json: o.Json = False,
     move_timeout: o.MoveTimeout = None,
+    memory_limit: o.MemoryLimit = None,
     on_fault: o.OnFault = None,
     scheduler: o.Scheduler = None,
     *,
@@ -24,7 +25,9 @@ def command(
     from ..engine.rules import Rules
     from ..tournament.comparison import edge
 
-    chosen = o.given_only(move_timeout=move_timeout, on_fault=on_fault, scheduler=scheduler)
+    chosen = o.given_only(
+        move_timeout=move_timeout, memory_limit=memory_limit, on_fault=on_fault, scheduler=scheduler
+    )
     with results_only() as show:
         with progress_bar("games") as progress:
             result = edge(a, b, Rules(**rules), games, seed, workers, progress=progress, **chosen)

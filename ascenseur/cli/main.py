@@ -1,12 +1,15 @@
 """The command line's entry point."""
 
 import atexit
+import functools
 import gc
 import io
 import os
 import signal
 import sys
 import warnings
+from collections.abc import Callable, Container
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -32,14 +35,6 @@ from . import (
     web,
 )
 
-app = typer.Typer(
-    help="Ascenseur (Oh Hell!, Rikiki): bot tournaments, a bench for bidding, and a table.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # plain help, which loads in a fraction of the time
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 _COMMANDS = (
     tournament,
     compare,
@@ -56,8 +51,39 @@ _COMMANDS = (
     web,
     replay,
 )
-for module in _COMMANDS:
-    app.command(module.__name__.rpartition(".")[2])(module.command)
+
+
+def app_for(words: Container[str]) -> typer.Typer:
+    """Only the commands among `words` get their flags, which take a third of `--help`'s time."""
+    app = typer.Typer(
+        help="Ascenseur (Oh Hell!, Rikiki): bot tournaments, a bench for bidding, and a table.",
+        callback=_options,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # plain help, which loads in a fraction of the time
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2].replace("_", "-")
+        command = _with_home_folder(module.command) if name in words else lambda: None
+        app.command(name, help=module.command.__doc__)(command)
+    return app
+
+
+def _with_home_folder(command: Callable[..., None]) -> Callable[..., None]:
+    """A shell leaves the `~` of `--out=~/league` as it is, and that of Windows leaves any."""
+
+    def expanded(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(expanded, value))
+        return Path(os.path.expanduser(value)) if isinstance(value, Path) else value  # noqa: PTH111
+
+    @functools.wraps(command)
+    def called(**given: Any) -> None:
+        command(**{name: expanded(value) for name, value in given.items()})
+
+    return called
 
 
 def _show_version(wanted: bool) -> None:
@@ -66,7 +92,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -91,13 +116,6 @@ def _fail(message: str) -> None:
     sys.exit(2)
 
 
-def _skip_other_commands(words: list[str]) -> None:
-    """Typer would build every command's flags, which takes a third of the time of `--help`."""
-    for each in app.registered_commands:
-        if each.name not in words:
-            each.help, each.callback = each.callback.__doc__, lambda: None
-
-
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -109,9 +127,8 @@ def main() -> None:
         for word in sys.argv[1:]:
             if word.startswith("--"):
                 refuse_unplayed(word.partition("=")[0])
-        _skip_other_commands(sys.argv[1:])
         try:
-            app(prog_name="ascenseur")
+            app_for(sys.argv[1:])(prog_name="ascenseur")
         finally:
             sys.stdout.flush()
             if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:

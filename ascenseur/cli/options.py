@@ -22,6 +22,9 @@ MoveTimeout = Annotated[float | None, Option(metavar="SECONDS", help="For one mo
 BotTimeout = Annotated[
     float, Option("--move-timeout", metavar="SECONDS", help="For one move of a bot of your own.")
 ]
+MemoryLimit = Annotated[
+    float | None, Option(metavar="MB", help="For one bot of your own. [default: what is free]")
+]
 OnFault = Annotated[str | None, Option(metavar="forfeit|stop", help="[default: forfeit]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 

@@ -44,6 +44,7 @@ def command(
     json: o.Json = False,
     csv: o.Csv = None,
     move_timeout: o.MoveTimeout = None,
+    memory_limit: o.MemoryLimit = None,
     on_fault: o.OnFault = None,
     scheduler: o.Scheduler = None,
     *,
@@ -73,6 +74,7 @@ def command(
         field=field,
         rank_by=rank_by,
         move_timeout=move_timeout,
+        memory_limit=memory_limit,
         on_fault=on_fault,
         scheduler=scheduler,
     )
@@ -83,10 +85,10 @@ def command(
     ):
         if len(bots) > 1:
             raise BadInput(f"{bots[0]} lists the bots, so give no others beside it")
-        described, described_rules = read_description(Path(bots[0]))
+        described, described_rules = read_description(file := Path(bots[0]).expanduser())
         settings = described | settings | {"bots": described["bots"]}
         rules = o.overridden(described_rules, rules)
-        os.chdir(Path(bots[0]).parent)  # its paths are relative to it
+        os.chdir(file.parent)  # its paths are relative to it
 
     with results_only() as show:
         try:

@@ -31,6 +31,22 @@ def has_moves(thing: object) -> bool:
     return has("act") or (has("bid") and has("play"))
 
 
+def plays_in_batches(player: object) -> bool:
+    """Whether `act` speaks for the player.
+
+    It does not for a subclass of a batch bot that overrides `bid` or `play`, nor for a bot that
+    must hear `round_over` at its own table.
+    """
+    if not hasattr(player, "act") or hasattr(player, "round_over"):
+        return False
+    for cls in type(player).__mro__:
+        if "act" in vars(cls):
+            return True
+        if "bid" in vars(cls) or "play" in vars(cls):
+            return False
+    return True
+
+
 def legal_move_of(player: Player, view: View) -> int:
     """The player's bid or card. An illegal one raises `IllegalMove`."""
     if view.legal_bids:

@@ -5,6 +5,8 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
+import threading
 import weakref
 from contextlib import suppress
 from pathlib import Path
@@ -14,20 +16,15 @@ import psutil
 
 from ..engine.cards import Card
 from ..engine.view import View
-from ..errors import AscenseurError, BadInput, shown
+from ..errors import BadInput, shown
 from ..storage.settings import rules_to_dict
-from .files_used import note_read
+from .failures import ProgramDied
+from .files_used import note
 
 PROTOCOL = 1
 MAX_REPLY = 65_536
-
-
-class ProgramDied(AscenseurError):
-    """An outside program ended while it owed an answer."""
-
-
-class BadReply(AscenseurError):
-    """An outside program answered with something that the protocol does not allow."""
+FLUSHING = "A program must end each answer with a newline, and flush its output"
+_SECONDS_UNTIL_NOTICE = 2.0
 
 
 def words_of(command: str) -> list[str]:
@@ -52,6 +49,7 @@ class Program:
             raise BadInput(f"cannot run {shown(self.arguments[0])}: no such executable program")
         self._command, self._executable = command, executable
         self._process: subprocess.Popen[bytes] | None = None
+        self._answered: set[str] = set()  # the types of message
 
     def __reduce__(self) -> tuple[type["Program"], tuple[str]]:
         return Program, (self._command,)
@@ -82,13 +80,14 @@ class Program:
             )
             paths += [each.path for each in held if each.mode == "r"]  # only Linux tells the mode
         for path in paths:
-            note_read(path)
+            note(path)
 
     def ask(self, message: dict[str, Any], field: str) -> Any:
         """Send one line, and return `field` of the line that comes back."""
         self.start()
         process = self._process
         assert process and process.stdin and process.stdout
+        notice = None if (kind := message["type"]) in self._answered else _notice_of(kind)
         try:
             with suppress(OSError):  # a broken pipe is reported below, when no answer comes
                 process.stdin.write(json.dumps(message).encode() + b"\n")
@@ -99,12 +98,22 @@ class Program:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(1)
                 raise ProgramDied(f"the program ended without answering (status {process.poll()})")
+            self._answered.add(kind)
             return _field_of(line, field)
         except BaseException:
             # Its next line might answer this message, so only a new process can be trusted.
             self._process = None
             self._end_process()
             raise
+        finally:
+            if notice:
+                notice.cancel()
+
+
+def _notice_of(kind: str) -> threading.Timer:
+    text = f'Still waiting for the answer to "{kind}". {FLUSHING}.'
+    (timer := threading.Timer(_SECONDS_UNTIL_NOTICE, print, [text], {"file": sys.stderr})).start()
+    return timer
 
 
 class ExternalBot:
@@ -116,11 +125,7 @@ class ExternalBot:
         return self.program.ask({"type": "bid", "view": view_to_json(view)}, "bid")
 
     def play(self, view: View) -> Any:
-        card = self.program.ask({"type": "play", "view": view_to_json(view)}, "card")
-        try:
-            return Card.parse(card)
-        except BadInput as error:
-            raise BadReply(str(error)) from None
+        return Card.parse(self.program.ask({"type": "play", "view": view_to_json(view)}, "card"))
 
 
 def view_to_json(view: View) -> dict[str, Any]:
@@ -151,7 +156,7 @@ def _field_of(line: bytes, field: str) -> Any:
         return json.loads(line)[field]
     except (ValueError, KeyError, TypeError, RecursionError):
         text = shown(line.decode(errors="replace").strip())
-        raise BadReply(
+        raise BadInput(
             f'expected one line of JSON with "{field}", not {text}; '
             "anything else belongs on standard error"
         ) from None

@@ -1,44 +1,75 @@
-"""A hash of a bot's definition and settings. `files_used.py` covers what else it runs on."""
+"""What a bot is: its settings, a hash of its definition, and the files that it loaded."""
 
 import ast
 import hashlib
+import importlib.util
 import inspect
 import sys
 import sysconfig
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
+from itertools import accumulate
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..batch.inlining import names_in
+from .bot_folder import OWN_NAME
 from .external import Program
+from .files_used import FilesUsed, is_users, note, own_folders, recording
 from .loading import Pairing, factory_of
 from .names import Bot
-from .registry import BIDDERS, BOTS, find_target, registered
-from .specs import parse_spec
+from .registry import BIDDERS, BOTS, default_settings, find_target, registered, spec_of
 
 _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen")
 _MAX_DEPTH = 40
 
 
-def fingerprint(bot: Bot, *, as_first_released: bool = False) -> str:
+class Fingerprint(NamedTuple):
+    parameters: dict[str, str]
+    source_hash: str
+    files: FilesUsed  # to which its games will add
+
+
+def fingerprint(bot: Bot, as_first_released: bool = False) -> Fingerprint:
     """Runs stored without their files were hashed with the neighbours that a bot names."""
-    digest = hashlib.sha256()
-    for part in _Walk(as_first_released).bot(bot):
-        digest.update(part if isinstance(part, bytes) else part.encode(errors="replace"))
-    return digest.hexdigest()
+    digest, walk, files = hashlib.sha256(), _Walk(as_first_released), FilesUsed()
+    with recording(files):
+        settings = default_settings(factory_of(bot))
+        for part in walk.bot(bot):
+            digest.update(part if isinstance(part, bytes) else part.encode(errors="replace"))
+        _note_imported(walk.modules.values())
+    if isinstance(bot, str):
+        spec = spec_of(bot)
+        settings |= {"command": spec.where} if spec.kind == "exec" else spec.parameters
+    return Fingerprint({k: str(v) for k, v in settings.items()}, digest.hexdigest(), files)
 
 
-def modules_of(bot: Bot) -> list[ModuleType]:
-    """The user's modules that define `bot` and what it refers to."""
-    walk = _Walk()
-    deque(walk.bot(bot), 0)
-    return list(walk.modules.values())
+def _note_imported(modules: Iterable[ModuleType]) -> None:
+    """Those that were imported before the recording began, and all that they import."""
+    reached = list(modules)
+    for module in reached:
+        file, name = getattr(module, "__file__", None), module.__name__
+        if file and is_users(file) and not name.startswith(("__main__", OWN_NAME)):
+            note(file)
+            for imported in [name, *_names_imported_by(module, Path(file))]:
+                for package in accumulate(imported.split("."), "{}.{}".format):
+                    if (found := sys.modules.get(package)) and found not in reached:
+                        reached.append(found)
+
+
+def _names_imported_by(module: ModuleType, file: Path) -> Iterator[str]:
+    with suppress(OSError, SyntaxError, ValueError, ImportError):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (each.name for each in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                relative = "." * node.level + (node.module or "")
+                base = importlib.util.resolve_name(relative, module.__package__)
+                yield from (f"{base}.{each.name}" for each in node.names)
 
 
 class _Walk:
@@ -58,8 +89,7 @@ class _Walk:
         if not isinstance(bot, str | Path):
             yield from self._value(bot, 0)
             return
-        known = registered(BIDDERS, BOTS)
-        spec = parse_spec(str(bot), tuple(known))
+        spec, known = spec_of(bot), registered(BIDDERS, BOTS)
         if spec.kind == "exec":
             yield from self._value(factory_of(bot), 0)
             return
@@ -125,10 +155,7 @@ class _Walk:
 @cache
 def _built_in_bots_digest() -> bytes:
     """Their code and weights, and the search that they are built on."""
-    folders = (
-        Path(str(sys.modules["ascenseur.bots"].__file__)).parent,
-        Path(__file__).parents[1] / "search",
-    )
+    folders = own_folders()[1], own_folders()[0] / "search"
     paths, walk = (path for folder in folders for path in sorted(folder.rglob("*"))), _Walk()
     kept = (path for path in paths if path.suffix in (".py", ".json", ".npy", ".npz"))
     return hashlib.sha256(b"".join(part for path in kept for part in walk.file(path))).digest()

@@ -1,16 +1,15 @@
 """One game on the readable engine."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..batch.player import as_player
 from ..engine.game import Game, GameRecord
 from ..engine.player import legal_move_of
 from ..engine.rules import Rules, rules_or_classic
-from ..engine.view import View
 from ..errors import BadInput
-from .loading import factory_of, new_player, surroundings_of
-from .names import Bot, by_name, name_of
+from .bot_folder import BotFolder
+from .loading import load_bot
+from .names import Bot, by_name
 
 
 def play_game(
@@ -30,26 +29,9 @@ def play_game(
     if len(named) != rules.players:
         raise BadInput(f"these rules need {rules.players} players, not {len(named)}")
     game = Game(rules, seed, named, block=block, replay=replay)
-    seated = {seat: SurroundedPlayer(bot) for seat, bot in enumerate(named.values())}
-    return play_on(game, seated).record()
-
-
-class SurroundedPlayer:
-    """A player that is called in its own surroundings."""
-
-    def __init__(self, bot: Bot) -> None:
-        factory, self._surroundings = factory_of(bot), surroundings_of(bot)
-        with self._surroundings:
-            self._player = as_player(new_player(factory, name_of(bot)))
-
-    def __getattr__(self, name: str) -> Callable[[View], Any]:
-        method = getattr(self._player, name)
-
-        def surrounded(view: View) -> Any:
-            with self._surroundings:
-                return method(view)
-
-        return surrounded
+    with BotFolder():
+        seated = {seat: load_bot(bot) for seat, bot in enumerate(named.values())}
+        return play_on(game, seated).record()
 
 
 def play_on(game: Game, players: Mapping[int, Any]) -> Game:

@@ -1,25 +1,24 @@
 """From anything that stands for a bot or a bidder to a working one."""
 
+from __future__ import annotations
+
 import copy
 import inspect
 import os
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from pathlib import Path
+from functools import cache, partial, wraps
 from typing import Any
 
 import attrs
 
-from ..batch.player import as_player, plays_in_batches
-from ..engine.player import is_player
+from ..engine.player import is_player, plays_in_batches
 from ..errors import BadInput, shown
 from .bidders import Bidder
+from .bot_folder import BotFolder
 from .external import ExternalBot, Program
-from .importing import blamed_on
+from .failures import blamed_on
 from .names import Bot, name_of
-from .pairing import paired
 from .registry import (
     BIDDERS,
     BOTS,
@@ -28,40 +27,65 @@ from .registry import (
     keyword_arguments,
     parameters_of,
     registered,
+    spec_of,
 )
-from .specs import Spec, parse_spec
-from .surroundings import Surroundings
+from .specs import Spec
 
 Factory = Callable[[], Any]
 
 
 def load_bot(spec: Bot) -> Any:
     """A new player from a spec such as `montecarlo:samples=500`, a class, a factory or a player."""
-    _allow_late_imports(spec)
     factory = factory_of(spec)
-    with surroundings_of(spec):
-        return as_player(new_player(factory, name_of(spec)))
+    with (folder := folder_of(spec)):
+        player = as_player(new_player(factory, name_of(spec)))
+    if _file_spec(spec):
+        kind = _called_in(folder, type(player), plays_in_batches(player))  # type: ignore[arg-type]
+        object.__setattr__(player, "__class__", kind)
+    return player
 
 
-def surroundings_of(bot: Bot) -> AbstractContextManager[None]:
-    """To be entered around every call of the bot. A file's are made as it is imported."""
+def as_player(player: Any) -> Any:
+    """`player`, with `bid` and `play` added if it has only `act`."""
+    if hasattr(player, "bid") and hasattr(player, "play"):
+        return player
+    from ..batch.player import OneAtATime  # a plain bot's process never loads the compiler
+
+    return OneAtATime(player)
+
+
+def folder_of(bot: Bot) -> AbstractContextManager[None]:
+    """To be entered around every call of the bot. A file's is made as it is imported."""
     if is_built_in(bot):
         return nullcontext()
-    return imported_file(spec).surroundings if (spec := _file_spec(bot)) else Surroundings()
+    return imported_file(spec).folder if (spec := _file_spec(bot)) else BotFolder()
 
 
 def _file_spec(bot: Bot) -> Spec | None:
-    if not isinstance(bot, str | os.PathLike):
-        return None
-    spec = parse_spec(os.fspath(bot), tuple(registered(BIDDERS, BOTS)))
-    return spec if spec.kind == "file" else None
+    spec = spec_of(bot) if isinstance(bot, str | os.PathLike) else None
+    return spec if spec and spec.kind == "file" else None
 
 
-def _allow_late_imports(bot: Bot) -> None:
-    """A bare player is called outside its surroundings, where it may still import a helper."""
-    spec = _file_spec(bot)
-    if spec and (folder := str(Path(spec.where).expanduser().resolve().parent)) not in sys.path:
-        sys.path.append(folder)
+@cache
+def _called_in(folder: BotFolder, kind: type, in_batches: bool) -> type:
+    """A subclass whose moves are made in the bot's folder, whoever asks for them."""
+    names = ["bid", "play", "round_over", *["act"] * in_batches]
+
+    def method(name: str) -> Any:
+        bound = inspect.getattr_static(kind, name).__get__  # which serves static methods too
+        return _within(folder, lambda self, *views, **named: bound(self, kind)(*views, **named))
+
+    moves = {name: method(name) for name in names if hasattr(kind, name)}
+    return type(kind.__name__, (kind,), moves | {"__slots__": (), "__module__": kind.__module__})
+
+
+def _within(folder: AbstractContextManager[None], function: Callable[..., Any]) -> Any:
+    @wraps(function)
+    def called(*arguments: Any, **named: Any) -> Any:
+        with folder:
+            return function(*arguments, **named)
+
+    return called
 
 
 def new_player(factory: Factory, name: str) -> Any:
@@ -78,7 +102,7 @@ def new_player(factory: Factory, name: str) -> Any:
 def factory_of(bot: Bot) -> Factory:
     """Something that makes a fresh player each time it is called."""
     if isinstance(bot, str | os.PathLike):
-        return _factory_of_spec(parse_spec(os.fspath(bot), tuple(registered(BOTS))))
+        return _factory_of_spec(spec_of(bot))
     if is_player(bot):
         return partial(copy.deepcopy, bot)
     if callable(bot):
@@ -110,7 +134,7 @@ def _factory_of_spec(spec: Spec) -> Factory:
     return partial(target, **keyword_arguments(target, spec.parameters))
 
 
-def with_bidder(player: Bot, bidder: Any) -> "Pairing":
+def with_bidder(player: Bot, bidder: Any) -> Pairing:
     """A bot that bids as `bidder` does and plays its cards as `player` does."""
     return Pairing(player, bidder)
 
@@ -127,23 +151,25 @@ class Pairing:
         return f"{name_of(self.player)}:bidder={name_of(self.bidder)}"
 
     def __call__(self) -> Any:
-        player = new_player(factory_of(self.player), name_of(self.player))
-        return paired(player, load_bidder(self.bidder))
+        from .pairing import paired
+
+        return paired(load_bot(self.player), load_bidder(self.bidder))
 
 
-def load_bidder(bidder: Any) -> Bidder:
+def load_bidder(given: Any) -> Bidder:
     """From a spec, a function of a view or of a batch, or anything that stands for a bot."""
-    name = name_of(bidder)
-    _allow_late_imports(bidder)
-    if isinstance(bidder, str | os.PathLike):
-        bidder = _bidder_of_spec(os.fspath(bidder))
+    bidder = _bidder_of_spec(os.fspath(given)) if isinstance(given, str | os.PathLike) else given
+    folder = folder_of(given) if _file_spec(given) else None
     if _takes_a_view(bidder):
-        return Bidder(bidder, hasattr(getattr(bidder, "func", bidder), "takes_batches"))
-    with blamed_on(f"cannot create the bidder {name}"):
-        bot = bidder() if callable(bidder) and not _bids(bidder) else copy.deepcopy(bidder)
-    if not _bids(bot):
-        raise BadInput(f"{name} is not a bidder: give a function of a view, or a bot")
-    return Bidder(bot.act, True) if plays_in_batches(bot) else Bidder(bot.bid, False)
+        ask, in_batches = bidder, hasattr(getattr(bidder, "func", bidder), "takes_batches")
+    else:
+        with blamed_on(f"cannot create the bidder {name_of(given)}"), folder or nullcontext():
+            bot = bidder() if callable(bidder) and not _bids(bidder) else copy.deepcopy(bidder)
+        if not _bids(bot):
+            raise BadInput(f"{name_of(given)} is not a bidder: give a function of a view, or a bot")
+        in_batches = plays_in_batches(bot) or not hasattr(bot, "bid")
+        ask = bot.act if in_batches else bot.bid
+    return Bidder(_within(folder, ask) if folder else ask, in_batches)
 
 
 def _bids(thing: object) -> bool:
@@ -161,8 +187,7 @@ def _takes_a_view(thing: Any) -> bool:
 
 
 def _bidder_of_spec(text: str) -> Any:
-    known = registered(BIDDERS, BOTS)
-    spec = parse_spec(text, tuple(known))
+    spec, known = spec_of(text), registered(BIDDERS, BOTS)
     if spec.kind != "exec" and _takes_a_view(target := find_target(spec, "bidder", known)):
         return partial(target, **keyword_arguments(target, spec.parameters))
     return factory_of(text)
@@ -179,8 +204,7 @@ def is_built_in(bot: Bot) -> bool:
     """Whether all its code is the project's own, which needs no process to contain it."""
     if not isinstance(bot, str):
         return False
-    known = registered(BIDDERS, BOTS)
-    spec = parse_spec(bot, tuple(known))
+    spec, known = spec_of(bot), registered(BIDDERS, BOTS)
     nested = [spec.parameters[key] for key in ("rollout", "bidder") if key in spec.parameters]
     is_ours = spec.where in known and known[spec.where].module.startswith("ascenseur.bots")
     return spec.kind == "registered" and is_ours and all(map(is_built_in, nested))

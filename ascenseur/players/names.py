@@ -10,8 +10,7 @@ from typing import Any
 
 from ..errors import BadInput, shown
 from .importing import OWN_FOLDERS_FILE
-from .registry import BOTS, registered
-from .specs import parse_spec
+from .registry import spec_of
 
 # A spec, a class, a factory, or an instance to copy.
 Bot = Any
@@ -21,7 +20,7 @@ def name_of(bot: Bot) -> str:
     """A spec is its own name, but for one that names a class, or a file that holds one bot."""
     if isinstance(bot, str | os.PathLike):
         text = os.fspath(bot).strip()
-        spec = parse_spec(text, tuple(registered(BOTS)))
+        spec = spec_of(text)
         if spec.kind == "file" and not spec.name:
             return _name_of_file(Path(spec.where)) + text[len(spec.where) :]
         return text[len(spec.where) + 1 :] if spec.name else text
@@ -32,7 +31,7 @@ def name_of(bot: Bot) -> str:
 
 
 def _name_of_file(path: Path) -> str:
-    return path.absolute().parent.name if path.name == OWN_FOLDERS_FILE else path.stem
+    return path.absolute().parent.name if path.name.lower() == OWN_FOLDERS_FILE else path.stem
 
 
 def by_name(bots: Iterable[Bot] | Mapping[str, Bot]) -> dict[str, Bot]:

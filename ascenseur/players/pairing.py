@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from ..batch.bits import Ints
-from ..batch.player import BatchBot, as_moves, plays_in_batches
+from ..batch.player import BatchBot, as_moves
 from ..batch.views import ViewBatch
+from ..engine.player import plays_in_batches
 from ..engine.view import View
 from .bidders import Bidder
 

@@ -1,8 +1,8 @@
 """Finding the class or function that a spec names, and binding its parameters."""
 
 import importlib
-import importlib.util
 import inspect
+import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import cache, reduce
@@ -13,8 +13,9 @@ from typing import Any
 
 from ..engine.player import has_moves
 from ..errors import BadInput, shown, unknown
-from .importing import OWN_FOLDERS_FILE, ImportedFile, blamed_on, import_file
-from .specs import Spec, parameter_value
+from .failures import blamed_on
+from .importing import OWN_FOLDERS_FILE, ImportedFile, import_file
+from .specs import Spec, parameter_value, parse_spec
 
 BOTS, BIDDERS = "ascenseur.bots", "ascenseur.bidders"
 _KINDS = {"int": "a whole number", "float": "a number", "bool": "true or false"}
@@ -26,6 +27,10 @@ def registered(*groups: str) -> dict[str, EntryPoint]:
     """What the installed packages offer under some entry-point groups, by name."""
     found = (entry for group in groups for entry in entry_points(group=group))
     return {entry.name: entry for entry in sorted(found, key=lambda entry: entry.name)}
+
+
+def spec_of(text: str | os.PathLike[str]) -> Spec:
+    return parse_spec(os.fspath(text), tuple(registered(BIDDERS, BOTS)))
 
 
 def find_target(spec: Spec, kind: str, known: Mapping[str, EntryPoint]) -> Any:
@@ -61,8 +66,10 @@ def _the_one_bot(module: ModuleType, file: str, otherwise: list[str]) -> Any:
         if name[0] != "_" and _is_bot_class(value)
     }
     names = [name for name, bot in bots.items() if bot.__module__ == module.__name__]
-    if not names and Path(file).name == OWN_FOLDERS_FILE:
+    if not names and Path(file).name.lower() == OWN_FOLDERS_FILE:
         names = [name for name, bot in bots.items() if not bot.__module__.startswith("ascenseur.")]
+    bases = {base for name in names for base in bots[name].__mro__[1:]}
+    names = [name for name in names if bots[name] not in bases]
     names = list({id(vars(module)[name]): name for name in names or otherwise}.values())
     if not names:
         raise BadInput(
@@ -104,6 +111,7 @@ def keyword_arguments(target: Callable[..., Any], given: Mapping[str, str]) -> d
             raise unknown(f"parameter of {getattr(target, '__name__', 'the bot')}:", key, declared)
         annotation = declared[key].annotation if key in declared else None
         kind = annotation.__name__ if isinstance(annotation, type) else str(annotation)
+        text = os.path.expanduser(text) if text.startswith("~/") else text  # noqa: PTH111
         arguments[key] = text if kind == "str" else parameter_value(text)
         if kind in _KINDS and isinstance(arguments[key], str):
             raise BadInput(f"the parameter {key} must be {_KINDS[kind]}, not {shown(text)}")

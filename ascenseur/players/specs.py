@@ -8,7 +8,7 @@ import attrs
 from ..errors import BadInput, shown
 
 MAX_SPEC = 10_000
-_FILE = re.compile(r"(?P<where>.+?\.py)(?::(?P<name>[\w.]+))?(?::(?P<rest>.*))?", re.DOTALL)
+_FILE = re.compile(r"(?P<where>.+?\.py)(?::(?P<name>[\w.]+))?(?::(?P<rest>.*))?", re.DOTALL | re.I)
 _MODULE = re.compile(r"(?P<where>[\w.]+):(?P<name>[\w.]+)(?::(?P<rest>.*))?", re.DOTALL)
 _WORDS = {"true": True, "false": False, "none": None}
 

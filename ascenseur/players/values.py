@@ -125,9 +125,3 @@ def ranked(view: View, values: dict[int, MoveValue]) -> dict[int, MoveValue]:
         values, key=lambda move: (-(sensible >> move & 1), -values[move].points, -values[move].made)
     )
     return {move: values[move] for move in order}
-
-
-def rollout_of(bot: Bot) -> Bot:
-    """`bot`, or the bot that it rolls out with if it searches: a search in a search takes hours."""
-    search = getattr(as_batch_player(load_bot(bot)), "search", None)
-    return search.rollout if isinstance(search, Search) else bot

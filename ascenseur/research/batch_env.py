@@ -19,7 +19,7 @@ from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import AscenseurError, BadInput, shown, whole_number
 from ..players.names import Bot
-from ..players.seats import BotSeats
+from ..workers.hosting import Host
 from .actions import FIRST_BID, action_mask, illegal_action
 from .encoding import encode, encoding_for
 
@@ -80,8 +80,9 @@ class BatchEnv:
             self._round_indexes = range(first, first + 1)
         if not isinstance(bots or {}, Mapping):
             raise BadInput(f'bots must be by seat, as in {{1: "heuristic"}}, not {shown(bots)}')
+        host = Host(apart=False)
         self._bots = {
-            whole_number("a bot's seat", seat, 0, self.rules.players - 1): BotSeats.of(bot)
+            whole_number("a bot's seat", seat, 0, self.rules.players - 1): host.seats(bot)
             for seat, bot in (bots or {}).items()
         }
         if len(self._bots) == self.rules.players:

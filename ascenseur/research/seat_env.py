@@ -8,6 +8,7 @@ import gymnasium
 from ..engine.game import Game
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import AscenseurError, BadInput, IllegalMove, unknown, whole_number
+from ..players.failures import failure_of
 from ..players.game import move_among, play_on
 from ..players.loading import load_bot
 from ..reporting.views import describe
@@ -66,7 +67,9 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
                 raise
             warnings.warn("an illegal action forfeits the round; follow action_mask", stacklevel=2)
             position, info = game.round, {"illegal": str(error)}
-            fault = fault_of(error, position.round_index, len(position.moves), self.seat)
+            fault = fault_of(
+                failure_of(error), position.round_index, len(position.moves), self.seat
+            )
             game, move = game.with_faults([fault]), min(position.legal_bids or position.legal_cards)
         self._game = after = play_on(move_among(game, move, self._players), self._players)
         reward = after.totals[self.seat] - game.totals[self.seat]

@@ -3,22 +3,25 @@
 import math
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, number_between, whole_number
+from ..players.failures import STRIKES
 from ..players.names import Bot, by_name
 from ..reporting.tables import Table, Tabular
 from ..stats import BURN_IN, SequentialTest
+from ..workers.jobs import Limits
 from .contest import Contest
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .entrants import entrants_of
-from .faults import STRIKES, BotFault, FaultLog, Warner
+from .faults import BotFault, FaultLog, Notices
 from .games import GameBatch
-from .result import UNREPEATABLE
+from .repeating import Repeater
+from .result import repeatability_notes
 from .run import MAX_GAMES
 from .seating import Substitution
 from .tally import Tally, score_range
@@ -42,6 +45,7 @@ class Comparison(Tabular):
     games: int
     faults: dict[str, int]
     repeatable: bool
+    unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
 
     def tables(self) -> list[Table]:
         sentence = {
@@ -59,7 +63,7 @@ class Comparison(Tabular):
                 title=f"{self.games:,} games against {field}: {self.rules}; seed {self.seed}",
                 headings=["A", "B", "A − B, a game", f"{level} interval", "Verdict"],
                 rows=[[self.a, self.b, f"{self.difference:+.2f}", interval, self.verdict]],
-                notes=[sentence, *_notes(self.faults, self.repeatable)],
+                notes=[sentence, *_notes(self)],
                 text_columns=2,
             )
         ]
@@ -80,6 +84,7 @@ class Edge(Tabular):
     seconds_a_move: dict[str, float]
     faults: dict[str, int]
     repeatable: bool
+    unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
 
     def tables(self) -> list[Table]:
         return [
@@ -89,10 +94,13 @@ class Edge(Tabular):
                 rows=[
                     [self.a, self.b, f"{self.mean:+.2f}", f"{self.low:+.2f} to {self.high:+.2f}"]
                 ],
-                notes=_notes(self.faults, self.repeatable),
+                notes=_notes(self),
                 text_columns=2,
             )
         ]
+
+
+Result = TypeVar("Result", Comparison, Edge)
 
 
 def compare(
@@ -107,6 +115,7 @@ def compare(
     workers: int | None = None,
     *,
     move_timeout: float | None = None,
+    memory_limit: float | None = None,
     on_fault: str = "forfeit",
     scheduler: Any = None,
     progress: Callable[[Comparison], object] | None = None,
@@ -118,12 +127,13 @@ def compare(
     opponents = list(field) if isinstance(field, list | tuple) else [field]
     if not opponents:
         raise BadInput("the field needs at least one bot")
-    contest = _contest([a, b], opponents, rules, seed, move_timeout, on_fault)
+    contest = _contest([a, b], opponents, rules, seed, Limits(move_timeout, memory_limit), on_fault)
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
     blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // contest.games_a_block)
     test, log = SequentialTest(margin, alpha, score_range(contest.rules)), FaultLog()
     names = [entrant.name for entrant in contest.entrants]
+    repeater = Repeater(contest)
     with closing(_play(contest, blocks, workers, scheduler)) as parts:
         for batch in parts:
             totals = batch.points().sum(axis=0)
@@ -133,6 +143,7 @@ def compare(
                 if test.verdict != "undecided":
                     break
             log.add(batch.before(test.count).faults)
+            repeater.add(batch.before(test.count))
             result = Comparison(
                 a=names[0],
                 b=names[1],
@@ -153,7 +164,7 @@ def compare(
                 progress(result)
             if result.verdict != "undecided":
                 break
-    return result
+    return _asked_again(result, repeater, workers)
 
 
 def edge(
@@ -165,17 +176,19 @@ def edge(
     workers: int | None = None,
     *,
     move_timeout: float | None = None,
+    memory_limit: float | None = None,
     on_fault: str = "forfeit",
     scheduler: Any = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Edge:
     """A's margin in points a round, with one seat of it at a table of B, on duplicate deals."""
-    contest = _contest([a], [b], rules, seed, move_timeout, on_fault)
+    contest = _contest([a], [b], rules, seed, Limits(move_timeout, memory_limit), on_fault)
     blocks = -(-whole_number("games", games, 1, MAX_GAMES) // contest.games_a_block)
-    tally = Tally(contest.rules, 2)
+    tally, repeater = Tally(contest.rules, 2), Repeater(contest)
     with closing(_play(contest, blocks, workers, scheduler)) as parts:
         for batch in parts:
             tally.add(batch)
+            repeater.add(batch)
             if progress:
                 progress(batch.games.stop, blocks * contest.games_a_block)
     a_game, rounds = (
@@ -183,7 +196,7 @@ def edge(
         len(contest.rules.hand_sizes),
     )
     names = [entrant.name for entrant in contest.entrants]
-    return Edge(
+    result = Edge(
         a=names[0],
         b=names[1],
         rules=contest.rules,
@@ -194,6 +207,7 @@ def edge(
         faults=dict(tally.faults.counts),
         repeatable=tally.is_repeatable,
     )
+    return _asked_again(result, repeater, workers)
 
 
 def _contest(
@@ -201,7 +215,7 @@ def _contest(
     field: list[Bot],
     rules: Rules | None,
     seed: int | None,
-    move_timeout: float | None,
+    limits: Limits,
     on_fault: str,
 ) -> Contest:
     rules, seed = rules_or_classic(rules), checked_seed(seed)
@@ -213,7 +227,7 @@ def _contest(
         seating=Substitution(
             numbers[: len(candidates)], numbers[len(candidates) :], rules.players, seed
         ),
-        move_timeout=move_timeout,
+        limits=limits,
         on_fault=on_fault,
     )
 
@@ -223,7 +237,7 @@ def _play(
 ) -> Generator[GameBatch, None, None]:
     strikes = Strikes()
     try:
-        yield from play_blocks(contest, range(blocks), strikes, Warner(), workers, scheduler)
+        yield from play_blocks(contest, range(blocks), strikes, Notices(), workers, scheduler)
     except Withdrawn as withdrawn:
         last = strikes.reports[-1]
         raise BotFault(
@@ -231,6 +245,11 @@ def _play(
         ) from withdrawn
 
 
-def _notes(faults: dict[str, int], is_repeatable: bool) -> list[str]:
-    notes = [f"{name} had {count:,} faults." for name, count in faults.items()]
-    return notes if is_repeatable else [*notes, UNREPEATABLE]
+def _asked_again(result: Result, repeater: Repeater, workers: int | None) -> Result:
+    found = repeater.unrepeatable(workers)
+    return attrs.evolve(result, repeatable=result.repeatable and not found, unrepeatable=found)
+
+
+def _notes(result: Comparison | Edge) -> list[str]:
+    notes = [f"{name} had {count:,} faults." for name, count in result.faults.items()]
+    return notes + repeatability_notes(result.repeatable, result.unrepeatable)

@@ -6,7 +6,8 @@ import numpy as np
 from ..engine.rules import Rules
 from ..errors import unknown
 from ..players.loading import is_built_in
-from ..workers.jobs import checked_timeout
+from ..workers.hosting import Host
+from ..workers.jobs import DEFAULT_MOVE_TIMEOUT, Limits, Notify
 from .entrants import Entrant
 from .games import GameBatch
 from .seating import Seating
@@ -20,12 +21,11 @@ class Contest:
     seed: int
     entrants: tuple[Entrant, ...]
     seating: Seating
-    move_timeout: float | None = None
+    limits: Limits = attrs.Factory(Limits)
     on_fault: str = "forfeit"
     is_stored: bool = False
 
     def __attrs_post_init__(self) -> None:
-        checked_timeout(self.move_timeout)
         if self.on_fault not in ON_FAULT:
             raise unknown("on_fault choice", self.on_fault, ON_FAULT)
 
@@ -38,6 +38,10 @@ class Contest:
         return GameBatch.blank(self.rules, self.seed, blocks, lineups, len(self.entrants))
 
     @property
-    def needs_supervision(self) -> bool:
-        """Whether its bots must play in a process that can be timed and replaced."""
-        return self.move_timeout is not None or not all(is_built_in(e.bot) for e in self.entrants)
+    def users_bots(self) -> list[int]:
+        """The seated entrants that are not built in."""
+        return [n for n in self.seating.entrants if not is_built_in(self.entrants[n].bot)]
+
+    def host(self, apart: bool, printed: Notify) -> Host:
+        timeout = self.limits.move_timeout or DEFAULT_MOVE_TIMEOUT
+        return Host(timeout, self.limits.memory_limit, apart=apart, printed=printed)

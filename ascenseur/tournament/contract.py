@@ -1,12 +1,14 @@
 """The contract that every bot must keep, as checks that explain their failures."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from itertools import cycle
 from typing import Any
 
 import attrs
 import numpy as np
 
+from ..batch.jit import without_compiling
 from ..batch.player import BatchPlayer, as_batch_player, legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import unpacked
@@ -15,21 +17,23 @@ from ..engine.rules import Rules
 from ..engine.scoring import SCORINGS
 from ..engine.view import View
 from ..errors import AscenseurError
-from ..players.loading import load_bot
-from ..players.names import Bot
+from ..players.loading import is_built_in, load_bot
 from ..players.positions import position_code
+from ..reporting.logs import Logs
 from ..reporting.tables import duration
 from ..workers.hosting import Host
-from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
+from ..workers.jobs import DEFAULT_MOVE_TIMEOUT, Limits
+from .contest import Contest
+from .entrants import Entrant, entrants_of
+from .examining import examined, side_by_side
 from .faults import BotFault
-from .result import TournamentResult
-from .run import run_tournament
+from .folders import Entries, admitted
+from .referee import Order, Referee
+from .repeating import CAUSES, Repeater
+from .seating import Circle
 
-_SEED = 1
-ADVICE_ON_RANDOMNESS = (
-    "Take randomness from view.rng or view.key, not from the random module, the clock or the order "
-    "of a set of strings"
-)
+_SEED, _GAMES = 1, 8
+_SECONDS_A_TABLE = 1.0  # of asking again
 
 
 @attrs.frozen
@@ -56,57 +60,67 @@ def _short_game(settings: Mapping[str, Any]) -> Rules:
     return Rules(**{"schedule": sizes, "no_trump_peak": True, **settings})
 
 
-def check_bot(
-    bot: Bot, move_timeout: float, settings: Mapping[str, Any] | None = None
-) -> Iterator[Check]:
-    """The bot plays in a worker process, so one that hangs or exits fails like any other.
+def check_entries(
+    entries: Entries, limits: Limits, settings: Mapping[str, Any]
+) -> dict[str, list[Check]]:
+    """Each bot's checks, up to its first fault. `settings` are house rules to try them under."""
+    entrants, games, logs = (
+        entrants_of(entries.bots, entries.from_folders),
+        short_games(settings),
+        Logs(),
+    )
+    set_aside = entries.set_aside
+    if entries.from_folders:
+        loaded, set_aside = admitted(entrants, examined(entrants, None, limits, logs), entries)
+        entrants = tuple(entrant for entrant, _ in loaded)
 
-    `settings` are house rules to try it under.
-    """
-    games = short_games(settings or {})
+    def checks_of(entrant: Entrant) -> list[Check]:
+        # One bot's few games are over before a compiler would have started.
+        with without_compiling(len(entrants) == 1 and not is_built_in(entrant.bot)):
+            return list(_checks(entrant, games, host, games[0] if settings else Rules(peak=4)))
 
-    def play(rules: Rules) -> TournamentResult:
-        return run_tournament(
-            [bot, "random"],
-            rules,
-            8,
-            _SEED,
-            1,
-            move_timeout=move_timeout,
+    with Host(limits.move_timeout, limits.memory_limit, printed=logs) as host:
+        found = side_by_side(checks_of, entrants, None if len(entrants) > 1 else 1, host)
+    checks = {entrant.name: each for entrant, each in zip(entrants, found, strict=True)}
+    return checks | {each.name: [Check("loads", False, each.reason)] for each in set_aside}
+
+
+def _checks(entrant: Entrant, games: list[Rules], host: Host, mixed: Rules) -> Iterator[Check]:
+    seconds, repeaters = 0.0, []
+    for rules in games:
+        name = f"legal and in time at {rules.players} seats"
+        contest = Contest(
+            rules=rules,
+            seed=_SEED,
+            entrants=(entrant, Entrant.of("random", "random")),
+            seating=Circle((0, 1), rules.players, _SEED),
+            limits=host.limits,
             on_fault="stop",
         )
-
-    results = []
-    try:
-        for rules in games:
-            name = f"legal and in time at {rules.players} seats"
-            results.append(play(rules))
-            yield Check(name, True, f"{results[-1].games} games")
-        name = "repeatable"
-        yield _same_games(results[0], play(games[0]))
-    except BotFault as fault:
-        yield Check(name, False, str(fault))
-        return
-    seconds = max(s.seconds_a_move for r in results for s in r.standings if s.name == r.names[0])
+        try:
+            with closing(Referee(contest, host, lambda _: None)) as referee:
+                batch = referee(Order(range(-(-_GAMES // rules.players))))
+        except BotFault as fault:
+            yield Check(name, False, str(fault))
+            return
+        yield Check(name, True, f"{len(batch.games)} games")
+        moves = (batch.lineups == 0).sum() * batch.moves.shape[1] / rules.players
+        seconds = max(seconds, batch.seconds[0] / moves)
+        repeaters.append(repeater := Repeater(contest))
+        repeater.add(batch)
+    if referee.bots[0].traits.in_batches:
+        with Host(
+            max(host.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT), printed=host.printed
+        ) as patient:
+            yield rows_stand_alone(patient.seats(entrant.bot, entrant.name), mixed)
+    with contest.host(True, lambda _: None) as new_host:
+        found = (each.reason(0, new_host, _SECONDS_A_TABLE) for each in repeaters)
+        why = None if is_built_in(entrant.bot) else next(filter(None, found), None)
     yield Check(
-        "fast enough", True, f"{duration(seconds)} a move, and none over {move_timeout:g} s"
+        "repeatable", not why, f"{why}. {CAUSES}" if why else "the same moves in a new process"
     )
-    with Host(max(move_timeout, DEFAULT_MOVE_TIMEOUT)) as host:
-        if (player := host.seats(bot)).answers_in_batches:
-            yield rows_stand_alone(player, games[0] if settings else Rules(peak=4))
-
-
-def _same_games(first: TournamentResult, second: TournamentResult) -> Check:
-    if first.digest == second.digest:
-        return Check("repeatable", True, "the same games in a new process")
-    game = next(
-        n for n, (a, b) in enumerate(zip(first.records(), second.records(), strict=True)) if a != b
-    )
-    return Check(
-        "repeatable",
-        False,
-        f"game {game} went differently when played again. {ADVICE_ON_RANDOMNESS}",
-    )
+    limit = f"none over {host.limits.move_timeout:g} s"
+    yield Check("fast enough", True, f"{duration(seconds)} a move, and {limit}")
 
 
 def rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:

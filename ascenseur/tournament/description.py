@@ -14,6 +14,7 @@ _SETTINGS = (
     "workers",
     "out",
     "move_timeout",
+    "memory_limit",
     "on_fault",
     "scheduler",
     "field",

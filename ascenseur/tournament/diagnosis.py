@@ -133,7 +133,7 @@ def diagnose(
     """Play `rounds` rounds against `field`, and judge each decision by what its seat could see.
 
     The better move is chosen on `samples` deals and valued on as many others, so that luck does not
-    pass for a mistake. With a `move_timeout`, your own bots run in a worker.
+    pass for a mistake. Your own bots each run in a process.
     """
     rules, seed = rules_or_classic(rules), checked_seed(seed)
     rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS)

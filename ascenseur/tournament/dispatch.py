@@ -1,33 +1,43 @@
 """Hands out blocks in orders of a useful size, and gives the games back in index order."""
 
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from typing import Any
 
+import attrs
+
 from ..batch.bits import Ints
+from ..errors import BadInput
+from ..players.failures import STRIKES
 from ..players.files_used import FilesUsed
-from ..workers.backends import Backend, InProcess, open_backend, usable_cores
-from ..workers.jobs import Timed
+from ..workers.backends import Backend, InProcess, Workers, worker_count
+from ..workers.cluster import Cluster
+from ..workers.jobs import Limits
+from ..workers.worker import Timed
 from .contest import Contest
-from .faults import STRIKES, FaultReport, Warner
+from .faults import FaultReport, Notices
 from .games import GameBatch, move_spans
 from .identity import merged
 from .referee import Order, StruckOut
 from .refereeing import Refereeing
 
 # Large orders spread the cost of each step over many rows, and small ones keep the progress bar,
-# the stored run and Ctrl-C prompt. No result depends on the sizes.
-_FIRST_GAMES = 32
-_SECONDS_AN_ORDER = 3.0
+# the stored run and Ctrl-C prompt. No repeatable bot's result depends on the sizes.
+_FIRST_GAMES, _GROWTH = 32, 16
+_SECONDS_AN_ORDER, _MOST_SECONDS = 3.0, 18.0
 # Each entrant is called at each move, however few the games. In a large league those calls alone
 # would fill an order's time, and it would never grow.
 _SECONDS_AN_ENTRANT = 0.5
+_SECONDS_A_MOVE = 2e-6  # about what the referee spends on one of a user's bot
 _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
-# Past this many games, the instances of plain bots fall out of the processor's cache. So a larger
+# Past this many games, the instances of a plain bot fall out of the processor's cache. So a larger
 # order is only for bots that would finish it in a moment.
 _ROOMY_GAMES, _A_MOMENT = 4096, 0.2
 _SECONDS_TO_START_WORKERS = 1.0
+# Each referee has a process for each user's bot, so a large league has fewer referees than cores.
+_MOST_BOT_PROCESSES = 256
 
 # For some blocks: the rows of the games that must be played, and what fills in the others.
 Earlier = Callable[[Contest, range], tuple[Ints, Callable[[GameBatch], None]]]
@@ -36,8 +46,8 @@ Earlier = Callable[[Contest, range], tuple[Ints, Callable[[GameBatch], None]]]
 class Withdrawn(Exception):
     """`bot` has hung or died too often. `faults` are those of the blocks not given back."""
 
-    def __init__(self, bot: str, faults: list[FaultReport]) -> None:
-        self.bot, self.faults = bot, faults
+    def __init__(self, bot: str, faults: list[FaultReport], files: dict[str, FilesUsed]) -> None:
+        self.bot, self.faults, self.files = bot, faults, files
 
 
 class Strikes:
@@ -46,12 +56,12 @@ class Strikes:
     def __init__(self, earlier: list[FaultReport] | None = None) -> None:
         self.reports = list(earlier or [])
 
-    def add(self, faults: list[FaultReport]) -> None:
-        for report in faults:
+    def add(self, faults: list[FaultReport], files: dict[str, FilesUsed]) -> None:
+        for count, report in enumerate(faults, 1):
             if report.is_strike and report not in self.reports:
                 self.reports.append(report)
                 if len(self.of(report.bot)) >= STRIKES:
-                    raise Withdrawn(report.bot, faults)
+                    raise Withdrawn(report.bot, faults[:count], files)
 
     def of(self, bot: str) -> list[FaultReport]:
         return [report for report in self.reports if report.bot == bot]
@@ -61,48 +71,82 @@ def play_blocks(
     contest: Contest,
     blocks: range,
     strikes: Strikes,
-    warn: Warner,
+    notices: Notices,
     workers: int | None,
     scheduler: Any,
     earlier: Earlier | None = None,
 ) -> Generator[GameBatch, None, None]:
-    """Close the generator to end its workers."""
-    is_built_in = not contest.needs_supervision
-    if workers is None and scheduler is None and is_built_in and not earlier and usable_cores() > 1:
-        blocks = yield from _play_while_short(contest, blocks, warn)
-    if not blocks:
-        return
-    backend = open_backend(Refereeing(contest), workers, scheduler, warn, is_trusted=is_built_in)
-    smallest = _blocks_in(_FIRST_GAMES, contest)
-    size, start = smallest, blocks.start
-    if is_built_in and len(blocks) <= 2 * smallest * backend.slots:
-        # Much of a search's time is the same for any few games, so each worker gets one order.
-        smallest = 2 * -(-len(blocks) // backend.slots)
-        size = smallest // 2
-    sources: dict[str, FilesUsed] = {}
-    pending: deque[Callable[[], Timed]] = deque()
-    try:
-        while pending or start < blocks.stop:
-            slots = backend.slots
-            # Spare orders keep workers busy while the oldest is awaited.
-            while start < blocks.stop and len(pending) < 2 * slots - 1:
-                share = -(-(blocks.stop - start) // (2 * slots - 1))
-                stop = min(start + min(size, max(share, smallest // 2, size // 4)), blocks.stop)
-                pending.append(_submit(backend, contest, range(start, stop), earlier))
-                start = stop
-            try:
-                batch, seconds = pending.popleft()()
-            except StruckOut as struck_out:
-                strikes.add(struck_out.faults)
-                raise
-            _check_same_code(sources, batch)
-            for report in batch.faults:
-                warn(report)
-            strikes.add(batch.faults)
-            size = max(_next_size(batch, seconds, contest), smallest // 2)
-            yield batch
-    finally:
-        backend.close()
+    """Close the generator to end its processes."""
+    cores = worker_count(workers) if scheduler is None else 1
+    if cores == 0 and contest.limits != Limits():
+        raise BadInput(
+            "a move_timeout or a memory_limit needs a worker process, so workers cannot be 0"
+        )
+    referees = max(min(cores, _MOST_BOT_PROCESSES // max(len(contest.users_bots), 1)), 1)
+    run = _Run(contest, blocks, strikes, notices, earlier)
+    if blocks and scheduler is not None:
+        yield from run.on(Cluster(Refereeing(contest), scheduler, notices))
+    if run.left and (referees == 1 or workers is None):
+        # Until the run proves long enough to repay the start of workers.
+        yield from run.on(InProcess(Refereeing(contest, cores), notices), while_short=referees > 1)
+    if run.left:
+        yield from run.on(Workers(Refereeing(contest, -(-cores // referees)), referees, notices))
+
+
+@attrs.define
+class _Run:
+    contest: Contest
+    left: range  # the blocks that are yet to be ordered
+    strikes: Strikes
+    notices: Notices
+    earlier: Earlier | None
+    _code: dict[str, FilesUsed] = attrs.Factory(dict)
+
+    def on(self, backend: Backend, while_short: bool = False) -> Iterator[GameBatch]:
+        with closing(backend):
+            size, smallest = self._first_size(backend.slots, while_short)
+            pending: deque[Callable[[], Timed]] = deque()
+            spent = 0.0
+            while pending or self.left:
+                # Spare orders keep workers busy while the oldest is awaited.
+                while self.left and len(pending) < (most := 2 * backend.slots - 1):
+                    count = min(size, max(-(-len(self.left) // most), smallest, size // 4))
+                    pending.append(_submit(backend, self.contest, self.left[:count], self.earlier))
+                    self.left = self.left[count:]
+                batch, seconds = self._checked(pending.popleft())
+                yield batch
+                size, spent = (
+                    max(_next_size(batch, seconds, self.contest), smallest),
+                    spent + seconds,
+                )
+                to_come = seconds / len(batch.blocks) * len(self.left)
+                if while_short and min(spent, to_come / 2) > _SECONDS_TO_START_WORKERS:
+                    return
+
+    def _first_size(self, slots: int, while_short: bool) -> tuple[int, int]:
+        """In blocks, with the smallest size after it."""
+        # So a user's bot gets the same calls whoever else has entered, unless one of them is slow.
+        if while_short or self.contest.users_bots:
+            return 1, 1
+        size = _blocks_in(_FIRST_GAMES, self.contest)
+        if len(self.left) <= 2 * size * slots:
+            # Much of a search's time is the same for any few games, so each worker gets one order.
+            return (share := -(-len(self.left) // slots)), share
+        return size, max(size // 2, 1)
+
+    def _checked(self, answer: Callable[[], Timed]) -> Timed:
+        try:
+            batch, seconds = answer()
+            faults, files = batch.faults, batch.files
+        except StruckOut as struck_out:
+            batch, faults, files = None, struck_out.faults, struck_out.files
+        for bot, used in files.items():  # each process loads its bot anew, perhaps after an edit
+            code = {name: digest for name, digest in used.items() if name.endswith(".py")}
+            self._code[bot] = merged(bot, self._code.get(bot, {}), code)
+        for report in faults:
+            self.notices(report)
+        self.strikes.add(faults, files)
+        return Timed(batch, seconds)
 
 
 def _submit(
@@ -114,40 +158,23 @@ def _submit(
     answer = backend.submit(Order(blocks, missing)) if len(missing) else None
 
     def whole() -> Timed:
-        batch, seconds = answer() if answer else (contest.blank(blocks), 0.0)
-        fill_in(batch)
-        return batch, seconds
+        played = answer() if answer else Timed(contest.blank(blocks), 0.0)
+        fill_in(played.answer)
+        return played
 
     return whole
 
 
-def _check_same_code(sources: dict[str, FilesUsed], batch: GameBatch) -> None:
-    """Each worker loads the bots for itself, perhaps after an edit."""
-    for bot, used in batch.files.items():
-        code = {name: digest for name, digest in used.items() if name.endswith(".py")}
-        sources[bot] = merged(bot, sources.get(bot, {}), code)
-
-
-def _play_while_short(
-    contest: Contest, blocks: range, warn: Warner
-) -> Generator[GameBatch, None, range]:
-    """Play in this process until the run proves long enough to repay workers; return the rest."""
-    backend, size, spent = InProcess(Refereeing(contest), warn), 1, 0.0
-    while blocks:
-        batch, seconds = backend.submit(Order(blocks[:size]))()
-        yield batch
-        blocks, spent = blocks[size:], spent + seconds
-        if min(spent, seconds / size * len(blocks) / 2) > _SECONDS_TO_START_WORKERS:
-            break
-        size = _next_size(batch, seconds, contest)
-    return blocks
-
-
 def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
-    games_a_second = len(batch.games) / max(seconds, 1e-3)
-    roomy = max(_ROOMY_GAMES, games_a_second * _A_MOMENT)
-    allowed = max(_SECONDS_AN_ORDER, _SECONDS_AN_ENTRANT * len(contest.seating.entrants))
-    return _blocks_in(min(games_a_second * allowed, 16 * len(batch.games), roomy), contest)
+    games, entrants, seconds = len(batch.games), len(contest.seating.entrants), max(seconds, 1e-3)
+    allowed = min(max(_SECONDS_AN_ORDER, _SECONDS_AN_ENTRANT * entrants), _MOST_SECONDS)
+    growth = allowed / seconds
+    if contest.users_bots:  # whose calls cost the same however many games they are for
+        play = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)
+        growth = max(allowed - (seconds - play), _SECONDS_AN_ORDER) / play
+    a_bot = _ROOMY_GAMES * contest.games_a_block / contest.rules.players
+    roomy = max(a_bot, games / seconds * _A_MOMENT)
+    return _blocks_in(min(games * min(growth, _GROWTH), roomy), contest)
 
 
 def _blocks_in(games: float, contest: Contest) -> int:

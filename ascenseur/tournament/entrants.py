@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +13,7 @@ import attrs
 
 from ..players.loading import definition_of, factory_of, is_built_in
 from ..players.names import Bot
-from ..players.registry import BOTS, registered
-from ..players.specs import parse_spec
+from ..players.registry import spec_of
 from ..workers.packing import sendable
 from ..workers.parcel import Parcel
 
@@ -25,21 +24,22 @@ class Entrant:
     bot: Bot
     spec: str  # or the nearest to one that a Python object has
     home: Path  # the folder that its code comes from
+    is_from_folder: bool = False  # so that its failing to load stops nobody else
 
     @classmethod
-    def of(cls, name: str, bot: Bot) -> Entrant:
-        """Runs none of a user's code: that waits for a worker, where it may fail or hang."""
+    def of(cls, name: str, bot: Bot, is_from_folder: bool = False) -> Entrant:
+        """Runs none of a user's code: that waits for its own process, where it may fail or hang."""
         bot = os.fspath(bot) if isinstance(bot, os.PathLike) else bot
         if not isinstance(bot, str) or is_built_in(bot):
             factory_of(bot)
         if not isinstance(bot, str):
             return cls(name, bot, _spec_of(bot), _home_of(definition_of(bot).__module__))
-        spec, home = parse_spec(bot, tuple(registered(BOTS))), Path.cwd()
+        spec, home = spec_of(bot), Path.cwd()
         if spec.kind == "file":
             home = Path(spec.where).expanduser().resolve().parent
         elif spec.kind == "module":
             home = _home_of(spec.where)
-        return cls(name, bot, bot.strip(), home)
+        return cls(name, bot, bot.strip(), home, is_from_folder)
 
     def relocated(self, parcel: Parcel, root: Path) -> Entrant:
         """As it is on another machine, where `parcel` is unpacked in `root`."""
@@ -47,11 +47,12 @@ class Entrant:
         return attrs.evolve(self, bot=bot, home=parcel.place_of(self.home, root))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Entrant, (self.name, sendable(self.name, self.bot), self.spec, self.home)
+        bot = sendable(self.name, self.bot)
+        return Entrant, (self.name, bot, self.spec, self.home, self.is_from_folder)
 
 
-def entrants_of(bots: Mapping[str, Bot]) -> tuple[Entrant, ...]:
-    return tuple(Entrant.of(name, bot) for name, bot in bots.items())
+def entrants_of(bots: Mapping[str, Bot], from_folders: Container[str] = ()) -> tuple[Entrant, ...]:
+    return tuple(Entrant.of(name, bot, name in from_folders) for name, bot in bots.items())
 
 
 def _home_of(module: str) -> Path:

@@ -1,25 +1,21 @@
 """Faults, as a tournament reports them."""
 
 import shlex
-import traceback
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 
 import attrs
 
 from ..engine.game import Fault
 from ..engine.view import View
-from ..errors import AscenseurError, BadInput, IllegalMove
-from ..players.external import BadReply, ProgramDied
+from ..errors import AscenseurError
+from ..players.failures import REPORTS_KEPT, STRIKING, Failure
 from ..players.positions import position_code
+from ..reporting.logs import Logs, Printed
 from ..reporting.text import printable, printable_lines
 
-STRIKES = 3  # a bot that hangs or dies this often is withdrawn
-REPORTS_KEPT = 3  # a bot's other faults are counted and stored, but without their tracebacks
 _MAX_MESSAGE, _MAX_TRACEBACK = 300, 6000
-_OWN_CODE = str(Path(__file__).parents[1])
 
 
 @attrs.frozen(kw_only=True)
@@ -32,7 +28,7 @@ class FaultReport:
 
     @property
     def is_strike(self) -> bool:
-        return self.fault.kind in ("timeout", "died")
+        return self.fault.kind in STRIKING
 
     def __str__(self) -> str:
         where = f"game {self.game}, round {self.fault.round_index + 1}, seat {self.fault.seat}"
@@ -52,32 +48,16 @@ class FaultWarning(UserWarning):
     """A fault that the run goes on from."""
 
 
-class Hung(Exception):
-    """Stands for a call that did not return, when its position is played again."""
-
-
-def fault_of(error: BaseException, round_index: int, move: int, seat: int) -> Fault:
-    if isinstance(error, Hung):
-        kind, message = error.args
-    elif isinstance(error, ProgramDied):
-        kind, message = "died", str(error)
-    elif isinstance(error, SystemExit):
-        kind, message = "died", f"it called sys.exit({error.code!r})"
-    elif isinstance(error, IllegalMove | BadReply | BadInput):
-        kind, message = "illegal", str(error)
-    else:
-        kind, message = "exception", traceback.format_exception_only(error)[-1].strip()
-    message = printable(message[:_MAX_MESSAGE])
+def fault_of(failure: Failure, round_index: int, move: int, seat: int) -> Fault:
+    kind, message = failure.kind, printable(failure.message[:_MAX_MESSAGE])
     return Fault(round_index=round_index, move=move, seat=seat, kind=kind, message=message)
 
 
-def with_evidence(report: FaultReport, error: BaseException, spec: str, view: View) -> FaultReport:
+def with_evidence(report: FaultReport, failure: Failure, spec: str, view: View) -> FaultReport:
     """`report`, with the frames of the bot's own code and a command that replays the position."""
-    trace = traceback.TracebackException.from_exception(error)
-    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_OWN_CODE)]
-    text = "".join(trace.format()) if trace.stack or trace.__cause__ else ""
     command = shlex.join(["ascenseur", "check", spec, "--position", position_code(view)])
-    return attrs.evolve(report, traceback=printable_lines(text[-_MAX_TRACEBACK:]), command=command)
+    trace = printable_lines(failure.traceback[-_MAX_TRACEBACK:])
+    return attrs.evolve(report, traceback=trace, command=command)
 
 
 class FaultLog:
@@ -99,14 +79,16 @@ class FaultLog:
         return not any(report.is_strike for kept in self.reports.values() for report in kept)
 
 
-class Warner:
-    """Warns of the first fault of each kind that each bot has."""
+class Notices:
+    """Shows what bots print, and warns of the first fault of each kind that each bot has."""
 
-    def __init__(self) -> None:
-        self._warned: dict[tuple[str, str], FaultReport] = {}
+    def __init__(self, logs: Logs | None = None) -> None:
+        self._logs = logs or Logs()
+        self._warned: set[tuple[str, str]] = set()
 
-    def __call__(self, report: FaultReport) -> None:
-        key = report.bot, report.fault.kind
-        if key not in self._warned:
-            self._warned[key] = report
-            warnings.warn(str(report), FaultWarning, stacklevel=1)
+    def __call__(self, notice: FaultReport | Printed) -> None:
+        if isinstance(notice, Printed):
+            self._logs(notice)
+        elif (key := (notice.bot, notice.fault.kind)) not in self._warned:
+            self._warned.add(key)
+            warnings.warn(str(notice), FaultWarning, stacklevel=1)

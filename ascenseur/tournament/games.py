@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import accumulate, pairwise
 
 import attrs
@@ -85,6 +86,10 @@ class GameBatch:
     def since(self, block: int) -> GameBatch:
         return self._only(range(max(block, self.blocks.start), self.blocks.stop))
 
+    def block(self, index: int) -> GameBatch:
+        """A copy, which does not keep the other blocks in memory."""
+        return deepcopy(attrs.evolve(self._only(range(index, index + 1)), files={}))
+
     def _only(self, blocks: range) -> GameBatch:
         if len(blocks) == len(self.blocks):
             return self
@@ -158,15 +163,20 @@ class GameBatch:
         fault = report.fault
         self.forfeits[fault.round_index, report.game - self.games.start, fault.seat] = True
 
-    def positions(self) -> Iterator[tuple[int, RoundBatch, Ints]]:
-        """Replay the games: each round's index, each position in it, and the moves made there."""
+    def dealt(self, replays: Ints | None = None) -> Iterator[tuple[int, slice, RoundBatch]]:
+        """Each round's index, span and deal. Its points are read once the caller comes back."""
         totals = np.zeros_like(self.lineups)
         for index, span in enumerate(move_spans(self.rules)):
-            rounds = self.deal(index, totals=totals)
+            if index:
+                totals += self.points(index - 1)
+            yield index, span, self.deal(index, replays, totals)
+
+    def positions(self) -> Iterator[tuple[int, RoundBatch, Ints]]:
+        """Replay the games: each round's index, each position in it, and the moves made there."""
+        for index, span, rounds in self.dealt():
             for moves in self.moves[:, span].T.astype(np.int64, order="C"):
                 yield index, rounds, moves
                 rounds.advance(moves)
-            totals = totals + self.points(index)
 
     def record(self, game: int, names: Sequence[str]) -> GameRecord:
         """One game, played again on the readable engine."""

@@ -11,7 +11,7 @@ from pathlib import Path
 import attrs
 
 from ..errors import BadInput
-from ..players.files_used import FilesUsed, file_digest
+from ..players.files_used import EXISTS, FilesUsed, changed_in
 from ..players.loading import is_built_in
 
 
@@ -25,6 +25,11 @@ class BotEntry:
     source_hash: str
     files: FilesUsed | None = None
 
+    @property
+    def is_opaque(self) -> bool:
+        """Not all that an outside program reads can be seen, so an update plays it again."""
+        return "exec:" in self.spec
+
     def is_copy_of(self, other: BotEntry) -> bool:
         """Only a built-in bot's spec says all that there is to it."""
         return self.spec == other.spec and is_built_in(self.spec)
@@ -32,6 +37,9 @@ class BotEntry:
 
 def named_from(home: Path, used: FilesUsed, root: Path | None = None) -> FilesUsed:
     """`root` is where the files were unpacked, on a machine that they were sent to."""
+
+    if root:  # where only the files that were read have been sent
+        used = {path: state for path, state in used.items() if not is_search(path)}
 
     def name(path: Path) -> str:
         if not path.is_absolute():
@@ -49,15 +57,20 @@ def path_of(name: str, home: Path) -> Path:
     return Path(name).absolute() if name.startswith("./") else home / name
 
 
+def is_search(name: str) -> bool:
+    """Whether it stands for a file that was only looked for, or a folder that was listed."""
+    return name.endswith((EXISTS, "*"))
+
+
 def merged(bot: str, known: FilesUsed, seen: FilesUsed) -> FilesUsed:
-    """A file that the bot has ever written is its own to change."""
-    for name, digest in seen.items():
-        if digest and known.get(name, digest) not in (digest, None):
+    """A file that the bot has written is its own to change. A search keeps its first answer."""
+    for name, state in seen.items():
+        if state and known.get(name, state) not in (state, None) and not is_search(name):
             raise BadInput(
                 f"{name}, which {bot} runs on, has changed since this run began; "
                 "restore it, or start again"
             )
-    return known | {name: digest for name, digest in seen.items() if known.get(name, True)}
+    return known | {name: state and known.get(name, state) for name, state in seen.items()}
 
 
 def change_in(had: BotEntry, now: BotEntry, home: Path) -> str | None:
@@ -67,11 +80,11 @@ def change_in(had: BotEntry, now: BotEntry, home: Path) -> str | None:
         changed = [key for key in keys if had.parameters.get(key) != now.parameters.get(key)]
         return f"{had.name} had other parameters ({', '.join(changed)})"
     known = had.files or {}
-    files = [n for n, digest in known.items() if digest and file_digest(path_of(n, home)) != digest]
+    files = changed_in(known, lambda name: path_of(name, home))
     if had.files is not None:
         files += [name for name in now.files or () if name.endswith(".py") and name not in known]
     if files or had.source_hash != now.source_hash:
-        distinct = list({path_of(name, home): name for name in files}.values())
+        distinct = list({path_of(n, home): n for n in (n.rstrip(EXISTS) for n in files)}.values())
         which = f" ({', '.join(distinct[:5])})" if files else ""
         return f"the code or the settings of {had.name} have changed{which}"
     return None

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def read_run(folder: PathLike) -> TournamentResult:
     """The result of a stored run, finished or not. It needs none of the bots."""
-    store = _stored(Path(folder))
+    store = _stored(Path(folder).expanduser())
     tally = Tally(store.manifest.rules, len(store.manifest.bots))
     for batch in store.parts():
         if batch.blocks.start != tally.blocks:

@@ -1,230 +1,229 @@
 """Plays blocks on the batch engine, and lets no bot's failure stop the others."""
 
-from collections import Counter
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import sys
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ..batch import layout as at
-from ..batch.bits import Ints, bit_matrix, byte, lowest_bit
+from ..batch.bits import Ints, byte, lowest_bit
 from ..batch.jit import kernel
-from ..batch.player import legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
-from ..errors import AscenseurError
-from ..players.files_used import FilesUsed, recording
+from ..errors import AscenseurError, BadInput
+from ..players.failures import REPORTS_KEPT, STRIKES, WHOLE_BATCH, Failure
+from ..players.files_used import FilesUsed
 from ..players.loading import is_built_in
-from ..players.seats import BotSeats
-from ..workers.heartbeat import (
-    FIRST_MOVE,
-    IDLE,
-    MOVE,
-    STARTING_UP,
-    Heartbeat,
-    HeartbeatMonitor,
-)
-from ..workers.packing import received
+from ..workers.bot_process import Lost
+from ..workers.hosting import Guest, Host, moves_of
 from .contest import Contest
 from .entrants import Entrant
-from .faults import REPORTS_KEPT, STRIKES, BotFault, FaultReport, Hung, fault_of, with_evidence
-from .games import GameBatch, move_spans
+from .faults import BotFault, FaultReport, fault_of, with_evidence
+from .games import GameBatch
 from .identity import named_from
-
-Call = tuple[int, int, int]  # entrant, round, move
-CALLS_A_ROUND = at.MAX_MOVES + 1
 
 
 @attrs.frozen(eq=False)
 class Order:
-    """Some blocks to play, and what was learnt from workers that were lost playing them."""
-
     blocks: range
     only: Ints | None = None  # the rows of their games to play, if not all
-    hung: dict[Call, dict[int, tuple[str, str]]] = attrs.Factory(dict)  # by seat id: kind, message
-    row_by_row: set[int] = attrs.Factory(set)  # entrants whose batch call hung or died
 
 
 class StruckOut(AscenseurError):
     """A bot has hung or died so often that these blocks are not worth finishing."""
 
-    def __init__(self, faults: list[FaultReport]) -> None:
-        super().__init__(faults)
-        self.faults = faults
+    def __init__(self, faults: list[FaultReport], files: dict[str, FilesUsed]) -> None:
+        super().__init__(faults, files)
+        self.faults, self.files = faults, files
 
 
-class Referee(HeartbeatMonitor):
+class Call(NamedTuple):
+    """What one entrant is asked at one moment of an order's games."""
+
+    entrant: int
+    moment: tuple[int, int]  # the round, and the move: one past the last for `round_over`
+    method: str
+    views: ViewBatch
+    rows: Ints  # among the games being played
+
+    def only(self, kept: Ints) -> "Call":
+        return self._replace(views=self.views[kept], rows=self.rows[kept])
+
+
+class Referee:
+    """Call it with each `Order`. Up to `at_once` users' bots think at the same time."""
+
     def __init__(
         self,
         contest: Contest,
+        host: Host,
         notify: Callable[[FaultReport], None],
-        heartbeat: Heartbeat,
-        root: Path | None,
+        at_once: int = 1,
+        root: Path | None = None,
     ) -> None:
-        self._contest, self._notify = contest, notify
-        super().__init__(heartbeat)
-        self._warm: set[tuple[int, bool]] = set()  # (entrant, is bidding): called before
-        self._bots: dict[int, BotSeats] = {}
-        self._root, self._used = root, {index: FilesUsed() for index in contest.seating.entrants}
-        for index in contest.seating.entrants:
-            self._heartbeat.calling(STARTING_UP, index)
-            entrant = contest.entrants[index]
-            with self._recording(index):
-                self._bots[index] = BotSeats(received(entrant.bot), entrant.name)
-        self._heartbeat.rest()
+        self._contest, self._notify, self._at_once, self._root = contest, notify, at_once, root
         self._speakers = _speakers_for(contest.entrants)
-        self._built_in = {n for n, each in enumerate(contest.entrants) if is_built_in(each.bot)}
+        self._everyone = np.unique(self._speakers[list(contest.seating.entrants)]).tolist()
+        self.bots: dict[int, Guest] = {}
+        for index in self._everyone:
+            entrant = contest.entrants[index]
+            bot = self.bots[index] = Guest(host, entrant.bot, entrant.name)
+            # In this process a bot is loaded once, so only a stored run can blend two of it.
+            bot.records_files = contest.is_stored
+            with suppress(*[BadInput] * entrant.is_from_folder):  # its moves will be faults
+                bot.load()
+            bot.records_files &= not bot.is_built_in
 
-    def play(self, order: Order) -> GameBatch:
+    def __call__(self, order: Order) -> GameBatch:
         contest, batch = self._contest, self._contest.blank(order.blocks)
-        lineups = batch.lineups
         self._order, self._played = order, batch
         self._fault_counts: Counter[tuple[int, bool]] = Counter()  # by entrant, and strike or not
-        self._games = np.arange(len(lineups)) if order.only is None else order.only
-        self._lineups = lineups if order.only is None else lineups[order.only]
+        self._row_by_row: set[int] = set()  # entrants whose batch call hung or died
+        self._fatal: dict[tuple[int, tuple[int, int]], list[int]] = defaultdict(list)
+        self._games = np.arange(len(batch.lineups)) if order.only is None else order.only
+        self._lineups = batch.lineups if order.only is None else batch.lineups[order.only]
         self._asked, self._every_row = self._speakers[self._lineups], np.arange(len(self._games))
-        self._everyone = np.unique(self._speakers[list(contest.seating.entrants)]).tolist()
-        totals = np.zeros_like(lineups)
-        with self._heartbeat.listening():
-            for index, span in enumerate(move_spans(contest.rules)):
-                rounds = batch.deal(index, contest.seating.replays, totals)
-                rounds = rounds if order.only is None else rounds.only(order.only)
-                for move in range(span.stop - span.start):
-                    rounds.advance(self._gather_moves(rounds, index, move))
-                batch.keep(index, span, rounds, slice(None) if order.only is None else order.only)
-                self._announce_end(rounds, index)
-                if index + 1 < len(contest.rules.hand_sizes):
-                    totals += batch.points(index)
-        for bot in self._bots.values():
+        for index, span, rounds in self._dealt():
+            self._rounds = rounds
+            for move in range(span.stop - span.start):
+                rounds.advance(self._answers(self._turns(rounds, (index, move))))
+            batch.keep(index, span, rounds, slice(None) if order.only is None else order.only)
+            self._answers(self._endings(rounds, index))
+        for bot in self.bots.values():
             bot.new_games()
         seats = np.bincount(self._lineups.ravel(), minlength=len(contest.entrants))
         spoken_for = np.bincount(self._speakers, seats)[self._speakers]
         batch.seconds = batch.seconds[self._speakers] * seats / np.maximum(spoken_for, 1)
-        batch.is_repeatable = all(bot.is_repeatable for bot in self._bots.values())
-        for index, used in self._used.items():
-            entrant = contest.entrants[index]
-            batch.files[entrant.name] = named_from(entrant.home, used, self._root)
+        batch.is_repeatable = all(bot.traits.is_repeatable for bot in self.bots.values())
+        batch.files = self._files()
         return batch
 
-    def _recording(self, entrant: int) -> AbstractContextManager[None]:
-        """In the caller's process a bot is loaded once, so only a stored run can blend two."""
-        is_needed = self._heartbeat.is_watched or self._contest.is_stored
-        return recording(self._used[entrant]) if is_needed else nullcontext()
+    def close(self) -> None:
+        for bot in self.bots.values():
+            bot.close()
 
-    def _gather_moves(self, rounds: RoundBatch, round_index: int, move: int) -> Ints:
+    def _files(self) -> dict[str, FilesUsed]:
+        return {
+            bot.name: named_from(self._contest.entrants[index].home, bot.used, self._root)
+            for index, bot in self.bots.items()
+        }
+
+    def _dealt(self) -> Iterator[tuple[int, slice, RoundBatch]]:
+        for index, span, rounds in self._played.dealt(self._contest.seating.replays):
+            yield index, span, rounds if self._order.only is None else rounds.only(self._games)
+
+    def _turns(self, rounds: RoundBatch, moment: tuple[int, int]) -> Iterator[Call]:
         if len(self._everyone) == 1:
-            call = self._everyone[0], round_index, move
-            views = rounds.lent_views() if call[0] in self._built_in else rounds.views()
-            return self._ask(call, views, self._every_row)
-        turns = rounds.words[at.TURN]
+            entrant = self._everyone[0]
+            views = rounds.lent_views() if self.bots[entrant].is_built_in else rounds.views()
+            yield Call(entrant, moment, "act", views, self._every_row)
+            return
         counts = np.zeros(len(self._contest.entrants), np.int64)
-        rows_of = _rows_by_entrant(turns, self._asked, counts)
-        moves = np.empty(len(rounds), np.int64)
+        rows_of = _rows_by_entrant(rounds.words[at.TURN], self._asked, counts)
         for entrant in np.flatnonzero(counts).tolist():
             rows = rows_of[entrant, : counts[entrant]]
-            moves[rows] = self._ask((entrant, round_index, move), rounds.views(rows), rows)
+            yield Call(entrant, moment, "act", rounds.views(rows), rows)
+
+    def _endings(self, rounds: RoundBatch, round_index: int) -> Iterator[Call]:
+        for entrant in (n for n, bot in self.bots.items() if bot.traits.learns):
+            rows, seats = np.nonzero(self._asked == entrant)
+            if len(rows):
+                moment = round_index, rounds.most_moves
+                yield Call(entrant, moment, "round_over", rounds.final_views(rows, seats), rows)
+
+    def _answers(self, calls: Iterator[Call]) -> Ints:
+        moves = np.empty(len(self._games), np.int64)
+        thinking: deque[Call] = deque()
+        for call in calls:
+            if len(thinking) == self._at_once:
+                self._hear(thinking.popleft(), moves)
+            self._ask(call)
+            thinking.append(call)
+        for call in thinking:
+            self._hear(call, moves)
         return moves
 
-    def _ask(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
-        if call[0] in self._built_in:
-            return self._timed(call, views, rows)
-        with self._recording(call[0]), self._bots[call[0]].surroundings:
-            return self._timed(call, views, rows)
+    def _ask(self, call: Call) -> None:
+        bot = self.bots[call.entrant]
+        seat_ids = None if bot.traits.in_batches else 8 * call.rows + call.views.seat
+        patience = 1 if self._contest.on_fault == "stop" else sys.maxsize
+        bot.ask(call.method, call.views, seat_ids, patience, call.entrant in self._row_by_row)
 
-    def _timed(self, call: Call, views: ViewBatch, rows: Ints) -> Ints:
-        entrant, bot, heartbeat = call[0], self._bots[call[0]], self._heartbeat
-        phase = entrant, call[2] < views.rules.players
-        activity = MOVE if phase in self._warm else FIRST_MOVE
-        started = heartbeat.clock()
+    def _hear(self, call: Call, moves: Ints) -> None:
+        """Fill in the call's rows of `moves`."""
+        bot = self.bots[call.entrant]
         try:
-            if bot.batch_player is not None and entrant not in self._order.row_by_row:
-                heartbeat.calling(activity, *_numbered(call))
-                try:
-                    return legal_moves_of(bot.batch_player, views)
-                except BaseException as error:
-                    self._let_interrupt_out(error)
-            moves = _lowest(views.legal)
-            left = self._begin(call, activity, views, rows)
-            if len(self._rows) and bot.batch_player is None:
-                moves[left] = bot.act(self._views, self._seat_ids, self)
-            elif len(self._rows):
-                moves[left] = [self._ask_row(bot, row) for row in range(len(self._rows))]
-            return moves
-        finally:
-            heartbeat.rest()
-            self._warm.add(phase)
-            self._played.seconds[entrant] += heartbeat.clock() - started
+            answer = bot.hear()
+        except Lost as lost:
+            self._go_on_without(call, lost.failure, moves)
+            return
+        self._played.seconds[call.entrant] += answer.seconds
+        forfeits = [self._forfeit(call, failure) for failure in answer.failures]
+        if call.method == "act":
+            moves[slice(None) if call.rows is self._every_row else call.rows] = moves_of(answer)
+        for failure, move in zip(answer.failures, forfeits, strict=True):
+            moves[call.rows[failure.row]] = move
 
-    def _ask_row(self, bot: BotSeats, row: int) -> int:
-        self.thinking[0] = int(self._seat_ids[row])
-        try:
-            return int(bot.act(self._views[row : row + 1])[0])
-        except BaseException as error:
-            return self.failed(row, error)
+    def _go_on_without(self, call: Call, failure: Failure, moves: Ints) -> None:
+        """The bot's process was lost. A new one is asked the call's other rows."""
+        is_whole = failure.row == WHOLE_BATCH and self.bots[call.entrant].traits.in_batches
+        if is_whole and call.entrant not in self._row_by_row:
+            self._row_by_row.add(call.entrant)
+        else:
+            row = max(failure.row, 0)
+            moves[call.rows[row]] = self._forfeit(call, failure._replace(row=row))
+            self._fatal[call.entrant, call.moment].append(8 * call.rows[row] + call.views.seat[row])
+            call = call.only(np.delete(np.arange(len(call.rows)), row))
+        with suppress(Lost):  # it will have to do without its memories
+            self._remind(call.entrant, call.moment)
+        if len(call.rows):
+            self._ask(call)
+            self._hear(call, moves)
 
-    def _announce_end(self, rounds: RoundBatch, round_index: int) -> None:
-        for entrant, bot in self._bots.items():
-            if bot.learns:
-                rows, seats = np.nonzero(self._lineups == entrant)
-                call = entrant, round_index, rounds.most_moves
-                self._begin(call, MOVE, rounds.final_views(rows, seats), rows)
-                with self._recording(entrant):
-                    bot.round_over(self._views, self._seat_ids, self)
-                self._heartbeat.rest()
+    def _remind(self, entrant: int, now: tuple[int, int]) -> None:
+        """Show a plain bot's new instances what the old ones saw. No other bot is asked again."""
+        for call in () if self.bots[entrant].traits.in_batches else self._calls_before(now):
+            if call.entrant == entrant:
+                fatal = self._fatal[entrant, call.moment]
+                kept = np.flatnonzero(~np.isin(8 * call.rows + call.views.seat, fatal))
+                self._ask(call.only(kept))
+                self.bots[entrant].hear()
 
-    def _begin(self, call: Call, activity: int, views: ViewBatch, rows: Ints) -> slice | Ints:
-        """Note the rows of a call for `failed`, less those known to hang, and say which remain."""
-        self._call, self._views, self._rows, self._seat_ids = (
-            call,
-            views,
-            rows,
-            8 * rows + views.seat,
-        )
-        left: slice | Ints = slice(None)
-        if hung := self._order.hung.get(call):
-            is_hung = np.isin(self._seat_ids, list(hung))
-            for row in np.flatnonzero(is_hung).tolist():
-                self.failed(row, Hung(*hung[int(self._seat_ids[row])]))
-            left = np.flatnonzero(~is_hung)
-            self._views, self._rows, self._seat_ids = views[left], rows[left], self._seat_ids[left]
-        self._heartbeat.calling(activity, *_numbered(call))
-        return left
+    def _calls_before(self, now: tuple[int, int]) -> Iterator[Call]:
+        for index, span, rounds in self._dealt():
+            made = self._rounds.moves if index == now[0] else self._played.moves[self._games, span]
+            for move, moves in enumerate(made.T.astype(np.int64, order="C")):
+                yield from self._turns(rounds, (index, move))
+                rounds.advance(moves)
+            if index == now[0]:
+                return
+            yield from self._endings(rounds, index)
 
-    def failed(self, row: int, error: BaseException) -> int:
-        self._let_interrupt_out(error)
-        return self._heartbeat.uncharged(IDLE, lambda: self._forfeit(row, error))
-
-    def _forfeit(self, row: int, error: BaseException) -> int:
-        index, round_index, move = self._call
-        entrant, batch = self._contest.entrants[index], self._played
+    def _forfeit(self, call: Call, failure: Failure) -> int:
+        """Record the fault, and give the move that is made for the bot."""
+        entrant, batch = self._contest.entrants[call.entrant], self._played
+        row = max(failure.row, 0)
         report = FaultReport(
             bot=entrant.name,
-            game=batch.games.start + int(self._games[self._rows[row]]),
-            fault=fault_of(error, round_index, move, int(self._seat_ids[row]) % 8),
+            game=batch.games.start + int(self._games[call.rows[row]]),
+            fault=fault_of(failure, *call.moment, byte(call.views.words[at.TURN, row], at.SEAT)),
         )
-        self._fault_counts[index, report.is_strike] += 1
-        if (count := self._fault_counts[index, report.is_strike]) <= REPORTS_KEPT:
-            report = with_evidence(report, error, entrant.spec, view_at(self._views, row))
+        self._fault_counts[call.entrant, report.is_strike] += 1
+        if (count := self._fault_counts[call.entrant, report.is_strike]) <= REPORTS_KEPT:
+            report = with_evidence(report, failure, entrant.spec, view_at(call.views, row))
             if self._contest.on_fault == "stop":
-                raise BotFault(str(report)) from error
+                raise BotFault(str(report)) from failure.error
             self._notify(report)
         batch.add_fault(report)
         if report.is_strike and count >= STRIKES:
-            raise StruckOut(batch.faults)
-        return lowest_bit(int(self._views.legal[row]))
-
-    def _let_interrupt_out(self, error: BaseException) -> None:
-        """Ctrl-C never reaches a worker, so there it can only be the bot's own doing."""
-        if isinstance(error, KeyboardInterrupt) and not self._heartbeat.is_watched:
-            raise error
-
-
-def _numbered(call: Call) -> tuple[int, int]:
-    """The bot and the call, as a heartbeat shows them."""
-    return call[0], call[1] * CALLS_A_ROUND + call[2]
+            raise StruckOut(batch.faults, self._files())
+        return lowest_bit(int(call.views.legal[row]))
 
 
 def _speakers_for(entrants: tuple[Entrant, ...]) -> Ints:
@@ -241,8 +240,3 @@ def _rows_by_entrant(turns: Ints, lineups: Ints, counts: Ints) -> Ints:
         rows[entrant, np.uint64(counts[entrant])] = row
         counts[entrant] += 1
     return rows
-
-
-def _lowest(legal: Ints) -> Ints:
-    lowest: Ints = bit_matrix(legal).argmax(axis=1)
-    return lowest

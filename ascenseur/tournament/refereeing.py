@@ -2,63 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import attrs
 
-from ..errors import BadInput
-from ..workers.heartbeat import STARTING_UP, WHOLE_BATCH, Heartbeat
-from ..workers.jobs import Notify, WorkerLost
+from ..workers.jobs import Notify
 from ..workers.parcel import Parcel
-from ..workers.supervisor import Supervisor
 from .contest import Contest
 from .examining import examined
-from .folders import admitted
-from .games import GameBatch
+from .folders import Entries, admitted
 from .identity import path_of
-from .referee import CALLS_A_ROUND, Order, Referee, StruckOut
+from .referee import Order, Referee, StruckOut
 
 
 @attrs.frozen
 class Refereeing:
-    """The job of playing a contest's blocks."""
-
     contest: Contest
+    at_once: int = 1  # how many users' bots may think at the same time; 0 keeps them in the process
     root: Path | None = None  # where its bots' files are, on a machine that they were sent to
 
-    @property
-    def move_timeout(self) -> float | None:
-        return self.contest.move_timeout
-
-    def start(self, heartbeat: Heartbeat, notify: Notify) -> Callable[[Order], GameBatch]:
-        return Referee(self.contest, notify, heartbeat, self.root).play
+    def start(self, notify: Notify) -> Referee:
+        with ExitStack() as on_failure:
+            host = on_failure.enter_context(self.contest.host(self.at_once > 0, notify))
+            referee = Referee(self.contest, host, notify, max(self.at_once, 1), self.root)
+            referee.close = on_failure.pop_all().close  # type: ignore[method-assign]
+        return referee
 
     def files(self) -> list[Path]:
         """Some games are played here first, as a bot may open a file only when it needs it."""
         entrants = [self.contest.entrants[index] for index in self.contest.seating.entrants]
-        loaded, _ = admitted(entrants, examined(entrants, workers=1), set())
+        loaded, _ = admitted(entrants, examined(entrants, 1, self.contest.limits), Entries())
         used = {entry.name: entry.files or {} for _, entry in loaded}
-        if self.contest.needs_supervision:
-            with closing(Supervisor(self)) as supervisor, suppress(StruckOut):
-                for name, files in supervisor(Order(range(1))).files.items():
+        if self.contest.users_bots:
+            with closing(self.start(lambda _: None)) as referee, suppress(StruckOut):
+                for name, files in referee(Order(range(1))).files.items():
                     used[name] |= files
-        return [path_of(name, each.home) for each in entrants for name in used[each.name]]
+        return [path_of(name, each.home) for each in entrants for name in used.get(each.name, ())]
 
     def relocated(self, parcel: Parcel, root: Path) -> Refereeing:
         entrants = tuple(each.relocated(parcel, root) for each in self.contest.entrants)
-        return Refereeing(attrs.evolve(self.contest, entrants=entrants), root)
-
-    def after_loss(self, order: Order, lost: WorkerLost) -> Order:
-        """Play the blocks again, without the call that lost the worker."""
-        reading = lost.reading
-        if reading.seat_id != WHOLE_BATCH:
-            call = reading.bot, *divmod(reading.call, CALLS_A_ROUND)
-            order.hung.setdefault(call, {})[reading.seat_id] = lost.kind, lost.message
-        elif reading.activity == STARTING_UP:
-            name = self.contest.entrants[reading.bot].name
-            raise BadInput(f"cannot create the bot {name}: {lost.message}")
-        else:
-            order.row_by_row.add(reading.bot)
-        return order
+        return Refereeing(attrs.evolve(self.contest, entrants=entrants), root=root)

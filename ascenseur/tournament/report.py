@@ -10,7 +10,7 @@ from ..errors import unknown
 from ..players.names import unused_name
 from ..reporting.charts import Chart, legend, line_style
 from ..reporting.pages import render
-from ..reporting.text import without_folders
+from ..reporting.text import printable_lines, without_folders
 from ..stats import Estimate
 from .display import breakdown_tables, gap, position_name, ranked_only
 from .folders import SetAside
@@ -41,10 +41,14 @@ def author_page(result: TournamentResult, name: str) -> str:
         result,
         standings=tuple(each for each in result.standings if each.name == name),
         set_aside=tuple(each for each in result.set_aside if each.name == name),
+        passed_over=(),
+        repeatable=name not in result.unrepeatable,
+        unrepeatable={bot: why for bot, why in result.unrepeatable.items() if bot == name},
     )
     own, ranked = _without_paths(own), ranked_only(result)
+    about = {"name": without_folders(name), "entrants": len(ranked)}
     return _page(
-        "author.html", own, ranked_only(own), name=without_folders(name), entrants=len(ranked)
+        "author.html", own, ranked_only(own), log=printable_lines(result.log(name)), **about
     )
 
 
@@ -77,6 +81,7 @@ def _without_paths(result: TournamentResult) -> TournamentResult:
             attrs.evolve(each, first=names[each.first], second=names[each.second])
             for each in result.differences
         ),
+        unrepeatable={names[name]: why for name, why in result.unrepeatable.items()},
         field=tuple(names[name] for name in result.field),
         set_aside=tuple(
             SetAside(each.name, without_folders(each.reason)) for each in result.set_aside

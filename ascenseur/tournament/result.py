@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Protocol
 
 import attrs
@@ -10,10 +11,12 @@ import attrs
 from ..engine.game import GameRecord
 from ..engine.rules import Rules
 from ..errors import BadInput, whole_number
+from ..players.failures import STRIKES
+from ..reporting.logs import read_log
 from ..reporting.tables import Table, Tabular, duration
-from .faults import STRIKES
-from .folders import SetAside
+from .folders import SetAside, passed_over_note
 from .games import GameBatch
+from .repeating import CAUSES, SAYS_SO
 from .standings import Difference, Standing, differences, ranked
 from .store.manifest import Manifest
 from .tally import Tally
@@ -22,7 +25,7 @@ COLUMNS = (
     "rank", "name", "mean_score", "low", "high", "win_rate", "hit_rate", "seconds_a_move", "faults",
     "withdrawn", "win_low", "win_high",
 )  # fmt: skip
-UNREPEATABLE = "A bot hung, died or has chances of its own, so this run may not repeat exactly."
+_UNREPEATABLE = "A bot hung, died or has chances of its own, so this run may not repeat exactly."
 
 
 class Games(Protocol):
@@ -39,13 +42,15 @@ class TournamentResult(Tabular):
     games: int
     blocks: int
     digest: str
-    repeatable: bool  # false if any bot hung or died, or says that it does not repeat
+    repeatable: bool  # false if any bot hung or died, or is `unrepeatable`
     standings: tuple[Standing, ...]
     differences: tuple[Difference, ...]
     names: tuple[str, ...]  # as entered, and then the field's
     field: tuple[str, ...] = ()
     rank_by: str = "points"
     set_aside: tuple[SetAside, ...] = ()
+    passed_over: tuple[str, ...] = ()  # what else the entrants' folders hold
+    unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
     games_played: int = attrs.field(default=0, eq=False)  # by the call that returned this
     _kept: Games | None = attrs.field(eq=False)
 
@@ -64,6 +69,11 @@ class TournamentResult(Tabular):
             if part.blocks.start >= self.blocks:
                 return
             yield part.before(self.blocks)
+
+    def log(self, bot: str) -> str:
+        """What an entrant printed, if the run is stored."""
+        folder: Path | None = getattr(self._kept, "folder", None)
+        return read_log(folder, bot) if folder else ""
 
     def tables(self) -> list[Table]:
         return [standings_table(self)]
@@ -84,8 +94,8 @@ def standings_table(result: TournamentResult) -> Table:
         if each.withdrawn
     ]
     notes += map(str, result.set_aside)
-    if not result.repeatable:
-        notes.append(UNREPEATABLE)
+    notes += [passed_over_note(result.passed_over)] * bool(result.passed_over)
+    notes += repeatability_notes(result.repeatable, result.unrepeatable)
     games, by_wins = f"{result.games:,} games", result.rank_by == "wins"
     if result.field:
         against = ", ".join(name.removesuffix(" (field)") for name in result.field)
@@ -98,6 +108,12 @@ def standings_table(result: TournamentResult) -> Table:
         notes=notes,
         text_columns=2,
     )
+
+
+def repeatability_notes(is_repeatable: bool, unrepeatable: dict[str, str]) -> list[str]:
+    notes = [f"{name} is not repeatable: {why}." for name, why in unrepeatable.items()]
+    notes += [CAUSES] * any(why != SAYS_SO for why in unrepeatable.values())
+    return notes or [_UNREPEATABLE] * (not is_repeatable)
 
 
 def _standing_row(each: Standing, by_wins: bool) -> list[str]:
@@ -120,6 +136,9 @@ def result_of(
 ) -> TournamentResult:
     seating, names = manifest.seating, manifest.names
     standings = ranked(tally, names, manifest.ranked, manifest.rank_by) if tally.blocks else []
+    standings = [
+        attrs.evolve(each, repeatable=each.name not in manifest.unrepeatable) for each in standings
+    ]
     unranked = [
         Standing(
             name=each.name, faults=each.faults, withdrawn=True, fault_reports=tuple(each.reports)
@@ -132,13 +151,15 @@ def result_of(
         games=tally.blocks * len(seating.replays),
         blocks=tally.blocks,
         digest=tally.digest,
-        repeatable=tally.is_repeatable and not unranked,
+        repeatable=tally.is_repeatable and not unranked and not manifest.unrepeatable,
         standings=(*standings, *unranked),
         differences=tuple(differences(tally, manifest.bots, standings, manifest.rank_by)),
         names=names,
         field=names[len(names) - manifest.field :],
         rank_by=manifest.rank_by,
         set_aside=tuple(manifest.set_aside),
+        passed_over=tuple(manifest.passed_over),
+        unrepeatable=manifest.unrepeatable,
         games_played=games_played,
         kept=kept,
     )

@@ -10,12 +10,13 @@ from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, one_of, truth_value, whole_number
 from ..players.names import Bot, by_name
+from ..reporting.logs import Logs
 from ..storage.files import PathLike
-from ..workers.backends import MAX_WORKERS
-from ..workers.jobs import checked_timeout
+from ..workers.jobs import Limits
 from .contest import Contest
 from .entrants import entrants_of
 from .examining import examined
+from .faults import Notices
 from .folders import SetAside, admitted, entries_of
 from .identity import BotEntry
 from .result import TournamentResult
@@ -39,6 +40,7 @@ def run_tournament(
     rank_by: str = "points",
     update: bool = False,
     move_timeout: float | None = None,
+    memory_limit: float | None = None,
     on_fault: str = "forfeit",
     scheduler: Any = None,
     keep_games: bool = True,
@@ -47,35 +49,31 @@ def run_tournament(
     """Play `games` games, rounded up to whole blocks of duplicate deals, and rank the bots.
 
     A folder stands for all the bots in it. With a `field`, each bot plays `games` games alone
-    against that. `workers` is one a core by default; 0 plays in this process, where a debugger can
-    reach the bots. `out` is a folder to store the run in, to resume it from, or to `update` with
-    bots that have changed. Without one, the games go to a temporary file for `.record`, unless
-    `keep_games` is false. `progress` is called with the games played and the games wanted.
+    against that. Each user's bot gets a process of its own, with `move_timeout` seconds for a move
+    and `memory_limit` megabytes. `workers` is one a core by default; 0 plays in this process, where
+    a debugger can reach the bots. `out` is a folder to store the run in, to resume it from, or to
+    `update` with bots that have changed. Without one, the games go to a temporary file for
+    `.record`, unless `keep_games` is false. `progress` is called with the games played and wanted.
     """
     entries, opponents = entries_of(bots), _field_by_name(field)
-    _check_count(len(entries.bots), bool(opponents), ())
+    _check_count(len(entries.bots), bool(opponents), entries.set_aside)
     for name in entries.bots.keys() & opponents.keys():
         raise BadInput(f"{name} is the name of the field; give the entrant another")
     rules, games = rules_or_classic(rules), whole_number("games", games, 1, MAX_GAMES)
-    rank_by, move_timeout = one_of("ranking", rank_by, RANKINGS), checked_timeout(move_timeout)
+    rank_by, limits = one_of("ranking", rank_by, RANKINGS), Limits(move_timeout, memory_limit)
     if truth_value("update", update) and out is None:
         raise BadInput("an update needs the folder of the run, which --out gives")
-    folder = None if out is None else Path(out).absolute()
+    folder = None if out is None else Path(out).expanduser().absolute()
     stored = Manifest.read(folder) if folder and (folder / NAME).exists() else None
     seed = checked_seed(stored.seed if stored and seed is None else seed)
 
-    entrants = entrants_of(entries.bots | opponents)
+    entrants, logs = entrants_of(entries.bots | opponents, entries.from_folders), Logs(folder)
+    hashes_neighbours = stored is not None and stored.hashes_neighbours
     found = [BotEntry(each.name, each.spec, {}, "") for each in entrants]
-    set_aside: list[SetAside] = []
+    set_aside = entries.set_aside
     if folder or entries.from_folders:
-        exams = examined(
-            entrants,
-            None if workers is None else whole_number("workers", workers, 0, MAX_WORKERS),
-            from_folders=entries.from_folders,
-            move_timeout=move_timeout,
-            as_first_released=stored is not None and stored.hashes_neighbours,
-        )
-        loaded, set_aside = admitted(entrants, exams, entries.from_folders)
+        exams = examined(entrants, workers, limits, logs, hashes_neighbours)
+        loaded, set_aside = admitted(entrants, exams, entries)
         entrants, found = tuple(each for each, _ in loaded), [entry for _, entry in loaded]
         _check_count(len(entrants) - len(opponents), bool(opponents), set_aside)
     manifest = Manifest(
@@ -86,14 +84,16 @@ def run_tournament(
         field=len(opponents),
         rank_by=rank_by,
         set_aside=set_aside,
-        hashes_neighbours=stored is not None and stored.hashes_neighbours,
+        passed_over=entries.passed_over,
+        hashes_neighbours=hashes_neighbours,
+        memory_limit=memory_limit,
     )
     contest = Contest(
         rules=rules,
         seed=seed,
         entrants=entrants,
         seating=manifest.seating,
-        move_timeout=move_timeout,
+        limits=limits,
         on_fault=on_fault,
         is_stored=folder is not None,
     )
@@ -103,6 +103,7 @@ def run_tournament(
         scheduler=scheduler,
         keep_games=keep_games,
         progress=progress or (lambda *_: None),
+        notices=Notices(logs),
     )
     if folder is None:
         return schedule.play(manifest, games, None)
@@ -112,9 +113,9 @@ def run_tournament(
 
     homes = [each.home for each in entrants]
     if update and stored:
-        update_run(folder, manifest, homes, games, schedule.play)
+        update_run(folder, manifest, homes, games, schedule.play, logs)
     store = Store.for_run(folder, manifest, homes)
-    with store.writing():
+    with store.writing(logs):
         return schedule.play(store.manifest, games, store)
 
 

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from ..players.failures import STRIKES
 from ..reporting.text import printable
 from .contest import Contest
 from .dispatch import Earlier, Strikes, Withdrawn, play_blocks
-from .faults import STRIKES, BotFault, FaultLog, FaultWarning, Warner
+from .faults import BotFault, FaultLog, FaultWarning, Notices
 from .games import GameBatch
+from .repeating import Repeater
 from .result import TournamentResult, result_of
 from .store.manifest import Manifest, Withdrawal
 from .store.temporary import TemporaryGames
@@ -30,7 +32,7 @@ class Schedule:
     scheduler: Any
     keep_games: bool
     progress: Callable[[int, int], object]
-    warn: Warner = attrs.Factory(Warner)
+    notices: Notices
     games_played: int = 0
 
     def play(
@@ -42,15 +44,20 @@ class Schedule:
             tally = Tally(manifest.rules, len(manifest.bots))
             temporary = TemporaryGames() if self.keep_games and not store else None
             contest = attrs.evolve(self.contest, seating=manifest.seating)
-            blocks = manifest.blocks_for(games)
+            blocks, repeater = manifest.blocks_for(games), Repeater(contest)
             try:
                 self.progress(0, blocks * contest.games_a_block)
                 with closing(self._games(contest, blocks, strikes, store, earlier)) as parts:
                     for batch in parts:
                         tally.add(batch)
+                        repeater.add(batch)
                         if temporary:
                             temporary.add(batch)
                         self.progress(batch.games.stop, blocks * contest.games_a_block)
+                if blocks > manifest.blocks_asked_again:
+                    manifest = manifest.asked_again(blocks, repeater.unrepeatable(self.workers))
+                    if store:
+                        store.note(manifest)
                 return result_of(manifest, tally, store or temporary, self.games_played)
             except Withdrawn as withdrawn:
                 if manifest.names.index(withdrawn.bot) not in manifest.ranked:
@@ -60,7 +67,7 @@ class Schedule:
                     ) from None
                 manifest = _without(withdrawn, manifest, tally.faults, strikes)
                 if store:
-                    store.start_again(manifest)
+                    store.start_again(manifest, withdrawn.files)
 
     def _games(
         self,
@@ -78,7 +85,7 @@ class Schedule:
             yield from self._new_games(
                 contest, range(reached, stored.blocks.start), strikes, store, earlier
             )
-            strikes.add(stored.faults)
+            strikes.add(stored.faults, {})
             yield stored.before(blocks)
             reached = stored.blocks.stop
         yield from self._new_games(contest, range(reached, blocks), strikes, store, earlier)
@@ -92,7 +99,9 @@ class Schedule:
         earlier: Earlier | None,
     ) -> Iterator[GameBatch]:
         with closing(
-            play_blocks(contest, blocks, strikes, self.warn, self.workers, self.scheduler, earlier)
+            play_blocks(
+                contest, blocks, strikes, self.notices, self.workers, self.scheduler, earlier
+            )
         ) as parts:
             for batch in parts:
                 self.games_played += len(batch.games) - batch.kept

@@ -40,6 +40,7 @@ class Standing:
     seconds_a_move: float = math.nan
     faults: int = 0
     withdrawn: bool = False
+    repeatable: bool = True  # false if it made another move when asked again, or says that it would
     fault_reports: tuple[FaultReport, ...] = attrs.field(default=(), repr=False)
     by_hand_size: dict[int, Figures] = attrs.field(factory=dict, repr=False)
     by_position: dict[int, Figures] = attrs.field(factory=dict, repr=False)

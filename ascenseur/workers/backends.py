@@ -1,16 +1,15 @@
 """Where orders are carried out: in this process, in workers here, or on a Dask cluster."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from queue import LifoQueue
 from typing import Any, Protocol
 
-from ..errors import BadInput, whole_number
-from .cluster import Cluster, TravellingJob
-from .heartbeat import Heartbeat
-from .jobs import Job, Notify, Timed, timed
-from .supervisor import Supervisor
+from ..errors import whole_number
+from .jobs import Job, Notify
+from .process import awaited
+from .worker import Timed, Worker, timed
 
 MAX_WORKERS = 256
 
@@ -26,69 +25,47 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
 
-def open_backend(
-    job: TravellingJob, workers: int | None, scheduler: Any, notify: Notify, *, is_trusted: bool
-) -> Backend:
-    """A job that `is_trusted` needs no process to contain it, so one worker means none."""
-    if scheduler is not None:
-        return Cluster(job, scheduler)
-    workers = whole_number(
-        "workers", usable_cores() if workers is None else workers, 0, MAX_WORKERS
-    )
-    if workers == 0 and job.move_timeout is not None:
-        raise BadInput(
-            "a move_timeout needs a worker process to enforce it, so workers cannot be 0"
-        )
-    if workers == 0 or (workers == 1 and is_trusted):
-        return InProcess(job, notify)
-    return Workers(job, workers, notify)
+def worker_count(workers: int | None) -> int:
+    """By default one for each core that may be used, within a container's quota."""
+    if workers is None:
+        from loky import cpu_count
 
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_WORKERS)
+        return min(int(cpu_count()), MAX_WORKERS)
+    return whole_number("workers", workers, 0, MAX_WORKERS)
 
 
 class InProcess:
     slots = 1
 
     def __init__(self, job: Job, notify: Notify) -> None:
-        self._work = job.start(Heartbeat(), notify)
+        self._work: Any = job.start(notify)
 
     def submit(self, order: Any) -> Callable[[], Timed]:
-        return lambda: timed(self._work, order)
+        return partial(timed, self._work, order)
 
     def close(self) -> None:
-        pass
+        self._work.close()
 
 
 class Workers:
     def __init__(self, job: Job, workers: int, notify: Notify) -> None:
-        self.slots = workers
-        self._supervisors = [Supervisor(job, notify) for _ in range(workers)]
-        self._idle: LifoQueue[Supervisor] = LifoQueue()
-        for supervisor in self._supervisors:
-            self._idle.put(supervisor)
-        self._threads = ThreadPoolExecutor(workers)
+        self.slots, self._threads = workers, ThreadPoolExecutor(workers)
+        self._workers = [Worker(job, notify) for _ in range(workers)]
+        self._idle: LifoQueue[Worker] = LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
 
     def submit(self, order: Any) -> Callable[[], Timed]:
-        future = self._threads.submit(self._carry_out, order)
-
-        def answer() -> Timed:
-            while wait([future], 0.2).not_done:  # on Windows, Ctrl-C cannot end one long wait
-                pass
-            return future.result()
-
-        return answer
+        return partial(awaited, self._threads.submit(self._carry_out, order))
 
     def close(self) -> None:
-        for supervisor in self._supervisors:
-            supervisor.close()
+        for worker in self._workers:
+            worker.close()
         self._threads.shutdown(cancel_futures=True)
 
     def _carry_out(self, order: Any) -> Timed:
-        supervisor = self._idle.get()
+        worker = self._idle.get()
         try:
-            return timed(supervisor, order)
+            return timed(worker, order)
         finally:
-            self._idle.put(supervisor)
+            self._idle.put(worker)

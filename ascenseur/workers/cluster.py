@@ -13,9 +13,10 @@ from typing import Any, Protocol
 
 from ..errors import AscenseurError, BadInput, import_extra
 from .cluster_tasks import carry_out, end_run
-from .jobs import Job, Timed
+from .jobs import Job, Notify
 from .parcel import Parcel
 from .release import check_release, release_digest
+from .worker import Timed
 
 SECONDS_WITHOUT_WORKERS = 30.0
 
@@ -31,7 +32,8 @@ class TravellingJob(Job, Protocol):
 class Cluster:
     """Dask carries an order out again elsewhere if it loses the worker that had it."""
 
-    def __init__(self, job: TravellingJob, scheduler: Any) -> None:
+    def __init__(self, job: TravellingJob, scheduler: Any, notify: Notify) -> None:
+        self._notify = notify
         self._token, self._owns_client = uuid.uuid4().hex, isinstance(scheduler, str)
         if not self._owns_client and not hasattr(scheduler, "nthreads"):
             raise BadInput("scheduler must be the address of a Dask scheduler, or a Dask client")
@@ -62,10 +64,15 @@ class Cluster:
         def result() -> Timed:
             while True:
                 with _named_failures(), suppress(TimeoutError):
-                    answer: Timed = pickle.loads(future.result(timeout=1))
-                    self._futures.discard(future)
-                    return answer
+                    notices, answer = pickle.loads(future.result(timeout=1))
+                    break
                 self._threads()
+            self._futures.discard(future)
+            for notice in notices:
+                self._notify(notice)
+            if isinstance(answer, AscenseurError):
+                raise answer
+            return Timed(*answer)
 
         return result
 

@@ -1,30 +1,33 @@
-"""What runs on a Dask worker: the same supervisor as here, in a copy of the client's files."""
+"""What runs on a Dask worker: the same worker process as here, in a copy of the client's files."""
 
 import pickle
 import platform
 import tempfile
 import threading
+from collections import deque
 from pathlib import Path
 
-from .jobs import timed
+from ..errors import AscenseurError
 from .release import check_release, release_digest
-from .supervisor import Supervisor
+from .worker import Worker, timed
 
 _IDLE_SECONDS = 10.0  # after which a run's bots are ended, in case its client has been killed
+_MOST_NOTICES = 1_000  # an order, which go back with its answer
 
 
 class _Site:
-    """One thread's copy of a run's files, and its supervisor."""
+    """One thread's copy of a run's files, and its worker."""
 
     def __init__(self, shipment: bytes) -> None:
         job, parcel = pickle.loads(shipment)
         self._folder = tempfile.TemporaryDirectory(prefix="ascenseur-", ignore_cleanup_errors=True)
         root = Path(self._folder.name).resolve()
-        self.supervisor = Supervisor(job.relocated(parcel, root), workplace=parcel.unpack(root))
+        self.notices: deque[object] = deque(maxlen=_MOST_NOTICES)
+        self.worker = Worker(job.relocated(parcel, root), self.notices.append, parcel.unpack(root))
         self.orders = 0
 
     def close(self) -> None:
-        self.supervisor.close()
+        self.worker.close()
         self._folder.cleanup()
 
 
@@ -42,11 +45,14 @@ def carry_out(token: str, release: str, shipment: bytes, order: bytes) -> bytes:
         site = _SITES[key] = _SITES.get(key) or _Site(shipment)
         site.orders += 1
     try:
-        return pickle.dumps(timed(site.supervisor, pickle.loads(order)))
+        answer: object = timed(site.worker, pickle.loads(order))
+    except AscenseurError as error:
+        answer = error
     finally:
         timer = threading.Timer(_IDLE_SECONDS, _close_if_idle, [key, site, site.orders])
         timer.daemon = True
         timer.start()
+    return pickle.dumps(([site.notices.popleft() for _ in range(len(site.notices))], answer))
 
 
 def _close_if_idle(key: tuple[str, int], site: _Site, orders: int) -> None:

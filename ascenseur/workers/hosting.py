@@ -1,57 +1,68 @@
-"""Users' bots that are asked as if they were here, but think in a supervised worker."""
+"""The one way to call a bot: a `Guest` takes views and returns moves, wherever the bot lives."""
 
 from __future__ import annotations
 
+import math
+import threading
+import warnings
 from collections.abc import Callable
-from functools import partial
-from itertools import count
-from typing import Any, NamedTuple, Never
+from contextlib import nullcontext
+from typing import Any
 
-import attrs
+import numpy as np
 
 from ..batch.bits import Floats, Ints
-from ..batch.unpacking import view_at
+from ..batch.unpacking import packed, view_at
 from ..batch.views import ViewBatch
 from ..engine.view import View
 from ..errors import AscenseurError, BadInput
-from ..players.bidders import Bidder, BidderFailed, Estimator
-from ..players.loading import is_built_in, load_bidder
-from ..players.monitor import Monitor, reason_of
+from ..players.external import FLUSHING
+from ..players.failures import WHOLE_BATCH, Failure
+from ..players.files_used import FilesUsed, recording
+from ..players.loading import is_built_in
 from ..players.names import Bot, name_of
-from ..players.seats import BotSeats, Seats
-from ..players.values import rollout_of
+from ..players.pulse import notice_compiling
+from ..players.seats import Answer, Question, Traits
+from ..reporting.logs import Logs, Printed
 from ..reporting.views import describe
-from .heartbeat import FIRST_MOVE, MOVE, STARTING_UP, WHOLE_BATCH, Heartbeat, HeartbeatMonitor
-from .jobs import Notify, WorkerLost, checked_timeout
-from .packing import received, sendable
-from .supervisor import Supervisor
+from . import bot_process
+from .attending import Attendant
+from .bot_process import BotProcess, BotProcesses, Lost
+from .jobs import Limits, Workplace
+from .packing import sendable
 
-Loader = Callable[[Bot], Any]
+FIRST_MOVE_SECONDS = 5.0  # added to a bot's first bid and first card, for whatever it loads then
+_STARTING = threading.Lock()
 
 
 class BotFailed(AscenseurError):
-    """A bot raised, exited, hung or answered nonsense."""
+    """A bot raised, exited, hung or answered nonsense, in the position `view`."""
 
-    def __init__(self, name: str, reason: str, seat_id: int = WHOLE_BATCH) -> None:
-        super().__init__(name, reason, seat_id)
-        self.name, self.reason, self.seat_id = name, reason, seat_id
-        self.view: View | None = None  # the one that it had, where that is known
+    def __init__(self, name: str, reason: str, view: View | None = None) -> None:
+        super().__init__(name, reason, view)
+        self.name, self.reason, self.view = name, reason, view
+        self.account = f"{reason}. {describe(view)}" if view else reason
 
     def __str__(self) -> str:
-        position = f". {describe(self.view)}" if self.view else ""
-        return f"{self.name} failed: {self.reason}{position}"
+        return f"{self.name} failed: {self.account}"
 
 
 class Host:
-    """Gives out bots and bidders. Users' ones share a worker, which starts when first needed.
+    """Gives each user's bot a process, unless `apart` is false. Built-in ones never have one."""
 
-    Without a `move_timeout` there is no worker, and built-in ones never have one.
-    """
-
-    def __init__(self, move_timeout: float | None = None) -> None:
-        self._job = _Hosting(checked_timeout(move_timeout))
-        self._supervisor: Supervisor | None = None
-        self._numbers = count()
+    def __init__(
+        self,
+        move_timeout: float | None = None,
+        memory_limit: float | None = None,
+        *,
+        apart: bool = True,
+        printed: Callable[[Printed], None] | None = None,
+    ) -> None:
+        self.limits, self.apart = Limits(move_timeout, memory_limit), apart
+        self.printed, self._workplace = printed, Workplace()
+        self._processes: BotProcesses | None = None
+        self._is_closed = False
+        notice_compiling()
 
     def __enter__(self) -> Host:
         return self
@@ -60,138 +71,166 @@ class Host:
         self.close()
 
     def close(self) -> None:
-        if self._supervisor:
-            self._supervisor.close()
+        self._is_closed = True
+        if self._processes:
+            self._processes.close()
 
-    def seats(self, bot: Bot, name: str | None = None) -> Seats:
-        return self._seats(BotSeats.of, bot, name)
+    @property
+    def processes(self) -> BotProcesses:
+        with _STARTING:
+            if self._is_closed:
+                raise AscenseurError("the run has ended")
+            self._processes = self._processes or BotProcesses(self.limits, self._workplace)
+            return self._processes
 
-    def rollout(self, bot: Bot) -> Seats:
-        """`bot`, or the bot that it rolls out with if it searches."""
-        return self._seats(_rollout_seats, bot, None)
-
-    def bidder(self, bidder: Any) -> Estimator:
-        if self._stays_here(bidder):
-            return load_bidder(bidder)
-        return _HostedBidder(self._guest(load_bidder, bidder, name_of(bidder)))
-
-    def _seats(self, load: Loader, bot: Bot, name: str | None) -> Seats:
-        if is_built_in(bot):
-            built_in: Seats = load(bot)
-            return built_in
+    def seats(self, bot: Bot, name: str | None = None, role: str = "player") -> Guest:
+        """A loaded bot. One that cannot be sent stays here, if no time limit has to hold it."""
         name = name or name_of(bot)
-        if self._stays_here(bot):
-            return _BlamedSeats(partial(_call, load(bot), name, Monitor()))
-        return _BlamedSeats(self._guest(load, bot, name))
+        try:
+            guest = Guest(self, bot, name, role)
+        except BadInput as error:
+            if self.limits.move_timeout is not None or isinstance(bot, str):
+                raise
+            warnings.warn(f"{name} runs in this process: {error.__cause__}", stacklevel=3)
+            guest = Guest(self, bot, name, role, stays_here=True)
+        guest.load()
+        return guest
 
-    def _stays_here(self, bot: Bot) -> bool:
-        return self._job.move_timeout is None or is_built_in(bot)
+    def rollout(self, bot: Bot) -> Guest:
+        """`bot`, or the bot that it rolls out with if it searches."""
+        return self.seats(bot, role="rollout")
 
-    def _guest(self, load: Loader, bot: Bot, name: str) -> Callable[..., Any]:
-        supervisor = self._supervisor = self._supervisor or Supervisor(self._job)
-        guest = _Guest(next(self._numbers), name, load, sendable(name, bot))
-        supervisor(_Request(guest))  # so that one that cannot be loaded is refused at once
-        return lambda method, *arguments: supervisor(_Request(guest, method, arguments))
+    def bidder(self, bidder: Any) -> Guest:
+        return self.seats(bidder, role="bidder")
 
 
-class _BlamedSeats:
-    """A user's bot, whose failure comes out with its name and its position."""
+class Guest:
+    """A bot in many seats. `act` and the like raise `BotFailed`; a referee uses `ask` and `hear`.
 
-    def __init__(self, call: Callable[..., Any]) -> None:
-        self._call = call
-        self.learns, self.answers_in_batches = call("traits")
+    After a `Lost`, the next call starts a new process.
+    """
+
+    traits = Traits(in_batches=False)  # until it has loaded
+
+    def __init__(
+        self, host: Host, bot: Bot, name: str, role: str = "player", stays_here: bool = False
+    ):
+        self.name, self.is_built_in, self._host, self._role = name, is_built_in(bot), host, role
+        self.is_apart = host.apart and not self.is_built_in and not stays_here
+        self._lets_errors_out = self.is_built_in or not host.apart
+        self._bot = sendable(name, bot) if self.is_apart else bot
+        self._here = Attendant()
+        self._process: BotProcess | None = None
+        self._phases: set[bool] = set()  # bidding and play, once this process has met them
+        self._lost: Lost | None = None  # with no move to blame yet
+        self.used: FilesUsed = {}
+        self.seconds = 0.0  # of thinking
+        self.records_files = False  # where it has no process, in which that costs nothing
+
+    def load(self, seconds: float | None = None, instead: Bot = None) -> None:
+        """`instead` is a variant of the bot, to take its place in the same process."""
+        if instead is not None:
+            self._bot = sendable(self.name, instead) if self.is_apart else instead
+        self.traits = self.starting("load", self._bot, self.name, self._role, seconds=seconds)
+        self.answers_in_batches, self.learns = self.traits.in_batches, self.traits.learns
+
+    def starting(self, *message: Any, seconds: float | None = None) -> Any:
+        """The answer to a message that loads the bot, or else an error that says why not."""
+        try:
+            self._send(message, seconds or bot_process.START_UP_SECONDS)
+            return self._receive()
+        except Lost as lost:
+            raise BadInput(f"cannot create the bot {self.name}: {lost.failure.message}") from None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.end()
+        self._process = None
 
     def new_games(self) -> None:
-        self._call("new_games")
+        try:
+            if self._process or not self.is_apart:
+                self._send(("new_games",), bot_process.START_UP_SECONDS)
+                self._receive()
+        except Lost as lost:
+            self._lost = lost
 
     def act(self, views: ViewBatch, seat_ids: Ints | None = None) -> Ints:
-        moves: Ints = self._with_position("act", views, seat_ids)
-        return moves
-
-    def round_over(self, views: ViewBatch, seat_ids: Ints) -> None:
-        self._with_position("round_over", views, seat_ids)
-
-    def _with_position(self, method: str, views: ViewBatch, seat_ids: Ints | None) -> Any:
-        try:
-            return self._call(method, views, seat_ids)
-        except BotFailed as failed:
-            if (row := failed.seat_id) != WHOLE_BATCH:
-                failed.view = view_at(
-                    views, row if seat_ids is None else seat_ids.tolist().index(row)
-                )
-            raise
-
-
-class _HostedBidder:
-    def __init__(self, call: Callable[..., Any]) -> None:
-        self._call = call
+        """A legal move for each row. Without `seat_ids`, one instance answers for all the rows."""
+        return moves_of(self._answer("act", views, seat_ids))
 
     def estimates(self, views: ViewBatch) -> Floats:
-        try:
-            estimates: Floats = self._call("estimates", views)
-        except BotFailed as failed:
-            raise BidderFailed(failed.reason, view_at(views, max(failed.seat_id, 0))) from None
-        return estimates
+        return np.asarray(self._answer("act", views, None).values, np.float64)
 
+    def round_over(self, views: ViewBatch, seat_ids: Ints) -> None:
+        if self.learns:
+            self._answer("round_over", views, seat_ids)
 
-def _rollout_seats(bot: Bot) -> BotSeats:
-    return BotSeats.of(rollout_of(bot))
+    def ask(self, method: str, views: ViewBatch, seat_ids: Ints | None, *how: Any) -> None:
+        """Start it on a `Question`, whose last fields are `how`."""
+        seconds = self._host.limits.move_timeout or math.inf
+        if self.is_apart and not self._process and not self._lost:
+            try:
+                self.load()
+            except BadInput as error:
+                self.close()
+                self._lost = Lost(Failure(0, "died", str(error)))
+        if self._lost:
+            return
+        if len(self._phases) < 2 and (phase := bool(views.is_bidding.any())) not in self._phases:
+            self._phases.add(phase)
+            seconds += FIRST_MOVE_SECONDS
+        if self.traits.in_batches:
+            self._send(("answer", Question(method, views, (), *how)), seconds)
+        else:
+            ids = [0] * len(views) if seat_ids is None else seat_ids.tolist()
+            self._send(("answer", Question(method, packed(views), ids, *how)), seconds)
 
-
-class _Guest(NamedTuple):
-    number: int
-    name: str
-    load: Loader
-    bot: Bot
-
-
-class _Request(NamedTuple):
-    guest: _Guest
-    method: str = ""  # none, to load it only
-    arguments: tuple[Any, ...] = ()
-
-
-@attrs.frozen
-class _Hosting:
-    move_timeout: float | None
-
-    def start(self, heartbeat: Heartbeat, notify: Notify) -> Callable[[_Request], Any]:
-        loaded: dict[int, Any] = {}
-        called: set[tuple[int, bool]] = set()  # (guest, is bidding)
-        monitor = HeartbeatMonitor(heartbeat)
-
-        def answer(request: _Request) -> Any:
-            guest, method, arguments = request
-            with heartbeat.listening():
-                if guest.number not in loaded:
-                    heartbeat.calling(STARTING_UP, guest.number)
-                    loaded[guest.number] = guest.load(received(guest.bot))
-                phase = guest.number, bool(arguments and arguments[0].is_bidding.any())
-                heartbeat.calling(MOVE if phase in called else FIRST_MOVE, guest.number)
-                called.update([phase] if arguments else [])
-                return method and _call(
-                    loaded[guest.number], guest.name, monitor, method, *arguments
-                )
-
+    def hear(self) -> Answer:
+        if lost := self._lost:
+            self._lost = None
+            raise lost
+        answer: Answer = self._receive()
+        self.seconds += answer.seconds
         return answer
 
-    def after_loss(self, request: _Request, lost: WorkerLost) -> Never:
-        if not request.method:
-            raise BadInput(f"cannot create the bot {request.guest.name}: {lost.message}")
-        raise BotFailed(request.guest.name, lost.message, lost.reading.seat_id)
+    def _answer(self, method: str, views: ViewBatch, seat_ids: Ints | None) -> Answer:
+        self.ask(method, views, seat_ids, 1)
+        try:
+            answer = self.hear()
+        except Lost as lost:
+            answer = Answer((), [lost.failure], 0.0)
+        for failure in answer.failures:
+            if failure.error and self._role != "bidder" and self._lets_errors_out:
+                raise failure.error
+            view = None if failure.row == WHOLE_BATCH else view_at(views, failure.row)
+            raise BotFailed(self.name, failure.reason, view) from failure.error
+        return answer
+
+    def _send(self, message: tuple[Any, ...], seconds: float) -> None:
+        self._message = message
+        if self.is_apart:
+            if not self._process:
+                name, printed = self.name, self._host.printed or Logs()
+                self._process = BotProcess(
+                    self._host.processes, self.used, lambda text: printed(Printed(name, text))
+                )
+            self._process.send(message, seconds)
+
+    def _receive(self) -> Any:
+        message, self._message = self._message, ()
+        if not self._process:
+            with recording(self.used) if self.records_files else nullcontext():
+                return self._here(message)
+        try:
+            return self._process.receive()
+        except Lost as lost:
+            self._process, self._phases = None, set()
+            if lost.failure.kind == "timeout" and str(self._bot).lstrip().startswith("exec:"):
+                lost.failure = lost.failure._replace(message=f"{lost.failure.message}. {FLUSHING}")
+            raise
 
 
-def _call(bot: Any, name: str, monitor: Monitor, method: str, *arguments: Any) -> Any:
-    if method == "traits":
-        return bot.learns, bot.answers_in_batches
-    monitor.thinking[0] = WHOLE_BATCH
-    try:
-        return getattr(bot, method)(*arguments, *[monitor] * bool(arguments))
-    except BidderFailed as failed:
-        if isinstance(bot, Bidder):
-            raise
-        raise BotFailed(name, failed.reason, monitor.thinking[0]) from failed
-    except BaseException as error:
-        if isinstance(error, KeyboardInterrupt) and not isinstance(monitor, HeartbeatMonitor):
-            raise
-        raise BotFailed(name, reason_of(error), monitor.thinking[0]) from error
+def moves_of(answer: Answer) -> Ints:
+    values = answer.values
+    return np.asarray(np.frombuffer(values, np.int8) if type(values) is bytes else values, np.int64)

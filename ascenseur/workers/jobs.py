@@ -1,49 +1,41 @@
-"""What workers can run."""
+"""What child processes run, where, and within what limits."""
 
 import math
-import time
+import os
+import sys
 from collections.abc import Callable
 from typing import Any, Protocol
 
+import attrs
+
 from ..errors import number_between
-from .heartbeat import Heartbeat, Reading
 
 DEFAULT_MOVE_TIMEOUT = 60.0
 
 Notify = Callable[[Any], None]
-Timed = tuple[Any, float]  # an answer, with the seconds that it took
-
-
-class WorkerLost(Exception):
-    """A worker died, or was ended for taking too long, while it showed `reading`."""
-
-    def __init__(self, reading: Reading, kind: str, message: str) -> None:
-        super().__init__(reading, kind, message)
-        self.reading, self.kind, self.message = reading, kind, message  # "died" or "timeout"
 
 
 class Job(Protocol):
-    """Work that calls users' bots. It, its orders and its answers must all be picklable."""
+    """It, its orders and their answers must all be picklable."""
 
-    @property
-    def move_timeout(self) -> float | None: ...
-
-    def start(self, heartbeat: Heartbeat, notify: Notify) -> Callable[[Any], Any]:
-        """In a worker: the function that answers each order, showing its calls on `heartbeat`.
-
-        What it passes to `notify` reaches the caller at once, and so does an `AscenseurError`.
-        """
-
-    def after_loss(self, order: Any, lost: WorkerLost) -> Any:
-        """In the caller: the order to give a new worker, or else raise."""
+    def start(self, notify: Notify) -> Callable[[Any], Any]:
+        """What answers the orders. A notice reaches the caller at once, as does an error."""
 
 
-def checked_timeout(move_timeout: float | None) -> float | None:
-    if move_timeout is not None:
-        number_between("move_timeout", move_timeout, 0, math.inf)
-    return move_timeout
+@attrs.frozen
+class Workplace:
+    """A child's folder, and where it imports from."""
+
+    folder: str = attrs.Factory(os.getcwd)
+    import_path: list[str] = attrs.Factory(lambda: list(map(str, sys.path)))
 
 
-def timed(work: Callable[[Any], Any], order: Any) -> Timed:
-    started = time.perf_counter()
-    return work(order), time.perf_counter() - started
+@attrs.frozen
+class Limits:
+    move_timeout: float | None = None  # seconds
+    memory_limit: float | None = None  # megabytes
+
+    def __attrs_post_init__(self) -> None:
+        for name, limit in attrs.asdict(self).items():
+            if limit is not None:
+                number_between(name, limit, 0, math.inf)

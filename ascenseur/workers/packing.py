@@ -1,6 +1,7 @@
-"""A bot in a form that can be sent to a worker."""
+"""A bot in a form that can be sent to another process."""
 
 import importlib.machinery
+import os
 import pickle
 import sys
 from types import ModuleType
@@ -8,24 +9,25 @@ from types import ModuleType
 import attrs
 import cloudpickle
 
-from ..players.importing import blamed_on
+from ..players.failures import blamed_on
 from ..players.loading import Pairing, definition_of
 from ..players.names import Bot
 
 
 @attrs.frozen
 class PackedBot:
-    """Unpacking runs the bot's imports, so a job does it when its heartbeat shows that."""
+    """Unpacking runs the bot's imports, so it waits for the bot's own process."""
 
     name: str
     data: bytes
 
     def unpacked(self) -> Bot:
-        with blamed_on(f"{self.name} cannot be loaded in a worker process"):
+        with blamed_on(f"{self.name} cannot be loaded in a process of its own"):
             return pickle.loads(self.data)
 
 
 def sendable(name: str, bot: Bot) -> str | PackedBot:
+    bot = os.fspath(bot) if isinstance(bot, os.PathLike) else bot
     return bot if isinstance(bot, str | PackedBot) else PackedBot(name, _pickled(name, bot))
 
 
@@ -47,7 +49,7 @@ def _is_importable(name: str, module: ModuleType) -> bool:
 
 
 def _pickled(name: str, bot: Bot) -> bytes:
-    """The bot as bytes, with its code if a worker could not import that by name."""
+    """The bot as bytes, with its code if another process could not import that by name."""
     parts = [bot, bot.bidder] if isinstance(bot, Pairing) else [bot]
     homes = {base.__module__ for part in parts for base in _with_bases(definition_of(part))}
     local = [

@@ -12,7 +12,7 @@ import attrs
 
 from ..errors import BadInput
 from ..storage.files import PathLike
-from .process import Workplace
+from .jobs import Workplace
 
 MAX_BYTES = 200_000_000
 

@@ -1,101 +1,114 @@
-"""One worker process, seen from outside."""
+"""A child process, seen from outside."""
 
-import mmap
 import os
 import pickle
 import signal
 import subprocess
 import sys
-import tempfile
-import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from pathlib import Path
-from queue import SimpleQueue
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
-import attrs
 import psutil
 
-from .heartbeat import SIZE, Reading
-from .process_tree import APART, end_descendants, end_tree
-from .serving import serve
+from ..batch.announcing import announcers
+from .jobs import Job, Notify, Workplace
+from .serving import ANSWER, COMPILING, ERROR, serve
 
-# Bots get no standard input, and what they print goes to standard error. A new interpreter that
-# never imports the user's script needs no `__main__` guard there.
-_BOOT = f"""
+# A new interpreter that never imports the user's script needs no `__main__` guard there. Bots get
+# no standard input, and what they print goes to standard error.
+_BOOT = """
 import gc, os, pickle, sys
 gc.set_threshold(100_000)  # loading numba makes much that lasts, and little to collect
 orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
-sys.path[:], heartbeat_file = pickle.load(orders)
-from {serve.__module__} import serve
-serve(orders, answers, heartbeat_file)
+sys.path[:] = pickle.load(orders)
+pickle.load(orders)(orders, answers)
 """
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-@attrs.frozen
-class Workplace:
-    """A worker's folder, and where it imports from."""
-
-    folder: str = attrs.Factory(os.getcwd)
-    import_path: list[str] = attrs.Factory(lambda: list(map(str, sys.path)))
+class Ended(Exception):
+    """The process ended while it owed an answer."""
 
 
-class WorkerProcess:
-    def __init__(self, workplace: Workplace) -> None:
-        with tempfile.NamedTemporaryFile(prefix="ascenseur-", delete=False) as file:
-            file.write(bytes(SIZE))
-            file.flush()
-            self._heartbeat, self._file = mmap.mmap(file.fileno(), SIZE), Path(file.name)
-        self._process = subprocess.Popen(
-            [sys.executable, "-u", "-P", "-c", _BOOT],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=workplace.folder,
-            env={**_ONE_THREAD, **os.environ},
-            **APART,
-        )
-        self._started = psutil.Process(self._process.pid).create_time()
-        self.answers: SimpleQueue[Any] = SimpleQueue()  # None when the process has ended
-        threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
-        self.send((workplace.import_path, self._file))
+def spawn(main: Callable[..., None], workplace: Workplace, **settings: Any) -> Any:
+    """A new interpreter that calls `main` with its ends of the pipes."""
+    process = subprocess.Popen(
+        [sys.executable, "-u", "-P", "-c", _BOOT],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        cwd=workplace.folder,
+        env={**ONE_THREAD, **os.environ, "PYTHONIOENCODING": "utf-8:replace"},
+        # These keep the terminal's Ctrl-C from it. Each system ignores the other's.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **settings,
+    )
+    _send(process, workplace.import_path, main)
+    return process
 
-    def reading(self) -> Reading:
-        cells = bytes(SIZE)
-        with suppress(ValueError):  # another thread has ended the worker
-            cells = self._heartbeat[:]
-        return Reading(*memoryview(cells).cast("q"))
+
+class Child:
+    """A process at a job: `spawn`ed with `serve`, or anything that behaves like that."""
+
+    def __init__(self, job: Job, notify: Notify, process: Any) -> None:
+        self._notify, self._process, self.root = notify, process, psutil.Process(process.pid)
+        self.root.create_time()  # kept, for when it has died
+        self._reader = ThreadPoolExecutor(1) if psutil.WINDOWS else None
+        self.send(pickle.dumps(job))
+
+    @classmethod
+    def spawned(cls, job: Job, notify: Notify, workplace: Workplace, **settings: Any) -> "Child":
+        return cls(job, notify, spawn(serve, workplace, **settings))
 
     def send(self, message: object) -> None:
-        assert self._process.stdin
-        with suppress(OSError, ValueError):  # its end will be noticed by `_listen`
-            self._process.stdin.write(pickle.dumps(message))
-            self._process.stdin.flush()
+        _send(self._process, message)
 
-    def cause_of_death(self) -> str:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(1)
-        status = self._process.returncode or 0
+    def receive(self) -> Any:
+        read = partial(pickle.load, self._process.stdout)
+        while True:
+            try:
+                kind, content = awaited(self._reader.submit(read)) if self._reader else read()
+            except Exception:  # whatever breaks the stream, the process is lost
+                self._let_exit()
+                raise Ended from None
+            if kind == ANSWER:
+                return content
+            if kind == ERROR:
+                raise content
+            announcers[-1]() if kind == COMPILING else self._notify(content)
+
+    def reap(self) -> str:
+        """Once its tree has been ended: how it died."""
+        status = self._process.wait()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError, ValueError):
+                pipe.close()
         if status < 0:
             return f"its process was ended by signal {-status} ({signal.strsignal(-status)})"
         return f"its process exited with status {status}"
 
-    def kill(self) -> None:
-        end_tree(self._process.pid, self._started)
-        self._process.wait()
-        if psutil.WINDOWS:  # where no group dies at once, it may have started another meanwhile
-            end_descendants(self._process.pid, self._started)
-        self._heartbeat.close()
-        assert self._process.stdin
-        with suppress(OSError):
-            self._process.stdin.close()
-        with suppress(OSError):  # where an open file can be removed, the worker has done so
-            self._file.unlink()
+    def _let_exit(self) -> None:
+        """A process closes its pipes a moment before it has its status."""
+        with suppress(psutil.Error):
+            for _ in range(200):
+                if self.root.status() == psutil.STATUS_ZOMBIE:
+                    return
+                time.sleep(0.005)
 
-    def _listen(self, pipe: IO[bytes]) -> None:
-        with pipe, suppress(Exception):  # whatever breaks the stream, the worker is lost
-            while True:
-                self.answers.put(pickle.load(pipe))
-        self.answers.put(None)
+
+def awaited(future: Future[Any]) -> Any:
+    while wait([future], 0.2).not_done:  # on Windows, Ctrl-C cannot end one long wait, or a read
+        pass
+    return future.result()
+
+
+def _send(process: Any, *messages: object) -> None:
+    with suppress(OSError, ValueError):  # its end will be noticed by `receive`
+        process.stdin.writelines(map(pickle.dumps, messages))
+        process.stdin.flush()

@@ -1,63 +1,53 @@
-"""A worker process, from inside: it reads a job and then orders, and writes back the answers."""
+"""A child process, from inside: it reads a job and then orders, and writes back the answers."""
 
-import mmap
-import os
 import pickle
 import threading
 import traceback
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 import psutil
 
-from ..batch.jit import announcers
+from ..batch.announcing import announcers
 from ..errors import AscenseurError
-from .heartbeat import SIZE, Heartbeat
-from .process_tree import end_tree
+from .process_tree import end_trees
 
 ANSWER, ERROR, NOTICE, COMPILING = range(4)
 
 
-def serve(orders: BinaryIO, answers: BinaryIO, heartbeat_file: Path) -> None:
-    def reply(kind: int, content: object) -> None:
+def serve(orders: BinaryIO, answers: BinaryIO, watches_parent: bool = True) -> None:
+    def reply(kind: int, content: object = None) -> None:
         message = pickle.dumps((kind, content), pickle.HIGHEST_PROTOCOL)
         try:
-            answers.write(message)
-            answers.flush()
-        except OSError:  # the supervisor is gone, and `_listen` has yet to notice
-            _end_with_children()
+            with lock:
+                answers.write(message)
+                answers.flush()
+        except OSError:  # the parent is gone
+            end_trees([psutil.Process()])
 
-    announcers.append(partial(reply, COMPILING, None))
-    with heartbeat_file.open("r+b") as file:
-        heartbeat = Heartbeat(memoryview(mmap.mmap(file.fileno(), SIZE)).cast("q"))  # type: ignore[arg-type]
-    with suppress(OSError):  # so that not even a killed supervisor leaves it behind
-        heartbeat_file.unlink()
-    inbox: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
-    job, work = inbox.get(), None
+    def listen() -> None:
+        with suppress(Exception):
+            while True:
+                inbox.put(pickle.load(orders))
+        end_trees([psutil.Process()])
+
+    lock, next_message = threading.RLock(), partial(pickle.load, orders)
+    announcers.append(partial(reply, COMPILING))
+    if watches_parent:  # in a thread, which notices its end even during an order
+        inbox: SimpleQueue[Any] = SimpleQueue()
+        threading.Thread(target=listen, daemon=True).start()
+        next_message = partial(inbox.get)
+    job, work = next_message(), None
     while True:
-        order = inbox.get()
+        order = next_message()
         try:
-            work = work or pickle.loads(job).start(heartbeat, partial(reply, NOTICE))
+            work = work or pickle.loads(job).start(partial(reply, NOTICE))
             reply(ANSWER, work(order))
         except AscenseurError as error:
             reply(ERROR, error)
+        except MemoryError:
+            raise
         except Exception:
-            reply(ERROR, RuntimeError(f"a worker failed:\n{traceback.format_exc()}"))
-        heartbeat.rest()
-
-
-def _listen(orders: BinaryIO, inbox: "SimpleQueue[Any]") -> None:
-    """Pass messages on until the supervisor is gone."""
-    try:
-        while True:
-            inbox.put(pickle.load(orders))
-    finally:
-        _end_with_children()
-
-
-def _end_with_children() -> None:
-    end_tree(os.getpid(), psutil.Process().create_time())
+            reply(ERROR, RuntimeError(f"a child process failed:\n{traceback.format_exc()}"))

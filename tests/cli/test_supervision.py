@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, SAMPLES, processes_in, refusal, wait_until
 
 import ascenseur as asc
-from ascenseur.workers import supervisor
+from ascenseur.workers import hosting
 
 FAULTY = """
 import os, subprocess, sys, time
@@ -57,7 +57,8 @@ def faulty_bot(in_empty_folder, tmp_path):
         ("play --seat 1", "dies"),
     ],
 )
-def test_a_failing_bot_is_named(command, how):
+def test_a_failing_bot_is_named(command, how, monkeypatch):
+    monkeypatch.setattr(hosting, "FIRST_MOVE_SECONDS", 0)
     message = refusal(*command.split(), f"faulty.py:Bot:how={how}", "--move-timeout", 0.2)
     assert f"Bot:how={how}" in message
     assert CAUSES[how] in message
@@ -66,7 +67,7 @@ def test_a_failing_bot_is_named(command, how):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_bench_names_each_failing_bidder_and_the_others_stand(monkeypatch):
-    monkeypatch.setattr(supervisor, "FIRST_MOVE_SECONDS", 0)
+    monkeypatch.setattr(hosting, "FIRST_MOVE_SECONDS", 0)
     bidders = {how: f"faulty.py:Bot:how={how}" for how in CAUSES}
     bidders |= {"mine": f"{ROOT}/tests/support.py:Cautious", "zero": "zero"}
     result = asc.bench_bidders(bidders, rounds=40, regret_hands=0, seed=1, move_timeout=0.2)
@@ -77,7 +78,7 @@ def test_the_bench_names_each_failing_bidder_and_the_others_stand(monkeypatch):
     assert found["mine"].points == found["zero"].points > 0
 
 
-def test_a_supervised_bot_gives_the_results_that_it_gives_here():
+def test_a_bot_in_its_own_process_gives_the_results_that_it_gives_here(monkeypatch):
     def bench(**settings):
         dicey = f"{ROOT}/tests/support.py:Dicey"
         rules = asc.Rules(peak=2)
@@ -85,18 +86,20 @@ def test_a_supervised_bot_gives_the_results_that_it_gives_here():
             [dicey], rules, dicey, dicey, 24, 1, regret_hands=4, samples=4, **settings
         )
 
-    assert bench(move_timeout=30).to_dict() == bench().to_dict()
+    apart = bench(move_timeout=30).to_dict()
+    monkeypatch.setattr("ascenseur.bidding.bench.Host", lambda _: hosting.Host(apart=False))
+    assert bench().to_dict() == apart
 
 
-def test_built_in_bots_start_no_worker(monkeypatch):
-    monkeypatch.delattr(supervisor, "WorkerProcess")
+def test_built_in_bots_start_no_process(monkeypatch):
+    monkeypatch.delattr(hosting, "BotProcess")
     bidders = ["point-count", "heuristic:bidder=zero"]
     assert (
         asc.bench_bidders(bidders, rounds=8, regret_hands=0, move_timeout=1).bidders[1].points >= 0
     )
 
 
-def test_an_exit_is_named_without_a_worker_too():
+def test_an_exit_is_named_without_a_time_limit_too():
     with pytest.raises(asc.AscenseurError, match=r"Bot:how=x failed: it called sys.exit\(0\)"):
         Path("quits.py").write_text(FAULTY.replace("subprocess.Popen", "sys.exit(0) or "))
         asc.bench_bidders(["zero"], field="quits.py:Bot:how=x", rounds=8)

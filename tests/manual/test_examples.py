@@ -1,17 +1,13 @@
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, ascenseur
+from support import ROOT, ascenseur, run_script
 
 
 def example(name):
-    script = ROOT / "examples" / f"{name}.py"
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return run_script(ROOT / "examples" / f"{name}.py")
 
 
 @pytest.mark.parametrize(
@@ -26,6 +22,7 @@ def test_the_example_program_keeps_the_contract():
     assert "FAILED" not in ascenseur("check", spec, "--move-timeout", 30).stdout
 
 
+@pytest.mark.slow
 def test_the_hook_costs_the_dealer():
     with_hook, without = (
         [float(cost) for cost in line.split(":")[1].split()]
@@ -36,11 +33,13 @@ def test_the_hook_costs_the_dealer():
     assert Path("dealers_handicap.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_the_example_agent_learns():
     untrained, trained = map(float, re.findall(r"edge (\S+)", example("train_agent")))
     assert trained > max(untrained, 0) + 0.5
 
 
+@pytest.mark.slow
 def test_safe_bids_grow_rare_in_longer_hands():
     some, own, made = (
         [float(share) for share in line.split(":")[1].split()]

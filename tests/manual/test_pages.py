@@ -2,12 +2,10 @@
 
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, ascenseur
+from support import ROOT, ascenseur, run_script
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
@@ -45,8 +43,7 @@ def test_code_runs_and_prints_what_is_shown(page):
         else:
             assert language == "text"
     Path("page.py").write_text(script)
-    done = subprocess.run([sys.executable, "page.py"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    run_script("page.py")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

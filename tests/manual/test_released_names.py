@@ -10,7 +10,7 @@ import typer
 from support import SAMPLES, SHORT
 
 import ascenseur as asc
-from ascenseur.cli.main import app
+from ascenseur.cli.main import app_for
 
 LINES = (SAMPLES / "released-names.txt").read_text().splitlines()
 
@@ -35,7 +35,7 @@ def test_names_and_their_arguments():
 
 
 def test_commands_and_their_flags():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(app_for([name for name, *_ in listed("$")])).commands
     for name, *flags in listed("$"):
         offered = {flag for p in commands[name].params for flag in p.opts + p.secondary_opts}
         assert set(flags) <= offered, name

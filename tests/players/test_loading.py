@@ -152,7 +152,7 @@ def test_a_fingerprint_follows_the_code_and_not_the_run():
     def notebook(cell):
         namespace = {"__name__": "__main__"}
         exec(cell + "\nclass Bot:\n bid = play = lambda self, view: LEVEL", namespace)
-        return fingerprint(namespace["Bot"])
+        return fingerprint(namespace["Bot"]).source_hash
 
     assert (
         notebook("LEVEL = 1; games = 10")
@@ -160,10 +160,10 @@ def test_a_fingerprint_follows_the_code_and_not_the_run():
         != notebook("LEVEL = 2")
     )
     spec = write_bot("mine", 0)
-    before = fingerprint(spec, as_first_released=True)
-    assert fingerprint(spec, as_first_released=True) == before
+    before = fingerprint(spec, as_first_released=True).source_hash
+    assert fingerprint(spec, as_first_released=True).source_hash == before
     Path("mine/helper.py").write_text("BID = 11")
-    assert fingerprint(spec, as_first_released=True) != before
+    assert fingerprint(spec, as_first_released=True).source_hash != before
     assert asc.load_bot(spec).bid(None) == 11
 
 

@@ -19,7 +19,7 @@ from ascenseur.tournament import dispatch
 from ascenseur.workers import cluster as client_side
 from ascenseur.workers import release
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 SLOW = [f"{ROOT}/tests/support.py:Dicey", "heuristic"]
 LOCAL = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
 BOT = """

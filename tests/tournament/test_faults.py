@@ -7,14 +7,21 @@ import pytest
 from support import ROOT, SHORT, ascenseur, processes_in, wait_until
 
 import ascenseur as asc
-from ascenseur.tournament.contract import check_bot
+from ascenseur.tournament.contract import check_entries
 from ascenseur.tournament.faults import FaultWarning
-from ascenseur.workers import supervisor
-from ascenseur.workers.process import WorkerProcess
+from ascenseur.tournament.folders import entries_of
+from ascenseur.workers import hosting, worker
+from ascenseur.workers.jobs import Limits
+from ascenseur.workers.process import Child, Ended
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
 FILE = ROOT / "tests" / "faulty_bots.py"
 PENALTY = asc.Rules(peak=3, scoring="penalty")
+
+
+@pytest.fixture(autouse=True)
+def little_time_for_a_first_move(monkeypatch):
+    monkeypatch.setattr(hosting, "FIRST_MOVE_SECONDS", 0.2)
 
 
 def run(bot, games=24, workers=0, **settings):
@@ -95,7 +102,7 @@ def test_on_fault_stop():
 
 def test_a_table_of_faulty_bots_finishes_names_each_and_leaves_no_process(tmp_path):
     bots = [faulty.Raises, faulty.Loops, faulty.Exits, faulty.Cheats, faulty.CallsExit, "heuristic"]
-    result = asc.run_tournament(bots, SHORT, 48, seed=1, workers=2, move_timeout=1, out="run")
+    result = asc.run_tournament(bots, SHORT, 48, seed=1, workers=1, move_timeout=0.3, out="run")
     found = {
         s.name: (s.rank is None, {report.fault.kind for report in s.fault_reports})
         for s in result.standings
@@ -130,7 +137,7 @@ def test_one_lost_worker_costs_one_round(bot, kind):
         if (p := record.rounds[2].start.after(record.rounds[2].moves[:n])).to_act == seat
     )
     result, standing = run(
-        bot(before.view(seat, 1, block=1, replay=2).key), workers=1, move_timeout=1
+        bot(before.view(seat, 1, block=1, replay=2).key), workers=1, move_timeout=0.3
     )
     (report,) = standing.fault_reports
     assert (report.game, report.fault.round_index, report.fault.seat, report.fault.kind) == (
@@ -190,16 +197,16 @@ def test_a_worker_whose_answer_finds_nobody_ends_quietly_with_its_children(
 ):
     """A killed supervisor closes both pipes, and the worker may notice this one first."""
 
-    def hang_up(worker, pipe):
-        pipe.close()
-        worker._process.wait()
-        worker.answers.put(None)
+    def hang_up(child):
+        child._process.stdout.close()
+        child._process.wait()
+        raise Ended
 
-    monkeypatch.setattr(WorkerProcess, "_listen", hang_up)
-    monkeypatch.setattr(WorkerProcess, "kill", lambda worker: worker._process.stdin.close())
-    monkeypatch.setattr(supervisor, "_UNEXPLAINED_DEATHS", 1)
+    monkeypatch.setattr(Child, "receive", hang_up)
+    monkeypatch.setattr(worker, "end_trees", lambda roots: None)
+    monkeypatch.setattr(worker, "_ATTEMPTS", 1)
     with pytest.raises(asc.AscenseurError, match="workers keep ending"):
-        run(faulty.HasAChild, games=4, workers=1)
+        run(faulty.HasAChild, games=4, workers=2)
     assert Path("child started").exists()
     assert "Traceback" not in capfd.readouterr().err
     wait_until(lambda: not processes_in(tmp_path), 10)
@@ -218,7 +225,8 @@ def test_check_passes_a_good_bot_and_explains_the_others():
             return faulty.np.where(faulty.np.arange(len(views)) % 2, highest, super().act(views))
 
     def failures(bot):
-        return [check.detail for check in check_bot(bot, 5) if not check.passed]
+        (checks,) = check_entries(entries_of([bot]), Limits(5), {}).values()
+        return [check.detail for check in checks if not check.passed]
 
     assert failures("heuristic") == []
     assert "must follow suit" in failures(faulty.Cheats)[0]

@@ -12,7 +12,7 @@ from support import SAMPLES, SHORT, ascenseur, refusal
 import ascenseur as asc
 from ascenseur.tournament import dispatch
 from ascenseur.tournament.store import folder
-from ascenseur.workers.supervisor import Supervisor
+from ascenseur.workers.hosting import Guest
 
 BOT = """
 from pathlib import Path
@@ -86,20 +86,20 @@ def test_a_class_that_was_imported_earlier_is_known_by_its_package(monkeypatch, 
 def test_a_file_that_changes_between_workers_stops_the_run(monkeypatch):
     write_files(FILES | {"main.py": "from club.bot import Bot"})
     monkeypatch.setattr(dispatch, "_MOST_GAMES", 4)
-    attempt = Supervisor._attempt
 
-    def with_a_new_worker_each_time(supervisor, order):
-        supervisor._end_worker()
-        return attempt(supervisor, order)
+    def with_a_new_process_each_time(guest):
+        guest.close()
+        guest.used = {}
+        guest.load()
 
     def edit(done, wanted):
         Path("club/__init__.py").write_text("LEVEL = " + "1" * done + "0")
 
-    monkeypatch.setattr(Supervisor, "_attempt", with_a_new_worker_each_time)
+    monkeypatch.setattr(Guest, "new_games", with_a_new_process_each_time)
     with pytest.raises(
         asc.AscenseurError, match=r"club/__init__.py, which Bot runs on, has changed"
     ):
-        asc.run_tournament(["main.py:Bot", "random"], SHORT, 8, 1, workers=1, progress=edit)
+        asc.run_tournament(["main.py:Bot", "random"], SHORT, 12, 1, workers=1, progress=edit)
 
 
 def test_a_built_in_bots_weights_and_a_programs_files_count():

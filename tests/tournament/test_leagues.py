@@ -14,7 +14,6 @@ from ascenseur.tournament import dispatch, examining
 from ascenseur.tournament.report import author_page, report_page
 from ascenseur.tournament.store import folder as store
 from ascenseur.tournament.store.manifest import Manifest
-from ascenseur.workers.backends import InProcess
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
 
@@ -55,14 +54,7 @@ def scores(result):
     return {each.name: each.mean_score for each in result.standings}
 
 
-@pytest.fixture(autouse=True)
-def examined_here(request, monkeypatch):
-    """A worker for each look at a folder would take most of these tests' time."""
-    if "in_workers" not in request.node.name:
-        monkeypatch.setattr(examining, "Workers", lambda job, count, notify: InProcess(job, notify))
-
-
-def test_broken_entrants_are_set_aside_in_workers_and_the_rest_play(monkeypatch, tmp_path):
+def test_broken_entrants_are_set_aside_and_the_rest_play(monkeypatch, tmp_path):
     monkeypatch.setattr(examining, "LOADING_SECONDS", 2)
     hand_in(
         ann=BOT.format(0),
@@ -75,7 +67,7 @@ def test_broken_entrants_are_set_aside_in_workers_and_the_rest_play(monkeypatch,
         hangs="while True: pass",
         dies="import os; os._exit(0)",
         empty="",
-        two=BOT.format(0) + "class Other(Bot): pass",
+        two=BOT.format(0) + BOT.format(1).replace("Bot", "Other"),
         needy=BOT.format(0) + "    def __init__(self, level): pass",
         misnamed__main=BOT.format(0),
     )

@@ -18,6 +18,7 @@ from ascenseur.tournament import dispatch, tally
 from ascenseur.tournament.contest import Contest
 from ascenseur.tournament.entrants import Entrant
 from ascenseur.tournament.seating import Circle
+from ascenseur.tournament.store import folder
 
 
 def test_golden_digest():
@@ -60,16 +61,19 @@ def test_no_figure_depends_on_the_workers_or_the_size_of_orders(monkeypatch):
     assert run(0) == first
 
 
-@pytest.mark.parametrize("count", [4, 40, 200])
-def test_orders_grow_until_the_games_outweigh_the_calls_to_each_entrant(count):
+@pytest.mark.parametrize(
+    ("count", "bot"), [(4, "random"), (40, "random"), (40, "a.py"), (200, "a.py")]
+)
+def test_orders_grow_to_outweigh_the_calls_to_each_entrant_but_end_in_time_to_save(count, bot):
     seating = Circle(tuple(range(count)), 4, 1)
-    entrants = (Entrant.of("any", "random"),) * count
+    entrants = (Entrant.of("any", bot),) * count
     contest = Contest(rules=asc.Rules(), seed=1, entrants=entrants, seating=seating)
-    calls, a_game, blocks = 0.1 * count, 0.005, 1  # seconds, as on a slow machine
+    calls, a_game, blocks = min(0.1 * count, 8), 0.005, 1  # seconds, as on a slow machine
     for _ in range(8):
         batch = contest.blank(range(blocks))
+        batch.seconds[0] = a_game * len(batch.games)
         blocks = dispatch._next_size(batch, calls + a_game * len(batch.games), contest)
-    assert a_game * len(batch.games) > 0.9 * calls
+    assert 0.9 * calls < a_game * len(batch.games) < 30 - calls - folder._SECONDS_A_PART
 
 
 @pytest.mark.kernels

@@ -163,7 +163,7 @@ def test_other_folders_that_are_refused():
     parts()[0].write_bytes(parts()[0].read_bytes()[:-50])
     with pytest.raises(asc.AscenseurError, match="If it is damaged, delete it"):
         asc.read_run("run")
-    Path("run/manifest.json").write_text(json.dumps({"format": "ascenseur-run", "version": 3}))
+    Path("run/manifest.json").write_text(json.dumps({"format": "ascenseur-run", "version": 4}))
     with pytest.raises(asc.AscenseurError, match="upgrade"):
         asc.read_run("run")
 

@@ -36,6 +36,7 @@ class EarlierRun:
             had.name: had
             for had in store.manifest.bots
             if had.name in now
+            and not had.is_opaque
             and not change_in(had, wanted.bots[now[had.name]], homes[now[had.name]])
         }
         numbers = [now[name] if name in self.unchanged else -1 for name in store.manifest.names]

@@ -3,6 +3,7 @@
 manifest.json
 rounds/0-000000000-000000024.parquet    the schedule's number, then its first and last block
 set-aside/                              the parts of schedules that seated a withdrawn bot
+logs/NAME.log                           what each entrant printed
 updates/1/                              an update under way, as a run of its own
 """
 
@@ -20,6 +21,8 @@ import attrs
 from filelock import FileLock, Timeout
 
 from ...errors import BadInput
+from ...players.files_used import FilesUsed
+from ...reporting.logs import Logs
 from ...storage.files import file_errors, replacing
 from ..games import GameBatch
 from .manifest import FIXED_SETTINGS, NAME, Manifest
@@ -28,7 +31,7 @@ from .parquet import read_part, write_part
 _PART = re.compile(r"(\d+)-(\d+)-(\d+)\.parquet")
 _LOCK = ".lock"
 _ROWS_A_PART = 250_000
-_SECONDS_A_PART = 60
+_SECONDS_A_PART = 8  # with the longest order after it, well within half a minute
 
 
 class Part(NamedTuple):
@@ -56,9 +59,8 @@ class Store:
                     + "add --update to play only what has changed, " * can_update
                     + "or use another folder"
                 )
-            store = cls(
-                folder, attrs.evolve(found, rank_by=wanted.rank_by, set_aside=wanted.set_aside)
-            )
+            unranked = {"set_aside": wanted.set_aside, "passed_over": wanted.passed_over}
+            store = cls(folder, attrs.evolve(found, rank_by=wanted.rank_by, **unranked))  # type: ignore[arg-type]
             store._is_manifest_due = store.manifest != found
             return store
         with file_errors("use the folder", folder):
@@ -67,7 +69,7 @@ class Store:
         return cls(folder, wanted)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, logs: Logs) -> Iterator[None]:
         """Hold the folder. Whatever ends the run, waiting games are written if they can be."""
         lock = FileLock(self.folder / _LOCK, timeout=0)
         with file_errors("write to", self.folder):
@@ -76,6 +78,7 @@ class Store:
                 lock.acquire()
             except Timeout:
                 raise BadInput(f"another run is writing to {self.folder}") from None
+        self._logs = logs
         try:
             self._tidy()
             yield
@@ -96,9 +99,11 @@ class Store:
             self.flush()
 
     def flush(self) -> None:
-        if self._is_manifest_due or (self._waiting and not (self.folder / NAME).exists()):
+        has_news = self._waiting or self._logs.waiting
+        if self._is_manifest_due or (has_news and not (self.folder / NAME).exists()):
             self.manifest.write(self.folder)
             self._is_manifest_due = False
+        self._logs.write()
         if not self._waiting:
             return
         batch, self._waiting = GameBatch.joined(self._waiting), []
@@ -108,11 +113,16 @@ class Store:
             write_part(batch, self.manifest, partial)
         self._written = time.monotonic()
 
-    def start_again(self, manifest: Manifest) -> None:
-        """Begin the schedule that follows a withdrawal."""
-        self.flush()
+    def note(self, manifest: Manifest) -> None:
+        """Take what the run has learnt of its bots, but for their files, which are known here."""
         self.manifest = attrs.evolve(manifest, bots=self.manifest.bots)
         self.manifest.write(self.folder)
+
+    def start_again(self, manifest: Manifest, files: dict[str, FilesUsed]) -> None:
+        """Begin the schedule that follows a withdrawal."""
+        self.flush()
+        self.manifest = self.manifest.with_files(files)
+        self.note(manifest)
         self._tidy()
 
     def become(self, update: Store) -> None:

@@ -21,9 +21,9 @@ from ..folders import SetAside
 from ..identity import BotEntry, change_in, merged
 from ..seating import Circle, Seating, Substitution
 
-FORMAT, VERSION = "ascenseur-run", 2
+FORMAT, VERSION = "ascenseur-run", 3
 NAME = "manifest.json"
-FIXED_SETTINGS = ("rules", "seed", "move_timeout")  # which not even an update can change
+FIXED_SETTINGS = ("rules", "seed", "move_timeout", "memory_limit")  # not even for an update
 
 
 @attrs.frozen
@@ -47,6 +47,10 @@ class Manifest:
     set_aside: list[SetAside] = attrs.Factory(list)
     hashes_neighbours: bool = True  # as runs did that were begun before files were recorded
     generation: int = 0  # raised by an update, so that its parts get names of their own
+    memory_limit: float | None = None
+    passed_over: list[str] = attrs.Factory(list)  # what else the entrants' folders hold
+    unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
+    blocks_asked_again: int = 0  # how long the run was when a sample of it was last asked again
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -93,10 +97,14 @@ class Manifest:
         return read_versioned(path, FORMAT, VERSION, cls)
 
     def write(self, folder: Path) -> None:
+        """In the lowest version whose readers would miss nothing."""
         is_league = self.field or self.generation or self.set_aside or self.rank_by != "points"
-        write_text(
-            folder / NAME, versioned_json(FORMAT, self, indent=2, version=2 if is_league else 1)
-        )
+        version = 3 if self.memory_limit or self.unrepeatable else 2 if is_league else 1
+        write_text(folder / NAME, versioned_json(FORMAT, self, indent=2, version=version))
+
+    def asked_again(self, blocks: int, unrepeatable: dict[str, str]) -> Manifest:
+        found = unrepeatable | self.unrepeatable
+        return attrs.evolve(self, blocks_asked_again=blocks, unrepeatable=found)
 
     def conflict_with(self, wanted: Manifest, homes: Sequence[Path]) -> str | None:
         """Why a run with the `wanted` settings cannot go on from this one."""

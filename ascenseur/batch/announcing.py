@@ -1,0 +1,27 @@
+"""Telling the user that kernels are being compiled, and how far that has come."""
+
+import sys
+import time
+from collections.abc import Callable
+
+_SECONDS_BETWEEN_LINES = 3.0
+
+
+class _Announcer:
+    def __init__(self) -> None:
+        self._kernels, self._last_line = 0, 0.0
+
+    def __call__(self) -> None:
+        if not self._kernels:
+            self._say("Compiling for this machine; later runs will start at once.")
+        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._say(f"  {self._kernels} compiled so far...")
+        self._kernels += 1
+
+    def _say(self, line: str) -> None:
+        print(line, file=sys.stderr)
+        self._last_line = time.monotonic()
+
+
+# The last is called as each kernel begins. A child process adds one that tells its parent.
+announcers: list[Callable[[], None]] = [_Announcer()]

@@ -1,0 +1,87 @@
+"""A thread that holds bots' processes to their limits of time and memory."""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Any, Protocol
+
+import psutil
+
+from .process_tree import trees_of
+
+_TICK, _TICKS_A_SEARCH = 0.025, 8  # a search for the processes that bots have started is slow
+_IDLE_A_TICK = 4  # how many bots that are not thinking have their memory read
+
+
+def excess_memory(tree: list[Any], limit: float | None) -> str | None:
+    """Without a limit, a bot may hold as much as the machine still has free."""
+    megabytes = sum(_reading(each, "memory_info", (0,))[0] for each in tree) / 1e6
+    if limit is not None and megabytes > limit:
+        return f"it used more than the memory limit of {limit:g} MB"
+    if limit is None and megabytes > psutil.virtual_memory().available / 1e6:
+        return "it used more memory than the machine had left"
+    return None
+
+
+class Watched(Protocol):
+    tree: list[Any]  # its process, and those that this has started
+
+    def task(self) -> tuple[Any, float] | None:
+        """Something that changes with each move, and the seconds allowed; or None while idle."""
+
+    def stop(self, kind: str, message: str | None) -> None: ...
+
+
+class Watchdog:
+    def __init__(self, memory_limit: float | None) -> None:
+        self._memory_limit, self._is_over = memory_limit, threading.Event()
+        self.watched: set[Watched] = set()
+        # What each was last seen doing, its processor time then, and the seconds charged for it.
+        self._tasks: dict[Watched, tuple[Any, float | None, float]] = {}
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def close(self) -> None:
+        self._is_over.set()
+
+    def _watch(self) -> None:
+        tick, last = 0, time.monotonic()
+        while not self._is_over.wait(_TICK):
+            tick, elapsed, last = tick + 1, time.monotonic() - last, time.monotonic()
+            bots, tasks, self._tasks = list(self.watched), self._tasks, {}
+            if bots and tick % max(_TICKS_A_SEARCH, len(bots) // 4) == 0:
+                for bot, tree in zip(bots, trees_of([b.tree[0] for b in bots]), strict=True):
+                    bot.tree = tree
+            for number, bot in enumerate(bots):
+                if task := bot.task():
+                    self._charge(bot, *task, tasks.get(bot), min(elapsed, 4 * _TICK))
+                is_due = task or (number + tick * _IDLE_A_TICK) % len(bots) < _IDLE_A_TICK
+                if is_due and (excess := excess_memory(bot.tree, self._memory_limit)):
+                    bot.stop("died", excess)
+
+    def _charge(self, bot: Watched, task: Any, allowed: float, before: Any, elapsed: float) -> None:
+        """A bot is charged for the time that it ran or slept, and not that it waited for a core."""
+        if not before or before[0] != task:
+            self._tasks[bot] = task, None, 0.0
+            return
+        spent = sum(sum(_reading(each, "cpu_times", ())[:2]) for each in bot.tree)
+        ran = 0.0 if before[1] is None else max(spent - before[1], 0.0)
+        wants_core = any(map(_is_runnable, bot.tree)) if psutil.LINUX else ran > 0
+        self._tasks[bot] = task, spent, before[2] + (min(ran, elapsed) if wants_core else elapsed)
+        if _reading(bot.tree[0], "status", psutil.STATUS_ZOMBIE) == psutil.STATUS_ZOMBIE:
+            bot.stop("died", None)  # a child of its own may still hold its pipe open
+        elif self._tasks[bot][2] > allowed:
+            bot.stop("timeout", None)
+
+
+def _is_runnable(process: Any) -> bool:
+    """Only Linux tells a thread that waits for a core from one that sleeps."""
+    with suppress(psutil.Error, OSError):
+        threads = (psutil.Process(thread.id) for thread in process.threads())
+        return any(thread.status() == psutil.STATUS_RUNNING for thread in threads)
+    return False
+
+
+def _reading(process: Any, name: str, if_gone: Any) -> Any:
+    with suppress(psutil.Error, OSError):
+        return getattr(process, name)()
+    return if_gone
