@@ -21,6 +21,8 @@ from .players.loading import load_bot as load_bot
 from .players.loading import with_bidder as with_bidder
 from .players.values import evaluate_moves as evaluate_moves
 from .players.values import sample_deals as sample_deals
+from .research.searching import play_out as play_out
+from .research.searching import sample_rounds as sample_rounds
 from .storage.records import read_records as read_records
 from .storage.records import write_records as write_records
 from .tournament.comparison import compare as compare

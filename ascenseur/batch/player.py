@@ -6,9 +6,10 @@ from typing import Any, Protocol, cast, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.cards import FULL_DECK, Card
+from ..engine.cards import DECK, FULL_DECK, Card
 from ..engine.player import Player, legal_move_of, plays_in_batches
 from ..engine.view import View
+from ..engine.view_check import checked_view
 from ..errors import BadInput, shown
 from .bits import Ints, bit_matrix
 from .kernels import count_illegal
@@ -34,16 +35,17 @@ class BatchBot(ABC):
         return self._move(view, is_bid=True)
 
     def play(self, view: View) -> Card:
-        return Card(self._move(view, is_bid=False))
+        return DECK[self._move(view, is_bid=False)]
 
     def _move(self, view: View, is_bid: bool) -> int:
-        views = ViewBatch.from_views([view])
-        if not views.legal[0]:
+        views, view = ViewBatch.from_views([view]), checked_view(view)
+        if not (legal := view.legal_bids or view.legal_cards):
             raise BadInput(f"seat {view.seat} has no move to make in this view")
-        if is_bid != views.is_bidding[0]:
+        if is_bid != bool(view.legal_bids):
             cause = "is over, so call play" if is_bid else "is not over, so call bid"
             raise BadInput(f"in this view the bidding {cause}(view)")
-        return int(legal_moves_of(self, views)[0])
+        move: int = as_moves(self.act(views), 1).item()
+        return move if move in legal else view.checked_move(move)
 
 
 def as_moves(answer: object, rows: int) -> Ints:

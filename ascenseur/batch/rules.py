@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.cards import mask_of
 from ..engine.rules import Rules
 from .bits import Ints, above, byte, pick, read_only, suit_mask, suit_of
 from .jit import helper
@@ -32,7 +31,7 @@ class KernelRules(NamedTuple):
 def kernel_rules(rules: Rules) -> KernelRules:
     return KernelRules(
         players=rules.players,
-        deck=mask_of(rules.cards),
+        deck=rules.deck_mask,
         hook_from=rules.hook_from,
         dealer_leads=rules.first_leader == "dealer",
         highest_bidder_leads=rules.first_leader == "highest-bidder",

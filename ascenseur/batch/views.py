@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache, lru_cache
+from operator import itemgetter
+from struct import Struct
 from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.cards import mask_of
-from ..engine.round import leader_of, moves_of
+from ..engine.cards import SUIT_MASKS
 from ..engine.rules import Rules
-from ..engine.tricks import cannot_hold, suits_within, trick_winner
 from ..engine.view import View
-from ..engine.view_check import checked_view
+from ..engine.view_check import CheckedView, checked
 from ..errors import BadInput
 from . import layout as at
 from .bits import Ints, read_only
@@ -37,10 +38,11 @@ class ViewBatch:
 
     @classmethod
     def from_views(cls, views: Iterable[View]) -> ViewBatch:
-        views = [checked_view(view) for view in views]
-        if len({view.rules for view in views}) != 1:
+        found = list(map(checked, views))
+        if not found or (len(found) > 1 and len({each.view.rules for each in found}) > 1):
             raise BadInput("a ViewBatch needs at least one view, and the same rules in all")
-        return cls(views[0].rules, np.array([_packed(view) for view in views], np.int64).T.copy())
+        words = np.frombuffer(b"".join(map(_packed, found)), np.int64).reshape(len(found), -1)
+        return cls(found[0].view.rules, words.T if len(found) == 1 else words.T.copy())
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through the constructor, so that a copy is read-only too.
@@ -169,32 +171,36 @@ def moves_in(words: Ints, players: int) -> Bytes:
     return np.ascontiguousarray(words[at.TOTALS + players :].T).view(np.int8)
 
 
-def _word_of(*values: int | None, fill: int = 0) -> int:
-    as_bytes = bytes((-1 if value is None else value) & 255 for value in values)
-    return int.from_bytes(as_bytes.ljust(8, bytes([fill])), "little", signed=True)
+def _packed(found: CheckedView) -> bytes:
+    """One row's words."""
+    view, (trick, winner, won, lacking, played, _), leader, hand, legal = found
+    rules, seat, dealer, size, _, turned, trump, bids, _, plays, *_, index, totals, key, shown = (
+        view
+    )
+    players = rules.players
+    heard = [bid for by in rules.bidding_order(dealer) if (bid := bids[by]) is not None]
+    moves = bytes(heard) + bytes(map(_card_of, plays))
+    in_trick = (trick.led, trick.best, winner) if trick.best else (-1, -1, -1)
+    return _layout(players).pack(
+        *(hand, legal, key, dealer, size, turned or -1, trump or -1, index),
+        *(seat, len(moves), len(plays) % players, *in_trick, sum(heard) & 255, leader),
+        bytes([255 if bid is None else bid for bid in bids]).ljust(8, b"\xff"),
+        *(bytes(won), played, bytes(map(_suits_within, lacking))),
+        bytes([cards[0] if cards else 255 for cards in shown] * any(shown)).ljust(8, b"\xff"),
+        *totals,
+        moves,
+    )
 
 
-def _packed(view: View) -> list[int]:
-    plays, trick = view.plays, view.trick
-    moves = moves_of(view)
-    voids = [mask_of(suits_within(mask)) for mask in cannot_hold(view.rules, plays, view.trump)]
-    trick_state: tuple[int | None, ...] = None, None, None
-    if trick:
-        best_seat = trick_winner(trick, view.trump)
-        trick_state = trick[0][1].suit, dict(trick)[best_seat], best_seat
-    bid_sum = sum(bid or 0 for bid in view.bids)
-    setup = _word_of(view.dealer, view.hand_size, view.turned, view.trump)
-    return [
-        mask_of(view.hand),
-        mask_of(view.legal_bids or view.legal_cards),
-        view.key,
-        setup | view.round_index << 8 * at.ROUND_INDEX,
-        _word_of(view.seat, len(moves), len(trick), *trick_state, bid_sum, leader_of(view)),
-        _word_of(*view.bids, fill=255),
-        _word_of(*view.tricks_won),
-        mask_of(card for _, card in plays),
-        _word_of(*voids),
-        _word_of(*(cards[0] if cards else None for cards in view.shown), fill=255),
-        *view.totals,
-        *(_word_of(*moves[first : first + 8]) for first in range(0, at.MAX_MOVES, 8)),
-    ]
+_card_of = itemgetter(1)
+
+
+@cache
+def _layout(players: int) -> Struct:
+    return Struct(f"=3q4bi 6bBb 8s8s q 8s8s {players}q {at.MAX_MOVES}s")
+
+
+@lru_cache(maxsize=4096)
+def _suits_within(cards: int) -> int:
+    """A bit for each suit that is wholly among `cards`."""
+    return sum((cards & suit == suit) << number for number, suit in enumerate(SUIT_MASKS))

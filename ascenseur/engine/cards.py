@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import cache, lru_cache
 
 from ..errors import BadInput, shown, whole_number
 
@@ -126,8 +127,24 @@ def cards_text(cards: Iterable[Card]) -> str:
 
 
 def mask_of(cards: Iterable[int]) -> int:
-    return sum(1 << card for card in cards)
+    return sum(map(_BITS.__getitem__, cards))
 
 
+@lru_cache(maxsize=1 << 15)  # a search meets the same hands again and again
 def cards_in(mask: int) -> tuple[Card, ...]:
-    return tuple(card for card in DECK if mask >> card & 1)
+    return (
+        _of_one_suit(mask & _CLUBS)
+        + _of_one_suit(mask & _DIAMONDS)
+        + _of_one_suit(mask & _HEARTS)
+        + _of_one_suit(mask & _SPADES)
+    )
+
+
+@cache
+def _of_one_suit(mask: int) -> tuple[Card, ...]:
+    top = int(mask).bit_length() - 1
+    return (*_of_one_suit(mask ^ 1 << top), DECK[top]) if mask else ()
+
+
+_BITS = [1 << card for card in DECK]
+SUIT_MASKS = _CLUBS, _DIAMONDS, _HEARTS, _SPADES = [mask_of(DECK[13 * s :][:13]) for s in Suit]

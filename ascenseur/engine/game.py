@@ -126,11 +126,11 @@ class Game:
 
     def move(self, move: int) -> Game:
         """The game after a bid or a card, as the phase requires."""
-        position = self.round.after([move])
+        position = self.round.move(move)
         if not position.is_over:
             return self._with(round=position)
         rounds = (*self.rounds, position)
-        if len(rounds) < len(self.rules.hand_sizes):
+        if self._goes_on_after(position):
             totals = totals_after(rounds, self.rules.players)
             position = Round.deal(
                 self.rules, self.seed, len(rounds), block=self.block, totals=totals
@@ -155,10 +155,30 @@ class Game:
             rules=self.rules, names=self.names, rounds=self.rounds, faults=self.faults
         )
 
+    def _goes_on_after(self, finished: Round) -> bool:
+        return finished.round_index + 1 < len(self.rules.hand_sizes)
+
     def _with(self, **changes: Any) -> Game:
-        game = object.__new__(Game)
-        game.__attrs_init__(**attrs.asdict(self, recurse=False) | changes)
+        game = object.__new__(type(self))
+        for name in _FIELDS:
+            object.__setattr__(
+                game, name, changes[name] if name in changes else getattr(self, name)
+            )
         return game
+
+
+class OneRound(Game):
+    """A game that is only its round numbered `round_index`."""
+
+    def __init__(self, rules: Rules, seed: int, round_index: int) -> None:
+        super().__init__(rules, seed)
+        object.__setattr__(self, "round", Round.deal(rules, seed, round_index))
+
+    def _goes_on_after(self, finished: Round) -> bool:
+        return False
+
+
+_FIELDS = tuple(attrs.fields_dict(Game))
 
 
 def _checked_names(names: Iterable[str] | None, rules: Rules) -> tuple[str, ...]:

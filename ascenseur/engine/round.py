@@ -4,40 +4,185 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-import attrs
+import attr
 
 from ..errors import BadInput, IllegalMove, shown, whole_number
 from . import seeds
-from .cards import FULL_DECK, Card, Suit, as_card, as_cards, cards_in, cards_text
-from .rules import Rules
+from .cards import DECK, FULL_DECK, Card, Suit, as_card, as_cards, cards_in, cards_text, mask_of
+from .rules import MAX_PLAYERS, Rules
 from .scoring import MAX_HAND
-from .tricks import Play, playable, trick_winner
-from .view import View, bidding_place, is_bidding_blind
+from .tricks import Play, Trick, tricks_in
+from .view import CHECKED, View, bidding_place, is_bidding_blind, is_plain_setting
 
 Hand = tuple[Card, ...]
 
+_FIELDS = (
+    *("rules", "hand_size", "hands", "dealer", "turned", "trump", "bids", "plays", "tricks_won"),
+    *("round_index", "totals", "forfeits"),
+)
+_ONE_PLAY = [[((seat, card),) for card in DECK] for seat in range(MAX_PLAYERS)]
+_BIDS_UP_TO = [tuple(range(size + 1)) for size in range(FULL_DECK + 1)]
+_new = object.__new__
 
-@attrs.frozen(kw_only=True, repr=False)
-class Round:
-    """A position. `hands` holds the cards not yet played, and `totals` the earlier rounds' points.
 
-    Start from `deal`, `from_hands` or `from_view`; `bid` and `play` return the next position.
-    """
+class _Setting(NamedTuple):
+    """What no move changes, which all the positions of a round share."""
 
     rules: Rules
     hand_size: int
-    hands: tuple[Hand, ...]
     dealer: int
     turned: Card | None
     trump: Suit | None
-    bids: tuple[int | None, ...]
-    plays: tuple[Play, ...] = ()
-    tricks_won: tuple[int, ...]
     round_index: int
     totals: tuple[int, ...]
-    forfeits: frozenset[int] = frozenset()  # seats whose bot committed a fault
+    forfeits: frozenset[int] = frozenset()
+    is_checked: bool = False  # so that its views need no check; the bare constructor makes none
+
+
+_setting_of = attrgetter(*_Setting._fields[:-2])
+
+
+def _read_only(path: str, about: str | None = None) -> Any:
+    return property(attrgetter(path), doc=about)
+
+
+@attr.s(
+    these={name: attr.ib(kw_only=True) for name in _FIELDS},
+    init=False,
+    repr=False,
+    unsafe_hash=True,
+)
+class Round:
+    """A position. `hands` holds the cards not yet played, and `totals` the earlier rounds' points.
+
+    Start from `deal`, `from_hands` or `from_view`; `move` returns the next position. It is meant
+    for searching too: cards are masks inside, and the turn is worked out once a move.
+    """
+
+    __slots__ = (
+        *("__weakref__", "_setting", "_dealt", "_left", "_bids", "_plays", "_won"),
+        *("_trick", "_winner", "_to_act", "_legal"),
+    )
+    _dealt: Sequence[int]  # by seat: masks, with or without the cards already played
+    _left: int  # the mask of the cards not yet played
+    _trick: Trick | None  # None during the bidding
+    _winner: int | None  # of the trick so far
+
+    rules: Rules = _read_only("_setting.rules")
+    hand_size: int = _read_only("_setting.hand_size")
+    dealer: int = _read_only("_setting.dealer")
+    turned: Card | None = _read_only("_setting.turned")
+    trump: Suit | None = _read_only("_setting.trump")
+    round_index: int = _read_only("_setting.round_index")
+    totals: tuple[int, ...] = _read_only("_setting.totals")
+    forfeits: frozenset[int] = _read_only("_setting.forfeits", "Seats whose bot committed a fault.")
+    bids: tuple[int | None, ...] = _read_only("_bids")
+    plays: tuple[Play, ...] = _read_only("_plays")
+    tricks_won: tuple[int, ...] = _read_only("_won")
+    to_act: int | None = _read_only("_to_act", "The seat to move, or None when the round is over.")
+    legal_moves: tuple[int, ...] = _read_only("_legal", "Its bids or its cards, whichever are due.")
+
+    def __init__(
+        self,
+        *,
+        rules: Rules,
+        hand_size: int,
+        hands: tuple[Hand, ...],
+        dealer: int,
+        turned: Card | None,
+        trump: Suit | None,
+        bids: tuple[int | None, ...],
+        plays: tuple[Play, ...] = (),
+        tricks_won: tuple[int, ...],
+        round_index: int,
+        totals: tuple[int, ...],
+        forfeits: frozenset[int] = frozenset(),
+    ) -> None:
+        self._setting = _Setting(
+            rules, hand_size, dealer, turned, trump, round_index, totals, forfeits
+        )
+        self._dealt = [mask_of(hand) for hand in hands]
+        self._left, self._plays, self._won = sum(self._dealt), plays, tricks_won
+        self._take_bids(bids)
+
+    def _take_bids(self, bids: tuple[int | None, ...]) -> None:
+        """Work out the turn and the legal moves, from the beginning."""
+        rules, hand_size, dealer, _, trump, *_ = self._setting
+        self._bids, self._trick, self._winner = bids, None, None
+        self._to_act: int | None = None
+        self._legal: tuple[int, ...] = ()
+        if missing := bids.count(None):
+            self._to_act, self._legal = (
+                rules.bidding_order(dealer)[-missing],
+                _BIDS_UP_TO[hand_size],
+            )
+            if (barred := rules.barred_bid(hand_size, dealer, bids)) is not None:
+                self._legal = self._legal[:barred] + self._legal[barred + 1 :]
+            return
+        self._trick, self._winner, *_ = tricks_in(rules, self._plays, trump)
+        if self._left:
+            seat = self._to_act = (leader_of(self, self._winner) + len(self._plays)) % rules.players
+            self._legal = cards_in(self._trick.playable(self._dealt[seat] & self._left))
+
+    def move(self, move: int) -> Round:
+        """The position after a bid or a card, whichever is due."""
+        trick, seat = self._trick, self._to_act
+        if type(move) is not (Card if trick else int) or move not in self._legal:
+            move = self._checked(move)
+        assert seat is not None
+        after = _new(Round)
+        after._setting, after._dealt = self._setting, self._dealt
+        if not trick:
+            after._left, after._plays, after._won = self._left, self._plays, self._won
+            after._take_bids((*self._bids[:seat], move, *self._bids[seat + 1 :]))
+            return after
+
+        card, won = 1 << move, self._won
+        after._bids = self._bids
+        after._left = left = self._left ^ card
+        after._plays = plays = self._plays + _ONE_PLAY[seat][move]
+        after._winner = winner = seat if trick.taken_by & card else self._winner or 0
+        if len(plays) % len(won):
+            trick, seat = trick.after[move], (seat + 1) % len(won)
+        else:
+            trick, seat = trick.after[move].gathered, winner
+            won = (*won[:winner], won[winner] + 1, *won[winner + 1 :])
+        after._trick, after._won, after._to_act = trick, won, seat if left else None
+        after._legal = cards_in(trick.playable(self._dealt[seat] & left))
+        return after
+
+    def bid(self, bid: int) -> Round:
+        return self.move(self._view_for(bid).checked_bid(bid) if self._trick else bid)
+
+    def play(self, card: int) -> Round:
+        return self.move(card if self._trick else self._view_for(card).checked_card(card))
+
+    def after(self, moves: Iterable[int]) -> Round:
+        """The position after some more moves, bids or cards as the phase requires."""
+        position = self
+        for move in moves:
+            position = position.move(move)
+        return position
+
+    def _checked(self, move: object) -> int:
+        if type(move) is int and move in self._legal:
+            return DECK[move]
+        return self._view_for(move).checked_move(move)
+
+    def _view_for(self, move: object) -> View:
+        """That of the seat to act, which can say why a move is illegal."""
+        if self._to_act is None:
+            raise IllegalMove(None, move, "the round is over", ())
+        return self._view(self._to_act, key=0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        Round.__init__(self, **fields)
 
     def __repr__(self) -> str:
         turn = "over" if self.is_over else f"seat {self.to_act} to act"
@@ -109,7 +254,7 @@ class Round:
         _check_deal(rules, held, turned)
         if totals is not None and len(totals) != players:
             raise BadInput(f"totals must have one number for each of the {players} seats")
-        return cls(
+        start = cls(
             rules=rules,
             hand_size=len(held[0]),
             hands=held,
@@ -123,6 +268,10 @@ class Round:
             round_index=round_index,
             totals=(0,) * players if totals is None else tuple(totals),
         )
+        start._setting = start._setting._replace(
+            is_checked=is_plain_setting(rules, round_index, start.totals)
+        )
+        return start
 
     @classmethod
     def from_view(cls, view: View, hands: Iterable[int]) -> Round:
@@ -151,18 +300,19 @@ class Round:
         )
         if start.hand_size != view.hand_size:
             raise BadInput(f"the hands do not fit a round of {view.hand_size} cards")
-        if view.rules.bidding == "sealed" and None in view.bids:
-            has_reached = bool(view.legal_bids) or view.bids[view.seat] is not None
-            start = start.after([0] * has_reached * bidding_place(view))
-        return start.after(moves_of(view))
+        return start.after([0] * _unheard_bids(view)).after(moves_of(view))
+
+    @property
+    def hands(self) -> tuple[Hand, ...]:
+        return tuple([cards_in(dealt & self._left) for dealt in self._dealt])
 
     @property
     def is_bidding(self) -> bool:
-        return None in self.bids
+        return not self._trick
 
     @property
     def is_over(self) -> bool:
-        return not any(self.hands)
+        return not self._left
 
     @property
     def trick(self) -> tuple[Play, ...]:
@@ -177,113 +327,96 @@ class Round:
     @property
     def start(self) -> Round:
         """This round as it was dealt."""
-        seats = range(self.rules.players)
-        hands = [[*self.hands[s], *(c for by, c in self.plays if by == s)] for s in seats]
-        return attrs.evolve(
+        hands = [
+            [*hand, *(c for by, c in self.plays if by == s)] for s, hand in enumerate(self.hands)
+        ]
+        start = attr.evolve(
             self,
-            hands=tuple(tuple(sorted(hand)) for hand in hands),
-            bids=(None,) * len(seats),
+            hands=tuple(map(tuple, hands)),
+            bids=(None,) * len(hands),
             plays=(),
-            tricks_won=(0,) * len(seats),
-            forfeits=frozenset(),
+            tricks_won=(0,) * len(hands),
         )
-
-    @property
-    def to_act(self) -> int | None:
-        """The seat to move, or None when the round is over."""
-        players = self.rules.players
-        if self.is_over:
-            return None
-        if self.is_bidding:
-            return self.rules.bidding_order(self.dealer)[players - self.bids.count(None)]
-        return (leader_of(self) + len(self.trick)) % players
+        start._setting = self._setting._replace(forfeits=frozenset())
+        return start
 
     @property
     def legal_bids(self) -> tuple[int, ...]:
-        if not self.is_bidding:
-            return ()
-        barred = self.rules.barred_bid(self.hand_size, self.dealer, self.bids)
-        return tuple(bid for bid in range(self.hand_size + 1) if bid != barred)
+        return () if self._trick else self._legal
 
     @property
     def legal_cards(self) -> Hand:
-        seat = self.to_act
-        if seat is None or self.is_bidding:
-            return ()
-        return playable(self.rules, self.hands[seat], self.plays, self.trump)
+        return self._legal if self._trick else ()  # type: ignore[return-value]
 
     @property
     def scores(self) -> tuple[int, ...]:
         """Each seat's points for this round: all zero until it is over."""
-        if not self.is_over:
-            return (0,) * self.rules.players
-        return tuple(
-            self.rules.lowest_points(self.hand_size)
-            if seat in self.forfeits
-            else self.rules.points(bid or 0, tricks, self.hand_size)
-            for seat, (bid, tricks) in enumerate(zip(self.bids, self.tricks_won, strict=True))
-        )
-
-    def bid(self, bid: int) -> Round:
-        seat = self._seat_to_make(bid)
-        bid = self._view(seat, key=0).checked_bid(bid)
-        return attrs.evolve(self, bids=(*self.bids[:seat], bid, *self.bids[seat + 1 :]))
-
-    def play(self, card: int) -> Round:
-        seat = self._seat_to_make(card)
-        card = self._view(seat, key=0).checked_card(card)
-        hands, tricks_won = list(self.hands), list(self.tricks_won)
-        hands[seat] = tuple(held for held in hands[seat] if held != card)
-        trick = (*self.trick, (seat, card))
-        if len(trick) == self.rules.players:
-            tricks_won[trick_winner(trick, self.trump)] += 1
-        plays = (*self.plays, (seat, card))
-        return attrs.evolve(self, hands=tuple(hands), plays=plays, tricks_won=tuple(tricks_won))
-
-    def after(self, moves: Iterable[int]) -> Round:
-        """The position after some more moves, bids or cards as the phase requires."""
-        position = self
-        for move in moves:
-            position = position.bid(move) if position.is_bidding else position.play(move)
-        return position
+        rules, hand_size = self._setting[:2]
+        if self._left:
+            return (0,) * rules.players
+        points = rules.points_in_round(hand_size)
+        scores = [points[bid or 0][won] for bid, won in zip(self._bids, self._won, strict=True)]
+        for seat in self._setting.forfeits:
+            scores[seat] = rules.lowest_points(hand_size)
+        return tuple(scores)
 
     def view(self, seat: int, seed: int = 0, *, block: int = 0, replay: int = 0) -> View:
         """What `seat` may know, with the key that it would have in that game of a tournament."""
-        seat = whole_number("seat", seat, 0, self.rules.players - 1)
-        move = len(self.moves)
-        if self.is_bidding and self.rules.bidding == "sealed":  # not even their number is heard
-            move = self.rules.bidding_order(self.dealer).index(seat)
-        key = seeds.decision_key(seed, block, replay, self.round_index, seat, move)
-        return self._view(seat, key)
-
-    def _view(self, seat: int, key: int) -> View:
-        has_turn, is_blind = seat == self.to_act, self.rules.is_blind(self.hand_size)
-        return View(
-            rules=self.rules,
-            seat=seat,
-            dealer=self.dealer,
-            hand_size=self.hand_size,
-            hand=() if is_blind and self.is_bidding else self.hands[seat],
-            turned=self.turned,
-            trump=self.trump,
-            bids=self.rules.bids_heard(seat, self.bids),
-            tricks_won=self.tricks_won,
-            plays=self.plays,
-            legal_bids=self.legal_bids if has_turn else (),
-            legal_cards=self.legal_cards if has_turn else (),
-            round_index=self.round_index,
-            totals=self.totals,
-            key=key,
-            shown=tuple(
-                hand if is_blind and by != seat else () for by, hand in enumerate(self.hands)
-            ),
+        rules, bids = self._setting.rules, self._bids
+        seat = whole_number("seat", seat, 0, rules.players - 1)
+        move = len(bids) - bids.count(None) + len(self._plays)
+        if not self._trick and rules.bidding == "sealed":  # not even their number is heard
+            move = rules.bidding_order(self.dealer).index(seat)
+        return self._view(
+            seat, seeds.decision_key(seed, block, replay, self.round_index, seat, move)
         )
 
-    def _seat_to_make(self, move: object) -> int:
-        seat = self.to_act
-        if seat is None:
-            raise IllegalMove(None, move, "the round is over", ())
-        return seat
+    def _view(self, seat: int, key: int) -> View:
+        rules, hand_size, dealer, turned, trump, round_index, totals, _, is_checked = self._setting
+        hand, shown = cards_in(self._dealt[seat] & self._left), ((),) * rules.players
+        if rules.is_blind(hand_size):
+            hand = hand if self._trick else ()
+            shown = tuple(() if by == seat else held for by, held in enumerate(self.hands))  # type: ignore[misc]
+        legal = self._legal if seat == self._to_act else ()
+        fields = (
+            *(rules, seat, dealer, hand_size, hand, turned, trump),
+            *(rules.bids_heard(seat, self._bids), self._won, self._plays),
+            *(((), legal) if self._trick else (legal, ())),
+            *(round_index, totals, key, shown),
+        )
+        view = tuple.__new__(View, fields)
+        if is_checked:
+            vars(view)[CHECKED] = True
+        return view
+
+
+def rounds_behind(view: View, deals: Iterable[Sequence[int]]) -> list[Round]:
+    """`Round.from_view` for many deals, of masks by seat. All must be known to fit the view."""
+    bids, order = list(view.bids), view.rules.bidding_order(view.dealer)
+    for seat in order[: _unheard_bids(view)]:
+        bids[seat] = 0
+    first = _new(Round)
+    first._setting = _Setting._make((*_setting_of(view), frozenset(), True))
+    first._plays, first._won, rounds = view.plays, view.tricks_won, list[Round]()
+    for dealt in deals:
+        if not rounds:
+            first._dealt, first._left = dealt, sum(dealt)
+            first._take_bids(tuple(bids))
+        rounds.append(each := _new(Round))
+        each._setting, each._bids, each._plays = first._setting, first._bids, first._plays
+        each._won, each._winner, each._trick = first._won, first._winner, first._trick
+        each._dealt, each._left, each._to_act = dealt, sum(dealt), first._to_act
+        each._legal = first._legal
+        if each._trick and each._to_act not in (view.seat, None):
+            each._legal = cards_in(each._trick.playable(dealt[each._to_act]))
+    return rounds
+
+
+def _unheard_bids(view: View) -> int:
+    """How many sealed bids were made before the seat's turn came."""
+    has_reached = bool(view.legal_bids) or view.bids[view.seat] is not None
+    is_sealed = view.rules.bidding == "sealed" and None in view.bids
+    return bidding_place(view) if is_sealed and has_reached else 0
 
 
 def moves_of(position: Round | View) -> tuple[int, ...]:
@@ -291,14 +424,13 @@ def moves_of(position: Round | View) -> tuple[int, ...]:
     return (*(bid for bid in in_order if bid is not None), *(card for _, card in position.plays))
 
 
-def leader_of(position: Round | View) -> int:
+def leader_of(position: Round | View, last_winner: int | None) -> int:
     """The seat that led to the trick in progress, or that leads to the next."""
-    rules, plays = position.rules, position.plays
-    if position.trick:
-        return position.trick[0][0]
-    if plays:
-        return trick_winner(plays[-rules.players :], position.trump)
-    return rules.opening_leader(position.dealer, position.bids)
+    if trick := position.trick:
+        return trick[0][0]
+    if last_winner is not None:
+        return last_winner
+    return position.rules.opening_leader(position.dealer, position.bids)
 
 
 def _check_deal(rules: Rules, hands: tuple[Hand, ...], turned: Card | None) -> None:

@@ -1,14 +1,14 @@
 """The rules in force at a table: the classic game and its house rules."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, ClassVar, Never
 
 import attrs
 
 from ..errors import BadInput, as_whole, one_of, shown, truth_value, whole_number
-from .cards import DECK, FULL_DECK, Card, Suit
+from .cards import DECK, FULL_DECK, Card, Suit, mask_of
 from .scoring import MAX_HAND, SCORINGS, PointsTable, Scoring, TablesByHandSize, checked_scoring
 from .unplayed import refuse_larger_deck, refuse_unplayed
 
@@ -26,6 +26,7 @@ _SHORT_DECKS = {
     size: tuple(card for card in DECK if card.rank >= (FULL_DECK - size) // 4)
     for size in range(SMALLEST_DECK, FULL_DECK + 1, 4)
 }
+_DECK_MASKS = {size: mask_of(cards) for size, cards in _SHORT_DECKS.items()}
 
 
 @attrs.frozen(init=False)
@@ -150,6 +151,10 @@ class Rules:
         return _SHORT_DECKS[self.deck]
 
     @property
+    def deck_mask(self) -> int:
+        return _DECK_MASKS[self.deck]
+
+    @property
     def largest_hand(self) -> int:
         """The most cards that can be dealt to each player, whatever the schedule."""
         return self._most_cards(self.players, self.deck)
@@ -160,7 +165,7 @@ class Rules:
 
     def bidding_order(self, dealer: int) -> tuple[int, ...]:
         """The seats, from the dealer's left round to the dealer."""
-        return (*range(dealer + 1, self.players), *range(dealer + 1))
+        return _seats_from(dealer + 1, self.players)
 
     def is_blind(self, hand_size: int) -> bool:
         """Whether each seat sees every hand but its own until the bidding is over."""
@@ -205,7 +210,7 @@ class Rules:
 
     def barred_bid(self, hand_size: int, dealer: int, bids: Sequence[int | None]) -> int | None:
         """The bid that the next seat to bid may not make, after `bids` by seat."""
-        if [seat for seat, bid in enumerate(bids) if bid is None] != [dealer]:
+        if bids[dealer] is not None or bids.count(None) != 1:
             return None
         return self.forbidden_bid(hand_size, sum(filter(None, bids)))
 
@@ -274,6 +279,11 @@ def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
     if not isinstance(rules, Rules) or isinstance(rules, CardlessRules):
         raise BadInput(f"rules must be a Rules, such as Rules(players=4), not {shown(rules)}")
     return rules
+
+
+@cache
+def _seats_from(first: int, players: int) -> tuple[int, ...]:
+    return (*range(first, players), *range(first))
 
 
 def _checked_deck(deck: object) -> int:

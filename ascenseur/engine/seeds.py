@@ -7,8 +7,15 @@ bot is given does not lead back to the deals. `batch/draws.py` is the compiled t
 
 import hashlib
 import secrets
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import whole_number
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+Seed: TypeAlias = "int | Generator"
 
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 MIX_1 = 0xBF58476D1CE4E5B9
@@ -22,9 +29,19 @@ def checked_seed(seed: int | None) -> int:
     return secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
+def seed_from(seed: Seed) -> int:
+    """A sampler's seed, which may be given as a numpy `Generator` to draw one from."""
+    return int(seed.integers(2**63)) if hasattr(seed, "integers") else seed
+
+
 def stream(seed: int, use: str) -> int:
     """The key at the root of one use of a seed, such as "deal" or "decision"."""
-    text = f"ascenseur {use} {whole_number('seed', seed, 0, MAX_SEED)}"
+    return _stream(whole_number("seed", seed, 0, MAX_SEED), use)
+
+
+@lru_cache(maxsize=256)
+def _stream(seed: int, use: str) -> int:
+    text = f"ascenseur {use} {seed}"
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big") >> 1
 
 
@@ -48,4 +65,12 @@ def deal_key(seed: int, block: int, round_index: int) -> int:
 
 
 def decision_key(seed: int, block: int, replay: int, round_index: int, seat: int, move: int) -> int:
-    return draw(stream(seed, "decision"), block, replay, round_index, 8 * move + seat)
+    return draw(round_key(seed, block, replay, round_index), 8 * move + seat)
+
+
+def round_key(seed: int, block: int, replay: int, round_index: int) -> int:
+    """What a round's decisions draw their keys from."""
+    return _draw_once(stream(seed, "decision"), block, replay, round_index)
+
+
+_draw_once = lru_cache(maxsize=256)(draw)

@@ -1,16 +1,17 @@
 """Who takes a trick, which cards may be played to it, and what a card played gives away."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from __future__ import annotations
 
-from ..errors import BadInput
-from .cards import DECK, Card, Suit, mask_of
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from .cards import DECK, SUIT_MASKS, Card, Suit, cards_in, mask_of
 from .rules import Rules
 
 Play = tuple[int, Card]
 
-_SUITS = [mask_of(card for card in DECK if card.suit == suit) for suit in Suit]
+_ANY_CARD = sum(SUIT_MASKS)
 
 
 class Duty(NamedTuple):
@@ -20,62 +21,121 @@ class Duty(NamedTuple):
     wording: str
 
 
+def beats(best: Card, trump: Suit | None) -> int:
+    """The mask of the cards that take a trick from `best`: higher ones of its suit, and trumps."""
+    higher = SUIT_MASKS[best.suit] >> best + 1 << best + 1
+    return higher | (SUIT_MASKS[trump] if trump and trump != best.suit else 0)
+
+
 def trick_winner(trick: Sequence[Play], trump: Suit | None) -> int:
-    """The seat with the highest trump, or else the highest card of the suit led."""
-    led = trick[0][1].suit
-    seat, _ = max(trick, key=lambda p: (p[1].suit == trump, p[1].suit == led, p[1].rank))
-    return seat
+    winner, best = trick[0]
+    for seat, card in trick[1:]:
+        if beats(best, trump) >> card & 1:
+            winner, best = seat, card
+    return winner
 
 
-def duties(rules: Rules, plays: Sequence[Play], trump: Suit | None) -> Iterator[Duty]:
-    """Those of the seat whose turn it is after `plays`, the most binding first."""
-    trick, trumps = plays[len(plays) - len(plays) % rules.players :], _SUITS[trump] if trump else 0
-    if not trick:
-        if rules.trump_lead == "broken" and trump and all(c.suit != trump for _, c in plays):
-            yield Duty(sum(_SUITS) ^ trumps, "it must not lead a trump until one has been played")
-        return
-    led = trick[0][1].suit
-    yield Duty(_SUITS[led], f"it must follow suit in {led}")
-    if rules.duty != "follow":
-        yield Duty(trumps, "it must play a trump when it cannot follow suit")
-    if rules.duty == "beat":
-        best = dict(trick)[trick_winner(trick, trump)]
-        higher = _SUITS[best.suit] >> best + 1 << best + 1
-        yield Duty(higher | (0 if best.suit == trump else trumps), f"it must beat {best}")
+class Trick:
+    """All that the rules need to know of the trick in progress.
+
+    There are only a few hundred such states, so each is worked out once and knows its successors.
+    """
+
+    def __init__(
+        self, duty: str, trump: Suit | None, is_barred: bool, led: Suit | None, best: Card | None
+    ) -> None:
+        """`is_barred` while a trump may not be led, as none has been played."""
+        self._duty, self._trump, self._is_barred = duty, trump, is_barred
+        self.led, self.best = led, best
+        self.taken_by = beats(best, trump) if best else _ANY_CARD
+        self.duties = tuple(self._duties())
+        self.duty_masks = tuple(each.cards for each in self.duties)
+        self.after: dict[int, Trick] = _ByCard(self._after)
+        self.rules_out: dict[int, int] = _ByCard(self._rules_out)
+        self.gathered = _trick(duty, trump, is_barred, None, None) if best else self
+
+    def _duties(self) -> Iterator[Duty]:
+        """Those of the next seat to play, the most binding first."""
+        trumps = SUIT_MASKS[self._trump] if self._trump else 0
+        if self.led is None:
+            if self._is_barred:
+                yield Duty(_ANY_CARD ^ trumps, "it must not lead a trump until one has been played")
+            return
+        yield Duty(SUIT_MASKS[self.led], f"it must follow suit in {self.led}")
+        if self._duty != "follow":
+            yield Duty(trumps, "it must play a trump when it cannot follow suit")
+        if self._duty == "beat":
+            yield Duty(self.taken_by, f"it must beat {self.best}")
+
+    def playable(self, hand: int) -> int:
+        for cards in self.duty_masks:
+            hand = hand & cards or hand
+        return hand
+
+    def unmet_by(self, card: int) -> Iterator[Duty]:
+        """The cards that a player cannot hold who plays `card`, by the duty unmet."""
+        allowed = _ANY_CARD
+        for duty in self.duties:
+            if duty.cards >> card & 1:
+                allowed &= duty.cards
+            else:
+                yield duty._replace(cards=duty.cards & allowed)
+
+    def _rules_out(self, card: Card) -> int:
+        lacking = 0
+        for duty in self.unmet_by(card):
+            lacking |= duty.cards
+        return lacking
+
+    def _after(self, card: Card) -> Trick:
+        is_barred = self._is_barred and card.suit != self._trump
+        best = card if self.taken_by >> card & 1 else self.best
+        return _trick(self._duty, self._trump, is_barred, self.led or card.suit, best)
+
+
+class _ByCard(dict[int, Any]):
+    def __init__(self, work_out: Callable[[Card], Any]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, card: int) -> Any:
+        return self.setdefault(card, self._work_out(DECK[card]))
+
+
+_trick = cache(Trick)
+
+
+class Tricks(NamedTuple):
+    """What follows from a round's plays so far."""
+
+    trick: Trick  # the one in progress, which may be empty
+    winner: int | None  # the seat that is winning it, or that won the last
+    won: list[int]  # by seat
+    lacking: list[int]  # by seat: the mask of the cards that its plays have ruled out
+    played: int  # a mask
+    slip: Play | None  # the first play that was out of turn, or of a card that was ruled out
+
+
+def tricks_in(rules: Rules, plays: Sequence[Play], trump: Suit | None) -> Tricks:
+    players = to_play = rules.players
+    trick = _trick(rules.duty, trump, rules.trump_lead == "broken" and bool(trump), None, None)
+    won, lacking, played = [0] * players, [0] * players, 0
+    winner, slip, due = None, None, plays[0][0] if plays else 0
+    for seat, card in plays:
+        bit = 1 << card
+        if seat != due or lacking[seat] & bit:
+            slip = seat, card
+            break
+        lacking[seat] |= trick.rules_out[card]
+        if trick.taken_by & bit:
+            winner = seat
+        trick, played, due = trick.after[card], played | bit, (seat + 1) % players
+        if not (to_play := to_play - 1):
+            trick, to_play, due = trick.gathered, players, winner or 0
+            won[due] += 1
+    return Tricks(trick, winner, won, lacking, played, slip)
 
 
 def playable(
     rules: Rules, hand: tuple[Card, ...], plays: Sequence[Play], trump: Suit | None
 ) -> tuple[Card, ...]:
-    for duty in duties(rules, plays, trump):
-        hand = tuple(card for card in hand if duty.cards >> card & 1) or hand
-    return hand
-
-
-def ruled_out(
-    rules: Rules, card: Card, plays: Sequence[Play], trump: Suit | None
-) -> Iterator[Duty]:
-    """The cards that a player cannot hold who plays `card` after `plays`, by the duty unmet."""
-    allowed = -1
-    for duty in duties(rules, plays, trump):
-        if duty.cards >> card & 1:
-            allowed &= duty.cards
-        else:
-            yield duty._replace(cards=duty.cards & allowed)
-
-
-@lru_cache(maxsize=4096)  # a round's views each add a card or two to the plays of the last
-def cannot_hold(rules: Rules, plays: tuple[Play, ...], trump: Suit | None) -> tuple[int, ...]:
-    """By seat, as a mask: all the cards that its plays have ruled out."""
-    if not plays:
-        return (0,) * rules.players
-    (seat, card), masks = plays[-1], list(cannot_hold(rules, plays[:-1], trump))
-    if masks[seat] >> card & 1:
-        raise BadInput(f"seat {seat} played {card}, but an earlier play shows that it lacked it")
-    for duty in ruled_out(rules, card, plays[:-1], trump):
-        masks[seat] |= duty.cards
-    return tuple(masks)
-
-
-def suits_within(mask: int) -> list[Suit]:
-    return [suit for suit in Suit if mask & _SUITS[suit] == _SUITS[suit]]
+    return cards_in(tricks_in(rules, plays, trump).trick.playable(mask_of(hand)))

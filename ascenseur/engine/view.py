@@ -8,10 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..errors import IllegalMove, as_whole
 from .cards import FULL_DECK, Card, Suit, mask_of
 from .rules import Rules
-from .tricks import Play, ruled_out
+from .tricks import Play, tricks_in
 
 if TYPE_CHECKING:
     import numpy as np
+
+# In the `vars` of a view that the engine made, which `_replace` does not carry over.
+CHECKED = "_is_checked"
+MOST_TOTAL, MOST_ROUND_INDEX = 2**62, 2**31 - 1
 
 
 # A tuple, since tournaments build millions of views, and no other value is built as fast.
@@ -80,13 +84,23 @@ class View(_Known):
         elif (card := Card(number)) not in self.hand:
             rule = "that card is not in its hand"
         else:
-            unmet = ruled_out(self.rules, card, self.plays, self.trump)
+            unmet = tricks_in(self.rules, self.plays, self.trump).trick.unmet_by(card)
             binding = (duty.wording for duty in unmet if duty.cards & mask_of(self.hand))
             rule = next(binding, "it is not among the view's legal cards")
         raise IllegalMove(self.seat, card, rule, self.legal_cards or self.legal_bids)
 
     def checked_move(self, move: object) -> int:
         return self.checked_bid(move) if None in self.bids else self.checked_card(move)
+
+
+def is_plain_setting(rules: Rules, round_index: int, totals: tuple[int, ...]) -> bool:
+    """Whether these parts of a view are of the kinds and sizes that kernels take."""
+    return (
+        type(rules) is Rules
+        and {int}.issuperset(map(type, (round_index, *totals)))
+        and 0 <= round_index <= MOST_ROUND_INDEX
+        and max(map(abs, totals)) <= MOST_TOTAL
+    )
 
 
 def bidding_place(view: View) -> int:

@@ -4,34 +4,101 @@ import operator
 from collections import Counter
 from collections.abc import Iterable, Sized
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import BadInput, shown, whole_number
-from .cards import Card, Suit, as_card, as_cards, mask_of
+from .cards import Card, Suit, as_card, as_cards, cards_in, mask_of
 from .round import leader_of
 from .rules import Rules, rules_or_classic
-from .tricks import cannot_hold, playable, trick_winner
-from .view import View, bidding_place, is_bidding_blind
+from .tricks import Tricks, tricks_in
+from .view import (
+    CHECKED,
+    MOST_ROUND_INDEX,
+    MOST_TOTAL,
+    View,
+    bidding_place,
+    is_bidding_blind,
+    is_plain_setting,
+)
 
-_MOST_TOTAL, _MOST_KEY, _MOST_ROUND_INDEX = 2**62, 2**63 - 1, 2**31 - 1
+_MOST_KEY = 2**63 - 1
+_INT, _CARD, _TUPLE, _INT_OR_NONE = {int}, {Card}, {tuple}, {int, type(None)}
+
+
+class CheckedView(NamedTuple):
+    """A view that some deal fits, and what was worked out to see that."""
+
+    view: View  # with its cards as `Card`s
+    tricks: Tricks
+    leader: int  # of the trick in progress, or of the next
+    hand: int  # a mask
+    legal: int  # a mask of bids or of cards
+
+
+_last: list[Any] = [(None,)]  # one view is often passed to several functions in a row
 
 
 def checked_view(view: object) -> View:
-    """`view` with its cards as `Card`s, or an error that says why no deal fits it.
+    return checked(view).view
 
-    Its legal moves may be fewer than the rules allow.
-    """
+
+def checked(view: object) -> CheckedView:
+    """An error says why no deal fits `view`. Its legal moves may be fewer than the rules allow."""
     if not isinstance(view, View):
         raise BadInput(f"expected a View, such as round.view(round.to_act), not {shown(view)}")
+    last: CheckedView = _last[0]
+    if last[0] is view:
+        return last
+    if CHECKED in vars(view):
+        tricks, legal = (
+            tricks_in(view.rules, view.plays, view.trump),
+            view.legal_cards or view.legal_bids,
+        )
+        found = view, tricks, leader_of(view, tricks.winner), mask_of(view.hand), mask_of(legal)
+        _last[0] = last = CheckedView._make(found)
+        return last
     try:
-        view = _well_formed(view)
+        view = view if _is_plain(view) else _well_formed(view)
         _check_bids(view)
-        _check_tricks(view)
-        _check_cards(view)
-        _check_legal_moves(view)
+        tricks, hand = _checked_tricks(view), mask_of(view.hand)
+        leader = leader_of(view, tricks.winner)
+        _check_cards(view, tricks, leader, hand)
+        last = CheckedView(
+            view, tricks, leader, hand, _checked_legal_moves(view, tricks, leader, hand)
+        )
     except BadInput as error:
         raise BadInput(f"no deal fits this view: {error}") from None
-    return view
+    _last[0] = last
+    return last
+
+
+def _is_plain(view: View) -> bool:
+    """A quick test that `_well_formed` has nothing to change or to refuse."""
+    try:
+        seats, cards = zip(*view.plays, strict=True) if view.plays else ((), ())
+        counts = *view.tricks_won, *view.legal_bids, *filter(None, view.bids)
+        numbers = view.seat, view.dealer, view.hand_size, view.key, *counts, *seats
+        return (
+            is_plain_setting(rules := view.rules, view.round_index, view.totals)
+            and _TUPLE.issuperset(map(type, _tuples_in(view)))
+            and _INT.issuperset(map(type, numbers))
+            and _INT_OR_NONE.issuperset(map(type, view.bids))
+            and _CARD.issuperset(map(type, view.hand + view.legal_cards + cards))
+            and (view.turned is None or type(view.turned) is Card)
+            and (view.trump is None or type(view.trump) is Suit)
+            and len(view.bids) == len(view.tricks_won) == len(view.totals) == rules.players
+            and view.shown == ((),) * rules.players
+            and min(numbers) >= 0
+            and max(view.seat, view.dealer) < rules.players
+            and max(1, *counts) <= view.hand_size
+            and view.hand_size <= min(rules.largest_hand, rules.largest_scored_hand)
+            and view.key <= _MOST_KEY
+        )
+    except (TypeError, ValueError):
+        return False
+
+
+_tuples_in = operator.attrgetter("hand", "bids", "tricks_won", "plays", "legal_bids", "totals")
 
 
 def _well_formed(view: View) -> View:
@@ -73,8 +140,8 @@ def _well_formed(view: View) -> View:
         plays=plays,
         legal_bids=legal_bids,
         legal_cards=as_cards(view.legal_cards),
-        round_index=whole_number("round_index", view.round_index, 0, _MOST_ROUND_INDEX),
-        totals=numbers("totals", by_seat("totals", view.totals), -_MOST_TOTAL, _MOST_TOTAL),
+        round_index=whole_number("round_index", view.round_index, 0, MOST_ROUND_INDEX),
+        totals=numbers("totals", by_seat("totals", view.totals), -MOST_TOTAL, MOST_TOTAL),
         key=whole_number("key", view.key, 0, _MOST_KEY),
         shown=tuple(map(as_cards, by_seat("shown", view.shown or [()] * rules.players))),
     )
@@ -87,8 +154,8 @@ def _as_suit(trump: object) -> Suit:
 def _check_bids(view: View) -> None:
     rules, bids = view.rules, view.bids
     if None not in bids:
-        others = [None if seat == view.dealer else bid for seat, bid in enumerate(bids)]
-        if bids[view.dealer] == rules.barred_bid(view.hand_size, view.dealer, others):
+        last = bids[view.dealer]
+        if last == rules.forbidden_bid(view.hand_size, sum(bids) - last):  # type: ignore[arg-type,operator]
             raise BadInput(f"the bids add up to {view.hand_size}, which the hook forbids")
     elif view.plays:
         raise BadInput("cards are played before every seat has bid")
@@ -100,54 +167,62 @@ def _check_bids(view: View) -> None:
                 raise BadInput(f"seat {later} has bid before seat {earlier}")
 
 
-def _check_tricks(view: View) -> None:
-    players, won = view.rules.players, [0] * view.rules.players
+def _checked_tricks(view: View) -> Tricks:
+    rules, plays = view.rules, view.plays
     if view.turned and view.turned.suit != view.trump:
         raise BadInput(f"{view.turned} is turned, but trumps are {view.trump or 'none'}")
-    if len(view.plays) > players * view.hand_size:
+    if len(plays) > rules.players * view.hand_size:
         raise BadInput("more cards are played than were dealt")
-    leader = view.rules.opening_leader(view.dealer, view.bids)
-    for first in range(0, len(view.plays), players):
-        trick = view.plays[first : first + players]
-        for place, (seat, card) in enumerate(trick):
-            if seat != (leader + place) % players:
-                raise BadInput(f"seat {seat} played {card} out of turn")
-        if len(trick) == players:
-            leader = trick_winner(trick, view.trump)
-            won[leader] += 1
-    if tuple(won) != view.tricks_won:
-        raise BadInput(f"tricks_won is {view.tricks_won}, but the plays give {tuple(won)}")
+    if plays and plays[0][0] != rules.opening_leader(view.dealer, view.bids):
+        raise BadInput(f"seat {plays[0][0]} played {plays[0][1]} out of turn")
+    tricks = tricks_in(rules, plays, view.trump)
+    if tricks.slip:
+        seat, card = tricks.slip
+        if 0 <= seat < rules.players and tricks.lacking[seat] >> card & 1:
+            raise BadInput(
+                f"seat {seat} played {card}, but an earlier play shows that it lacked it"
+            )
+        raise BadInput(f"seat {seat} played {card} out of turn")
+    if (won := tuple(tricks.won)) != view.tricks_won:
+        raise BadInput(f"tricks_won is {view.tricks_won}, but the plays give {won}")
+    return tricks
 
 
-def _check_cards(view: View) -> None:
-    rules, turned = view.rules, [view.turned] if view.turned else []
-    seen = [*view.hand, *turned, *(card for _, card in view.plays), *sum(view.shown, ())]
-    if len(set(seen)) < len(seen):
-        twice = Counter(seen).most_common(1)[0][0]
+def _check_cards(view: View, tricks: Tricks, leader: int, hand: int) -> None:
+    rules, size, players = view.rules, view.hand_size, view.rules.players
+    others = sum(view.shown, (view.turned,) if view.turned else ())
+    seen = hand | tricks.played | mask_of(others)
+    if seen.bit_count() < len(view.hand) + len(view.plays) + len(others):
+        twice = Counter([*view.hand, *others, *(card for _, card in view.plays)]).most_common()[0][
+            0
+        ]
         raise BadInput(f"{twice} is in two places, among the hand, the plays and the cards shown")
-    for card in set(seen).difference(rules.cards):
-        raise BadInput(f"{card} is not in a deck of {rules.deck} cards")
-    if rules.players * view.hand_size + len(turned) > rules.deck:
-        raise BadInput(f"hands of {view.hand_size} leave no card to turn")
+    if strangers := seen & ~rules.deck_mask:
+        raise BadInput(f"{cards_in(strangers)[0]} is not in a deck of {rules.deck} cards")
+    if players * size + bool(view.turned) > rules.deck:
+        raise BadInput(f"hands of {size} leave no card to turn")
 
-    played, is_blind = Counter(seat for seat, _ in view.plays), rules.is_blind(view.hand_size)
-    held = [view.hand_size - played[seat] for seat in range(rules.players)]
+    whole, begun = divmod(len(view.plays), players)
+    held = [size - whole - ((seat - leader) % players < begun) for seat in range(players)]
     if len(view.hand) != (due := 0 if is_bidding_blind(view) else held[view.seat]):
         raise BadInput(f"the hand has {len(view.hand)} cards, where it should show {due}")
-    for seat, cards in enumerate(view.shown):
+    is_blind = rules.is_blind(size)
+    for seat, cards in enumerate(view.shown) if is_blind or any(view.shown) else ():
         if len(cards) != (due := held[seat] if is_blind and seat != view.seat else 0):
             raise BadInput(
                 f"it shows {len(cards)} cards of seat {seat}, where it should show {due}"
             )
 
-    lacking = cannot_hold(rules, view.plays, view.trump)
-    for card in view.hand:
-        if lacking[view.seat] >> card & 1:
-            raise BadInput(f"the hand holds {card}, but an earlier play shows that it lacks it")
-    restricted = [s for s, mask in enumerate(lacking) if mask and held[s] and s != view.seat]
-    if restricted:
-        unseen = mask_of(rules.cards) ^ mask_of(seen)
-        _check_room({seat: (held[seat], unseen & ~lacking[seat]) for seat in restricted})
+    lacking, unseen = tricks.lacking, rules.deck_mask ^ seen
+    if lacked := hand & lacking[view.seat]:
+        card = cards_in(lacked)[0]
+        raise BadInput(f"the hand holds {card}, but an earlier play shows that it lacks it")
+    hidden = sum(held) - held[view.seat]
+    # A seat with room for all the hidden cards is in no group that lacks room.
+    if tight := [
+        s for s, mask in enumerate(lacking) if mask and (unseen & ~mask).bit_count() < hidden
+    ]:
+        _check_room({s: (held[s], unseen & ~lacking[s]) for s in tight if s != view.seat})
 
 
 def _check_room(needs: dict[int, tuple[int, int]]) -> None:
@@ -163,21 +238,23 @@ def _check_room(needs: dict[int, tuple[int, int]]) -> None:
             )
 
 
-def _check_legal_moves(view: View) -> None:
-    rules, bids = view.rules, view.bids
-    open_bids: set[int] = set()
-    open_cards: tuple[Card, ...] = ()
+def _checked_legal_moves(view: View, tricks: Tricks, leader: int, hand: int) -> int:
+    rules, bids, open_bids, open_cards = view.rules, view.bids, 0, 0
     if None not in bids:
-        if view.seat == (leader_of(view) + len(view.trick)) % rules.players:
-            open_cards = playable(rules, view.hand, view.plays, view.trump)
+        if view.seat == (leader + len(view.plays)) % rules.players:
+            open_cards = tricks.trick.playable(hand)
     elif bids[view.seat] is None and (
         rules.bidding == "sealed" or bidding_place(view) == rules.players - bids.count(None)
     ):
         barred = rules.barred_bid(view.hand_size, view.dealer, bids)
-        open_bids = {bid for bid in range(view.hand_size + 1) if bid != barred}
-    for name, given, allowed in (
-        ("legal_bids", view.legal_bids, open_bids),
-        ("legal_cards", view.legal_cards, set(open_cards)),
-    ):
-        if not allowed.issuperset(given) or len(set(given)) < len(given):
-            raise BadInput(f"{name} is {given}, but the rules allow {tuple(sorted(allowed))}")
+        open_bids = (2 << view.hand_size) - 1 ^ (0 if barred is None else 1 << barred)
+    given = view.legal_bids + view.legal_cards
+    legal, allowed = mask_of(given), open_bids if view.legal_bids else open_cards
+    if legal & ~allowed or legal.bit_count() < len(given) or (view.legal_bids and view.legal_cards):
+        if view.legal_cards and not (open_cards and view.legal_bids):
+            raise BadInput(
+                f"legal_cards is {view.legal_cards}, but the rules allow {cards_in(open_cards)}"
+            )
+        bids_allowed = tuple(map(int, cards_in(open_bids)))
+        raise BadInput(f"legal_bids is {view.legal_bids}, but the rules allow {bids_allowed}")
+    return legal

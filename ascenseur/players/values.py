@@ -35,13 +35,14 @@ class MoveValue(NamedTuple):
 
 
 def sample_deals(
-    view: View, count: int, seed: int = 0, *, inference: bool | Bot | Sequence[Bot] = False
+    view: View, count: int, seed: seeds.Seed = 0, *, inference: bool | Bot | Sequence[Bot] = False
 ) -> Ints:
     """`int64[count, players]`: masks of the cards that each seat still holds.
 
     The rows are uniform over all the deals that fit `view`. With `inference` they lean towards
     those in which a bot would have made the others' bids: `heuristic`, or that bot, or one a seat.
     """
+    seed = seeds.seed_from(seed)
     if inference is False or inference is None or not whole_number("count", count, 0, MAX_SAMPLES):
         return uniform_deals(view, count, seed)
     views = ViewBatch.from_views([view])
@@ -68,7 +69,7 @@ def evaluate_moves(
     view: View,
     samples: int = 400,
     rollout: Bot | Sequence[Bot] = "heuristic",
-    seed: int = 0,
+    seed: seeds.Seed = 0,
     *,
     objective: str = "points",
     inference: bool = True,
@@ -78,7 +79,7 @@ def evaluate_moves(
     All the moves are played out on the same sampled deals. With `inference`, these lean towards
     the deals in which `rollout` would have made the opponents' bids.
     """
-    player = _table_of(rollout, view)
+    player, seed = _table_of(rollout, view), seeds.seed_from(seed)
     return move_values(view, samples, player, seed, objective=objective, inference=inference)
 
 

@@ -1,6 +1,5 @@
 """Environments, observations and data sets for strategy research."""
 
-from importlib.util import find_spec
 from typing import Any
 
 from ..engine.rules import Rules
@@ -12,6 +11,7 @@ from .datasets import write_decisions
 from .encoding import ENCODING_VERSION, OBSERVATION_FIELDS, OBSERVATION_SIZE, encode, encoding_for
 from .exploitation import exploit
 from .openspiel import openspiel_bot
+from .registration import register_with_gymnasium
 
 __all__ = [
     "ACTIONS",
@@ -31,13 +31,11 @@ __all__ = [
     "solve",
     "to_actions",
     "to_moves",
+    "vector_env",
     "write_decisions",
 ]
 
-if find_spec("gymnasium"):
-    import gymnasium
-
-    gymnasium.register("Ascenseur-v1", "ascenseur.research.seat_env:SeatEnv")
+register_with_gymnasium()
 
 
 def env(
@@ -53,13 +51,17 @@ def env(
 def gym_env(
     rules: Rules | None = None,
     opponents: Any = "heuristic",
-    seat: int = 0,
+    seat: int | str = 0,
     strict: bool = False,
     *,
     encoding: int | None = None,
     render_mode: str | None = None,
+    round_index: int | None = None,
 ) -> Any:
     """A Gymnasium environment for one seat, with the bot `opponents`, or a list, in the others.
+
+    `seat` may be "random", for a new one in each episode. An episode is a game, or only the round
+    numbered `round_index`.
 
     An illegal action raises `IllegalMove` if `strict`. Otherwise, since Gymnasium's tools know
     nothing of masks, it is a fault as in a tournament, with a warning.
@@ -67,4 +69,15 @@ def gym_env(
     import_extra("gymnasium", "pettingzoo")
     from .seat_env import SeatEnv
 
-    return SeatEnv(rules, opponents, seat, strict, encoding, render_mode)
+    return SeatEnv(rules, opponents, seat, strict, encoding, render_mode, round_index)
+
+
+def vector_env(size: int, *settings: Any, **named: Any) -> Any:
+    """`size` of `gym_env`'s tables as one Gymnasium `VectorEnv`, on the batch engine.
+
+    It takes `gym_env`'s other arguments, but for `render_mode`.
+    """
+    import_extra("gymnasium", "pettingzoo")
+    from .seats_env import SeatsEnv
+
+    return SeatsEnv(size, *settings, **named)

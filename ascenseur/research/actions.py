@@ -11,6 +11,7 @@ from ..batch.views import ViewBatch
 from ..engine.cards import FULL_DECK
 from ..engine.scoring import MAX_HAND
 from ..engine.view import View
+from ..engine.view_check import checked_view
 from ..errors import IllegalMove
 
 FIRST_BID = FULL_DECK
@@ -20,7 +21,8 @@ ACTIONS = FIRST_BID + MAX_HAND + 1
 def action_mask(views: ViewBatch | View) -> NDArray[np.bool_]:
     """`bool[row, ACTIONS]`, or one such row for a `View`: true for the legal actions."""
     if isinstance(views, View):
-        row: NDArray[np.bool_] = action_mask(ViewBatch.from_views([views]))[0]
+        view, row = checked_view(views), np.zeros(ACTIONS, np.bool_)
+        row.put(view.legal_cards or [FIRST_BID + bid for bid in view.legal_bids], True)
         return row
     cards, bids = bit_matrix(views.legal_cards), bit_matrix(views.legal_bids, MAX_HAND + 1)
     return np.concatenate([cards, bids], axis=1)

@@ -18,12 +18,14 @@ from ..engine.round import Round
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import AscenseurError, BadInput, shown, whole_number
+from ..players.loading import is_built_in
 from ..players.names import Bot
 from ..workers.hosting import Host
 from .actions import FIRST_BID, action_mask, illegal_action
 from .encoding import encode, encoding_for
 
 MAX_ROWS = 10_000_000
+CALLER = -1
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -80,13 +82,20 @@ class BatchEnv:
             self._round_indexes = range(first, first + 1)
         if not isinstance(bots or {}, Mapping):
             raise BadInput(f'bots must be by seat, as in {{1: "heuristic"}}, not {shown(bots)}')
-        host = Host(apart=False)
-        self._bots = {
-            whole_number("a bot's seat", seat, 0, self.rules.players - 1): host.seats(bot)
+        by_seat = {
+            whole_number("a bot's seat", seat, 0, self.rules.players - 1): bot
             for seat, bot in (bots or {}).items()
         }
-        if len(self._bots) == self.rules.players:
+        if len(by_seat) == self.rules.players:
             raise BadInput("bots have every seat; leave at least one to the caller")
+        # Seats with the same built-in bot are answered in one call.
+        keys = {seat: bot if is_built_in(bot) else seat for seat, bot in by_seat.items()}
+        distinct = {keys[seat]: bot for seat, bot in by_seat.items()}
+        self._bots = [Host(apart=False).seats(bot) for bot in distinct.values()]
+        seats = range(self.rules.players)
+        table = [list(distinct).index(keys[s]) if s in keys else CALLER for s in seats]
+        self.lineups = np.tile(np.array(table, np.int8), (self.size, 1))  # [row, seat]: its bot
+        self.forfeits = np.zeros(self.lineups.shape, np.bool_)  # who gets the round's lowest score
         self._episodes = 0
         self._rounds: RoundBatch | None = None
 
@@ -104,7 +113,8 @@ class BatchEnv:
         given = None if positions is None else self._rounds_at(positions)
         self._episodes += 1
         self.totals = np.zeros((self.size, self.rules.players), np.int64)
-        for bot in self._bots.values():
+        self.forfeits[:] = False
+        for bot in self._bots:
             bot.new_games()
         if given is None:
             self._rounds_to_deal = list(self._round_indexes)
@@ -124,15 +134,19 @@ class BatchEnv:
         self._let_bots_move(rounds)
         if rounds.legal.any():
             return self._step(rounds.views())
-        rewards, every_row = rounds.scores, np.arange(self.size)
+        rewards = rounds.scores
+        if self.forfeits.any():
+            rewards[self.forfeits] = self.rules.lowest_points(int(rounds.views().hand_size[0]))
+            self.forfeits[:] = False
         self.totals = self.totals + rewards
-        for seat, bot in self._bots.items():
+        for number, bot in enumerate(self._bots):
             if bot.learns:
-                bot.round_over(rounds.final_views(every_row, np.full(self.size, seat)), every_row)
+                rows, seats = np.nonzero(self.lineups == number)
+                bot.round_over(rounds.final_views(rows, seats), 8 * rows + seats)
         if self._rounds_to_deal:
             return self._step(self._deal().views(), rewards)
-        seat = min(set(range(self.rules.players)) - set(self._bots))
-        return self._step(rounds.final_views(every_row, np.full(self.size, seat)), rewards, True)
+        own = (self.lineups == CALLER).argmax(axis=1)
+        return self._step(rounds.final_views(np.arange(self.size), own), rewards, True)
 
     def _step(self, views: ViewBatch, rewards: Ints | None = None, done: bool = False) -> Step:
         rewards = np.zeros_like(self.totals) if rewards is None else rewards
@@ -160,14 +174,16 @@ class BatchEnv:
         return rounds
 
     def _let_bots_move(self, rounds: RoundBatch) -> None:
-        moved = True
-        while moved:
-            moved = False
-            for seat, bot in self._bots.items():
-                rows = np.flatnonzero((rounds.to_act == seat) & (rounds.legal != 0))
-                if len(rows):
-                    rounds.advance_rows(rows, bot.act(rounds.views(rows), rows))
-                    moved = True
+        first_seats = np.arange(self.size) * self.rules.players
+        while self._bots:
+            due = np.where(rounds.legal, self.lineups.take(first_seats + rounds.to_act), CALLER)
+            if due.max() == CALLER:
+                return
+            moves = np.full(self.size, WAIT, np.int64)
+            for number, bot in enumerate(self._bots):
+                if len(rows := np.flatnonzero(due == number)):
+                    moves[rows] = bot.act(rounds.views(rows), 8 * rows + rounds.to_act[rows])
+            rounds.advance(moves)
 
     def _checked_moves(self, rounds: RoundBatch, actions: Ints) -> Ints:
         moves = actions - FIRST_BID * rounds.is_bidding

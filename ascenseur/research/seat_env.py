@@ -1,21 +1,27 @@
 """The Gymnasium environment."""
 
-import warnings
 from typing import Any
 
 import gymnasium
 
-from ..engine.game import Game
+from ..engine.game import Game, OneRound
 from ..engine.rules import Rules, rules_or_classic
-from ..errors import AscenseurError, BadInput, IllegalMove, unknown, whole_number
+from ..errors import AscenseurError, IllegalMove, unknown, whole_number
 from ..players.failures import failure_of
 from ..players.game import move_among, play_on
-from ..players.loading import load_bot
 from ..reporting.views import describe
 from ..tournament.faults import fault_of
-from .actions import ACTIONS
+from .actions import ACTIONS, action_mask
 from .encoding import encoding_for
-from .single_table import checked_action, observation_space, observe
+from .searching import player_for_a_game
+from .single_table import (
+    checked_action,
+    checked_opponents,
+    checked_seat,
+    observation_space,
+    observe,
+    warn_of_forfeit,
+)
 
 Observation = dict[str, Any]
 
@@ -27,24 +33,21 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         self,
         rules: Rules | None = None,
         opponents: Any = "heuristic",
-        seat: int = 0,
+        seat: int | str = 0,
         strict: bool = False,
         encoding: int | None = None,
         render_mode: str | None = None,
+        round_index: int | None = None,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown("render_mode", render_mode, self.metadata["render_modes"])
         self.render_mode = render_mode
         self.rules, self.strict = rules_or_classic(rules), strict
-        self.seat = whole_number("seat", seat, 0, self.rules.players - 1)
-        others = [other for other in range(self.rules.players) if other != self.seat]
-        listed = (
-            list(opponents) if isinstance(opponents, list | tuple) else [opponents] * len(others)
-        )
-        if len(listed) != len(others):
-            raise BadInput(f"these rules need {len(others)} opponents, not {len(listed)}")
-        self._opponents = dict(zip(others, listed, strict=True))
-        self._players = {other: load_bot(bot) for other, bot in self._opponents.items()}
+        self._given_seat, self._round_index = checked_seat(seat, self.rules), round_index
+        if round_index is not None:
+            whole_number("round_index", round_index, 0, len(self.rules.hand_sizes) - 1)
+        self._opponents = checked_opponents(opponents, self.rules)
+        self._take_seat(self._given_seat or 0)
         self.encoding = encoding_for(self.rules, encoding)
         self.observation_space = observation_space(self.encoding)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
@@ -54,8 +57,11 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._players = {other: load_bot(bot) for other, bot in self._opponents.items()}
-        self._game = play_on(Game(self.rules, int(self.np_random.integers(2**62))), self._players)
+        rules, index, seed = self.rules, self._round_index, int(self.np_random.integers(2**62))
+        is_drawn = self._given_seat is None
+        self._take_seat(int(self.np_random.integers(rules.players)) if is_drawn else self.seat)
+        game = Game(rules, seed) if index is None else OneRound(rules, seed, index)
+        self._game = play_on(game, self._players)
         return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -65,14 +71,14 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         except IllegalMove as error:
             if self.strict:
                 raise
-            warnings.warn("an illegal action forfeits the round; follow action_mask", stacklevel=2)
+            warn_of_forfeit()
             position, info = game.round, {"illegal": str(error)}
             fault = fault_of(
                 failure_of(error), position.round_index, len(position.moves), self.seat
             )
-            game, move = game.with_faults([fault]), min(position.legal_bids or position.legal_cards)
+            game, move = game.with_faults([fault]), min(position.legal_moves)
         self._game = after = play_on(move_among(game, move, self._players), self._players)
-        reward = after.totals[self.seat] - game.totals[self.seat]
+        reward = sum(each.scores[self.seat] for each in after.rounds[len(game.rounds) :])
         return self._observe(), float(reward), after.is_over, False, info
 
     def render(self) -> Any:
@@ -86,7 +92,11 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
 
     def action_masks(self) -> Any:
         """The mask under the name that maskable agents look for."""
-        return observe(self._started(), self.seat, self.encoding)["action_mask"].astype(bool)
+        return action_mask(self._started().view(self.seat))
+
+    def _take_seat(self, seat: int) -> None:
+        self.seat, others = seat, (other for other in range(self.rules.players) if other != seat)
+        self._players = dict(zip(others, map(player_for_a_game, self._opponents), strict=True))
 
     def _observe(self) -> Observation:
         if self.render_mode == "human":

@@ -1,5 +1,6 @@
-"""Observations and actions for the environments that step one `Game`."""
+"""What the PettingZoo and Gymnasium environments share."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,8 @@ from gymnasium import spaces
 
 from ..batch.views import ViewBatch
 from ..engine.game import Game
-from ..errors import AscenseurError, as_whole
+from ..engine.rules import Rules
+from ..errors import AscenseurError, BadInput, as_whole, one_of, whole_number
 from .actions import ACTIONS, FIRST_BID, action_mask, illegal_action
 from .encoding import Encoding, encode
 
@@ -20,20 +22,41 @@ def observation_space(encoding: Encoding) -> Any:
 
 
 def observe(game: Game, seat: int, encoding: Encoding) -> dict[str, Any]:
-    views = ViewBatch.from_views([game.view(seat)])
+    view = game.view(seat)
     return {
-        "observation": encode(views, encoding.version)[0],
-        "action_mask": action_mask(views)[0].astype(np.int8),
+        "observation": encode(view, encoding.version),
+        "action_mask": action_mask(view).view(np.int8),
     }
 
 
 def checked_action(game: Game, action: Any) -> int:
     """The bid or card that a legal action stands for."""
-    if game.to_act is None:
+    if (seat := game.to_act) is None:
         raise AscenseurError("the game is over; call reset() first")
-    view = game.view(game.to_act)
     number = as_whole(action[()] if isinstance(action, np.ndarray) else action)
-    move = None if number is None else number - FIRST_BID * bool(view.legal_bids)
-    if move is None or move not in (view.legal_bids or view.legal_cards):
-        raise illegal_action(ViewBatch.from_views([view]), action if number is None else number)
+    move = None if number is None else number - FIRST_BID * game.round.is_bidding
+    if move is None or move not in game.round.legal_moves:
+        views = ViewBatch.from_views([game.view(seat)])
+        raise illegal_action(views, action if number is None else number)
     return move
+
+
+def checked_seat(seat: object, rules: Rules) -> int | None:
+    """None for a seat drawn anew for each episode."""
+    if isinstance(seat, str):
+        one_of("seat", seat, ["random"])
+        return None
+    return whole_number("seat", seat, 0, rules.players - 1)
+
+
+def checked_opponents(opponents: Any, rules: Rules) -> list[Any]:
+    """One for each of the other seats, in their order."""
+    others = rules.players - 1
+    listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
+    if len(listed) != others:
+        raise BadInput(f"these rules need {others} opponents, not {len(listed)}")
+    return listed
+
+
+def warn_of_forfeit() -> None:
+    warnings.warn("an illegal action forfeits the round; follow action_mask", stacklevel=3)
