@@ -6,6 +6,7 @@ from importlib.metadata import version
 from . import (
     bidding,
     expert,
+    from_python,
     house_rules,
     howlers,
     ismcts,
@@ -22,6 +23,7 @@ from .measuring import Settings
 # Each section, and the share of its games that a quick run plays.
 SECTIONS = {
     "speed": (speed.tables, 0.15),
+    "from-python": (from_python.tables, 0.2),
     "scale": (scale.tables, 0.05),
     "league": (league.tables, 0.1),
     "bidding": (bidding.tables, 0.15),

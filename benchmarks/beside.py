@@ -1,6 +1,7 @@
 """This checkout's speed beside another's: `python benchmarks/beside.py OTHER/.venv/bin/python`.
 
-Both run this one file, which uses only released names, in turns on one core.
+Both run this one file, which uses only released names, in turns. A league has every core, and
+all else has one.
 """
 
 import argparse
@@ -11,13 +12,43 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
 from statistics import median
 from typing import Any
 
 import ascenseur as asc
 
 RULES = asc.Rules(players=4, schedule=[10])
+
+
+BOT = """
+class Bot:
+    def bid(self, view):
+        winners = sum(card.suit == view.trump or card.rank >= {high} for card in view.hand)
+        return min(view.legal_bids, key=lambda bid: abs(bid - winners * {share}))
+
+    def play(self, view):
+        choose = min if view.tricks_won[view.seat] == view.bids[view.seat] else max
+        return choose(view.legal_cards, key=lambda card: (card.suit == view.trump, card.rank))
+"""
+BROKEN = (
+    "class Bot(:",
+    "import nowhere",
+    "NOT_A_BOT = 1",
+    "import os; os._exit(1)",
+    "while True: pass",
+)
+
+
+def write_class(folder: Path, broken: Sequence[str]) -> Path:
+    """A folder of 25 plain bots, and the `broken` ones."""
+    (bots := folder / "bots").mkdir()
+    sources = [BOT.format(high=9 + n % 5, share=0.4 + n // 5 * 0.2) for n in range(25)]
+    for number, source in enumerate([*sources, *broken]):
+        (bots / f"student{number}.py").write_text(source)
+    return bots
 
 
 class Reader:
@@ -62,12 +93,43 @@ def _seconds_a_move(bot: str, games: int) -> float:
     return next(each.seconds_a_move for each in result.standings if each.name == bot)
 
 
-def _first_run() -> None:
-    with tempfile.TemporaryDirectory() as cache:
-        _process(
-            "-m ascenseur tournament montecarlo heuristic random --games 60 --seed 1",
-            NUMBA_CACHE_DIR=cache,
+def _with_nothing_compiled(command: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (bot := Path(folder, "my_bot.py")).write_text(BOT.format(high=11, share=0.8))
+        _process(f"-m ascenseur {command.format(shlex.quote(str(bot)))}", NUMBA_CACHE_DIR=folder)
+
+
+def _league(flags: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        bots, run = (
+            shlex.quote(str(p)) for p in (write_class(Path(folder), BROKEN), Path(folder, "run"))
         )
+        _process(f"-m ascenseur tournament {bots} {flags} --seed 1 --out {run}")
+
+
+@cache
+def _views() -> list[asc.View]:
+    """Every decision of some rounds between `heuristic` bots."""
+    records = (asc.play_game(["heuristic"] * 4, RULES, seed) for seed in range(50))
+    rounds = [record.rounds[0] for record in records]
+    positions = [each.start.after(each.moves[:n]) for each in rounds for n in range(44)]
+    return [each.view(each.to_act or 0) for each in positions]
+
+
+def _single_move(spec: str) -> float:
+    bot, views, started = asc.load_bot(spec), _views(), time.perf_counter()
+    for view in views:
+        (bot.bid if view.legal_bids else bot.play)(view)
+    return (time.perf_counter() - started) / len(views)
+
+
+def _gym_step(steps: int = 1_000) -> float:
+    table, started = asc.research.gym_env(), time.perf_counter()
+    seen = table.reset(seed=1)[0]
+    for _ in range(steps):
+        seen, _, is_over, _, _ = table.step(seen["action_mask"].argmax())
+        seen = table.reset()[0] if is_over else seen
+    return (time.perf_counter() - started) / steps
 
 
 # A work that returns a float has timed itself.
@@ -81,7 +143,15 @@ WORKS: dict[str, Callable[[], object]] = {
     "`expert`": lambda: _tournament("expert", 1_000),
     "`montecarlo`, a move in a tournament": lambda: _seconds_a_move("montecarlo", 12),
     "`expert`, a move in a tournament": lambda: _seconds_a_move("expert", 200),
-    "The README's tournament, with nothing compiled": _first_run,
+    "`heuristic`, a single move": partial(_single_move, "heuristic"),
+    "`expert`, a single move": partial(_single_move, "expert"),
+    "`gym_env`, a step": _gym_step,
+    "The README's tournament, with nothing compiled": partial(
+        _with_nothing_compiled, "tournament montecarlo heuristic random --games 60 --seed 1"
+    ),
+    "`check` of a plain bot, with nothing compiled": partial(_with_nothing_compiled, "check {}"),
+    "A league of 30, against each other": partial(_league, "--games 1250"),
+    "A league of 30, against `heuristic`": partial(_league, "--games 200 --field heuristic"),
     "The bidding bench": lambda: asc.bench_bidders(
         ["zero", "point-count"], rounds=4_000, seed=1, regret_hands=60
     ),
@@ -93,7 +163,10 @@ WORKS: dict[str, Callable[[], object]] = {
 
 
 def _serve() -> None:
+    cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_setaffinity") else None
     for line in sys.stdin:
+        if cores:
+            os.sched_setaffinity(0, cores if "league" in line else cores[:1])
         started = time.perf_counter()
         timed = WORKS[line.strip()]()
         print(timed if isinstance(timed, float) else time.perf_counter() - started, flush=True)
@@ -111,8 +184,6 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=9)
     parser.add_argument("--only", default="", help="the works whose names match this pattern")
     given = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
         subprocess.Popen([sys.executable, "-P", __file__, "serve"], **pipes) as ours,
@@ -120,7 +191,7 @@ def main() -> None:
     ):
         print("| Work | Seconds | The other's | Speed, over the other's |\n" + "| --- " * 4 + "|")
         for work in filter(re.compile(given.only).search, WORKS):
-            spare = WORKS[work] is not _first_run  # a turn that loads the kernels
+            spare = not re.search("nothing compiled|league", work)  # a turn that loads the kernels
             turns = [
                 (_seconds(ours, work), _seconds(theirs, work)) for _ in range(given.turns + spare)
             ]

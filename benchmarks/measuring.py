@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from statistics import median
+from typing import Any, NamedTuple
 
 import ascenseur as asc
 
@@ -77,6 +78,22 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
+Work = Callable[[int], object]
+
+
+def rates(*works: tuple[Work, int], repeats: int = 3) -> list[float]:
+    """A second: the median of runs taken in turn, after a small run to load the kernels."""
+    seconds: list[list[float]] = [[] for _ in works]
+    for work, _ in works:
+        work(8)
+    for _ in range(repeats):
+        for times, (work, count) in zip(seconds, works, strict=True):
+            started = time.perf_counter()
+            work(count)
+            times.append(time.perf_counter() - started)
+    return [count / median(times) for times, (_, count) in zip(seconds, works, strict=True)]
+
+
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
@@ -89,17 +106,24 @@ def wall_seconds(*command: object) -> float:
 
 
 def cost_of(*command: object) -> Cost:
-    """Wall time, and the peak of resident memory summed over the process and its workers."""
+    """Wall time, and the peak of memory over all its processes, with shared pages counted once."""
     import psutil
 
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    def megabytes(process: Any) -> float:
+        with suppress(psutil.Error):  # it has just ended
+            memory = process.memory_full_info()
+            return float(getattr(memory, "pss", memory.rss)) / 1e6  # only Linux has the first
+        return 0.0
+
+    started, peak = time.perf_counter(), 0.0
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        try:
-            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
-        except psutil.Error:
-            continue  # one of them has just ended
-        time.sleep(0.02)
+        looked = time.perf_counter()
+        with suppress(psutil.Error):
+            root = psutil.Process(process.pid)
+            peak = max(peak, sum(map(megabytes, (root, *root.children(recursive=True)))))
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.02 + 10 * (time.perf_counter() - looked))
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, str(command))
-    return Cost(time.perf_counter() - started, peak / 1e6)
+    return Cost(time.perf_counter() - started, peak)

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .league import BOT
+from .beside import BOT
 from .measuring import COMMAND, SEED, Cost, Settings, cost_of, markdown
 
 

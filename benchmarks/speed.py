@@ -2,9 +2,7 @@
 
 import random
 import sys
-import time
-from collections.abc import Callable, Iterator
-from statistics import median
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,11 +11,19 @@ import pyspiel
 import ascenseur as asc
 
 from .beside import RULES, Reader, batch_environment
-from .measuring import COMMAND, SEED, Settings, cost_of, markdown, one_core, wall_seconds
+from .measuring import (
+    COMMAND,
+    SEED,
+    Settings,
+    Work,
+    cost_of,
+    markdown,
+    one_core,
+    rates,
+    wall_seconds,
+)
 
 GAME = pyspiel.load_game("oh_hell", {"players": 4, "num_tricks_fixed": 10})
-
-Work = Callable[[int], object]
 
 
 def _tournament(bot: Any, workers: int = 1) -> Work:
@@ -44,25 +50,12 @@ def _openspiel_in_python(reading: str) -> Work:
     return work
 
 
-def _rates(*works: tuple[Work, int], repeats: int = 3) -> list[float]:
-    """Rounds a second: the median of runs taken in turn, after a small run to load the kernels."""
-    seconds: list[list[float]] = [[] for _ in works]
-    for work, _ in works:
-        work(8)
-    for _ in range(repeats):
-        for times, (work, rounds) in zip(seconds, works, strict=True):
-            started = time.perf_counter()
-            work(rounds)
-            times.append(time.perf_counter() - started)
-    return [rounds / median(times) for times, (_, rounds) in zip(seconds, works, strict=True)]
-
-
 def tables(settings: Settings) -> Iterator[str]:
     def thousands(count: int) -> int:
         return 2_000 * settings.scaled(count // 2, 1) if settings.share > 0.01 else 16
 
     with one_core():
-        cpp, random_bots, apart, heuristic, strings, plain, tensors, environment = _rates(
+        cpp, random_bots, apart, heuristic, strings, plain, tensors, environment = rates(
             (_openspiel_in_cpp, thousands(40)),
             (_tournament("random"), thousands(3_000)),
             (_tournament(type(asc.load_bot("random")), workers=0), thousands(1_000)),
@@ -73,7 +66,7 @@ def tables(settings: Settings) -> Iterator[str]:
             (batch_environment, thousands(200)),
         )
     games = settings.scaled(1_000)
-    alone, paired = _rates(
+    alone, paired = rates(
         (_tournament("montecarlo"), games), (_tournament("montecarlo", 2), games), repeats=1
     )
     rows = [
@@ -86,7 +79,7 @@ def tables(settings: Settings) -> Iterator[str]:
         ("The same, entered as classes, so each gets its own calls", apart, "the same", cpp),
         ("`heuristic` bots", heuristic, "the same", cpp),
         (
-            "Plain Python bots that read their view",
+            "Plain Python bots that read their view, each in its own process",
             plain,
             "OpenSpiel with `information_state_string`",
             strings,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -105,12 +106,12 @@ class Round:
             rules, hand_size, dealer, turned, trump, round_index, totals, forfeits
         )
         self._dealt = [mask_of(hand) for hand in hands]
-        self._left, self._plays, self._won = sum(self._dealt), plays, tricks_won
-        self._take_bids(bids)
+        self._left, self._plays, self._won = sum(self._dealt), tuple(plays), tuple(tricks_won)
+        self._take_bids(tuple(bids))
 
     def _take_bids(self, bids: tuple[int | None, ...]) -> None:
         """Work out the turn and the legal moves, from the beginning."""
-        rules, hand_size, dealer, _, trump, *_ = self._setting
+        rules, hand_size, dealer, _, trump = self._setting[:5]
         self._bids, self._trick, self._winner = bids, None, None
         self._to_act: int | None = None
         self._legal: tuple[int, ...] = ()
@@ -122,7 +123,7 @@ class Round:
             if (barred := rules.barred_bid(hand_size, dealer, bids)) is not None:
                 self._legal = self._legal[:barred] + self._legal[barred + 1 :]
             return
-        self._trick, self._winner, *_ = tricks_in(rules, self._plays, trump)
+        self._trick, self._winner = tricks_in(rules, self._plays, trump)[:2]
         if self._left:
             seat = self._to_act = (leader_of(self, self._winner) + len(self._plays)) % rules.players
             self._legal = cards_in(self._trick.playable(self._dealt[seat] & self._left))
@@ -130,27 +131,30 @@ class Round:
     def move(self, move: int) -> Round:
         """The position after a bid or a card, whichever is due."""
         trick, seat = self._trick, self._to_act
-        if type(move) is not (Card if trick else int) or move not in self._legal:
-            move = self._checked(move)
-        assert seat is not None
+        if seat is None or type(move) is not (Card if trick else int) or move not in self._legal:
+            return self.move(self._checked(move))
         after = _new(Round)
         after._setting, after._dealt = self._setting, self._dealt
         if not trick:
             after._left, after._plays, after._won = self._left, self._plays, self._won
-            after._take_bids((*self._bids[:seat], move, *self._bids[seat + 1 :]))
+            after._take_bids(_replaced(self._bids, seat, move))
             return after
 
-        card, won = 1 << move, self._won
+        card, takes, trick, _ = trick.steps[move] or trick.step(move)
         after._bids = self._bids
         after._left = left = self._left ^ card
         after._plays = plays = self._plays + _ONE_PLAY[seat][move]
-        after._winner = winner = seat if trick.taken_by & card else self._winner or 0
+        after._winner = winner = seat if takes else self._winner or 0
+        after._won = won = self._won
         if len(plays) % len(won):
-            trick, seat = trick.after[move], (seat + 1) % len(won)
+            seat = (seat + 1) % len(won)
         else:
-            trick, seat = trick.after[move].gathered, winner
-            won = (*won[:winner], won[winner] + 1, *won[winner + 1 :])
-        after._trick, after._won, after._to_act = trick, won, seat if left else None
+            trick, seat, after._won = (
+                trick.gathered,
+                winner,
+                _replaced(won, winner, won[winner] + 1),
+            )
+        after._trick, after._to_act = trick, seat if left else None
         after._legal = cards_in(trick.playable(self._dealt[seat] & left))
         return after
 
@@ -410,6 +414,11 @@ def rounds_behind(view: View, deals: Iterable[Sequence[int]]) -> list[Round]:
         if each._trick and each._to_act not in (view.seat, None):
             each._legal = cards_in(each._trick.playable(dealt[each._to_act]))
     return rounds
+
+
+@lru_cache(maxsize=4096)
+def _replaced(by_seat: tuple[Any, ...], seat: int, value: int) -> tuple[Any, ...]:
+    return (*by_seat[:seat], value, *by_seat[seat + 1 :])
 
 
 def _unheard_bids(view: View) -> int:

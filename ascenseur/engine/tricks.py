@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .cards import DECK, SUIT_MASKS, Card, Suit, cards_in, mask_of
 from .rules import Rules
 
 Play = tuple[int, Card]
+
+# What comes of a card: its mask, whether it is now the best, the trick after it, and the cards that
+# its player is shown to lack.
+Step = tuple[int, bool, "Trick", int]
 
 _ANY_CARD = sum(SUIT_MASKS)
 
@@ -50,8 +54,7 @@ class Trick:
         self.taken_by = beats(best, trump) if best else _ANY_CARD
         self.duties = tuple(self._duties())
         self.duty_masks = tuple(each.cards for each in self.duties)
-        self.after: dict[int, Trick] = _ByCard(self._after)
-        self.rules_out: dict[int, int] = _ByCard(self._rules_out)
+        self.steps: list[Step | None] = [None] * len(DECK)  # by card, once `step` has met it
         self.gathered = _trick(duty, trump, is_barred, None, None) if best else self
 
     def _duties(self) -> Iterator[Duty]:
@@ -81,24 +84,19 @@ class Trick:
             else:
                 yield duty._replace(cards=duty.cards & allowed)
 
-    def _rules_out(self, card: Card) -> int:
-        lacking = 0
+    def step(self, number: int) -> Step:
+        card, lacking = DECK[number], 0
         for duty in self.unmet_by(card):
             lacking |= duty.cards
-        return lacking
-
-    def _after(self, card: Card) -> Trick:
-        is_barred = self._is_barred and card.suit != self._trump
-        best = card if self.taken_by >> card & 1 else self.best
-        return _trick(self._duty, self._trump, is_barred, self.led or card.suit, best)
-
-
-class _ByCard(dict[int, Any]):
-    def __init__(self, work_out: Callable[[Card], Any]) -> None:
-        self._work_out = work_out
-
-    def __missing__(self, card: int) -> Any:
-        return self.setdefault(card, self._work_out(DECK[card]))
+        takes, is_barred = (
+            bool(self.taken_by >> card & 1),
+            self._is_barred and card.suit != self._trump,
+        )
+        after = _trick(
+            self._duty, self._trump, is_barred, self.led or card.suit, card if takes else self.best
+        )
+        self.steps[card] = step = 1 << card, takes, after, lacking
+        return step
 
 
 _trick = cache(Trick)
@@ -121,14 +119,15 @@ def tricks_in(rules: Rules, plays: Sequence[Play], trump: Suit | None) -> Tricks
     won, lacking, played = [0] * players, [0] * players, 0
     winner, slip, due = None, None, plays[0][0] if plays else 0
     for seat, card in plays:
-        bit = 1 << card
+        bit, takes, after, lacks = trick.steps[card] or trick.step(card)
         if seat != due or lacking[seat] & bit:
             slip = seat, card
             break
-        lacking[seat] |= trick.rules_out[card]
-        if trick.taken_by & bit:
+        if lacks:
+            lacking[seat] |= lacks
+        if takes:
             winner = seat
-        trick, played, due = trick.after[card], played | bit, (seat + 1) % players
+        trick, played, due = after, played | bit, (seat + 1) % players
         if not (to_play := to_play - 1):
             trick, to_play, due = trick.gathered, players, winner or 0
             won[due] += 1
