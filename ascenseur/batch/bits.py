@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from ..engine.cards import FULL_DECK
@@ -41,10 +42,6 @@ def _count_bits(builder: Any, mask: Any) -> Any:
     return call(builder, f"llvm.ctpop.{suffix}", mask.type, mask)
 
 
-def _are_lanes(value: object) -> bool:
-    return isinstance(value, np.ndarray)
-
-
 def _in_each_lane(function: Callable[..., int], *given: Any) -> int:
     lanes: int = as_lanes(np.array([function(*each) for each in np.broadcast(*given)], np.int64))
     return lanes
@@ -53,7 +50,9 @@ def _in_each_lane(function: Callable[..., int], *given: Any) -> int:
 @instruction(_count_bits, alike(WHOLE))
 def popcount(mask: int) -> int:
     return (
-        _in_each_lane(popcount, mask) if _are_lanes(mask) else (int(mask) & 2**64 - 1).bit_count()
+        _in_each_lane(popcount, mask)
+        if isinstance(mask, ndarray)
+        else (int(mask) & 2**64 - 1).bit_count()
     )
 
 
@@ -76,7 +75,11 @@ def _types_of_pick(condition: Any, *options: Any) -> Any:
 @instruction(ir.IRBuilder.select, _types_of_pick)
 def pick(condition: bool, if_true: Number, if_false: Number) -> Number:
     """A choice between two values that are already worked out, so it compiles to a select."""
-    if _are_lanes(condition) or _are_lanes(if_true) or _are_lanes(if_false):
+    if (
+        isinstance(condition, ndarray)
+        or isinstance(if_true, ndarray)
+        or isinstance(if_false, ndarray)
+    ):
         return cast(Number, as_lanes(np.where(condition, if_true, if_false)))
     return if_true if condition else if_false
 
@@ -142,7 +145,9 @@ def _signed_byte(builder: Any, word: Any, index: Any) -> Any:
 @instruction(_signed_byte, alike(WHOLE))
 def byte(word: int, index: int) -> int:
     """One of the eight signed bytes of a word."""
-    return (count_in(word, index) ^ 128) - 128
+    if isinstance(word, ndarray):
+        return (count_in(word, index) ^ 128) - 128
+    return (int(word) >> 8 * int(index) & 255 ^ 128) - 128
 
 
 def _unsigned_byte(builder: Any, word: Any, index: Any) -> Any:
@@ -152,7 +157,9 @@ def _unsigned_byte(builder: Any, word: Any, index: Any) -> Any:
 @instruction(_unsigned_byte, alike(WHOLE))
 def count_in(word: int, index: int) -> int:
     """A byte that is never negative, which is cheaper to read."""
-    return word >> 8 * index & 255 if _are_lanes(word) else int(word) >> 8 * int(index) & 255
+    return (
+        word >> 8 * index & 255 if isinstance(word, ndarray) else int(word) >> 8 * int(index) & 255
+    )
 
 
 def _into_byte(builder: Any, value: Any, index: Any) -> Any:
@@ -162,7 +169,7 @@ def _into_byte(builder: Any, value: Any, index: Any) -> Any:
 @instruction(_into_byte, alike(WHOLE))
 def in_byte(value: int, index: int) -> int:
     """A word that holds `value` in one byte and zero in the others."""
-    if _are_lanes(value) or _are_lanes(index):
+    if isinstance(value, ndarray) or isinstance(index, ndarray):
         return _in_each_lane(in_byte, value, index)
     return ((int(value) & 255) << 8 * int(index) ^ 2**63) - 2**63
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -10,7 +11,7 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-from numba.extending import register_jitable
+from numba.extending import overload
 
 from .announcing import announcers
 from .inlining import inlined_digest
@@ -67,8 +68,21 @@ def helper(function: F) -> F:
 
     A helper cannot allocate or return arrays, and so need count no references to them.
     """
+    return _compiled_as(function, function)
+
+
+def remembered_helper(function: F) -> F:
+    """A helper of plain numbers, whose answers Python keeps for work done without compiling."""
+    remembered: Any = lru_cache(maxsize=4096)(function)
+    remembered.py_func = function
+    return cast(F, _compiled_as(function, remembered))
+
+
+def _compiled_as(function: Callable[..., Any], stand_in: F) -> F:
     options = {"error_model": "numpy", "forceinline": True, "pipeline_class": HelperCompiler}
-    return cast(F, register_jitable(**options, no_cfunc_wrapper=True, _nrt=False)(function))
+    options |= {"no_cfunc_wrapper": True, "_nrt": False}
+    overload(stand_in, options, strict=False)(lambda *_, **__: function)
+    return stand_in
 
 
 class _SharedCache(FunctionCache):  # type: ignore[misc]

@@ -8,7 +8,7 @@ import numpy as np
 from ..engine.cards import FULL_DECK
 from .bits import Ints, byte, count_in, in_byte, lowest_bit, pick, suit_mask, suit_of
 from .draws import any_bit, draw
-from .jit import helper, kernel
+from .jit import helper, kernel, remembered_helper
 from .layout import (
     BEST_CARD,
     BEST_SEAT,
@@ -110,7 +110,7 @@ def _with_opening_leader(turn: int, setup: int, bids: int, rules: KernelRules) -
     )
 
 
-@helper
+@remembered_helper
 def turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
     seat, trick_size = count_in(turn, SEAT), count_in(turn, TRICK_SIZE)
     takes = (trick_size == 0) | (beats(byte(turn, BEST_CARD), trump) >> (card & 63) & 1 == 1)

@@ -23,6 +23,7 @@ _FRAME, _STOP, _MARK, _TUPLE, _NONE = (
 _BYTE, _LONG, _PUT, _GET, _FAR_GET = (
     pickle.BININT1 + pickle.LONG1 + pickle.BINPUT + pickle.BINGET + pickle.LONG_BINGET
 )
+_NOT_NEGATIVE = 2**62 - 1  # a mask that spares the compiler its check for an index from the end
 _MOST_A_ROW, _MOST_A_PLAY = 300, 5  # bytes
 
 
@@ -76,7 +77,7 @@ def _view(out: Pickles, n: int, words: Ints, row: int, plays: Bytes, players: in
         n = _put(out, n, _TUPLE)
     n = _put(out, n, _MARK)
     for index in range(played):
-        seat, card = count_in(plays[row, index, 0], 0), count_in(plays[row, index, 1], 0)
+        seat, card = int(plays[row, index, 0]), int(plays[row, index, 1])
         n = _thing(out, n, PLAYS, FULL_DECK * seat + card)
     n = _listed(out, _put(out, n, _TUPLE), pick(played < 0, legal, 0), _BYTE, 0)
     cards = pick(played < 0, 0, legal)
@@ -107,9 +108,9 @@ def _thing(out: Pickles, n: int, kind: int, which: int) -> int:
     """One of the objects in the memo, or None for −1."""
     if which < 0:
         return _put(out, n, _NONE)
-    place = kind + which
-    _word(out, n, pick(place < 256, _GET, _FAR_GET) | place << 8)
-    return n + pick(place < 256, 2, 5)
+    if (place := kind + which) < 256:
+        return _put(out, _put(out, n, _GET), place)
+    return _word(out, _put(out, n, _FAR_GET), place) - 4  # it takes four bytes
 
 
 @helper
@@ -134,5 +135,5 @@ def _word(out: Pickles, n: int, word: int) -> int:
 
 @helper
 def _put(out: Pickles, n: int, value: int) -> int:
-    out[np.uint64(n)] = value  # unsigned skips the check for −1
+    out[n & _NOT_NEGATIVE] = value
     return n + 1

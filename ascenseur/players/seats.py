@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # a plain bot's process never loads the compiler
 
 
 class Seats(Protocol):
-    """A bot in many seats, wherever it is. A seat id is any number for one seat of one game."""
+    """A bot in many seats, wherever it is. A seat id is a small number for a seat of a game."""
 
     learns: bool
     answers_in_batches: bool
@@ -61,7 +61,7 @@ class SeatedBot:
 
     def __init__(self, bot: Bot, name: str, role: str = "player") -> None:
         """As a "rollout", a search gives way to its rollout bot: one in another takes hours."""
-        self._players: dict[int, Any] = {}
+        self._players: list[Any] = []  # by seat id
         self.folder: AbstractContextManager[None] = nullcontext()
         self._bidder = load_bidder(bot) if role == "bidder" else None
         if self._bidder:
@@ -80,6 +80,9 @@ class SeatedBot:
             if role == "rollout" and isinstance(getattr(first, "search", None), Search):
                 first, self.traits = first.search.rollout, self.traits._replace(gave_way=True)
             self._whole = partial(legal_moves_of, first)
+        elif not hasattr(first, "play"):
+            factory = self._factory
+            self._factory = lambda: as_player(factory())
 
     def new_games(self) -> None:
         self._players.clear()
@@ -118,13 +121,13 @@ class SeatedBot:
     def _moves(self, views: Iterable[View], seat_ids: Sequence[int]) -> bytes:
         """Written out, since a plain bot's tournament spends its time here."""
         moves: list[int] = []
-        cells = PULSE.cells
-        rows = zip(views, map(self._players.get, seat_ids), range(len(seat_ids)), strict=True)
+        cells, players = PULSE.cells, self._players
+        players += [None] * (max(seat_ids, default=0) + 1 - len(players))
+        rows = zip(views, map(players.__getitem__, seat_ids), range(len(seat_ids)), strict=True)
         for view, player, cells[ROW] in rows:
             try:
                 if player is None:
-                    with PULSE:
-                        player = self._players[seat_ids[len(moves)]] = as_player(self._factory())
+                    player = self._seat(seat_ids, len(moves))
                 if cards := view.legal_cards:
                     move = player.play(view)
                     if type(move) is not Card or move not in cards:
@@ -140,9 +143,22 @@ class SeatedBot:
             moves.append(move)
         return bytes(moves)
 
+    def _seat(self, seat_ids: Sequence[int], row: int) -> Any:
+        """Make the instances of this row and, while all goes well, of the later ones."""
+        players, cells = self._players, PULSE.cells
+        with PULSE:
+            players[seat_ids[row]] = self._factory()
+            with suppress(Exception, SystemExit):  # it will fail again in its own row
+                for cells[ROW], seat_id in enumerate(seat_ids[row:], row):
+                    if players[seat_id] is None:
+                        players[seat_id] = self._factory()
+        cells[ROW] = row
+        return players[seat_ids[row]]
+
     def _show_end(self, shown: tuple[View, int]) -> None:
-        if shown[1] in self._players:
-            self._players[shown[1]].round_over(shown[0])
+        for player in self._players[shown[1] : shown[1] + 1]:
+            if player is not None:
+                player.round_over(shown[0])
 
     def _each(self, ask: Callable[[Any], Any], rows: Iterable[Any]) -> list[Any]:
         values: list[Any] = []

@@ -33,7 +33,6 @@ from .repeating import CAUSES, Repeater
 from .seating import Circle
 
 _SEED, _GAMES = 1, 8
-_SECONDS_A_TABLE = 1.0  # of asking again
 
 
 @attrs.frozen
@@ -114,7 +113,7 @@ def _checks(entrant: Entrant, games: list[Rules], host: Host, mixed: Rules) -> I
         ) as patient:
             yield rows_stand_alone(patient.seats(entrant.bot, entrant.name), mixed)
     with contest.host(True, lambda _: None) as new_host:
-        found = (each.reason(0, new_host, _SECONDS_A_TABLE) for each in repeaters)
+        found = (each.reason(0, new_host, 0) for each in repeaters)
         why = None if is_built_in(entrant.bot) else next(filter(None, found), None)
     yield Check(
         "repeatable", not why, f"{why}. {CAUSES}" if why else "the same moves in a new process"

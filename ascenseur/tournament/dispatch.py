@@ -34,7 +34,7 @@ _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
 # Past this many games, the instances of a plain bot fall out of the processor's cache. So a larger
 # order is only for bots that would finish it in a moment.
-_ROOMY_GAMES, _A_MOMENT = 4096, 0.2
+_ROOMY_GAMES, _A_MOMENT = 8192, 0.2
 _SECONDS_TO_START_WORKERS = 1.0
 # Each referee has a process for each user's bot, so a large league has fewer referees than cores.
 _MOST_BOT_PROCESSES = 256

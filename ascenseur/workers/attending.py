@@ -64,6 +64,7 @@ class Attending:
                 super().__setitem__(path, state)
                 notify((path, state))
 
+        bytes(30_000_000)  # once it has freed a block this large, glibc reuses those of messages
         record_for_good(Reported())
         sys.addaudithook(_on_event)
         SeatedBot.interrupts = ()  # Ctrl-C never reaches this process

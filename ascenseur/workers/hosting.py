@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import threading
 import warnings
+from array import array
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
@@ -183,7 +184,11 @@ class Guest:
         if self.traits.in_batches:
             self._send(("answer", Question(method, views, (), *how)), seconds)
         else:
-            ids = [0] * len(views) if seat_ids is None else seat_ids.tolist()
+            ids = (
+                bytes(len(views))
+                if seat_ids is None
+                else array("q", seat_ids.astype(np.int64).tobytes())
+            )
             self._send(("answer", Question(method, packed(views), ids, *how)), seconds)
 
     def hear(self) -> Answer:

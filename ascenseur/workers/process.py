@@ -110,5 +110,6 @@ def awaited(future: Future[Any]) -> Any:
 
 def _send(process: Any, *messages: object) -> None:
     with suppress(OSError, ValueError):  # its end will be noticed by `receive`
-        process.stdin.writelines(map(pickle.dumps, messages))
+        for message in messages:
+            pickle.dump(message, process.stdin)
         process.stdin.flush()

@@ -9,8 +9,9 @@ import psutil
 
 from .process_tree import trees_of
 
-_TICK, _TICKS_A_SEARCH = 0.025, 8  # a search for the processes that bots have started is slow
-_IDLE_A_TICK = 4  # how many bots that are not thinking have their memory read
+_TICK = 0.025
+_SEARCH_SHARE = 0.02  # of the time, to find the processes that bots have started
+_HARMLESS = 100  # megabytes
 
 
 def excess_memory(tree: list[Any], limit: float | None) -> str | None:
@@ -18,7 +19,7 @@ def excess_memory(tree: list[Any], limit: float | None) -> str | None:
     megabytes = sum(_reading(each, "memory_info", (0,))[0] for each in tree) / 1e6
     if limit is not None and megabytes > limit:
         return f"it used more than the memory limit of {limit:g} MB"
-    if limit is None and megabytes > psutil.virtual_memory().available / 1e6:
+    if limit is None and _HARMLESS < megabytes > psutil.virtual_memory().available / 1e6:
         return "it used more memory than the machine had left"
     return None
 
@@ -44,17 +45,19 @@ class Watchdog:
         self._is_over.set()
 
     def _watch(self) -> None:
-        tick, last = 0, time.monotonic()
+        tick, last, next_search = 0, time.monotonic(), 0.0
         while not self._is_over.wait(_TICK):
             tick, elapsed, last = tick + 1, time.monotonic() - last, time.monotonic()
             bots, tasks, self._tasks = list(self.watched), self._tasks, {}
-            if bots and tick % max(_TICKS_A_SEARCH, len(bots) // 4) == 0:
+            if bots and last > next_search:
+                started = time.thread_time()
                 for bot, tree in zip(bots, trees_of([b.tree[0] for b in bots]), strict=True):
                     bot.tree = tree
+                next_search = last + (time.thread_time() - started) / _SEARCH_SHARE
             for number, bot in enumerate(bots):
                 if task := bot.task():
                     self._charge(bot, *task, tasks.get(bot), min(elapsed, 4 * _TICK))
-                is_due = task or (number + tick * _IDLE_A_TICK) % len(bots) < _IDLE_A_TICK
+                is_due = task or number == tick % len(bots)  # idle bots take turns
                 if is_due and (excess := excess_memory(bot.tree, self._memory_limit)):
                     bot.stop("died", excess)
 
