@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# The tests' processes should keep their bytecode, and take a core each.
+PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --dist worksteal
 
-.PHONY: demo test test-bounds lint benchmarks
+.PHONY: demo test test-slow test-bounds test-all lint benchmarks
 
 demo: .venv/has-core
 	$(BIN)/ascenseur tournament montecarlo heuristic random --games 60 --seed 1
 
-# The tests start hundreds of processes, which should keep their bytecode and take a core each.
 test: .venv/has-test
-	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/has-test
+	$(PYTEST) -m slow
 
 # Kernels do not check their indexes, so their tests run again with the checks compiled in.
 test-bounds: .venv/has-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q -n auto -m kernels
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernels
+
+test-all: test test-slow test-bounds
 
 lint: .venv/has-lint node_modules/has-lint
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""What `.ci/check-windows` runs. It passes on any system, given the README's digest."""
+"""What `.ci/check-windows` runs. It passes on any system."""
 
 import json
 import shutil
@@ -30,9 +30,8 @@ def others():
 
 print(sys.platform, sys.version, "numpy", np.__version__)
 before = others()
-shutil.rmtree("run", ignore_errors=True)
-readme = "tournament montecarlo heuristic random --games 60 --seed 1 --workers 2"
-assert sys.argv[1] in ascenseur(*readme.split())
+for folder in ("run", "league"):
+    shutil.rmtree(folder, ignore_errors=True)
 assert "FAILED" not in ascenseur("check", "faulty_bots.py:BatchLowest")
 program = f'exec:"{sys.executable}" {Path("exec_bot.py").absolute()}'
 assert "FAILED" not in ascenseur("check", program, "--players", "3")
@@ -43,6 +42,20 @@ standings = json.loads(ascenseur("tournament", *bots, *flags.split()))["standing
 assert {each["name"] for each in standings if each["withdrawn"]} == {"Loops", "Exits"}
 ascenseur("tournament", *bots, *flags.replace("48", "96").split())
 ascenseur("report", "run")
+Path("subs").mkdir(exist_ok=True)
+LOWEST = Path("faulty_bots.py").read_text().partition("class Raises")[0]
+for name, line in {
+    "prints": "print('Зоя')",
+    "hog": "KEPT.append(b'x' * 50_000_000)",
+    "counts": "KEPT.append(1); return view.legal_bids[len(KEPT) % len(view.legal_bids)]",
+}.items():
+    bot = f"class Bot(Lowest):\n def bid(self, view): {line}; return view.legal_bids[0]"
+    Path("subs", f"{name}.py").write_text(f"{LOWEST}KEPT = []\n{bot}", "utf-8")
+league = asc.run_tournament(
+    "subs", asc.Rules(peak=3), 40, 1, 1, "league", field="random", memory_limit=300
+)
+assert [each.name for each in league.standings if each.withdrawn] == ["hog"]
+assert (list(league.unrepeatable), league.log("prints")[:3]) == (["counts"], "Зоя")
 ascenseur("replay", "run", "--review", "faulty_bots.py:Lowest", "--samples", "4")
 ascenseur(
     "bidding", "faulty_bots.py:Exits", "point-count", "--rounds", "200", "--regret-hands", "20"

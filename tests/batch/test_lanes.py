@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from llvmlite import binding as llvm
 
 from ascenseur import botkit as kit
 
@@ -82,7 +83,25 @@ assert not clipped[:, :8].any()
 """
 
 
-@pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["this", "plainest"])
-def test_a_layer_is_exact_on_any_processor(processor):
-    Path("layer.py").write_text(LAYER)
-    subprocess.run([sys.executable, "layer.py"], check=True, env=os.environ | processor)
+# Each way of writing a layer, with the features that it needs and an instruction that shows it.
+PATHS = {
+    "vnni": ("avx512f avx512bw avx512vl avx512vnni", "vpdpbusd"),
+    "avx2": ("avx2", "pmadd.ub.sw"),
+    "plain": ("", ""),
+}
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_layer_is_exact_on_any_processor(path):
+    features, instruction = PATHS[path]
+    if not all(llvm.get_host_cpu_features().get(each) for each in features.split()):
+        pytest.skip(f"this processor cannot run the {path} path")
+    processor = {
+        "NUMBA_CPU_NAME": "generic",
+        "NUMBA_CPU_FEATURES": ",".join(f"+{each}" for each in features.split()),
+    }
+    Path("layer.py").write_text(LAYER + "print(*through.inspect_llvm().values())")
+    code = subprocess.check_output(
+        [sys.executable, "layer.py"], env=os.environ | processor, text=True
+    )
+    assert {name for _, name in PATHS.values() if name in code} == {instruction, ""}

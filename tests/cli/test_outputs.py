@@ -53,3 +53,39 @@ def test_a_replaced_file_keeps_its_mode(mode):
     Path("games.jsonl").chmod(mode)
     asc.write_records("games.jsonl", asc.read_records(SAMPLES / "game-v1.jsonl"))
     assert Path("games.jsonl").stat().st_mode & 0o777 == mode
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    (home / "rules.toml").write_text("peak = 1")
+    (home / "cup.toml").write_text('bots = ["random", "random"]\ngames = 4\nout = "~/cup"')
+    ascenseur(*SMALL[:3], "--rules=~/rules.toml", "--out=~/league", "--csv=~/table.csv")
+    ascenseur("report", "~/league", "--html=~/report.html")
+    ascenseur("tournament", "~/cup.toml", "--records=~/games.jsonl")
+    made = {"league", "table.csv", "report.html", "cup", "games.jsonl"}
+    assert {path.name for path in home.iterdir()} == made | {"rules.toml", "cup.toml"}
+    assert not list(tmp_path.rglob("~"))
+
+
+def test_the_default_workers_keep_within_a_containers_quota(monkeypatch):
+    import builtins
+    import io
+    import os
+
+    from ascenseur.workers.backends import worker_count
+
+    quota, real_open, exists = "/sys/fs/cgroup/cpu.max", open, os.path.exists
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(os.path, "exists", lambda path: path == quota or exists(path))
+    for text, workers in (("max 100000", 64), ("200000 100000", 2)):
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                builtins,
+                "open",
+                lambda path, *more, text=text, **named: (
+                    io.StringIO(text) if path == quota else real_open(path, *more, **named)
+                ),
+            )
+            assert worker_count(None) == workers

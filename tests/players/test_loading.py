@@ -181,7 +181,17 @@ def test_on_windows_a_backslash_is_part_of_a_path(monkeypatch):
     assert words == [r"C:\Python\python.exe", r"my bots\bot.py", "#1"]
 
 
-def test_the_bounds_keep_numpy_1_from_a_pyarrow_that_needs_numpy_2():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    allows = {each.name: each.specifier.contains for each in map(Requirement, listed)}
-    assert not (allows["numpy"]("1.26.4") and allows["pyarrow"]("26.0.0"))
+def allowed(package, version, **machine):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    listed = map(Requirement, project["dependencies"] + project["optional-dependencies"]["web"])
+    applying = (each for each in listed if not each.marker or each.marker.evaluate(machine))
+    return all(each.specifier.contains(version) for each in applying if each.name == package)
+
+
+def test_the_bounds_hold_at_both_ends():
+    # numpy 1 has wheels up to Python 3.12, and pyarrow 26 needs numpy 2 without saying so.
+    assert [allowed("pyarrow", "26", python_version=v) for v in ("3.12", "3.15")] == [False, True]
+    macs = [{"sys_platform": "darwin", "platform_machine": chip} for chip in ("x86_64", "arm64")]
+    assert [allowed("numba", "0.63", **mac) for mac in macs] == [False, True]
+    assert allowed("numba", "0.62.1", **macs[0])
+    assert not allowed("pydantic", "1.10")
