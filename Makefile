@@ -22,8 +22,8 @@ test-bounds: .venv/has-test
 test-all: test test-slow test-bounds
 
 lint: .venv/has-lint node_modules/has-lint
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	$(BIN)/ruff check . .ci/check-wheels
+	$(BIN)/ruff format --check . .ci/check-wheels
 	$(BIN)/mypy ascenseur bots benchmarks examples
 	$(BIN)/lint-imports
 	npm run --silent lint

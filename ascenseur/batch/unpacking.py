@@ -108,7 +108,8 @@ def _thing(out: Pickles, n: int, kind: int, which: int) -> int:
     """One of the objects in the memo, or None for −1."""
     if which < 0:
         return _put(out, n, _NONE)
-    if (place := kind + which) < 256:
+    place = kind + which
+    if place < 256:
         return _put(out, _put(out, n, _GET), place)
     return _word(out, _put(out, n, _FAR_GET), place) - 4  # it takes four bytes
 

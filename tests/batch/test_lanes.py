@@ -72,8 +72,9 @@ def through(layer, inputs, clipped, reals):
 rng = np.random.default_rng(0)
 matrix, inputs = rng.integers(-127, 128, (44, 64)), rng.integers(0, 256, (16, 50)).astype(np.uint8)
 matrix[:, 0], inputs[0] = -127, 255  # which would overflow a sum of pairs in 16 bits
-inputs[4:12] //= 2
+inputs[4:] //= 2
 inputs[4], inputs[8, 42:44] = 128, (130, 129)  # pairs on either side of that limit
+inputs[12, 40:42] = 130, 129  # and the other pair of a four
 layer = kit.Layer.of(matrix, rng.random(64) / 300, rng.random(64) * 100)
 clipped, reals = np.zeros((16, 72), np.uint8), np.zeros((16, 64), np.float32)
 through(layer, inputs, clipped, reals)
