@@ -113,7 +113,9 @@ def standings_table(result: TournamentResult) -> Table:
 def repeatability_notes(is_repeatable: bool, unrepeatable: dict[str, str]) -> list[str]:
     notes = [f"{name} is not repeatable: {why}." for name, why in unrepeatable.items()]
     notes += [CAUSES] * any(why != SAYS_SO for why in unrepeatable.values())
-    return notes or [_UNREPEATABLE] * (not is_repeatable)
+    if unrepeatable:
+        return [*notes, "So this run may not repeat exactly."]
+    return [] if is_repeatable else [_UNREPEATABLE]
 
 
 def _standing_row(each: Standing, by_wins: bool) -> list[str]:

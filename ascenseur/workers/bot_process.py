@@ -135,8 +135,11 @@ class BotProcess:
         except KeyError:  # by another thread
             return "the run has ended"
         self._reader.join(1)
-        Path(self._file).unlink(missing_ok=True)
-        return self._child.reap()
+        cause = self._child.reap()
+        self._cells = memoryview(bytearray(self._cells)).cast("q")  # which lets the file go
+        with suppress(OSError):  # where an open file can be removed, the child has done so
+            Path(self._file).unlink()
+        return cause
 
     def _pass_on(self, output: int, printed: Callable[[str], None]) -> None:
         """In whole lines, where they are not too long."""

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ascenseur
+from support import in_new_process
 
 from ascenseur import botkit
 
@@ -40,6 +40,7 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes():
     assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
 
 
+@pytest.mark.slow
 def test_a_run_says_once_that_its_workers_are_compiling():
     bot = "class Bot:\n    def bid(self, view):\n        return view.legal_bids[answer()]\n"
     bot += "    def play(self, view):\n        return view.legal_cards[answer()]\n"
@@ -48,9 +49,10 @@ def test_a_run_says_once_that_its_workers_are_compiling():
     )
     Path("bot.py").write_text(KERNEL.replace("print(answer())", bot))
     command = "tournament", "bot.py", "random", "--peak=2", "--games=8", "--workers=2"
-    assert [ascenseur(*command).stderr.count("Compiling") for _ in range(2)] == [1, 0]
+    assert [in_new_process(*command).stderr.count("Compiling") for _ in range(2)] == [1, 0]
 
 
+@pytest.mark.slow
 def test_kernels_run_where_no_cache_can_be_written():
     Path("main.py").write_text(KERNEL)
     Path("__pycache__").write_text("a file in the folder's place")
@@ -59,6 +61,7 @@ def test_kernels_run_where_no_cache_can_be_written():
 
 
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.slow
 def test_a_damaged_cache_compiles_again_once(suffix):
     Path("main.py").write_text(KERNEL)
     run(1)
@@ -83,6 +86,7 @@ def test_a_helper_can_print_and_raise(capsys):
     assert capsys.readouterr().out == "got -1\n"
 
 
+@pytest.mark.slow
 def test_a_forked_process_can_compile():
     forked = "import multiprocessing as m\ndef ask(): return answer()\n"
     forked += "with m.get_context('fork').Pool(1) as pool: print(pool.apply(ask))"
@@ -105,6 +109,7 @@ for each in rules:
 """
 
 
+@pytest.mark.slow
 def test_without_the_compiler_the_games_are_the_same(capsys):
     script = "import pyarrow.parquet as pq" + GAMES
     slowly = subprocess.run(

@@ -150,6 +150,7 @@ def test_one_lost_worker_costs_one_round(bot, kind):
     assert result.record(6).rounds[2].scores[seat] == -3
 
 
+@pytest.mark.slow
 def test_start_up_and_compilation_are_not_charged():
     assert run(faulty.SlowToStart, games=4, workers=1, move_timeout=0.4)[1].faults == 0
 

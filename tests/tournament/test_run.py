@@ -160,6 +160,7 @@ def test_seating_is_balanced(entrants, players):
     assert len({(a, b) for a, b in lineups[:, :2].tolist() if a != b}) == entrants * (entrants - 1)
 
 
+@pytest.mark.slow
 def test_a_script_with_no_main_guard_runs_on_workers_whatever_the_hash_seed():
     Path("bots.py").write_text("raise SystemExit('a file of the user, not to be imported')")
     Path("script.py").write_text(

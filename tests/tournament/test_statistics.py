@@ -30,6 +30,7 @@ def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth():
     rules, bots = asc.Rules(3, schedule=[2]), ["heuristic", "random", "random"]
 
