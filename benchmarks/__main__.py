@@ -27,6 +27,7 @@ SECTIONS = {
     "scale": (scale.tables, 0.05),
     "league": (league.tables, 0.1),
     "bidding": (bidding.tables, 0.15),
+    "chart": (bidding.chart_tables, 0.1),
     "tuning": (research.tuning_tables, 0.1),
     "solver": (research.solver_tables, 0.25),
     "exploit": (research.exploit_tables, 0.05),

@@ -6,10 +6,11 @@ from itertools import islice
 from ..engine.cards import Card, Suit, as_cards
 from ..engine.round import Round
 from ..engine.rules import Rules
-from ..engine.tricks import Play, playable, trick_winner
+from ..engine.tricks import Play, playable, trick_winner, tricks_in
 from ..engine.view import View
 from ..engine.view_check import checked_view
 from ..errors import BadInput, IllegalMove, whole_number
+from .typed_hands import typed_hand
 
 
 def view_of_hand(
@@ -28,7 +29,8 @@ def view_of_hand(
     """
     bids, seen = _earlier_bids(rules, bids, place), as_cards(others)
     turned_card = None if turned is None else Card.parse(turned)
-    cards, dealer = as_cards(hand), rules.dealer(0)
+    trump, dealer = _trump_of(rules, turned_card), rules.dealer(0)
+    cards = typed_hand(hand, rules, trump, [turned_card] if turned_card else [])
     _check_what_is_seen(rules, cards, seen)
     size = len(cards) or 1
     if size * rules.players + bool(turned_card) > rules.deck:
@@ -36,7 +38,6 @@ def view_of_hand(
         raise BadInput(
             f"{rules.players} hands of {size} cards{also} do not fit a deck of {rules.deck}"
         )
-    trump = _named_trump(rules, turned_card)
     unseen = (card for card in rules.cards if card not in (*cards, *seen, turned_card))
     dealt = [[card] for card in seen] or [
         list(islice(unseen, size)) for _ in range(rules.players - 1)
@@ -89,23 +90,23 @@ def view_in_play(
     players, dealer = rules.players, rules.dealer(0)
     if len(bids) != players:
         raise BadInput(f"cards are played after all {players} bids; give them in order with --bids")
-    order, cards = rules.bidding_order(dealer), as_cards(hand)
+    order = rules.bidding_order(dealer)
     if place is None:
         raise BadInput("say which of the bids is yours with --place, from 1")
     seat = order[whole_number("--place", place, 1, players) - 1]
     turned_card = None if turned is None else Card.parse(turned)
-    named = _named_trump(rules, turned_card)
-    trump = turned_card.suit if turned_card else None
-    trump = Suit.parse(named) if named and named != "none" else trump
+    trump, made = _trump_of(rules, turned_card), as_cards(played)
+    cards = typed_hand(hand, rules, trump, [*made, turned_card] if turned_card else made)
     by_seat = tuple(bids[order.index(each)] for each in range(players))
     plays: list[Play] = []
-    to_act, won = rules.opening_leader(dealer, by_seat), [0] * players
-    for card in as_cards(played):
+    to_act = rules.opening_leader(dealer, by_seat)
+    for card in made:
         plays.append((to_act, card))
-        to_act = (to_act + 1) % players
-        if len(plays) % players == 0:
-            to_act = trick_winner(plays[-players:], trump)
-            won[to_act] += 1
+        to_act = (
+            (to_act + 1) % players
+            if len(plays) % players
+            else trick_winner(plays[-players:], trump)
+        )
     if to_act != seat:
         raise BadInput(
             f"after those cards it is the turn of place {order.index(to_act) + 1}, not of {place}"
@@ -125,7 +126,7 @@ def view_in_play(
         turned=turned_card,
         trump=trump,
         bids=by_seat,
-        tricks_won=tuple(won),
+        tricks_won=tuple(tricks_in(rules, plays, trump).won),
         plays=tuple(plays),
         legal_bids=(),
         legal_cards=playable(rules, held, plays, trump),
@@ -149,10 +150,12 @@ def with_standings(view: View, totals: Sequence[int], rounds_left: int | None) -
     return checked_view(view._replace(totals=by_seat, round_index=index))
 
 
-def _named_trump(rules: Rules, turned: Card | None) -> str | None:
+def _trump_of(rules: Rules, turned: Card | None) -> Suit | None:
     is_per_round = rules.trump == "rotating" or not isinstance(rules.trump, str)
     if is_per_round or (rules.trump == "none" and turned):
         raise BadInput(
             "say what trumps are with a turned card or a suit's name, or none with neither"
         )
-    return None if rules.trump == "turned" else str(rules.trump)
+    if rules.trump in ("turned", "none"):
+        return turned.suit if turned else None
+    return Suit.parse(str(rules.trump))

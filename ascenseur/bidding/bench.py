@@ -3,12 +3,13 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import combinations
 from typing import Any
 
+import attrs
 import numpy as np
 
 from ..batch.bits import Floats, Ints
-from ..batch.rules import points_array
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, whole_number
@@ -23,7 +24,7 @@ from .hand_rows import hand_writer
 from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
 from .regret import Judge
-from .results import BenchResult
+from .results import BenchResult, Gap
 
 MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
 _DEALS_AT_ONCE = 20_000
@@ -74,12 +75,11 @@ def bench_bidders(
             standing = [each for each in all_outcomes if _ask(asked[each.name], each, hands)]
             if not standing:
                 break
-            _play(hands, standing, players, opponents)
+            tricks = _play(hands, standing, players, opponents, every_bid=bool(write))
             _judge(hands, standing, judge)
             if write:
                 bids = {each.name: each.bids[hands.numbers] for each in standing}
-                points = hands.points_by_bid(players[0], opponents)
-                write(hands, bids, points, _values(hands, regret_hands, judge))
+                write(hands, bids, tricks, _values(hands, regret_hands, judge))
             done += len(hands.numbers)
             if progress:
                 progress(done, rounds)
@@ -95,6 +95,10 @@ def bench_bidders(
         samples=judge.samples,
         bidders=tuple(
             each.result(circumstances, list(card_players), all_outcomes[0]) for each in all_outcomes
+        ),
+        differences=tuple(
+            Gap(first=a.name, second=b.name, **attrs.asdict(b.behind(a, circumstances)))
+            for a, b in combinations((each for each in all_outcomes if not each.error), 2)
         ),
     )
 
@@ -118,22 +122,26 @@ def _ask(bidder: Guest, outcomes: BidderOutcomes, hands: Hands) -> bool:
 
 
 def _play(
-    hands: Hands, all_outcomes: list[BidderOutcomes], players: Sequence[Seats], field: Seats
-) -> None:
-    """Each bid that any bidder made on a hand is played out once, for all who made it."""
+    hands: Hands,
+    all_outcomes: list[BidderOutcomes],
+    players: Sequence[Seats],
+    field: Seats,
+    every_bid: bool,
+) -> Ints:
+    """Each bid is played out once, for all who made it. Gives the first player's tricks."""
     every_row = np.arange(len(hands.numbers))
-    points = points_array(hands.views.rules)[hands.views.hand_size[0]]
     bids = np.array([outcomes.bids[hands.numbers] for outcomes in all_outcomes], np.int64)
-    made = np.zeros((len(every_row), len(points)), np.bool_)
+    made = np.zeros((len(every_row), hands.size + 1), np.bool_)
     made[every_row, bids] = True
-    for index, player in enumerate(players):
-        tricks = np.zeros(made.shape, np.int64)
-        rows, distinct_bids = np.argwhere(made).T.copy()
-        tricks[made] = hands.tricks_after(rows, distinct_bids, player, field)
-        for outcomes, own in zip(all_outcomes, bids, strict=True):
-            outcomes.points[index, hands.numbers] = points[own, tricks[every_row, own]]
-            if index == 0:
-                outcomes.tricks[hands.numbers] = tricks[every_row, own]
+    by_player = [
+        hands.tricks_by_bid(player, field, None if every_bid and not index else made)
+        for index, player in enumerate(players)
+    ]
+    points = np.array([hands.points_for(tricks) for tricks in by_player])
+    for outcomes, own in zip(all_outcomes, bids, strict=True):
+        outcomes.points[:, hands.numbers] = points[:, every_row, own]
+        outcomes.tricks[hands.numbers] = by_player[0][every_row, own]
+    return by_player[0]
 
 
 def _judge(hands: Hands, all_outcomes: list[BidderOutcomes], judge: Judge) -> None:

@@ -1,6 +1,7 @@
 """The tables that go with the bench's summary."""
 
 from ..reporting.tables import Table, csv_text
+from ..stats import Estimate
 from .results import (
     FIGURE_HEADINGS,
     FIGURES,
@@ -17,6 +18,18 @@ def behind_table(result: BenchResult) -> Table:
         title=f"Points a round behind {best.name}, paired by hand",
         headings=["Bidder", "Behind"],
         rows=[[each.name, f"{each.behind:.2f}"] for each in others],
+    )
+
+
+def pairs_table(result: BenchResult) -> Table:
+    return Table(
+        title="Every pair, in points a round",
+        headings=["Bidder", "Over", "Difference"],
+        rows=[
+            [g.first, g.second, f"{Estimate(g.mean, g.low, g.high):+.2f}"]
+            for g in result.differences
+        ],
+        text_columns=2,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..batch.bits import Floats
+from ..batch.bits import Floats, Ints
 from ..batch.unpacking import unpacked
 from ..engine.cards import cards_text
 from ..engine.round import moves_of
@@ -17,10 +17,10 @@ from ..storage.files import PathLike, replacing
 from ..storage.settings import rules_to_dict
 from .hands import Hands
 
-FORMAT, VERSION = "ascenseur-hands", 1
+FORMAT, VERSION = "ascenseur-hands", 2
 
-# Takes some hands, the bids of each bidder that still stands, and points and values by bid.
-Writer = Callable[[Hands, Mapping[str, Any], Floats, Floats], None]
+# Takes some hands, the bids of each bidder that still stands, and tricks and values by bid.
+Writer = Callable[[Hands, Mapping[str, Any], Ints, Floats], None]
 
 
 @contextmanager
@@ -37,17 +37,20 @@ def hand_writer(
             **dict.fromkeys(("cards", "shown", "turned", "trump"), pa.string()),
             "earlier_bids": pa.list_(pa.int8()),
             **{f"bid:{name}": pa.int8() for name in bidders},
+            "tricks": pa.list_(pa.int8()),
             **dict.fromkeys(("points", "values"), pa.list_(pa.float64())),
         },
         {"ascenseur": json.dumps(about | {"rules": list(map(rules_to_dict, rule_sets))})},
     )
 
-    def write(hands: Hands, bids: Mapping[str, Any], points: Floats, values: Floats) -> None:
+    def write(hands: Hands, bids: Mapping[str, Any], tricks: Ints, values: Floats) -> None:
+        points = hands.points_for(tricks)
         rows = [
             {
                 "hand": int(hands.numbers[row]),
                 **_what_is_seen(view),
                 **{f"bid:{name}": int(own[row]) for name, own in bids.items()},
+                "tricks": [None if each < 0 else each for each in tricks[row].tolist()],
                 "points": _by_bid(points[row]),
                 "values": _by_bid(values[row]) if row < len(values) else None,
             }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -31,23 +32,28 @@ class Hands:
     def seat(self) -> int:
         return int(self.views.seat[0])
 
+    @property
+    def size(self) -> int:
+        return int(self.views.hand_size[0])
+
     def tricks_after(self, rows: Ints, bids: Ints, player: Seats, field: Seats) -> Ints:
         """The tricks that the seat takes if it makes `bids` on the hands in `rows`."""
         return tricks_if_bid(
             self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field
         )
 
-    def points_by_bid(self, player: Seats, field: Seats) -> Floats:
-        """`[row, bid]`: what each bid scores on these very deals; NaN for one that is not legal."""
-        hand_size = int(self.views.hand_size[0])
-        is_legal = bit_matrix(self.views.legal, hand_size + 1)
-        rows, bids = np.argwhere(is_legal).T.copy()
-        tricks, points = (
-            self.tricks_after(rows, bids, player, field),
-            np.full(is_legal.shape, np.nan),
-        )
-        points[is_legal] = points_of(self.views.rules, hand_size, bids, tricks)
-        return points
+    def tricks_by_bid(self, player: Seats, field: Seats, wanted: Any = None) -> Ints:
+        """`[row, bid]`, on these very deals: for the `wanted` or legal bids, and −1 for others."""
+        wanted = bit_matrix(self.views.legal, self.size + 1) if wanted is None else wanted
+        tricks = np.full(wanted.shape, -1)
+        rows, bids = np.argwhere(wanted).T.copy()
+        tricks[wanted] = self.tricks_after(rows, bids, player, field)
+        return tricks
+
+    def points_for(self, tricks: Ints) -> Floats:
+        """`[row, bid]`, with NaN where `tricks` has none."""
+        points = points_of(self.views.rules, self.size, np.arange(self.size + 1), tricks.clip(0))
+        return np.where(tricks < 0, np.nan, points)
 
 
 def in_whole_games(rounds: int, rules: Rules) -> int:

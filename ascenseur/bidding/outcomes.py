@@ -95,9 +95,7 @@ class BidderOutcomes:
             rounded=self._rounded,
             redirected=self._redirected,
             intervals=overall,
-            behind=Differences.of(
-                best.points[0] - self.points[0], 0 if best is self else circumstances.points_range
-            ).estimate,
+            behind=self.behind(best, circumstances),
             breakdowns=breakdowns,
             calibration={
                 b: Estimate.of(self.tricks[self.bids == b]) for b in np.unique(self.bids).tolist()
@@ -107,6 +105,11 @@ class BidderOutcomes:
                 name: Estimate.of(points) for name, points in zip(players, self.points, strict=True)
             },
         )
+
+    def behind(self, other: "BidderOutcomes", circumstances: Circumstances) -> Estimate:
+        """In points a round, paired by hand."""
+        largest = 0 if other is self else circumstances.points_range
+        return Differences.of(other.points[0] - self.points[0], largest).estimate
 
     def _figures(self, chosen: NDArray[np.bool_]) -> Figures:
         errors = self.bids[chosen] - self.tricks[chosen]

@@ -44,6 +44,17 @@ class BidderResult:
     by_player: dict[str, Estimate] = attrs.field(factory=dict, repr=False)  # points
 
 
+@attrs.frozen(kw_only=True)
+class Gap:
+    """`first`'s points a round less `second`'s, paired by hand, with a 95% interval."""
+
+    first: str
+    second: str
+    mean: float
+    low: float
+    high: float
+
+
 @attrs.frozen(kw_only=True, repr=False)
 class BenchResult(Tabular):
     rules: tuple[Rules, ...]
@@ -54,6 +65,7 @@ class BenchResult(Tabular):
     regret_hands: int
     samples: int
     bidders: tuple[BidderResult, ...]  # best first
+    differences: tuple[Gap, ...] = ()  # of every pair
 
     def rows(self) -> list[dict[str, Any]]:
         unknown = Estimate(math.nan, math.nan, math.nan)

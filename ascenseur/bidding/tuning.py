@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import attrs
@@ -24,6 +25,7 @@ from .hands import Hands, deal_hands, in_whole_games
 MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
 _FIRST_STEP = 0.15  # of each range
 _SPREAD_SHARE = 6  # one trial in this many
+_SCANNED = 21  # values of each parameter, to see how flat the best is
 _LARGEST = 1e12
 
 Range = tuple[float, float] | range
@@ -40,15 +42,26 @@ class Tuning(Tabular):
     gain: float
     low: float
     high: float
+    # For each parameter, with the others at their best: the values that are not clearly worse.
+    as_good: dict[str, tuple[float, float]] = attrs.Factory(dict)
+    without_effect: tuple[str, ...] = ()  # the parameters that changed no bid's points
 
     def tables(self) -> list[Table]:
         gain = Estimate(self.gain, self.low, self.high)
         return [
             Table(
                 title=f"{self.bidder}: {self.rules}; seed {self.seed}",
-                headings=["Parameter", "Best"],
-                rows=[[name, f"{value:g}"] for name, value in self.best.items()],
-                notes=[f"Gain on fresh deals: {gain:+.2f} points a round (95% interval)."],
+                headings=["Parameter", "Best", "As good"],
+                rows=[
+                    [name, "any", "no effect on the bids"]
+                    if name in self.without_effect
+                    else [name, f"{value:g}", "{:g} to {:g}".format(*self.as_good[name])]
+                    for name, value in self.best.items()
+                ],
+                notes=[
+                    f"Gain on fresh deals: {gain:+.2f} points a round (95% interval).",
+                    "As good: not clearly worse, with the other parameters at their best.",
+                ],
             )
         ]
 
@@ -79,7 +92,9 @@ def tune(
 
         def played_out(deal_seed: int) -> list[tuple[Hands, Floats]]:
             dealt = deal_hands([rules], rounds, deal_seed, opponents)
-            return [(hands, hands.points_by_bid(own, opponents)) for hands in dealt]
+            return [
+                (hands, hands.points_for(hands.tricks_by_bid(own, opponents))) for hands in dealt
+            ]
 
         def points(values: dict[str, float], on: list[tuple[Hands, Floats]]) -> Floats:
             tried.load(instead=_with_values(bidder, values))
@@ -89,6 +104,16 @@ def tune(
         common, fresh = played_out(seeds.stream(seed, "tune") >> 1), played_out(seed)
         before = _points(given, fresh, f"{name_of(bidder)}, with its own starting values,")
         best = _search(lambda values: points(values, common).mean(), ranges, trials, seed, progress)
+        at_best = points(best, common)
+        losses = {
+            name: {
+                value: Estimate.of(at_best - points(best | {name: value}, common))
+                for value in _scanned(span)
+            }
+            for name, span in ranges.items()
+        }
+        as_good = {name: _as_good(best[name], losses[name]) for name in ranges}
+        best = {name: _rounded(value, ranges[name], *as_good[name]) for name, value in best.items()}
         gain = Estimate.of(points(best, fresh) - before)
     return Tuning(
         bidder=name_of(bidder),
@@ -98,6 +123,13 @@ def tune(
         gain=gain.mean,
         low=gain.low,
         high=gain.high,
+        as_good={
+            n: (_rounded(low, ranges[n], low, high), _rounded(high, ranges[n], low, high))
+            for n, (low, high) in as_good.items()
+        },
+        without_effect=tuple(
+            name for name in ranges if all(e.low == e.high == 0 for e in losses[name].values())
+        ),
     )
 
 
@@ -131,6 +163,29 @@ def _search(
             progress((generation + 1) * trials // generations, trials)
     ends = strategy.result.xfavorite, strategy.result.xbest, start
     return max((_values_at(ranges, shares) for shares in ends), key=score)
+
+
+def _scanned(span: Range) -> list[float]:
+    return sorted(
+        {_values_at({"": span}, np.array([share]))[""] for share in np.linspace(0, 1, _SCANNED)}
+    )
+
+
+def _as_good(best: float, losses: Mapping[float, Estimate]) -> tuple[float, float]:
+    """The values on each side of `best`, up to the first that is clearly worse."""
+    ends = []
+    for side in (sorted(losses, reverse=True), sorted(losses)):
+        outward = [value for value in side if (value - best) * (side[-1] - side[0]) > 0]
+        ends.append([best, *takewhile(lambda value: losses[value].low <= 0, outward)][-1])
+    return ends[0], ends[1]
+
+
+def _rounded(value: float, span: Range, low: float, high: float) -> float:
+    """To the digits that tell apart values that are not as good as each other."""
+    if isinstance(span, range):
+        return value
+    width = max(high - low, (span[1] - span[0]) / (_SCANNED - 1))
+    return min(max(round(value, -math.floor(math.log10(width / 2))), span[0]), span[1])
 
 
 def _values_at(ranges: Mapping[str, Range], shares: Floats) -> dict[str, float]:

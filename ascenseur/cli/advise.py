@@ -9,7 +9,9 @@ from .output import as_json, results_only
 
 @o.with_rule_flags
 def command(
-    hand: Annotated[str, Option(metavar="CARDS", help='Your cards, as in "AS KS 7h 2d".')] = "",
+    hand: Annotated[
+        str, Option(metavar="CARDS", help='Your cards, as in "AS KS 7h" or "AKxS xxH".')
+    ] = "",
     turned: Annotated[
         str | None,
         Option(metavar="CARD", help="The turned card. Without it or --trump, no trumps."),

@@ -28,7 +28,9 @@ def command(
         int, Option(help="Deals to choose the best bid, and again to value it.")
     ] = 200,
     seed: o.Seed = None,
-    details: Annotated[bool, Option("--details", help="Every bidder's breakdowns.")] = False,
+    details: Annotated[
+        bool, Option("--details", help="All pairs, and each bidder's breakdowns.")
+    ] = False,
     json: o.Json = False,
     csv: o.Csv = None,
     html: Annotated[
@@ -70,6 +72,8 @@ def command(
         shown, standing = result.tables(), [each for each in result.bidders if not each.error]
         if len(standing) > 1:
             shown.append(display.behind_table(result))
+        if details and len(standing) > 2:
+            shown.append(display.pairs_table(result))
         for each in standing:
             if each.costliest:
                 shown.append(display.costliest_table(each, None if details else 2))

@@ -23,6 +23,8 @@ def name_of(bot: Bot) -> str:
         spec = spec_of(text)
         if spec.kind == "file" and not spec.name:
             return _name_of_file(Path(spec.where)) + text[len(spec.where) :]
+        if spec.parameters.get("file") == text:  # a saved chart
+            return Path(text).stem
         return text[len(spec.where) + 1 :] if spec.name else text
     if isinstance(bot, partial):
         settings = ",".join(f"{key}={shown(value)}" for key, value in bot.keywords.items())

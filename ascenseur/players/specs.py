@@ -10,6 +10,7 @@ from ..errors import BadInput, shown
 MAX_SPEC = 10_000
 _FILE = re.compile(r"(?P<where>.+?\.py)(?::(?P<name>[\w.]+))?(?::(?P<rest>.*))?", re.DOTALL | re.I)
 _MODULE = re.compile(r"(?P<where>[\w.]+):(?P<name>[\w.]+)(?::(?P<rest>.*))?", re.DOTALL)
+_CHARTS = "ascenseur.bidding.charts.bot"  # a saved chart's path is a spec too
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -33,6 +34,8 @@ def parse_spec(text: str, registered: tuple[str, ...] = ()) -> Spec:
     file = _FILE.fullmatch(text)
     if file and ("=" not in file["where"] or Path(file["where"]).exists()):
         return Spec("file", file["where"], file["name"], _parameters(file["rest"], text))
+    if text.lower().endswith(".json") and ("=" not in text or Path(text).exists()):
+        return Spec("module", _CHARTS, "chart_bot", {"file": text})
     if module := _MODULE.fullmatch(text):
         return Spec("module", module["where"], module["name"], _parameters(module["rest"], text))
     return Spec("registered", head)

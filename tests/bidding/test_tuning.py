@@ -23,6 +23,29 @@ def test_tuning_finds_what_a_trump_is_worth_and_measures_it_as_the_bench_does():
     assert found.low > 0
 
 
+def test_tuning_says_how_flat_the_best_is_and_gives_no_more_digits():
+    def bidder(view, weight=0.0, unread=0.0):
+        return count_trumps(view, weight)
+
+    found = asc.tune(bidder, {"weight": (0, 2), "unread": (0, 1)}, SHORT, 1, rounds=800, trials=30)
+    (low, high), best = found.as_good["weight"], found.best["weight"]
+    assert 0.3 < low <= best <= high < 1.6
+    assert low < high
+    assert best == round(best, 2)
+    assert (found.without_effect, "no effect" in str(found)) == (("unread",), True)
+
+
+def test_the_bench_pairs_any_two_bidders():
+    bidders, settings = ["zero", "fair-share", "point-count"], {"rounds": 400, "regret_hands": 0}
+    gaps = asc.bench_bidders(bidders, seed=1, **settings).differences
+    behind = asc.bench_bidders(bidders[:2], seed=1, **settings).bidders[1].behind
+    assert [(gap.first, gap.second) for gap in gaps][1:] == [
+        ("point-count", "zero"),
+        ("fair-share", "zero"),
+    ]
+    assert (gaps[2].mean, gaps[2].low, gaps[2].high) == (behind.mean, behind.low, behind.high)
+
+
 def test_the_command_tunes_a_file_with_whole_numbers():
     Path("mine.py").write_text("def flat(view, n: int = 0, more=0):\n    return n + more")
     flags = "--schedule", 1, "--rounds", 200, "--trials", 24, "--seed", 1, "--json"
@@ -63,9 +86,12 @@ def test_the_bench_writes_a_row_a_hand():
         block, index = divmod(row["hand"], 5)
         dealt = asc.Round.deal(SHORT, 1, index, block=block).after(row["earlier_bids"])
         assert row["cards"].split() == list(map(str, dealt.hands[dealt.to_act]))
+        scored = [t if t is None else SHORT.points(bid, t) for bid, t in enumerate(row["tricks"])]
+        assert scored == row["points"]
         assert (
             tuple(bid for bid, x in enumerate(row["points"]) if x is not None) == dealt.legal_bids
         )
     sample, dealt = pq.read_table(SAMPLES / "hands-v1.parquet"), ["hand", "cards", "turned"]
-    assert table.schema.equals(sample.schema, check_metadata=True)
+    assert table.drop_columns("tricks").schema.equals(sample.schema)
+    assert table.schema.equals(pq.read_schema(SAMPLES / "hands-v2.parquet"), check_metadata=True)
     assert table.select(dealt).equals(sample.select(dealt))
