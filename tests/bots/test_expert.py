@@ -88,6 +88,7 @@ def test_playing_loads_no_torch():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_network_that_plays_is_the_one_that_learns(torch):
     from ascenseur.bots.expert.training import model
     from ascenseur.bots.expert.training.experience import Experience
@@ -105,6 +106,7 @@ def test_the_network_that_plays_is_the_one_that_learns(torch):
         assert np.abs(real - whole).mean() < 0.04 * whole.std()
 
 
+@pytest.mark.slow
 def test_training_can_start_from_trained_weights(torch):
     train(Path("run"), Settings(iterations=1, decisions=50, start_from=str(SHIPPED)))
     views = asc.ViewBatch.from_views(some_views(asc.Rules(), 1))
@@ -116,12 +118,14 @@ def test_training_can_start_from_trained_weights(torch):
         train(Path("other"), Settings(width=8, start_from=str(SHIPPED)))
 
 
+@pytest.mark.slow
 def test_a_short_training_learns(torch):
     train(Path("run"), Settings(iterations=5, decisions=800, width=96, depth=1))
     trained = asc.edge("expert:weights=run/weights.npz", "random", SHORT, 400, seed=1, workers=0)
     assert trained.low > 2
 
 
+@pytest.mark.slow
 def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
     train(Path("unbroken"), TINY)
     train(Path("resumed"), TINY, stop_after=2)
@@ -135,6 +139,7 @@ def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.slow
 def test_each_version_of_the_weights_and_checkpoint_opens(torch, version):
     sample = SAMPLES / f"training-v{version}"
     shutil.copytree(sample, "run")

@@ -45,7 +45,7 @@ def by_calculation(deals, seat, history):
     return table[history, deals.cards[:, seat]]
 
 
-@pytest.mark.parametrize("players", [3, 4])
+@pytest.mark.parametrize("players", [3, pytest.param(4, marks=pytest.mark.slow)])
 def test_calculation_matches_enumeration(players):
     deals = EveryDeal(players)
     assert deals.expected_scores(by_calculation) == pytest.approx(
@@ -53,7 +53,10 @@ def test_calculation_matches_enumeration(players):
     )
 
 
-@pytest.mark.parametrize("published", [[7.58, 9.30, 3.69], [7.75, 9.41, 9.52, 3.81]])
+@pytest.mark.parametrize(
+    "published",
+    [[7.58, 9.30, 3.69], pytest.param([7.75, 9.41, 9.52, 3.81], marks=pytest.mark.slow)],
+)
 def test_enumeration_matches_the_published_analysis(published):
     # The analysis lets one plain suit stand for all three in the first bidder's hand, and counts
     # it once. So its figures are those of deals in which a plain lead is a third as likely.

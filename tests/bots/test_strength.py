@@ -89,6 +89,7 @@ def test_the_chance_of_missing_is_close_to_hypergeometric():
     assert found == pytest.approx(hypergeom.pmf(0, unseen, wanted, held), abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_fit_improves_on_its_first_guess_and_writes_every_name(monkeypatch):
     guess = dict.fromkeys(NAMES, 0.0) | fit.GUESS
     fitted = fit.fit(guess, steps=5, rounds=128, rate=0.1, seed=0)
@@ -149,6 +150,7 @@ def test_the_expert_and_the_finesse_know_the_house_rules(rule):
         assert asc.edge(spec, "heuristic:finesse=0", rules, games=1600, seed=1, workers=0).low > 0
 
 
+@pytest.mark.slow
 def test_a_fitted_finesse_improves_on_the_count(monkeypatch):
     monkeypatch.setattr(
         sys, "argv", ["fit", "out.npy", "--finesse", "--steps", "60", "--rounds", "3"]

@@ -105,6 +105,7 @@ def test_the_shipped_tells_point_to_the_real_hands(spec):
     assert gain_in_log_likelihood(spec, shipped().tells) > 0.08
 
 
+@pytest.mark.slow
 def test_tells_are_learned_from_the_real_hands():
     tells = NO_TELLS.copy()
     for seed in range(2, 22):
