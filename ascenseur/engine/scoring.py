@@ -28,13 +28,21 @@ class Terms:
     per_bid_squared: int = 0
     per_off: int = 0
     per_card: int = 0
+    per_off_squared: int = 0
+
+    def __getstate__(self) -> dict[str, int]:
+        return attrs.asdict(self)
+
+    def __setstate__(self, state: dict[str, int]) -> None:
+        Terms.__init__(self, **state)  # an older pickle lacks the newer terms
 
     def total(self, bid: int, tricks: int, hand_size: int) -> int:
+        off = abs(tricks - bid)
         return (
             self.points
             + self.per_trick * tricks
             + (self.per_bid + self.per_bid_squared * bid) * bid
-            + self.per_off * abs(tricks - bid)
+            + (self.per_off + self.per_off_squared * off) * off
             + self.per_card * hand_size
         )
 
