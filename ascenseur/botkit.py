@@ -66,9 +66,11 @@ from .engine.cards import FULL_DECK
 from .errors import BadInput, import_extra, number_between, truth_value, unknown, whole_number
 from .search.bounds import fewest_tricks, leads_with, sensible_bids, sure_trumps
 from .search.choices import choices_in, distinct_cards, sensible_moves
-from .search.inference import Inference, bids_like
+from .search.inference import Inference, bids_like, moves_like
 from .search.rollouts import Search
 from .search.sampling import sample_hands
+from .search.scale import stakes, standard_scoring
+from .search.tree import ismcts_visits
 from .search.winning import (
     GOALS,
     LAST_SPREAD,
@@ -76,7 +78,6 @@ from .search.winning import (
     chance_of_the_game,
     odds_behind,
     spreads_in,
-    stakes,
 )
 from .storage.files import PathLike, file_errors, replacing
 from .storage.formats import check_format
@@ -136,6 +137,7 @@ __all__ = [
     "is_bidding",
     "is_blind",
     "is_void",
+    "ismcts_visits",
     "kernel",
     "lanes_at",
     "leads_with",
@@ -144,6 +146,7 @@ __all__ = [
     "looked_up",
     "lowest_bit",
     "move_at",
+    "moves_like",
     "number_between",
     "odds_behind",
     "only",
@@ -165,6 +168,7 @@ __all__ = [
     "spreads_in",
     "square_root",
     "stakes",
+    "standard_scoring",
     "still_needs",
     "suit_mask",
     "suit_of",

@@ -1,4 +1,4 @@
-"""The built-in bots, which specs name as `random`, `heuristic`, `montecarlo` and `expert`."""
+"""The built-in bots. `ascenseur bots` lists the names that specs know them by."""
 
 import lazy_loader
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ascenseur.botkit import (
+    Floats,
     Ints,
     KernelRules,
     Spot,
@@ -36,7 +37,7 @@ def chance_unseen(spot: Spot, holder: int, leader: int) -> float:
 
 
 @helper
-def _blind_bid(spot: Spot, points: Ints) -> int:
+def _blind_bid(spot: Spot, points: Floats) -> int:
     """Each unseen card is as likely to be one's own, and with it the trick is decided."""
     best, most = 0, -np.inf
     for bid in range(2):
@@ -49,7 +50,7 @@ def _blind_bid(spot: Spot, points: Ints) -> int:
 
 
 @kernel
-def settle_blind_bids(words: Ints, rules: KernelRules, points: Ints, choices: Ints) -> None:
+def settle_blind_bids(words: Ints, rules: KernelRules, points: Floats, choices: Ints) -> None:
     """Leave each bidder who sees no card of its own a single choice."""
     for row in range(len(choices)):
         spot = spot_at(words, row, rules)

@@ -12,27 +12,29 @@ from ascenseur.botkit import (
     Ints,
     Search,
     as_batch_player,
-    bids_like,
     bit_matrix,
     legal_moves_of,
+    moves_like,
     sensible_moves,
+    standard_scoring,
     truth_value,
 )
 
 from .one_card import can_calculate, one_card_bids
 
-# The rollout bot's own move starts this many points ahead in the sum over samples, so that it is
-# dropped only on evidence. Bids further than `_BID_RANGE` from its own are not tried.
-_HEAD_START = 40.0
-_BID_RANGE = 2
+# To replace the rollout bot's own move, another must lead by so many standard errors, and by so
+# many standard points besides in the sum over the samples.
+_EVIDENCE, _HEAD_START = 1.2, 10.0
+_BID_RANGE = 2  # bids further from the rollout bot's are not tried
+_POOL = 4  # deals drawn for each one that is played out
 
 
 class MonteCarloBot(BatchBot):
-    """Samples the unseen cards, and plays every candidate move out on the same samples."""
+    """Samples deals that explain the others' moves, and plays each candidate out on them."""
 
     def __init__(
         self,
-        samples: int = 320,
+        samples: int = 200,
         rollout: Any = "heuristic",
         objective: str = "margin",
         inference: bool = True,
@@ -43,7 +45,10 @@ class MonteCarloBot(BatchBot):
             rollout=player,
             samples=samples,
             objective=objective,
-            inference=Inference(bids_like(player), pool=3) if infers else None,
+            inference=Inference(moves_like(player), pool=_POOL, from_cards=True)
+            if infers
+            else None,
+            evidence=_EVIDENCE,
         )
 
     def act(self, views: ViewBatch) -> Ints:
@@ -61,6 +66,7 @@ class MonteCarloBot(BatchBot):
         is_sensible = bit_matrix(sensible_moves(views))
         distance = np.where(is_sensible, np.abs(np.arange(FULL_DECK) - own), 2 * FULL_DECK)
         distance -= distance.min(axis=1, keepdims=True)
-        head_start = np.where(distance == 0, _HEAD_START, 0.0)
+        units = standard_scoring(views.rules).units[views.hand_size, None]
+        head_start = (distance == 0) * _HEAD_START * units
         head_start[views.is_bidding[:, None] & (distance > _BID_RANGE)] = -np.inf
         return self.search.best_moves(views, head_start)

@@ -18,6 +18,7 @@ from ascenseur.botkit import (
     helper,
     kernel,
     lowest_bit,
+    standard_scoring,
     suit_mask,
     suit_of,
 )
@@ -60,9 +61,8 @@ def strategy(
     deck = sum(1 << card for card in rules.cards if card != turned)
     wins = np.zeros(FULL_DECK)
     _win_chances(likelihoods, len(earlier), deck, trump, np.zeros(1 << len(likelihoods)), wins)
-    nil, one = (
-        wins * rules.points(bid, 1, 1) + (1 - wins) * rules.points(bid, 0, 1) for bid in (0, 1)
-    )
+    points = standard_scoring(rules).points[1]
+    nil, one = (wins * points[bid, 1] + (1 - wins) * points[bid, 0] for bid in (0, 1))
     best: Ints = (one > nil).astype(np.int64)
     return best
 

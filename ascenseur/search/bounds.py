@@ -1,6 +1,6 @@
 """What a hand is certain of, however the cards lie and whoever plays them."""
 
-from ..batch.bits import Ints, above, byte, lowest_bit, popcount, suit_mask, suit_of
+from ..batch.bits import Floats, Ints, above, byte, lowest_bit, popcount, suit_mask, suit_of
 from ..batch.jit import helper
 from ..batch.layout import Spot, with_bid
 from ..batch.rules import beats, opening_leader
@@ -55,7 +55,7 @@ def _reach(spot: Spot, bid: int) -> tuple[int, int]:
 
 
 @helper
-def sensible_bids(spot: Spot, points: Ints) -> int:
+def sensible_bids(spot: Spot, points: Ints | Floats) -> int:
     """The legal bids, less each that cannot be made and never outscores one that can.
 
     `points` is `[bid, tricks]`. Under some scorings a sure miss pays best, and then it stays.
@@ -80,7 +80,7 @@ def sensible_bids(spot: Spot, points: Ints) -> int:
 
 
 @helper
-def _never_pays_less(points: Ints, bid: int, other: int, least: int, most: int) -> bool:
+def _never_pays_less(points: Ints | Floats, bid: int, other: int, least: int, most: int) -> bool:
     never = True
     for tricks in range(least, most + 1):
         never &= points[bid, tricks] >= points[other, tricks]

@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from ..batch.bits import Floats, Ints, byte, in_byte, popcount, suit_mask
-from ..batch.draws import any_cards, draw, fraction
+from ..batch.draws import any_bit, any_cards, draw, fraction
 from ..batch.jit import helper, kernel
 from ..batch.layout import cards_held, spot_at
 from ..batch.rules import KernelRules, is_blind
@@ -92,6 +92,18 @@ def _last_split(taken: int, unseen: int, splits: Ints, ways: Floats, j: int, dra
     return chosen
 
 
+@helper
+def _deal_freely(pools: Ints, keys: Ints, seat: int, held: int, hands: Ints) -> None:
+    """Move `held` cards from each sample's pool to the seat, in a loop that vectorises."""
+    for sample in range(len(pools)):
+        hands[sample, seat] = pools[sample]
+    for index in range(held):
+        for sample in range(len(pools)):
+            pools[sample] ^= 1 << any_bit(pools[sample], draw(draw(keys[sample], 1 + seat), index))
+    for sample in range(len(pools)):
+        hands[sample, seat] ^= pools[sample]
+
+
 def sample_by_suits(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) -> bool:
     counts = np.zeros((rules.players, _STATES)), np.empty((rules.players, _STATES), np.int64)
     return _sample(words, rules, keys, hands, *counts, np.empty(_STATES))
@@ -110,6 +122,7 @@ def _sample(
     players = rules.players
     splits = np.empty((players, _MAX_SPLITS), np.int64)
     split_counts, seats = np.empty(players, np.int64), np.empty(players, np.int64)
+    pools = np.empty(hands.shape[1], np.int64)
     for row in range(len(hands)):
         spot = spot_at(words, row, rules)
         if is_blind(rules, spot.hand_size):
@@ -149,10 +162,8 @@ def _sample(
                     )
                     hands[row, sample, seats[j]] |= cards
                     pool ^= cards
-            for seat in range(players):
-                if seat != spot.seat and not byte(spot.voids, seat):
-                    cards = any_cards(pool, cards_held(spot, seat), draw(key, 1 + seat))
-                    hands[row, sample, seat] = cards
-                    pool ^= cards
-            hands[row, sample, spot.seat] = spot.hand
+            pools[sample], hands[row, sample, spot.seat] = pool, spot.hand
+        for seat in range(players):
+            if seat != spot.seat and not byte(spot.voids, seat):
+                _deal_freely(pools, keys[row], seat, cards_held(spot, seat), hands[row])
     return True

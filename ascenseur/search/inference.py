@@ -1,39 +1,55 @@
 """Deals weighted by how well they explain what the opponents did."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ..batch import layout as at
-from ..batch.bits import Floats, Ints
-from ..batch.draws import draw, draws, fraction
+from ..batch.bits import Floats, Ints, above, pick
+from ..batch.draws import draws
 from ..batch.jit import kernel
 from ..batch.kernels import WAIT
 from ..batch.player import BatchPlayer, legal_moves_of
 from ..batch.rounds import RoundBatch
-from ..batch.rules import bidding_places
+from ..batch.rules import KernelRules, bidding_places
 from ..batch.views import ViewBatch, moves_in
+from .choices import distinct_cards
+from .recombining import recombine
 from .sampling import sample_hands
 
 # How likely a seat was to make each move, had it seen each view.
 Likelihood = Callable[[ViewBatch, Ints], Floats]
 
-# A bid's likelihood by its distance from the model's. The last is a floor, so that no bid rules
-# a deal out and an erratic opponent, whom no deal explains, leaves the samples uniform.
-_BY_DISTANCE = np.array([1.0, 0.15, 0.03])
+# How likely a move is, beside the model's own. None is 0, so that no move rules a deal out.
+_NEXT_BID, _FAR_BID, _OTHER_CARD = 0.15, 0.03, 0.1
+_VIEWS_A_BATCH = 8192  # small enough to stay in the processor's cache
 _GOLDEN_RATIO = 0.6180339887498949
-_SWEEPS = 3
 
 
-def bids_like(model: BatchPlayer) -> Likelihood:
-    """Opponents bid roughly as `model` would, which allows for the hook as `model` must."""
+def moves_like(model: BatchPlayer) -> Likelihood:
+    """Opponents move roughly as `model` would, which allows for the hook as `model` must."""
 
-    def likelihood(views: ViewBatch, bids: Ints) -> Floats:
-        distances: Ints = np.abs(legal_moves_of(model, views) - bids)
-        return _BY_DISTANCE.take(distances, mode="clip")
+    def likelihood(views: ViewBatch, made: Ints) -> Floats:
+        return _likelihoods(views.words, views.kernel_rules, legal_moves_of(model, views), made)
 
     return likelihood
+
+
+bids_like = moves_like  # its released name
+
+
+@kernel
+def _likelihoods(words: Ints, rules: KernelRules, expected: Ints, made: Ints) -> Floats:
+    likelihoods = np.empty(len(made))
+    for row in range(len(made)):
+        spot = at.spot_at(words, row, rules)
+        low, high = min(expected[row], made[row]), max(expected[row], made[row])
+        is_equivalent = distinct_cards(spot) & above(low) & ~above(high) == 0
+        of_bid = pick(high == low, 1.0, pick(high == low + 1, _NEXT_BID, _FAR_BID))
+        likelihoods[row] = pick(at.is_bidding(spot), of_bid, pick(is_equivalent, 1.0, _OTHER_CARD))
+    return likelihoods
 
 
 @attrs.frozen
@@ -51,54 +67,64 @@ class Inference:
         picks = resampled(weights.prod(axis=0), draws(keys, 2), count)
         hands = np.take_along_axis(pool, picks[..., None], axis=1)
         if self.from_cards:
-            by_seat = np.ascontiguousarray(pool.transpose(2, 0, 1))
-            _recombine(hands, by_seat, weights, draws(keys, 3))
+            recombine(hands, pool, weights, draws(keys, 3), views.seat)
         return hands, picks
 
     def _weights(self, views: ViewBatch, hands: Ints, keys: Ints) -> Floats:
-        """`[seat, row, deal]`: the likelihood of that seat's moves, replayed in that deal."""
+        """`[seat, row, deal]`: the likelihood of that seat's moves, had it been dealt that hand."""
         rows, pool, players = hands.shape
-        source = np.arange(rows).repeat(pool)
-        dealt = (hands | _played_by_seat(views)[:, None]).reshape(-1, players).T
-        round_keys = draws(keys[:, None], np.arange(pool)).ravel()
-        setups = views.words[at.SETUP][source]
-        replay = RoundBatch.start(views.rules, setups, dealt, round_keys, views.totals[source])
+        dealt = (hands | _played_by_seat(views)[:, None]).transpose(2, 0, 1).copy()
+        round_keys = draws(keys[:, None], np.arange(pool))
         judged = views.moves_made if self.from_cards else np.minimum(views.moves_made, players)
-        history, viewer = moves_in(views.words, players).astype(np.int64), views.seat[source]
-        # By seat, as a rollout may have made sealed bids in another order.
-        order = bidding_places(views.rules).argsort()[views.dealer][:, : history.shape[1]]
-        history[:, :players] = np.take_along_axis(views.bids, order, axis=1)
-        weights = np.ones((players, rows * pool))
-        for step in range(judged.max(initial=0)):
-            moves = np.where(step < judged, history[:, step], WAIT).repeat(pool)
-            had_choice = replay.legal & (replay.legal - 1) != 0
-            telling = np.flatnonzero((moves != WAIT) & (replay.to_act != viewer) & had_choice)
-            if len(telling):
-                seen = replay.views(telling)
-                weights[seen.seat, telling] *= self.likelihood(seen, moves[telling])
-            replay.advance(moves)
-        return weights.reshape(players, rows, pool)
+        turns, weights = _opponents_turns(views, dealt[..., 0], judged), np.ones(dealt.size)
+        at_once = max(1, _VIEWS_A_BATCH // pool)
+        for first in range(0, len(turns.rows), at_once):
+            part = slice(first, first + at_once)
+            source = turns.rows[part]
+            retold = RoundBatch(
+                views.rules,
+                turns.words[:, part].repeat(pool, axis=1),
+                dealt.take(source, axis=1).reshape(players, -1),
+                round_keys[source].ravel(),
+                int(judged.max()),
+            )
+            had_choice = np.flatnonzero(retold.legal & (retold.legal - 1) != 0)
+            if len(had_choice):
+                made = turns.moves[part].repeat(pool)[had_choice]
+                places = ((turns.seats[part] * rows + source) * pool)[:, None] + np.arange(pool)
+                likelihoods = self.likelihood(retold.views(had_choice), made)
+                np.multiply.at(weights, places.ravel()[had_choice], likelihoods)
+        return weights.reshape(dealt.shape)
 
 
-@kernel
-def _recombine(hands: Ints, pool: Ints, weights: Floats, keys: Ints) -> None:
-    """Redraw each hand in turn from those of `pool[seat, row]` that the other hands leave free.
+class _Turns(NamedTuple):
+    """Moves of the past, from the earliest."""
 
-    After many cards, few whole deals explain every opponent. But a seat's moves depend on its own
-    hand alone, so likely hands from different deals make a likely deal (Gibbs sampling).
-    """
-    rows, samples, players = hands.shape
-    running = np.empty(pool.shape[2])
-    for row in range(rows):
-        for sample in range(samples):
-            deal, key = hands[row, sample], draw(keys[row], sample)
-            for turn in range(_SWEEPS * players):
-                seat, total = turn % players, 0.0
-                taken, options, odds = deal.sum() - deal[seat], pool[seat, row], weights[seat, row]
-                for index in range(len(running)):
-                    total += odds[index] * (options[index] & taken == 0)
-                    running[index] = total
-                deal[seat] = options[(running <= fraction(draw(key, turn)) * total).sum()]
+    words: Ints  # [field, turn]: the position before the move
+    rows: Ints
+    seats: Ints
+    moves: Ints
+
+
+def _opponents_turns(views: ViewBatch, dealt: Ints, judged: Ints) -> _Turns:
+    """Among each row's first `judged` moves. Any deal will do, as what is public is the same."""
+    players = views.rules.players
+    replay = RoundBatch.start(
+        views.rules, views.words[at.SETUP], dealt, views.key.copy(), views.totals
+    )
+    history, viewers = moves_in(views.words, players).astype(np.int64), views.seat
+    # By seat, as a rollout may have made sealed bids in another order.
+    order = bidding_places(views.rules).argsort()[views.dealer][:, : history.shape[1]]
+    history[:, :players] = np.take_along_axis(views.bids, order, axis=1)
+    steps = np.arange(judged.max(initial=0))
+    moves = np.where(steps < judged[:, None], history[:, steps], WAIT).T.copy()
+    words = np.empty((len(steps), *replay.words.shape), np.int64)
+    seats = np.empty_like(moves)
+    for step in steps:
+        words[step], seats[step] = replay.words, replay.to_act
+        replay.advance(moves[step])
+    turns = step_of, rows = np.nonzero((moves != WAIT) & (seats != viewers))
+    return _Turns(words[step_of, :, rows].T, rows, seats[turns], moves[turns])
 
 
 def resampled(weights: Floats, keys: Ints, count: int) -> Ints:

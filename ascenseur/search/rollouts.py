@@ -13,10 +13,12 @@ from ..batch.draws import draws
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
-from ..errors import unknown, whole_number
+from ..errors import number_between, unknown, whole_number
 from .choices import distinct_moves
 from .inference import Inference
+from .race import Race, ordered_sum
 from .sampling import sample_hands
+from .scale import in_standard_points, standard_scoring
 from .winning import chances_after
 
 OBJECTIVES = ("points", "margin", "win")
@@ -25,8 +27,7 @@ _ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
 _DEALS_A_BATCH = 65_536
 _STAGES = 6  # each doubles the samples,
 _FEWEST_TO_JUDGE = 24  # from no fewer than this
-_CLEARLY = 2.5  # standard errors behind, at which a move is not worth another sample
-_PRICE = 0.0048  # points that a whole budget must promise, for each move of a rollout
+_PRICE = 0.011  # points that a whole budget must promise, for each card dealt
 
 
 class Deals(NamedTuple):
@@ -46,20 +47,30 @@ class Deals(NamedTuple):
         first = earliest[labels]
         return np.where((self.hands[row, first] == self.hands).all(axis=2), first, sample)
 
+    def copies(self) -> Ints:
+        """`[row, sample]`: how many of the row's samples are that deal."""
+        first = self.first_alike()
+        first += np.arange(len(first))[:, None] * first.shape[1]
+        return np.bincount(first.ravel())[first]
+
 
 @attrs.frozen(kw_only=True)
 class Search:
     """`objective` is the seat's own "points", its "margin" over the mean of the others, or its
-    chance to "win" the game, in percent.
+    chance to "win" the game, in percent. `evidence` is the standard errors by which a move must
+    beat the one with the best head start, to be made in its place.
     """
 
     rollout: BatchPlayer
     samples: int
     objective: str = "points"
     inference: Inference | None = None
+    evidence: float = 0.0
 
     def __attrs_post_init__(self) -> None:
         whole_number("samples", self.samples, 1, MAX_SAMPLES)
+        if self.evidence:
+            number_between("evidence", self.evidence, 0, 100)
         if self.objective not in OBJECTIVES:
             raise unknown("objective", self.objective, OBJECTIVES)
 
@@ -70,6 +81,7 @@ class Search:
         close calls and fades as samples grow. It is −inf for a move that is not to be tried.
         """
         head_start = np.where(bit_matrix(distinct_moves(views)), head_start, -np.inf)
+        head_start /= standard_scoring(views.rules).units[views.hand_size, None]
         moves: Ints = head_start.argmax(axis=1)
         open_rows = np.flatnonzero(np.isfinite(head_start).sum(axis=1) > 1)
         for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // self.samples)):
@@ -110,60 +122,47 @@ class Search:
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """`[candidate, sample]` after `moves` in `rows`: the objective, and if the bid is made."""
         scores, made = self.endings(views, rows, moves, deals)
-        if self.objective == "win":
-            chances = chances_after(
-                views, rows.repeat(made.shape[1]), scores.reshape(made.size, -1)
-            )
-            return 100 * chances.reshape(made.shape), made
-        own = scores[np.arange(len(rows)), :, views.seat[rows]]
-        others = (np.einsum("csp->cs", scores) - own) / (views.rules.players - 1)
-        return own - others * (self.objective == "margin"), made
+        return self._objective(views, rows, scores), made
 
-    def _eliminate(self, views: ViewBatch, points: Floats) -> Ints:
+    def _objective(self, views: ViewBatch, rows: Ints, scores: Ints | Floats) -> Floats:
+        if self.objective == "win":
+            samples, players = scores.shape[1:]
+            chances = chances_after(views, rows.repeat(samples), scores.reshape(-1, players))
+            return 100 * chances.reshape(-1, samples)
+        own = scores[np.arange(len(rows)), :, views.seat[rows]]
+        if self.objective == "points":
+            return own.astype(np.float64)
+        margins: Floats = own - (ordered_sum(scores) - own) / (views.rules.players - 1)
+        return margins
+
+    def _eliminate(self, views: ViewBatch, head_start: Floats) -> Ints:
         """Each stage doubles the samples, and then drops the moves that are not worth more."""
-        candidates = np.isfinite(points)
-        slots = candidates.cumsum().reshape(points.shape) - 1
-        outcomes = np.zeros((candidates.sum(), self.samples))
+        race, prices = Race(head_start, self.samples, self.evidence), _budget_prices(views)
         halves = (self.samples >> times for times in range(_STAGES))
         stages = sorted({0, self.samples, *(n for n in halves if n >= _FEWEST_TO_JUDGE)})
-        prices = _budget_prices(views)
         for start, stop in pairwise(stages):
-            undecided = np.flatnonzero(np.isfinite(points).sum(axis=1) > 1)
-            if not len(undecided):
+            rows, moves = race.runners()
+            if not len(rows):
                 break
-            asked, keys = views[undecided], draws(views.key[undecided], start)
-            deals = self.deals(asked, keys, stop - start)
-            among, moves = np.nonzero(np.isfinite(points[undecided]))
-            values, _ = self.outcomes(asked, among, moves, deals)
-            rows = undecided[among]
-            outcomes[slots[rows, moves], start:stop] = values
-            points[rows, moves] += _ordered_sum(values)
-
-            leaders = points.argmax(axis=1)[rows]
-            gaps = outcomes[slots[rows, leaders], :stop] - outcomes[slots[rows, moves], :stop]
-            noise = np.sqrt(np.maximum(_ordered_sum(gaps**2) - _ordered_sum(gaps) ** 2 / stop, 0))
-            behind = (points[rows, leaders] - points[rows, moves]) / np.maximum(noise, 1e-9)
-            promise = noise / stop * np.maximum(1 - behind / _CLEARLY, 0) ** 2
-            dropped = (promise < prices[rows] * stop / self.samples) & (moves != leaders)
-            points[rows[dropped], moves[dropped]] = -np.inf
-        best: Ints = points.argmax(axis=1)
-        return best
-
-
-def _ordered_sum(values: Floats) -> Floats:
-    """Each row's sum, from left to right: numpy's own order is not promised."""
-    return values.cumsum(axis=1)[:, -1]
+            undecided, among = np.unique(rows, return_inverse=True)
+            asked = views[undecided]
+            deals = self.deals(asked, draws(asked.key, start), stop - start)
+            scores: Ints | Floats
+            scores = self.endings(asked, among, moves, deals)[0]
+            if self.objective != "win":
+                scores = in_standard_points(views.rules, asked.hand_size[among], scores)
+            values = self._objective(asked, among, scores)
+            race.add(values, deals.copies()[among], prices * stop / self.samples)
+        return race.leaders
 
 
 def _budget_prices(views: ViewBatch) -> Floats:
-    """What a row's whole budget costs, in points.
+    """What a row's whole budget costs, in standard points.
 
-    It rises steeply in the largest deals, which would otherwise take most of a game's time.
+    It rises steeply in long hands, whose many decisions would otherwise take most of a game's time.
     """
     cards = views.rules.players * views.hand_size
-    moves_left = cards + views.rules.players - views.moves_made
-    prices: Floats = _PRICE * (moves_left + 12) * cards**6 / 32**6  # a deal costs about 12 moves
-    prices *= np.maximum(views.hand_size - 9, 1)  # for a long hand's many decisions
+    prices: Floats = _PRICE * cards * np.maximum(views.hand_size - 9, 1) ** 2
     return prices
 
 

@@ -9,29 +9,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..batch.bits import Floats, Ints, read_only
+from ..batch.bits import Floats, Ints
 from ..batch.jit import helper, kernel
-from ..batch.rules import points_array
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
+from .scale import stakes
 
 GOALS = ("points", "win")
 SPREAD_A_ROUND = 0.37  # stakes: the Gumbel scale whose variance is that of a round's points
 LAST_SPREAD = 0.06  # with no rounds to come, where a single point still counts
-
-
-@lru_cache(maxsize=256)
-def stakes(rules: Rules) -> Floats:
-    """By hand size: what making an ordinary bid is worth, which makes scorings comparable."""
-    by_size = np.ones(len(points_array(rules)))
-    for size, points in list(enumerate(points_array(rules)))[1:]:
-        bid = min(size // rules.players, size - 1)
-        made, missed = (
-            points[bid, bid] + points[bid + 1, bid + 1],
-            points[bid, bid + 1] + points[bid + 1, bid],
-        )
-        by_size[size] = max(abs(made - missed) / 2, np.ptp(points[: size + 1, : size + 1]) / 8, 1)
-    return read_only(by_size)
 
 
 @lru_cache(maxsize=256)
@@ -53,7 +39,7 @@ def odds_behind(gap: float, spread: float) -> float:
 
 
 @helper
-def chance_of_the_game(totals: Ints, seat: int, more: float, spread: float) -> float:
+def chance_of_the_game(totals: Ints | Floats, seat: int, more: float, spread: float) -> float:
     """If `seat` had `more` points."""
     top = totals[seat] + more
     for other in range(len(totals)):
@@ -69,7 +55,7 @@ def spreads_in(views: ViewBatch) -> Floats:
     return spreads
 
 
-def chances_after(views: ViewBatch, rows: Ints, scores: Ints) -> Floats:
+def chances_after(views: ViewBatch, rows: Ints, scores: Ints | Floats) -> Floats:
     """Of the game, for the seats to act in `views[rows]`, if their rounds end with `scores`."""
     is_last = views.round_index >= len(views.rules.hand_sizes) - 1
     spreads = np.where(is_last, 1e-3, spreads_in(views))  # nothing is left to chance

@@ -26,11 +26,10 @@ from ascenseur.botkit import (
     kernel,
     left_of,
     lowest_bit,
-    points_array,
     popcount,
     sensible_bids,
     spot_at,
-    stakes,
+    standard_scoring,
 )
 
 from .hand import CARD_INPUTS, describe_hand
@@ -64,14 +63,15 @@ class Decisions(NamedTuple):
 
 def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats) -> Decisions:
     """A row whose spread is 0 plays for its margin, and any other for the game."""
-    rules = views.rules
+    rules, scoring = views.rules, standard_scoring(views.rules)
+    units, totals = scoring.units[views.hand_size], views.totals
     return _describe_all(
         views.words,
         views.kernel_rules,
-        points_array(rules),
-        stakes(rules),
-        views.totals.copy(),
-        spreads,
+        scoring.points,
+        scoring.stakes,
+        np.divide(totals - totals[:, :1], units[:, None], order="C"),
+        spreads / units,
         tells,
         blank_beliefs(rules.players),
         blank_outlook(rules.players),
@@ -82,9 +82,9 @@ def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats) -> Decision
 def _describe_all(
     words: Ints,
     rules: KernelRules,
-    points: Ints,
+    points: Floats,
     by_size: Floats,
-    totals: Ints,
+    totals: Floats,
     spreads: Floats,
     tells: Float32s,
     beliefs: Beliefs,
@@ -129,7 +129,7 @@ def _describe_all(
 
 
 @helper
-def _list_moves(spot: Spot, points: Ints, moves: NDArray[np.int8]) -> int:
+def _list_moves(spot: Spot, points: Floats, moves: NDArray[np.int8]) -> int:
     options = left = sensible_bids(spot, points) if is_bidding(spot) else distinct_cards(spot)
     while left:
         move, left = lowest_bit(left), left & left - 1
@@ -140,9 +140,9 @@ def _list_moves(spot: Spot, points: Ints, moves: NDArray[np.int8]) -> int:
 @helper
 def _describe(
     spot: Spot,
-    points: Ints,
+    points: Floats,
     stake: float,
-    totals: Ints,
+    totals: Floats,
     spread: float,
     chances: Float32s,
     outlook: Outlook,
@@ -176,7 +176,7 @@ def _describe(
 
 
 @helper
-def _points_so_far(spot: Spot, seat: int, points: Ints) -> float:
+def _points_so_far(spot: Spot, seat: int, points: Floats) -> float:
     """What it would score with no more tricks; nothing before the cards are played."""
     bid = max(byte(spot.bids, seat), 0)
     return 0.0 if is_bidding(spot) else float(points[bid, byte(spot.won, seat)])

@@ -10,7 +10,6 @@ from ascenseur.botkit import (
     LANES,
     Float32s,
     Floats,
-    Ints,
     Spot,
     add_inputs,
     byte,
@@ -45,9 +44,9 @@ def place_of(steps: int, players: int) -> int:
 
 
 @helper
-def weigh_rivals(spot: Spot, totals: Ints, spread: float, rivalry: Floats) -> None:
+def weigh_rivals(spot: Spot, totals: Floats, spread: float, rivalry: Floats) -> None:
     """Fill `rivalry[steps]` with each opponent's share of the danger, which adds up to 1."""
-    top, everyone = -(2**62), 0.0
+    top, everyone = -np.inf, 0.0
     for steps in range(1, spot.players):
         top = max(top, totals[left_of(spot.seat, steps, spot.players)])
     for steps in range(1, spot.players):
@@ -62,7 +61,7 @@ def weigh_rivals(spot: Spot, totals: Ints, spread: float, rivalry: Floats) -> No
 def describe_opponent(
     spot: Spot,
     steps: int,
-    points: Ints,
+    points: Floats,
     per_point: float,
     rivalry: float,
     lead: float,

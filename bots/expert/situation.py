@@ -6,7 +6,6 @@ Each function adds its inputs from `at`, and returns where they end. None is eve
 from ascenseur.botkit import (
     FULL_DECK,
     Floats,
-    Ints,
     Spot,
     above,
     add_inputs,
@@ -158,7 +157,7 @@ def describe_trick(spot: Spot, prospects: Prospects, inputs: Floats, at: int) ->
 
 
 @helper
-def describe_scoring(spot: Spot, points: Ints, per_point: float, inputs: Floats, at: int) -> int:
+def describe_scoring(spot: Spot, points: Floats, per_point: float, inputs: Floats, at: int) -> int:
     """Around the seat's bid, or an ordinary one while it has none. Offsets keep them positive."""
     size, won, bid = spot.hand_size, byte(spot.won, spot.seat), byte(spot.bids, spot.seat)
     bid = pick(is_bidding(spot), min(size // spot.players + 1, size), bid)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ascenseur import Rules
-from ascenseur.botkit import Float32s, Ints, points_array
+from ascenseur.botkit import Float32s, Floats, Ints, standard_scoring
 
 # An aim's fields: the tricks, their points, and then in pairs what each further trick over and each
 # further trick short changes.
@@ -19,14 +19,14 @@ def aims_under(rules: Rules) -> Float32s:
 
     There is one hand size, unless the scoring depends on it.
     """
-    points = points_array(rules)
+    points = standard_scoring(rules).points
     sizes = range(len(points)) if rules.scores_by_hand_size else [len(points) - 1]
     planned = np.array([_aims(points[size], size) for size in sizes])
     changes = np.flatnonzero(planned[..., OVER:].any(axis=(0, 1, 2, 3)))
     return planned[..., : OVER + 2 + changes.max(initial=0) // 2 * 2].astype(np.float32)
 
 
-def _aims(points: Ints, size: int) -> Ints:
+def _aims(points: Floats, size: int) -> Floats:
     bid, won, left, more = np.ogrid[(slice(len(points)),) * 4]
     needed, in_reach = bid - won, (more <= left) & (won + more <= size)
     paid = points[bid, np.minimum(won + more, size)]
@@ -38,8 +38,8 @@ def _aims(points: Ints, size: int) -> Ints:
     liking = np.where(in_reach, 64.0 * paid - abs(more - needed), -np.inf)
     aim = np.where(is_needed & (paid == best_so_far), np.inf, liking).argmax(axis=3, keepdims=True)
 
-    def points_at(tricks: Ints) -> Ints:
-        paid: Ints = points[bid, np.minimum(won + tricks.clip(0, left), size)]
+    def points_at(tricks: Ints) -> Floats:
+        paid: Floats = points[bid, np.minimum(won + tricks.clip(0, left), size)]
         return paid
 
     fields = [aim, points_at(aim)]

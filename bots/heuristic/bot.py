@@ -13,7 +13,7 @@ from ascenseur.botkit import (
     Ints,
     KernelRules,
     number_between,
-    stakes,
+    standard_scoring,
     unknown,
 )
 
@@ -63,8 +63,9 @@ class HeuristicBot(BatchBot):
 
     def knowledge(self, rules: Rules) -> Knowledge:
         added = (self.adjustments[rule] for rule, applies in ADJUSTED_FOR.items() if applies(rules))
-        trust = self.trust * stakes(rules) * pays_to_make_bids(rules)
-        parts = sum(added, self.weights), self.finesse, trust, 1 / stakes(rules), aims_under(rules)
+        stakes = standard_scoring(rules).stakes
+        trust = self.trust * stakes * pays_to_make_bids(rules)
+        parts = sum(added, self.weights), self.finesse, trust, 1 / stakes, aims_under(rules)
         return Knowledge._make(np.ascontiguousarray(part, np.float32) for part in parts)
 
 

@@ -15,10 +15,10 @@ from ascenseur.botkit import (
     is_bidding,
     lowest_bit,
     pick,
-    points_array,
     popcount,
     set_lanes,
     spot_at,
+    standard_scoring,
 )
 
 from ..blind import settle_blind_bids
@@ -58,7 +58,8 @@ def groups_for(views: ViewBatch) -> Groups:
     """Yet to be sorted."""
     choices = choices_in(views)
     if views.rules.blind:
-        settle_blind_bids(views.words, views.kernel_rules, points_array(views.rules), choices)
+        points = standard_scoring(views.rules).points
+        settle_blind_bids(views.words, views.kernel_rules, points, choices)
     most = min(len(choices), len(choices) // LANES + _MOST_PART_FULL)
     lanes, likenesses = np.empty((2, most, LANES), np.int64), np.empty(most, np.int64)
     return Groups(choices, lanes[0], lanes[1], likenesses, np.zeros(_LIKENESSES, np.int32))

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ascenseur import Rules, ViewBatch
 from ascenseur.botkit import (
     ONE_SUIT,
+    Floats,
     Ints,
     KernelRules,
     Spot,
@@ -28,9 +29,9 @@ from ascenseur.botkit import (
     kernel,
     left_of,
     lowest_bit,
-    points_array,
     popcount,
     spot_at,
+    standard_scoring,
     still_needs,
     suit_mask,
     suit_of,
@@ -84,16 +85,17 @@ def features(views: ViewBatch) -> tuple[Int8s, Int8s]:
     rules = views.rules
     inputs = np.zeros((len(views), FEATURES), np.int8)
     moves = np.full((len(views), CHOICES), -1, np.int8)
-    points = points_array(rules)
+    points = standard_scoring(rules).points
     _fill(views.words, views.kernel_rules, points, stake(rules), inputs, moves)
     return inputs, moves
 
 
 @cache
 def stake(rules: Rules) -> float:
-    """What making a small bid is worth, as the unit that makes scorings comparable."""
-    made, missed = rules.points(0, 0) + rules.points(1, 1), rules.points(0, 1) + rules.points(1, 0)
-    return max(abs(made - missed) / 2, 1.0)
+    """What making a small bid is worth, in standard points."""
+    points = standard_scoring(rules).points[1]
+    made, missed = points[0, 0] + points[1, 1], points[0, 1] + points[1, 0]
+    return max(float(abs(made - missed)) / 2, 1.0)
 
 
 @helper
@@ -170,7 +172,7 @@ def _describe_opponent(spot: Spot, steps: int, inputs: Int8s) -> None:
 
 
 @helper
-def _describe_round(spot: Spot, points: Ints, unit: float, inputs: Int8s) -> None:
+def _describe_round(spot: Spot, points: Floats, unit: float, inputs: Int8s) -> None:
     at, left, bidding = ROUND_AT, popcount(spot.hand), is_bidding(spot)
     wanted = 0
     for seat in range(spot.players):
@@ -230,7 +232,7 @@ def _describe_round(spot: Spot, points: Ints, unit: float, inputs: Int8s) -> Non
 def _fill(
     words: Ints,
     rules: KernelRules,
-    points: Ints,
+    points: Floats,
     unit: float,
     inputs: Int8s,
     moves: Int8s,

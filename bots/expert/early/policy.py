@@ -3,7 +3,7 @@
 import numpy as np
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.botkit import FULL_DECK, BatchBot, Floats, Ints
+from ascenseur.botkit import FULL_DECK, BatchBot, Floats, Ints, standard_scoring
 
 from ..policy import likelihood_of
 from .decisions import decisions_in
@@ -34,6 +34,7 @@ class EarlyPolicy(BatchBot):
         rows, choices = np.nonzero(gaps < _WIDEST_GAP)
         start = np.full((len(views), FULL_DECK), -np.inf)
         trust = np.where(views.is_bidding, _BID_TRUST, _TRUST) * stake(views.rules)
+        trust *= standard_scoring(views.rules).units[views.hand_size]
         start[rows, moves[rows, choices]] = -trust[rows] * gaps[rows, choices]
         return start
 

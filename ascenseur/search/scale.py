@@ -1,0 +1,83 @@
+"""Scorings made comparable.
+
+Multiplying every score by a positive number, or adding a number to all of them, leaves the same
+game. So a bot that has constants in points reads the **standard** form of the scoring, which is
+the same for all of those.
+"""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..batch.bits import Floats, Ints, read_only
+from ..batch.rules import points_array
+from ..engine.rules import Rules
+from ..engine.scoring import SCORINGS
+
+
+class StandardScoring(NamedTuple):
+    """The scoring at the scale and the offset of the named one that it is most like."""
+
+    points: Floats  # [hand size, bid, tricks]
+    stakes: Floats  # [hand size], in standard points
+    units: Floats  # [hand size]: the table's own points in one standard point
+
+
+@lru_cache(maxsize=256)
+def stakes(rules: Rules) -> Floats:
+    """By hand size: what making an ordinary bid is worth, which makes scorings comparable."""
+    by_size = [_stake(table, size, rules.players) for size, table in enumerate(points_array(rules))]
+    return read_only(np.array(by_size))
+
+
+@lru_cache(maxsize=256)
+def standard_scoring(rules: Rules) -> StandardScoring:
+    """A named scoring is its own standard form."""
+    own = points_array(rules)
+    points, units = np.zeros(own.shape), np.ones(len(own))
+    for size in range(1, len(own)):
+        judged_at = size if rules.scores_by_hand_size else max(rules.hand_sizes)
+        named = _most_like(own[size], judged_at, rules.players)
+        ours, theirs = (_stake(table, judged_at, rules.players) for table in (own[size], named))
+        # The product is exact and the quotient rounds once, so every scale gives the same bits.
+        points[size] = (own[size] - own[size, 0, 1]) * theirs / ours + named[0, 1]
+        units[size] = ours / theirs
+    by_size = np.array([_stake(table, size, rules.players) for size, table in enumerate(points)])
+    return StandardScoring(*map(read_only, (points, by_size, units)))
+
+
+def in_standard_points(rules: Rules, hand_sizes: Ints, scores: Ints) -> Floats:
+    """`scores[row, sample, seat]`, to the same bits at every scale."""
+    standard, sizes = standard_scoring(rules), hand_sizes[:, None, None]
+    in_stakes = (scores - points_array(rules)[sizes, 0, 1]) / stakes(rules)[sizes]
+    points: Floats = in_stakes * standard.stakes[sizes] + standard.points[sizes, 0, 1]
+    return points
+
+
+def _stake(points: NDArray[Any], size: int, players: int) -> float:
+    """`points` is `[bid, tricks]`."""
+    if not size:
+        return 1.0
+    bid = min(size // players, size - 1)
+    made = points[bid, bid] + points[bid + 1, bid + 1]
+    missed = points[bid, bid + 1] + points[bid + 1, bid]
+    return float(max(abs(made - missed) / 2, np.ptp(points[: size + 1, : size + 1]) / 8)) or 1.0
+
+
+def _most_like(points: Ints, size: int, players: int) -> Ints:
+    """The named scoring whose shape is nearest, for the small bids that are most often made."""
+    side = min(size, 3) + 1
+
+    def shape(table: Ints) -> Floats:
+        in_stakes: Floats = (table[:side, :side] - table[0, 1]) / _stake(table, size, players)
+        return in_stakes
+
+    wanted = shape(points)
+    return min(_named_tables(), key=lambda table: np.abs(shape(table) - wanted).cumsum()[-1])
+
+
+@lru_cache(maxsize=1)
+def _named_tables() -> list[Ints]:
+    return [points_array(Rules(scoring=name))[-1] for name in SCORINGS]

@@ -1,0 +1,17 @@
+"""The tree search that the literature takes as its baseline."""
+
+from ascenseur import ViewBatch
+from ascenseur.botkit import BatchBot, Ints, ismcts_visits, number_between, whole_number
+
+
+class IsmctsBot(BatchBot):
+    """Information set Monte Carlo tree search, with random rollouts and no knowledge of cards."""
+
+    def __init__(self, simulations: int = 1000, exploration: float = 0.7) -> None:
+        self.simulations = whole_number("simulations", simulations, 1, 1_000_000)
+        self.exploration = number_between("exploration", exploration, 0, 1e6)
+
+    def act(self, views: ViewBatch) -> Ints:
+        visits = ismcts_visits(views, self.simulations, self.exploration)
+        most_visited: Ints = visits.argmax(axis=1)
+        return most_visited
