@@ -1,9 +1,16 @@
-"""OpenSpiel's bots at this table. They are given a state built from the view alone."""
+"""OpenSpiel's bots at this table. They are given a state built from the view alone.
 
-from collections.abc import Callable
+A state must place every card, so its hidden cards are invented. OpenSpiel's own resampling only
+shuffles them among the opponents, and so takes the invented stock as fact. A bot that searches is
+therefore given our sampler, and one that cannot take it is refused.
+"""
+
+from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import count
 from typing import Any
 
+from ..engine import seeds
 from ..engine.cards import DECK, Card, Suit
 from ..engine.round import Round
 from ..engine.rules import Rules
@@ -16,6 +23,11 @@ _SUIT_ORDER = (Suit.CLUBS, Suit.DIAMONDS, Suit.SPADES, Suit.HEARTS)
 _ACTION_OF = {card: 4 * card.rank + _SUIT_ORDER.index(card.suit) for card in DECK}
 _CARD_OF = {action: card for card, action in _ACTION_OF.items()}
 _FIRST_BID = 52
+_DEALS_AT_ONCE = 256
+_WHAT_WORKS = (
+    "use open_spiel.python.algorithms.ismcts.ISMCTSBot, which is given a fair sampler, or the "
+    "built-in bot ismcts"
+)
 
 MakeBot = Callable[[Any, int, int], Any]
 
@@ -23,7 +35,8 @@ MakeBot = Callable[[Any, int, int], Any]
 def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
     """A bot that asks `make(game, seat, seed)` for an OpenSpiel bot at each decision.
 
-    Rules that OpenSpiel cannot express are refused here, before any play.
+    Rules that OpenSpiel cannot express, and a bot that would trust invented cards, are refused
+    here, before any play.
     """
     for size in set(rules.hand_sizes):
         game_of(rules, size)
@@ -34,11 +47,13 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
                 "cards) has none; use trump='turned', no_trump_peak=False and hands that "
                 "leave a stock"
             )
+    smallest = min(rules.hand_sizes)
+    _refuse_if_misled(make(game_of(rules, smallest), 0, 0), rules, smallest)
     return partial(OpenSpielBot, make)
 
 
 class OpenSpielBot:
-    repeatable = False  # OpenSpiel resamples hidden cards with a generator that no seed reaches
+    repeatable = False  # OpenSpiel's searches use generators that no seed reaches
 
     def __init__(self, make: MakeBot) -> None:
         self._make = make
@@ -51,8 +66,44 @@ class OpenSpielBot:
 
     def _action(self, view: View) -> int:
         """The hidden cards of the state are one sample, which tells nothing of the real ones."""
-        state = state_of(Round.from_view(view, uniform_deals(view, 1, view.key)[0]))
-        return int(self._make(state.get_game(), view.seat, view.key % 2**31).step(state))
+        states = _sampled_states(view)
+        state = next(states)
+        bot = self._make(state.get_game(), view.seat, view.key % 2**31)
+        _refuse_if_misled(bot, view.rules, view.hand_size)
+        for part in _parts_of(bot):
+            if hasattr(part, "set_resampler"):
+                part.set_resampler(lambda *_: next(states))
+        return int(bot.step(state))
+
+
+def _sampled_states(view: View) -> Iterator[Any]:
+    """Without end, each with new hands for the others and a new stock."""
+    for batch in count():
+        for hands in uniform_deals(
+            view, _DEALS_AT_ONCE if batch else 1, seeds.draw(view.key, batch)
+        ):
+            yield state_of(Round.from_view(view, hands))
+
+
+def _parts_of(bot: Any) -> list[Any]:
+    """The bot and its attributes, as it may be a wrapper around the one that searches."""
+    return [bot, *getattr(bot, "__dict__", {}).values()]
+
+
+def _refuse_if_misled(bot: Any, rules: Rules, hand_size: int) -> None:
+    pyspiel = import_extra("pyspiel", "openspiel")
+    mcts = import_extra("open_spiel.python.algorithms.mcts", "openspiel")
+    has_stock = hand_size * rules.players + 1 < len(rules.cards)
+    for part in _parts_of(bot):
+        if isinstance(part, pyspiel.MCTSBot | mcts.MCTSBot):
+            raise BadInput(
+                f"MCTSBot would search one invented deal as if it were real; {_WHAT_WORKS}"
+            )
+        if has_stock and isinstance(part, pyspiel.ISMCTSBot):
+            raise BadInput(
+                "pyspiel.ISMCTSBot never redeals the stock, so it would take an invented one as "
+                f"fact; {_WHAT_WORKS}"
+            )
 
 
 @cache

@@ -1,14 +1,17 @@
 import json
 
+import numpy as np
 import pyarrow.parquet as pq
 import pyspiel
 import pytest
+from open_spiel.python.algorithms import ismcts, mcts
 from support import SAMPLES, SHORT
 
 import ascenseur as asc
 from ascenseur import research
 
 SHARED = asc.Rules(3, peak=3, no_trump_peak=False, scoring="tricks")
+SHARED_BY_FOUR = asc.Rules(schedule=[1], scoring="tricks")
 
 
 def test_decisions_are_those_of_the_records():
@@ -37,12 +40,59 @@ def test_version_1_of_the_data_set_is_what_is_still_written():
     assert new.select(old.column_names).to_pylist() == old.to_pylist()
 
 
-def test_an_openspiel_bot_plays_at_our_table():
-    def ismcts(game, seat, seed):
-        return pyspiel.ISMCTSBot(seed, pyspiel.RandomRolloutEvaluator(1, seed), 4.0, 50)
+def searcher(simulations):
+    def make(game, seat, seed):
+        rng = np.random.RandomState(seed)
+        rollouts = mcts.RandomRolloutEvaluator(1, rng)
+        return ismcts.ISMCTSBot(game, rollouts, 10.0, simulations, random_state=rng)
 
+    return make
+
+
+def compiled_searcher(game, seat, seed):
+    return pyspiel.ISMCTSBot(seed, pyspiel.RandomRolloutEvaluator(1, seed), 4.0, 50)
+
+
+def open_hands_searcher(game, seat, seed):
+    return mcts.MCTSBot(game, 4.0, 50, mcts.RandomRolloutEvaluator())
+
+
+def wrapped(make):
+    class Wrapper:
+        def __init__(self, *arguments):
+            self.inner = make(*arguments)
+
+        def step(self, state):
+            return self.inner.step(state)
+
+    return Wrapper
+
+
+@pytest.mark.parametrize("make", [searcher(1_000), wrapped(searcher(1_000))])
+def test_an_openspiel_search_takes_no_stock_as_fact(make):
+    """Bids of 0 and 1 are worth 6.00 and 4.89, but either is certain in any one deal."""
+    start = asc.Round.from_hands(SHARED_BY_FOUR, ["2S", "3H", "4H", "5H"], turned="9S")
+    bot = asc.load_bot(research.openspiel_bot(make, SHARED_BY_FOUR))
+    assert [bot.bid(start.view(0, seed)) for seed in range(6)] == [0] * 6
+
+
+@pytest.mark.parametrize(
+    "make", [compiled_searcher, wrapped(compiled_searcher), open_hands_searcher]
+)
+def test_a_search_that_would_trust_invented_cards_is_refused(make):
+    with pytest.raises(asc.AscenseurError, match=r"invented.*algorithms\.ismcts.*built-in"):
+        research.openspiel_bot(make, SHARED)
+
+
+def test_the_compiled_search_plays_where_there_is_no_stock():
+    rules = asc.Rules(3, schedule=[17], scoring="tricks")
+    bot, view = research.openspiel_bot(compiled_searcher, rules)(), asc.Round.deal(rules, 1).view(0)
+    assert bot.bid(view) in view.legal_bids
+
+
+def test_an_openspiel_bot_plays_at_our_table():
     result = asc.edge(
-        research.openspiel_bot(ismcts, SHARED), "random", SHARED, 60, seed=1, workers=1
+        research.openspiel_bot(searcher(20), SHARED), "random", SHARED, 30, seed=1, workers=1
     )
     assert result.faults == {}
     assert result.low > 0
