@@ -9,11 +9,11 @@ from .strength import edge_table
 
 SEARCHING = "expert:samples=64"
 GAMES = {
-    ("expert", FIRST_EXPERT): (8_000, 2_000),
-    ("expert", "montecarlo"): (200, 40),
-    ("expert", "heuristic"): (4_000, 2_000),
-    ("expert", "random"): (2_000, 2_000),
-    ("heuristic", "expert"): (2_000, 1_000),
+    ("expert", FIRST_EXPERT): (2_000, 8_000, 2_000, 2_000, 2_000),
+    ("expert", "montecarlo"): (40, 200, 40, 40, 40),
+    ("expert", "heuristic"): (2_000, 4_000, 2_000, 2_000, 2_000),
+    ("expert", "random"): (2_000,) * 5,
+    ("heuristic", "expert"): (1_000, 2_000, 1_000, 1_000, 1_000),
 }
 HARD_HANDS = {
     "3 seats, 17 cards, no trumps": asc.Rules(3, schedule=[17], trump="none"),

@@ -1,6 +1,6 @@
-"""The rule bot and the search bot."""
+"""The rule bots and the search bot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import ascenseur as asc
 
@@ -10,23 +10,27 @@ FIVE_ONE_CARD_ROUNDS = asc.Rules(
     5, schedule=[7, 6, 5, 4, 3, 2, *[1] * 5, 2, 3, 4, 5, 6, 7], trump="rotating"
 )
 
-# Games at four seats and at the other tables. A search is slow, and gets fewer.
+# Games at each size of table. A search is slow and gets fewer, but a small edge needs more.
 GAMES = {
-    ("heuristic", "random"): (4_000, 4_000),
-    ("montecarlo", "random"): (80, 80),
-    ("montecarlo", "heuristic"): (1_000, 300),
-    ("random", "heuristic"): (4_000, 4_000),
+    ("textbook", "heuristic"): (600, 1_000, 600, 600, 600),
+    ("heuristic", "random"): (4_000,) * 5,
+    ("montecarlo", "random"): (80,) * 5,
+    ("montecarlo", "heuristic"): (300, 600, 600, 900, 1_400),
+    ("random", "heuristic"): (4_000,) * 5,
 }
 
 
-def edge_table(settings: Settings, games: dict[tuple[str, str], tuple[int, int]]) -> str:
+def edge_table(settings: Settings, games: Mapping[tuple[str, str], Sequence[int]]) -> str:
     return markdown(
         ["Bot", "At a table of", *(f"{players} seats" for players in TABLE_SIZES)],
         [
             (
                 f"`{a}`",
                 f"`{b}`",
-                *(settings.edge(a, b, asc.Rules(n), counts[n != 4]) for n in TABLE_SIZES),
+                *(
+                    settings.edge(a, b, asc.Rules(n), count)
+                    for n, count in zip(TABLE_SIZES, counts, strict=True)
+                ),
             )
             for (a, b), counts in games.items()
         ],
@@ -45,7 +49,7 @@ def tables(settings: Settings) -> Iterator[str]:
         rows.append((name, f"{result.standings[0].hit_rate:.1%}"))
     yield markdown(["A table of `heuristic`", "Bids made"], rows)
     yield edge_table(settings, GAMES)
-    budgets = {25: 2_000, 100: 1_600, 1_600: 400}  # samples, and games
+    budgets = {25: 1_200, 1_600: 160}  # samples, and games
     edges = [
         settings.edge(f"montecarlo:samples={samples}", "heuristic", asc.Rules(), games)
         for samples, games in budgets.items()
