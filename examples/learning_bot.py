@@ -6,7 +6,6 @@ are from the tricks that it goes on to take, and hears later bids with that much
 
 from collections import Counter
 
-
 import ascenseur as asc
 
 DOUBT = 20  # the cards that a seat must be seen to play before half its habit is believed
