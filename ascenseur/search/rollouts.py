@@ -13,6 +13,7 @@ from ..batch.draws import draws
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
+from ..engine.cards import FULL_DECK
 from ..errors import number_between, unknown, whole_number
 from .choices import distinct_moves
 from .inference import Inference
@@ -25,6 +26,7 @@ OBJECTIVES = ("points", "margin", "win")
 MAX_SAMPLES = 1_000_000
 _ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
 _DEALS_A_BATCH = 65_536
+_MOST_ROWS = 2_048  # at once, as inference keeps each one's past
 _STAGES = 6  # each doubles the samples,
 _FEWEST_TO_JUDGE = 24  # from no fewer than this
 _PRICE = 0.011  # points that a whole budget must promise, for each card dealt
@@ -80,11 +82,11 @@ class Search:
         `head_start[row, move]` is added to a move's points summed over the samples, so it decides
         close calls and fades as samples grow. It is −inf for a move that is not to be tried.
         """
-        head_start = np.where(bit_matrix(distinct_moves(views)), head_start, -np.inf)
+        head_start = _for_distinct_moves(views, head_start)
         head_start /= standard_scoring(views.rules).units[views.hand_size, None]
         moves: Ints = head_start.argmax(axis=1)
         open_rows = np.flatnonzero(np.isfinite(head_start).sum(axis=1) > 1)
-        for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // self.samples)):
+        for part in slices(len(open_rows), max(1, min(_DEALS_A_BATCH // self.samples, _MOST_ROWS))):
             rows = open_rows[part]
             moves[rows] = self._eliminate(views[rows], head_start[rows])
         return moves
@@ -154,6 +156,17 @@ class Search:
             values = self._objective(asked, among, scores)
             race.add(values, deals.copies()[among], prices * stop / self.samples)
         return race.leaders
+
+
+def _for_distinct_moves(views: ViewBatch, head_start: Floats) -> Floats:
+    """A run of equivalent cards is tried as its lowest, with the best head start among them."""
+    is_distinct = bit_matrix(distinct_moves(views))
+    lowest = np.maximum.accumulate(is_distinct * np.arange(FULL_DECK), axis=1)
+    rows, cards = np.nonzero(bit_matrix(views.legal) & ~is_distinct)
+    merged = np.where(is_distinct, head_start, -np.inf)
+    given = np.broadcast_to(head_start, merged.shape)
+    np.maximum.at(merged, (rows, lowest[rows, cards]), given[rows, cards])
+    return merged
 
 
 def _budget_prices(views: ViewBatch) -> Floats:

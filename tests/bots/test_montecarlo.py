@@ -57,6 +57,13 @@ def test_the_favourite_is_left_only_on_evidence():
     assert (winner([1] * 25), winner([1] * 25, copies=25)) == (1, 0)
 
 
+def test_a_head_start_passes_to_the_equivalent_card_that_is_tried():
+    start = asc.Round.from_hands(asc.Rules(2), ["2C KH AH", "3D 4D 5D"]).after([3, 1])
+    head_start = 1e6 * (np.arange(52) == asc.Card.parse("AH"))[None]
+    search, views = Search(rollout=HEURISTIC, samples=4), asc.ViewBatch.from_views([start.view(0)])
+    assert search.best_moves(views, head_start)[0] == asc.Card.parse("KH")
+
+
 def test_evidence_cannot_be_negative():
     with pytest.raises(asc.AscenseurError, match="evidence"):
         Search(rollout=HEURISTIC, samples=5, evidence=-1)
