@@ -20,6 +20,7 @@ def dialogue(terminal, *exchanges):
         terminal.answer(prompt, answer)
 
 
+@pytest.mark.slow
 def test_live_scoring_with_mistakes_undo_a_kill_and_a_resume():
     terminal = Terminal("score", "--peak", 2)
     dialogue(
@@ -87,6 +88,7 @@ def lowest_move(terminal):
     return re.findall(r"\[(\w+.)\]", terminal.text)[-1]
 
 
+@pytest.mark.slow
 def test_a_game_with_mistakes_a_hint_a_kill_and_a_resume():
     arguments = ["play", "heuristic", "random", "--peak", 3, "--seed", 5]
     terminal, moves = Terminal(*arguments, NO_COLOR="1"), 0
@@ -120,6 +122,7 @@ def test_a_game_with_mistakes_a_hint_a_kill_and_a_resume():
     assert not Path("ascenseur-game.json").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "cards"), [(3, 17), (7, 7)])
 def test_the_fullest_screens_fit_80_by_24(players, cards):
     terminal = Terminal("play", "heuristic", "--players", players, "--schedule", cards, "--seed", 1)
@@ -154,6 +157,7 @@ def test_a_damaged_save_is_named_and_left_alone(command, file):
     assert Path(file).read_text() == '{"format": "ascen'
 
 
+@pytest.mark.slow
 def test_stepping_through_a_game_of_a_stored_run():
     record = asc.read_run(SAMPLES / "run-v1").record(4)
     terminal = Terminal("replay", SAMPLES / "run-v1", "--game", 4)
@@ -187,6 +191,7 @@ def test_a_review_finds_the_blunder():
     assert "\x1b" not in shown
 
 
+@pytest.mark.slow
 def test_the_replay_page_steps_through_the_game(open_page):
     marks = review(blunder(), "heuristic", 100, lambda *_: None)
     Path("replay.html").write_text(replay_page(blunder(), marks, "heuristic"), encoding="utf-8")

@@ -12,6 +12,7 @@ from ascenseur.table.match import Match
 from ascenseur.table.scorebook import BarredBid, Scorebook
 
 
+@pytest.mark.slow
 def test_a_match_resumed_before_every_move_is_the_unbroken_game():
     path, bots = Path("game.json"), [f"{ROOT}/tests/support.py:Dicey", "heuristic"]
     match, results = Match.open(path, bots, {"schedule": [1, 2]}, seat=1, seed=5), []

@@ -15,6 +15,11 @@ from ascenseur.web.server import listening
 from ascenseur.web.session import Session
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

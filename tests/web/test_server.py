@@ -8,6 +8,7 @@ import subprocess
 from http.client import HTTPConnection
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from support import COMMAND, house_rules, refusal
 
@@ -111,6 +112,7 @@ def test_a_new_game_keeps_the_one_before(serve):
     assert kept == ["game-2.json", "game-record.jsonl", "game.json"]
 
 
+@pytest.mark.slow
 def test_a_named_bot_that_fails_shows_no_card_and_the_game_resumes(serve, capsys):
     Path("mine.py").write_text(BREAKS_ONCE)
     server = serve(bots=["mine.py:Bot"], seed=1)
@@ -124,6 +126,11 @@ def test_a_named_bot_that_fails_shows_no_card_and_the_game_resumes(serve, capsys
     assert len(server.ask("game")["frames"][-1]["hand"]) == 1
 
 
+def test_the_command_refuses_a_port_that_is_taken(serve):
+    assert "another with --port" in refusal("web", "--port", serve().port)
+
+
+@pytest.mark.slow
 def test_the_command_lets_a_phone_in_only_with_the_token():
     arguments = [*COMMAND, "web", "--lan", "--port", "0", "--no-browser"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as server:
@@ -140,7 +147,6 @@ def test_the_command_lets_a_phone_in_only_with_the_token():
             cookie = get(f"/?token={token}").getheader("Set-Cookie").partition(";")[0]
             assert get("/api/choices", Cookie=cookie).status == 200
             assert get("/api/choices", Cookie=cookie, Host="elsewhere.invalid").status == 403
-            assert "another with --port" in refusal("web", "--port", port)
         finally:
             server.send_signal(signal.SIGINT)
     assert server.returncode == 130
