@@ -27,19 +27,21 @@ def command(
 ) -> None:
     """Play a game against bots. The same command resumes it."""
     from ..table.match import Match
+    from ..table.saves import held
     from ..terminal.play import play
     from ..terminal.prompts import Quit, say
 
     check_writable(save)
-    match = Match.open(save, bots or (), rules, seat, seed, new=new, move_timeout=move_timeout)
-    if match.earlier_game:
-        say(f"The earlier game is kept as {match.earlier_game}.")
-    try:
-        play(match)
-    except (Quit, KeyboardInterrupt) as stop:
-        say(f"\nThe game (seed {match.game.seed}) is saved in {save}.")
-        say("The same command, without --new, resumes it.")
-        if isinstance(stop, KeyboardInterrupt):
-            raise
-    finally:
-        match.close()
+    with held(save):
+        match = Match.open(save, bots or (), rules, seat, seed, new=new, move_timeout=move_timeout)
+        if match.earlier_game:
+            say(f"The earlier game is kept as {match.earlier_game}.")
+        try:
+            play(match)
+        except (Quit, KeyboardInterrupt) as stop:
+            say(f"\nThe game (seed {match.game.seed}) is saved in {save}.")
+            say("The same command, without --new, resumes it.")
+            if isinstance(stop, KeyboardInterrupt):
+                raise
+        finally:
+            match.close()

@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Keep score live, or total a sheet from a spreadsheet."""
     from ..reporting.text import printable
-    from ..table.saves import check_same_rules
+    from ..table.saves import check_same_rules, held
     from ..table.scorebook import Scorebook
     from ..table.sheet import result_line
     from ..table.sheets.export import checked_export, export_sheet
@@ -55,7 +55,9 @@ def command(
     if file is None:
         if json:
             raise BadInput(f"--json needs a file; for a live game that is {save}")
-        if (book := keep_score(save, rules, new)) and export:
+        with held(save):
+            book = keep_score(save, rules, new)
+        if book and export:
             export_sheet(book.sheet(), export)
         return
     if file.suffix.lower() == ".json":

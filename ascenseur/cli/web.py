@@ -16,7 +16,7 @@ def command(
     ] = None,
     port: Annotated[int, Option(help="0 takes any that is free.")] = 8152,
     lan: Annotated[
-        bool, Option("--lan", help="Let a phone on this network in, by a QR code.")
+        bool, Option("--lan", help="Let friends' phones on this network in, by a QR code.")
     ] = False,
     browser: Annotated[bool, Option(help="Open the table in a browser.")] = True,
     seed: Annotated[int | None, Option(help="For the deals of the next new game.")] = None,
@@ -28,19 +28,22 @@ def command(
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Play against bots in a browser. The page proposes the rules given here."""
+    """Play with friends and bots in a browser. The page proposes the rules given here."""
     for module in ("fastapi", "uvicorn", "segno"):
         import_extra(module, "web")
     from ..engine.seeds import checked_seed
-    from ..table.saves import set_aside
+    from ..table.earlier_games import put_away
+    from ..table.saves import held
+    from ..web.keys import Keys
     from ..web.server import listening, serve
     from ..web.session import Session
 
     check_writable(save)
     seed = None if seed is None else checked_seed(seed)
-    with listening(port, lan) as listener:
-        if new and save.exists():
-            print(f"The earlier game is kept as {set_aside(save)}.")
+    with listening(port, lan) as listener, held(save):
+        if new and (kept := put_away(save)):
+            print(f"The earlier game is kept as {kept}.")
+        keys = Keys.for_game(save) if lan else None
         with closing(Session(save, bots or (), rules, seed, move_timeout)) as session:
             session.warm_up()
-            serve(session, listener, lan=lan, opens_browser=browser)
+            serve(session, listener, keys, opens_browser=browser)

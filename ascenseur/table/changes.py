@@ -62,33 +62,70 @@ class Plan:
     deals: list[Deal]
 
 
-Change = Entry | Adjust | Join | Presence | Dealer | Plan
+@attrs.frozen
+class Amend:
+    """Another wording of the adjustment at `index`. With no points, it is struck out."""
 
-_KINDS: dict[str, type[Change]] = {
-    kind.__name__.lower(): kind for kind in (Adjust, Join, Presence, Dealer, Plan)
+    index: int
+    seat: int
+    points: int
+    reason: str = ""
+
+
+Part = Entry | Adjust | Join | Presence | Dealer | Plan | Amend
+
+
+@attrs.frozen
+class Together:
+    """One action that makes several changes, which are undone as one. The first names it."""
+
+    changes: list[Part]
+
+
+Change = Part | Together
+
+_KINDS: dict[str, type[Part]] = {
+    kind.__name__.lower(): kind for kind in (Adjust, Join, Presence, Dealer, Plan, Amend)
 }
 
 
-def is_tidy(change: Change) -> bool:
-    """Whether versions 1 and 2 of the file can hold it."""
-    return (
+def parts_of(change: Change) -> list[Part]:
+    return change.changes if isinstance(change, Together) else [change]
+
+
+def version_of(change: Change) -> int:
+    """The oldest version of the file that gives it this meaning."""
+    if isinstance(change, Join | Presence | Amend | Together):
+        return 4
+    is_tidy = (
         isinstance(change, Entry)
         and change.cards is None
         and not any(count in (OUT, MISSED) for count in change.tricks)
     )
+    return 1 if is_tidy else 3
 
 
 def as_data(change: Change) -> dict[str, Any]:
+    if isinstance(change, Together):
+        return {"kind": "together", "changes": [as_data(each) for each in change.changes]}
     data = {key: value for key, value in attrs.asdict(change).items() if value is not None}
     return data if isinstance(change, Entry) else {"kind": type(change).__name__.lower(), **data}
 
 
 def from_data(data: object) -> Change:
+    if not isinstance(data, dict) or data.get("kind") != "together":
+        return _part_from(data)
+    if not isinstance(parts := data.get("changes"), list) or not parts:
+        raise BadInput(f"expected a list of changes, not {shown(parts)}")
+    return Together([_part_from(each) for each in parts])
+
+
+def _part_from(data: object) -> Part:
     if not isinstance(data, dict):
         raise BadInput(f"expected a JSON object, not {shown(data)}")
     if "kind" not in data:
         return structured(data, Entry)
     if str(data["kind"]) not in _KINDS:
         raise unknown("kind of entry", data["kind"], _KINDS)
-    change: Change = structured(data, _KINDS[data["kind"]])
-    return change
+    part: Part = structured(data, _KINDS[data["kind"]])
+    return part

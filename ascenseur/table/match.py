@@ -1,12 +1,13 @@
-"""A person's game against bots, which is saved after each of their moves."""
+"""A game among people and bots, which is saved after every move."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 
 from ..batch.views import ViewBatch
@@ -16,40 +17,51 @@ from ..engine.rules import Rules
 from ..engine.seeds import checked_seed
 from ..engine.view import View
 from ..errors import AscenseurError, BadInput
-from ..players.game import move_among, play_on
 from ..players.names import by_name
 from ..players.seats import Seats
 from ..players.values import MoveValue, evaluate_moves, objective_for, ranked
-from ..storage.records import write_records
+from ..storage.files import file_errors
 from ..workers.hosting import BotFailed, Host
 from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
 from . import saves
+from .earlier_games import put_away
+from .identity import date_now, new_id
 from .saved_game import SavedGame
 
-DEFAULT_BOT = "expert"
+DEFAULT_BOT = "expert"  # which also stands in for a person who has gone
 _HINT_SAMPLES = 1_000
 _ONLY_SEAT = np.zeros(1, np.int64)
 
 
+class Snapshot(NamedTuple):
+    """A match at one moment, which another thread may read while it goes on."""
+
+    saved: SavedGame
+    game: Game
+
+    def is_played_by_bot(self, seat: int) -> bool:
+        has_stand_in = any(each.seat == seat and each.has_stand_in for each in self.saved.guests)
+        return has_stand_in or seat in self.saved.bot_seats
+
+
 class Match:
-    """After `open` and after each `move`, it is the person's turn or the game is over.
+    """Once begun, and after each `move`, it is a person's turn or the game is over.
 
     Users' bots play in a worker, which `close` ends.
     """
 
-    def __init__(self, saved: SavedGame, path: Path, host: Host) -> None:
-        """Loads the bots, and changes nothing on disk."""
-        self.path, self.seat, self._saved = path, saved.seat, saved
-        self._host = host
-        bots = by_name(saved.bots)
-        names = list(bots)
-        names.insert(saved.seat, "You")
-        self.game = Game(saved.rules, saved.seed, names)
-        others = [seat for seat in range(saved.rules.players) if seat != saved.seat]
-        self._bots = {
-            seat: _Opponent(host.seats(spec, names[seat]))
-            for seat, spec in zip(others, bots.values(), strict=True)
-        }
+    def __init__(
+        self,
+        saved: SavedGame,
+        path: Path,
+        move_timeout: float,
+        on_change: Callable[[Snapshot], object] = lambda _: None,
+    ) -> None:
+        self.path, self.seat, self._on_change = path, saved.seat, on_change
+        self._host = Host(move_timeout)
+        self._bots: dict[int, _Opponent] = {}
+        saved = attrs.evolve(saved, id=saved.id or new_id())
+        self.now = Snapshot(saved, Game(saved.rules, saved.seed, saved.names))
         self.earlier_game: Path | None = None  # where a game that this one replaced is kept
 
     @classmethod
@@ -64,69 +76,110 @@ class Match:
         new: bool = False,
         move_timeout: float = DEFAULT_MOVE_TIMEOUT,
     ) -> Match:
-        """Resume the game at `path`, which must agree with whatever is given, or start one there.
+        """Resume one person's game at `path`, which must agree with what is given, or start one.
 
         `bots` are specs, one for all the other seats or one each. `rules` are settings.
         """
         is_resumed = path.exists() and not new
         settings = list(bots), dict(rules or {}), seat, seed
         saved = _resumed(path, *settings) if is_resumed else _new_game(*settings)
+        match = cls(saved, path, move_timeout)
         with ExitStack() as on_failure:
-            match = cls(saved, path, on_failure.enter_context(Host(move_timeout)))
-            if path.exists() and not is_resumed:
-                match.earlier_game = saves.set_aside(path)
-            saved.save(path)
-            match._catch_up()
+            on_failure.callback(match.close)
+            match.begin(new=not is_resumed)
             on_failure.pop_all()
         return match
+
+    def begin(self, *, new: bool, taken_from: Path | None = None) -> None:
+        """Nothing changes on disk until the bots have loaded. A `new` game replaces none."""
+        saved = self.now.saved
+        for seat, (name, spec) in zip(saved.bot_seats, by_name(saved.bots).items(), strict=True):
+            self._bots[seat] = _Opponent(self._host.seats(spec, name))
+        for guest in saved.guests:
+            self._bots[guest.seat] = _Opponent(self._host.seats(DEFAULT_BOT))
+        if new:
+            self.earlier_game = put_away(self.path)
+        if taken_from:
+            with file_errors("rename", taken_from):
+                taken_from.rename(self.path)
+        game = self.game
+        self._keep(saved, saved.replayed())
+        for move in (move for moves in saved.moves for move in moves):
+            if (mover := game.to_act) is not None and mover in self._bots:
+                self._bots[mover].remind(game.view(mover))
+            self._show_any_end(game, game := game.move(move))
+        self._let_bots_play()
 
     def close(self) -> None:
         self._host.close()
 
     @property
+    def game(self) -> Game:
+        return self.now.game
+
+    @property
     def view(self) -> View:
-        return self.game.view(self.seat)
+        """That of the person whose turn it is."""
+        return self.game.view(self.seat if self.game.to_act is None else self.game.to_act)
 
     @property
     def just_finished(self) -> Round | None:
-        """The round that has ended since the person's last move, if one has."""
-        is_news = 0 < len(self._saved.moves) <= len(self.game.rounds)
-        return self.game.rounds[-1] if is_news else None
+        return unseen_result(self.game, self.seat)
 
     def move(self, move: int) -> None:
-        """Make the person's bid or card, save the game, and let the bots answer."""
-        after = self.game.move(self.view.checked_move(move))
-        begun = (
-            after.rounds
-            if len(after.rounds) > len(self.game.rounds)
-            else (*after.rounds, after.round)
-        )
-        self._saved.moves = [[int(made) for made in each.moves] for each in begun]
-        self._saved.save(self.path)
-        self.game = play_on(move_among(self.game, move, self._bots), self._bots)
+        """Make a person's bid or card, and let the bots answer."""
+        self._make(self.view.checked_move(move))
+        self._let_bots_play()
+
+    def rearrange(self, saved: SavedGame) -> None:
+        """Go on with other people, stand-ins or hints."""
+        self._keep(saved, self.game if saved.names == self.now.saved.names else saved.replayed())
+        self._let_bots_play()
 
     def hint(self, goal: str = "points") -> dict[int, MoveValue]:
-        """What each of the person's legal moves is worth, best first.
-
-        That is in expected points, or in the percentage of games won if the `goal` is "win".
-        """
-        return ranked(
-            self.view, evaluate_moves(self.view, _HINT_SAMPLES, objective=objective_for(goal))
-        )
+        return hint(self.view, goal)
 
     def finish(self) -> Path:
         """Leave a record of the finished game in place of the saved one, and say where."""
-        kept = saves.unused_path(self.path.with_name(f"{self.path.stem}-record.jsonl"))
-        write_records(kept, [self.game.record()])
-        self.path.unlink()
+        self.now.saved.save(self.path)  # in case it has been moved away
+        kept = put_away(self.path)
+        assert kept
         return kept
 
-    def _catch_up(self) -> None:
-        for move in (move for moves in self._saved.moves for move in moves):
-            if (seat := self.game.to_act) is not None and seat in self._bots:
-                self._bots[seat].remind(self.game.view(seat))
-            self.game = move_among(self.game, move, self._bots)
-        self.game = play_on(self.game, self._bots)
+    def _let_bots_play(self) -> None:
+        while (seat := self.game.to_act) is not None and self.now.is_played_by_bot(seat):
+            self._make(self._bots[seat].move(self.view))
+
+    def _make(self, move: int) -> None:
+        saved, before = self.now
+        moves = [*saved.moves[: len(before.rounds)], [*map(int, before.round.moves), int(move)]]
+        self._keep(attrs.evolve(saved, moves=moves), before.move(move))
+        self._show_any_end(before, self.game)
+
+    def _keep(self, saved: SavedGame, game: Game) -> None:
+        """Nobody sees a move before it is saved."""
+        saved.save(self.path)
+        self.now = Snapshot(saved, game)
+        self._on_change(self.now)
+
+    def _show_any_end(self, before: Game, after: Game) -> None:
+        if len(after.rounds) > len(before.rounds):
+            for seat, bot in self._bots.items():
+                bot.round_over(after.view_of_last_round(seat))
+
+
+def unseen_result(game: Game, seat: int) -> Round | None:
+    """The round that has ended since the last move of `seat`, if one has."""
+    is_news = game.rounds and (game.is_over or game.round.bids[seat] is None)
+    return game.rounds[-1] if is_news else None
+
+
+def hint(view: View, goal: str) -> dict[int, MoveValue]:
+    """What each legal move is worth, best first.
+
+    That is in expected points, or in the percentage of games won if the `goal` is "win".
+    """
+    return ranked(view, evaluate_moves(view, _HINT_SAMPLES, objective=objective_for(goal)))
 
 
 class _Opponent:
@@ -135,16 +188,14 @@ class _Opponent:
     def __init__(self, seats: Seats) -> None:
         self._seats = seats
 
-    def bid(self, view: View) -> int:
+    def move(self, view: View) -> int:
         with _nothing_lost():
             return int(self._seats.act(ViewBatch.from_views([view]), _ONLY_SEAT)[0])
-
-    play = bid
 
     def remind(self, view: View) -> None:
         """Show a bot that may have a memory what it saw before the game was resumed."""
         if not self._seats.answers_in_batches:
-            self.bid(view)
+            self.move(view)
 
     def round_over(self, view: View) -> None:
         if self._seats.learns:
@@ -168,9 +219,8 @@ def _new_game(
     bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
 ) -> SavedGame:
     chosen = Rules(**{"players": len(bots) + 1 if len(bots) > 1 else 4, **rules})
-    game = SavedGame(
-        chosen, checked_seed(seed), seat or 0, _one_a_seat(bots or [DEFAULT_BOT], chosen)
-    )
+    specs = _one_a_seat(bots or [DEFAULT_BOT], chosen)
+    game = SavedGame(chosen, checked_seed(seed), seat or 0, specs, id=new_id(), date=date_now())
     game.check()
     return game
 
@@ -179,6 +229,8 @@ def _resumed(
     path: Path, bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
 ) -> SavedGame:
     game = SavedGame.load(path)
+    if game.guests:
+        raise BadInput(f"{path} holds a game of several people; ascenseur web --lan resumes it")
     saves.check_same_rules(path, game.rules, rules)
     same_bots = not bots or _one_a_seat(bots, game.rules) == game.bots
     if not same_bots or seat not in (None, game.seat) or seed not in (None, game.seed):

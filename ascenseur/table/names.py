@@ -6,6 +6,12 @@ from collections.abc import Iterable
 from ..errors import BadInput
 
 LONGEST_NAME = 40
+YOU = "You"  # a person alone among bots
+
+
+def does(name: str, verb: str) -> str:
+    """As in "Ann bids" and "You bid"."""
+    return f"{name} {verb}{'s' * (name != YOU)}"
 
 
 def tidy(text: str) -> str:

@@ -1,5 +1,7 @@
 """Where games in progress are kept, without ever replacing one with another."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,26 @@ from ..engine.rules import Rules
 from ..errors import BadInput
 from ..storage.files import file_errors
 from ..storage.settings import rules_to_dict
+
+
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    """Keep other commands from the game at `path`, as each would write over the other's moves."""
+    from filelock import FileLock, Timeout
+
+    target = path.resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=0)
+    with file_errors("write beside", path):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise BadInput(
+                f"another ascenseur command is using {path}; stop it, or give another with --save"
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def unused_path(path: Path) -> Path:

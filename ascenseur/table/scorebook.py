@@ -11,10 +11,11 @@ import attrs
 
 from ..engine.rules import CardlessRules
 from ..errors import BadInput, whole_number
-from ..storage.files import write_text
-from ..storage.formats import marking, read_versioned, unstructured
+from ..storage.files import read_json, write_text
+from ..storage.formats import check_format, marking, structured, unstructured
 from .changes import (
     Adjust,
+    Amend,
     Change,
     Deal,
     Dealer,
@@ -24,15 +25,20 @@ from .changes import (
     Presence,
     as_data,
     from_data,
-    is_tidy,
+    parts_of,
+    version_of,
 )
 from .counts import MISSED, OUT, Count, breaks_hook
 from .counts import TricksDoNotAddUp as TricksDoNotAddUp
-from .evening import BookRound, Evening, replaced
+from .earlier_dealers import EarlierDealers
+from .identity import check_identity, date_now, new_id
 from .names import checked_names, name_key, tidy
+from .scored_game import BookRound, ScoredGame, replaced
 from .sheet import Line, Sheet
 
-FORMAT, VERSION = "ascenseur-score", 3
+FORMAT, VERSION = "ascenseur-score", 4
+_SEVERAL = "ascenseur-scores"  # what the page exports all its games as
+_MOST_BYTES = 20_000_000
 
 
 @attrs.frozen
@@ -52,9 +58,12 @@ class BarredBid(BadInput):
 
 @attrs.frozen
 class _StoredBook:
+    version: int
     rules: CardlessRules
     names: list[str]
     entries: list[Any] = attrs.Factory(list)
+    id: str | None = None
+    date: str | None = None
 
 
 @attrs.define
@@ -64,7 +73,11 @@ class Scorebook:
     rules: CardlessRules  # as the game began
     names: list[str]  # round the table, late players included
     entries: list[Change] = attrs.Factory(list)
-    evening: Evening = attrs.field(init=False, eq=False, repr=False)
+    id: str | None = None
+    date: str | None = None  # when it began
+    game: ScoredGame = attrs.field(init=False, eq=False, repr=False)
+    # What `redo` would put back, each with the names as they were.
+    _undone: list[tuple[Change, list[str]]] = attrs.field(init=False, eq=False, factory=list)
 
     def __attrs_post_init__(self) -> None:
         self._replay()
@@ -73,47 +86,60 @@ class Scorebook:
     def new(cls, names: Iterable[str], rules: Mapping[str, Any] | None = None) -> Scorebook:
         """`names` go from the first to bid to the first to deal. `rules` are settings."""
         names = checked_names(names)
-        return cls(CardlessRules(**{**(rules or {}), "players": len(names)}), names)
+        chosen = CardlessRules(**{**(rules or {}), "players": len(names)})
+        return cls(chosen, names, id=new_id(), date=date_now())
 
     @classmethod
     def load(cls, path: Path) -> Scorebook:
-        stored = read_versioned(path, FORMAT, VERSION, _StoredBook)
-        book = cls(stored.rules, stored.names)
+        data = read_json(path, _MOST_BYTES)
+        try:
+            if isinstance(data, dict) and data.get("format") == _SEVERAL:
+                raise BadInput(
+                    "it holds several games; open it in the score keeper, and export one"
+                )
+            check_format(data, FORMAT, VERSION)
+            stored = structured(data, _StoredBook)
+            check_identity(stored.id, stored.date)
+        except BadInput as error:
+            raise BadInput(f"cannot use {path}: {error}") from None
+        book = cls(stored.rules, stored.names, id=stored.id, date=stored.date)
+        earlier = EarlierDealers(book.game)
         for number, data in enumerate(stored.entries, 1):
             try:
-                book._add(from_data(data))
+                change = from_data(data)
+                for each in earlier.as_played(change) if stored.version < 4 else [change]:
+                    book._add(each)
             except BadInput as error:
                 raise BadInput(
                     f"cannot use {path}: its entry {number} is impossible under its rules: {error}"
                 ) from None
-        players = book.evening.rules.players
+        players = book.game.rules.players
         if len(book.names) != players or len(set(map(name_key, book.names))) != players:
             raise BadInput(f"cannot use {path}: it needs {players} different names")
         return book
 
     def save(self, path: Path) -> None:
-        data = marking(FORMAT, self.rules)
-        if not all(map(is_tidy, self.entries)):
-            data["version"] = VERSION
-        stored = _StoredBook(self.rules, self.names, [as_data(each) for each in self.entries])
-        write_text(path, json.dumps(data | unstructured(stored)) + "\n")
+        data = marking(FORMAT, self.rules, max(map(version_of, self.entries), default=1))
+        entries = [as_data(each) for each in self.entries]
+        stored = _StoredBook(data["version"], self.rules, self.names, entries, self.id, self.date)
+        data |= {key: value for key, value in unstructured(stored).items() if value is not None}
+        write_text(path, json.dumps(data) + "\n")
 
     def rounds(self) -> list[BookRound]:
         """The latest word on each round, up to and including the one in progress."""
-        return self.evening.rounds
+        return self.game.rounds
 
     @property
     def is_over(self) -> bool:
-        return self.evening.now is None
+        return self.game.now is None
 
     @property
     def turn(self) -> Turn:
         now = self._in_progress()
         awaited = now.bids if None in now.bids else now.tricks
-        seat = next(seat for seat in self.evening.bidding_order(now) if awaited[seat] is None)
-        heard = [0 if bid == OUT else bid for bid in now.bids]
-        barred = self.rules.barred_bid(now.cards, now.dealer, heard)
-        return Turn(len(self.evening.finished), now.cards, seat, now.bids[seat], barred)
+        seat = next(seat for seat in self.game.bidding_order(now) if awaited[seat] is None)
+        barred = self.game.barred_bid(now)
+        return Turn(len(self.game.finished), now.cards, seat, now.bids[seat], barred)
 
     def enter(self, number: Count, *, was_played: bool = False) -> None:
         """Enter what `turn` asks for. Tricks may be MISSED, and a barred bid needs `was_played`."""
@@ -145,6 +171,10 @@ class Scorebook:
     def adjust(self, seat: int, points: int, reason: str = "") -> None:
         self._add(Adjust(seat, points, tidy(reason)))
 
+    def amend(self, index: int, seat: int, points: int, reason: str = "") -> None:
+        """Change an earlier adjustment, or strike it out with 0 points."""
+        self._add(Amend(index, seat, points, tidy(reason)))
+
     def join(self, name: str, seat: int) -> None:
         """Seat a late player, who starts from no points."""
         names = checked_names([*self.names[:seat], name, *self.names[seat:]])
@@ -160,20 +190,24 @@ class Scorebook:
         self._add(Dealer(seat))
 
     def skip_round(self) -> None:
-        self._add(Plan(self.turn.round_index, self.evening.coming[:]))
+        self._add(Plan(self.turn.round_index, self.game.coming[:]))
 
     def resize_round(self, cards: int) -> None:
         """Deal the round in progress again, with other `cards`."""
         deal = Deal(cards, self._in_progress().trump)
-        self._add(Plan(self.turn.round_index, [deal, *self.evening.coming]))
+        self._add(Plan(self.turn.round_index, [deal, *self.game.coming]))
 
     def add_round(self, cards: int) -> None:
         """Play one more before the next round that has no bids, or after the last."""
-        now = self.evening.now
-        index = len(self.evening.finished) + bool(now and set(now.bids) - {None, OUT})
-        rule = self.rules.trump
+        index, rule = self.game.first_without_bids, self.rules.trump
         trump = rule if isinstance(rule, str) and rule != "rotating" else "none"
-        self._add(Plan(index, [Deal(cards, trump), *self.evening.deals[index:]]))
+        self._add(Plan(index, [Deal(cards, trump), *self.game.deals[index:]]))
+
+    def lower_rounds(self) -> None:
+        """Bring the rounds to come down to what the deck can deal."""
+        if (plan := self.game.within_deck()) is None:
+            raise BadInput("the deck is enough for every round to come")
+        self._add(plan)
 
     def end(self) -> None:
         """Stop at the last finished round."""
@@ -183,35 +217,51 @@ class Scorebook:
         """Take back the last entry, correction or other change, and return it."""
         if not self.entries:
             raise BadInput("there is nothing to undo")
-        if isinstance(undone := self.entries.pop(), Join):
-            del self.names[undone.seat]
+        self._undone.append((undone := self.entries.pop(), self.names[:]))
+        for part in reversed(parts_of(undone)):
+            if isinstance(part, Join):
+                del self.names[part.seat]
         self._replay()
         return undone
+
+    def redo(self) -> Change:
+        """Put back what was last undone, and return it."""
+        if not self._undone:
+            raise BadInput("there is nothing to redo")
+        change, self.names = self._undone.pop()
+        self.game.apply(change)
+        self.entries.append(change)
+        return change
 
     def rename(self, names: Iterable[str]) -> None:
         if len(names := checked_names(names)) != len(self.names):
             raise BadInput(f"this game has {len(self.names)} players, not {len(names)}")
-        self.names = names
+        self.names, self._undone = names, []
 
     def breaks_hook(self, round_index: int) -> bool:
         played = self.rounds()[round_index]
         return breaks_hook(self.rules, played.cards, played.bids)
 
     def sheet(self) -> Sheet:
-        evening = self.evening
-        lines = tuple(Line(r.cards, tuple(r.bids), tuple(r.tricks)) for r in evening.finished)
-        return Sheet(evening.rules, tuple(self.names), lines, adjustments=(*evening.adjustments,))
+        game = self.game
+        lines = tuple(Line(r.cards, tuple(r.bids), tuple(r.tricks)) for r in game.finished)
+        return Sheet(game.rules, tuple(self.names), lines, adjustments=(*game.adjustments,))
 
     def _in_progress(self) -> BookRound:
-        if self.evening.now is None:
+        if self.game.now is None:
             raise BadInput("the game is over, so there is no round in progress")
-        return self.evening.now
+        return self.game.now
 
     def _add(self, change: Change) -> None:
-        self.evening.apply(change)
+        try:
+            self.game.apply(change)
+        except BadInput:
+            self._replay()
+            raise
         self.entries.append(change)
+        self._undone = []
 
     def _replay(self) -> None:
-        self.evening = Evening(self.rules)
+        self.game = ScoredGame(self.rules)
         for change in self.entries:
-            self.evening.apply(change)
+            self.game.apply(change)

@@ -10,6 +10,7 @@ from ..engine.game import winning_seats
 from ..engine.rules import Rules
 from ..reporting.tables import Table
 from .counts import MISSED, OUT, Count, breaks_hook, points_of
+from .names import does
 
 LONGEST_REASON = 200
 
@@ -133,5 +134,8 @@ def _cell(tricks: Count, bid: Count, total: int) -> str:
 
 
 def result_line(winners: Sequence[str], points: int, is_over: bool = True) -> str:
-    one, several = ("wins", "share the win") if is_over else ("leads", "share the lead")
-    return f"{' and '.join(winners)} {one if len(winners) == 1 else several} with {points} points."
+    verb = "win" if is_over else "lead"
+    who = (
+        does(winners[0], verb) if len(winners) == 1 else f"{' and '.join(winners)} share the {verb}"
+    )
+    return f"{who} with {points} point{'s' * (abs(points) != 1)}."

@@ -12,6 +12,7 @@ from ..engine.round import Round
 from ..errors import BadInput, whole_number
 from ..storage.records import read_records
 from ..tournament.reading import stored_record
+from .names import does
 from .review import Mark
 from .sheet import result_line
 
@@ -30,10 +31,10 @@ def scenes(record: GameRecord, marks: Sequence[Mark]) -> Iterator[Scene]:
     faulted = {(fault.round_index, fault.move): fault for fault in record.faults}
     for finished in record.rounds:
         position, names = finished.start, record.names
-        yield Scene(position, position.totals, f"{names[position.dealer]} deals.")
+        yield Scene(position, position.totals, f"{does(names[position.dealer], 'deal')}.")
         for index, move in enumerate(finished.moves):
-            verb = "plays" if isinstance(move, Card) else "bids"
-            caption = f"{names[position.to_act or 0]} {verb} {move}."
+            verb = "play" if isinstance(move, Card) else "bid"
+            caption = f"{does(names[position.to_act or 0], verb)} {move}."
             position, totals = position.after([move]), position.totals
             if fault := faulted.get((finished.round_index, index)):
                 caption += f" The move was made for it, after a fault: {fault.message}."

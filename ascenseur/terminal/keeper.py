@@ -10,27 +10,28 @@ from typing import Any
 import attrs
 
 from ..engine.rules import MIN_PLAYERS, CardlessRules
-from ..errors import BadInput, shown
+from ..errors import BadInput
 from ..table import saves
-from ..table.changes import Entry
+from ..table.changes import Change, Entry
 from ..table.counts import MISSED, Count, TricksDoNotAddUp
-from ..table.evening import BookRound
-from ..table.names import checked_names, name_key, tidy
+from ..table.names import checked_names, tidy
 from ..table.scorebook import BarredBid, Scorebook, Turn
+from ..table.scored_game import BookRound
 from ..table.sheet import result_line
-from ..table.sheets.words import signed
 from .prompts import Quit, as_number, ask, say
+from .untidy import CHANGES, change_book, last_step
 
-_HELP = "Type a number, or: undo, fix ROUND, names, table, help, quit."
+_HELP = "Type a number, or: undo, redo, fix ROUND, names, table, help, quit."
 _MORE_HELP = """\
 made, missed     in place of a count of tricks
 adjust NAME      add or take away points, with a reason
+amend            change an earlier adjustment
 join NAME        seat a late player
 out NAME         have a player sit out, until: in NAME
 dealer NAME      change who deals
 skip, end        skip this round, or end the game here
-add N, cards N   add a round of N cards, or deal this one again with N"""
-_CHANGES = ("adjust", "join", "out", "in", "dealer", "skip", "end", "add", "cards")
+add N, cards N   add a round of N cards, or deal this one again with N
+lower            lower the rounds that need more cards than the deck has"""
 _TRUMPS = {"turned": "turn a card for trumps", "none": "no trumps"}
 _RECENT_ROUNDS = 5
 _MOST_PLAYERS = CardlessRules.MOST_PLAYERS
@@ -109,6 +110,7 @@ class _Keeper:
     book: Scorebook
     path: Path
     _announced: int | None = None
+    _cards_noted: int = 0
 
     def run(self) -> None:
         while True:
@@ -145,21 +147,34 @@ class _Keeper:
             self._announce_leader()
 
     def _announce_leader(self) -> None:
-        now = self.book.evening.now
+        now = self.book.game.now
         if now and None not in now.bids:
-            say(f"{self.book.names[self.book.evening.opening_leader(now)]} leads.")
+            say(f"{self.book.names[self.book.game.opening_leader(now)]} leads.")
 
     def _announce(self, index: int) -> None:
         rules, now, self._announced = self.book.rules, self.book.rounds()[index], index
-        if index or self.book.evening.adjustments:
+        if index or self.book.game.adjustments:
             say("\n" + self.book.sheet().table(_RECENT_ROUNDS).as_text())
         cards, trumps = now.cards, _TRUMPS.get(now.trump, f"{now.trump} are trumps")
         deal = f"{self.book.names[now.dealer]} deals {cards} card{'s' * (cards > 1)} each"
-        say(f"\nRound {index + 1} of {len(self.book.evening.deals)}: {deal}; {trumps}.")
+        say(f"\nRound {index + 1} of {len(self.book.game.deals)}: {deal}; {trumps}.")
+        self._note_short_deck()
         if rules.is_blind(cards):
             say("Blind: hold your card where the others see it, and you do not.")
         if rules.bidding == "sealed":
             say("Bids are sealed: show them together, and then enter them.")
+
+    def _note_short_deck(self) -> None:
+        """Once, and again if more cards come to be needed."""
+        game = self.book.game
+        coming = game.deals[game.first_without_bids :]
+        needed = sum(game.is_present) * max(d.cards for d in coming) if game.within_deck() else 0
+        if needed > self._cards_noted:
+            say(
+                f"One deck is too few: a round needs {needed} cards, and it has {game.rules.deck}. "
+                "Type lower to lower such rounds."
+            )
+        self._cards_noted = needed
 
     def _count(
         self, prompt: str, cards: int, bid: int | None, default: Count = None
@@ -180,9 +195,11 @@ class _Keeper:
         command, _, argument = answer.lower().partition(" ")
         if command in ("undo", "u"):
             self._undo()
+        elif command == "redo":
+            self._redo()
         elif command == "fix":
             self._fix(argument)
-        elif command in _CHANGES:
+        elif command in CHANGES:
             self._change(command, answer.partition(" ")[2])
         elif command == "names":
             self.book.rename(_ask_names(len(self.book.names)))
@@ -196,26 +213,41 @@ class _Keeper:
         raise _Interrupted
 
     def _undo(self) -> None:
-        try:
-            undone = self.book.undo()
-        except BadInput as error:
-            say(f"{_sentence(error)}. ('names' changes the names.)")
+        if not self.book.entries:
+            say("There is nothing to undo. ('names' changes the names.)")
             return
+        step = last_step(self.book)
+        self._stepped(self.book.undo(), f"Undone: {step}. ('redo' puts it back.)")
+
+    def _redo(self) -> None:
+        try:
+            change = self.book.redo()
+        except BadInput as error:
+            say(f"{_sentence(error)}.")
+            return
+        self._stepped(change, f"Redone: {last_step(self.book)}.")
+
+    def _stepped(self, change: Change, message: str) -> None:
         self.book.save(self.path)
-        if isinstance(undone, Entry):
-            say(f"Undone: the last entry, in round {undone.round_index + 1}.")
-        else:
-            say("Undone: the last change to the players, the rounds or a total.")
+        say(message)
+        if not isinstance(change, Entry):
             self._announced = None
 
     def _change(self, command: str, argument: str) -> None:
         try:
-            _change_book(self.book, command, argument)
+            change_book(self.book, command, argument)
         except BadInput as error:
             say(f"{_sentence(error)}.")
             return
         self.book.save(self.path)
         self._announced = None
+        if command == "out" and self.book.game.now:
+            self._note_broken_hook(self.book.turn.round_index)
+
+    def _note_broken_hook(self, index: int) -> None:
+        if self.book.breaks_hook(index):
+            cards = self.book.rounds()[index].cards
+            say(f"Note: the bids add up to {cards}, which the hook forbids.")
 
     def _fix(self, argument: str) -> None:
         rounds, number = self.book.rounds(), as_number(argument)
@@ -233,8 +265,7 @@ class _Keeper:
             except BadInput as error:
                 say(f"{_sentence(error)}.")
         self.book.save(self.path)
-        if self.book.breaks_hook(number - 1):
-            say(f"Note: the bids add up to {old.cards}, which the hook forbids.")
+        self._note_broken_hook(number - 1)
         self._announced = None
 
     def _ask_again(
@@ -242,45 +273,13 @@ class _Keeper:
     ) -> list[Count]:
         """`counts` are the bids, or the tricks that go with `bids`."""
         answers = list(counts)
-        for seat in self.book.evening.bidding_order(played):
+        for seat in self.book.game.bidding_order(played):
             if (old := counts[seat]) is not None:
                 prompt = f"{self.book.names[seat]} {'took' if bids else 'bid'} [{old}]: "
                 answers[seat], _ = self._count(
                     prompt, played.cards, bids[seat] if bids else None, old
                 )
         return answers
-
-
-def _change_book(book: Scorebook, command: str, argument: str) -> None:
-    match command:
-        case "adjust":
-            seat = _seat_of(book, argument)
-            points = signed(ask("Points, such as -5: "))
-            if points is None:
-                raise BadInput("an adjustment is a whole number, such as -5")
-            book.adjust(seat, points, ask("Reason: ", may_quit=False))
-        case "join":
-            checked_names([*book.names, argument])
-            book.join(argument, _seat_of(book, ask("On whose left? ", may_quit=False)) + 1)
-        case "out" | "in":
-            book.set_presence(_seat_of(book, argument), plays=command == "in")
-        case "dealer":
-            book.change_dealer(_seat_of(book, argument))
-        case "skip":
-            book.skip_round()
-        case "end":
-            book.end()
-        case "add" | "cards":
-            if (cards := as_number(argument)) is None:
-                raise BadInput(f"say how many cards, as in: {command} 1")
-            (book.add_round if command == "add" else book.resize_round)(cards)
-
-
-def _seat_of(book: Scorebook, name: str) -> int:
-    keys = [name_key(each) for each in book.names]
-    if name_key(name) not in keys:
-        raise BadInput(f"nobody is called {shown(name)}; the players are {', '.join(book.names)}")
-    return keys.index(name_key(name))
 
 
 def _sentence(error: BadInput) -> str:

@@ -30,9 +30,7 @@ def play(match: Match) -> None:
         match.move(_ask_move(screen, match))
     record = match.game.record()
     result = result_line([record.names[seat] for seat in record.winners], max(record.totals))
-    screen.show(
-        result.replace("You wins", "You win"), f"To go over it: ascenseur replay {match.finish()}"
-    )
+    screen.show(result, f"To go over it: ascenseur replay {match.finish()}")
 
 
 def _ask_move(screen: Screen, match: Match) -> int:

@@ -1,4 +1,4 @@
-"""A game as data for the page. Each frame is made from the person's view, and so hides the rest."""
+"""A game as data for the page. Each frame is made from one seat's view, and so hides the rest."""
 
 import hashlib
 import json
@@ -9,6 +9,9 @@ from ..engine.cards import Card
 from ..engine.game import Game, totals_after
 from ..engine.round import Round
 from ..engine.tricks import Play, trick_winner
+from ..engine.view import View
+from ..storage.settings import rules_to_dict
+from ..table.match import Snapshot, unseen_result
 
 Data = dict[str, Any]
 
@@ -41,7 +44,26 @@ def frame(position: Round, seat: int) -> Data:
         "lastTrick": _trick_data(settled),
         "lastWinner": trick_winner(settled, view.trump) if settled else None,
         "legal": [move_data(move) for move in view.legal_bids or view.legal_cards],
+        "duties": _duties(view),
     }
+
+
+def _duties(view: View) -> list[str]:
+    """Why some of the hand is barred, read from the cards that are not."""
+    legal = view.legal_cards
+    barred = [card for card in view.hand if legal and card not in legal]
+    if not barred or not view.trick:
+        return ["broken"] if barred else []
+    suit, duties = legal[0].suit, []
+    if any(card.suit != suit for card in barred):
+        duties.append("follow" if suit == view.trick[0][1].suit else "trump")
+    return duties + ["beat"] * any(card.suit == suit for card in barred)
+
+
+def opening_frames(game: Game, seat: int) -> list[Data]:
+    """Where the game stands, after any result that the seat may not have seen."""
+    result = None if game.is_over else unseen_result(game, seat)
+    return [frame(position, seat) for position in (result, game.round) if position]
 
 
 def frames_between(before: Game, after: Game, seat: int) -> Iterator[Data]:
@@ -56,18 +78,24 @@ def frames_between(before: Game, after: Game, seat: int) -> Iterator[Data]:
             yield frame(position, seat)
 
 
-def turn_mark(game: Game, seat: int) -> str:
+def turn_mark(now: Snapshot, seat: int) -> str:
     """Names the position that a move answers, so that a second tap or a stale tab is refused."""
-    return hashlib.sha256(json.dumps(frame(game.round, seat)).encode()).hexdigest()[:16]
+    position = json.dumps([now.saved.id, frame(now.game.round, seat)])
+    return hashlib.sha256(position.encode()).hexdigest()[:16]
 
 
-def game_data(game: Game, seat: int, frames: list[Data]) -> Data:
+def game_data(now: Snapshot, seat: int, frames: list[Data]) -> Data:
+    saved, game = now
     return {
+        "id": saved.id,
+        "date": saved.date,
+        "rules": rules_to_dict(game.rules),
+        "hints": saved.hints,
         "names": game.names,
         "seat": seat,
         "handSizes": game.rules.hand_sizes,
         "isSealed": game.rules.bidding == "sealed",
-        "turn": turn_mark(game, seat),
+        "turn": turn_mark(now, seat),
         "frames": frames,
         "sheet": [
             {"bids": r.bids, "won": r.tricks_won, "totals": totals_after([r], game.rules.players)}

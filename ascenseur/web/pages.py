@@ -94,6 +94,7 @@ def _engine_facts() -> dict[str, object]:
         "fewestPlayers": rules.MIN_PLAYERS,
         "mostSeats": rules.MAX_PLAYERS,
         "mostPlayers": rules.CardlessRules.MOST_PLAYERS,
+        "longestHand": scoring.MAX_HAND,
         "mostRounds": rules.MAX_ROUNDS,
         "mostPoints": scoring.MAX_POINTS,
         "longestName": LONGEST_NAME,

@@ -1,39 +1,42 @@
 """The addresses that the server answers."""
 
 import mimetypes
-import sys
-from collections.abc import Awaitable, Callable
-from threading import Lock
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request, Response
+import segno
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 
 from ..errors import AscenseurError
-from ..reporting.text import printable, printable_lines
-from .guard import intercepted, refusal
+from ..reporting.text import printable
+from .guard import Guard
+from .keys import Keys
 from .pages import keeper_files, page
-from .session import GameStuck, OutOfStep, Session
-
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "X-Frame-Options": "DENY",
-}
+from .refusals import Refused, refusal
+from .seating import HOST, SeatChange, Visitor
+from .session import Session
+from .streams import Streams
 
 
 class _Body(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
+class _Guest(_Body):
+    seat: int
+    name: str = ""
+
+
 class _NewGame(_Body):
     bots: list[str]
     rules: dict[str, Any] = {}
     seat: int = 0
+    guests: list[_Guest] = []
+    name: str | None = None
+    hints: bool = True
 
 
 class _Turn(_Body):
@@ -50,75 +53,149 @@ class _Hint(_Turn):
 
 class _Review(_Body):
     round: int | None = None
+    game: str | None = None
 
 
-def application(session: Session, token: str | None = None) -> FastAPI:
-    app, lock = FastAPI(openapi_url=None), Lock()
-    table, keeper = page("play"), keeper_files()
+class _Seat(_Body):
+    seat: int
+    change: SeatChange
 
-    def in_turn(method: Callable[..., Any], *arguments: object) -> Any:
-        with lock:
-            return method(*arguments)
 
-    @app.middleware("http")
-    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = intercepted(request, token) or await answer(request)
-        response.headers.update(_HEADERS)
-        return response
+class _Hints(_Body):
+    allowed: bool
 
-    @app.get("/")
-    def table_page() -> Response:
+
+class _Earlier(_Body):
+    file: str
+
+
+async def _visitor(request: Request) -> Visitor:
+    return Visitor(request.scope["visitor"])
+
+
+_Who = Annotated[Visitor, Depends(_visitor)]
+
+
+async def _host_only(visitor: _Who) -> None:
+    if visitor != HOST:
+        raise Refused("notHost", "only the host may do that")
+
+
+def application(session: Session, keys: Keys | None = None, invitation: str = "") -> FastAPI:
+    """`invitation` is the address for guests, at a table that has `keys`."""
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Guard, keys=keys, has_seat=session.has_seat)
+    app.include_router(_pages())
+    app.include_router(_for_everyone(session, Streams(session, can_invite=keys is not None)))
+    app.include_router(_for_the_host(session, invitation if keys else ""))
+    for kind in (AscenseurError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _explained)
+    return app
+
+
+def _pages() -> APIRouter:
+    routes, table, keeper = APIRouter(), page("play"), keeper_files()
+
+    @routes.get("/")
+    async def table_page() -> Response:
         return HTMLResponse(table)
 
-    @app.get("/score/{name:path}")
-    def keeper_file(name: str) -> Response:
+    @routes.get("/score/{name:path}")
+    async def keeper_file(name: str) -> Response:
         if (name := name or "index.html") not in keeper:
             raise HTTPException(404)
         # Windows takes its types from the registry, where .js may be plain text.
         kind = "text/javascript" if name.endswith(".js") else mimetypes.guess_type(name)[0]
         return Response(keeper[name], media_type=kind or "application/json")
 
-    @app.get("/api/choices")
-    def choices() -> Any:
+    return routes
+
+
+def _for_everyone(session: Session, streams: Streams) -> APIRouter:
+    routes = APIRouter(prefix="/api")
+
+    @routes.get("/events")
+    async def events(visitor: _Who) -> Response:
+        return StreamingResponse(streams.events(visitor), media_type="text/event-stream")
+
+    @routes.get("/game")
+    def state(visitor: _Who) -> Any:
+        return session.state(visitor)
+
+    @routes.post("/sit")
+    def sit(visitor: _Who, body: _Guest) -> None:
+        session.sit(visitor, body.seat, body.name)
+
+    @routes.post("/move")
+    def move(visitor: _Who, body: _Move) -> Any:
+        return session.move(visitor, body.turn, body.move)
+
+    @routes.post("/hint")
+    def hint(visitor: _Who, body: _Hint) -> Any:
+        return session.hint(visitor, body.turn, body.goal)
+
+    @routes.post("/review")
+    def review(visitor: _Who, body: _Review) -> Any:
+        return session.review(visitor, body.game, body.round)
+
+    @routes.get("/record")
+    def record(visitor: _Who, game: str | None = None) -> Response:
+        saved_as = {"Content-Disposition": 'attachment; filename="ascenseur-record.jsonl"'}
+        return Response(session.record(visitor, game), 200, saved_as, "application/jsonl")
+
+    return routes
+
+
+def _for_the_host(session: Session, invitation: str) -> APIRouter:
+    routes = APIRouter(prefix="/api", dependencies=[Depends(_host_only)])
+
+    @routes.get("/choices")
+    async def choices() -> Any:
         return session.choices()
 
-    @app.get("/api/game")
-    def state() -> Any:
-        return in_turn(session.state)
-
-    @app.post("/api/game")
+    @routes.post("/game")
     def start(body: _NewGame) -> Any:
-        return in_turn(session.start, body.bots, body.rules, body.seat)
+        if body.guests and not invitation:
+            raise Refused("badRequest", "guests need a server that was started with --lan")
+        guests = [(guest.seat, guest.name) for guest in body.guests]
+        return session.start(body.bots, body.rules, body.seat, guests, body.name, body.hints)
 
-    @app.post("/api/move")
-    def move(body: _Move) -> Any:
-        return in_turn(session.move, body.turn, body.move)
+    @routes.post("/end")
+    def end() -> None:
+        session.end()
 
-    @app.post("/api/hint")
-    def hint(body: _Hint) -> Any:
-        return in_turn(session.hint, body.turn, body.goal)
+    @routes.get("/earlier")
+    def earlier_games() -> Any:
+        return session.earlier_games()
 
-    @app.post("/api/review")
-    def review(body: _Review) -> Any:
-        return in_turn(session.review, body.round)
+    @routes.post("/earlier")
+    def reopen(body: _Earlier) -> Any:
+        return session.reopen(body.file)
 
-    @app.get("/api/record")
-    def record() -> Response:
-        saved_as = {"Content-Disposition": 'attachment; filename="ascenseur-record.jsonl"'}
-        return Response(in_turn(session.record), media_type="application/jsonl", headers=saved_as)
+    @routes.get("/invitation")
+    def invite() -> Any:
+        if not invitation:
+            return None
+        code = segno.make_qr(invitation).svg_data_uri(light="#fff", omitsize=True)
+        return {"address": invitation, "code": code}
 
-    for kind in (AscenseurError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _explained)
-    return app
+    @routes.post("/seat")
+    def change_seat(body: _Seat) -> None:
+        session.change_seat(body.seat, body.change)
+
+    @routes.post("/hints")
+    def allow_hints(body: _Hints) -> None:
+        session.allow_hints(body.allowed)
+
+    return routes
 
 
 def _explained(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail)
+        return refusal("badRequest", error.detail, error.status_code)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        return refusal(400, printable(f"{'.'.join(map(str, first['loc']))[:80]}: {first['msg']}"))
-    if isinstance(error, GameStuck):
-        print(f"Error: {printable_lines(str(error))}", file=sys.stderr)
-        return refusal(503, "the game cannot go on; the terminal where the server runs says why")
-    return refusal(409 if isinstance(error, OutOfStep) else 400, printable(str(error)))
+        where = ".".join(map(str, first["loc"]))[:80]
+        return refusal("badRequest", printable(f"{where}: {first['msg']}"))
+    cause = error.cause if isinstance(error, Refused) else "badRequest"
+    return refusal(cause, printable(str(error)))

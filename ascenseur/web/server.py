@@ -1,22 +1,24 @@
-"""Listening, and telling the person where."""
+"""Listening, and telling people where."""
 
 import gc
-import ipaddress
-import secrets
 import socket
 import sys
+import time
 import webbrowser
 from threading import Thread
 
-import psutil
 import segno
 import uvicorn
 
 from ..errors import BadInput, whole_number
+from .keys import Keys
+from .network import network_addresses
 from .routes import application
 from .session import Session
 
+MAX_CONNECTIONS = 200
 _LOOPBACK = "127.0.0.1"
+_STOPPING_SECONDS = 2
 
 
 def listening(port: int, lan: bool) -> socket.socket:
@@ -32,44 +34,65 @@ def listening(port: int, lan: bool) -> socket.socket:
     return listener
 
 
-def serve(session: Session, listener: socket.socket, *, lan: bool, opens_browser: bool) -> None:
-    """Answer until Ctrl-C."""
-    port, token = listener.getsockname()[1], secrets.token_urlsafe(16) if lan else None
+class Server(uvicorn.Server):
+    """It answers from a thread, so that no open request keeps Ctrl-C waiting."""
 
-    def address(host: str, path: str = "") -> str:
+    def __init__(
+        self, session: Session, listener: socket.socket, keys: Keys | None, invitation: str = ""
+    ) -> None:
+        config = uvicorn.Config(
+            application(session, keys, invitation),
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            limit_concurrency=MAX_CONNECTIONS + 1,  # it refuses the one that reaches the limit
+        )
+        super().__init__(config)
+        self.thread = Thread(target=self.run, args=[[listener]], daemon=True)
+
+    def stop(self) -> None:
+        self.should_exit = True
+        self.thread.join(_STOPPING_SECONDS)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await super().shutdown(sockets)
+
+
+def serve(
+    session: Session, listener: socket.socket, keys: Keys | None, *, opens_browser: bool
+) -> None:
+    """Answer until Ctrl-C. There are `keys` only for a table on the network."""
+    port, hosts = listener.getsockname()[1], network_addresses() if keys else []
+
+    def address(host: str, path: str = "", *, invites: bool = False) -> str:
+        token = keys and (keys.invitation if invites else keys.host)
         return f"http://{host}:{port}/{path}" + (f"?token={token}" if token else "")
 
-    if lan:
-        _invite([address(host) for host in _network_addresses()])
+    invitations = [address(host, invites=True) for host in hosts or [_LOOPBACK]]
+    if hosts:
+        _print_code("On your own phone, and no other,", [address(host) for host in hosts])
+    elif keys:
+        print("This machine is on no network, so a phone cannot reach it.")
     print(f"The table is at {address(_LOOPBACK)}")
     print(f"The score keeper is at {address(_LOOPBACK, 'score/')}")
+    if keys:
+        _print_code("Friends on this network", invitations)
     print("Ctrl-C stops the server. The game is saved after each move.", flush=True)
     if opens_browser:  # in a thread, as some browsers do not return until they close
         Thread(target=webbrowser.open, args=[address(_LOOPBACK)], daemon=True).start()
-    config = uvicorn.Config(
-        application(session, token), log_level="warning", lifespan="off", proxy_headers=False
-    )
+    server = Server(session, listener, keys, invitations[0])
     gc.freeze()  # or now and then a move would wait for a sweep of all that numba has loaded
-    uvicorn.Server(config).run([listener])
+    server.thread.start()
+    try:
+        while server.thread.is_alive():
+            time.sleep(0.5)  # which Ctrl-C breaks into on every system, unlike `join`
+    finally:
+        server.stop()
 
 
-def _invite(addresses: list[str]) -> None:
-    if not addresses:
-        print("This machine is on no network, so a phone cannot reach it.")
-        return
-    has_blocks = sys.stdout.encoding.startswith("utf")
-    segno.make_qr(addresses[0]).terminal(compact=has_blocks, border=2)
-    print("On a phone on this network, scan the code, or open " + " or ".join(addresses))
-
-
-def _network_addresses() -> list[str]:
-    """The likeliest to be the home network first."""
-    is_up = {name for name, state in psutil.net_if_stats().items() if state.isup}
-    found = [
-        ipaddress.ip_address(each.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for each in addresses
-        if name in is_up and each.family == socket.AF_INET
-    ]
-    usable = [str(each) for each in found if not each.is_loopback and not each.is_link_local]
-    return sorted(usable, key=lambda text: (not text.startswith("192.168."), text[:3] != "10."))
+def _print_code(who: str, addresses: list[str]) -> None:
+    print(f"\n{who} scan this code, or open " + " or ".join(addresses))
+    segno.make_qr(addresses[0]).terminal(compact=sys.stdout.encoding.startswith("utf"), border=2)

@@ -1,43 +1,41 @@
-"""The one game that a server holds, and what a page may ask of it."""
+"""The one game that a server holds, and what each visitor may ask of it."""
 
 import secrets
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import RLock
 from typing import Any
 
+import attrs
+
 from ..engine.cards import Card
-from ..engine.game import GameRecord
-from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.seeds import MAX_SEED
-from ..errors import AscenseurError, BadInput, unknown, whole_number
+from ..errors import AscenseurError, BadInput, unknown
 from ..players.loading import is_built_in
 from ..players.names import by_name
 from ..players.registry import BOTS, registered
-from ..reporting.views import move_text
+from ..reporting.text import printable_lines
 from ..storage.records import write_records
 from ..storage.settings import RULE_KEYS, read_settings, rules_to_dict
-from ..table.match import DEFAULT_BOT, Match
-from ..table.review import Mark, review, worst
+from ..table.earlier_games import games_set_aside, put_away
+from ..table.identity import date_now, new_id
+from ..table.match import DEFAULT_BOT, Match, Snapshot
+from ..table.saved_game import Guest, SavedGame
 from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
-from .frames import Data, frame, frames_between, game_data, move_data, turn_mark
+from . import advice, seating
+from .frames import Data, frames_between, game_data, opening_frames, turn_mark
+from .refusals import Refused
+from .seating import HOST, Visitor, own_seat
 
-_REVIEWER, _REVIEW_SAMPLES = "heuristic", 400
-_NOISE = 0.1  # points, below which a loss is not worth showing
-
-
-class OutOfStep(BadInput):
-    """A request for a game that has since moved on, or is not there yet."""
-
-
-class GameStuck(AscenseurError):
-    """A bot or the disk has failed. The cause may show a hidden card, so a page is not told it."""
+_GAMES_REMEMBERED = 20  # finished ones, for the tabs that still show them
 
 
 class Session:
-    """Its methods take and give the page's data. One is called at a time."""
+    """Changes are made one at a time. Whatever only reads takes `now`, and waits for nothing."""
 
     def __init__(
         self,
@@ -52,15 +50,20 @@ class Session:
         specs = list(dict.fromkeys([*bots, *_built_in_bots()]))
         self._offered = dict(zip(by_name(specs), specs, strict=True))
         self._proposed = _as_proposed(dict(rules or {}))
+        self._lock, self._is_closed = RLock(), False
         self._match: Match | None = None
-        self._marks: dict[int, list[Mark]] = {}  # by round, once it has been reviewed
+        self._finished: dict[str | None, Snapshot] = {}
+        self.now: Snapshot | None = None
+        self.is_stuck = False
+        self.company: list[Guest] = []  # of the last game that had any, for the next
+        self.on_change: Callable[[], object] = lambda: None
         if path.exists():
-            self._match = Match.open(path, move_timeout=move_timeout)
+            self._play(SavedGame.load(path), new=False)
 
     def close(self) -> None:
-        if self._match:
-            self._match.close()
-        self._match = None
+        """It does not wait for a bot that is thinking."""
+        self._is_closed = True
+        self._drop_match()
 
     def warm_up(self) -> None:
         """Load each bot, and compile what a move and a hint need, before anyone waits for them."""
@@ -72,95 +75,198 @@ class Session:
                     while is_built_in(spec) and not trial.game.is_over:
                         trial.move(next(iter(trial.hint("win"))))
 
-    def choices(self) -> Data:
-        return {"bots": list(self._offered), "rules": self._proposed}
+    def has_seat(self, visitor: Visitor) -> bool:
+        now = self.now
+        return visitor == HOST or bool(now and seating.seat_of(now.saved, visitor) is not None)
 
-    def state(self) -> Data | None:
-        if not self._match and not self._path.exists():
-            return None
-        match = self._opened()
-        news = [] if match.game.is_over or not match.just_finished else [match.just_finished]
-        frames = [frame(position, match.seat) for position in (*news, match.game.round)]
-        return game_data(match.game, match.seat, frames)
+    def state(self, visitor: Visitor) -> Data | None:
+        with self._lock:
+            if not self.now:
+                return None
+            now = self._opened().now
+        seat = own_seat(now.saved, visitor)
+        return game_data(now, seat, opening_frames(now.game, seat))
 
-    def start(self, bots: Sequence[str], rules: Mapping[str, Any], seat: int) -> Data | None:
-        """A game in progress is set aside, and a finished one is kept as a record."""
-        for name in set(bots) - set(self._offered):
-            raise unknown("bot", name, self._offered)
-        settings = read_settings("rule", rules, RULE_KEYS)
-        settings["players"] = len(bots) + 1
-        whole_number("seat", seat, 0, Rules(**settings).players - 1)
-        # A seed short enough to type could be found from the cards that the page is shown.
-        seed = secrets.randbelow(MAX_SEED) if self._seed is None else self._seed
-        if self._match and self._match.game.is_over:
-            self._match.finish()
-        self.close()
-        self._seed, self._marks = None, {}
-        self._opened([self._offered[name] for name in bots], settings, seat, seed, new=True)
-        return self.state()
+    def move(self, visitor: Visitor, turn: str, move: int | str) -> Data:
+        with self._lock:
+            match = self._opened()
+            before, seat = match.game, _seat_to_act(match.now, visitor, turn)
+            if isinstance(move, str) == before.round.is_bidding:
+                raise BadInput("a bid is a number, and a card is text such as QS")
+            checked = match.view.checked_move(Card.parse(move) if isinstance(move, str) else move)
+            with self._stuck_on_failure():
+                match.move(checked)
+            after = match.now
+        return game_data(after, seat, [*frames_between(before, after.game, seat)])
 
-    def move(self, turn: str, move: int | str) -> Data:
-        match = self._at(turn)
-        before = match.game
-        if isinstance(move, str) == before.round.is_bidding:
-            raise BadInput("a bid is a number, and a card is text such as QS")
-        checked = match.view.checked_move(Card.parse(move) if isinstance(move, str) else move)
-        try:
-            match.move(checked)
-        except AscenseurError as error:
-            self.close()  # the next request takes the game up from its file
-            raise GameStuck(error) from error
-        return game_data(match.game, match.seat, [*frames_between(before, match.game, match.seat)])
+    def hint(self, visitor: Visitor, turn: str, goal: str) -> list[Data]:
+        now = self._game()
+        seat = _seat_to_act(now, visitor, turn)
+        if not now.saved.hints:
+            raise Refused("hintsOff", "the host has turned hints off")
+        return advice.hints(now.game, seat, goal)
 
-    def hint(self, turn: str, goal: str = "points") -> list[Data]:
-        return [
-            {"move": move_data(move), "points": value.points, "made": value.made}
-            for move, value in self._at(turn).hint(goal).items()
-        ]
+    def review(self, visitor: Visitor, game_id: str | None, round_index: int | None) -> list[Data]:
+        saved, game = self._game(game_id)
+        return advice.costliest(game, own_seat(saved, visitor), round_index)
 
-    def review(self, round_index: int | None) -> list[Data]:
-        """The person's costliest decisions in a finished round, or in all of them."""
-        match = self._opened()
-        rounds = match.game.rounds
-        if round_index is not None:
-            if not 0 <= round_index < len(rounds):
-                raise OutOfStep("only a finished round can be reviewed")
-            rounds = rounds[round_index : round_index + 1]
-        marks = [mark for finished in rounds for mark in self._marks_in(finished, match)]
-        return [_decision(mark, match) for mark in worst(marks) if mark.lost >= _NOISE]
-
-    def record(self) -> bytes:
-        game = self._opened().game
+    def record(self, visitor: Visitor, game_id: str | None) -> bytes:
+        saved, game = self._game(game_id)
+        own_seat(saved, visitor)
         if not game.is_over:
-            raise OutOfStep("only a finished game has a record")
+            raise Refused("movedOn", "only a finished game has a record")
         with TemporaryDirectory() as folder:
             write_records(file := Path(folder, "record.jsonl"), [game.record()])
             return file.read_bytes()
 
-    def _marks_in(self, finished: Round, match: Match) -> list[Mark]:
-        if finished.round_index not in self._marks:
-            alone = GameRecord(rules=finished.rules, names=match.game.names, rounds=(finished,))
-            self._marks[finished.round_index] = review(
-                alone, _REVIEWER, _REVIEW_SAMPLES, lambda *_: None, seat=match.seat
-            )
-        return self._marks[finished.round_index]
+    def sit(self, visitor: Visitor, seat: int, name: str) -> None:
+        self._rearrange(lambda saved: seating.with_seat_taken(saved, visitor, seat, name))
 
-    def _opened(self, *settings: Any, new: bool = False) -> Match:
-        """`settings` are those of `Match.open`."""
+    # The routes leave the rest to the host alone.
+
+    def choices(self) -> Data:
+        return {"bots": list(self._offered), "rules": self._proposed}
+
+    def start(
+        self,
+        bots: Sequence[str],
+        rules: Mapping[str, Any],
+        seat: int,
+        guests: Sequence[tuple[int, str]] = (),
+        name: str | None = None,
+        hints: bool = True,
+    ) -> Data | None:
+        """`guests` are seats, each with the name of one who keeps playing, or none."""
+        for bot in set(bots) - set(self._offered):
+            raise unknown("bot", bot, self._offered)
+        try:
+            settings = read_settings("rule", rules, RULE_KEYS)
+            settings["players"] = 1 + len(bots) + len(guests)
+            chosen = Rules(**settings)
+        except BadInput as error:
+            raise Refused("badRules", str(error)) from None
+        with self._lock:
+            # A seed short enough to type could be found from the cards that the page is shown.
+            seed = secrets.randbelow(MAX_SEED) if self._seed is None else self._seed
+            specs, people = [self._offered[b] for b in bots], seating.invited(guests, self.company)
+            saved = SavedGame(
+                chosen, seed, seat, specs, guests=people, hints=hints, id=new_id(), date=date_now()
+            )
+            saved.check()
+            if name or guests:
+                saved = seating.with_host_named(saved, name or "Host")
+            with self._stuck_on_failure():
+                self._play(saved, new=True)
+            self._seed = None
+            return self.state(HOST)
+
+    def end(self) -> None:
+        with self._lock, self._stuck_on_failure():
+            self._drop_match()
+            put_away(self._path)
+            self._show(None)
+
+    def earlier_games(self) -> list[Data]:
+        return [
+            {"file": path.name, "date": saved.date, "names": saved.names}
+            | {"round": max(len(saved.moves), 1), "rounds": len(saved.rules.hand_sizes)}
+            for path, saved in self._set_aside().items()
+        ]
+
+    def reopen(self, file: str) -> Data | None:
+        with self._lock:
+            path = self._path.parent / file
+            if (saved := self._set_aside().get(path)) is None:
+                raise Refused("badFile", "no such game is set aside here")
+            with self._stuck_on_failure():
+                self._play(saved, new=True, taken_from=path)
+            return self.state(HOST)
+
+    def change_seat(self, seat: int, change: seating.SeatChange) -> None:
+        self._rearrange(lambda saved: seating.with_seat_changed(saved, seat, change))
+
+    def allow_hints(self, allowed: bool) -> None:
+        self._rearrange(lambda saved: attrs.evolve(saved, hints=allowed))
+
+    def _set_aside(self) -> dict[Path, SavedGame]:
+        """A page may run only the bots on offer, through an earlier game as through a new one."""
+        return {
+            path: saved
+            for path, saved in games_set_aside(self._path).items()
+            if set(saved.bots) <= set(self._offered.values())
+        }
+
+    def _rearrange(self, changed: Callable[[SavedGame], SavedGame]) -> None:
+        with self._lock:
+            match = self._opened()
+            saved = changed(match.now.saved)
+            with self._stuck_on_failure():
+                match.rearrange(saved)
+
+    def _game(self, game_id: str | None = None) -> Snapshot:
+        now = self.now
+        if now and game_id in (None, now.saved.id):
+            return now
+        if game_id is None:
+            raise Refused("movedOn", "no game has been started")
+        if (finished := self._finished.get(game_id)) is None:
+            raise Refused("gameGone", "that game has been put away, beside the saved one")
+        return finished
+
+    def _opened(self) -> Match:
+        """After a failure the bots are loaded again, in case they have been mended."""
         if self._match is None:
-            if not new and not self._path.exists():
-                raise OutOfStep("no game has been started")
-            try:
-                self._match = Match.open(self._path, *settings, new=new, move_timeout=self._timeout)
-            except AscenseurError as error:
-                raise GameStuck(error) from error
+            saved = self._game().saved
+            with self._stuck_on_failure():
+                return self._play(saved, new=False)
         return self._match
 
-    def _at(self, turn: str) -> Match:
-        match = self._opened()
-        if match.game.is_over or turn != turn_mark(match.game, match.seat):
-            raise OutOfStep("the game has moved on since that position")
+    def _play(self, saved: SavedGame, *, new: bool, taken_from: Path | None = None) -> Match:
+        self._drop_match()
+        match = self._match = Match(saved, self._path, self._timeout, self._show)
+        try:
+            match.begin(new=new, taken_from=taken_from)
+        except BaseException:
+            self._drop_match()
+            raise
         return match
+
+    def _drop_match(self) -> None:
+        match, self._match = self._match, None
+        if match:
+            match.close()
+
+    def _show(self, now: Snapshot | None) -> None:
+        self.now, self.is_stuck = now, False
+        if now and now.saved.guests:
+            self.company = [guest for guest in now.saved.guests if guest.holder]
+        if now and now.game.is_over:
+            kept = list(self._finished.items())[1 - _GAMES_REMEMBERED :]
+            self._finished = dict(kept) | {now.saved.id: now}
+        self.on_change()
+
+    @contextmanager
+    def _stuck_on_failure(self) -> Iterator[None]:
+        """Of a bot or the disk. The cause may show a hidden card, so a page is not told it."""
+        try:
+            yield
+        except Exception as error:
+            if not self._is_closed:
+                if not isinstance(error, AscenseurError):
+                    raise
+                print(f"Error: {printable_lines(str(error))}", file=sys.stderr)
+                self._drop_match()
+                self.is_stuck = self.now is not None
+                self.on_change()
+            message = "the game cannot go on; the terminal where the server runs says why"
+            raise Refused("stuck", message) from error
+
+
+def _seat_to_act(now: Snapshot, visitor: Visitor, turn: str) -> int:
+    seat = own_seat(now.saved, visitor)
+    if now.game.to_act != seat or now.is_played_by_bot(seat) or turn != turn_mark(now, seat):
+        raise Refused("movedOn", "the game has moved on since that position")
+    return seat
 
 
 def _built_in_bots() -> list[str]:
@@ -173,16 +279,3 @@ def _as_proposed(settings: dict[str, Any]) -> Data:
     """Only what was given, so that the rest follows whatever is then chosen in the page."""
     checked = rules_to_dict(Rules(**settings))
     return {key: value for key, value in checked.items() if key in {*settings, "players"}}
-
-
-def _decision(mark: Mark, match: Match) -> Data:
-    finished = match.game.rounds[mark.round_index]
-    position = finished.start.after(finished.moves[: mark.move_index])
-    legal = position.legal_bids or position.legal_cards
-    by_text = {move_text(move): move_data(move) for move in legal}
-    return {
-        "frame": frame(position, match.seat),
-        "made": by_text[mark.made],
-        "best": by_text[mark.best],
-        "lost": mark.lost,
-    }

@@ -6,6 +6,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import attrs
 import pytest
 from faulty_bots import Lowest
 from support import HOSTILE_NAME, SAMPLES, Terminal, ascenseur, played, refusal
@@ -13,6 +14,7 @@ from support import HOSTILE_NAME, SAMPLES, Terminal, ascenseur, played, refusal
 import ascenseur as asc
 from ascenseur.table.replay_page import replay_page
 from ascenseur.table.review import review, worst
+from ascenseur.table.sheet import result_line
 
 
 def dialogue(terminal, *exchanges):
@@ -179,6 +181,14 @@ def blunder():
     return asc.GameRecord(
         rules=rules, names=("a", "b", HOSTILE_NAME), rounds=(played(start, "5H 6H AH 2H 4C 5C"),)
     )
+
+
+def test_a_replay_of_ones_own_game_is_in_the_second_person():
+    asc.write_records("game.jsonl", [attrs.evolve(blunder(), names=("You", "b", "c"))])
+    shown = ascenseur("replay", "game.jsonl").stdout
+    assert re.findall(r"You \w+ \w+", shown)[:2] == ["You bid 0", "You play 5H"]
+    assert ("b bids 0" in shown, "You and b share the win" in shown) == (True, True)
+    assert result_line(["You"], 1) == "You win with 1 point."
 
 
 def test_a_review_finds_the_blunder():

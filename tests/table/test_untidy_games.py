@@ -54,7 +54,7 @@ def test_an_untidy_evening_and_its_undoing():
     assert [(each.cards, each.dealer) for each in book.rounds()] == [(1, 3), (4, 3), (1, 0), (2, 1)]
     book.end()
     assert book.is_over
-    assert version_saved(book) == 3
+    assert version_saved(book) == 4
     while len(book.entries) > 5:
         book.undo()
     assert (book.names, version_saved(book)) == (["Zoé", "Marc", "Ирина"], 1)
@@ -112,6 +112,9 @@ def test_an_export_keeps_dials_and_an_adjustment_before_any_round():
 
 def test_the_untidy_samples_open():
     assert Scorebook.load(SAMPLES / "score-v3.json").sheet().to_dict()["totals"] == TOTALS
+    book = Scorebook.load(SAMPLES / "score-v4.json")
+    assert (book.id, book.date) == ("1798272000000-k3x9qb", "2026-12-26T08:00:00Z")
+    assert book.sheet().to_dict()["totals"] == {"Zoé": 9, "Di": 10, "Marc": 10}
     assert read_sheet(SAMPLES / "sheet-v2.csv").to_dict()["totals"] == TOTALS
 
 
@@ -149,7 +152,7 @@ def test_a_doubtful_adjustment_gives_a_warning(rows, total, warning):
     ("row", "rules", "cause"),
     [
         ("1,1,1,1,0,0,out,1,", {}, "row 2: the bid of Cy must be a whole number"),
-        ("1,1,1,1,0,missed,1,0,", {}, r"row 2 \(round 1\): .*cannot add up"),
+        ("1,1,1,1,0,missed,1,1,", {}, r"row 2 \(round 1\): .*add up to 2"),
         ("1,3,1,1,0,missed,1,0,", {"scoring": "penalty"}, "row 2.*needs the tricks"),
         ("1,1,1,1,0,0,,,", {}, "or 'out' for a player who sat out"),
     ],
@@ -169,3 +172,97 @@ def test_the_terminal_resumes_an_untidy_book_and_adds_to_it():
     for text in ("Round 4 of 5: Di deals 2", "Nobody is called", "Marc +3 (tea)", "Di wins"):
         assert text in shown
     assert Scorebook.load(Path("ascenseur-score.json")).sheet().totals() == [26, 32, 13, 20, 10]
+
+
+@pytest.mark.parametrize(
+    ("row", "totals"),
+    [
+        ("1,1,1,made,0,missed,1,missed", [11, 0, 0]),
+        ("1,2,1,✓,2,✓,0,✓", [11, 12, 10]),
+        ("1,2,0,made,0,0,1,1", [10, 10, 11]),
+    ],
+)
+def test_marks_that_cannot_add_up_are_counted_with_a_warning(row, totals):
+    sheet = sheet_of(WIDE, row)
+    assert sheet.totals() == totals
+    assert ["row 2" in each and "add up" in each for each in sheet.warnings] == [True]
+
+
+@pytest.mark.parametrize("file", ["out.csv", "out.xlsx"])
+@pytest.mark.parametrize(
+    "scoring",
+    [DIALS, [[7, -1, -2], [-3, 8, 0], [1, 2, 9]], lambda bid, won, size: 5 * size - bid - won],
+)
+def test_an_export_carries_a_scoring_that_has_no_name(scoring, file):
+    book = Scorebook.new(["Ann", "Bo"], {"scoring": scoring, "peak": 2})
+    enter(book, 0, 0, 0, 1, 2, 1, 2, 0)
+    export_sheet(book.sheet(), Path(file))
+    assert read_sheet(Path(file)).totals() == book.sheet().totals()
+
+
+def test_a_game_keeps_its_identity_and_its_date():
+    book = Scorebook.new(["Ann", "Bo", "Cy"])
+    assert book.id != Scorebook.new(["Ann", "Bo"]).id
+    assert version_saved(book) == 1
+    for key in ("id", "date"):
+        damaged = json.loads(Path("book.json").read_text()) | {key: "last Friday"}
+        Path("damaged.json").write_text(json.dumps(damaged))
+        with pytest.raises(AscenseurError, match=f"{key} is .*not 'last Friday'"):
+            Scorebook.load(Path("damaged.json"))
+
+
+def test_each_action_is_undone_and_redone_whole():
+    book = Scorebook.load(SAMPLES / "score-v4.json")
+    states = []
+    while book.entries:
+        states.append(book.sheet())
+        book.undo()
+    assert book.names == ["Zoé", "Marc"]
+    assert all(each.totals()[1] == 10 for each in states if "Di" in each.names)
+    for state in reversed(states):
+        book.redo()
+        assert book.sheet() == state
+    book.undo()
+    book.adjust(0, 1)
+    with pytest.raises(AscenseurError, match="nothing to redo"):
+        book.redo()
+
+
+@pytest.mark.parametrize(
+    ("names", "rules", "lowered"),
+    [
+        ("ABCDEF", {"peak": 10}, [(8, "turned"), (8, "none"), (8, "turned")]),
+        (
+            "ABCD",
+            {"schedule": [1] * 8 + [9, 8, 1], "deck": 32},
+            [(8, "none")] * 2 + [(1, "turned")],
+        ),
+    ],
+)
+def test_rounds_are_lowered_to_the_deck(names, rules, lowered):
+    book = Scorebook.new(names, rules)
+    book.lower_rounds()
+    assert [(deal.cards, deal.trump) for deal in book.game.deals[8:11]] == lowered
+    with pytest.raises(AscenseurError, match="deck is enough"):
+        book.lower_rounds()
+
+
+def test_the_terminal_names_its_steps_and_asks_before_bids_are_lost():
+    typed = (
+        "A,B,C,D,E|join F|E|lower|1|undo|redo|skip|n|cards 2||adjust A|-5|late|"
+        "amend|1|-3||adjust B|4||amend|2|0|undo|0|0|0|0|out E|skip|y|quit|"
+    )
+    shown = ascenseur("score", typed=typed.replace("|", "\n")).stdout
+    assert shown.count("a round needs 60 cards, and it has 52") == 1
+    assert (shown.count("bids will be lost"), shown.count("Nothing has changed")) == (3, 2)
+    for text in (
+        "Undone: F bid 1, in round 1",
+        "Redone: F bid 1, in round 1",
+        "Undone: the change to an adjustment",
+        "A -3 (late)",
+        "the bids add up to 1, which the hook forbids",
+    ):
+        assert text in shown
+    book = Scorebook.load(Path("ascenseur-score.json"))
+    assert (book.sheet().totals()[:2], book.turn.cards) == ([-3, 4], 2)
+    assert max(deal.cards for deal in book.game.deals) == 8

@@ -2,62 +2,16 @@
 
 import json
 import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 from support import HOSTILE_NAME, SAMPLES, ascenseur, refusal
+from web.keeping import answer, change, exported, open_file, opened, set_up, standings, tap
 
 from ascenseur.table.scorebook import Scorebook
-from ascenseur.web.pages import write_keeper
-
-
-def opened(phone, url=None):
-    page = phone.new_page()
-    page.goto(url or write_keeper(Path("keeper")).resolve().as_uri())
-    return page
-
-
-def tap(page, *keys):
-    for key in keys:
-        page.tap(f'[data-key="{f"key-{key}" if isinstance(key, int) else key}"]', force=True)
-
-
-def set_up(page, *names, peak=2):
-    for seat, name in enumerate(names):
-        page.fill(f"[data-key=name-{seat}]", name)
-    page.fill("[name=peak]", str(peak))
-    tap(page, "start")
-    page.wait_for_selector(".pad")
-
-
-def answer(page, **fields):
-    """Fill in the dialog that is open, and confirm it."""
-    for name, value in fields.items():
-        control = page.locator(f'dialog [name="{name.replace("_", "-")}"]')
-        if isinstance(value, bool):
-            control.set_checked(value)
-        else:
-            (control.select_option if isinstance(value, int) else control.fill)(str(value))
-    page.tap("dialog .primary")
-
-
-def change(page, what, **fields):
-    tap(page, "tab-more", what)
-    answer(page, **fields)
-
-
-def standings(page):
-    tap(page, "tab-standings")
-    page.wait_for_selector("main .standings")
-    names, totals = (page.locator(f"main .standings {c}").all_inner_texts() for c in (".name", "b"))
-    return {name: int(total.replace("−", "-")) for name, total in zip(names, totals, strict=True)}
-
-
-def exported(page):
-    tap(page, "tab-more")
-    with page.expect_download() as download:
-        page.tap(".menu [data-key=export]")
-    download.value.save_as("exported.json")
-    return Path("exported.json")
+from ascenseur.web.pages import keeper_files, write_keeper
 
 
 def fits(page):
@@ -158,21 +112,19 @@ def test_it_says_when_it_cannot_save_and_the_game_goes_on(phone):
 
 def test_it_opens_what_python_saved_and_refuses_the_rest(phone):
     page = opened(phone)
-    for version in (1, 2, 3):
-        tap(page, "tab-more")
-        page.set_input_files("[type=file]", sample := SAMPLES / f"score-v{version}.json")
+    for version in (1, 2, 4, "3-dealers", 3):
+        open_file(page, sample := SAMPLES / f"score-v{version}.json")
         page.wait_for_selector(".pad")
         assert standings(page) == Scorebook.load(sample).sheet().to_dict()["totals"]
     text = sample.read_text()
     for bad, cause in (
-        (text.replace('"version": 3', '"version": 4'), "newer release"),
+        (text.replace('"version": 3', '"version": 5'), "newer release"),
         (text[:-9], "not a whole game"),
         (text.replace('[0, 2, "out", 2]', '[0, 2, "out", 1]'), "add up to 3"),
         (text.replace('"classic"', '"clasic"'), "scoring"),
     ):
         Path("bad.json").write_text(bad)
-        tap(page, "tab-more")
-        page.set_input_files("[type=file]", "bad.json")
+        open_file(page, "bad.json")
         page.locator(".problem", has_text=cause).wait_for()
     assert standings(page)["Di"] == 22
 
@@ -188,6 +140,8 @@ def test_what_version_1_kept_in_the_browser_opens_and_a_later_one_is_left_alone(
     page.reload()
     assert page.inner_text("h1") == "Manche 2 sur 3"
     assert standings(page) == {"Zoé": 11, "Marc": -1}
+    game = Scorebook.load(exported(page))
+    assert (game.id, game.date) == ("1798272000000-k3x9qa", "2026-12-26T08:00:00Z")
     tap(page, "tab-more", "past")
     assert "plus récente" in page.inner_text("main section .problem")
     tap(page, "tab-more", "new")
@@ -211,6 +165,217 @@ def test_twelve_players_by_keyboard_fit_the_screen(phone):
         page.wait_for_selector(f"[data-key=tab-{screen}][aria-current=page]")
         assert fits(page)
         assert not page.locator("button:not([aria-label]):empty").count()
+
+
+def test_the_deal_and_the_hook_as_people_come_and_go(phone):
+    page = opened(phone)
+    set_up(page, "Ann", "Bo", "Cy", "Di")
+    change(page, "sitOut", plays_3=False)
+    change(page, "sitOut", plays_3=True)
+    assert page.inner_text(".facts div:last-child dd") == "Di"
+    tap(page, 0)
+    change(page, "sitOut", plays_3=False)
+    tap(page, 0)
+    assert "Cy may not bid 1" in page.inner_text(".pad")
+    tap(page, 0, "bids-0")
+    assert "Ann may not bid 1" in page.inner_text(".pad")
+    tap(page, 1)
+    answer(page)
+    warning = "The bids add up to 1, which the hook forbids"
+    assert warning in page.inner_text(".pad")
+    tap(page, "made", "made", "made")
+    assert page.inner_text(".facts div:last-child dd") == "Ann"
+    tap(page, "tab-sheet")
+    assert warning in page.inner_text(".footnotes")
+    tap(page, "round-1")
+    assert warning in page.inner_text("dialog")
+    page.select_option("[name=bid-0]", "0")
+    assert warning not in page.inner_text("dialog")
+
+
+def test_undo_takes_back_one_named_action_and_redo_returns_it(phone):
+    page = opened(phone)
+    set_up(page, "Ann", "Bo", "Cy", "Di", peak=1)
+    change(page, "adjust", points="7", sign=1)
+    change(page, "latePlayer", name="Ed", seat=0, points=7)
+    change(page, "sitOut", plays_1=False, plays_2=False)
+    tap(page, 1, 1, 1, "made", "missed")
+    before, steps = page.inner_text(".round"), []
+    for _ in range(8):
+        tap(page, "undo")
+        steps.append(page.inner_text(".undone p").removeprefix("Undone: "))
+    assert steps == [
+        *("Cy missed", "Ann took 1", "Di bid 1", "Cy bid 1", "Ann bid 1"),
+        *("Ed sits out", "Ed joins", "Ann +7"),
+    ]
+    assert page.is_disabled("[data-key=undo]")
+    tap(page, *["redo"] * 8)
+    assert (page.inner_text(".round"), page.locator(".undone").count()) == (before, 0)
+    tap(page, "missed", "undo", "missed")
+    page.reload()
+    tap(page, "undo")
+    assert "Reopen this finished game?" in page.inner_text("dialog")
+    tap(page, "cancel")
+    assert page.inner_text("h1") == "Ann wins"
+    for language, others in (("fr", {"Annuler"}), ("ru", {"Назад", "Отмена"})):
+        tap(page, "tab-more")
+        page.select_option("[name=language]", language)
+        tap(page, "tab-round")
+        assert page.inner_text("[data-key=undo]") not in others
+
+
+def test_an_adjustment_changes_and_the_next_game_has_the_table_as_it_stood(phone):
+    page = opened(phone)
+    set_up(page, "Ann", "Bo")
+    change(page, "adjust", seat=0, points="5")
+    change(page, "adjust", seat=1, points="9")
+    tap(page, 1, 1, "made", 0)
+    change(page, "amend", index=0, seat=1, points="2")
+    assert standings(page) == {"Ann": 11, "Bo": -11}
+    change(page, "amend", points="0")
+    assert standings(page) == {"Ann": 11, "Bo": -2}
+    change(page, "latePlayer", name="Cy", seat=0)
+    tap(page, "tab-more", "rename")
+    page.locator("dialog input").first.fill("Anna")
+    answer(page)
+    tap(page, "tab-more", "new")
+    names = [page.input_value(f"[data-key=name-{seat}]") for seat in range(3)]
+    assert names == ["Anna", "Cy", "Bo"]
+
+
+def test_it_asks_before_a_rounds_bids_are_lost(phone):
+    page = opened(phone)
+    set_up(page, "Ann", "Bo", "Cy")
+    tap(page, 1)
+    for what in ("skipRound", "resizeRound", "endEarly"):
+        change(page, what)
+        page.get_by_role("heading", name="This round has bids").wait_for()
+        tap(page, "cancel")
+    change(page, "skipRound", round=2)
+    assert (page.inner_text("h1"), page.inner_text("[data-key=bids-0]")) == ("Round 1 of 2", "1")
+    change(page, "skipRound")
+    answer(page)
+    page.get_by_role("heading", name="Round 1 of 1").wait_for()
+
+
+def test_it_offers_to_lower_rounds_that_one_deck_cannot_deal(phone):
+    page = opened(phone)
+    set_up(page, *"ABCDE", peak=10)
+    assert not page.locator(".short-deck").count()
+    change(page, "latePlayer", name="F")
+    assert "it has 52 cards, and a round needs 60" in page.inner_text(".short-deck")
+    tap(page, "lower")
+    assert max(deal.cards for deal in Scorebook.load(exported(page)).game.deals) == 8
+    tap(page, "tab-round", "undo", "enough")
+    page.reload()
+    assert not page.locator(".short-deck").count()
+    change(page, "latePlayer", name="G")
+    assert "needs 70" in page.inner_text(".short-deck")
+
+
+def past_games(page):
+    tap(page, "tab-more", "past")
+    page.wait_for_selector("[data-key^=open-]")
+    return page.locator("section:has([data-key^=open-])").all_inner_texts()
+
+
+def test_a_copy_of_a_game_stays_one_game_with_its_own_date(phones):
+    page = opened(phones(timezone_id="UTC"))
+    book = Scorebook.load(SAMPLES / "score-v4.json")
+    open_file(page, SAMPLES / "score-v4.json")
+    book.correct(0, [1, "out", 1], [0, "out", 1])
+    book.save(Path("corrected.json"))
+    page.wait_for_selector(".pad")
+    open_file(page, "corrected.json")
+    page.wait_for_selector(".pad")
+    (game,) = past_games(page)
+    assert ("December 26, 2026" in game, "Marc 21" in game) == (True, True)
+    open_file(page, SAMPLES / "score-v4.json")  # which would take the correction back
+    page.get_by_role("heading", name="another version").wait_for()
+    answer(page)
+    page.wait_for_selector(".pad")
+    (game,) = past_games(page)
+    assert "Marc 10" in game
+
+    # An earlier release gave its games no identity.
+    book = Scorebook.load(SAMPLES / "score-v3.json")
+    book.adjust(0, 50)
+    book.save(Path("corrected.json"))
+    for _ in range(2):
+        open_file(page, SAMPLES / "score-v3.json")
+        page.wait_for_selector(".pad")
+    for choice, games in (("replaceCopy", 2), ("keepBoth", 3)):
+        open_file(page, "corrected.json" if games == 2 else SAMPLES / "score-v3.json")
+        page.select_option("[name=copy]", choice)
+        answer(page)
+        page.wait_for_selector(".pad")
+        assert len(past_games(page)) == games
+
+
+def test_all_games_go_to_one_file_and_to_another_browser(phones):
+    first, second = opened(phones()), opened(phones())
+    open_file(first, SAMPLES / "scores-v1.json")
+    first.wait_for_selector("[data-key^=open-]")
+    assert "Safari does so after seven days" in first.inner_text(".fleeting")
+    for _ in range(2):
+        open_file(second, exported(first, "export-all"))
+        second.wait_for_selector("[data-key^=open-]")
+    assert past_games(second) == past_games(first)
+    assert len(past_games(second)) == 2
+    first.evaluate("localStorage['ascenseur-score:9'] = 'cut off'")
+    open_file(second, file := exported(first, "export-all"))
+    second.locator(".problem", has_text="1 game was not opened").wait_for()
+    assert "cut off" in file.read_text(encoding="utf-8")
+    assert "open it in the score keeper" in refusal("score", file)
+
+    lasting = phones()
+    lasting.add_init_script("if (navigator.storage) navigator.storage.persisted = async () => true")
+    open_file(page := opened(lasting), SAMPLES / "scores-v1.json")
+    page.wait_for_selector("[data-key^=open-]")
+    assert not page.locator(".fleeting").count()
+
+
+def test_a_file_that_does_not_open_says_which_do_in_sight(phone):
+    page = opened(phone)
+    set_up(page, "Ann", "Bo")
+    whole = (SAMPLES / "score-v4.json").read_bytes()
+    Path("cut.json").write_bytes(whole[: whole.index("é".encode()) + 1])
+    ascenseur("score", SAMPLES / "wide.csv", "--export", "book.xlsx")
+    for file in ("cut.json", "book.xlsx", SAMPLES / "wide.csv"):
+        tap(page, "tab-round", "tab-more")
+        page.locator("[data-key=open]").scroll_into_view_if_needed()
+        page.set_input_files("[type=file]", file)
+        problem = page.locator(".problem", has_text="opens .json files")
+        assert 0 <= problem.bounding_box()["y"] < 100
+        assert ("UTF-8" in problem.inner_text()) == (file == "cut.json")
+
+
+def test_a_login_page_is_never_kept_as_the_app(phone):
+    folder = write_keeper(Path("keeper")).parent
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as host:
+        Thread(target=host.serve_forever, daemon=True).start()
+        page = opened(phone, f"http://127.0.0.1:{host.server_port}/")
+        page.wait_for_function("() => navigator.serviceWorker.controller")
+        (worker,) = phone.service_workers
+        for file in folder.iterdir():
+            file.write_text("<h1>Log in</h1>")
+        refreshed = "Promise.allSettled(FILES.map(refresh)).then((all) => all.map((e) => e.status))"
+        assert worker.evaluate(refreshed) == ["rejected"] * 4
+        page.reload()
+        set_up(page, "Ann", "Bo")
+        for name, data in keeper_files().items():
+            (folder / name).write_bytes(data)
+        assert worker.evaluate(refreshed) == ["fulfilled"] * 4
+        host.shutdown()
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def send_head(self):
+        del self.headers["If-Modified-Since"]  # which cannot tell changes within a second
+        return super().send_head()
 
 
 def test_the_command_writes_the_page_and_replaces_only_its_own():

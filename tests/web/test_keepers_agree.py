@@ -5,18 +5,20 @@ import random
 from collections import Counter
 from pathlib import Path
 
+import attrs
 from support import DIALS, SCORINGS
 
 from ascenseur import AscenseurError
 from ascenseur.engine.rules import ROTATION, SCHEDULES, TRUMP_RULES
-from ascenseur.table.changes import as_data, from_data
+from ascenseur.engine.scoring import Terms
+from ascenseur.table.changes import Amend, Presence, Together, as_data, from_data
 from ascenseur.table.counts import MISSED, OUT
 from ascenseur.table.scorebook import Scorebook
 from ascenseur.table.sheets.export import export_sheet
 from ascenseur.table.sheets.reading import read_sheet
 from ascenseur.web.pages import write_keeper
 
-GAMES = 300
+GAMES = 400
 IN_THE_PAGE = """async (games) => {
   const { Book } = await import("keeper/book.js");
   const { Refusal } = await import("common/engine.js");
@@ -24,12 +26,14 @@ IN_THE_PAGE = """async (games) => {
     try { return !book.with(change) } catch (error) { return error instanceof Refusal }
   };
   return JSON.stringify(JSON.parse(games).map(({ text, probes }) => {
-    const book = Book.parse(text), { rounds, coming } = book.evening;
+    const book = Book.parse(text), { rounds, coming, now } = book.game;
     return {
       totals: book.runningTotals,
       rounds: rounds.map((r) => [r.cards, r.trump, r.dealer, r.bids, r.tricks]),
       coming: coming.map((deal) => [deal.cards, deal.trump]),
-      hooked: rounds.map((r) => book.evening.barredBid(r) === (r.bids[r.dealer] ?? NaN)),
+      hooked: rounds.map((r) => book.game.breaksHook(r)),
+      barred: now?.bids.includes(null) ? book.game.barredBid(now, book.game.biddingOrder(now).at(-1)) : null,
+      lowered: book.game.withinDeck(),
       refused: probes.map((change) => refuses(book, change)),
       file: JSON.parse(book.text),
     };
@@ -39,7 +43,7 @@ IN_THE_PAGE = """async (games) => {
 
 def random_book(rng):
     table = [[rng.randint(-9, 30) for _ in range(7)] for _ in range(7)]
-    terms = ("points", "per_trick", "per_bid", "per_bid_squared", "per_off", "per_card")
+    terms = list(attrs.fields_dict(Terms))
     dials = {
         dial: {term: rng.randint(-5, 9) for term in rng.sample(terms, 2)}
         for dial in ("made", "missed", "zero")
@@ -70,7 +74,7 @@ def random_tricks(rng, cards, bids):
 
 def play_some(rng, book):
     """Most often to the end of the round."""
-    now, index = book.evening.now, book.turn.round_index
+    now, index = book.game.now, book.turn.round_index
     book.clear_tricks()
     tricks = random_tricks(rng, now.cards, now.bids)
     while not book.is_over and (turn := book.turn).round_index == index and rng.random() > 0.02:
@@ -83,12 +87,17 @@ def play_some(rng, book):
 
 
 def correct_some(rng, book):
-    index, cards = rng.randrange(len(book.evening.finished) or 1), rng.randint(1, 4)
+    index, cards = rng.randrange(len(book.game.finished) or 1), rng.randint(1, 4)
     bids = [
         OUT if seat and rng.random() < 0.1 else rng.randint(0, cards)
         for seat, _ in enumerate(book.names)
     ]
     book.correct(index, bids, random_tricks(rng, cards, bids), cards)
+
+
+def go_and_come_back(book, seat):
+    for plays in (False, True):
+        book.set_presence(seat, plays=plays)
 
 
 def play_untidily(rng, book):
@@ -104,6 +113,11 @@ def play_untidily(rng, book):
         lambda: book.change_dealer(seat()): 1,
         lambda: book.add_round(rng.randint(1, 4)): 1,
         lambda: book.resize_round(rng.randint(1, 4)): 1,
+        lambda: book.amend(rng.randint(0, 1), seat(), rng.choice([0, 7])): 4,
+        lambda: book._add(Together([Presence(seat(), rng.random() < 0.5) for _ in "ab"])): 1,
+        book.lower_rounds: 1,
+        lambda: go_and_come_back(book, book.game.now.dealer if book.game.now else 0): 2,
+        book.redo: 1,
         book.skip_round: 1,
         book.undo: 2,
         book.end: 0.3,
@@ -142,8 +156,10 @@ def in_python(book, probes):
     return {
         "totals": book.sheet().running_totals(),
         "rounds": [[r.cards, r.trump, r.dealer, r.bids, r.tricks] for r in rounds],
-        "coming": [[deal.cards, deal.trump] for deal in book.evening.coming],
-        "hooked": [book.breaks_hook(n) and r.bids[r.dealer] != OUT for n, r in enumerate(rounds)],
+        "coming": [[deal.cards, deal.trump] for deal in book.game.coming],
+        "hooked": [book.breaks_hook(index) for index in range(len(rounds))],
+        "barred": None if book.is_over else book.turn.barred,
+        "lowered": (plan := book.game.within_deck()) and as_data(plan),
         "file": json.loads(Path("book.json").read_text()),
         "refused": [is_refused(book, probe) for probe in probes],
     }
@@ -153,12 +169,18 @@ def test_the_page_and_python_agree_on_random_untidy_games(phone):
     rng, games, expected, seen = random.Random(18), [], [], Counter()
     for number in range(GAMES):
         play_untidily(rng, book := random_book(rng))
-        expected.append(in_python(book, probes := probes_for(rng, book)))
-        games.append({"text": json.dumps(expected[-1]["file"]), "probes": probes})
+        book.save(path := Path("book.json"))
+        is_older = all(not isinstance(each, Amend | Together) for each in book.entries)
+        if number % 2 and is_older:  # as an earlier release marked it, with its other dealers
+            path.write_text(path.read_text().replace('"version": 4', '"version": 3'))
+            seen["migrated"] += (earlier := Scorebook.load(path)) != book
+            book = earlier
+        games.append({"text": path.read_text(), "probes": (probes := probes_for(rng, book))})
+        expected.append(in_python(book, probes))
         seen.update({as_data(change).get("kind") for change in book.entries})
         seen.update({str(won) for line in book.sheet().lines for won in line.tricks})
         seen.update({f"version {expected[-1]['file']['version']}", *expected[-1]["refused"]})
-        if number % 3 == 0 and book.rules.scoring_name != "custom":
+        if number % 3 == 0:
             export_sheet(book.sheet(), Path("sheet.csv"))
             assert read_sheet(Path("sheet.csv")).totals() == book.sheet().totals()
     page = phone.new_page()
@@ -166,6 +188,19 @@ def test_the_page_and_python_agree_on_random_untidy_games(phone):
     found = json.loads(page.evaluate(IN_THE_PAGE, json.dumps(games)))
     for in_page, wanted in zip(found, expected, strict=True):
         assert in_page == wanted
-    untidy = ("adjust", "join", "presence", "dealer", "plan", OUT, MISSED, True, False)
+    untidy = (
+        "adjust",
+        "join",
+        "presence",
+        "dealer",
+        "plan",
+        "amend",
+        "together",
+        OUT,
+        MISSED,
+        True,
+        False,
+    )
     assert min(seen[case] for case in untidy) > 30
-    assert all(seen[f"version {version}"] for version in (1, 2, 3))
+    assert all(seen[f"version {version}"] for version in (1, 2, 3, 4))
+    assert seen["migrated"] > 3

@@ -2,18 +2,23 @@
 
 import json
 import random
-import re
+import shutil
 import signal
-import subprocess
-from http.client import HTTPConnection
+import socket
+from ipaddress import IPv4Interface
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
-from support import COMMAND, house_rules, refusal
+from support import SAMPLES, ascenseur, house_rules, played, refusal, wait_until
+from web.serving import SAVE, Client, Command, check_nothing_hidden, first_move
 
 import ascenseur as asc
 from ascenseur.storage.settings import rules_to_dict
+from ascenseur.table.saves import held
+from ascenseur.web.frames import frame
+from ascenseur.web.network import likeliest_first
+from ascenseur.web.seating import HOST
 from ascenseur.web.session import Session
 
 SHORT_GAME = {"bots": ["random"], "rules": {"schedule": [2]}}
@@ -29,41 +34,41 @@ class Bot:
             raise ValueError(f"holding {view.hand}")
         return view.legal_cards[0]
 """
+THINKS_FOREVER = """
+import pathlib, time
+
+class Bot:
+    def bid(self, view):
+        if view.hand_size == 2:
+            pathlib.Path("thinking").touch()
+            time.sleep(1000)
+        return view.legal_bids[0]
+
+    def play(self, view):
+        return view.legal_cards[0]
+"""
 
 
-def cards_in(data):
-    return {asc.Card.parse(text) for text in re.findall(r'"([2-9TJQKA][CDHS])"', json.dumps(data))}
-
-
-def first_move(game):
-    return {"turn": game["turn"], "move": game["frames"][-1]["legal"][0]}
+def finished(server, game):
+    while not game["winners"]:
+        game = server.ask("move", first_move(game))
+    return game
 
 
 @settings(max_examples=10)
 @given(house_rules())
 def test_no_hidden_card_sealed_bid_or_seed_is_sent(rules):
-    session, rng, seat = Session(Path("game.json")), random.Random(0), rules.players // 2
+    session, rng, seat = Session(SAVE), random.Random(0), rules.players // 2
     sent = [session.start(["random"] * (rules.players - 1), rules_to_dict(rules), seat)]
     while not sent[-1]["winners"]:
         move = rng.choice(sent[-1]["frames"][-1]["legal"])
-        sent += [session.move(sent[-1]["turn"], move), session.state()]
-    seed = json.loads(Path("game.json").read_text())["seed"]
+        sent += [session.move(HOST, sent[-1]["turn"], move), session.state(HOST)]
+    seed = json.loads(SAVE.read_text())["seed"]
     assert seed > 10**9
     assert str(seed) not in json.dumps(sent)
-    Path("record.jsonl").write_bytes(session.record())
+    Path("record.jsonl").write_bytes(session.record(HOST, None))
     (record,) = asc.read_records("record.jsonl")
-    assert not cards_in([game | {"frames": None} for game in sent])
-    for frame in (frame for game in sent for frame in game["frames"]):
-        played = record.rounds[frame["round"]]
-        hands, count = played.start.hands, sum(frame["won"]) * rules.players + len(frame["trick"])
-        known = {played.turned, *(card for _, card in played.plays[:count])}
-        if rules.is_blind(played.hand_size):
-            known.update(card for by, hand in enumerate(hands) if by != seat for card in hand)
-        if not (rules.is_blind(played.hand_size) and frame["isBidding"]):
-            known.update(hands[seat])
-        assert cards_in(frame) <= known
-        if rules.bidding == "sealed" and frame["isBidding"]:
-            assert {bid for by, bid in enumerate(frame["bids"]) if by != seat} == {None}
+    assert check_nothing_hidden(sent, seat, record) >= len(sent)
 
 
 def test_bad_requests_get_a_clear_refusal_and_change_nothing(serve):
@@ -92,6 +97,8 @@ def test_bad_requests_get_a_clear_refusal_and_change_nothing(serve):
         ("/api/game", SHORT_GAME | {"seat": 2}, {}, 400, "seat must be"),
         ("/api/game", SHORT_GAME | {"seed": 2}, {}, 400, "seed"),
         ("/api/game", SHORT_GAME | {"rules": {"colour": 1}}, {}, 400, "unknown rule"),
+        ("/api/game", SHORT_GAME | {"guests": [{"seat": 1}]}, {}, 400, "--lan"),
+        ("/api/earlier", {"file": "../game.json"}, {}, 400, "no such game"),
         ("/api/review", {"round": 0}, {}, 409, "finished round"),
         ("/api/record", None, {}, 409, "finished game"),
         ("/score/../game.json", None, {}, 404, "Not Found"),
@@ -101,15 +108,130 @@ def test_bad_requests_get_a_clear_refusal_and_change_nothing(serve):
     assert Path("game.json").read_bytes() == saved
 
 
-def test_a_new_game_keeps_the_one_before(serve):
+def test_a_new_game_keeps_the_one_before_which_can_be_opened(serve):
     server = serve()
-    server.ask("game", SHORT_GAME)
-    game = server.ask("game", SHORT_GAME)
-    while not game["winners"]:
-        game = server.ask("move", first_move(game))
-    server.ask("game", SHORT_GAME)
+    first = server.ask("move", first_move(server.ask("game", SHORT_GAME)))
+    finished(server, server.ask("game", SHORT_GAME))
+    third = server.ask("game", SHORT_GAME)
     kept = sorted(path.name for path in Path().iterdir())
     assert kept == ["game-2.json", "game-record.jsonl", "game.json"]
+    (listed,) = server.ask("earlier")
+    assert (listed["names"], listed["date"]) == (["You", "random"], first["date"])
+    assert server.ask("earlier", {"file": listed["file"]})["turn"] == first["turn"]
+    server.ask("end", {})
+    assert server.ask("game") is None
+    ids = {json.loads(Path(each["file"]).read_text())["id"] for each in server.ask("earlier")}
+    assert ids == {first["id"], third["id"]}
+
+
+def test_a_page_cannot_open_a_game_whose_bot_is_not_on_offer(serve):
+    Path("game-2.json").write_text((SAMPLES / "play-v1.json").read_text().replace("random", "x.py"))
+    assert serve().refused("earlier", {"file": "game-2.json"}) == (400, "badFile")
+
+
+def test_a_finished_game_is_reviewed_and_downloaded_while_another_is_played(serve):
+    server = serve(seed=2)
+    game = finished(server, server.ask("game", SHORT_GAME | {"rules": {"schedule": [5]}}))
+    review, record = server.ask("review", {}), server.ask("record")
+    finished(server, server.ask("game", SHORT_GAME))
+    assert server.ask("review", {"game": game["id"]}) == review != []
+    assert server.ask(f"record?game={game['id']}") == record != server.ask("record")
+    assert server.refused("record?game=other") == (409, "gameGone")
+
+
+def test_a_move_for_another_game_with_the_same_cards_is_refused(serve):
+    server = serve(seed=1)
+    stale = server.ask("game", SHORT_GAME)
+    server.stop()
+    server = serve(seed=1)
+    assert server.ask("game", SHORT_GAME)["frames"] == stale["frames"]
+    assert server.refused("move", first_move(stale)) == (409, "movedOn")
+
+
+@pytest.mark.parametrize("is_over", [False, True])
+@pytest.mark.parametrize("left", [None, "not a game"])
+def test_a_new_game_is_dealt_whatever_became_of_the_save(serve, is_over, left):
+    server = serve()
+    game = server.ask("game", SHORT_GAME)
+    if is_over:
+        finished(server, game)
+    SAVE.rename("moved.json")
+    if left:
+        SAVE.write_text(left)
+    assert server.ask("game", SHORT_GAME)["id"] == json.loads(SAVE.read_text())["id"] != game["id"]
+    assert not left or Path("game-2.json").read_text() == left
+
+
+def test_every_move_is_saved_before_it_is_shown(serve):
+    server = serve()
+    game = server.ask("game", {"bots": ["random"] * 3, "rules": {"schedule": [2]}, "seat": 3})
+    assert json.loads(SAVE.read_text())["moves"] == [game["frames"][-1]["bids"][:3]]
+    server.ask("move", first_move(game))
+    assert len(json.loads(SAVE.read_text())["moves"][0]) == 7
+
+
+def test_new_leaves_a_record_of_a_finished_game(serve):
+    server = serve()
+    game = finished(server, server.ask("game", SHORT_GAME))
+    shown = ascenseur("play", "random", "--save", SAVE, "--new", typed="quit\n").stdout
+    assert "kept as game-record.jsonl" in shown
+    (record,) = asc.read_records("game-record.jsonl")
+    assert list(record.totals) == game["sheet"][-1]["totals"]
+
+
+@pytest.mark.parametrize("command", [("web", "--port", 0), ("play",), ("score",)])
+def test_a_second_command_on_one_save_is_refused(command):
+    with held(SAVE):
+        assert "another with --save" in refusal(*command, "--save", SAVE.absolute(), "--new")
+
+
+@pytest.mark.parametrize(
+    ("rules", "hand", "before", "duties"),
+    [
+        ({}, "2H KH AS", "5H", ["follow"]),
+        ({"duty": "beat"}, "2H KH AS", "5H", ["follow", "beat"]),
+        ({"duty": "beat"}, "2H KH QH", "5H", ["beat"]),
+        ({"duty": "trump"}, "2D KD AS", "5H", ["trump"]),
+        ({"trump_lead": "broken"}, "2D KD AS", "", ["broken"]),
+        ({}, "2D KD AS", "5H", []),
+    ],
+)
+def test_a_frame_says_why_cards_are_barred(rules, hand, before, duties):
+    hands = ["5H 3C 4C", hand] if before else [hand, "5H 3C 4C"]
+    dealt = asc.Round.from_hands(asc.Rules(2, **rules), hands, trump="spades")
+    position = played(dealt.after([0, 0]), before)
+    assert frame(position, position.to_act)["duties"] == duties
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\n"
+        "tun0\t00000000\t0100080A\t0003\t0\t0\t0\t00000080\t0\n"
+        "eth0\t00000000\t0138A8C0\t0003\t0\t0\t900\t00000000\t0\n"
+        "wlan0\t00000000\t010A14AC\t0003\t0\t0\t600\t00000000\t0\n",
+        "default   link#22       UCSg   utun4\ndefault   172.20.10.1   UGScIg   en0\n",
+        "    0.0.0.0     0.0.0.0    192.168.56.1   192.168.56.2    281\n"
+        "    0.0.0.0     0.0.0.0     172.20.10.1    172.20.10.2     35\n",
+    ],
+    ids=["linux", "macos", "windows"],
+)
+def test_the_code_has_the_address_of_the_default_route(table):
+    own = ["127.0.0.1/8", "192.168.56.2/24", "10.8.0.2/24", "169.254.0.9/16", "172.20.10.2/28"]
+    found = likeliest_first([IPv4Interface(each) for each in own], table)
+    assert found == ["172.20.10.2", "192.168.56.2", "10.8.0.2"]
+
+
+def test_the_saves_of_each_version_resume(serve):
+    for version, names in ((1, 3), (2, 2), (3, 4)):
+        shutil.copy(SAMPLES / f"play-v{version}.json", SAVE)
+        moves = json.loads(SAVE.read_text())["moves"]
+        server = serve()
+        assert len(server.ask("game")["names"]) == names
+        saved = json.loads(SAVE.read_text())
+        assert (saved["version"], saved["moves"][0][: len(moves[0])]) == (version, moves[0])
+        server.stop()
+    assert "several people" in refusal("play", "--save", SAVE)
 
 
 @pytest.mark.slow
@@ -131,22 +253,33 @@ def test_the_command_refuses_a_port_that_is_taken(serve):
 
 
 @pytest.mark.slow
-def test_the_command_lets_a_phone_in_only_with_the_token():
-    arguments = [*COMMAND, "web", "--lan", "--port", "0", "--no-browser"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as server:
-        try:
-            line = next(line for line in server.stdout if line.startswith("The table is at"))
-            port, token = re.search(r":(\d+)/\?token=(\S{20,})", line).groups()
+def test_the_command_needs_the_token_and_stops_at_once_with_requests_open():
+    Path("slow.py").write_text(THINKS_FOREVER)
+    server = Command("slow.py")
+    try:
+        stranger, host = Client(server.port), Client(server.port, server.host_token)
+        on_network = {"Host": f"192.0.2.1:{server.port}"}
+        paths = ("/", "/score/", "/?token=x")
+        assert [stranger.send(path, **on_network).status for path in paths] == [403] * 3
+        assert host.send("/api/choices", **on_network).status == 200
+        assert host.send("/api/choices", Host="elsewhere.invalid").status == 403
 
-            def get(path, **headers):
-                connection = HTTPConnection("127.0.0.1", int(port))
-                connection.request("GET", path, headers={"Host": f"192.0.2.1:{port}"} | headers)
-                return connection.getresponse()
-
-            assert [get(path).status for path in ("/", "/score/", "/?token=x")] == [403] * 3
-            cookie = get(f"/?token={token}").getheader("Set-Cookie").partition(";")[0]
-            assert get("/api/choices", Cookie=cookie).status == 200
-            assert get("/api/choices", Cookie=cookie, Host="elsewhere.invalid").status == 403
-        finally:
-            server.send_signal(signal.SIGINT)
-    assert server.returncode == 130
+        move = json.dumps(first_move(host.ask("game", SHORT_GAME | {"bots": ["slow"]})))
+        news = host.news()
+        next(news)
+        start = (
+            f"POST /api/move HTTP/1.1\r\nHost: localhost\r\nCookie: {host.cookies}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(move)}\r\n\r\n"
+        )
+        with (
+            socket.create_connection(("127.0.0.1", server.port)) as half_sent,
+            socket.create_connection(("127.0.0.1", server.port)) as waiting,
+        ):
+            half_sent.sendall(start.encode())
+            waiting.sendall((start + move).encode())
+            wait_until(Path("thinking").exists)
+            server.process.send_signal(signal.SIGINT)
+            assert server.process.communicate(timeout=30)[1] == ""
+        assert server.process.returncode == 130
+    finally:
+        server.process.kill()

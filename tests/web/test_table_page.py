@@ -1,60 +1,36 @@
 """The table, as a person uses it on a phone."""
 
 import json
+from pathlib import Path
 
+import pytest
 from faulty_bots import Lowest
 from support import SAMPLES
+from web.playing import at_table, lowest_move, press, settled, tap
+from web.serving import SAVE, first_move
 
 import ascenseur as asc
+from ascenseur.web import refusals
+from ascenseur.web.pages import page as page_text
 
-# The page's pauses are noted and not waited for.
-NO_WAITING = """
-  const later = setTimeout;
-  window.pauses = [];
-  window.setTimeout = (action, ms) => {
-    pauses.push([ms, document.querySelectorAll(".felt .card.taking").length]);
-    return later(action);
-  };
-"""
-
-
-def at_table(phone, server):
-    page = phone.new_page()
-    page.add_init_script(NO_WAITING)
-    page.goto(server.url)
-    return page
-
-
-def settled(page):
-    page.wait_for_selector(".dock[aria-busy=false]")
-    return page.inner_text("#app")
-
-
-def tap(page, key):
-    page.tap(f'[data-key="{key}"]', force=True)
-    return settled(page)
-
-
-def lowest_move(page):
-    keys = page.locator(".legal").evaluate_all("(all) => all.map((each) => each.dataset.key)")
-    moves = [key.removeprefix("move-") for key in keys]
-    lowest = min(moves, key=lambda move: int(move) if move.isdigit() else asc.Card.parse(move))
-    return page.locator(f"[data-key=move-{lowest}]")
+SHORT_GAME = {"bots": ["random"], "rules": {"schedule": [2]}}
 
 
 def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
     server = serve(seed=2)
-    page = at_table(phone, server)
+    page = at_table(phone, server.url)
     page.select_option("[name=players]", "3")
     page.select_option("[data-key=bot-0]", "heuristic")
     page.select_option("[data-key=bot-1]", "random")
     page.fill("[name=peak]", "30")
     page.tap("[data-key=start]")
-    page.locator(".problem", has_text="does not fit 3 players").wait_for()
+    page.locator(
+        ".problem", has_text="With 3 players and 52 cards, a hand has from 1 to 17"
+    ).wait_for()
     page.fill("[name=peak]", "3")
     tap(page, "start")
     moves = 0
-    while not page.locator("[href='api/record']").count():
+    while not page.locator("[data-key=download]").count():
         if page.locator("[data-key=next]").count():
             tap(page, "next")
             continue
@@ -71,12 +47,14 @@ def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
                 lowest_move(page).tap()
                 assert "does not answer" in settled(page)
                 server = serve(port=server.port)
+                page.wait_for_selector(".trouble:empty", state="attached")
+                assert settled(page) == before
             page.reload()
             assert settled(page) == before
         lowest_move(page).evaluate("(move) => { move.click(); move.click() }")
         settled(page)
     with page.expect_download() as download:
-        page.tap("[href='api/record']")
+        page.tap("[data-key=download]")
     (record,) = asc.read_records(download.value.path())
     expected = asc.play_game([Lowest, "heuristic", "random"], asc.Rules(3, peak=3), seed=2)
     assert record.rounds == expected.rounds
@@ -89,7 +67,7 @@ def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
 
 def test_house_rules_at_a_table_of_eight_stay_in_sight(phone, serve):
     server = serve(bots=["random"], rules={"players": 8, "schedule": [1, 6], "duty": "beat"})
-    page = at_table(phone, server)
+    page = at_table(phone, server.url)
     page.select_option("[name=seat]", index=7)
     page.tap("summary")
     page.select_option("[name=bidding]", "sealed")
@@ -107,7 +85,7 @@ def test_house_rules_at_a_table_of_eight_stay_in_sight(phone, serve):
         "  const { left, right, top, bottom } = each.getBoundingClientRect();"
         "  return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight })"
     )
-    rules = json.loads(server.session._path.read_text())["rules"]
+    rules = json.loads(SAVE.read_text())["rules"]
     assert (rules["duty"], rules["bidding"], rules["blind"]) == ("beat", "sealed", True)
 
 
@@ -115,8 +93,117 @@ def test_the_table_that_version_1_remembered_is_proposed(phone, serve):
     kept = json.loads((SAMPLES / "browser-v1.json").read_text(encoding="utf-8"))["ascenseur-table"]
     server = serve()
     kept["proposed"] = server.send("/api/choices").text
-    page = at_table(phone, server)
+    page = at_table(phone, server.url)
     page.wait_for_selector("form")
     page.evaluate("(text) => localStorage.setItem('ascenseur-table', text)", json.dumps(kept))
     page.reload()
     assert [page.input_value(f"[name={name}]") for name in ("bot", "peak")] == ["random", "5"]
+
+
+def finish(server):
+    game = server.ask("game")
+    while not game["winners"]:
+        game = server.ask("move", first_move(game))
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        press(page, "download")
+    return json.loads(download.value.path().read_text())
+
+
+def test_a_tab_on_a_finished_game_keeps_to_it_until_asked(phone, serve):
+    server = serve(seed=2)
+    server.ask("game", SHORT_GAME | {"rules": {"schedule": [5]}})
+    finish(server)
+    page = at_table(phone, server.url)
+    own, review = downloaded(page), tap(page, "review")
+    tap(page, "leave")
+    server.ask("game", {"bots": ["heuristic"] * 2, "rules": {"schedule": [1]}})
+    finish(server)
+    page.wait_for_selector("[data-key=follow]")
+    assert (downloaded(page), tap(page, "review")) == (own, review)
+    press(page, "leave", "follow")
+    page.get_by_text("heuristic 2", exact=True).wait_for()
+    assert downloaded(page)["names"] == ["You", "heuristic", "heuristic#2"]
+
+
+def test_dealing_during_a_game_asks_and_the_old_one_can_be_opened(phone, serve):
+    server = serve()
+    first = server.ask("game", SHORT_GAME)
+    before = settled(page := at_table(phone, server.url))
+    press(page, "menu", "new", "start")
+    assert "will be set aside" in page.inner_text("dialog")
+    press(page, "cancel")
+    assert server.ask("game") == first
+    press(page, "start")
+    page.tap("dialog .primary")
+    assert "Round 1 of 19" in settled(page)
+    press(page, "menu", "end")
+    page.tap("dialog .primary")
+    press(page, "reopen-game-2.json")
+    page.tap("dialog .primary")
+    assert settled(page) == before
+
+
+def test_a_barred_card_has_its_reason_and_the_rules_are_shown(phone, serve):
+    server = serve(seed=1)
+    rules = {"schedule": [12], "duty": "beat", "scoring": "rikiki"}
+    game = server.ask("game", SHORT_GAME | {"rules": rules, "seat": 1})
+    while "beat" not in game["frames"][-1]["duties"]:
+        game = server.ask("move", first_move(game))
+    page = at_table(phone, server.url)
+    assert "You must beat the best card" in settled(page)
+    press(page, "menu", "rules")
+    for text in ("Also beat", "Made: 10 + 2 per trick · Missed: −2 per trick off"):
+        assert text in page.inner_text("dialog")
+    press(page, "cancel", "menu", "new")
+    assert page.inner_text(".formula") == "Made: 10 + 1 per trick · Missed: 0"
+
+
+@pytest.mark.parametrize(
+    ("locale", "texts"),
+    [
+        ("fr", ["La partie avait avancé", "ne répond pas", "pas jouables"]),
+        ("ru", ["Игра уже ушла", "не отвечает", "играть нельзя"]),
+    ],
+)
+def test_trouble_is_told_in_the_pages_language(phones, serve, locale, texts):
+    server = serve()
+    game = server.ask("game", SHORT_GAME)
+    page = phones(locale=locale).new_page()
+    page.add_init_script(
+        "window.EventSource = class extends EventSource { constructor(url) { window.stream = super(url) } }"
+    )
+    page.goto(server.url)
+    settled(page)
+    page.evaluate("Object.assign(stream, { onmessage: null }) && 0")  # as a tab that sleeps
+    server.ask("move", first_move(game))
+    lowest_move(page).tap()
+    page.locator(".trouble", has_text=texts[0]).wait_for()
+    finish(server)
+    press(page, "new")
+    page.select_option("[name=scoring]", "dials")
+    page.fill('[name="made.per_trick"]', "1000000")
+    press(page, "start")
+    page.locator("form .problem", has_text=texts[2]).wait_for()
+    press(page, "back")
+    server.stop()
+    page.locator(".trouble", has_text=texts[1]).wait_for()
+    page.evaluate("async () => { (await import('play/table.js')).table.outage = '' }")
+    with page.expect_event("requestfailed", lambda request: "record" in request.url):
+        press(page, "download")
+    page.locator(".trouble", has_text=texts[1]).wait_for()
+
+
+def test_every_cause_of_a_refusal_has_its_words():
+    words = (Path(refusals.__file__).parent / "play" / "refusals.js").read_text(encoding="utf-8")
+    assert [cause for cause in refusals.STATUSES if f"  {cause}: [" not in words] == []
+
+
+@pytest.mark.parametrize("name", ["play", "keeper"])
+def test_a_browser_without_import_maps_is_told_what_it_needs(browser, name):
+    with browser.new_context() as old:
+        page = old.new_page()
+        page.set_content(page_text(name).replace('type="importmap"', 'type="unknown"'))
+        assert "Chrome 111, Firefox 121, Safari 16.4" in page.inner_text("body")

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...engine.scoring import Dials
+from ...engine.scoring import Dials, TablesByHandSize
 from ...errors import unknown
 from ...reporting.tables import csv_text
 from ...reporting.text import printable, spreadsheet_text
 from ...storage.files import replacing, write_text
 from ..sheet import Sheet
 
-VERSION = 2  # version 1 holds a sheet that is all bids and tricks
+VERSION = 2  # version 1 holds a sheet that is all bids and tricks, under a named scoring
+_LONGEST_CELL = 32_767  # in a workbook
 _ROUND_HEADINGS = ("round", "cards", "player", "bid", "tricks", "points")
 _ADJUSTMENT_HEADINGS = ("adjustment", "reason")
 _LAST_HEADINGS = ("total", "scoring", "sheet_version")
@@ -37,14 +38,14 @@ def export_sheet(sheet: Sheet, path: Path) -> None:
 
 def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
     """By heading. A sheet without rounds still gives its players' names."""
-    dials = None if sheet.is_tidy else sheet.rules.scoring
-    marks = {
-        "scoring": json.dumps(dials.to_dict()) if isinstance(dials, Dials) else sheet.scoring,
-        "sheet_version": 1 if sheet.is_tidy else VERSION,
-    }
+    scoring = _scoring_cell(sheet)
+    marks = {"sheet_version": 1 if sheet.is_tidy and scoring == sheet.scoring else VERSION}
+    is_long = scoring != sheet.scoring and not isinstance(sheet.rules.scoring, Dials)
     for index, totals in enumerate(sheet.running_totals()):
         for player, name in enumerate(sheet.names):
             row: dict[str, Any] = {"round": index + 1, "player": name, **marks}
+            if not is_long or (index, player) == (0, 0):
+                row["scoring"] = scoring
             if sheet.lines:
                 line = sheet.lines[index]
                 row |= {"cards": line.cards, "bid": line.bids[player], "total": totals[player]}
@@ -53,6 +54,18 @@ def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
                 row["adjustment"] = sum(each.points for each in own)
                 row["reason"] = "; ".join(each.reason for each in own if each.reason)
             yield row
+
+
+def _scoring_cell(sheet: Sheet) -> str:
+    """All that is needed to total the sheet again, unless a cell cannot hold it."""
+    rules, scoring = sheet.rules, sheet.rules.scoring
+    if isinstance(scoring, str):
+        return scoring
+    if not isinstance(scoring, Dials):
+        sizes = range(1, max((line.cards for line in sheet.lines), default=1) + 1)
+        scoring = TablesByHandSize(tuple(map(rules.points_in_round, sizes)))
+    text = json.dumps(scoring.to_dict())
+    return text if len(text) <= _LONGEST_CELL else sheet.scoring
 
 
 def _write_workbook(rows: Sequence[Sequence[Any]], path: Path) -> None:

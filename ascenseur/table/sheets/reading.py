@@ -7,7 +7,7 @@ from typing import Any
 
 from ...engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules, Rules
 from ...errors import BadInput, shown, unknown
-from ..counts import MISSED, OUT, check_tricks, most_cards, points_of
+from ..counts import MISSED, OUT, TricksDoNotAddUp, check_tricks, most_cards, points_of
 from ..sheet import Line, Sheet
 from .adjustments import read_adjustments
 from .entries import WrittenGame, written_game
@@ -16,6 +16,8 @@ from .grids import Grid, check_calculated, is_workbook, read_data, text_readings
 from .headings import Layout, find_layout
 from .rows import WrittenRound
 from .unread import unread_columns
+
+_LIFT_KEYS = {"peak", "schedule", "scoring"}
 
 
 def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None = None) -> Sheet:
@@ -82,11 +84,13 @@ def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
     scoring = _scoring(game.setting("scoring") or "classic")
     if scoring == "custom" and "scoring" not in given:
         raise BadInput("it was scored by a table of its own; give the rules file with --rules")
+    if isinstance(scoring, dict) and "by_hand_size" in scoring and not {*given} & _LIFT_KEYS:
+        given = {"peak": 1, **given}  # the tables may stop short of the usual peak
     return CardlessRules(**{"scoring": scoring, **given, "players": len(names)})
 
 
 def _scoring(text: str) -> Any:
-    """A name, or the dials that an export wrote."""
+    """A name, or the dials or tables that an export wrote."""
     try:
         return json.loads(text) if text.startswith("{") else text
     except (ValueError, RecursionError):
@@ -107,6 +111,10 @@ def _checked(game: WrittenGame, rules: Rules) -> Sheet:
             warnings.append(f"{where} is not finished, and is not counted")
             continue
         lines.append(_line(written, names, where, rules, has_cards))
+        try:
+            check_tricks(lines[-1].cards, lines[-1].bids, lines[-1].tricks)
+        except TricksDoNotAddUp as error:
+            warnings.append(f"{where}: {error}; the marks are counted as written")
         if lines[-1].breaks_hook(rules):
             warnings.append(
                 f"{where}: the bids add up to {lines[-1].cards}, which the hook forbids"
@@ -158,7 +166,8 @@ def _line(
             raise BadInput(
                 f"row {written.entries[name].row}: {name} bids {bid} with only {cards} cards"
             )
-    if sum(tricks) != cards and MISSED not in words:
+    counted = [each.tricks or 0 for each in written.entries.values() if not each.is_marked]
+    if sum(counted) > cards or (len(counted) == len(names) and sum(counted) < cards):
         raise BadInput(f"{where}: the tricks add up to {sum(tricks)}, but {cards} cards were dealt")
     line = Line(
         cards,
@@ -166,7 +175,6 @@ def _line(
         tuple(word or won for word, won in zip(words, tricks, strict=True)),
     )
     try:
-        check_tricks(cards, line.bids, line.tricks)
         for bid, won in zip(line.bids, line.tricks, strict=True):
             points_of(rules, cards, bid, won)
     except BadInput as error:

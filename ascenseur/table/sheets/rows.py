@@ -18,6 +18,7 @@ class Entry:
     bid: int | None
     tricks: int | None
     word: str | None = None  # OUT or MISSED, where that stands for what is here 0
+    is_marked: bool = False  # as made or missed, in place of a count of tricks
 
 
 @attrs.define
@@ -100,9 +101,9 @@ class Row:
             return Entry(self.number, 0, 0, OUT)
         bid, outcome = self._checked(bid_text, f"the bid of {name}"), outcome_of(tricks_text)
         if outcome == MISSED:
-            return Entry(self.number, bid, 0, MISSED)
+            return Entry(self.number, bid, 0, MISSED, is_marked=True)
         tricks = bid if outcome == MADE else self._checked(tricks_text, f"the tricks of {name}")
-        return Entry(self.number, bid, tricks)
+        return Entry(self.number, bid, tricks, is_marked=outcome == MADE)
 
     def _checked(self, text: str, what: str) -> int | None:
         if (number := whole(text)) is None and text:

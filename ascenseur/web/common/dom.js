@@ -1,4 +1,5 @@
 // Building the page. Text only ever becomes text nodes, so a name cannot become markup.
+import { screenDrawn } from "common/taps.js";
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
 /** @typedef {(Child | (Child | Child[])[])[]} Children */
@@ -64,8 +65,10 @@ export function focusOn(selector) {
 }
 
 /** @param {Children} children */
-export const draw = (...children) =>
+export function draw(...children) {
   fill(/** @type {Element} */ (document.getElementById("app")), ...children);
+  screenDrawn();
+}
 
 /**
  * Have a screen reader say `text`.

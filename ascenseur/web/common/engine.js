@@ -8,7 +8,7 @@
  * @type {{scorings: Record<string, Dials>, terms: string[], choices: Record<string, string[]>,
  *   rotation: string[], usualPeak: number, smallestDeck: number, fullDeck: number,
  *   fewestPlayers: number, mostSeats: number, mostPlayers: number, mostRounds: number,
- *   mostPoints: number, longestName: number, longestReason: number}}
+ *   mostPoints: number, longestHand: number, longestName: number, longestReason: number}}
  */
 export const ENGINE = JSON.parse(document.getElementById("engine")?.textContent ?? "");
 

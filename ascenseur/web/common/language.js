@@ -44,5 +44,9 @@ export function translator(texts) {
  */
 export const listed = (names) => new Intl.ListFormat(root.lang).format(names);
 
+/** @param {string | Date | null | undefined} date */
+export const dateText = (date) =>
+  date ? new Date(date).toLocaleString(root.lang, { dateStyle: "long", timeStyle: "short" }) : "";
+
 systemIsDark.addEventListener("change", applyPreferences);
 applyPreferences();

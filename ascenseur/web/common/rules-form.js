@@ -1,6 +1,7 @@
 // Choosing the rules: fields made from settings, and settings read from the fields.
-import { field, h, points, select, table } from "common/dom.js";
+import { field, h, select, table } from "common/dom.js";
 import { ENGINE, range, Refusal } from "common/engine.js";
+import { choiceText, formula, hookText } from "common/rules-words.js";
 import { named, t } from "common/texts.js";
 
 /** @typedef {import("common/engine.js").Settings} Settings */
@@ -11,7 +12,7 @@ const HOOK_SIZES = range(2, 10);
 /** @param {string} rule @param {unknown} chosen @param {string[]} more */
 function choice(rule, chosen, ...more) {
   const names = [...ENGINE.choices[rule], ...more];
-  const options = names.map((name) => [name, name === "trump" ? t("mustTrump") : named(name)]);
+  const options = names.map((name) => [name, choiceText(name)]);
   return field(named(rule), select(rule, options, Array.isArray(chosen) ? "own" : chosen));
 }
 
@@ -25,20 +26,6 @@ const listField = (name, value, placeholder) =>
     `div.wide.${name}`,
     field(named(name), h("input", { name, value, placeholder, autocomplete: "off" })),
   );
-
-/**
- * A scoring in words.
- * @param {import("common/engine.js").Dials} dials
- */
-function formula(dials) {
-  const sum = (/** @type {Record<string, number>} */ terms = {}) =>
-    Object.entries(terms)
-      .map(([term, n]) =>
-        `${points(n, term !== "points")} ${term === "points" ? "" : named(term)}`.trim(),
-      )
-      .join(" ");
-  return `${t("made")}: ${sum(dials.made)} · ${t("missed")}: ${sum(dials.missed) || 0}`;
-}
 
 /** @param {any} scoring */
 function scoringFields(scoring = "classic") {
@@ -88,11 +75,7 @@ function scoringFields(scoring = "classic") {
  */
 export function rulesFields(rules, withPlay) {
   const sizes = [...new Set([...HOOK_SIZES, rules.hook])].filter((size) => size > 1);
-  const hooks = [
-    [true, t("always")],
-    [false, t("never")],
-    ...sizes.map((n) => [n, t("hookFrom", { n })]),
-  ];
+  const hooks = [true, false, ...sizes].map((hook) => [hook, hookText(hook)]);
   const decks = range(ENGINE.smallestDeck, ENGINE.fullDeck)
     .filter((n) => n % 4 === 0)
     .reverse();

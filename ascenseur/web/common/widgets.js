@@ -1,7 +1,8 @@
 // The pieces that both pages show.
-import { button, field, h, select, valueOf } from "common/dom.js";
+import { button, field, h, select, table, valueOf } from "common/dom.js";
 import { Refusal, SUIT_SIGNS } from "common/engine.js";
 import { applyPreferences, LANGUAGES, listed, preferences } from "common/language.js";
+import { screenChanged } from "common/taps.js";
 import { named, t } from "common/texts.js";
 
 /** @typedef {import("common/dom.js").Children} Children */
@@ -17,13 +18,18 @@ export function form(submit, body, buttons) {
   const element = /** @type {HTMLFormElement} */ (
     h("form", ...body, h("div.closing", problem, h("div.buttons", ...buttons)))
   );
+  let isSubmitting = false;
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
+    if (isSubmitting) return;
+    isSubmitting = true;
     try {
       await submit(new FormData(element));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       problem.textContent = error.message;
+    } finally {
+      isSubmitting = false;
     }
   });
   return element;
@@ -36,9 +42,11 @@ export function form(submit, body, buttons) {
  */
 export function openDialog(title, body, action) {
   /** @param {FormData} data */
-  function submit(data) {
-    action?.run(data);
-    closeDialog();
+  async function submit(data) {
+    await action?.run(data);
+    dialog.close(); // this one only, as the action may have opened another
+    dialog.remove();
+    screenChanged();
   }
   const buttons = [
     button("cancel", t(action ? "cancel" : "close"), closeDialog),
@@ -54,13 +62,24 @@ export function openDialog(title, body, action) {
   );
   document.body.append(dialog);
   dialog.showModal();
+  screenChanged();
 }
+
+/** @param {string} question @param {string} note @param {string} label @param {() => unknown} run */
+export const confirmFirst = (question, note, label, run) =>
+  openDialog(question, [h("p", note)], { label, run });
 
 export function closeDialog() {
   for (const dialog of document.querySelectorAll("dialog")) {
     dialog.close();
     dialog.remove();
+    screenChanged();
   }
+}
+
+/** @param {string} name @param {Blob} content */
+export function saveFile(name, content) {
+  h("a", { href: URL.createObjectURL(content), download: name }).click();
 }
 
 /**
@@ -126,6 +145,19 @@ export function lift(sizes, now) {
     },
     steps,
   );
+}
+
+/**
+ * A column for each player. Names that would not fit a phone side by side stand upright.
+ * @param {string} corner
+ * @param {string[]} names
+ * @param {Children} rows
+ */
+export function sheetTable(corner, names, ...rows) {
+  const letters = names.reduce((sum, name) => sum + Math.max([...name].length, 5), 0);
+  const sheet = table([corner, ...names.map((name) => h("span", name))], ...rows);
+  sheet.classList.toggle("crowded", letters > 26);
+  return sheet;
 }
 
 /** @param {string[]} names */

@@ -1,13 +1,22 @@
 // A game as the list of its changes, in the file that `ascenseur score` reads and writes.
 import { ENGINE, Refusal } from "common/engine.js";
-import { Evening, inserted, MISSED, OUT } from "keeper/evening.js";
+import { asPlayed } from "keeper/earlier-dealers.js";
 import { Rules, understood } from "keeper/rules.js";
+import { inserted, MISSED, OUT, partsOf, ScoredGame } from "keeper/scored-game.js";
 import { t } from "keeper/texts.js";
 
-/** @typedef {import("keeper/evening.js").Change} Change */
+/** @typedef {import("keeper/scored-game.js").Change} Change */
+/** @typedef {import("keeper/scored-game.js").Part} Part */
+/** @typedef {{id?: string, date?: string}} Identity An earlier release saved neither. */
 
 const FORMAT = "ascenseur-score";
-const VERSION = 3;
+const VERSION = 4;
+
+/** @param {Date} date when the game began */
+export const newIdentity = (date = new Date()) => ({
+  id: `${date.getTime()}-${Math.random().toString(36).slice(2, 8)}`,
+  date: date.toISOString().replace(/\.\d+/, ""),
+});
 
 /**
  * Without stray spaces or invisible marks.
@@ -37,22 +46,42 @@ function checkedNames(typed) {
 }
 
 /**
- * Whether versions 1 and 2 of the file can hold it.
+ * The oldest version of the file that gives it this meaning.
  * @param {Change} change
  */
-const isTidy = (change) =>
-  !change.kind && !change.cards && !change.tricks.some((won) => won === OUT || won === MISSED);
+function versionOf(change) {
+  if (change.kind) return ["adjust", "dealer", "plan"].includes(change.kind) ? 3 : 4;
+  return change.cards || change.tricks.some((won) => won === OUT || won === MISSED) ? 3 : 1;
+}
+
+/**
+ * Equal for equal data, in whatever order its keys were written.
+ * @param {unknown} data
+ */
+const canonical = (data) =>
+  JSON.stringify(data, (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value,
+  );
+
+/** @param {Part[]} parts @returns {Change[]} */
+const asOneStep = (parts) => (parts.length > 1 ? [{ kind: "together", changes: parts }] : parts);
 
 /** An immutable value: whatever changes it gives a new book, or a `Refusal`. */
 export class Book {
-  /** @param {Rules} rules as the game began @param {string[]} names @param {Change[]} entries */
-  constructor(rules, names, entries) {
+  /**
+   * @param {Rules} rules as the game began
+   * @param {string[]} names
+   * @param {Change[]} entries
+   * @param {Identity} identity
+   */
+  constructor(rules, names, entries, identity) {
+    this.identity = identity;
     this.rules = rules;
     this.names = names;
     this.entries = entries;
-    this.evening = new Evening(rules);
-    for (const change of entries) this.evening.apply(change);
-    understood(names.length === this.evening.players, "names");
+    this.game = new ScoredGame(rules);
+    for (const change of entries) this.game.apply(change);
+    understood(names.length === this.game.players, "names");
   }
 
   /**
@@ -63,7 +92,7 @@ export class Book {
     if (names.length < ENGINE.fewestPlayers) throw new Refusal(t("tooFew"));
     const rules = new Rules({ ...settings, players: names.length });
     rules.checkPoints();
-    return new Book(rules, checkedNames(names), []);
+    return new Book(rules, checkedNames(names), [], newIdentity());
   }
 
   /** @param {string} text */
@@ -77,6 +106,12 @@ export class Book {
     if (data?.format !== FORMAT || !(data.version >= 1)) throw new Refusal(t("notAScore"));
     if (data.version > VERSION) throw new Refusal(t("tooNew"));
     const { rules, names, entries = [] } = data;
+    const [id, date] = [data.id ?? undefined, data.date ?? undefined];
+    understood(id === undefined || (typeof id === "string" && /^[\w-]{1,64}$/.test(id)), "id");
+    understood(
+      date === undefined || (typeof date === "string" && !isNaN(Date.parse(date))),
+      "date",
+    );
     understood(rules instanceof Object, "rules");
     understood(Array.isArray(names) && names.every((name) => typeof name === "string"), "names");
     understood(
@@ -84,42 +119,88 @@ export class Book {
       "entries",
     );
     if (new Set(names.map(nameKey)).size < names.length) throw new Refusal(t("sameNames"));
-    return new Book(new Rules(rules), names, entries);
+    const checked = new Rules(rules);
+    return new Book(checked, names, data.version < 4 ? asPlayed(checked, entries) : entries, {
+      id,
+      date,
+    });
   }
 
   /** In the oldest version that can hold it. */
   get text() {
-    const { rules, names, entries } = this;
-    const version = entries.every(isTidy) ? rules.version : VERSION;
-    return JSON.stringify({ format: FORMAT, version, rules: rules.settings, names, entries });
+    const { rules, names, entries, identity } = this;
+    const version = entries.reduce((most, each) => Math.max(most, versionOf(each)), rules.version);
+    const marks = { format: FORMAT, version, ...identity };
+    return JSON.stringify({ ...marks, rules: rules.settings, names, entries });
   }
 
-  /** @param {Change[]} changes */
-  with(...changes) {
-    return new Book(this.rules, this.names, [...this.entries, ...changes]);
+  /** @param {Part[]} parts of one action */
+  with(...parts) {
+    return this.#edited(this.names, [...this.entries, ...asOneStep(parts)]);
   }
 
-  /** @param {unknown} name @param {number} seat */
-  joinedBy(name, seat) {
-    return new Book(
-      this.rules,
-      checkedNames(inserted(/** @type {unknown[]} */ (this.names), seat, name)),
-      [...this.entries, { kind: "join", seat }],
-    );
+  /** @param {unknown} name @param {number} seat @param {Part[]} more of the same action */
+  joinedBy(name, seat, ...more) {
+    return this.#edited(checkedNames(inserted(/** @type {unknown[]} */ (this.names), seat, name)), [
+      ...this.entries,
+      ...asOneStep([{ kind: "join", seat }, ...more]),
+    ]);
   }
 
   /** @param {unknown[]} names */
   renamed(names) {
-    return new Book(this.rules, checkedNames(names), this.entries);
+    return this.#edited(checkedNames(names), this.entries);
   }
 
   undone() {
-    const last = this.entries.at(-1);
-    const names = this.names.filter((_, seat) => last?.kind !== "join" || seat !== last.seat);
-    return new Book(this.rules, names, this.entries.slice(0, -1));
+    const names = [...this.names];
+    for (const part of this.entries.slice(-1).flatMap(partsOf).reverse())
+      if (part.kind === "join") names.splice(part.seat, 1);
+    return this.#edited(names, this.entries.slice(0, -1));
   }
 
-  /** @param {import("keeper/evening.js").Round} round a finished one @param {number} seat */
+  /** @param {Identity} identity */
+  knownAs(identity) {
+    return new Book(this.rules, this.names, this.entries, identity);
+  }
+
+  /** @param {string[]} names @param {Change[]} entries */
+  #edited(names, entries) {
+    return new Book(this.rules, names, entries, this.identity);
+  }
+
+  /**
+   * One without an id is known by its players, its rules and most of its rounds.
+   * @param {Book} other
+   */
+  isCopyOf(other) {
+    if (this.identity.id) return this.identity.id === other.identity.id;
+    const [own, others] = [this, other].map(({ game }) =>
+      game.finished.map(({ bids, tricks }) => `${[...bids, ...tricks].filter((n) => n !== OUT)}`),
+    );
+    const alike = own.filter((round, index) => round === others[index]).length;
+    return (
+      canonical(this.rules.settings) === canonical(other.rules.settings) &&
+      this.names.some((name) => other.names.includes(name)) &&
+      (alike > 0 || canonical(this.entries) === canonical(other.entries)) &&
+      2 * alike >= Math.min(own.length, others.length)
+    );
+  }
+
+  /**
+   * Whether nothing is lost if it takes the place of `other`.
+   * @param {Book} other
+   */
+  holdsAllOf(other) {
+    const shared = this.identity.id ? this.entries.slice(0, other.entries.length) : this.entries;
+    return (
+      canonical([this.rules.settings, shared]) ===
+        canonical([other.rules.settings, other.entries]) &&
+      other.names.every((name) => this.names.includes(name))
+    );
+  }
+
+  /** @param {import("keeper/scored-game.js").Round} round a finished one @param {number} seat */
   points({ cards, bids, tricks }, seat) {
     if (bids[seat] === OUT) return 0;
     if (tricks[seat] === MISSED) return Number(this.rules.missedPoints(bids[seat], cards));
@@ -128,7 +209,7 @@ export class Book {
 
   /** By round and by seat, adjustments included. With no round, there is still one row. */
   get runningTotals() {
-    const { finished, adjustments } = this.evening;
+    const { finished, adjustments } = this.game;
     const rows = finished.map((round) => this.names.map((_, seat) => this.points(round, seat)));
     if (!rows.length) rows.push(this.names.map(() => 0));
     for (const { line, seat, points } of adjustments) rows[line][seat] += points;
@@ -145,7 +226,7 @@ export class Book {
   get standings() {
     const { totals } = this;
     const rows = this.names.map((name, seat) => {
-      const played = this.evening.finished.filter(({ bids }) => bids[seat] !== OUT);
+      const played = this.game.finished.filter(({ bids }) => bids[seat] !== OUT);
       const made = played.filter(({ bids, tricks }) => bids[seat] === tricks[seat]).length;
       const place = 1 + totals.filter((total) => total > totals[seat]).length;
       return { name, seat, place, total: totals[seat], made, played: played.length };
@@ -155,7 +236,7 @@ export class Book {
 
   /** None until the game is over. */
   get winners() {
-    const { now, finished } = this.evening;
+    const { now, finished } = this.game;
     return now || !finished.length
       ? []
       : this.standings.filter(({ place }) => place === 1).map(({ name }) => name);

@@ -36,7 +36,7 @@ function spread(wanted) {
 
 /** @param {import("keeper/book.js").Book} book */
 export function chart(book) {
-  if (!book.evening.finished.length) return h("section", h("p.note", t("noRoundsYet")));
+  if (!book.game.finished.length) return h("section", h("p.note", t("noRoundsYet")));
   const rows = [book.names.map(() => 0), ...book.runningTotals];
   const rounds = rows.length - 1;
   const { standings } = book;

@@ -2,7 +2,7 @@
 import { field, fill, h, select, table, valueOf } from "common/dom.js";
 import { range } from "common/engine.js";
 import { openDialog } from "common/widgets.js";
-import { MISSED, OUT } from "keeper/evening.js";
+import { MISSED, OUT } from "keeper/scored-game.js";
 import { change } from "keeper/session.js";
 import { t } from "keeper/texts.js";
 
@@ -16,7 +16,7 @@ export function cardsField(book, cards, props = {}) {
 
 /** @param {Book} book @param {number} index */
 export function correctRound(book, index) {
-  const old = book.evening.finished[index];
+  const old = book.game.finished[index];
   const body = h("div.correction");
   const bids = [...old.bids];
   const tricks = [...old.tricks];
@@ -68,6 +68,8 @@ export function correctRound(book, index) {
       body,
       cardsField(book, cards, { onchange }),
       table([t("player"), t("bid"), t("tricks")], book.names.map(row)),
+      book.game.breaksHook({ ...old, cards, bids }) &&
+        h("p.note.missed", { role: "status" }, t("hookBroken", { cards })),
     );
   }
 

@@ -1,10 +1,11 @@
 // Past games, and each player's record over them.
 import { button, h, table } from "common/dom.js";
-import { listed } from "common/language.js";
-import { openDialog, winnersLine } from "common/widgets.js";
+import { dateText, listed } from "common/language.js";
+import { confirmFirst, winnersLine } from "common/widgets.js";
 import { Book, nameKey } from "keeper/book.js";
-import { catchUp, download, resume, session } from "keeper/session.js";
-import { bookOf, dateOf, discard, ids } from "keeper/shelf.js";
+import { download, storageWarning } from "keeper/files.js";
+import { catchUp, resume, session } from "keeper/session.js";
+import { discard, games } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 
 /** @param {Book[]} books finished ones */
@@ -24,11 +25,11 @@ function records(books) {
   const percent = new Intl.NumberFormat(document.documentElement.lang, { style: "percent" });
   const rows = [...byName.values()]
     .sort((one, other) => other.wins - one.wins)
-    .map(({ name, games, wins, made, played }) =>
+    .map(({ name, games: count, wins, made, played }) =>
       h(
         "tr",
         h("th", { scope: "row" }, h("span.name", name)),
-        [games, wins, played ? percent.format(made / played) : "–"].map((figure) =>
+        [count, wins, played ? percent.format(made / played) : "–"].map((figure) =>
           h("td", figure),
         ),
       ),
@@ -36,12 +37,9 @@ function records(books) {
   return h("section.records", table([t("player"), t("games"), t("winCount"), t("bidsMade")], rows));
 }
 
-/** @param {string} id @param {Book | Error} book */
-function pastGame(id, book) {
-  const date = dateOf(id).toLocaleString(document.documentElement.lang, {
-    dateStyle: "long",
-    timeStyle: "short",
-  });
+/** @param {ReturnType<typeof games>[number]} game */
+function pastGame({ id, book, date: began }) {
+  const date = dateText(began);
   function run() {
     discard(id);
     if (!catchUp()) session.redraw();
@@ -58,7 +56,7 @@ function pastGame(id, book) {
     h(
       "div.buttons",
       button(`delete-${id}`, t("remove"), () =>
-        openDialog(t("deleteGame"), [h("p", date)], { label: t("remove"), run }),
+        confirmFirst(t("deleteGame"), date, t("remove"), run),
       ),
       button(`export-${id}`, t("exportShort"), () => download(id)),
       book instanceof Book &&
@@ -68,12 +66,13 @@ function pastGame(id, book) {
 }
 
 export function historyScreen() {
-  const games = ids().map((id) => ({ id, book: bookOf(id) }));
-  const finished = games.flatMap(({ book }) =>
+  const all = games();
+  const finished = all.flatMap(({ book }) =>
     book instanceof Book && book.winners.length ? [book] : [],
   );
   return [
     finished.length ? records(finished) : h("section", h("p.note", t("noGamesYet"))),
-    ...games.map(({ id, book }) => pastGame(id, book)),
+    all.length > 0 && storageWarning(),
+    ...all.map(pastGame),
   ];
 }

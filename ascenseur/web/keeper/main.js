@@ -3,13 +3,16 @@ import { button, draw, focusOn, h, icon, speak } from "common/dom.js";
 import { applyPreferences } from "common/language.js";
 import { closeDialog, winnersLine } from "common/widgets.js";
 import { chart } from "keeper/chart.js";
+import { shortDeckNote } from "keeper/deck.js";
+import { download, storageWarning } from "keeper/files.js";
 import { historyScreen } from "keeper/history.js";
 import { menuScreen } from "keeper/menu.js";
 import { sheet, standings } from "keeper/results.js";
-import { pad, roundHeader, roundTable, typeOnPad, undoButton } from "keeper/round.js";
-import { catchUp, download, go, load, session } from "keeper/session.js";
+import { pad, roundHeader, roundTable, typeOnPad } from "keeper/round.js";
+import { catchUp, go, load, session } from "keeper/session.js";
 import { setupScreen } from "keeper/setup.js";
-import { notes, unsaved } from "keeper/shelf.js";
+import { notes, storage, unsaved } from "keeper/shelf.js";
+import { redoBar, undoButton } from "keeper/steps.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
@@ -31,12 +34,12 @@ const title = (text) => h("h1", { tabindex: -1 }, text);
 
 /** @param {Book} book @returns {Screen} */
 function roundScreen(book) {
-  const { now } = book.evening;
+  const { now } = book.game;
   const { winners } = book;
   if (now)
     return {
       header: roundHeader(book, now),
-      body: roundTable(book, now),
+      body: [shortDeckNote(book), roundTable(book, now)],
       pad: pad(book, now),
       side: [standings(book), chart(book)],
     };
@@ -44,10 +47,11 @@ function roundScreen(book) {
   speak(result);
   return {
     header: [h("p.over", winners.length > 0 && `★ ${t("gameOver")}`), title(result)],
-    body: [standings(book), chart(book)],
+    body: [standings(book), chart(book), storageWarning()],
     pad: h(
       "div.pad",
       h("p.problem", { role: "alert" }, session.problem),
+      redoBar(),
       h(
         "div.buttons",
         undoButton(book),
@@ -102,14 +106,11 @@ function redraw(isSameScreen = true) {
   const scrollers = () => [...document.querySelectorAll("main, .scroll")];
   const scrolled = scrollers().map((each) => ({ left: each.scrollLeft, top: each.scrollTop }));
   const wasInPad = document.activeElement?.closest(".pad");
-  const main = h(
-    "main",
-    !screen.pad && h("p.problem", { role: "alert" }, session.problem),
-    screen.body,
-  );
+  const main = h("main", screen.body);
   draw(
     h("header", screen.header),
     unsaved.size > 0 && cannotSave(),
+    !screen.pad && h("p.problem.banner", { role: "alert" }, session.problem),
     h("div.columns", h("div.column", main, screen.pad), screen.side && h("aside", screen.side)),
     tabs(name, book),
   );
@@ -119,7 +120,7 @@ function redraw(isSameScreen = true) {
     main.querySelector(".sheet")?.scrollTo({ top: 1e6 }); // to the latest rounds
   }
   if (wasInPad && document.activeElement === document.body) focusOn(".pad .keys button");
-  main.querySelector(".turn")?.scrollIntoView({ block: "nearest" });
+  main.querySelector(".short-deck, .turn")?.scrollIntoView({ block: "nearest" });
 }
 
 /** Browsers install a page, and keep it for offline use, only from a web host. */
@@ -151,3 +152,7 @@ session.redraw = redraw;
 load(notes.get().current);
 redraw();
 offerToInstall();
+navigator.storage?.persisted().then((isLasting) => {
+  storage.isLasting = isLasting;
+  if (isLasting) document.querySelector(".fleeting")?.remove();
+});

@@ -1,39 +1,21 @@
 // Everything that is not needed in every round.
 import { button, h } from "common/dom.js";
-import { ENGINE, Refusal } from "common/engine.js";
+import { ENGINE } from "common/engine.js";
+import { rulesList } from "common/rules-words.js";
 import { languageAndTheme } from "common/widgets.js";
-import { Book } from "keeper/book.js";
-import { attempt, begin, download, go, resume, session } from "keeper/session.js";
-import { ids, textOf } from "keeper/shelf.js";
+import { download, exportAllButton, openFile } from "keeper/files.js";
+import { attempt, go, session } from "keeper/session.js";
 import { t } from "keeper/texts.js";
 import * as untidy from "keeper/untidy.js";
 
-const MOST_MEGABYTES = 20;
-
-/** @param {File} file */
-async function openFile(file) {
-  if (file.size > MOST_MEGABYTES * 1e6) throw new Refusal(t("tooLarge", { n: MOST_MEGABYTES }));
-  const book = Book.parse(await textIn(file));
-  const same = ids().find((id) => textOf(id) === book.text);
-  if (same) resume(same);
-  else begin(book);
-}
-
-/**
- * A wrong guess at the encoding would spoil the names for good.
- * @param {File} file
- */
-async function textIn(file) {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
-  } catch {
-    throw new Refusal(t("notText"));
-  }
-}
+/** @typedef {import("keeper/book.js").Book} Book */
 
 /** @param {Book | null} book */
 export function menuScreen(book) {
-  const onchange = () => attempt(() => picker.files?.[0] && openFile(picker.files[0]));
+  function onchange() {
+    const file = picker.files?.[0];
+    if (file) attempt(() => openFile(file).finally(() => (picker.value = "")));
+  }
   const picker = /** @type {HTMLInputElement} */ (
     h("input", { type: "file", accept: ".json,application/json", hidden: true, onchange })
   );
@@ -55,11 +37,12 @@ export function menuScreen(book) {
       ),
     );
 
-  const now = book?.evening.now;
+  const now = book?.game.now;
   return [
     book &&
       group("players", book, {
         adjust: true,
+        amend: book.game.adjustments.length,
         latePlayer: book.names.length < ENGINE.mostPlayers,
         sitOut: true,
         changeDealer: now,
@@ -75,10 +58,12 @@ export function menuScreen(book) {
         button("new", t("newGame"), () => go("new")),
         button("past", t("pastGames"), () => go("past")),
         book && button("export", t("export"), () => download(session.id)),
+        exportAllButton(),
         button("open", t("openFile"), () => picker.click()),
         picker,
       ),
     ),
+    book && h("section", h("h2", t("rules")), rulesList(book.rules.all, false)),
     h("section", languageAndTheme(session.redraw)),
   ];
 }

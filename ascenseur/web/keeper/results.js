@@ -1,12 +1,13 @@
 // The standings and the whole sheet.
 import { button, h, points, table } from "common/dom.js";
+import { sheetTable } from "common/widgets.js";
 import { correctRound } from "keeper/correction.js";
-import { MISSED, OUT } from "keeper/evening.js";
+import { MISSED, OUT } from "keeper/scored-game.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
 
-/** @param {import("keeper/evening.js").Count} count */
+/** @param {import("keeper/scored-game.js").Count} count */
 export const countText = (count) => (count === MISSED ? "✗" : String(count ?? ""));
 
 /**
@@ -17,7 +18,7 @@ export const colour = (seat) => `--player: hsl(${(seat * 150 + 205) % 360} 68% v
 
 /** @param {Book} book */
 export function standings(book) {
-  const hasBegun = book.evening.finished.length > 0;
+  const hasBegun = book.game.finished.length > 0;
   const rows = book.standings.map(({ name, seat, place, total, made, played }) =>
     h(
       "tr",
@@ -37,8 +38,8 @@ export function standings(book) {
 
 /** @param {Book} book */
 export function sheet(book) {
-  const { evening, runningTotals, names } = book;
-  const rows = evening.finished.map((round, index) => {
+  const { game, runningTotals, names } = book;
+  const rows = game.finished.map((round, index) => {
     const { cards, bids, tricks } = round;
     const n = index + 1;
     const label = `${t("correctRound", { n })}, ${t("nCards", { n: cards })}`;
@@ -67,7 +68,7 @@ export function sheet(book) {
           h(
             "b",
             points(runningTotals[index][seat]),
-            evening.adjustments.some((each) => each.line === index && each.seat === seat) && "*",
+            game.adjustments.some((each) => each.line === index && each.seat === seat) && "*",
           ),
         ),
       ),
@@ -79,13 +80,13 @@ export function sheet(book) {
     book.totals.map((total) => h("td", h("b", points(total)))),
   );
   const footnotes = [
-    ...evening.adjustments.map(
+    ...game.adjustments.map(
       (each) =>
         `* ${t("roundN", { n: each.line + 1 })} · ${names[each.seat]} ${points(each.points, true)}${each.reason ? ` · ${each.reason}` : ""}`,
     ),
-    ...evening.finished.flatMap((round, index) =>
-      evening.barredBid(round) === round.bids[round.dealer]
-        ? [`${t("roundN", { n: index + 1 })} · ${t("hookBroken")}`]
+    ...game.finished.flatMap((round, index) =>
+      game.breaksHook(round)
+        ? [`${t("roundN", { n: index + 1 })} · ${t("hookBroken", { cards: round.cards })}`]
         : [],
     ),
   ];
@@ -95,7 +96,7 @@ export function sheet(book) {
     h(
       "div.scroll.sheet",
       { tabindex: 0, role: "group", "aria-label": t("sheet") },
-      table([t("round"), ...names], rows, totals),
+      sheetTable(t("round"), names, rows, totals),
     ),
     footnotes.length > 0 &&
       h(

@@ -1,32 +1,33 @@
 // The round in progress: who has bid and taken what, and a pad under the thumb for the next number.
-import { button, classes, h, icon, points, speak, table } from "common/dom.js";
+import { button, classes, h, points, speak, table } from "common/dom.js";
 import { range } from "common/engine.js";
 import { named } from "common/texts.js";
-import { lift, openDialog, trumpLabel } from "common/widgets.js";
-import { added, MISSED, OUT, replaced } from "keeper/evening.js";
+import { confirmFirst, lift, trumpLabel } from "common/widgets.js";
+import { added, hasBids, MISSED, OUT, replaced } from "keeper/scored-game.js";
 import { countText } from "keeper/results.js";
 import { attempt, change, session } from "keeper/session.js";
+import { redoBar, undoButton } from "keeper/steps.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
-/** @typedef {import("keeper/evening.js").Round} Round */
+/** @typedef {import("keeper/scored-game.js").Round} Round */
 /** @typedef {NonNullable<typeof session.picked>} Turn */
 
 /** @param {Book} book @param {Round} round @returns {Turn} */
 function turnOf(book, round) {
   const part = round.bids.includes(null) ? "bids" : "tricks";
-  const [seat] = book.evening.biddingOrder(round).filter((each) => round[part][each] === null);
+  const [seat] = book.game.biddingOrder(round).filter((each) => round[part][each] === null);
   return session.picked ?? { seat, part };
 }
 
 /** @param {Book} book */
-function roundTitle({ evening }) {
-  return t("roundOf", { n: evening.finished.length + 1, all: evening.deals.length });
+function roundTitle({ game }) {
+  return t("roundOf", { n: game.finished.length + 1, all: game.deals.length });
 }
 
 /** @param {Book} book @param {Round} round */
 export function roundHeader(book, round) {
-  const { finished, deals } = book.evening;
+  const { finished, deals } = book.game;
   return [
     h(
       "div.bar",
@@ -47,9 +48,9 @@ export function roundHeader(book, round) {
 
 /** @param {Book} book @param {Round} round */
 export function roundTable(book, round) {
-  const { evening, totals, names } = book;
+  const { game, totals, names } = book;
   const turn = turnOf(book, round);
-  const last = round.tricks.every((won) => won === null || won === OUT) && evening.finished.at(-1);
+  const last = round.tricks.every((won) => won === null || won === OUT) && game.finished.at(-1);
 
   /** @param {number} seat @param {Turn["part"]} part */
   function cell(seat, part) {
@@ -74,7 +75,7 @@ export function roundTable(book, round) {
     );
   }
 
-  const rows = evening.after(round.dealer).map((seat) => {
+  const rows = game.after(round.dealer).map((seat) => {
     const gain = last ? book.points(last, seat) : 0;
     return h(
       "tr",
@@ -104,31 +105,22 @@ export function roundTable(book, round) {
  * @param {Round} round
  * @param {Turn} turn
  */
-function remarks({ evening, rules, names }, round, turn) {
+function remarks({ game, rules, names }, round, turn) {
   const { cards, bids, tricks } = round;
-  const barred = evening.barredBid(round);
+  const barred = game.barredBid(round, turn.seat);
   if (turn.part === "bids") {
     return [
       t("bidsSoFar", { n: added(bids), cards }),
-      barred !== null && t("mayNotBid", { name: names[round.dealer], n: barred }),
+      barred !== null && t("mayNotBid", { name: names[turn.seat], n: barred }),
       rules.all.blind && cards === 1 && t("blindNote"),
       rules.all.bidding === "sealed" && t("sealedNote"),
     ];
   }
   if (tricks.some((won) => won !== null && won !== OUT))
     return [t("tricksSoFar", { n: added(tricks), cards })];
-  const leader = rules.openingLeader(evening.biddingOrder(round), bids);
+  const leader = rules.openingLeader(game.biddingOrder(round), bids);
   return [t("bidsSoFar", { n: added(bids), cards }), t("leads", { name: names[leader] })];
 }
-
-/** @param {Book} book */
-export const undoButton = (book) =>
-  button(
-    "undo",
-    [icon("M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3"), t("undo")],
-    () => change(book.undone()),
-    { class: "undo", disabled: !book.entries.length },
-  );
 
 /** @param {Book} book @param {Round} round */
 export function pad(book, round) {
@@ -136,12 +128,12 @@ export function pad(book, round) {
   const { seat, part } = turn;
   const { cards, bids, tricks } = round;
   const name = book.names[seat];
-  const barred = part === "bids" && seat === round.dealer ? book.evening.barredBid(round) : null;
+  const barred = part === "bids" ? book.game.barredBid(round, seat) : null;
 
-  /** @param {import("keeper/evening.js").Count} count */
+  /** @param {import("keeper/scored-game.js").Count} count */
   function enter(count) {
     const entry = {
-      round_index: book.evening.finished.length,
+      round_index: book.game.finished.length,
       bids,
       tricks,
       [part]: replaced(round[part], seat, count),
@@ -153,23 +145,24 @@ export function pad(book, round) {
   function key(n) {
     if (n !== barred) return button(`key-${n}`, n, () => enter(n));
     const ask = () =>
-      openDialog(t("mayNotBid", { name, n }), [h("p", t("barredNote", { cards }))], {
-        label: t("wasPlayed"),
-        run: () => enter(n),
-      });
+      confirmFirst(t("mayNotBid", { name, n }), t("barredNote", { cards }), t("wasPlayed"), () =>
+        enter(n),
+      );
     return button(`key-${n}`, n, ask, { class: "barred", "aria-label": t("barred", { n }) });
   }
 
   const question =
     part === "bids" ? t("askBid", { name }) : t("askTricks", { name, n: bids[seat] });
   const remark = remarks(book, round, turn).filter(Boolean).join(" · ");
-  const isFresh = bids.every((bid) => bid === null || bid === OUT);
+  const isFresh = !hasBids(round);
   const deal = `${roundTitle(book)}. ${t("nCards", { n: cards })}. ${named(round.trump)}. ${t("dealer")}: ${book.names[round.dealer]}. `;
   speak(`${isFresh ? deal : ""}${question}. ${remark}`);
   return h(
     "div.pad",
     { role: "group", "aria-label": question },
     h("p.problem", { role: "alert" }, session.problem),
+    book.game.breaksHook(round) && h("p.note.missed.hooked", t("hookBroken", { cards })),
+    redoBar(),
     h("div.bar", h("div", h("h2", question), h("p.note", remark)), undoButton(book)),
     h(
       "div.keys",
@@ -190,8 +183,8 @@ export function pad(book, round) {
  * A digit presses its key, in the rounds where every number is one digit.
  * @param {KeyboardEvent} event
  */
-export function typeOnPad({ key, ctrlKey, metaKey, altKey, repeat }) {
-  const isDigit = /^\d$/.test(key) && !(ctrlKey || metaKey || altKey || repeat);
+export function typeOnPad({ key, ctrlKey, metaKey, altKey }) {
+  const isDigit = /^\d$/.test(key) && !(ctrlKey || metaKey || altKey);
   if (isDigit && !document.querySelector(`dialog, [data-key=key-10]`)) {
     /** @type {HTMLElement | null} */ (document.querySelector(`[data-key=key-${key}]`))?.click();
   }

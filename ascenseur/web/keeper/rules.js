@@ -119,6 +119,7 @@ export class Rules {
       per_bid: bid,
       per_bid_squared: bid ** 2,
       per_off: Math.abs(tricks - bid),
+      per_off_squared: (tricks - bid) ** 2,
       per_card: cards,
     };
     return Object.entries(times).reduce(

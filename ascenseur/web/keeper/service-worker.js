@@ -5,12 +5,18 @@ const FILES = ["index.html", "manifest.webmanifest", "icon-192.png", "icon-512.p
   (name) => new URL(name, worker.registration.scope).href,
 );
 
+/** @type {Record<string, string>} By the end of its name, what each file of the app holds. */
+const MARKS = { html: 'import "keeper/main.js"', webmanifest: '"Ascenseur"', png: "PNG\r\n" };
+
 /** @param {string} url */
 async function refresh(url) {
   const answer = await fetch(url, { cache: "no-cache" });
-  if (!answer.ok) throw new Error(`${url}: ${answer.status}`);
+  const content = await answer.blob();
+  // A host may answer with a login page, or an error page, and still say 200.
+  if (!answer.ok || !(await content.text()).includes(MARKS[String(url.split(".").pop())]))
+    throw new Error(`${url} is not a file of the app`);
   // A copy, since some hosts redirect index.html and a page cannot be opened from a redirect.
-  const copy = new Response(await answer.blob(), {
+  const copy = new Response(content, {
     headers: { "content-type": answer.headers.get("content-type") ?? "" },
   });
   await (await caches.open(CACHE)).put(url, copy.clone());
@@ -30,5 +36,6 @@ worker.addEventListener("fetch", (/** @type {any} */ event) => {
   if (!FILES.includes(url)) return;
   const fresh = refresh(url);
   event.waitUntil(fresh.catch(() => "offline, which is what the cache is for"));
-  event.respondWith(caches.match(url, { cacheName: CACHE }).then((kept) => kept ?? fresh));
+  const kept = caches.match(url, { cacheName: CACHE });
+  event.respondWith(kept.then((copy) => copy ?? fresh).catch(() => fetch(event.request)));
 });

@@ -1,9 +1,8 @@
 // The game that this tab shows. Every change goes through here, and is saved at once.
-import { h } from "common/dom.js";
 import { Refusal } from "common/engine.js";
 import { closeDialog } from "common/widgets.js";
-import { Book } from "keeper/book.js";
-import { bookOf, dateOf, keep, newId, notes, textOf } from "keeper/shelf.js";
+import { Book, tidy } from "keeper/book.js";
+import { bookOf, keep, notes, storage, textOf } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 
 export const session = {
@@ -14,6 +13,9 @@ export const session = {
   text: null,
   /** @type {{seat: number, part: "bids" | "tricks"} | null} A number chosen to be entered again. */
   picked: null,
+  /** @type {Book[]} What each redo would bring back, the latest last. */
+  undone: [],
+  hasChanged: false, // since it was opened
   problem: "",
   redraw() {},
 };
@@ -26,6 +28,8 @@ export function load(id) {
     book: book instanceof Book ? book : null,
     text: textOf(id),
     picked: null,
+    undone: [],
+    hasChanged: false,
     problem: "",
   });
 }
@@ -54,24 +58,34 @@ export function resume(id) {
 
 /** @param {Book} book */
 export function begin(book) {
-  const id = newId();
-  keep(id, book);
-  navigator.storage?.persist?.();
-  resume(id);
+  resume(keep(book));
+  navigator.storage?.persist().then((isLasting) => (storage.isLasting = isLasting));
 }
 
 /**
  * Show and save `book`, which was made from the one shown.
  * @param {Book} book
+ * @param {Book[]} undone what can then be redone
  */
-export function change(book) {
+export function change(book, undone = []) {
   if (catchUp()) {
     session.problem = t("changedElsewhere");
   } else {
-    keep(session.id, book);
-    Object.assign(session, { book, text: textOf(session.id), picked: null, problem: "" });
+    if (book.game.now || `${book.names}` !== `${session.book?.names}`) rememberPlayers(book.names);
+    const text = textOf(keep(book));
+    Object.assign(session, { book, text, undone, hasChanged: true, picked: null, problem: "" });
   }
   session.redraw();
+}
+
+/**
+ * For the next game. The same people stay in the order in which they were typed.
+ * @param {string[]} names
+ */
+function rememberPlayers(names) {
+  const { table } = notes.get();
+  if (`${table.names.map(tidy).filter(Boolean).sort()}` !== `${[...names].sort()}`)
+    notes.set({ table: { ...table, names, dealer: null } });
 }
 
 /**
@@ -86,12 +100,4 @@ export async function attempt(action) {
     session.problem = error.message;
     session.redraw();
   }
-}
-
-/** @param {string} id */
-export function download(id) {
-  const href = URL.createObjectURL(
-    new Blob([textOf(id) ?? "", "\n"], { type: "application/json" }),
-  );
-  h("a", { href, download: `ascenseur-${dateOf(id).toLocaleDateString("sv")}.json` }).click();
 }

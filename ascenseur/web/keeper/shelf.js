@@ -1,33 +1,46 @@
 // The games that this browser keeps: one item each, so that two tabs never write over each other's.
 import { Refusal } from "common/engine.js";
 import { readItem, remembered, storedKeys, writeItem } from "common/storage.js";
-import { Book } from "keeper/book.js";
+import { Book, newIdentity } from "keeper/book.js";
 
 const PREFIX = "ascenseur-score:";
 
 /** @typedef {{names: string[], dealer: number | null, rules: import("common/engine.js").Settings}} Table */
 
-/** The game in use, and the table that was last set up. */
+/** The game in use, the table as it last stood, and the cards that this game is said to have. */
 export const notes = remembered("ascenseur-keeper", {
   current: "",
   table: /** @type {Table} */ ({ names: ["", "", "", ""], dealer: null, rules: {} }),
+  enoughCards: { id: "", cards: 0 },
 });
+
+/** Whether the browser has promised not to delete what it keeps. */
+export const storage = { isLasting: false };
 
 /** @type {Map<string, string>} By id, the games that the browser would not store. */
 export const unsaved = new Map();
 
-/** An id starts with the moment at which its game began. */
-export const newId = () => `${Date.now()}-${Math.random().toString(36).slice(2, 8)}`;
-
-/** @param {string} id */
-export const dateOf = (id) => new Date(parseInt(id) || 0);
+/**
+ * An earlier release kept the date only here, as the start of the id.
+ * @param {string} id
+ */
+const dateIn = (id) => new Date(Number(id.match(/^\d{1,13}(?=-|$)/)));
 
 /** The newest first. */
-export function ids() {
+export function games() {
   const stored = storedKeys()
     .filter((key) => key.startsWith(PREFIX))
     .map((key) => key.slice(PREFIX.length));
-  return [...new Set([...stored, ...unsaved.keys()])].sort().reverse();
+  return [...new Set([...stored, ...unsaved.keys()])]
+    .map((id) => {
+      const book = bookOf(id);
+      return {
+        id,
+        book,
+        date: book instanceof Book ? new Date(`${book.identity.date}`) : dateIn(id),
+      };
+    })
+    .sort((one, other) => other.date.getTime() - one.date.getTime());
 }
 
 /** @param {string} id */
@@ -39,17 +52,24 @@ export const textOf = (id) => unsaved.get(id) ?? readItem(PREFIX + id);
  */
 export function bookOf(id) {
   try {
-    return Book.parse(textOf(id) ?? "");
+    const book = Book.parse(textOf(id) ?? "");
+    book.identity = { id, date: book.identity.date ?? newIdentity(dateIn(id)).date };
+    return book;
   } catch (error) {
     if (error instanceof Refusal) return error;
     throw error;
   }
 }
 
-/** @param {string} id @param {Book} book */
-export function keep(id, book) {
+/**
+ * Gives its id.
+ * @param {Book} book
+ */
+export function keep(book) {
+  const id = String(book.identity.id);
   unsaved.set(id, book.text);
   saveWhatFits();
+  return id;
 }
 
 /** @param {string} id */

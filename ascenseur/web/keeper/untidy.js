@@ -1,12 +1,12 @@
-// What a real evening needs besides bids and tricks. Each asks its questions, and can be undone.
-import { field, h, select, valueOf } from "common/dom.js";
+// What a real game needs besides bids and tricks. Each asks its questions, and can be undone.
+import { field, fill, h, points as signed, select, valueOf } from "common/dom.js";
 import { ENGINE } from "common/engine.js";
 import { named } from "common/texts.js";
-import { openDialog } from "common/widgets.js";
+import { confirmFirst, openDialog } from "common/widgets.js";
 import { tidy } from "keeper/book.js";
 import { cardsField } from "keeper/correction.js";
-import { OUT } from "keeper/evening.js";
-import { change, go } from "keeper/session.js";
+import { hasBids, OUT } from "keeper/scored-game.js";
+import { change, go, session } from "keeper/session.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
@@ -20,8 +20,15 @@ import { t } from "keeper/texts.js";
 function ask(title, fields, changed) {
   /** @param {FormData} data */
   function run(data) {
-    change(changed(data));
-    go("round");
+    const book = changed(data);
+    function commit() {
+      change(book);
+      go("round");
+    }
+    const [before, after] = [session.book?.game, book.game];
+    const losesBids = before?.now && hasBids(before.now) && !(after.now && hasBids(after.now));
+    if (losesBids) confirmFirst(t("loseBids"), t("loseBidsNote"), t("goOn"), commit);
+    else commit();
   }
   openDialog(t(title), [h("div.fields", fields)], {
     label: t(title === "endEarly" ? title : "save"),
@@ -52,41 +59,56 @@ const seatField = (label, { names }, chosen = 0, seats = [...names.keys()]) =>
     ),
   );
 
-/** @param {Book} book */
-export function adjust(book) {
+/** @param {Book} book @param {{seat: number, points: number, reason: string}} [old] */
+function adjustmentFields(book, old) {
   const amount = h("input", {
     name: "points",
     type: "number",
-    min: 1,
+    value: old && Math.abs(old.points),
+    min: old ? 0 : 1,
     max: ENGINE.mostPoints,
     inputmode: "numeric",
     required: true,
   });
-  ask(
-    "adjust",
-    [
-      seatField(t("player"), book),
-      field(
-        t("adjustment"),
-        select(
-          "sign",
-          [
-            [-1, `− ${t("takeAway")}`],
-            [1, `+ ${t("give")}`],
-          ],
-          -1,
-        ),
-      ),
-      field(t("howMany"), amount),
-      wide(field(t("reason"), textInput("reason", ENGINE.longestReason))),
-    ],
-    (data) =>
-      book.with({
-        kind: "adjust",
-        seat: Number(data.get("seat")),
-        points: Number(data.get("sign")) * Number(data.get("points")),
-        reason: tidy(data.get("reason")),
-      }),
+  const signs = [
+    [-1, `− ${t("takeAway")}`],
+    [1, `+ ${t("give")}`],
+  ];
+  return [
+    seatField(t("player"), book, old?.seat),
+    field(t("adjustment"), select("sign", signs, Math.sign(old?.points ?? -1))),
+    field(t("howMany"), amount),
+    wide(field(t("reason"), textInput("reason", ENGINE.longestReason, { value: old?.reason }))),
+  ];
+}
+
+/** @param {FormData} data */
+const adjustmentIn = (data) => ({
+  seat: Number(data.get("seat")),
+  points: Number(data.get("sign")) * Number(data.get("points")),
+  reason: tidy(data.get("reason")),
+});
+
+/** @param {Book} book */
+export function adjust(book) {
+  ask("adjust", adjustmentFields(book), (data) =>
+    book.with({ kind: "adjust", ...adjustmentIn(data) }),
+  );
+}
+
+/** @param {Book} book */
+export function amend(book) {
+  const { adjustments } = book.game;
+  const options = adjustments.map(({ line, seat, points }, index) => [
+    index,
+    `${t("roundN", { n: line + 1 })} · ${book.names[seat]} ${signed(points, true)}`,
+  ]);
+  const fields = h("div.fields.wide", adjustmentFields(book, adjustments.at(-1)));
+  const onchange = (/** @type {Event} */ event) =>
+    fill(fields, adjustmentFields(book, adjustments[Number(valueOf(event))]));
+  const which = select("index", options, options.length - 1, { onchange });
+  ask("amend", [wide(field(t("adjustment"), which)), fields, note("amendNote")], (data) =>
+    book.with({ kind: "amend", index: Number(data.get("index")), ...adjustmentIn(data) }),
   );
 }
 
@@ -117,17 +139,20 @@ export function latePlayer(book) {
     (data) => {
       const seat = Number(data.get("seat")) + 1;
       const points = Number(data.get("points"));
-      const joined = book.joinedBy(data.get("name"), seat);
-      return points
-        ? joined.with({ kind: "adjust", seat, points, reason: t("joinedLate") })
-        : joined;
+      const start = {
+        kind: /** @type {const} */ ("adjust"),
+        seat,
+        points,
+        reason: t("joinedLate"),
+      };
+      return book.joinedBy(data.get("name"), seat, ...(points ? [start] : []));
     },
   );
 }
 
 /** @param {Book} book */
 export function sitOut(book) {
-  const { isPresent } = book.evening;
+  const { isPresent } = book.game;
   const boxes = book.names.map((name, seat) =>
     h(
       "label.tick",
@@ -157,9 +182,9 @@ export function rename(book) {
 
 /** @param {Book} book */
 export function changeDealer(book) {
-  const { now, dealer } = book.evening;
+  const { now } = book.game;
   const seats = [...book.names.keys()].filter((seat) => now?.bids[seat] !== OUT);
-  ask("changeDealer", [seatField(t("dealer"), book, dealer, seats)], (data) =>
+  ask("changeDealer", [seatField(t("dealer"), book, now?.dealer, seats)], (data) =>
     book.with({ kind: "dealer", seat: Number(data.get("seat")) }),
   );
 }
@@ -168,7 +193,7 @@ export function changeDealer(book) {
  * The rounds not yet finished, as options.
  * @param {Book} book
  */
-function openRounds({ evening: { deals, finished } }) {
+function openRounds({ game: { deals, finished } }) {
   const all = deals.map(({ cards }, index) => [
     index,
     `${t("roundN", { n: index + 1 })} · ${t("nCards", { n: cards })}`,
@@ -203,7 +228,7 @@ function replanned(book, data, dropped) {
   return book.with({
     kind: "plan",
     round_index: index,
-    deals: [...chosen, ...book.evening.deals.slice(index + dropped)],
+    deals: [...chosen, ...book.game.deals.slice(index + dropped)],
   });
 }
 
@@ -216,8 +241,7 @@ export function skipRound(book) {
 
 /** @param {Book} book */
 export function addRound(book) {
-  const { deals, finished, now } = book.evening;
-  const next = finished.length + Number(Boolean(now?.bids.some(Number.isInteger)));
+  const { deals, finished, firstWithoutBids: next } = book.game;
   const places = [...openRounds(book), [deals.length, t("atTheEnd")]].slice(next - finished.length);
   const like = deals[next] ?? deals.at(-1) ?? book.rules.deals[0];
   ask(
@@ -229,7 +253,7 @@ export function addRound(book) {
 
 /** @param {Book} book */
 export function resizeRound(book) {
-  const { deals, finished } = book.evening;
+  const { deals, finished } = book.game;
   const fields = h("div.fields.wide", dealFields(book, deals[finished.length]));
   const onchange = (/** @type {Event} */ event) =>
     fields.replaceChildren(...dealFields(book, deals[Number(valueOf(event))]));
@@ -240,6 +264,6 @@ export function resizeRound(book) {
 /** @param {Book} book */
 export function endEarly(book) {
   ask("endEarly", [note("endNote")], () =>
-    book.with({ kind: "plan", round_index: book.evening.finished.length, deals: [] }),
+    book.with({ kind: "plan", round_index: book.game.finished.length, deals: [] }),
   );
 }

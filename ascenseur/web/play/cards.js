@@ -2,10 +2,11 @@
 import { h } from "common/dom.js";
 import { SUIT_SIGNS } from "common/engine.js";
 import { named } from "common/texts.js";
+import { personAt } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @param {string} card */
-const suitOf = (card) =>
+export const suitOf = (card) =>
   String(Object.keys(SUIT_SIGNS).find((suit) => suit[0] === card[1].toLowerCase()));
 
 /** @param {string} card @param {"rankSigns" | "rankNames"} words for the jack to the ace */
@@ -42,6 +43,12 @@ export const inHandOrder = (cards) =>
 
 export const cardBack = () => h("span.card.back", { role: "img", "aria-label": t("hiddenCard") });
 
+/** @param {string} name */
+export const botName = (name) => name.replace(/#(\d+)$/, " $1");
+
 /** @param {import("play/api.js").Game} game @param {number} seat */
-export const nameOf = (game, seat) =>
-  seat === game.seat ? t("you") : game.names[seat].replace(/#(\d+)$/, " $1");
+export function nameOf(game, seat) {
+  if (seat === game.seat) return t("you");
+  const person = personAt(seat);
+  return person ? person.name || t("seatN", { n: seat + 1 }) : botName(game.names[seat]);
+}

@@ -1,8 +1,19 @@
-// The score sheet, the last trick and the menu, over the table.
-import { button, field, h, points, table as htmlTable } from "common/dom.js";
-import { closeDialog, languageAndTheme, openDialog, preferenceSelect } from "common/widgets.js";
+// The score sheet, the last trick, the rules and the menu, over the table.
+import { button, field, h, points } from "common/dom.js";
+import { dateText } from "common/language.js";
+import { rulesList } from "common/rules-words.js";
+import {
+  closeDialog,
+  confirmFirst,
+  languageAndTheme,
+  openDialog,
+  preferenceSelect,
+  sheetTable,
+} from "common/widgets.js";
 import { cardFace, nameOf } from "play/cards.js";
-import { chooseGame, startReview, table } from "play/flow.js";
+import { arrange, changeGame, chooseGame, startReview } from "play/flow.js";
+import { showSeats } from "play/seats.js";
+import { isCurrent, table } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Game} Game */
@@ -56,16 +67,40 @@ export function showSheet(game, frame) {
     h("p.note", t("sheetKey"), " ", t("tapToReview")),
     h(
       "div.scroll.sheet",
-      htmlTable(["#", ...game.names.map((_, seat) => nameOf(game, seat))], rows),
+      sheetTable(
+        "#",
+        game.names.map((_, seat) => nameOf(game, seat)),
+        rows,
+      ),
     ),
   ]);
 }
 
-export function showMenu() {
+/** @param {Game} game */
+const showRules = (game) =>
+  openDialog(t("rules"), [rulesList(game.rules, true), h("p.note", dateText(game.date))]);
+
+/** @param {Game} game */
+function forTheHost(game) {
+  const hasGuests = isCurrent() && Number(table.news?.people.length) > 1;
+  const isOn = isCurrent() && !game.winners.length;
+  const toggleHints = () => arrange("hints", { allowed: !game.hints });
+  const end = () =>
+    confirmFirst(t("gameIsOn"), t("setAsideNote"), t("endGame"), () => changeGame("end", {}));
+  return [
+    hasGuests && button("seats", t("seats"), closing(showSeats)),
+    isOn && button("hints", t(game.hints ? "hintsOff" : "hintsOn"), closing(toggleHints)),
+    isOn && button("end", t("endGame"), closing(end)),
+    button("new", t("newGame"), closing(chooseGame)),
+  ];
+}
+
+/** @param {Game} game */
+export function showMenu(game) {
   function again() {
     table.redraw();
     closeDialog();
-    showMenu();
+    showMenu(game);
   }
   const paces = /** @type {const} */ (["slow", "normal", "fast"]).map((pace) => [pace, t(pace)]);
   openDialog("Ascenseur", [
@@ -73,7 +108,12 @@ export function showMenu() {
     h("p", field(t("pace"), preferenceSelect("pace", paces, table.redraw))),
     h(
       "div.buttons",
-      button("new", t("newGame"), closing(chooseGame)),
+      button(
+        "rules",
+        t("rules"),
+        closing(() => showRules(game)),
+      ),
+      table.news?.isHost && forTheHost(game),
       h("a.button", { href: "score/" }, t("keeper")),
     ),
   ]);

@@ -1,18 +1,23 @@
 // Under the table: the person's hand, and whatever there is to do now.
 import { button, classes, h, speak } from "common/dom.js";
 import { range } from "common/engine.js";
+import { listed } from "common/language.js";
+import { named } from "common/texts.js";
 import { winnersLine } from "common/widgets.js";
-import { cardFace, cardName, inHandOrder, moveText, nameOf } from "play/cards.js";
+import { cardFace, cardName, inHandOrder, moveText, nameOf, suitOf } from "play/cards.js";
 import { hiddenHand } from "play/felt.js";
 import {
   chooseGame,
+  downloadRecord,
+  leaveResult,
   makeMove,
   nextRound,
   showHints,
   startReview,
   stepReview,
-  table,
 } from "play/flow.js";
+import { showSeats, stateOf } from "play/seats.js";
+import { isCurrent, isMoving, personAt, table } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Game} Game */
@@ -62,7 +67,7 @@ function moves(frame, mayMove, tagOf) {
       {
         role: "group",
         "aria-label": t("yourHand"),
-        class: classes({ long: frame.hand.length > 6 }),
+        class: classes({ long: frame.hand.length > 6, tagged: frame.hand.some(tagOf) }),
       },
       hiddenHand(frame),
       inHandOrder(frame.hand).map((card) => option(card, cardFace(card))),
@@ -82,9 +87,19 @@ function takenBy(game, { lastWinner, trick }) {
 
 /** @param {Game} game @param {Frame} frame */
 function headingOf(game, frame) {
-  if (table.isBusy && takenBy(game, frame)) return takenBy(game, frame);
-  if (frame.toAct !== game.seat) return `${nameOf(game, Number(frame.toAct))}…`;
-  return t(frame.isBidding ? "yourBid" : "yourCard");
+  const [name, person] = [nameOf(game, Number(frame.toAct)), personAt(frame.toAct)];
+  if (!person || person.hasStandIn) return takenBy(game, frame) || `${name}…`;
+  if (frame.toAct === game.seat) return t(frame.isBidding ? "yourBid" : "yourCard");
+  return t("waitingFor", { name }) + (stateOf(person) && ` (${stateOf(person)})`);
+}
+
+/**
+ * Why some cards are barred.
+ * @param {Frame} frame
+ */
+function dutiesOf({ duties, trick }) {
+  const suit = trick.length ? named(suitOf(trick[0].card)).toLowerCase() : "";
+  return duties.map((duty) => t(`duty_${duty}`, { suit }));
 }
 
 /** @param {Game} game @param {Frame} frame */
@@ -92,12 +107,15 @@ function noteOf(game, frame) {
   const { bids, cards, isBidding, legal, trick } = frame;
   const hintKey = table.hintGoal === "win" ? "winHintKey" : "hintKey";
   if (table.hints.length) return t(hintKey, { percent: Math.round(100 * table.hints[0].made) });
+  if (personAt(game.seat)?.hasStandIn) return t("botPlaysForYou");
   if (game.isSealed && isBidding) return t("bidsSealed");
   const barred = range(0, cards).filter((bid) => isBidding && legal.length && !legal.includes(bid));
+  const isPersonsLead = personAt(frame.toAct)?.hasStandIn === false && takenBy(game, frame);
   return [
-    t("bidsSoFar", { n: bids.map(Number).reduce((sum, bid) => sum + bid), cards }),
+    isPersonsLead || t("bidsSoFar", { n: bids.map(Number).reduce((sum, bid) => sum + bid), cards }),
     ...barred.map((n) => t("notBid", { n })),
     ...trick.slice(0, 1).map(({ card }) => t("led", { card: moveText(card) })),
+    ...dutiesOf(frame),
   ].join(" · ");
 }
 
@@ -108,7 +126,7 @@ const caption = (heading, note, aside) =>
 /** @param {Game} game @param {Frame} frame */
 function playing(game, frame) {
   const [heading, note] = [headingOf(game, frame), noteOf(game, frame)];
-  const mayMove = frame.legal.length > 0 && !table.isBusy;
+  const mayMove = frame.legal.length > 0 && !isMoving() && !personAt(game.seat)?.hasStandIn;
   const played = frame.trick.map(({ seat, card }) => `${nameOf(game, seat)}: ${cardName(card)}.`);
   speak([...played.slice(-1), heading, mayMove ? note : ""].join(" "));
   /** @type {Tagger} */
@@ -122,17 +140,36 @@ function playing(game, frame) {
     );
   }
   const label = t(table.hints.length && table.hintGoal === "points" ? "hintToWin" : "hint");
-  return [
-    caption(heading, note, button("hint", label, showHints, { disabled: !mayMove })),
-    ...moves(frame, mayMove, tagOf),
-  ];
+  const awaited = personAt(frame.toAct);
+  const aside =
+    table.news?.isHost && awaited && !awaited.isHost && !awaited.hasStandIn && stateOf(awaited)
+      ? button("seats", t("seats"), showSeats)
+      : game.hints && button("hint", label, showHints, { disabled: !mayMove });
+  return [caption(heading, note, aside), ...moves(frame, mayMove, tagOf)];
+}
+
+/** @param {Game} game */
+function winnersOf(game) {
+  const others = game.winners
+    .filter((seat) => seat !== game.seat)
+    .map((seat) => nameOf(game, seat));
+  if (others.length === game.winners.length) return winnersLine(others);
+  return others.length ? t("youShare", { names: listed(others) }) : t("youWin");
+}
+
+/** What follows a finished game. */
+function onwards() {
+  const primary = { class: "primary", disabled: table.isAsking };
+  if (!isCurrent() && table.news?.gameId)
+    return button("follow", t("toNextGame"), leaveResult, primary);
+  return table.news?.isHost && button("new", t("newGame"), chooseGame, primary);
 }
 
 /** @param {Game} game @param {Frame} frame @param {number[]} scores */
 function result(game, frame, scores) {
   const { seat, winners } = game;
   const isLast = !table.coming.length && winners.length > 0;
-  const disabled = table.isBusy;
+  const disabled = table.isAsking;
   const outcome = t("outcome", {
     bid: Number(frame.bids[seat]),
     won: frame.won[seat],
@@ -140,15 +177,13 @@ function result(game, frame, scores) {
   });
   const verdict = !isLast
     ? t(frame.bids[seat] === frame.won[seat] ? "made" : "missed")
-    : `${winners}` === `${seat}`
-      ? t("youWin")
-      : winnersLine(winners.map((each) => nameOf(game, each)));
+    : winnersOf(game);
   speak(`${verdict}. ${outcome}`);
   const buttons = isLast
     ? [
         button("review", t("reviewGame"), () => startReview(null), { disabled }),
-        h("a.button", { href: "api/record", download: true }, t("download")),
-        button("new", t("newGame"), chooseGame, { class: "primary", disabled }),
+        button("download", t("download"), downloadRecord, { disabled }),
+        onwards(),
       ]
     : [
         button("review", t("reviewRound"), () => startReview(frame.round), { disabled }),
@@ -206,10 +241,5 @@ export function dock(game, frame) {
     : frame.scores
       ? result(game, frame, frame.scores)
       : playing(game, frame);
-  return h(
-    "div.dock",
-    { "aria-busy": table.isBusy },
-    h("p.problem", { role: "alert" }, table.problem),
-    parts,
-  );
+  return h("div.dock", { "aria-busy": isMoving() || table.isHinting }, parts);
 }

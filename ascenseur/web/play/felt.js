@@ -2,6 +2,8 @@
 import { classes, h, points } from "common/dom.js";
 import { trumpLabel } from "common/widgets.js";
 import { cardBack, cardFace, nameOf } from "play/cards.js";
+import { stateOf } from "play/seats.js";
+import { personAt } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Game} Game */
@@ -22,6 +24,7 @@ const PLACES = [
 function seatAt(game, frame, seat, place) {
   const bid = frame.bids[seat];
   const won = frame.won[seat];
+  const person = personAt(seat);
   const isSettled = !frame.trick.length;
   // A finished trick stays on the table until the next card is led.
   const played = (isSettled ? frame.lastTrick : frame.trick).find((play) => play.seat === seat);
@@ -43,6 +46,7 @@ function seatAt(game, frame, seat, place) {
     h(
       "div.plate",
       h("div.who", nameOf(game, seat)),
+      person && h("div.state", stateOf(person)),
       seat === frame.dealer &&
         h(
           "span.badge",
@@ -84,7 +88,7 @@ export function felt(game, frame) {
   const places = PLACES[game.names.length - 2].split(" ");
   return h(
     "div.felt",
-    { class: frame.isBidding && "bidding" },
+    { class: classes({ bidding: frame.isBidding, full: places.length > 6 }) },
     places.map((place, step) => seatAt(game, frame, (game.seat + step) % places.length, place)),
     h(
       "div.centre",

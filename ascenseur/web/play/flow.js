@@ -1,126 +1,207 @@
-// What the table shows now, and how it moves on: one frame at a time, at a pace that can be read.
-import { focusOn } from "common/dom.js";
+// How the table moves on: by the server's news, one frame at a time, at a pace that can be read.
 import { Refusal } from "common/engine.js";
 import { preferences } from "common/language.js";
-import { ask, OutOfStep } from "play/api.js";
+import { closeDialog, saveFile } from "common/widgets.js";
+import { ask, fetched, listen } from "play/api.js";
+import { refusalText } from "play/refusals.js";
+import { isCurrent, personAt, table } from "play/table.js";
 
 /** @typedef {import("play/api.js").Game} Game */
-/** @typedef {import("play/api.js").Frame} Frame */
 
 const MOVE_MS = 500;
 const TRICK_MS = 1500;
-const DOUBLE_TAP_MS = 250; // before the person's turn, so that a second tap finds nothing to play
 /** @type {Record<string, number>} */
-export const PACES = { slow: 1.7, normal: 1, fast: 0.55 };
+const PACES = { slow: 1.7, normal: 1, fast: 0.55 };
 
-export const table = {
-  /** @type {Game | null} */
-  game: null,
-  /** @type {Frame | null} */
-  frame: null,
-  /** @type {Frame[]} Those still to be shown. */
-  coming: [],
-  /** @type {import("play/api.js").Hint[]} */
-  hints: [],
-  hintGoal: "points",
-  /** @type {{decisions: import("play/api.js").Decision[], index: number} | null} */
-  review: null,
-  /** @type {import("play/api.js").Choices | null} Set while a new game is being chosen. */
-  choices: null,
-  isBusy: false,
-  problem: "",
-  redraw() {},
-};
+/** @type {number | undefined} Runs while the frame shown is being read. */
+let reading;
+let expectsAnotherGame = false;
+let listenAfresh = () => {};
 
-/** @param {number} ms */
-const pause = (ms) =>
-  new Promise((done) => setTimeout(done, ms * (PACES[preferences.get().pace] ?? 1)));
+export function connect() {
+  listenAfresh = listen(receive, lose, () => table.answeredTurn === table.game?.turn);
+}
+
+/** @param {import("play/api.js").News} news */
+function receive(news) {
+  const { game, news: earlier } = table;
+  Object.assign(table, { news, outage: "" });
+  if (table.problem === refusalText("noServer")) table.problem = "";
+  if (news.isStuck && !earlier) tryAgain();
+  const staysOnResult = game?.winners.length && !isCurrent() && !expectsAnotherGame;
+  if (staysOnResult) return table.redraw();
+  if (news.game) follow(news.game, news.isSequel);
+  else {
+    if (game) closeDialog();
+    Object.assign(table, { game: null, frame: null, coming: [], review: null });
+    if (news.isHost && !table.setup) chooseGame();
+  }
+  advance();
+}
+
+/** @param {Game} game @param {boolean} isSequel */
+function follow(game, isSequel) {
+  const { game: old, frame: shown } = table;
+  const isSame = old?.id === game.id && old.seat === game.seat;
+  table.game = game;
+  if (!game.hints) table.hints = [];
+  if (isSame && isSequel) return void table.coming.push(...game.frames);
+  if (isSame && old.turn === game.turn) return;
+  if (!isSame) {
+    closeDialog();
+    Object.assign(table, { review: null, setup: null });
+    expectsAnotherGame = false;
+  }
+  const hasSeenResult = isSame && Number(shown?.round) > game.frames[0].round;
+  Object.assign(table, { coming: game.frames.slice(hasSeenResult ? -1 : 0), answeredTurn: "" });
+  showNext();
+}
+
+/** @param {boolean} isRefused */
+async function lose(isRefused) {
+  const cause = isRefused && (await ask("game").catch((error) => error));
+  if (isRefused && !(cause instanceof Refusal)) return;
+  table.outage = cause ? cause.message : refusalText("noServer");
+  table.redraw();
+}
+
+function showNext() {
+  const frame = /** @type {import("play/api.js").Frame} */ (table.coming.shift());
+  Object.assign(table, { frame, hints: [] });
+  const endsTrick = frame.lastWinner !== null && !frame.trick.length;
+  clearTimeout(reading);
+  reading = setTimeout(
+    () => {
+      reading = undefined;
+      if (table.coming.length) advance();
+    },
+    (endsTrick ? TRICK_MS : MOVE_MS) * (PACES[preferences.get().pace] ?? 1),
+  );
+}
+
+/** Bots' moves are paced, but a person's is shown at once, and so is all that led up to it. */
+function hasPersonMoved() {
+  const { frame, coming } = table;
+  return [frame, ...coming].slice(0, -1).some((before) => {
+    const person = personAt(before?.toAct ?? null);
+    return before?.round === frame?.round && person && !person.hasStandIn;
+  });
+}
+
+/** A round's result stays until the person goes on. */
+function advance() {
+  while (table.coming.length && !table.frame?.scores && (!reading || hasPersonMoved())) showNext();
+  table.redraw();
+}
+
+export function nextRound() {
+  table.problem = "";
+  showNext();
+  advance();
+}
 
 /**
- * Do one thing at a time, so that a second tap does nothing.
+ * Run `action`, and show its refusal if there is one.
  * @param {() => Promise<unknown>} action
+ * @param {"isAsking" | "isHinting"} flag which keeps a second from starting meanwhile
  */
-async function busyWith(action) {
-  if (table.isBusy) return;
-  Object.assign(table, { isBusy: true, problem: "" });
+async function attempt(action, flag = "isAsking") {
+  if (table[flag]) return;
+  Object.assign(table, { [flag]: true, problem: "" });
   table.redraw();
   try {
-    await action().catch(async (error) => {
-      if (!(error instanceof OutOfStep)) throw error;
-      await fetchGame();
-    });
+    await action();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     table.problem = error.message;
   } finally {
-    table.isBusy = false;
+    table[flag] = false;
     table.redraw();
-    if (document.activeElement === document.body) focusOn(".dock :is(.primary, .legal)");
   }
 }
 
-/** Show the coming frames, up to the person's turn or the end of a round. */
-async function showComing() {
-  for (let frame; (frame = table.coming.shift()); ) {
-    Object.assign(table, { frame, hints: [] });
-    table.redraw();
-    const endsTrick = frame.lastWinner !== null && !frame.trick.length;
-    await pause(endsTrick ? TRICK_MS : table.coming.length ? MOVE_MS : DOUBLE_TAP_MS);
-    if (frame.scores) return;
+export const tryAgain = () => attempt(() => ask("game"));
+
+export async function chooseGame() {
+  const { gameId } = table.news ?? {};
+  try {
+    const [choices, earlier] = await Promise.all([ask("choices"), ask("earlier")]);
+    if (gameId === table.news?.gameId) Object.assign(table, { setup: { choices, earlier } });
+    table.problem = "";
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    table.problem = error.message;
   }
+  table.redraw();
 }
 
 /**
- * Show where `game` stands, without playing its frames through.
- * @param {Game} game
+ * Ask for another game, or for none. The news of it then takes this page there.
+ * @param {"game" | "earlier" | "end"} name
+ * @param {object} body
  */
-export function sitDown(game) {
-  const [frame, ...coming] = game.frames;
-  Object.assign(table, {
-    game,
-    frame,
-    coming,
-    hints: [],
-    review: null,
-    choices: null,
-    problem: "",
-  });
+export async function changeGame(name, body) {
+  expectsAnotherGame = true;
+  try {
+    const game = await ask(name, body);
+    if (game && game.id === table.game?.id) leaveSetup();
+    else listenAfresh();
+  } catch (error) {
+    expectsAnotherGame = false;
+    throw error;
+  }
 }
 
-async function fetchGame() {
-  const game = await ask("game");
-  if (game) sitDown(game);
-  else table.choices = await ask("choices");
+export function leaveSetup() {
+  expectsAnotherGame = false;
+  table.setup = null;
+  table.redraw();
 }
 
-export const resume = () => busyWith(fetchGame);
-
-export const chooseGame = () => busyWith(async () => (table.choices = await ask("choices")));
-
-export const nextRound = () => busyWith(showComing);
+/** From a finished game to whatever the server holds now. */
+export function leaveResult() {
+  [expectsAnotherGame, table.problem] = [true, ""];
+  listenAfresh();
+}
 
 /** @param {import("play/api.js").Move} move */
 export const makeMove = (move) =>
-  busyWith(async () => {
-    const game = await ask("move", { turn: table.game?.turn, move });
-    Object.assign(table, { game, coming: game.frames });
-    await showComing();
+  attempt(async () => {
+    const turn = String(table.game?.turn);
+    try {
+      await ask("move", { turn, move });
+      table.answeredTurn = turn;
+    } catch (error) {
+      listenAfresh();
+      throw error;
+    }
   });
 
 /** A hint is for points. Asking again turns it to the game's win, and back. */
 export const showHints = () =>
-  busyWith(async () => {
+  attempt(async () => {
     const goal = table.hints.length && table.hintGoal === "points" ? "win" : "points";
-    const hints = await ask("hint", { turn: table.game?.turn, goal });
-    Object.assign(table, { hints, hintGoal: goal });
-  });
+    const turn = table.game?.turn;
+    const hints = await ask("hint", { turn, goal });
+    if (turn === table.game?.turn) Object.assign(table, { hints, hintGoal: goal });
+  }, "isHinting");
 
 /** @param {number | null} round or null for all that are finished */
 export const startReview = (round) =>
-  busyWith(async () => (table.review = { decisions: await ask("review", { round }), index: 0 }));
+  attempt(async () => {
+    table.review = { decisions: await ask("review", { round, game: table.game?.id }), index: 0 };
+  });
 
 /** @param {number | null} index or null to go back to the game */
 export function stepReview(index) {
   table.review = table.review && index !== null ? { ...table.review, index } : null;
   table.redraw();
 }
+
+export const downloadRecord = () =>
+  attempt(async () =>
+    saveFile("ascenseur-record.jsonl", await fetched(`record?game=${table.game?.id}`)),
+  );
+
+/** @param {"seat" | "hints"} name @param {object} body */
+export const arrange = (name, body) => attempt(() => ask(name, body));

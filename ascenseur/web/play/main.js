@@ -1,17 +1,32 @@
 // The table in a browser: which screen is shown.
-import { button, draw, h, icon } from "common/dom.js";
+import { button, draw, fill, focusOn, h, icon } from "common/dom.js";
+import { betweenPresses } from "common/taps.js";
 import { lift } from "common/widgets.js";
 import { showMenu, showSheet } from "play/dialogs.js";
 import { dock } from "play/dock.js";
 import { felt } from "play/felt.js";
-import { chooseGame, resume, table } from "play/flow.js";
+import { chooseGame, connect, tryAgain } from "play/flow.js";
+import { joiningScreen, refreshPlaces } from "play/joining.js";
+import { refusalText } from "play/refusals.js";
+import { inviteOnce, refreshGuests } from "play/seats.js";
 import { setupScreen } from "play/setup.js";
+import { isCurrent, table } from "play/table.js";
 import { t } from "play/texts.js";
+
+const trouble = h("div.trouble", { role: "alert" });
+
+function showTrouble() {
+  const isStuck = table.news?.isStuck && isCurrent() && !table.setup;
+  const text = table.problem || table.outage || (isStuck ? refusalText("stuck") : "");
+  const lacksSetup = table.problem && table.news?.isHost && !table.game && !table.setup;
+  const again = (isStuck && tryAgain) || (lacksSetup && chooseGame);
+  fill(trouble, text && [h("p.problem", text), again && button("again", t("tryAgain"), again)]);
+}
 
 /** @param {import("play/api.js").Game} game @param {import("play/api.js").Frame} frame */
 function drawTable(game, frame) {
   const shown = table.review?.decisions[table.review.index]?.frame ?? frame;
-  const disabled = table.isBusy;
+  const scrolled = document.querySelector("main.game")?.scrollTop;
   draw(
     h(
       "header.bar",
@@ -27,44 +42,51 @@ function drawTable(game, frame) {
           "sheet",
           icon("M4 4h16v16H4zM4 9h16M4 14.5h16M10 4v16"),
           () => showSheet(game, frame),
-          { class: "quiet", disabled, "aria-label": t("sheet") },
+          { class: "quiet", "aria-label": t("sheet") },
         ),
-        button("menu", icon("M4 7h16M4 12h16M4 17h16"), showMenu, {
+        button("menu", icon("M4 7h16M4 12h16M4 17h16"), () => showMenu(game), {
           class: "quiet",
-          disabled,
           "aria-label": t("menu"),
         }),
       ),
     ),
+    trouble,
     h("main.game", felt(game, shown), dock(game, frame)),
   );
+  document.querySelector("main")?.scrollTo({ top: scrolled ?? 1e6 });
+  if (document.activeElement === document.body) focusOn(".dock :is(.primary, .legal)");
 }
 
-table.redraw = () => {
-  const { game, frame, choices, problem } = table;
-  if (choices)
-    draw(
-      h("header", h("h1", `Ascenseur · ${t("newGame")}`)),
-      h("main", h("p.problem", { role: "alert" }, problem), setupScreen(choices)),
-    );
-  else if (game && frame) drawTable(game, frame);
-  else if (problem) drawProblem(problem);
-};
+/** @type {unknown[]} What the form on the screen was made from. */
+let formSource = [];
 
-/** @param {string} problem */
-function drawProblem(problem) {
-  draw(
-    h("header", h("h1", "Ascenseur")),
-    h(
-      "main",
-      h("p.problem", { role: "alert" }, problem),
-      h(
-        "div.buttons",
-        button("new", t("newGame"), chooseGame),
-        button("again", t("tryAgain"), resume, { class: "primary" }),
-      ),
-    ),
-  );
+/**
+ * A form is drawn once, so that news does not disturb whoever is filling it in.
+ * @param {string} title
+ * @param {() => HTMLElement} build
+ */
+function drawForm(title, build) {
+  const source = [title, document.documentElement.lang, table.setup];
+  if (source.every((part, index) => part === formSource[index])) return;
+  formSource = source;
+  draw(h("header", h("h1", `Ascenseur · ${title}`)), trouble, h("main", build()));
 }
 
-resume();
+function redraw() {
+  const { game, frame, setup, news } = table;
+  showTrouble();
+  refreshGuests();
+  if (setup) return drawForm(t("newGame"), () => setupScreen(setup));
+  if (news && !news.isHost && !game) {
+    drawForm(t("joinTable"), joiningScreen);
+    return refreshPlaces();
+  }
+  formSource = [];
+  if (!game || !frame) return draw(h("header", h("h1", "Ascenseur")), trouble);
+  drawTable(game, frame);
+  inviteOnce();
+}
+
+table.redraw = () => betweenPresses(redraw);
+redraw();
+connect();

@@ -1,4 +1,4 @@
-// Where a game stands after its changes. Its twin in Python is `table/evening.py`.
+// Where a game stands after its changes. Its twin in Python is `table/scored_game.py`.
 import { ENGINE, range, Refusal } from "common/engine.js";
 import { misses, understood, whole } from "keeper/rules.js";
 import { t } from "keeper/texts.js";
@@ -16,8 +16,17 @@ export const MISSED = "missed";
  *   | {kind: "join", seat: number}
  *   | {kind: "presence", seat: number, plays: boolean}
  *   | {kind: "dealer", seat: number}
- *   | {kind: "plan", round_index: number, deals: Deal[]}} Change
+ *   | {kind: "amend", index: number, seat: number, points: number, reason: string}
+ *   | Plan} Part
  */
+/** @typedef {{kind: "plan", round_index: number, deals: Deal[]}} Plan */
+/** @typedef {Part | {kind: "together", changes: Part[]}} Change One action, and one step to undo. */
+
+/** @param {Change} change */
+export const partsOf = (change) => (change.kind === "together" ? change.changes : [change]);
+
+/** @param {Round} round */
+export const hasBids = (round) => round.bids.some(Number.isInteger);
 
 /** @param {Count[]} counts @returns {number} */
 export const added = (counts) =>
@@ -38,7 +47,12 @@ export const inserted = (values, index, value) => [
 const isComplete = (round) => ![...round.bids, ...round.tricks].includes(null);
 
 /** After a refusal it may be half changed, so a `Book` makes a new one for each change. */
-export class Evening {
+export class ScoredGame {
+  /** Whether or not that seat plays. */
+  #dueToDeal;
+  /** @type {boolean[]} Until they have played a round. */
+  #isNewcomer;
+
   /** @param {import("keeper/rules.js").Rules} rules */
   constructor(rules) {
     this.rules = rules;
@@ -51,7 +65,8 @@ export class Evening {
     this.isPresent = Array(rules.all.players).fill(true);
     /** @type {{line: number, seat: number, points: number, reason: string}[]} */
     this.adjustments = [];
-    this.dealer = this.players - 1;
+    this.#dueToDeal = this.players - 1;
+    this.#isNewcomer = this.isPresent.map(() => false);
     this.#dealNext();
   }
 
@@ -86,23 +101,62 @@ export class Evening {
   }
 
   /**
-   * The dealer's barred bid, once all the others have bid.
+   * The bid that would make the bids add up, once all the others have bid.
    * @param {Round} round
+   * @param {number} seat
    */
-  barredBid(round) {
-    const others = round.bids.filter((_, seat) => seat !== round.dealer);
+  barredBid(round, seat) {
+    const others = round.bids.filter((_, other) => other !== seat);
     return others.includes(null) ? null : this.rules.forbiddenBid(round.cards, added(others));
+  }
+
+  /** @param {Round} round */
+  breaksHook({ cards, bids }) {
+    return !bids.includes(null) && this.rules.forbiddenBid(cards, added(bids)) === 0;
+  }
+
+  get firstWithoutBids() {
+    return this.finished.length + Number(Boolean(this.now && hasBids(this.now)));
+  }
+
+  /**
+   * The rounds without a bid, lowered to what the deck can deal, if any needs more.
+   * @returns {Plan | null}
+   */
+  withinDeck() {
+    const [players, { deck }] = [this.isPresent.filter(Boolean).length, this.rules.all];
+    const most = Math.floor(deck / players);
+    const coming = this.deals.slice(this.firstWithoutBids);
+    if (!most || coming.every(({ cards }) => cards <= most)) return null;
+    const hasStock = deck % players > 0;
+    const deals = coming.map(({ cards, trump }) => ({
+      cards: Math.min(cards, most),
+      trump: cards > most && trump === "turned" && !hasStock ? "none" : trump,
+    }));
+    return { kind: "plan", round_index: this.firstWithoutBids, deals };
   }
 
   /** @param {Change} change */
   apply(change) {
+    if (change.kind !== "together") return this.#applyPart(change);
+    understood(Array.isArray(change.changes) && change.changes.length, "changes");
+    for (const part of change.changes) this.#applyPart(part);
+  }
+
+  /** @param {Part} change */
+  #applyPart(change) {
+    understood(change instanceof Object, "changes");
     const seat = (most = this.players - 1) =>
       whole(t("player"), "seat" in change && change.seat, 0, most);
     switch (change.kind) {
       case undefined:
         return this.#write(change);
       case "adjust":
-        return this.#adjust(seat(), change.points, change.reason ?? "");
+        return void this.adjustments.push(
+          adjustment(Math.max(this.finished.length - 1, 0), seat(), change),
+        );
+      case "amend":
+        return this.#amend(change.index, seat(), change);
       case "join":
         return this.#join(seat(this.players));
       case "presence":
@@ -126,10 +180,11 @@ export class Evening {
       this.finished[index] = round;
     } else if (isComplete(round)) {
       this.finished.push(round);
-      this.dealer = this.after(round.dealer)[0];
+      [this.#dueToDeal] = this.after(round.dealer);
+      this.#isNewcomer = this.#isNewcomer.map((isNew, seat) => isNew && bids[seat] === OUT);
       this.#dealNext();
     } else {
-      this.#begin(round);
+      this.now = round;
     }
   }
 
@@ -164,11 +219,11 @@ export class Evening {
     }
   }
 
-  /** @param {number} seat @param {number} points @param {string} reason */
-  #adjust(seat, points, reason) {
-    whole(t("adjustment"), points, -ENGINE.mostPoints, ENGINE.mostPoints);
-    understood(typeof reason === "string" && [...reason].length <= ENGINE.longestReason, "reason");
-    this.adjustments.push({ line: Math.max(this.finished.length - 1, 0), seat, points, reason });
+  /** @param {number} index @param {number} seat @param {{points: number, reason: string}} change */
+  #amend(index, seat, change) {
+    whole(t("adjustment"), index, 0, this.adjustments.length - 1);
+    const amended = adjustment(this.adjustments[index].line, seat, change);
+    this.adjustments.splice(index, 1, ...(amended.points ? [amended] : []));
   }
 
   /** @param {number} seat */
@@ -184,7 +239,8 @@ export class Evening {
     this.finished = this.finished.map(widened);
     this.now &&= widened(this.now);
     for (const each of this.adjustments) each.seat = moved(each.seat);
-    this.dealer = moved(this.dealer);
+    this.#dueToDeal = moved(this.#dueToDeal);
+    this.#isNewcomer.splice(seat, 0, true);
     this.isPresent.splice(seat, 0, false);
     this.#attend(seat, true);
   }
@@ -207,13 +263,16 @@ export class Evening {
         tricks: replaced(now.tricks, seat, after),
       });
     }
+    if (this.now && !hasBids(this.now))
+      this.now = { ...this.now, dealer: this.#dealerAmong(this.now.bids) };
   }
 
   /** @param {number} seat */
   #changeDealer(seat) {
     if (!this.now || this.now.bids[seat] === OUT) throw new Refusal(t("dealerIsOut"));
-    this.dealer = seat;
-    this.#begin(this.now);
+    this.#dueToDeal = seat;
+    this.#isNewcomer[seat] = false;
+    this.now = { ...this.now, dealer: seat };
   }
 
   /** @param {number} index @param {Deal[]} deals */
@@ -233,25 +292,32 @@ export class Evening {
   #dealNext() {
     const deal = this.coming.shift();
     const blank = this.isPresent.map((isHere) => (isHere ? null : OUT));
-    this.now = null;
-    if (deal) this.#begin({ ...deal, dealer: this.dealer, bids: blank, tricks: blank });
+    this.now = deal
+      ? { ...deal, dealer: this.#dealerAmong(blank), bids: blank, tricks: blank }
+      : null;
   }
 
   /**
-   * The deal passes over whoever sits out.
-   * @param {Round} round
+   * The deal passes over whoever sits out or is new. It is settled by the first bid.
+   * @param {Count[]} bids
    */
-  #begin(round) {
-    [this.dealer] = [this.dealer, ...this.after(this.dealer)].filter(
-      (seat) => round.bids[seat] !== OUT,
-    );
-    this.now = { ...round, dealer: this.dealer };
+  #dealerAmong(bids) {
+    const seats = [this.#dueToDeal, ...this.after(this.#dueToDeal)];
+    const playing = seats.filter((seat) => bids[seat] !== OUT);
+    return playing.find((seat) => !this.#isNewcomer[seat]) ?? playing[0];
   }
 
   /** @param {number} cards */
   #checkedCards(cards) {
     return whole(t("cards"), cards, 1, this.rules.mostCards);
   }
+}
+
+/** @param {number} line @param {number} seat @param {{points: number, reason?: string}} change */
+function adjustment(line, seat, { points, reason = "" }) {
+  whole(t("adjustment"), points, -ENGINE.mostPoints, ENGINE.mostPoints);
+  understood(typeof reason === "string" && [...reason].length <= ENGINE.longestReason, "reason");
+  return { line, seat, points, reason };
 }
 
 /** @param {number} players */

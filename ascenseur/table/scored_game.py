@@ -1,4 +1,4 @@
-"""Where a game with real cards stands after its changes. The page's twin is `keeper/evening.js`."""
+"""Where a game with real cards stands after its changes. Its twin is `keeper/scored-game.js`."""
 
 from functools import lru_cache
 from typing import Any
@@ -9,7 +9,7 @@ from ..engine.rules import MAX_ROUNDS, MIN_PLAYERS, ROTATION, CardlessRules
 from ..engine.scoring import MAX_POINTS
 from ..errors import BadInput, unknown, whole_number
 from ..storage.settings import rules_to_dict
-from .changes import Adjust, Change, Deal, Dealer, Entry, Join, Plan, Presence
+from .changes import Adjust, Amend, Change, Deal, Dealer, Entry, Join, Plan, Presence, Together
 from .counts import MISSED, OUT, Count, check_tricks, most_cards, points_of
 from .sheet import LONGEST_REASON, Adjustment
 
@@ -28,9 +28,13 @@ class BookRound:
     def is_complete(self) -> bool:
         return None not in self.bids + self.tricks
 
+    @property
+    def has_bids(self) -> bool:
+        return any(bid not in (None, OUT) for bid in self.bids)
 
-class Evening:
-    """A change is checked first, and a refusal leaves all as it was."""
+
+class ScoredGame:
+    """After a refusal it may be half changed, so a `Scorebook` makes it again."""
 
     def __init__(self, rules: CardlessRules) -> None:
         self.rules = rules  # for all who have joined
@@ -39,7 +43,8 @@ class Evening:
         self.coming = [scheduled_deal(rules, index) for index in range(len(rules.hand_sizes))]
         self.is_present = [True] * rules.players
         self.adjustments: list[Adjustment] = []
-        self._dealer = rules.dealer(0)  # of `now`, or of a round added after the end
+        self._due_to_deal = rules.dealer(0)  # whether or not that seat plays
+        self._is_newcomer = [False] * rules.players  # until they have played a round
         self._deal_next()
 
     @property
@@ -61,12 +66,39 @@ class Evening:
         bids = [played.bids[seat] for seat in order]
         return order[_for_players(self.rules, len(order)).opening_leader(len(order) - 1, bids)]
 
+    def barred_bid(self, played: BookRound) -> int | None:
+        """The last to bid is the dealer, unless the dealer left during the bidding."""
+        heard = [0 if bid == OUT else bid for bid in played.bids]
+        return self.rules.barred_bid(played.cards, self.bidding_order(played)[-1], heard)
+
+    def within_deck(self) -> Plan | None:
+        """The rounds without a bid, lowered to what the deck can deal, if any needs more."""
+        most, spare = divmod(self.rules.deck, sum(self.is_present))
+        deals = self.deals[(index := self.first_without_bids) :]
+        if not most or all(deal.cards <= most for deal in deals):
+            return None
+
+        def lowered(deal: Deal) -> Deal:
+            has_no_stock = deal.trump == "turned" and not spare
+            return Deal(most, "none" if has_no_stock else deal.trump)
+
+        return Plan(index, [lowered(deal) if deal.cards > most else deal for deal in deals])
+
+    @property
+    def first_without_bids(self) -> int:
+        return len(self.finished) + bool(self.now and self.now.has_bids)
+
     def apply(self, change: Change) -> None:
         match change:
             case Entry():
                 self._write(change)
             case Adjust():
-                self._adjust(change)
+                self.adjustments.append(self._adjustment(max(len(self.finished) - 1, 0), change))
+            case Amend():
+                self._amend(change)
+            case Together():
+                for part in change.changes:
+                    self.apply(part)
             case Join():
                 self._join(change.seat)
             case Presence():
@@ -89,10 +121,12 @@ class Evening:
             self.finished[index] = new
         elif new.is_complete:
             self.finished.append(new)
-            self._dealer = self.rules.bidding_order(new.dealer)[0]
+            self._due_to_deal = self.rules.bidding_order(new.dealer)[0]
+            seats = zip(self._is_newcomer, new.bids, strict=True)
+            self._is_newcomer = [is_new and bid == OUT for is_new, bid in seats]
             self._deal_next()
         else:
-            self._begin(new)
+            self.now = new
 
     def _check(self, played: BookRound) -> None:
         players, cards = self.rules.players, played.cards
@@ -113,12 +147,18 @@ class Evening:
         if played.is_complete:
             check_tricks(cards, played.bids, played.tricks)
 
-    def _adjust(self, change: Adjust) -> None:
+    def _adjustment(self, line: int, change: Adjust | Amend) -> Adjustment:
         points = whole_number("an adjustment", change.points, -MAX_POINTS, MAX_POINTS)
         if len(change.reason) > LONGEST_REASON:
             raise BadInput(f"a reason may have up to {LONGEST_REASON} characters")
-        line, seat = max(len(self.finished) - 1, 0), self._checked_seat(change.seat)
-        self.adjustments.append(Adjustment(line, seat, points, change.reason))
+        return Adjustment(line, self._checked_seat(change.seat), points, change.reason)
+
+    def _amend(self, change: Amend) -> None:
+        if not self.adjustments:
+            raise BadInput("there is no adjustment to change")
+        index = whole_number("index", change.index, 0, len(self.adjustments) - 1)
+        amended = self._adjustment(self.adjustments[index].line, change)
+        self.adjustments[index : index + 1] = [amended] if amended.points else []
 
     def _join(self, seat: int) -> None:
         whole_number("seat", seat, 0, self.rules.players)
@@ -136,30 +176,28 @@ class Evening:
         self.finished = [widened(each) for each in self.finished]
         self.now = self.now and widened(self.now)
         self.adjustments = [attrs.evolve(a, player=moved(a.player)) for a in self.adjustments]
-        self._dealer = moved(self._dealer)
+        self._due_to_deal = moved(self._due_to_deal)
+        self._is_newcomer.insert(seat, True)
         self.is_present.insert(seat, False)
         self._attend(seat, plays=True)
 
     def _attend(self, seat: int, plays: bool) -> None:
         """It counts from this round while the bidding allows, and otherwise from the next."""
-        is_present = replaced(self.is_present, seat, plays)
-        if sum(is_present) < MIN_PLAYERS:
+        self.is_present[seat] = plays
+        if sum(self.is_present) < MIN_PLAYERS:
             raise BadInput(f"a round needs at least {MIN_PLAYERS} players")
         old, new = (OUT, None) if plays else (None, OUT)
-        before, self.is_present = self.is_present, is_present
         if (now := self.now) and None in now.bids and now.bids[seat] == old:
             bids, tricks = (replaced(counts, seat, new) for counts in (now.bids, now.tricks))
-            try:
-                self._write(Entry(len(self.finished), bids, tricks))
-            except BadInput:
-                self.is_present = before
-                raise
+            self._write(Entry(len(self.finished), bids, tricks))
+        if (now := self.now) and not now.has_bids:
+            self.now = attrs.evolve(now, dealer=self._dealer_among(now.bids))
 
     def _change_dealer(self, seat: int) -> None:
         if self.now is None or self.now.bids[seat] == OUT:
             raise BadInput("the dealer must be a player of the round in progress")
-        self._dealer = seat
-        self._begin(self.now)
+        self._due_to_deal, self._is_newcomer[seat] = seat, False
+        self.now = attrs.evolve(self.now, dealer=seat)
 
     def _plan(self, plan: Plan) -> None:
         played = len(self.finished)
@@ -180,13 +218,12 @@ class Evening:
         self.now = None
         if self.coming:
             deal, blank = self.coming.pop(0), [None if here else OUT for here in self.is_present]
-            self._begin(BookRound(deal.cards, deal.trump, self._dealer, blank, list(blank)))
+            self.now = BookRound(deal.cards, deal.trump, self._dealer_among(blank), blank, blank[:])
 
-    def _begin(self, now: BookRound) -> None:
-        """The deal passes over whoever sits out."""
-        seats = (self._dealer, *self.rules.bidding_order(self._dealer))
-        self._dealer = next(seat for seat in seats if now.bids[seat] != OUT)
-        self.now = attrs.evolve(now, dealer=self._dealer)
+    def _dealer_among(self, bids: list[Count]) -> int:
+        """The deal passes over whoever sits out or is new. It is settled by the first bid."""
+        seats = (self._due_to_deal, *self.rules.bidding_order(self._due_to_deal))
+        return min(seats, key=lambda seat: (bids[seat] == OUT, self._is_newcomer[seat]))
 
     def _checked_seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.rules.players - 1)
