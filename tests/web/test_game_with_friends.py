@@ -4,11 +4,12 @@ import json
 import re
 import socket
 import socketserver
+import time
 from contextlib import suppress
 from threading import Thread
 
 from support import HOSTILE_NAME
-from web.playing import at_table, lowest_move, press, seat_friends, sit_down
+from web.playing import at_table, lowest_move, press, seat_friends, settled, sit_down
 from web.serving import Command, check_nothing_hidden
 
 import ascenseur as asc
@@ -66,18 +67,25 @@ def _pass_on(source, target, kept):
         target.shutdown(socket.SHUT_RDWR)
 
 
-def step(pages):
-    """Make one person's move, and say whose. None, once all are shown the end."""
+def to_act(pages):
+    """The page of the person whose turn it is, once all show that round. None at the end."""
+    deadline = time.monotonic() + 120
     while not all(page.locator("[data-key=download]").count() for page in pages):
+        assert time.monotonic() < deadline, [page.inner_text("#app") for page in pages]
         for page in pages:
             if page.locator("[data-key=next]:enabled").count():
                 press(page, "next")
-            if page.locator(".dock[aria-busy=false] .legal").count():
-                lowest_move(page).tap()
-                page.wait_for_selector(".dock[aria-busy=false]")
-                return page
-        pages[0].wait_for_timeout(20)
+        ready = [page for page in pages if page.locator(".dock[aria-busy=false] .legal").count()]
+        if ready and len({page.inner_text("h1") for page in pages}) == 1:
+            return ready[0]
     return None
+
+
+def step(pages):
+    if page := to_act(pages):
+        lowest_move(page).tap()
+        settled(page)
+    return page
 
 
 def hand(page):
@@ -86,7 +94,7 @@ def hand(page):
 
 
 def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_in(phones):
-    server = Command()
+    server = Command("--seed", "1")
     wires = {seat: Wire(server.port) for seat in (0, 1, 3)}
     try:
         ann = at_table(phones(), wires[0].url(server.host_token))
@@ -120,17 +128,16 @@ def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_i
         bo.reload()
         assert hand(bo) == before
 
+        assert to_act(pages) is cy
         wires[3].cut()
         cy.locator(".trouble", has_text="does not answer").wait_for()
-        ann.get_by_role("heading", name="Waiting for Cy (offline)").or_(
-            ann.locator("[data-key=next]")
-        ).wait_for()
+        ann.get_by_role("heading", name="Waiting for Cy (offline)").wait_for()
         wires[3].is_cut = False
         cy.wait_for_selector(".trouble:empty", state="attached")
         assert step(pages) is cy
 
-        while not step(pages).locator(".slot .card:not(.taking, .beaten, .held)").count():
-            pass
+        while not to_act(pages).locator(".slot .card:not(.taking, .beaten, .held)").count():
+            step(pages)
         before = [hand(page) for page in pages]
         server.kill()
         for page in pages:
@@ -140,12 +147,14 @@ def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_i
             page.wait_for_selector(".trouble:empty", state="attached")
         assert [hand(page) for page in pages] == before
 
+        while to_act(pages) is not bo:
+            step(pages)
         before = hand(bo)
         bo.context.close()
-        while not ann.locator("[data-key=seats]").count():
-            if ann.locator(".legal").count() + cy.locator(".legal").count():
-                step([ann, cy])
-        press(ann, "seats", "stand-in-1", "free-1")
+        press(ann, "seats", "stand-in-1")
+        ann.locator(".guest", has_text="a bot plays").wait_for()
+        settled(ann)
+        press(ann, "free-1")
         ann.tap("dialog .primary")
         ann.locator(".guest", has_text="free, a bot plays").wait_for()
         press(ann, "cancel")
@@ -155,7 +164,7 @@ def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_i
         pages, movers = [ann, bo, cy], []
         while mover := step(pages):
             movers.append(mover)
-        assert movers.count(bo) >= 4
+        assert movers.count(bo) > 4
 
         received = {seat: wire.messages() for seat, wire in wires.items()}
         with cy.expect_download() as download:

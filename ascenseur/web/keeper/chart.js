@@ -7,11 +7,11 @@ import { t } from "keeper/texts.js";
 const WIDTH = 340;
 const HEIGHT = 300;
 const LEFT = 32;
-const RIGHT = 96;
 const TOP = 12;
 const BOTTOM = 24;
 const LABEL_HEIGHT = 15;
-const LABEL_LETTERS = 9;
+const LABEL_LETTERS = 14;
+const LETTER_WIDTH = 7.5;
 
 /**
  * A round step that cuts `span` into about five.
@@ -40,11 +40,13 @@ export function chart(book) {
   const rows = [book.names.map(() => 0), ...book.runningTotals];
   const rounds = rows.length - 1;
   const { standings } = book;
+  const longest = Math.max(...book.names.map((name) => [...name].length));
+  const right = 28 + LETTER_WIDTH * Math.min(longest, LABEL_LETTERS);
   const least = Math.min(...rows.flat());
   const most = Math.max(...rows.flat(), 1);
   const step = stepFor(most - least);
   const [low, high] = [Math.floor(least / step), Math.ceil(most / step)];
-  const x = (/** @type {number} */ round) => LEFT + (round / rounds) * (WIDTH - LEFT - RIGHT);
+  const x = (/** @type {number} */ round) => LEFT + (round / rounds) * (WIDTH - LEFT - right);
   const y = (/** @type {number} */ total) =>
     TOP + ((high - total / step) / (high - low)) * (HEIGHT - TOP - BOTTOM);
   const labels = spread(standings.map(({ total }) => y(total)));

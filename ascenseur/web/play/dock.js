@@ -25,12 +25,17 @@ import { t } from "play/texts.js";
 /** @typedef {import("play/api.js").Move} Move */
 /** @typedef {(move: Move) => {text: string, kind: string} | undefined} Tagger */
 
-/** @param {number} value */
-const decimal = (value) =>
-  value.toLocaleString(document.documentElement.lang, {
-    minimumFractionDigits: 1,
-    maximumFractionDigits: 1,
+/**
+ * With a decimal where four characters, which is what a card shows, have room for one.
+ * @param {number} value
+ */
+function decimal(value) {
+  const digits = Number(value.toFixed(1).length <= 4);
+  return value.toLocaleString(document.documentElement.lang, {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
   });
+}
 
 /**
  * The bids and the hand.
@@ -67,7 +72,7 @@ function moves(frame, mayMove, tagOf) {
       {
         role: "group",
         "aria-label": t("yourHand"),
-        class: classes({ long: frame.hand.length > 6, tagged: frame.hand.some(tagOf) }),
+        class: classes({ long: frame.hand.length > 6 }),
       },
       hiddenHand(frame),
       inHandOrder(frame.hand).map((card) => option(card, cardFace(card))),
@@ -135,7 +140,7 @@ function playing(game, frame) {
     return (
       hint && {
         text: decimal(hint.points),
-        kind: decimal(hint.points) === decimal(table.hints[0].points) ? "best" : "",
+        kind: hint.points.toFixed(1) === table.hints[0].points.toFixed(1) ? "best" : "",
       }
     );
   }

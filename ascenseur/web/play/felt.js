@@ -46,7 +46,7 @@ function seatAt(game, frame, seat, place) {
     h(
       "div.plate",
       h("div.who", nameOf(game, seat)),
-      person && h("div.state", stateOf(person)),
+      person && h("div.state", person.hasStandIn ? t("botPlays") : stateOf(person)),
       seat === frame.dealer &&
         h(
           "span.badge",
@@ -88,7 +88,7 @@ export function felt(game, frame) {
   const places = PLACES[game.names.length - 2].split(" ");
   return h(
     "div.felt",
-    { class: classes({ bidding: frame.isBidding, full: places.length > 6 }) },
+    { class: frame.isBidding && "bidding" },
     places.map((place, step) => seatAt(game, frame, (game.seat + step) % places.length, place)),
     h(
       "div.centre",

@@ -26,7 +26,9 @@ function showTrouble() {
 /** @param {import("play/api.js").Game} game @param {import("play/api.js").Frame} frame */
 function drawTable(game, frame) {
   const shown = table.review?.decisions[table.review.index]?.frame ?? frame;
-  const scrolled = document.querySelector("main.game")?.scrollTop;
+  // Where it does not all fit, as with large text, the hand stays in sight.
+  const old = document.querySelector("main.game");
+  const fromEnd = old ? old.scrollHeight - old.clientHeight - old.scrollTop : 0;
   draw(
     h(
       "header.bar",
@@ -53,7 +55,8 @@ function drawTable(game, frame) {
     trouble,
     h("main.game", felt(game, shown), dock(game, frame)),
   );
-  document.querySelector("main")?.scrollTo({ top: scrolled ?? 1e6 });
+  const main = /** @type {Element} */ (document.querySelector("main"));
+  main.scrollTop = main.scrollHeight - main.clientHeight - fromEnd;
   if (document.activeElement === document.body) focusOn(".dock :is(.primary, .legal)");
 }
 
