@@ -1,4 +1,4 @@
-"""The pages: how soon the server answers, how soon a move is on every screen, and what the score keeper weighs."""
+"""The pages: how soon the server answers and every screen shows a move, and what they weigh."""
 
 import gzip
 import json
@@ -32,7 +32,7 @@ _STOPWATCH = """
       if (felt() === before) return;
       observer.disconnect();
       requestAnimationFrame(() => setTimeout(() => shown(Date.now())));
-    }).observe(document.body, { childList: true, subtree: true }));
+    }).observe(document.body, { childList: true, characterData: true, subtree: true }));
   };
 """
 
@@ -105,7 +105,7 @@ def _on_every_screen(settings: Settings) -> str:
             pages[0].reload()  # past the invitation
             with _hints_without_end(address, cookies) as hints:
                 moves = []
-                for _ in range(min(settings.scaled(56, 8), 56)):
+                for _ in range(min(settings.scaled(35, 8), 56)):
                     seat = _ask(connection, "game", cookie=cookies[0])["frames"][-1]["toAct"]
                     moves.append(_timed_move(pages, seat))
     times = [ms for at, ms in moves if any(start <= at < end for start, end in hints)]
@@ -123,8 +123,9 @@ def _timed_move(pages: list[Any], seat: int) -> tuple[float, float]:
     for page in others:
         page.wait_for_selector(".dock[aria-busy=false]")
         page.evaluate("watch()")
-    time.sleep(0.35)  # or it would be taken for a double tap
-    mover.locator(".legal").first.click(position={"x": 10, "y": 20})
+    # The page clicks for itself, so that driving the browsers takes nothing from them meanwhile.
+    mover.evaluate("setTimeout(() => document.querySelector('.legal').click(), 100)")
+    time.sleep(0.5)
     shown_at = max(page.evaluate("shownAt") for page in others)
     return (clicked_at := mover.evaluate("clickedAt")), shown_at - clicked_at
 

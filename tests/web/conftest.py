@@ -38,7 +38,7 @@ def phones(browser):
         def another(**settings):
             size = {"viewport": {"width": 360, "height": 640}, "has_touch": True}
             context = opened.enter_context(browser.new_context(**size | settings))
-            context.set_default_timeout(int(__import__("os").environ.get("WEB_MS", 120_000)))
+            context.set_default_timeout(120_000)
             context.add_init_script(f"{{ {UNHURRIED} }}")
             context.on("weberror", lambda raised: problems.append(raised.error))
             context.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))

@@ -32,7 +32,8 @@ IN_THE_PAGE = """async (games) => {
       rounds: rounds.map((r) => [r.cards, r.trump, r.dealer, r.bids, r.tricks]),
       coming: coming.map((deal) => [deal.cards, deal.trump]),
       hooked: rounds.map((r) => book.game.breaksHook(r)),
-      barred: now?.bids.includes(null) ? book.game.barredBid(now, book.game.biddingOrder(now).at(-1)) : null,
+      barred: now?.bids.includes(null)
+        ? book.game.barredBid(now, book.game.biddingOrder(now).at(-1)) : null,
       lowered: book.game.withinDeck(),
       refused: probes.map((change) => refuses(book, change)),
       file: JSON.parse(book.text),

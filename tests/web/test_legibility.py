@@ -24,7 +24,7 @@ FAULTS = """([selector, insets]) => {
     if (box.left < left || box.right > innerWidth - right + 1
         || (isFixed && (box.top < top || box.bottom > innerHeight - bottom + 1)))
       faults.push(`${text} is out of sight`);
-    for (const other of all.filter((one) => one !== each && !one.contains(each) && !each.contains(one))) {
+    for (const other of all.filter((one) => !one.contains(each) && !each.contains(one))) {
       const its = other.getBoundingClientRect();
       const isApart = each.closest("main") !== other.closest("main");
       if (!isApart && Math.min(box.right, its.right) - Math.max(box.left, its.left) > 1

@@ -173,7 +173,7 @@ def test_trouble_is_told_in_the_pages_language(phones, serve, locale, texts):
     game = server.ask("game", SHORT_GAME)
     page = phones(locale=locale).new_page()
     page.add_init_script(
-        "window.EventSource = class extends EventSource { constructor(url) { window.stream = super(url) } }"
+        "EventSource = class extends EventSource { constructor(to) { self.stream = super(to) } }"
     )
     page.goto(server.url)
     settled(page)

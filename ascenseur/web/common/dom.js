@@ -19,7 +19,7 @@ export function h(selector, ...parts) {
   const space = SVG_TAGS.has(tag) ? "2000/svg" : "1999/xhtml";
   const element = document.createElementNS(`http://www.w3.org/${space}`, tag);
   for (const [name, value] of Object.entries(props)) {
-    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    if (typeof value === "function") Object.assign(element, { [name]: value });
     else if (name.startsWith("aria-") && typeof value === "boolean")
       element.setAttribute(name, `${value}`);
     else if (value !== false && value != null)
@@ -33,7 +33,7 @@ export function h(selector, ...parts) {
 /** @param {Children} children */
 function nodes(children) {
   const shown = children.flat(2).filter((child) => child !== false && child != null);
-  return shown.map((child) => (child instanceof Node ? child : String(child)));
+  return shown.map((child) => (child instanceof Node ? child : new Text(String(child))));
 }
 
 /**
@@ -68,6 +68,42 @@ export function focusOn(selector) {
 export function draw(...children) {
   fill(/** @type {Element} */ (document.getElementById("app")), ...children);
   screenDrawn();
+}
+
+/**
+ * As `draw`, for a screen of text and buttons, whose unchanged parts stay in place. A button that
+ * is replaced under a finger gets no click, and a phone is slow to paint a whole screen.
+ * @param {Children} children
+ */
+export function drawChanges(...children) {
+  patch(/** @type {Element} */ (document.getElementById("app")), nodes(children));
+  screenDrawn();
+}
+
+/** @param {Element} parent @param {Node[]} wanted */
+function patch(parent, wanted) {
+  const kind = (/** @type {Node} */ node) =>
+    node instanceof Element ? `${node.tagName} ${node.getAttribute("data-key")}` : "";
+  for (const [index, node] of wanted.entries()) {
+    const old = parent.childNodes[index];
+    if (old === node) continue;
+    if (!old) parent.append(node);
+    else if (kind(old) !== kind(node)) old.replaceWith(node);
+    else if (old instanceof Element) copyOnto(old, /** @type {HTMLElement} */ (node));
+    else if (old.nodeValue !== node.nodeValue) old.nodeValue = node.nodeValue;
+  }
+  while (parent.childNodes.length > wanted.length) parent.lastChild?.remove();
+}
+
+/** @param {Element} old @param {HTMLElement} element */
+function copyOnto(old, element) {
+  if (!element.onclick && old.isEqualNode(element) && !element.querySelector("button")) return;
+  for (const name of old.getAttributeNames())
+    if (!element.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of element.attributes)
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  Object.assign(old, { onclick: element.onclick });
+  patch(old, [...element.childNodes]);
 }
 
 /**

@@ -3,6 +3,7 @@ import { remembered } from "common/storage.js";
 
 export const LANGUAGES = { en: "English", fr: "Français", ru: "Русский" };
 const CODES = Object.keys(LANGUAGES);
+const PLURALS = Object.fromEntries(CODES.map((code) => [code, new Intl.PluralRules(code)]));
 
 export const preferences = remembered("ascenseur-preferences", {
   language:
@@ -31,7 +32,7 @@ export function applyPreferences() {
 export function translator(texts) {
   return (key, values = {}) => {
     const forms = texts[key][CODES.indexOf(root.lang)].split("|");
-    const plural = forms.length > 1 && new Intl.PluralRules(root.lang).select(Number(values.n));
+    const plural = forms.length > 1 && PLURALS[root.lang].select(Number(values.n));
     const form =
       plural === "one" ? forms[0] : plural === "few" ? forms[1] : forms[forms.length - 1];
     return form.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));

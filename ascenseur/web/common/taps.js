@@ -1,7 +1,6 @@
 // One guard for every tap and key: the second of a double must not land on what the first put there.
 
 const SETTLING_MS = 300;
-const LONGEST_PRESS_MS = 300;
 const FINGER_PX = 44;
 const ACTING_KEY = /^(Enter| |\d)$/;
 
@@ -13,10 +12,6 @@ let settledAt = 0;
 let isEcho = false;
 let isAnswered = true;
 let offered = "";
-/** @type {number | undefined} */
-let pressing;
-/** @type {(() => void) | undefined} */
-let postponed;
 
 /** What lies under the finger is new. */
 export function screenChanged() {
@@ -30,22 +25,6 @@ export function screenDrawn() {
   const keys = buttons.map((each) => each.getAttribute("data-key")).join();
   if (!isAnswered || keys !== offered) screenChanged();
   offered = keys;
-}
-
-/**
- * Draw now, or once a press has ended: a button that is replaced under it gets no click.
- * @param {() => void} redraw
- */
-export function betweenPresses(redraw) {
-  if (pressing) postponed = redraw;
-  else redraw();
-}
-
-function release() {
-  clearTimeout(pressing);
-  const redraw = postponed;
-  [pressing, postponed] = [undefined, undefined];
-  redraw?.();
 }
 
 /** @param {Event} event @param {Press} input */
@@ -83,10 +62,5 @@ addEventListener(
   },
   true,
 );
-addEventListener("mousedown", () => {
-  clearTimeout(pressing);
-  pressing = setTimeout(release, LONGEST_PRESS_MS);
-});
-addEventListener("click", release, true);
 for (const type of ["mousedown", "click", "keydown", "keyup"])
   addEventListener(type, dropIfEcho, true);

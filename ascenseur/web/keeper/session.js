@@ -15,7 +15,7 @@ export const session = {
   picked: null,
   /** @type {Book[]} What each redo would bring back, the latest last. */
   undone: [],
-  hasChanged: false, // since it was opened
+  hasBeenOn: false, // unfinished at some time since it was opened
   problem: "",
   redraw() {},
 };
@@ -29,7 +29,7 @@ export function load(id) {
     text: textOf(id),
     picked: null,
     undone: [],
-    hasChanged: false,
+    hasBeenOn: book instanceof Book && book.game.now !== null,
     problem: "",
   });
 }
@@ -73,7 +73,8 @@ export function change(book, undone = []) {
   } else {
     if (book.game.now || `${book.names}` !== `${session.book?.names}`) rememberPlayers(book.names);
     const text = textOf(keep(book));
-    Object.assign(session, { book, text, undone, hasChanged: true, picked: null, problem: "" });
+    session.hasBeenOn ||= book.game.now !== null;
+    Object.assign(session, { book, text, undone, picked: null, problem: "" });
   }
   session.redraw();
 }

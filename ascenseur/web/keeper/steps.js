@@ -55,7 +55,7 @@ export function undoButton(book) {
   return button(
     "undo",
     [icon("M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3"), t("undo")],
-    book.game.now || session.hasChanged ? undo : reopen,
+    session.hasBeenOn || !book.undone().game.now ? undo : reopen,
     { class: "undo", disabled: !step, title: step },
   );
 }

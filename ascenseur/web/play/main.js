@@ -1,6 +1,5 @@
 // The table in a browser: which screen is shown.
-import { button, draw, fill, focusOn, h, icon } from "common/dom.js";
-import { betweenPresses } from "common/taps.js";
+import { button, draw, drawChanges, fill, focusOn, h, icon } from "common/dom.js";
 import { lift } from "common/widgets.js";
 import { showMenu, showSheet } from "play/dialogs.js";
 import { dock } from "play/dock.js";
@@ -29,7 +28,7 @@ function drawTable(game, frame) {
   // Where it does not all fit, as with large text, the hand stays in sight.
   const old = document.querySelector("main.game");
   const fromEnd = old ? old.scrollHeight - old.clientHeight - old.scrollTop : 0;
-  draw(
+  (old ? drawChanges : draw)(
     h(
       "header.bar",
       h(
@@ -57,7 +56,7 @@ function drawTable(game, frame) {
   );
   const main = /** @type {Element} */ (document.querySelector("main"));
   main.scrollTop = main.scrollHeight - main.clientHeight - fromEnd;
-  if (document.activeElement === document.body) focusOn(".dock :is(.primary, .legal)");
+  if (document.activeElement?.matches("body, :disabled")) focusOn(".dock :is(.primary, .legal)");
 }
 
 /** @type {unknown[]} What the form on the screen was made from. */
@@ -90,6 +89,6 @@ function redraw() {
   inviteOnce();
 }
 
-table.redraw = () => betweenPresses(redraw);
+table.redraw = redraw;
 redraw();
 connect();
