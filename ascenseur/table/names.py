@@ -30,6 +30,8 @@ def checked_names(names: Iterable[str]) -> list[str]:
     tidied = [tidy(name) for name in names]
     if not all(tidied) or len(set(map(name_key, tidied))) < len(tidied):
         raise BadInput("each player needs a different name")
+    if any(unicodedata.category(letter) == "Cs" for name in tidied for letter in name):
+        raise BadInput("a name holds half of a character; type it again")
     if any(len(name) > LONGEST_NAME for name in tidied):
         raise BadInput(f"a name may have up to {LONGEST_NAME} characters")
     return tidied

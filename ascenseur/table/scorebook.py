@@ -58,7 +58,6 @@ class BarredBid(BadInput):
 
 @attrs.frozen
 class _StoredBook:
-    version: int
     rules: CardlessRules
     names: list[str]
     entries: list[Any] = attrs.Factory(list)
@@ -103,11 +102,11 @@ class Scorebook:
         except BadInput as error:
             raise BadInput(f"cannot use {path}: {error}") from None
         book = cls(stored.rules, stored.names, id=stored.id, date=stored.date)
-        earlier = EarlierDealers(book.game)
-        for number, data in enumerate(stored.entries, 1):
+        earlier, is_earlier = EarlierDealers(book.game), float(data["version"]) < 4
+        for number, entry in enumerate(stored.entries, 1):
             try:
-                change = from_data(data)
-                for each in earlier.as_played(change) if stored.version < 4 else [change]:
+                change = from_data(entry)
+                for each in earlier.as_played(change) if is_earlier else [change]:
                     book._add(each)
             except BadInput as error:
                 raise BadInput(
@@ -121,7 +120,7 @@ class Scorebook:
     def save(self, path: Path) -> None:
         data = marking(FORMAT, self.rules, max(map(version_of, self.entries), default=1))
         entries = [as_data(each) for each in self.entries]
-        stored = _StoredBook(data["version"], self.rules, self.names, entries, self.id, self.date)
+        stored = _StoredBook(self.rules, self.names, entries, self.id, self.date)
         data |= {key: value for key, value in unstructured(stored).items() if value is not None}
         write_text(path, json.dumps(data) + "\n")
 

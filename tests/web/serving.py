@@ -14,6 +14,19 @@ from ascenseur.web.server import Server, listening
 from ascenseur.web.session import Session
 
 SAVE = Path("game.json")
+SHORT_GAME = {"bots": ["random"], "rules": {"schedule": [2]}}
+BREAKS_ONCE = """
+from pathlib import Path
+
+class Bot:
+    def bid(self, view):
+        return view.legal_bids[0]
+
+    def play(self, view):
+        if Path("broken").exists():
+            raise ValueError(f"holding {view.hand}")
+        return view.legal_cards[0]
+"""
 
 
 class Client:

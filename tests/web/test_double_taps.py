@@ -1,5 +1,6 @@
 """The second of two taps or keys, 150 ms after the first, does nothing."""
 
+import pytest
 from web import keeping, playing
 
 
@@ -46,6 +47,17 @@ def test_in_the_score_keeper(phone):
     keeping.tap(page, 1, 0)
     page.keyboard.type("10")
     assert bids(page) == "01001010"
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (667, 375), (1200, 760)])
+def test_redo_does_not_come_where_undo_was(phones, width, height):
+    page = keeping.opened(phones(viewport={"width": width, "height": height}))
+    keeping.set_up(page, *"ABCDE")
+    keeping.tap(page, 0, 0, 0)
+    box = page.locator("[data-key=undo]").bounding_box()
+    for _ in range(2):
+        page.touchscreen.tap(box["x"] + 20, box["y"] + box["height"] / 2)
+    assert bids(page) == "0"
 
 
 def test_at_the_table(phone, serve):

@@ -1,4 +1,4 @@
-"""Three people and two bots, each person in a browser of their own."""
+"""Several people and some bots, each person in a browser of their own."""
 
 import json
 import re
@@ -182,3 +182,40 @@ def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_i
         for wire in wires.values():
             wire.shutdown()
             wire.server_close()
+
+
+def test_a_sleeping_phone_hints_turned_off_and_a_second_game(phones, serve):
+    def sleep(page, is_asleep):
+        page.evaluate(
+            "(value) => { Object.defineProperty(document, 'hidden', { value, configurable: true });"
+            "  document.dispatchEvent(new Event('visibilitychange')) }",
+            is_asleep,
+        )
+
+    server = serve(lan=True, seed=1, rules={"schedule": [2]})
+    ann, bo = pages = [at_table(phones(), url) for url in (server.own_url, server.invitation)]
+    seat_friends(ann, "=", "random")
+    press(ann, "start")
+    sit_down(bo, "Bo")
+    press(ann, "cancel", "menu", "hints")
+    bo.wait_for_selector("[data-key=hint]", state="detached")
+    press(bo, "menu")
+    assert bo.locator("dialog button").all_inner_texts() == ["Rules", "Close"]
+    press(bo, "cancel")
+
+    sleep(bo, True)
+    step([ann])
+    press(ann, "seats", "stand-in-1")
+    ann.wait_for_selector("[data-key=give-back-1]")
+    sleep(bo, False)
+    bo.get_by_text("A bot plays for you").wait_for()
+    settled(ann)
+    press(ann, "give-back-1", "cancel")
+    movers = list(iter(lambda: step(pages), None))
+    assert movers.count(bo) == 2
+
+    press(ann, "new")
+    assert ann.input_value("[data-key=bot-0]") == "=Bo"
+    press(ann, "start")
+    press(bo, "follow")
+    bo.get_by_role("heading", name="Waiting for Ann").wait_for()

@@ -115,8 +115,8 @@ def test_a_bot_stands_in_and_the_seat_goes_back_to_a_new_phone(serve):
     server.ask("seat", {"seat": 1, "change": "free"})
     assert lost.refused("game") == (403, "noSeat")
     assert until(old_news, lambda news: news["people"][1]["isFree"])["game"] is None
-    for name in ("", "cy", "x" * 41):
-        assert new.refused("sit", {"seat": 1, "name": name}) == (400, "badName")
+    for name in ("", "cy", "x" * 41, "\ud800"):
+        assert new.refused("sit", {"seat": 1, "name": name}) == (400, "badName"), ascii(name)
     new.ask("sit", {"seat": 1, "name": "Bo"})
     assert new.ask("game")["frames"][-1]["hand"] == hand
     play(people | {1: new}, 2)

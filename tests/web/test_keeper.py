@@ -146,6 +146,12 @@ def test_what_version_1_kept_in_the_browser_opens_and_a_later_one_is_left_alone(
     assert "plus récente" in page.inner_text("main section .problem")
     tap(page, "tab-more", "new")
     assert page.input_value("[name=scoring]") == "penalty"
+    Path("same-id.json").write_text(
+        exported(page).read_text("utf-8").replace(game.id, "9"), "utf-8"
+    )
+    open_file(page, "same-id.json")
+    page.wait_for_selector(".pad")
+    assert json.loads(page.evaluate("localStorage['ascenseur-score:9']"))["version"] == 99
 
 
 def test_twelve_players_by_keyboard_fit_the_screen(phone):
@@ -329,7 +335,10 @@ def test_all_games_go_to_one_file_and_to_another_browser(phones):
     assert "open it in the score keeper" in refusal("score", file)
 
     lasting = phones()
-    lasting.add_init_script("if (navigator.storage) navigator.storage.persisted = async () => true")
+    lasting.add_init_script(
+        "for (const ask of ['persist', 'persisted'])"
+        "  if (navigator.storage) navigator.storage[ask] = async () => true"
+    )
     open_file(page := opened(lasting), SAMPLES / "scores-v1.json")
     page.wait_for_selector("[data-key^=open-]")
     assert not page.locator(".fleeting").count()

@@ -11,7 +11,15 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from support import SAMPLES, ascenseur, house_rules, played, refusal, wait_until
-from web.serving import SAVE, Client, Command, check_nothing_hidden, first_move
+from web.serving import (
+    BREAKS_ONCE,
+    SAVE,
+    SHORT_GAME,
+    Client,
+    Command,
+    check_nothing_hidden,
+    first_move,
+)
 
 import ascenseur as asc
 from ascenseur.storage.settings import rules_to_dict
@@ -21,19 +29,6 @@ from ascenseur.web.network import likeliest_first
 from ascenseur.web.seating import HOST
 from ascenseur.web.session import Session
 
-SHORT_GAME = {"bots": ["random"], "rules": {"schedule": [2]}}
-BREAKS_ONCE = """
-from pathlib import Path
-
-class Bot:
-    def bid(self, view):
-        return view.legal_bids[0]
-
-    def play(self, view):
-        if Path("broken").exists():
-            raise ValueError(f"holding {view.hand}")
-        return view.legal_cards[0]
-"""
 THINKS_FOREVER = """
 import pathlib, time
 

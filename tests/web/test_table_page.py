@@ -7,13 +7,11 @@ import pytest
 from faulty_bots import Lowest
 from support import SAMPLES
 from web.playing import at_table, lowest_move, press, settled, tap
-from web.serving import SAVE, first_move
+from web.serving import BREAKS_ONCE, SAVE, SHORT_GAME, first_move
 
 import ascenseur as asc
 from ascenseur.web import refusals
 from ascenseur.web.pages import page as page_text
-
-SHORT_GAME = {"bots": ["random"], "rules": {"schedule": [2]}}
 
 
 def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
@@ -161,6 +159,18 @@ def test_a_barred_card_has_its_reason_and_the_rules_are_shown(phone, serve):
     assert page.inner_text(".formula") == "Made: 10 + 1 per trick · Missed: 0"
 
 
+def deaf_at_table(phone, server):
+    """A page whose first stream brings nothing after the first news."""
+    page = phone.new_page()
+    page.add_init_script(
+        "EventSource = class extends EventSource { constructor(to) { self.stream = super(to) } }"
+    )
+    page.goto(server.url)
+    settled(page)
+    page.evaluate("stream.onmessage = null")
+    return page
+
+
 @pytest.mark.parametrize(
     ("locale", "texts"),
     [
@@ -171,13 +181,7 @@ def test_a_barred_card_has_its_reason_and_the_rules_are_shown(phone, serve):
 def test_trouble_is_told_in_the_pages_language(phones, serve, locale, texts):
     server = serve()
     game = server.ask("game", SHORT_GAME)
-    page = phones(locale=locale).new_page()
-    page.add_init_script(
-        "EventSource = class extends EventSource { constructor(to) { self.stream = super(to) } }"
-    )
-    page.goto(server.url)
-    settled(page)
-    page.evaluate("Object.assign(stream, { onmessage: null }) && 0")  # as a tab that sleeps
+    page = deaf_at_table(phones(locale=locale), server)
     server.ask("move", first_move(game))
     lowest_move(page).tap()
     page.locator(".trouble", has_text=texts[0]).wait_for()
@@ -194,6 +198,29 @@ def test_trouble_is_told_in_the_pages_language(phones, serve, locale, texts):
     with page.expect_event("requestfailed", lambda request: "record" in request.url):
         press(page, "download")
     page.locator(".trouble", has_text=texts[1]).wait_for()
+
+
+def test_a_connection_that_dies_without_a_word_is_opened_again(phone, serve):
+    server = serve()
+    game = server.ask("game", SHORT_GAME)
+    settled(page := deaf_at_table(phone, server))
+    server.ask("move", first_move(game))
+    page.evaluate("{ const now = Date.now; Date.now = () => now() + 60_000 }")
+    page.get_by_role("heading", name="Your card").wait_for()
+
+
+def test_a_bot_that_fails_stops_the_game_until_it_is_mended(phone, serve):
+    Path("mine.py").write_text(BREAKS_ONCE)
+    server = serve(bots=["mine.py:Bot"], seed=1)
+    server.ask("move", first_move(server.ask("game", SHORT_GAME | {"bots": ["Bot"]})))
+    settled(page := at_table(phone, server.url))
+    Path("broken").touch()
+    lowest_move(page).tap()
+    page.locator(".trouble", has_text="terminal where the server runs").wait_for()
+    Path("broken").unlink()
+    press(page, "again")
+    page.wait_for_selector(".legal")
+    assert (page.inner_text(".trouble"), page.locator(".hand .card").count()) == ("", 1)
 
 
 def test_every_cause_of_a_refusal_has_its_words():

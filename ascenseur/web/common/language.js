@@ -35,7 +35,8 @@ export function translator(texts) {
     const plural = forms.length > 1 && PLURALS[root.lang].select(Number(values.n));
     const form =
       plural === "one" ? forms[0] : plural === "few" ? forms[1] : forms[forms.length - 1];
-    return form.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+    const unbroken = form.replace(/ (?=[:?!%»])|(?<=«) /g, "\u00a0"); // French spaces its marks
+    return unbroken.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
   };
 }
 

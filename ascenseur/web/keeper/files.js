@@ -5,7 +5,7 @@ import { dateText, listed } from "common/language.js";
 import { openDialog, saveFile } from "common/widgets.js";
 import { Book, newIdentity } from "keeper/book.js";
 import { attempt, go, load, resume, session } from "keeper/session.js";
-import { bookOf, games, keep, storage, textOf } from "keeper/shelf.js";
+import { askForLastingStorage, bookOf, games, keep, storage, textOf } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 
 const MOST_MEGABYTES = 20;
@@ -104,9 +104,11 @@ export async function openFile(file) {
       const { book, kept } = copy;
       const date = book.identity.date ?? newIdentity(new Date(file.lastModified)).date;
       const isApart = keepsBoth && differing.includes(copy);
-      const id = (!isApart && book.identity.id) || newIdentity(new Date(date)).id;
+      const own = book.identity.id;
+      const id = own && textOf(own) === null ? own : newIdentity(new Date(date)).id;
       return keep(book.knownAs(kept && !isApart ? kept.identity : { id, date }));
     });
+    askForLastingStorage();
     if (ids.length === 1 && !problem) return resume(ids[0]);
     load(session.id);
     if (!problem) return go("past");

@@ -119,7 +119,10 @@ function redraw(isSameScreen = true) {
   } else {
     main.querySelector(".sheet")?.scrollTo({ top: 1e6 }); // to the latest rounds
   }
-  if (!session.problem) document.querySelector(".pad")?.scrollTo({ top: 1e6 }); // to its keys
+  if (!session.problem)
+    document
+      .querySelector(".pad > .buttons, .keys:last-child")
+      ?.scrollIntoView({ block: "nearest" });
   if (wasInPad && document.activeElement === document.body) focusOn(".pad .keys button");
   main.querySelector(".short-deck, .turn")?.scrollIntoView({ block: "nearest" });
 }

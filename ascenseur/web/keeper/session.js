@@ -2,7 +2,7 @@
 import { Refusal } from "common/engine.js";
 import { closeDialog } from "common/widgets.js";
 import { Book, tidy } from "keeper/book.js";
-import { bookOf, keep, notes, storage, textOf } from "keeper/shelf.js";
+import { askForLastingStorage, bookOf, keep, notes, textOf } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 
 export const session = {
@@ -59,7 +59,7 @@ export function resume(id) {
 /** @param {Book} book */
 export function begin(book) {
   resume(keep(book));
-  navigator.storage?.persist().then((isLasting) => (storage.isLasting = isLasting));
+  askForLastingStorage();
 }
 
 /**

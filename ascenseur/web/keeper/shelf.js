@@ -17,6 +17,9 @@ export const notes = remembered("ascenseur-keeper", {
 /** Whether the browser has promised not to delete what it keeps. */
 export const storage = { isLasting: false };
 
+export const askForLastingStorage = () =>
+  navigator.storage?.persist().then((isLasting) => (storage.isLasting = isLasting));
+
 /** @type {Map<string, string>} By id, the games that the browser would not store. */
 export const unsaved = new Map();
 
