@@ -6,6 +6,12 @@ from collections.abc import Iterable
 from ..errors import BadInput
 
 LONGEST_NAME = 40
+YOU = "You"  # a person alone among bots
+
+
+def does(name: str, verb: str) -> str:
+    """As in "Ann bids" and "You bid"."""
+    return f"{name} {verb}{'s' * (name != YOU)}"
 
 
 def tidy(text: str) -> str:
@@ -24,6 +30,8 @@ def checked_names(names: Iterable[str]) -> list[str]:
     tidied = [tidy(name) for name in names]
     if not all(tidied) or len(set(map(name_key, tidied))) < len(tidied):
         raise BadInput("each player needs a different name")
+    if any(unicodedata.category(letter) == "Cs" for name in tidied for letter in name):
+        raise BadInput("a name holds half of a character; type it again")
     if any(len(name) > LONGEST_NAME for name in tidied):
         raise BadInput(f"a name may have up to {LONGEST_NAME} characters")
     return tidied

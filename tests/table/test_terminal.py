@@ -6,6 +6,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import attrs
 import pytest
 from faulty_bots import Lowest
 from support import HOSTILE_NAME, SAMPLES, Terminal, ascenseur, played, refusal
@@ -13,6 +14,7 @@ from support import HOSTILE_NAME, SAMPLES, Terminal, ascenseur, played, refusal
 import ascenseur as asc
 from ascenseur.table.replay_page import replay_page
 from ascenseur.table.review import review, worst
+from ascenseur.table.sheet import result_line
 
 
 def dialogue(terminal, *exchanges):
@@ -20,6 +22,7 @@ def dialogue(terminal, *exchanges):
         terminal.answer(prompt, answer)
 
 
+@pytest.mark.slow
 def test_live_scoring_with_mistakes_undo_a_kill_and_a_resume():
     terminal = Terminal("score", "--peak", 2)
     dialogue(
@@ -87,6 +90,7 @@ def lowest_move(terminal):
     return re.findall(r"\[(\w+.)\]", terminal.text)[-1]
 
 
+@pytest.mark.slow
 def test_a_game_with_mistakes_a_hint_a_kill_and_a_resume():
     arguments = ["play", "heuristic", "random", "--peak", 3, "--seed", 5]
     terminal, moves = Terminal(*arguments, NO_COLOR="1"), 0
@@ -120,6 +124,7 @@ def test_a_game_with_mistakes_a_hint_a_kill_and_a_resume():
     assert not Path("ascenseur-game.json").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "cards"), [(3, 17), (7, 7)])
 def test_the_fullest_screens_fit_80_by_24(players, cards):
     terminal = Terminal("play", "heuristic", "--players", players, "--schedule", cards, "--seed", 1)
@@ -154,6 +159,7 @@ def test_a_damaged_save_is_named_and_left_alone(command, file):
     assert Path(file).read_text() == '{"format": "ascen'
 
 
+@pytest.mark.slow
 def test_stepping_through_a_game_of_a_stored_run():
     record = asc.read_run(SAMPLES / "run-v1").record(4)
     terminal = Terminal("replay", SAMPLES / "run-v1", "--game", 4)
@@ -177,6 +183,14 @@ def blunder():
     )
 
 
+def test_a_replay_of_ones_own_game_is_in_the_second_person():
+    asc.write_records("game.jsonl", [attrs.evolve(blunder(), names=("You", "b", "c"))])
+    shown = ascenseur("replay", "game.jsonl").stdout
+    assert re.findall(r"You \w+ \w+", shown)[:2] == ["You bid 0", "You play 5H"]
+    assert ("b bids 0" in shown, "You and b share the win" in shown) == (True, True)
+    assert result_line(["You"], 1) == "You win with 1 point."
+
+
 def test_a_review_finds_the_blunder():
     first = worst(review(blunder(), "montecarlo", 100, lambda *_: None))[0]
     assert (first.seat, first.made, first.best) == (2, "AH", "2H")
@@ -187,6 +201,7 @@ def test_a_review_finds_the_blunder():
     assert "\x1b" not in shown
 
 
+@pytest.mark.slow
 def test_the_replay_page_steps_through_the_game(open_page):
     marks = review(blunder(), "heuristic", 100, lambda *_: None)
     Path("replay.html").write_text(replay_page(blunder(), marks, "heuristic"), encoding="utf-8")
