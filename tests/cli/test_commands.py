@@ -151,8 +151,10 @@ def test_bots_lists_parameters():
     assert [each["name"] for each in listing["bots"]] == [
         "expert",
         "heuristic",
+        "ismcts",
         "montecarlo",
         "random",
+        "textbook",
     ]
     assert "rollout=heuristic" in ascenseur("bots").stdout
     assert "bid_hunger=" in ascenseur("bots", "heuristic").stdout
