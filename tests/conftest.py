@@ -1,6 +1,8 @@
 import os
+import re
 import shutil
 import signal
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,8 +26,15 @@ def missing(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
+# OpenSpiel has no wheels for the newest Python. CI must have it.
+LACKS_OPENSPIEL = not find_spec("pyspiel") and not os.environ.get("CI")
+collect_ignore = ["research/test_data_and_bridge.py"] * LACKS_OPENSPIEL
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
+        if LACKS_OPENSPIEL and re.search(r"openspiel|runs.*research\.md", item.name):
+            item.add_marker(pytest.mark.skip("OpenSpiel is not installed"))
         if {"torch", "open_page"} & set(item.fixturenames):
             item.add_marker("slow")
 

@@ -54,7 +54,7 @@ class Schedule:
                         if temporary:
                             temporary.add(batch)
                         self.progress(batch.games.stop, blocks * contest.games_a_block)
-                if blocks > manifest.blocks_asked_again:
+                if contest.users_bots and blocks > manifest.blocks_asked_again:
                     manifest = manifest.asked_again(blocks, repeater.unrepeatable(self.workers))
                     if store:
                         store.note(manifest)

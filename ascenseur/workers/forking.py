@@ -17,6 +17,7 @@ from typing import BinaryIO
 
 import psutil
 
+from ..errors import AscenseurError
 from ..players.registry import BIDDERS, BOTS, registered
 from .jobs import Workplace
 from .process import spawn
@@ -36,9 +37,10 @@ class ForkServer:
         self._lock = threading.Lock()
 
     def ask(self, request: int, *descriptors: int) -> int:
-        with self._lock:
+        with self._lock, suppress(OSError, EOFError, ValueError):
             socket.send_fds(self._socket, [request.to_bytes(8)], descriptors)
             return int(pickle.load(self._process.stdout))
+        raise AscenseurError("the process that starts bots' processes has ended")
 
     def close(self) -> None:
         with self._lock, self._process:
@@ -58,7 +60,7 @@ class Forked:
             os.close(answers)
 
     def wait(self) -> int:
-        with suppress(OSError, EOFError, ValueError):
+        with suppress(AscenseurError):
             return self._server.ask(self.pid)
         return 0
 
