@@ -8,7 +8,7 @@ import numpy as np
 
 from ...batch.bits import Floats, Ints
 from ...engine.rules import Rules
-from .counts import LINES, NEVER, ONE_CARD_KINDS, SITUATIONS, OneCard
+from .counts import LINES, NEVER, ONE_CARD_KINDS, OTHER_CARDS, SITUATIONS, TRUMPS, OneCard
 from .numbers import A_TRICK, Column, OneCardTable, bids_for
 
 _BANDS = (2, 3), (4, 6), (7, 10), (11, Rules.LONGEST_HAND)
@@ -68,7 +68,14 @@ def fitted_column(band: Band, hands: Outcomes, has_hook: bool) -> Column:
     def score(numbers: Ints) -> float:
         return float(points[rows, bids_for(counts @ numbers[:-1], hands.legal, numbers[-1])].mean())
 
-    numbers = np.append(_rounded(counts, A_TRICK * weights), 0)
+    def in_order(numbers: Ints) -> Ints:
+        """Where the points cannot tell two cards apart, the higher is not printed as worth less."""
+        for kinds in (TRUMPS, OTHER_CARDS):
+            rising = [n for n, line in enumerate(lines) if LINES[line] in kinds][::-1]
+            numbers[rising] = np.maximum.accumulate(numbers[rising])
+        return numbers
+
+    numbers = in_order(np.append(_rounded(counts, A_TRICK * weights), 0))
     # A step in one number, alone or with the step in `start` that makes up for it.
     ones = np.eye(len(numbers), dtype=np.int64)
     steps = [*ones, *(each - ones[0] for each in ones[1:-1]), *(n * ones[-1] for n in (2, 3, 4))]
@@ -76,8 +83,8 @@ def fitted_column(band: Band, hands: Outcomes, has_hook: bool) -> Column:
     while improves:
         improves = False
         for step, sign in product(steps, (1, -1)):
-            if (tried := score(numbers + sign * step)) > best + _LEAST_GAIN:
-                best, numbers, improves = tried, numbers + sign * step, True
+            if (tried := score(stepped := in_order(numbers + sign * step))) > best + _LEAST_GAIN:
+                best, numbers, improves = tried, stepped, True
     values = {LINES[line]: int(value) for line, value in zip(lines, numbers, strict=False)}
     return Column(**band._asdict(), values=values, hook=int(numbers[-1]) if has_hook else None)
 
