@@ -19,6 +19,7 @@ from ..engine.view import View
 RULES, NOTHING_SHOWN, HAND, SUITS = range(4)
 CARDS = SUITS + len(Suit)
 PLAYS = CARDS + FULL_DECK  # by seat, and then by card
+RECENT = PLAYS + FULL_DECK * Rules.MOST_PLAYERS  # and from here, tuples that they have made
 ROWS_A_PICKLE = 80  # few enough tuples that they stay in the processor's cache
 
 

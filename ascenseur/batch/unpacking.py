@@ -12,7 +12,17 @@ from . import layout as at
 from .bits import Ints, byte, card_mask, count_in, lowest_bit, pick, popcount
 from .jit import helper, kernel
 from .kernels import list_plays
-from .packed import CARDS, HAND, NOTHING_SHOWN, PLAYS, ROWS_A_PICKLE, RULES, SUITS, PackedViews
+from .packed import (
+    CARDS,
+    HAND,
+    NOTHING_SHOWN,
+    PLAYS,
+    RECENT,
+    ROWS_A_PICKLE,
+    RULES,
+    SUITS,
+    PackedViews,
+)
 from .views import Bytes, ViewBatch
 
 Pickles = NDArray[np.uint8]
@@ -24,7 +34,9 @@ _BYTE, _LONG, _PUT, _GET, _FAR_GET = (
     pickle.BININT1 + pickle.LONG1 + pickle.BINPUT + pickle.BINGET + pickle.LONG_BINGET
 )
 _NOT_NEGATIVE = 2**62 - 1  # a mask that spares the compiler its check for an index from the end
-_MOST_A_ROW, _MOST_A_PLAY = 300, 5  # bytes
+(_FAR_PUT,) = pickle.LONG_BINPUT
+_RECENT, _NO_WORD = 1021, 100  # how many tuples by seat are remembered, and what none of them is
+_MOST_A_ROW, _MOST_A_PLAY = 320, 5  # bytes
 
 
 def packed(views: ViewBatch) -> PackedViews:
@@ -32,7 +44,7 @@ def packed(views: ViewBatch) -> PackedViews:
     width = int(views.moves_made.max(initial=players)) - players
     plays = list_plays(views.words, views.kernel_rules, width)
     out = np.empty(len(views) * (_MOST_A_ROW + _MOST_A_PLAY * width), np.uint8)
-    size = _write_pickles(views.words, plays, players, out)
+    size = _write_pickles(views.words, plays, players, out, np.full(_RECENT, _NO_WORD))
     return PackedViews(views.rules, out[:size].tobytes(), len(views))
 
 
@@ -46,21 +58,23 @@ def view_at(views: ViewBatch, row: int) -> View:
 
 
 @kernel
-def _write_pickles(words: Ints, plays: Bytes, players: int, out: Pickles) -> int:
+def _write_pickles(words: Ints, plays: Bytes, players: int, out: Pickles, recent: Ints) -> int:
     """Like each helper below, which writes at `n`, it returns where its bytes end."""
     n, rows = 0, words.shape[1]
     for first in range(0, rows, ROWS_A_PICKLE):
         length_at = _put(out, n, _FRAME)
         n = _put(out, length_at + 8, _MARK)
         for row in range(first, min(first + ROWS_A_PICKLE, rows)):
-            n = _view(out, n, words, row, plays, players)
+            n = _view(out, n, words, row, plays, players, recent)
         n = _put(out, _put(out, n, _TUPLE), _STOP)
         _word(out, length_at, n - length_at - 8)
     return n
 
 
 @helper
-def _view(out: Pickles, n: int, words: Ints, row: int, plays: Bytes, players: int) -> int:
+def _view(
+    out: Pickles, n: int, words: Ints, row: int, plays: Bytes, players: int, recent: Ints
+) -> int:
     """A tuple of the row's fields, in the order of `View`."""
     setup, turn, shown = words[at.SETUP, row], words[at.TURN, row], words[at.SHOWN, row]
     hand, legal, played = words[at.HAND, row], words[at.LEGAL, row], byte(turn, at.STEP) - players
@@ -71,10 +85,7 @@ def _view(out: Pickles, n: int, words: Ints, row: int, plays: Bytes, players: in
     n = _thing(out, n, CARDS, byte(setup, at.TURNED))
     n = _thing(out, n, SUITS, byte(setup, at.TRUMP))
     for by_seat in (words[at.BIDS, row], words[at.WON, row]):
-        n = _put(out, n, _MARK)
-        for seat in range(players):
-            n = _count(out, n, byte(by_seat, seat))
-        n = _put(out, n, _TUPLE)
+        n = _by_seat(out, n, by_seat, players, recent)
     n = _put(out, n, _MARK)
     for index in range(played):
         seat, card = int(plays[row, index, 0]), int(plays[row, index, 1])
@@ -92,6 +103,18 @@ def _view(out: Pickles, n: int, words: Ints, row: int, plays: Bytes, players: in
     for seat in range(players):
         n = _listed(out, n, card_mask(byte(shown, seat)), _GET, CARDS)
     return _put(out, _put(out, n, _TUPLE), _TUPLE)
+
+
+@helper
+def _by_seat(out: Pickles, n: int, word: int, players: int, recent: Ints) -> int:
+    """Many rows have the same bids or tricks, and share one tuple."""
+    slot = (word & _NOT_NEGATIVE) % _RECENT
+    if recent[slot] == word:
+        return _thing(out, n, RECENT, slot)
+    n, recent[slot] = _put(out, n, _MARK), word
+    for seat in range(players):
+        n = _count(out, n, byte(word, seat))
+    return _word(out, _put(out, _put(out, n, _TUPLE), _FAR_PUT), RECENT + slot) - 4
 
 
 @helper

@@ -3,6 +3,8 @@
 import hashlib
 import importlib
 import sys
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -33,8 +35,10 @@ def import_file(given: str, at_home: bool) -> ImportedFile:
         name = OWN_NAME + hashlib.sha256(bytes(path) + source + bytes(at_home)).hexdigest()[:16]
         if name not in _IMPORTED or changed_in(_IMPORTED[name].used):
             _IMPORTED.pop(name, None)
-            module = sys.modules[name] = ModuleType(name)
-            module.__file__, shares = str(path), at_home and path.name.lower() != OWN_FOLDERS_FILE
+            spec = spec_from_file_location(name, path, loader=SourceFileLoader(name, str(path)))
+            assert spec is not None
+            module = sys.modules[name] = module_from_spec(spec)
+            shares = at_home and path.name.lower() != OWN_FOLDERS_FILE
             imported = ImportedFile(module, BotFolder(path.parent, at_home, shares), {})
             importlib.invalidate_caches()
             with blamed_on(f"cannot load {given}"), recording(imported.used), imported.folder:
