@@ -63,13 +63,13 @@ def tables(settings: Settings) -> Iterator[str]:
         rows.append(
             (
                 name,
-                settings.edge("expert", "montecarlo", rules, games),
+                settings.edge("expert", "heuristic", rules, 800),
                 settings.edge("montecarlo", "heuristic", rules, games),
                 settings.edge("heuristic", "random:bidder=fair-share", rules, 800),
             )
         )
     pairs = (
-        "`expert` over `montecarlo`",
+        "`expert` over `heuristic`",
         "`montecarlo` over `heuristic`",
         "`heuristic` over fair-share bids and random play",
     )

@@ -122,9 +122,9 @@ def fair_tables(settings: Settings) -> Iterator[str]:
 def peer_tables(settings: Settings) -> Iterator[str]:
     """OpenSpiel's is the slower by far, so it takes the one seat."""
     rows = []
-    for name, rules in _near_full():
+    for (name, rules), blocks in zip(_near_full(), (100, 100, 60), strict=True):
         match = Match(f"ismcts:simulations={SIMULATIONS}", rules, is_ours_alone=False)
-        edge, rounds, seconds = _measured(match, 100, settings)
+        edge, rounds, seconds = _measured(match, blocks, settings)
         ours, theirs = SIMULATIONS / seconds
         rows.append((name, edge, rounds, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.0f}×"))
     speeds = "Our simulations a second", "OpenSpiel's", "Ratio"

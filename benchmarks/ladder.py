@@ -31,7 +31,7 @@ def tables(settings: Settings) -> Iterator[str]:
 def simulations_tables(settings: Settings) -> Iterator[str]:
     edges = {
         f"{count:,}": settings.edge(f"ismcts:simulations={count}", "heuristic", asc.Rules(), games)
-        for count, games in ((100, 1_000), (1_000, 600), (10_000, 300))
+        for count, games in ((100, 1_000), (1_000, 600), (10_000, 200))
     }
     yield markdown(["`simulations`", *edges], [("`ismcts` over `heuristic`", *edges.values())])
 

@@ -49,7 +49,7 @@ def tables(settings: Settings) -> Iterator[str]:
         rows.append((name, f"{result.standings[0].hit_rate:.1%}"))
     yield markdown(["A table of `heuristic`", "Bids made"], rows)
     yield edge_table(settings, GAMES)
-    budgets = {25: 1_200, 1_600: 160}  # samples, and games
+    budgets = {25: 1_200, 1_600: 100}  # samples, and games
     edges = [
         settings.edge(f"montecarlo:samples={samples}", "heuristic", asc.Rules(), games)
         for samples, games in budgets.items()
