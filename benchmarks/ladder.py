@@ -33,7 +33,9 @@ def simulations_tables(settings: Settings) -> Iterator[str]:
         f"{count:,}": settings.edge(f"ismcts:simulations={count}", "heuristic", asc.Rules(), games)
         for count, games in ((100, 1_000), (1_000, 600), (10_000, 200))
     }
+    direct = settings.edge("ismcts:simulations=10000", "ismcts:simulations=1000", asc.Rules(), 160)
     yield markdown(["`simulations`", *edges], [("`ismcts` over `heuristic`", *edges.values())])
+    yield f"Edge of 10,000 simulations at a table of 1,000: {direct}"
 
 
 def scale_tables(settings: Settings) -> Iterator[str]:
