@@ -35,7 +35,7 @@ SECTIONS = {
     "soundness": (soundness.tables, 0.05),
     "rare-differences": (soundness.rare_tables, 0.1),
     "ladder": (ladder.tables, 0.05),
-    "simulations": (ladder.simulations_tables, 0.03),
+    "simulations": (ladder.simulations_tables, 0.02),
     "scorings": (ladder.scale_tables, 0.25),
     "strength": (strength.tables, 0.02),
     "house-rules": (house_rules.tables, 0.1),
