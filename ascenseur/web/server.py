@@ -85,6 +85,7 @@ def serve(
         Thread(target=webbrowser.open, args=[address(_LOOPBACK)], daemon=True).start()
     server = Server(session, listener, keys, invitations[0])
     gc.freeze()  # or now and then a move would wait for a sweep of all that numba has loaded
+    sys.setswitchinterval(0.0005)  # or each step of a move would wait 5 ms behind a hint
     server.thread.start()
     try:
         while server.thread.is_alive():

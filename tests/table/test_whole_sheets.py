@@ -228,9 +228,10 @@ def test_a_second_game_is_refused(first, second, written, names):
             unnumbered([wide()[0], *[ROUNDS[0]] * 3, ",3,3,3,0,0,3,0"]),
             "row 5 could be a round or the sum",
         ),
-        (
+        pytest.param(
             [wide()[0], *(f"{number},1,1,1,0,0,1,0" for number in range(1, 19_999))],
             "limit of 1,000 rounds",
+            marks=pytest.mark.slow,
         ),
         (wide() + [ROUNDS[0]] * 20_000, "limit of 20,000 rows"),
     ],

@@ -59,7 +59,7 @@ def serve():
 
         def started(**settings):
             server = ServerHere(**settings)
-            running.callback(server.stop)
+            running.callback(server.abandon)
             return server
 
         yield started

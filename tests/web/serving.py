@@ -89,10 +89,14 @@ class ServerHere(Client):
     def guest(self):
         return Client(self.port, self.keys.invitation)
 
-    def stop(self):
-        self._server.stop()
-        self._server.thread.join()
+    def abandon(self):
+        """It stops in a fifth of a second, which the next test need not wait for."""
+        self._server.should_exit = True
         self.session.close()
+
+    def stop(self):
+        self.abandon()
+        self._server.thread.join()
 
 
 class Command:

@@ -50,6 +50,7 @@ def finished(server, game):
     return game
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(house_rules())
 def test_no_hidden_card_sealed_bid_or_seed_is_sent(rules):

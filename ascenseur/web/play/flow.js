@@ -108,9 +108,10 @@ export function nextRound() {
 async function attempt(action, flag = "isAsking") {
   if (table[flag]) return;
   Object.assign(table, { [flag]: true, problem: "" });
-  table.redraw();
   try {
-    await action();
+    const answer = action(); // the request goes before the drawing
+    table.redraw();
+    await answer;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     table.problem = error.message;
