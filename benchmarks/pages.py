@@ -106,6 +106,7 @@ def _on_every_screen(settings: Settings) -> str:
             with _hints_without_end(address, cookies) as hints:
                 moves = []
                 for _ in range(min(settings.scaled(35, 8), 56)):
+                    connection.close()  # as the server does to one that has been idle
                     seat = _ask(connection, "game", cookie=cookies[0])["frames"][-1]["toAct"]
                     moves.append(_timed_move(pages, seat))
     times = [ms for at, ms in moves if any(start <= at < end for start, end in hints)]
