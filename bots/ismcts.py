@@ -7,6 +7,8 @@ from ascenseur.botkit import BatchBot, Ints, ismcts_visits, number_between, whol
 class IsmctsBot(BatchBot):
     """Information set Monte Carlo tree search, with random rollouts and no knowledge of cards."""
 
+    skips_forced_moves = True
+
     def __init__(self, simulations: int = 1000, exploration: float = 0.7) -> None:
         self.simulations = whole_number("simulations", simulations, 1, 1_000_000)
         self.exploration = number_between("exploration", exploration, 0, 1e6)

@@ -32,6 +32,8 @@ _POOL = 4  # deals drawn for each one that is played out
 class MonteCarloBot(BatchBot):
     """Samples deals that explain the others' moves, and plays each candidate out on them."""
 
+    skips_forced_moves = True
+
     def __init__(
         self,
         samples: int = 200,

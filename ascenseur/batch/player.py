@@ -1,6 +1,7 @@
 """What a vectorised bot must do, and adapters between it and a plain one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
@@ -28,6 +29,9 @@ class BatchPlayer(Protocol):
 class BatchBot(ABC):
     """A base for batch players, which gives them `bid` and `play` as a batch of one."""
 
+    # Whether `act` only chooses, and so need not hear of a move that is forced.
+    skips_forced_moves = False
+
     @abstractmethod
     def act(self, views: ViewBatch) -> NDArray[Any]: ...
 
@@ -38,13 +42,18 @@ class BatchBot(ABC):
         return DECK[self._move(view, is_bid=False)]
 
     def _move(self, view: View, is_bid: bool) -> int:
-        views, view = ViewBatch.from_views([view]), checked_view(view)
+        view = checked_view(view)
         if not (legal := view.legal_bids or view.legal_cards):
             raise BadInput(f"seat {view.seat} has no move to make in this view")
         if is_bid != bool(view.legal_bids):
             cause = "is over, so call play" if is_bid else "is not over, so call bid"
             raise BadInput(f"in this view the bidding {cause}(view)")
-        move: int = as_moves(self.act(views), 1).item()
+        return self._choose(view, legal)
+
+    def _choose(self, view: View, legal: Sequence[int]) -> int:
+        if len(legal) == 1 and self.skips_forced_moves:
+            return legal[0]
+        move: int = as_moves(self.act(ViewBatch.from_views([view])), 1).item()
         return move if move in legal else view.checked_move(move)
 
 

@@ -39,7 +39,7 @@ _last: list[Any] = [(None,)]  # one view is often passed to several functions in
 
 
 def checked_view(view: object) -> View:
-    return checked(view).view
+    return view if isinstance(view, View) and CHECKED in vars(view) else checked(view).view
 
 
 def checked(view: object) -> CheckedView:

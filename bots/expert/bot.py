@@ -22,6 +22,8 @@ from .policy import Policy
 class ExpertBot(BatchBot):
     """A network trained by self-play. With samples, it searches on top of the network."""
 
+    skips_forced_moves = True
+
     def __init__(self, samples: int = 0, weights: str = "", goal: str = "points") -> None:
         if goal not in GOALS:
             raise unknown("goal", goal, GOALS)

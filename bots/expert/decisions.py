@@ -61,17 +61,22 @@ class Decisions(NamedTuple):
     cards: Signals  # [card, CARD_INPUTS]
 
 
-def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats) -> Decisions:
-    """A row whose spread is 0 plays for its margin, and any other for the game."""
+def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats | None) -> Decisions:
+    """A row with a spread above 0 plays for the game, and any other for its margin."""
     rules, scoring = views.rules, standard_scoring(views.rules)
-    units, totals = scoring.units[views.hand_size], views.totals
+    if spreads is None:
+        leads, spreads = np.zeros((len(views), rules.players)), np.zeros(len(views))
+    else:
+        units, totals = scoring.units[views.hand_size], views.totals
+        leads = np.divide(totals - totals[:, :1], units[:, None], order="C")
+        spreads = spreads / units
     return _describe_all(
         views.words,
         views.kernel_rules,
         scoring.points,
         scoring.stakes,
-        np.divide(totals - totals[:, :1], units[:, None], order="C"),
-        spreads / units,
+        leads,
+        spreads,
         tells,
         blank_beliefs(rules.players),
         blank_outlook(rules.players),

@@ -6,7 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.botkit import FULL_DECK, BatchBot, Float32s, Floats, Ints, kernel, spreads_in, stakes
+from ascenseur.botkit import (
+    FULL_DECK,
+    BatchBot,
+    Float32s,
+    Floats,
+    Ints,
+    helper,
+    kernel,
+    spreads_in,
+    stakes,
+)
 
 from ..scorings import always_pays_to_make_bids
 from .decisions import ONE, Decisions, decisions_in
@@ -34,13 +44,11 @@ class Policy(BatchBot):
         return always_pays_to_make_bids(rules)
 
     def act(self, views: ViewBatch) -> Ints:
-        worth, moves = self._judged(views)
-        best: Ints = moves[np.arange(len(moves)), worth.argmax(axis=1)].astype(np.int64)
-        return best
+        return self._judged(views)[2]
 
     def regrets(self, views: ViewBatch) -> Float32s:
         """`[row, move]`: the stakes that it gives away. Infinite for a move that is not weighed."""
-        worth, moves = self._judged(views)
+        worth, moves, _ = self._judged(views)
         rows, choices = np.nonzero(moves >= 0)
         regrets = np.full((len(views), FULL_DECK), np.inf, np.float32)
         regrets[rows, moves[rows, choices]] = worth.max(axis=1)[rows] - worth[rows, choices]
@@ -52,19 +60,31 @@ class Policy(BatchBot):
         return np.where(regrets < _WIDEST_GAP, -trust * regrets, -np.inf)
 
     def likelihood(self, views: ViewBatch, made: Ints) -> Floats:
-        worth, moves = self._judged(views)
+        worth, moves, _ = self._judged(views)
         return likelihood_of(made, moves, (worth.max(axis=1, keepdims=True) - worth) / _TEMPERATURE)
 
-    def _judged(self, views: ViewBatch) -> tuple[Float32s, NDArray[np.int8]]:
-        spreads = spreads_in(views) if self.goal == "win" else np.zeros(len(views))
+    def _judged(self, views: ViewBatch) -> tuple[Float32s, NDArray[np.int8], Ints]:
+        """What each choice is worth, its move, and each row's best move."""
+        spreads = spreads_in(views) if self.goal == "win" else None
         asked = decisions_in(views, self.network.tells, spreads)
         worth = judge(self.network.layers, asked)[0]
-        _doubt_sacrifices(worth, asked)
-        return worth, asked.moves
+        return worth, asked.moves, _best_moves(worth, asked)
 
 
 @kernel
-def _doubt_sacrifices(worth: Float32s, asked: Decisions) -> None:
+def _best_moves(worth: Float32s, asked: Decisions) -> Ints:
+    _doubt_sacrifices(worth, asked)
+    moves = np.empty(len(worth), np.int64)
+    for row in range(len(worth)):
+        best = 0
+        for choice in range(1, worth.shape[1]):
+            best = choice if worth[row, choice] > worth[row, best] else best
+        moves[row] = asked.moves[row, best]
+    return moves
+
+
+@helper
+def _doubt_sacrifices(worth: Float32s, asked: Decisions) -> int:
     """Giving up a live bid for certain must gain clearly.
 
     Such positions mostly follow an odd bid, and the network has met too few to judge them finely.
@@ -77,6 +97,7 @@ def _doubt_sacrifices(worth: Float32s, asked: Decisions) -> None:
         for choice in range(cards):
             if asked.cards[first + choice, KEEPS_BID_ALIVE] == 0:
                 worth[row, choice] -= np.float32(_SACRIFICE * life)
+    return 0
 
 
 def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating]) -> Floats:

@@ -31,6 +31,8 @@ _DEFAULTS = FITTED | {"finesse": 1.0}
 class HeuristicBot(BatchBot):
     """Counts cards, bids for expected points, and plays to land exactly on its bid."""
 
+    skips_forced_moves = True
+
     # The weights are too many to write out as arguments, but specs and listings go by this.
     __signature__ = inspect.Signature(
         [
