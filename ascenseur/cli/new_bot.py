@@ -27,7 +27,7 @@ def command(
     name = _as_argument(file)
     steps = [
         f"ascenseur check {name}",
-        f"ascenseur compare {name} textbook",
+        f"ascenseur edge {name} textbook --games 400",
         f"ascenseur diagnose {name}",
     ]
     with results_only() as show:
