@@ -35,6 +35,7 @@ def run(constant, **environment):
     return int(done.stdout), "Compiling" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_cache_is_used_until_a_helper_in_another_file_changes():
     Path("main.py").write_text(KERNEL)
     assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]

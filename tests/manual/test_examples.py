@@ -13,6 +13,7 @@ def example(name):
 @pytest.mark.parametrize(
     ("name", "bot"), [("custom_bot", "TrumpCounter"), ("vectorised_bot", "Vectorised")]
 )
+@pytest.mark.slow
 def test_example_bots_rank_between_the_built_in_ones(name, bot):
     assert re.findall(r"^\d +(\w+)", example(name), re.MULTILINE) == ["heuristic", bot, "random"]
 

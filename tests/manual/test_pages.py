@@ -22,7 +22,12 @@ def run_command(line):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name != "README.md"))
+        for page in PAGES
+        if BLOCK.search(page.read_text())
+    ],
 )
 def test_code_runs_and_prints_what_is_shown(page):
     script = ""

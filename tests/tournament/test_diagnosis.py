@@ -40,3 +40,8 @@ def test_luck_does_not_pass_for_a_mistake():
     rules = asc.Rules(3, schedule=[1], hook=False)
     found = asc.diagnose("montecarlo", rules, rounds=900, seed=1, samples=4)
     assert found.intervals["bid_loss"].low <= 0 == found.play_loss
+
+
+def test_the_command_lists_the_costliest_decisions():
+    flags = "--peak", 2, "--rounds", 12, "--samples", 8, "--seed", 1
+    assert "advise --position" in ascenseur("diagnose", "random", *flags).stdout

@@ -209,6 +209,7 @@ SEARCHES = {
 }
 
 
+@pytest.mark.slow
 def test_an_update_notices_a_file_that_was_looked_for_in_vain():
     hand_in("steady")
     for name, (top, step, _) in SEARCHES.items():
@@ -225,6 +226,7 @@ def test_an_update_notices_a_file_that_was_looked_for_in_vain():
     assert [each.faults for each in updated.standings] == [0] * 7
 
 
+@pytest.mark.slow
 def test_an_update_plays_a_program_again_and_names_an_entrant_that_has_gone():
     program = "exec:" + shlex.join([sys.executable, "-S", str(ROOT / "examples" / "exec_bot.py")])
     league({"program": program, "a": hand_in("a"), "b": hand_in("b")}, 4, out="run")
@@ -238,6 +240,7 @@ def test_an_update_plays_a_program_again_and_names_an_entrant_that_has_gone():
 HOG = {"top": "KEPT = []", "body": "KEPT.append(b'x' * 30_000_000)"}
 
 
+@pytest.mark.slow
 def test_a_bot_past_its_memory_limit_is_withdrawn_and_the_others_are_ranked():
     hand_in("ann")
     alone = league()

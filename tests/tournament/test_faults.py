@@ -127,6 +127,7 @@ def test_a_table_of_faulty_bots_finishes_names_each_and_leaves_no_process(tmp_pa
 @pytest.mark.parametrize(
     ("bot", "kind"), [(faulty.CrashesWith, "died"), (faulty.BatchHangsWith, "timeout")]
 )
+@pytest.mark.slow
 def test_one_lost_worker_costs_one_round(bot, kind):
     clean, _ = run(faulty.Lowest)
     record = clean.record(6)

@@ -169,6 +169,7 @@ def test_an_update_plays_only_the_games_of_those_that_changed():
         league(out="run", update=True, seed=2)
 
 
+@pytest.mark.slow
 def test_an_update_that_is_stopped_loses_nothing(monkeypatch):
     monkeypatch.setattr(dispatch, "_MOST_GAMES", 12)
     monkeypatch.setattr(store, "_ROWS_A_PART", 1)

@@ -83,9 +83,8 @@ def test_a_run_extends_shrinks_and_fills_its_gaps_with_the_stored_seed(small_par
     assert run(200, out="run").digest == asc.read_run("run").digest == run(200).digest
 
 
-@pytest.mark.parametrize(
-    "stop", [pytest.param(signal.SIGKILL, marks=pytest.mark.slow), signal.SIGINT]
-)
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_a_run_stopped_at_random_moments_resumes_to_the_same_digest(stop, tmp_path):
     command = [
         *COMMAND,
