@@ -37,7 +37,10 @@ def play_game(
 def play_on(game: Game, players: Mapping[int, Any]) -> Game:
     """Let `players`, by seat, move until the game ends or it is the turn of another seat."""
     while (seat := game.to_act) is not None and seat in players:
-        game = move_among(game, legal_move_of(players[seat], game.view(seat)), players)
+        player, legal = players[seat], game.round.legal_moves
+        is_spared = len(legal) == 1 and getattr(player, "skips_forced_moves", False)
+        move = legal[0] if is_spared else legal_move_of(player, game.view(seat))
+        game = move_among(game, move, players)
     return game
 
 

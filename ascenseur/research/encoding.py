@@ -99,10 +99,15 @@ def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
 def encode(views: ViewBatch | View, version: int | None = None) -> NDArray[Any]:
     """`[row, size]`, or one such row for a `View`, as `encoding_for` the views' rules says."""
     if isinstance(views, View):
-        row: NDArray[Any] = encode(ViewBatch.from_views([views]), version)[0]
+        row: NDArray[Any] = _encoded(ViewBatch.from_views([views]), version, len(views.plays))[0]
         return row
-    encoding, players = encoding_for(views.rules, version), views.rules.players
-    width = int(views.moves_made.max(initial=players)) - players
+    players = views.rules.players
+    return _encoded(views, version, int(views.moves_made.max(initial=players)) - players)
+
+
+def _encoded(views: ViewBatch, version: int | None, width: int) -> NDArray[Any]:
+    """`width` is the most cards that any row has seen played."""
+    encoding = encoding_for(views.rules, version)
     plays = list_plays(views.words, views.kernel_rules, width)
     observations: NDArray[Any] = np.zeros((len(views), encoding.size), encoding.dtype)
     fill = _encode_version_1 if encoding.version == 1 else _encode_version_2

@@ -65,7 +65,7 @@ def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats | None) -> D
     """A row with a spread above 0 plays for the game, and any other for its margin."""
     rules, scoring = views.rules, standard_scoring(views.rules)
     if spreads is None:
-        leads, spreads = np.zeros((len(views), rules.players)), np.zeros(len(views))
+        leads, spreads = np.zeros((rows := len(views), rules.players)), np.zeros(rows)
     else:
         units, totals = scoring.units[views.hand_size], views.totals
         leads = np.divide(totals - totals[:, :1], units[:, None], order="C")

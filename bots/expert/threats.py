@@ -36,8 +36,8 @@ class Outlook(NamedTuple):
 
 
 def blank_outlook(players: int) -> Outlook:
-    above, below = np.zeros((2, 4 * players, LANES), np.float32)
-    return Outlook(above, below, np.zeros((players, 4, 4)))
+    above = np.zeros((4 * players, LANES), np.float32)
+    return Outlook(above, above.copy(), np.zeros((players, 4, 4)))
 
 
 @helper
