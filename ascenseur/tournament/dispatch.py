@@ -101,6 +101,7 @@ class _Run:
     notices: Notices
     earlier: Earlier | None
     _code: dict[str, FilesUsed] = attrs.Factory(dict)
+    _size: int = 1  # of the next order, going by the last
 
     def on(self, backend: Backend, while_short: bool = False) -> Iterator[GameBatch]:
         with closing(backend):
@@ -110,24 +111,30 @@ class _Run:
             while pending or self.left:
                 # Spare orders keep workers busy while the oldest is awaited.
                 while self.left and len(pending) < (most := 2 * backend.slots - 1):
+                    if self._is_league and not pending and len(self.left) <= size * backend.slots:
+                        size = smallest = -(-len(self.left) // backend.slots)
                     count = min(size, max(-(-len(self.left) // most), smallest, size // 4))
                     pending.append(_submit(backend, self.contest, self.left[:count], self.earlier))
                     self.left = self.left[count:]
                 batch, seconds = self._checked(pending.popleft())
                 yield batch
-                size, spent = (
-                    max(_next_size(batch, seconds, self.contest), smallest),
-                    spent + seconds,
-                )
-                to_come = seconds / len(batch.blocks) * len(self.left)
+                self._size = size = max(_next_size(batch, seconds, self.contest), smallest)
+                spent, to_come = spent + seconds, seconds / len(batch.blocks) * len(self.left)
+                if self._is_league and len(self.left) <= size:
+                    continue
                 if while_short and min(spent, to_come / 2) > _SECONDS_TO_START_WORKERS:
                     return
+
+    @property
+    def _is_league(self) -> bool:
+        """Calling so many processes takes most of an order's time, so few orders are best."""
+        return len(self.contest.users_bots) > self.contest.rules.players
 
     def _first_size(self, slots: int, while_short: bool) -> tuple[int, int]:
         """In blocks, with the smallest size after it."""
         # So a user's bot gets the same calls whoever else has entered, unless one of them is slow.
         if while_short or self.contest.users_bots:
-            return 1, 1
+            return self._size, 1
         size = _blocks_in(_FIRST_GAMES, self.contest)
         if len(self.left) <= 2 * size * slots:
             # Much of a search's time is the same for any few games, so each worker gets one order.
