@@ -22,6 +22,8 @@ PLAYS = CARDS + FULL_DECK  # by seat, and then by card
 RECENT = PLAYS + FULL_DECK * Rules.MOST_PLAYERS  # and from here, tuples that they have made
 ROWS_A_PICKLE = 80  # few enough tuples that they stay in the processor's cache
 
+Reader = tuple[io.BytesIO, pickle.Unpickler]
+
 
 class PackedViews:
     def __init__(self, rules: Rules, pickles: bytes, count: int) -> None:
@@ -34,10 +36,18 @@ class PackedViews:
         return self._count
 
     def __iter__(self) -> Iterator[View]:
-        reader = pickle.Unpickler(io.BytesIO(self._pickles))
-        reader.memo = _primed_for(self._rules).memo
-        parts = (reader.load() for _ in range(0, self._count, ROWS_A_PICKLE))
-        return map(tuple.__new__, repeat(View), chain.from_iterable(parts))
+        return map(tuple.__new__, repeat(View), chain.from_iterable(self._parts()))
+
+    def _parts(self) -> Iterator[tuple[Any, ...]]:
+        idle = _idle_readers(self._rules)
+        try:
+            source, reader = idle.pop()
+        except IndexError:
+            source, reader = _primed_for(self._rules)
+        source.__init__(self._pickles)  # type: ignore[misc]
+        for _ in range(0, self._count, ROWS_A_PICKLE):
+            yield reader.load()
+        idle.append((source, reader))
 
 
 @lru_cache(maxsize=64)
@@ -54,16 +64,21 @@ _unpickled = lru_cache(maxsize=64)(pickle.loads)
 
 
 @lru_cache(maxsize=64)
-def _primed_for(rules: Rules) -> pickle.Unpickler:
+def _idle_readers(rules: Rules) -> list[Reader]:
+    """Filling a memo takes far longer than reading a few views."""
+    return []
+
+
+def _primed_for(rules: Rules) -> Reader:
     plays = ((seat, card) for seat in range(rules.players) for card in DECK)
     things = (rules, ((),) * rules.players, (), *Suit, *DECK, *plays)
     next_thing = iter(things).__next__
 
-    class Primer(pickle.Unpickler):
+    class Primed(pickle.Unpickler):
         def persistent_load(self, _: object) -> object:
             return next_thing()
 
     remember_one = pickle.NONE + pickle.BINPERSID + pickle.MEMOIZE
-    primer = Primer(io.BytesIO(remember_one * len(things) + pickle.STOP))
-    primer.load()
-    return primer
+    reader = Primed(source := io.BytesIO(remember_one * len(things) + pickle.STOP))
+    reader.load()
+    return source, reader

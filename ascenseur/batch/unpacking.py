@@ -54,7 +54,8 @@ def unpacked(views: ViewBatch) -> Iterator[View]:
 
 
 def view_at(views: ViewBatch, row: int) -> View:
-    return next(unpacked(views[row : row + 1]))
+    (view,) = unpacked(views[row : row + 1])
+    return view
 
 
 @kernel

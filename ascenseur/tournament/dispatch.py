@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import attrs
@@ -19,8 +19,9 @@ from .contest import Contest
 from .faults import FaultReport, Notices
 from .games import GameBatch, move_spans
 from .identity import merged
-from .referee import Order, StruckOut
+from .referee import Order, StruckOut, TooSlow
 from .refereeing import Refereeing
+from .seating import Substitution
 
 # Large orders spread the cost of each step over many rows, and small ones keep the progress bar,
 # the stored run and Ctrl-C prompt. No repeatable bot's result depends on the sizes.
@@ -86,6 +87,8 @@ def play_blocks(
     run = _Run(contest, blocks, strikes, notices, earlier)
     if blocks and scheduler is not None:
         yield from run.on(Cluster(Refereeing(contest), scheduler, notices))
+    if run.left and run.may_fit_one_order:
+        yield from run.in_one_order(InProcess(Refereeing(contest, cores), notices))
     if run.left and (referees == 1 or workers is None):
         # Until the run proves long enough to repay the start of workers.
         yield from run.on(InProcess(Refereeing(contest, cores), notices), while_short=referees > 1)
@@ -114,7 +117,8 @@ class _Run:
                     if self._is_league and not pending and len(self.left) <= size * backend.slots:
                         size = smallest = -(-len(self.left) // backend.slots)
                     count = min(size, max(-(-len(self.left) // most), smallest, size // 4))
-                    pending.append(_submit(backend, self.contest, self.left[:count], self.earlier))
+                    order = Order(self.left[:count])
+                    pending.append(_submit(backend, self.contest, order, self.earlier))
                     self.left = self.left[count:]
                 batch, seconds = self._checked(pending.popleft())
                 yield batch
@@ -124,6 +128,24 @@ class _Run:
                     continue
                 if while_short and min(spent, to_come / 2) > _SECONDS_TO_START_WORKERS:
                     return
+
+    def in_one_order(self, backend: Backend) -> Iterator[GameBatch]:
+        """This gives nothing if the bots turn out to be slow, which soon shows."""
+        with closing(backend), suppress(TooSlow):
+            order = Order(self.left, most_seconds=_seconds_allowed(self.contest))
+            batch, _ = self._checked(_submit(backend, self.contest, order, self.earlier))
+            self.left = range(0)
+            yield batch
+
+    @property
+    def may_fit_one_order(self) -> bool:
+        """A league's first small order, which only finds its speed, can take as long as the rest.
+
+        Against a field, a user's bot gets the same calls whether or not it is in a league.
+        """
+        is_graded = self.contest.users_bots and isinstance(self.contest.seating, Substitution)
+        fits = 1 < len(self.left) <= _blocks_in(_MOST_GAMES, self.contest)
+        return bool(self._is_league or is_graded) and fits
 
     @property
     def _is_league(self) -> bool:
@@ -157,15 +179,15 @@ class _Run:
 
 
 def _submit(
-    backend: Backend, contest: Contest, blocks: range, earlier: Earlier | None
+    backend: Backend, contest: Contest, order: Order, earlier: Earlier | None
 ) -> Callable[[], Timed]:
     if earlier is None:
-        return backend.submit(Order(blocks))
-    missing, fill_in = earlier(contest, blocks)
-    answer = backend.submit(Order(blocks, missing)) if len(missing) else None
+        return backend.submit(order)
+    missing, fill_in = earlier(contest, order.blocks)
+    answer = backend.submit(attrs.evolve(order, only=missing)) if len(missing) else None
 
     def whole() -> Timed:
-        played = answer() if answer else Timed(contest.blank(blocks), 0.0)
+        played = answer() if answer else Timed(contest.blank(order.blocks), 0.0)
         fill_in(played.answer)
         return played
 
@@ -173,8 +195,7 @@ def _submit(
 
 
 def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
-    games, entrants, seconds = len(batch.games), len(contest.seating.entrants), max(seconds, 1e-3)
-    allowed = min(max(_SECONDS_AN_ORDER, _SECONDS_AN_ENTRANT * entrants), _MOST_SECONDS)
+    games, allowed, seconds = len(batch.games), _seconds_allowed(contest), max(seconds, 1e-3)
     growth = allowed / seconds
     if contest.users_bots:  # whose calls cost the same however many games they are for
         play = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)
@@ -182,6 +203,11 @@ def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
     a_bot = _ROOMY_GAMES * contest.games_a_block / contest.rules.players
     roomy = max(a_bot, games / seconds * _A_MOMENT)
     return _blocks_in(min(games * min(growth, _GROWTH), roomy), contest)
+
+
+def _seconds_allowed(contest: Contest) -> float:
+    for_calls = _SECONDS_AN_ENTRANT * len(contest.seating.entrants)
+    return min(max(_SECONDS_AN_ORDER, for_calls), _MOST_SECONDS)
 
 
 def _blocks_in(games: float, contest: Contest) -> int:

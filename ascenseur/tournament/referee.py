@@ -28,11 +28,18 @@ from .faults import BotFault, FaultReport, fault_of, with_evidence
 from .games import GameBatch
 from .identity import named_from
 
+_SECONDS_TO_WARM_UP = 0.5
+
 
 @attrs.frozen(eq=False)
 class Order:
     blocks: range
     only: Ints | None = None  # the rows of their games to play, if not all
+    most_seconds: float | None = None  # of the bots' thought, if it may be given up
+
+
+class TooSlow(AscenseurError):
+    """At the bots' pace so far, an order would take more than its `most_seconds`."""
 
 
 class StruckOut(AscenseurError):
@@ -93,6 +100,10 @@ class Referee:
             self._rounds = rounds
             for move in range(span.stop - span.start):
                 rounds.advance(self._answers(self._turns(rounds, (index, move))))
+                if order.most_seconds:
+                    share = (span.start + move + 1) / batch.moves.shape[1]
+                    if batch.seconds.sum() > max(_SECONDS_TO_WARM_UP, share * order.most_seconds):
+                        raise TooSlow
             batch.keep(index, span, rounds, slice(None) if order.only is None else order.only)
             self._answers(self._endings(rounds, index))
         for bot in self.bots.values():

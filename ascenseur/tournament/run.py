@@ -12,6 +12,7 @@ from ..errors import BadInput, one_of, truth_value, whole_number
 from ..players.names import Bot, by_name
 from ..reporting.logs import Logs
 from ..storage.files import PathLike
+from ..workers.forking import sharing_fork_servers
 from ..workers.jobs import Limits
 from .contest import Contest
 from .entrants import entrants_of
@@ -28,6 +29,7 @@ MAX_ENTRANTS = 200
 MAX_GAMES = 10**9
 
 
+@sharing_fork_servers()
 def run_tournament(
     bots: Iterable[Bot] | Mapping[str, Bot] | PathLike,
     rules: Rules | None = None,
@@ -62,7 +64,7 @@ def run_tournament(
     rules, games = rules_or_classic(rules), whole_number("games", games, 1, MAX_GAMES)
     rank_by, limits = one_of("ranking", rank_by, RANKINGS), Limits(move_timeout, memory_limit)
     if truth_value("update", update) and out is None:
-        raise BadInput("an update needs the folder of the run, which --out gives")
+        raise BadInput("--update needs --out, the folder of the run to update")
     folder = None if out is None else Path(out).expanduser().absolute()
     stored = Manifest.read(folder) if folder and (folder / NAME).exists() else None
     seed = checked_seed(stored.seed if stored and seed is None else seed)

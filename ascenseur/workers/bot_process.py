@@ -8,7 +8,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from ..players.failures import WHOLE_BATCH, Failure
 from ..players.files_used import FilesUsed
 from ..players.pulse import ANSWERED, CELLS, ROW, STARTING_UP
 from .attending import ALL_PRINTED, Attending
-from .forking import Forked, ForkServer
+from .forking import Forked, fork_server, sharing_fork_servers
 from .jobs import Limits, Workplace
 from .process import Child, Ended
 from .process_tree import end_trees
@@ -43,7 +43,9 @@ class BotProcesses:
     def __init__(self, limits: Limits, workplace: Workplace) -> None:
         self.limits, self._workplace = limits, workplace
         self.watchdog = Watchdog(limits.memory_limit)
-        self._server = ForkServer(workplace, Attending) if FORKS else None
+        self._sharing = ExitStack()
+        self._sharing.enter_context(sharing_fork_servers())
+        self._server = fork_server(workplace, Attending) if FORKS else None
         with suppress(ImportError, ValueError, OSError):  # each needs four open files
             import resource
 
@@ -64,8 +66,7 @@ class BotProcesses:
         end_trees([each.tree[0] for each in running])
         for each in running:
             each.reap()
-        if self._server:
-            self._server.close()
+        self._sharing.close()
 
 
 class BotProcess:

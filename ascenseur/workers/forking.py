@@ -11,7 +11,8 @@ import socket
 import sys
 import threading
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import BinaryIO
 
@@ -36,6 +37,10 @@ class ForkServer:
             self._process = spawn(main, workplace, pass_fds=[theirs.fileno()])
         self._lock = threading.Lock()
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
     def ask(self, request: int, *descriptors: int) -> int:
         with self._lock, suppress(OSError, EOFError, ValueError):
             socket.send_fds(self._socket, [request.to_bytes(8)], descriptors)
@@ -45,6 +50,34 @@ class ForkServer:
     def close(self) -> None:
         with self._lock, self._process:
             self._socket.close()
+
+
+_servers: dict[str, ForkServer] = {}  # by what each was started with
+_sharers: list[object] = []
+_SHARING = threading.Lock()
+
+
+@contextmanager
+def sharing_fork_servers() -> Iterator[None]:
+    """A server takes half a second to start, so it lasts until the last such block has ended."""
+    with _SHARING:
+        _sharers.append(None)
+    try:
+        yield
+    finally:
+        with _SHARING:
+            _sharers.pop()
+            while _servers and not _sharers:
+                _servers.popitem()[1].close()
+
+
+def fork_server(workplace: Workplace, preloaded: object) -> ForkServer:
+    """Ask within `sharing_fork_servers`."""
+    with _SHARING:
+        setting = repr((workplace, os.environ))
+        if setting not in _servers or _servers[setting].has_ended:
+            _servers[setting] = ForkServer(workplace, preloaded)
+        return _servers[setting]
 
 
 class Forked:

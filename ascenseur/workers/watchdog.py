@@ -3,7 +3,7 @@
 import threading
 import time
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import psutil
 
@@ -33,12 +33,18 @@ class Watched(Protocol):
     def stop(self, kind: str, message: str | None) -> None: ...
 
 
+class _Clock(NamedTuple):
+    task: Any
+    processor_time: float | None = None  # at the last look
+    elapsed: float = 0.0
+    charged: float = 0.0
+
+
 class Watchdog:
     def __init__(self, memory_limit: float | None) -> None:
         self._memory_limit, self._is_over = memory_limit, threading.Event()
         self.watched: set[Watched] = set()
-        # What each was last seen doing, its processor time then, and the seconds charged for it.
-        self._tasks: dict[Watched, tuple[Any, float | None, float]] = {}
+        self._clocks: dict[Watched, _Clock] = {}
         threading.Thread(target=self._watch, daemon=True).start()
 
     def close(self) -> None:
@@ -48,7 +54,7 @@ class Watchdog:
         tick, last, next_search = 0, time.monotonic(), 0.0
         while not self._is_over.wait(_TICK):
             tick, elapsed, last = tick + 1, time.monotonic() - last, time.monotonic()
-            bots, tasks, self._tasks = list(self.watched), self._tasks, {}
+            bots, clocks, self._clocks = list(self.watched), self._clocks, {}
             if bots and last > next_search:
                 started = time.thread_time()
                 for bot, tree in zip(bots, trees_of([b.tree[0] for b in bots]), strict=True):
@@ -56,23 +62,25 @@ class Watchdog:
                 next_search = last + (time.thread_time() - started) / _SEARCH_SHARE
             for number, bot in enumerate(bots):
                 if task := bot.task():
-                    self._charge(bot, *task, tasks.get(bot), min(elapsed, 4 * _TICK))
+                    self._charge(bot, *task, clocks.get(bot), min(elapsed, 4 * _TICK))
                 is_due = task or number == tick % len(bots)  # idle bots take turns
                 if is_due and (excess := excess_memory(bot.tree, self._memory_limit)):
                     bot.stop("died", excess)
 
     def _charge(self, bot: Watched, task: Any, allowed: float, before: Any, elapsed: float) -> None:
         """A bot is charged for the time that it ran or slept, and not that it waited for a core."""
-        if not before or before[0] != task:
-            self._tasks[bot] = task, None, 0.0
+        if not before or before.task != task:
+            self._clocks[bot] = _Clock(task)
             return
         spent = sum(sum(_reading(each, "cpu_times", ())[:2]) for each in bot.tree)
-        ran = 0.0 if before[1] is None else max(spent - before[1], 0.0)
+        ran = 0.0 if before.processor_time is None else max(spent - before.processor_time, 0.0)
         wants_core = any(map(_is_runnable, bot.tree)) if psutil.LINUX else ran > 0
-        self._tasks[bot] = task, spent, before[2] + (min(ran, elapsed) if wants_core else elapsed)
+        # Several threads together are charged no more than the time that has passed.
+        charged = min(before.charged + (ran if wants_core else elapsed), before.elapsed + elapsed)
+        self._clocks[bot] = _Clock(task, spent, before.elapsed + elapsed, charged)
         if _reading(bot.tree[0], "status", psutil.STATUS_ZOMBIE) == psutil.STATUS_ZOMBIE:
             bot.stop("died", None)  # a child of its own may still hold its pipe open
-        elif self._tasks[bot][2] > allowed:
+        elif charged > allowed:
             bot.stop("timeout", None)
 
 

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from support import HOSTILE_NAME, SHORT, Cautious, Dicey, house_rules
 
 import ascenseur as asc
-from ascenseur.tournament import dispatch, tally
+from ascenseur.tournament import dispatch, referee, tally
 from ascenseur.tournament.contest import Contest
 from ascenseur.tournament.entrants import Entrant
 from ascenseur.tournament.seating import Circle
@@ -50,6 +50,7 @@ def figures(result):
     return found
 
 
+@pytest.mark.slow
 def test_no_figure_depends_on_the_workers_or_the_size_of_orders(monkeypatch):
     def run(workers):
         bots = [Dicey, "heuristic", "montecarlo:samples=4"]
@@ -74,6 +75,26 @@ def test_orders_grow_to_outweigh_the_calls_to_each_entrant_but_end_in_time_to_sa
         batch.seconds[0] = a_game * len(batch.games)
         blocks = dispatch._next_size(batch, calls + a_game * len(batch.games), contest)
     assert 0.9 * calls < a_game * len(batch.games) < 30 - calls - folder._SECONDS_A_PART
+
+
+def test_a_league_is_one_order_unless_its_bots_prove_slow(monkeypatch):
+    def play():
+        orders.clear()
+        bots = dict.fromkeys("abcde", Dicey)
+        return asc.run_tournament(bots, SHORT, games=40, seed=2, workers=0).digest
+
+    orders, carry_out = [], referee.Referee.__call__
+    monkeypatch.setattr(
+        referee.Referee,
+        "__call__",
+        lambda *given: orders.append(given[1].blocks) or carry_out(*given),
+    )
+    digest = play()
+    assert orders == [range(8)]
+    monkeypatch.setattr(referee, "_SECONDS_TO_WARM_UP", 0)
+    monkeypatch.setattr(dispatch, "_MOST_SECONDS", 1e-9)
+    assert play() == digest
+    assert orders[:2] == [range(8), range(1)]
 
 
 @pytest.mark.kernels
