@@ -1,5 +1,7 @@
-"""Cutting CSV text into rows, where a note may hold a quote that closes nothing."""
+"""Reading CSV text in which a note may hold a quote that closes nothing."""
 
+import csv
+import io
 import re
 from collections.abc import Iterator
 
@@ -7,24 +9,16 @@ DELIMITERS = ",;\t|"
 
 
 def records(text: str, delimiter: str) -> Iterator[tuple[list[str], str]]:
-    """Each row's cells, and the text that they came from.
+    """Each row's cells, and the text that they came from."""
+    lines, start = text.split("\n"), 0
+    reader = csv.reader(io.StringIO(_defused(text, delimiter)), delimiter=delimiter)
+    for cells in reader:
+        yield cells, "\n".join(lines[start : reader.line_num])
+        start = reader.line_num
 
-    Quotes count only around a whole cell. The `csv` module would let any other take in the rows
-    that follow it.
-    """
-    spaces, stop = r"[^\S\t\n]*+", re.escape(delimiter) + r"\n"
-    cell = re.compile(rf'(?:{spaces}"((?:[^"]++|"")*+)"{spaces}|([^{stop}]*+))([{stop}])')
-    line_without_quotes = re.compile(r'([^"\n]*+)\n')
-    text, start = text.removesuffix("\n") + "\n", 0
-    while start < len(text):
-        if found := line_without_quotes.match(text, start):
-            cells = found[1].split(delimiter)
-        else:
-            cells = []
-            for found in cell.finditer(text, start):
-                cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
-                if found[3] == "\n":
-                    break
-        assert found  # every line has an end
-        yield cells, text[start : found.end() - 1]
-        start = found.end()
+
+def _defused(text: str, delimiter: str) -> str:
+    """Quotes count only around a whole cell. After a space, `csv` takes any other as text."""
+    spaces, edge = r"[^\S\t\n]*+", rf"[^{re.escape(delimiter)}\n]"
+    opening = rf'(?<!{edge})(?:{spaces}("(?:[^"]++|"")*+"){spaces}(?!{edge})|(?="))'
+    return re.sub(opening, lambda found: found[1] or " ", text) if '"' in text else text

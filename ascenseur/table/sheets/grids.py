@@ -1,5 +1,6 @@
 """A spreadsheet file as rows of text."""
 
+import csv
 import io
 import re
 import warnings
@@ -73,7 +74,11 @@ def text_readings(data: bytes) -> Iterator[Grid]:
     for text in (decoded(data, each) for each in encodings_of(data, ("cp1252", "cp1251"))):
         for delimiter in DELIMITERS:
             if delimiter in text:
-                yield _grid(records(text, delimiter))
+                try:
+                    yield _grid(records(text, delimiter))
+                except csv.Error:
+                    limit = f"the limit of {csv.field_size_limit():,} characters"
+                    yield Grid(excess=f"a cell has more than {limit}")
 
 
 def workbook_tabs(data: bytes) -> dict[str, Grid]:
