@@ -5,7 +5,11 @@ from ascenseur.botkit import BatchBot, Ints, ismcts_visits, number_between, whol
 
 
 class IsmctsBot(BatchBot):
-    """Information set Monte Carlo tree search, with random rollouts and no knowledge of cards."""
+    """Information set Monte Carlo tree search, with random rollouts and no knowledge of cards.
+
+    simulations: how many to run for each decision
+    exploration: the constant of UCB1, where a made bid is worth about 1
+    """
 
     skips_forced_moves = True
 

@@ -30,7 +30,13 @@ _POOL = 4  # deals drawn for each one that is played out
 
 
 class MonteCarloBot(BatchBot):
-    """Samples deals that explain the others' moves, and plays each candidate out on them."""
+    """Samples deals that explain the others' moves, and plays each candidate out on them.
+
+    samples: the most deals to try a move on
+    rollout: the bot that plays on in every seat
+    objective: margin (its points less the others' mean), points, or win
+    inference: whether to favour the deals that explain the others' moves
+    """
 
     skips_forced_moves = True
 

@@ -18,18 +18,17 @@ def command(
     player: Annotated[
         list[str] | None,
         Option(
-            metavar="BOT", help="Who plays the cards; repeat it for a matrix. [default: heuristic]"
+            metavar="BOT",
+            help="The bot that plays the cards. May be repeated. [default: heuristic]",
         ),
     ] = None,
     regret_hands: Annotated[
-        int, Option(help="How many of the hands to measure regret on.")
+        int, Option(help="Hands on which to measure the loss against the best bid.")
     ] = 1_000,
-    samples: Annotated[
-        int, Option(help="Deals to choose the best bid, and again to value it.")
-    ] = 200,
+    samples: Annotated[int, Option(help="Deals to sample for each of those hands.")] = 200,
     seed: o.Seed = None,
     details: Annotated[
-        bool, Option("--details", help="All pairs, and each bidder's breakdowns.")
+        bool, Option("--details", help="Also show every pair, and figures by kind of hand.")
     ] = False,
     json: o.Json = False,
     csv: o.Csv = None,

@@ -1,4 +1,5 @@
 import inspect
+import re
 import textwrap
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ from ..errors import AscenseurError, unknown
 from . import options as o
 from .output import as_json, results_only
 
-_PARAMETERS_LISTED = 6
+_PARAMETERS_LISTED, _WIDTH = 7, 64
 
 
 def command(
@@ -41,14 +42,33 @@ def _describe(name: str, group: str) -> dict[str, Any]:
     try:
         target = find_target(Spec("registered", name), "bot", registered(group))
     except AscenseurError as error:
-        return {"name": name, "description": str(error), "parameters": {}}
-    description = (inspect.getdoc(target) or "").partition("\n")[0]
-    return {"name": name, "description": description, "parameters": default_settings(target)}
+        return {"name": name, "description": str(error), "parameters": {}, "meanings": {}}
+    description, _, more = (inspect.getdoc(target) or "").partition("\n")
+    defaults = default_settings(target)
+    # Those that the docstring explains, as `name: meaning`, are the ones that a user would set.
+    meanings = {k: v for k, v in re.findall(r"(?m)^(\w+): (.+)", more) if k in defaults}
+    parameters = {key: defaults[key] for key in (*meanings, *defaults)}
+    return {
+        "name": name,
+        "description": description,
+        "parameters": parameters,
+        "meanings": meanings,
+    }
 
 
 def _entry(bot: dict[str, Any], in_full: bool) -> str:
-    settings = [f"{key}={value}" for key, value in bot["parameters"].items()]
-    if not in_full and len(settings) > _PARAMETERS_LISTED:
-        settings[3:] = [f"and {len(settings) - 3} more (ascenseur bots {bot['name']})"]
-    lines = textwrap.wrap(bot["description"], 64) + textwrap.wrap(", ".join(settings), 64)
-    return f"  {bot['name']:<13} " + ("\n" + " " * 16).join(lines)
+    settings = {key: f"{key}={value}" for key, value in bot["parameters"].items()}
+    lines = textwrap.wrap(bot["description"], _WIDTH)
+    if in_full and bot["meanings"]:
+        lines.append("")
+        for key, meaning in bot["meanings"].items():
+            lines += textwrap.wrap(
+                f"{settings.pop(key)}: {meaning}", _WIDTH, subsequent_indent="  "
+            )
+        lines += ["", "The other parameters:"] * bool(settings)
+    listed = list(settings.values())
+    if not in_full and len(listed) > _PARAMETERS_LISTED:
+        listed[3:] = [f"and {len(listed) - 3} more (ascenseur bots {bot['name']})"]
+    lines += textwrap.wrap(", ".join(listed), _WIDTH)
+    text = textwrap.indent("\n".join(lines), " " * 16)
+    return f"  {bot['name']:<13} {text.lstrip()}"

@@ -14,11 +14,16 @@ def command(
     out: Annotated[
         Path | None, Option(metavar="FILE.json", help="Also save it, to use as a bidder or a bot.")
     ] = None,
-    language: Annotated[str, Option(metavar="en|fr|ru", help="Of the text and the page.")] = "en",
+    language: Annotated[str, Option(metavar="en|fr|ru", help="The chart's language.")] = "en",
     details: Annotated[
-        bool, Option("--details", help="What each card and each place in the bidding is worth.")
+        bool,
+        Option(
+            "--details", help="Also show what each card and each place in the bidding is worth."
+        ),
     ] = False,
-    rounds: Annotated[int, Option(help="Hands to fit on, and again to measure on.")] = 200_000,
+    rounds: Annotated[
+        int, Option(help="Hands to fit the chart on. As many others then measure it.")
+    ] = 200_000,
     seed: o.Seed = None,
     json: o.Json = False,
     *,

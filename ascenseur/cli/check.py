@@ -12,12 +12,17 @@ if TYPE_CHECKING:
 
 @o.with_rule_flags
 def command(
-    bot: Annotated[str, Argument(help="A spec such as my_bot.py, or a folder of bots.")],
-    move_timeout: Annotated[float, Option(metavar="SECONDS", help="For one move.")] = 1.0,
+    bot: Annotated[str, Argument(help="A bot such as my_bot.py, or a folder of bots.")],
+    move_timeout: Annotated[
+        float, Option(metavar="SECONDS", help="The longest that it may think about a move.")
+    ] = 1.0,
     memory_limit: o.MemoryLimit = None,
     position: Annotated[
         str | None,
-        Option(metavar="CODE", help="Only ask for a move here, as a fault's report says."),
+        Option(
+            metavar="CODE",
+            help="Ask for just one move, in the position that a fault's report gives.",
+        ),
     ] = None,
     json: o.Json = False,
     *,
@@ -25,8 +30,8 @@ def command(
 ) -> None:
     """Check that a bot is legal, repeatable and fast enough.
 
-    It plays at 3 to 7 seats and under every named scoring, but for the rules that are given. The
-    exit status is 1 if it fails.
+    It plays at 3 to 7 seats and under every named scoring, unless you give --players or --scoring.
+    The exit status is 1 if it fails.
     """
     from ..reporting.tables import plain_data
     from ..reporting.text import printable, printable_lines

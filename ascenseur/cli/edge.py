@@ -10,7 +10,9 @@ from .output import as_json, progress_bar, results_only
 def command(
     a: Annotated[str, Argument(help="The bot that takes one seat.")],
     b: Annotated[str, Argument(help="The bot in every other seat.")],
-    games: Annotated[int, Option(help="Rounded up to whole blocks.")] = 400,
+    games: Annotated[
+        int, Option(help="Games to play, rounded up so that each bot holds each seat.")
+    ] = 400,
     seed: o.Seed = None,
     workers: o.Workers = None,
     json: o.Json = False,
@@ -21,7 +23,7 @@ def command(
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Measure one bot's margin over a table of another."""
+    """Measure the points a round by which A beats a table of B."""
     from ..engine.rules import Rules
     from ..tournament.comparison import edge
 

@@ -9,7 +9,9 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Container
+from itertools import chain
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -36,31 +38,22 @@ from . import (
     tune,
     web,
 )
+from .help_pages import Command, grouped_by
 
-_COMMANDS = (
-    tournament,
-    compare,
-    edge,
-    report,
-    bots,
-    new_bot,
-    check,
-    diagnose,
-    bidding,
-    tune,
-    chart,
-    advise,
-    score,
-    play,
-    web,
-    replay,
-)
+_COMMANDS = {
+    "Write a bot": (new_bot, check, diagnose, tune, bots),
+    "Rank bots": (tournament, compare, edge, report),
+    "Study bidding": (bidding, chart, advise),
+    "Play, and keep score": (play, web, score, replay),
+}
 
 
 def app_for(words: Container[str]) -> typer.Typer:
     """Only the commands among `words` get their flags, which take a third of `--help`'s time."""
     app = typer.Typer(
-        help="Ascenseur (Oh Hell!, Rikiki): bot tournaments, a bench for bidding, and a table.",
+        cls=grouped_by({job: list(map(_name_of, each)) for job, each in _COMMANDS.items()}),
+        help="Bots, tournaments and tools for the card game Ascenseur (Oh Hell!, Rikiki).",
+        epilog="To start, run: ascenseur new-bot my_bot.py. Each command has its own --help.",
         callback=_options,
         add_completion=False,
         no_args_is_help=True,
@@ -68,11 +61,15 @@ def app_for(words: Container[str]) -> typer.Typer:
         rich_markup_mode=None,  # plain help, which loads in a fraction of the time
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in _COMMANDS:
-        name = module.__name__.rpartition(".")[2].replace("_", "-")
+    for module in chain.from_iterable(_COMMANDS.values()):
+        name = _name_of(module)
         command = _with_home_folder(module.command) if name in words else lambda: None
-        app.command(name, help=module.command.__doc__)(command)
+        app.command(name, cls=Command, help=module.command.__doc__)(command)
     return app
+
+
+def _name_of(module: ModuleType) -> str:
+    return module.__name__.rpartition(".")[2].replace("_", "-")
 
 
 def _with_home_folder(command: Callable[..., None]) -> Callable[..., None]:

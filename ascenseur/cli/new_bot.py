@@ -17,7 +17,7 @@ def command(
     file: Annotated[Path, Argument(metavar="FILE", help="The file to make, such as my_bot.py.")],
     json: o.Json = False,
 ) -> None:
-    """Write a copy of the bot textbook, to edit. It never replaces a file."""
+    """Start your own bot from a copy of textbook. It never replaces a file."""
     from importlib.resources import files
 
     file = Path(os.path.expanduser(file))  # noqa: PTH111 (pathlib's raises for an unknown user)

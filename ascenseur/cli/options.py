@@ -13,22 +13,35 @@ from ..errors import BadInput, shown
 
 RuleSettings = dict[str, Any]
 
-Seed = Annotated[int | None, Option(help="By default one is drawn, and printed.")]
-Workers = Annotated[int | None, Option(help="Processes: one a core by default, or 0 for none.")]
+Seed = Annotated[
+    int | None, Option(help="The same seed gives the same deals. By default one is drawn.")
+]
+Workers = Annotated[
+    int | None,
+    Option(help="Cores to use; all by default. 0 keeps your bots in this process, to debug them."),
+]
 Field = Annotated[str, Option(metavar="BOT", help="The bot in the other seats.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Also write the table as CSV.")]
-MoveTimeout = Annotated[float | None, Option(metavar="SECONDS", help="For one move. [default: 60]")]
-BotTimeout = Annotated[
-    float, Option("--move-timeout", metavar="SECONDS", help="For one move of a bot of your own.")
+_TIME_LIMIT = "The longest that one of your bots may think about a move."
+MoveTimeout = Annotated[
+    float | None, Option(metavar="SECONDS", help=f"{_TIME_LIMIT} [default: 60]")
 ]
+BotTimeout = Annotated[float, Option("--move-timeout", metavar="SECONDS", help=_TIME_LIMIT)]
 MemoryLimit = Annotated[
-    float | None, Option(metavar="MB", help="For one bot of your own. [default: what is free]")
+    float | None,
+    Option(metavar="MB", help="The most memory for one of your bots. [default: what is free]"),
 ]
-OnFault = Annotated[str | None, Option(metavar="forfeit|stop", help="[default: forfeit]")]
+OnFault = Annotated[
+    str | None,
+    Option(
+        metavar="forfeit|stop",
+        help="When a bot fails, it forfeits the round, or the run stops. [default: forfeit]",
+    ),
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 
-_RULE_FLAGS = {
+RULE_FLAGS = {
     "rules_file": Annotated[
         Path | None,
         Option("--rules", metavar="FILE", help="A TOML rules file, which flags override."),
@@ -37,7 +50,8 @@ _RULE_FLAGS = {
         str | None, Option(metavar="N", help="Seats at the table, 2 to 8. [default: 4]")
     ],
     "deck": Annotated[
-        str | None, Option(metavar="N", help="Cards, 20 to 52 in fours: the lowest are left out.")
+        str | None,
+        Option(metavar="N", help="Cards in the deck, 8 to 52 in fours. The lowest ranks go."),
     ],
     "peak": Annotated[str | None, Option(metavar="N|max", help="The largest hand.")],
     "schedule": Annotated[
@@ -51,21 +65,38 @@ _RULE_FLAGS = {
         bool | None, Option("--no-trump-peak/--trump-peak", help="No trumps with the largest hand.")
     ],
     "hook": Annotated[
-        str | None, Option(metavar="true|false|N", help="The hook, or the hand size it starts at.")
+        str | None,
+        Option(
+            metavar="true|false|N",
+            help="Bar the dealer from making the bids add up: always, never, or from N cards.",
+        ),
     ],
     "no_hook": Annotated[bool | None, Option("--no-hook", help="The same as --hook false.")],
-    "bidding": Annotated[str | None, Option(metavar="in-turn|sealed", help="How bids are made.")],
+    "bidding": Annotated[
+        str | None, Option(metavar="in-turn|sealed", help="Bid aloud in turn, or all in secret.")
+    ],
     "blind": Annotated[
-        bool | None, Option("--blind/--no-blind", help="With one card, see all but your own.")
+        bool | None,
+        Option("--blind/--no-blind", help="Bid one-card rounds seeing every card but your own."),
     ],
     "first_leader": Annotated[
-        str | None, Option(metavar="WHO", help="left (of the dealer), dealer, or highest-bidder.")
+        str | None,
+        Option(
+            metavar="WHO", help="Who leads first: left (of the dealer), dealer or highest-bidder."
+        ),
     ],
     "duty": Annotated[
-        str | None, Option(metavar="follow|trump|beat", help="What must be played, if it can be.")
+        str | None,
+        Option(
+            metavar="follow|trump|beat",
+            help="If you can: follow suit; or else trump; and beat the best card.",
+        ),
     ],
     "trump_lead": Annotated[
-        str | None, Option(metavar="any|broken", help="When a trump may be led.")
+        str | None,
+        Option(
+            metavar="any|broken", help="Lead trumps at any time, or only once one has been played."
+        ),
     ],
     "scoring": Annotated[
         str | None,
@@ -84,13 +115,13 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def flagged(**given: Any) -> None:
-        flags = {name: given.pop(name) for name in _RULE_FLAGS}
+        flags = {name: given.pop(name) for name in RULE_FLAGS}
         command(**given, rules=_settings(given_only(**flags)))
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "rules"]
     added = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        for name, annotation in _RULE_FLAGS.items()
+        for name, annotation in RULE_FLAGS.items()
     ]
     flagged.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
     flagged.__annotations__ = {each.name: each.annotation for each in own + added}

@@ -73,9 +73,9 @@ def check_writable(*paths: Path | None) -> None:
         if one.resolve() == other.resolve() or (
             one.exists() and other.exists() and one.samefile(other)
         ):
-            raise BadInput(f"{other} is named for two outputs; give each a file of its own")
+            raise BadInput(f"two outputs would go to {other}; give each a file of its own")
     if sum(map(is_standard_output, paths)) > 1:
-        raise BadInput("standard output is named for two outputs; give each a file of its own")
+        raise BadInput("two outputs would go to standard output; give each a file of its own")
     for path in filter(None, paths):
         if path.is_dir():
             raise BadInput(f"cannot write {path}: it is a folder")

@@ -12,11 +12,12 @@ def command(
     bots: Annotated[
         list[str] | None,
         Argument(
-            metavar="[BOT]...", help="One for all the other seats, or one each. [default: expert]"
+            metavar="[BOT]...",
+            help="One bot for all the other seats, or one for each. [default: expert]",
         ),
     ] = None,
-    seat: Annotated[int | None, Option(help="Yours; seat 0 bids first. [default: 0]")] = None,
-    seed: Annotated[int | None, Option(help="For the deals. By default one is drawn.")] = None,
+    seat: Annotated[int | None, Option(help="Your seat. Seat 0 bids first. [default: 0]")] = None,
+    seed: Annotated[int | None, Option(help="The same seed gives the same deals.")] = None,
     save: Annotated[Path, Option(metavar="FILE", help="Where the game is kept.")] = Path(
         "ascenseur-game.json"
     ),

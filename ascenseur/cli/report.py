@@ -11,16 +11,19 @@ from .output import as_json, check_outside_run, check_writable
 def command(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run stored with --out.")],
     html: Annotated[
-        Path | None, Option("--html", "--out", metavar="FILE", help="[default: DIR/report.html]")
+        Path | None,
+        Option(
+            "--html", "--out", metavar="FILE", help="Where to write it. [default: DIR/report.html]"
+        ),
     ] = None,
     bot: Annotated[
         str | None,
-        Option(metavar="NAME", help="One author's page. [default: DIR/report-NAME.html]"),
+        Option(metavar="NAME", help="Write DIR/report-NAME.html, for that bot's author."),
     ] = None,
     json: o.Json = False,
     csv: o.Csv = None,
 ) -> None:
-    """Write a stored run up as one HTML page."""
+    """Write a stored tournament's results as one HTML page."""
     from ..reporting.text import printable
     from ..storage.files import write_text
     from ..tournament.display import standings_csv

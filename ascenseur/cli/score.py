@@ -45,7 +45,9 @@ def command(
         from ..web.pages import write_keeper
 
         if file or export or tab or new or json or rules:
-            raise BadInput("--page goes alone; the players and the rules are chosen in the page")
+            raise BadInput(
+                "--page takes no other option; the players and the rules are chosen in the page"
+            )
         index = printable(str(write_keeper(page)))
         print(f"Wrote {index}. Open it in a browser, or put the folder on any web host.")
         return

@@ -20,26 +20,39 @@ from .output import (
 @o.with_rule_flags
 def command(
     bots: Annotated[
-        list[str], Argument(metavar="BOT...", help="Specs, folders of bots, or one TOML file.")
+        list[str],
+        Argument(
+            metavar="BOT...", help="The bots, folders of bots, or a TOML file that lists them."
+        ),
     ],
-    games: Annotated[int | None, Option(help="Rounded up to whole blocks. [default: 400]")] = None,
+    games: Annotated[
+        int | None,
+        Option(help="Games to play, rounded up so that each bot holds each seat. [default: 400]"),
+    ] = None,
     seed: o.Seed = None,
     workers: o.Workers = None,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Store the run here, or resume it.")
+        Path | None,
+        Option(metavar="DIR", help="Save the games in this folder, or resume the run in it."),
     ] = None,
     update: Annotated[
-        bool | None, Option("--update", help="Play again only the games of bots that have changed.")
+        bool | None,
+        Option("--update", help="With --out: replay only the games of new or changed bots."),
     ] = None,
     field: Annotated[
-        list[str] | None, Option(metavar="BOT", help="Each bot plays alone against this.")
+        list[str] | None, Option(metavar="BOT", help="Seat each bot alone at a table of this one.")
     ] = None,
-    rank_by: Annotated[str | None, Option(metavar="points|wins", help="[default: points]")] = None,
+    rank_by: Annotated[
+        str | None,
+        Option(
+            metavar="points|wins", help="Rank by mean score, or by games won. [default: points]"
+        ),
+    ] = None,
     records: Annotated[
         Path | None, Option(metavar="FILE", help="Write every game as JSON Lines.")
     ] = None,
     details: Annotated[
-        bool, Option("--details", help="All pairs, hand sizes and positions.")
+        bool, Option("--details", help="Also show every pair, hand size and place in the bidding.")
     ] = False,
     json: o.Json = False,
     csv: o.Csv = None,
@@ -50,7 +63,7 @@ def command(
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Rank bots on duplicate deals.
+    """Rank bots, giving each the same cards.
 
     A BOT is heuristic, montecarlo:samples=500, my_bot.py:MyBot, package.module:Class or
     exec:COMMAND. NAME=BOT gives it a name, and a folder stands for all the bots in it.
@@ -84,7 +97,7 @@ def command(
         and "=" not in bots[0]
     ):
         if len(bots) > 1:
-            raise BadInput(f"{bots[0]} lists the bots, so give no others beside it")
+            raise BadInput(f"{bots[0]} lists the bots, so do not name others with it")
         described, described_rules = read_description(file := Path(bots[0]).expanduser())
         settings = described | settings | {"bots": described["bots"]}
         rules = o.overridden(described_rules, rules)

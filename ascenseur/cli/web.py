@@ -12,14 +12,14 @@ from .output import check_writable
 @o.with_rule_flags
 def command(
     bots: Annotated[
-        list[str] | None, Argument(metavar="[BOT]...", help="To offer beside the built-in ones.")
+        list[str] | None, Argument(metavar="[BOT]...", help="Your own bots, to offer as opponents.")
     ] = None,
-    port: Annotated[int, Option(help="0 takes any that is free.")] = 8152,
+    port: Annotated[int, Option(help="The port to serve on. 0 takes any that is free.")] = 8152,
     lan: Annotated[
         bool, Option("--lan", help="Let friends' phones on this network in, by a QR code.")
     ] = False,
     browser: Annotated[bool, Option(help="Open the table in a browser.")] = True,
-    seed: Annotated[int | None, Option(help="For the deals of the next new game.")] = None,
+    seed: Annotated[int | None, Option(help="Fixes the deals of the next new game.")] = None,
     save: Annotated[Path, Option(metavar="FILE", help="Where the game is kept.")] = Path(
         "ascenseur-web.json"
     ),
@@ -28,7 +28,10 @@ def command(
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Play with friends and bots in a browser. The page proposes the rules given here."""
+    """Play with friends and bots in a browser.
+
+    House rules given here fill in the page's form.
+    """
     for module in ("fastapi", "uvicorn", "segno"):
         import_extra(module, "web")
     from ..engine.seeds import checked_seed

@@ -85,7 +85,7 @@ class Rules:
         elif peak is None:
             schedule = sizes = _checked_sizes(schedule, players, deck, most)
         else:
-            raise BadInput("peak cannot be given beside a schedule of hand sizes; leave one out")
+            raise BadInput("a list of hand sizes already sets the peak; leave one of the two out")
         if no_trump_peak is None:
             no_trump_peak = isinstance(schedule, str) and trump == "turned"
         bidding = one_of("way of bidding", bidding, BIDDINGS)

@@ -145,7 +145,7 @@ def _tabulated(function: Callable[..., Any], most: int, *hand_size: int) -> list
 def _checked_dials(given: Mapping[str, Any], limit: int) -> Dials:
     parts = known_keys("scoring key", given, tuple(attrs.fields_dict(Dials)))
     if "made" not in parts:
-        raise BadInput("scoring by dials needs made, as in made = { points = 10, per_trick = 1 }")
+        raise BadInput("say what a made bid scores, as in made = { points = 10, per_trick = 1 }")
     dials = Dials(**{name: _checked_terms(name, terms) for name, terms in parts.items()})
     for bid, tricks in product(range(limit + 1), repeat=2):
         for size in (max(bid, tricks, 1), limit):

@@ -1,5 +1,6 @@
 """Rules as plain data, and settings as people write them in TOML."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -57,6 +58,8 @@ def read_rule_settings(path: PathLike) -> dict[str, Any]:
     data = read_toml(path)
     if list(data) == ["rules"] and isinstance(data["rules"], dict):
         data = data["rules"]
+    if not data:
+        warnings.warn(f"{path} sets no rule, so it leaves the classic game as it is", stacklevel=2)
     try:
         return read_settings("rules key", data, RULE_KEYS)
     except BadInput as error:

@@ -67,7 +67,7 @@ def merged(bot: str, known: FilesUsed, seen: FilesUsed) -> FilesUsed:
     for name, state in seen.items():
         if state and known.get(name, state) not in (state, None) and not is_search(name):
             raise BadInput(
-                f"{name}, which {bot} runs on, has changed since this run began; "
+                f"{bot} uses {name}, which has changed since this run began; "
                 "restore it, or start again"
             )
     return known | {name: state and known.get(name, state) for name, state in seen.items()}

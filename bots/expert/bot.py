@@ -20,7 +20,12 @@ from .policy import Policy
 
 
 class ExpertBot(BatchBot):
-    """A network trained by self-play. With samples, it searches on top of the network."""
+    """A network trained by self-play. With samples, it searches on top of the network.
+
+    goal: points, round by round, or win, for the best chance of the game
+    samples: the most deals to search; with 0 the network decides alone
+    weights: the weights.npz of your own training run
+    """
 
     skips_forced_moves = True
 

@@ -29,7 +29,12 @@ _DEFAULTS = FITTED | {"finesse": 1.0}
 
 
 class HeuristicBot(BatchBot):
-    """Counts cards, bids for expected points, and plays to land exactly on its bid."""
+    """Counts cards, bids for expected points, and plays to land exactly on its bid.
+
+    finesse: how far to trust the correction learned from expert; 0 turns it off
+    bid_try: a higher value bids more boldly
+    spoil: the points that it would give to upset an opponent's bid
+    """
 
     skips_forced_moves = True
 

@@ -151,12 +151,14 @@ def test_each_version_of_the_weights_and_checkpoint_opens(torch, version):
         assert Path(f"run/version-{version}", file.name).read_bytes() == file.read_bytes()
 
 
+@pytest.mark.slow
 def test_version_1_weights_play_as_they_did():
     bot = asc.load_bot(f"expert:weights={SAMPLES / 'training-v1/weights.npz'}")
     moves = bot.act(asc.ViewBatch.from_views(some_views(asc.Rules(), 1)))
     assert zlib.crc32(bytes(moves.tolist())) == 2547286946
 
 
+@pytest.mark.slow
 def test_version_2_weights_play_as_they_did_and_hand_other_rules_to_montecarlo():
     bot = asc.load_bot(f"expert:weights={ROOT / 'benchmarks/first_expert.npz'}")
     rules = asc.Rules(4, schedule=[1, 2, 5, 10], no_trump_peak=True)

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -157,7 +158,25 @@ def test_bots_lists_parameters():
         "textbook",
     ]
     assert "rollout=heuristic" in ascenseur("bots").stdout
-    assert "bid_hunger=" in ascenseur("bots", "heuristic").stdout
+    first, others = ascenseur("bots", "heuristic").stdout.split("The other parameters")
+    assert re.findall(r"(\w+)=", first) == ["finesse", "bid_try", "spoil"]
+    assert "bid_hunger=" in others
+
+
+def test_help_groups_the_commands_by_job_and_sets_the_house_rules_apart():
+    assert re.search(
+        r"Write a bot:\n  new-bot.*Rank bots:\n  tournament", ascenseur("-h").stdout, re.S
+    )
+    own, rules = ascenseur("edge", "--help").stdout.split("House rules:")
+    assert own.startswith("Usage: ascenseur edge A B [OPTIONS]")
+    assert ("--games" in own, "--peak" in own, "--peak" in rules) == (True, False, True)
+
+
+@pytest.mark.parametrize("text", ["", "# players = 5\n", "[rules]\n"])
+def test_an_empty_rules_file_gets_a_warning(text):
+    Path("empty.toml").write_text(text)
+    said = ascenseur("tournament", "random", "random", "--games", 4, "--rules", "empty.toml").stderr
+    assert "Warning: empty.toml sets no rule" in said
 
 
 def test_check_fails_with_status_1():

@@ -25,9 +25,9 @@ def test_a_full_standard_output_gets_one_line(command):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ((*SMALL, "--records=out", "--csv=./out"), "named for two outputs"),
-        ((*SMALL, "--records=/dev/stdout", "--csv=/dev/stdout"), "named for two outputs"),
-        (("bidding", "zero", "--csv=out", "--html=out"), "named for two outputs"),
+        ((*SMALL, "--records=out", "--csv=./out"), "two outputs would go to"),
+        ((*SMALL, "--records=/dev/stdout", "--csv=/dev/stdout"), "two outputs would go to"),
+        (("bidding", "zero", "--csv=out", "--html=out"), "two outputs would go to"),
         ((*SMALL, "--out=.", "--csv=manifest.json"), "would damage the run"),
     ],
 )

@@ -160,7 +160,7 @@ def test_dials_and_functions_of_the_hand_size():
         ({"trump": ["hearts", "turned"]}, "list of trumps 'turned'"),
         ({"duty": "overtrump"}, "known: follow, trump, beat"),
         ({"blind": "yes"}, "true or false"),
-        ({"scoring": {"missed": {}}}, "needs made"),
+        ({"scoring": {"missed": {}}}, "what a made bid scores"),
         ({"scoring": {"made": {"per_trik": 1}}}, "did you mean per_trick"),
         ({"scoring": {"made": 10}}, "made must be terms"),
         ({"scoring": {"made": {"per_trick": 10**6}}}, "score for bid 2, tricks 2"),

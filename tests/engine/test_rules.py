@@ -172,7 +172,7 @@ def test_scorings(scoring, made_two, bid_one_took_three):
         ({"players": 1}, "from 2 to 8, not 1"),
         ({"players": 9}, "from 2 to 8, not 9"),
         ({"players": 5, "peak": 11}, "does not fit 5 players.*1 to 10"),
-        ({"peak": 3, "schedule": [1, 2]}, "peak cannot be given beside"),
+        ({"peak": 3, "schedule": [1, 2]}, "already sets the peak"),
         ({"schedule": [1] * 1001}, "1 to 1,000 rounds"),
         ({"schedule": range(1, 10**12)}, "1 to 1,000 rounds"),
         ({"schedule": [14]}, "from 1 to 13"),

@@ -125,6 +125,7 @@ def test_gymnasium_makes_and_renders_the_environment(capsys):
     assert research.gym_env(render_mode=None).render_mode is None
 
 
+@pytest.mark.slow
 def test_the_manual_s_masked_policy_trains():
     pytest.importorskip("sb3_contrib")
     page = (ROOT / "docs" / "research.md").read_text()

@@ -126,6 +126,7 @@ UNREPEATABLE = {
 }
 
 
+@pytest.mark.slow
 def test_a_bot_that_moves_otherwise_when_asked_again_is_marked_and_stays_so():
     for name, parts in UNREPEATABLE.items():
         hand_in(name, **parts)
@@ -174,6 +175,7 @@ def test_check_asks_again_too():
     assert "state kept between games" in shown.stdout
 
 
+@pytest.mark.slow
 def test_a_new_process_is_shown_what_the_lost_one_saw():
     def failing_at(key, how):
         class Mortal(Dicey):

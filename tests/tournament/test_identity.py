@@ -96,9 +96,7 @@ def test_a_file_that_changes_between_workers_stops_the_run(monkeypatch):
         Path("club/__init__.py").write_text("LEVEL = " + "1" * done + "0")
 
     monkeypatch.setattr(Guest, "new_games", with_a_new_process_each_time)
-    with pytest.raises(
-        asc.AscenseurError, match=r"club/__init__.py, which Bot runs on, has changed"
-    ):
+    with pytest.raises(asc.AscenseurError, match=r"Bot uses .*club/__init__.py, which has changed"):
         asc.run_tournament(["main.py:Bot", "random"], SHORT, 12, 1, workers=1, progress=edit)
 
 
