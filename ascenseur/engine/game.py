@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from operator import attrgetter
 from typing import Any
 
 import attrs
@@ -160,10 +161,10 @@ class Game:
 
     def _with(self, **changes: Any) -> Game:
         game = object.__new__(type(self))
-        for name in _FIELDS:
-            object.__setattr__(
-                game, name, changes[name] if name in changes else getattr(self, name)
-            )
+        for put, value in zip(_SETTERS, _fields_of(self), strict=True):
+            put(game, value)
+        for name, value in changes.items():
+            object.__setattr__(game, name, value)
         return game
 
 
@@ -178,7 +179,9 @@ class OneRound(Game):
         return False
 
 
-_FIELDS = tuple(attrs.fields_dict(Game))
+# A game is copied at every move, and this is quicker than `attrs.evolve`.
+_fields_of = attrgetter(*attrs.fields_dict(Game))
+_SETTERS = [getattr(Game, name).__set__ for name in attrs.fields_dict(Game)]
 
 
 def _checked_names(names: Iterable[str] | None, rules: Rules) -> tuple[str, ...]:

@@ -275,10 +275,16 @@ class CardlessRules(Rules):
 def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
     """The `rules` argument of a public function, checked."""
     if rules is None:
-        return Rules(players=players)
+        return _classic(players)
     if not isinstance(rules, Rules) or isinstance(rules, CardlessRules):
         raise BadInput(f"rules must be a Rules, such as Rules(players=4), not {shown(rules)}")
     return rules
+
+
+@cache
+def _classic(players: int) -> Rules:
+    """One object, as caches find the very same rules far sooner than equal ones."""
+    return Rules(players=players)
 
 
 @cache

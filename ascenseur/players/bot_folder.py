@@ -22,6 +22,7 @@ OWN_NAME = "ascenseur_file_"  # what the names of bots' own files start with, as
 TURN = threading.RLock()  # held while a bot's folder stands in for the caller's
 _CALLERS_STREAMS: list[tuple[Any, ...]] = []  # by descriptor, outside each bot that is in a call
 _REPLACEMENTS: list[object] = []  # kept, since a wrapper that is dropped closes what it wraps
+_working_folder = os.getcwd  # several times as quick as `Path.cwd`, and asked at every move
 _NEVER_HIDDEN = ("__main__", "ascenseur", "numba", "numpy")
 
 
@@ -34,7 +35,7 @@ class BotFolder:
 
     def __init__(self, folder: Path | None = None, at_home: bool = False, shares: bool = False):
         self._given, self._folder, self._shares = (folder, at_home, shares), folder, shares
-        self._working_folder = folder if at_home else None
+        self._working_folder = str(folder) if folder and at_home else None
         self._modules: dict[str, ModuleType] = {}
         self._import_path: list[str] | None = None
         self._streams = self._first_streams = _lent(1), _lent(2)  # which must outlive a wrapper
@@ -53,10 +54,11 @@ class BotFolder:
         TURN.acquire()
         self._depth += 1
         if self._depth == 1:
-            self._outside = Path.cwd(), sys.stdout, sys.stderr
+            self._outside = _working_folder(), sys.stdout, sys.stderr
             self._keeps_turn = bool(self._folder or self._working_folder)
-            with suppress(OSError):  # it has been removed
-                os.chdir(self._working_folder or ".")
+            if self._working_folder:
+                with suppress(OSError):  # it has been removed
+                    os.chdir(self._working_folder)
             if self._folder:
                 sys.stdout, sys.stderr = self._streams
                 _CALLERS_STREAMS.append(self._outside)
@@ -83,8 +85,9 @@ class BotFolder:
             _REPLACEMENTS.append(self._streams)
         outside, sys.stdout, sys.stderr = self._outside
         with suppress(OSError):
-            if (inside := Path.cwd()) != outside:
-                self._working_folder = inside
+            if (inside := _working_folder()) == outside:
+                return
+            self._working_folder = inside
         os.chdir(outside)
 
     def _swap_modules_in(self, folder: Path) -> None:

@@ -3,6 +3,8 @@
 The weights know each input by its place, so a change to any needs a new version of them.
 """
 
+import threading
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -78,9 +80,14 @@ def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats | None) -> D
         leads,
         spreads,
         tells,
-        blank_beliefs(rules.players),
-        blank_outlook(rules.players),
+        *_scratch(rules.players, threading.get_ident()),
     )
+
+
+@lru_cache(maxsize=64)
+def _scratch(players: int, thread: int) -> tuple[Beliefs, Outlook]:
+    """Each row overwrites it, so a thread's calls can share one."""
+    return blank_beliefs(players), blank_outlook(players)
 
 
 @kernel
