@@ -157,7 +157,7 @@ class Referee:
             self._ask(call)
             thinking.append(call)
         for call in thinking:
-            self._hear(call, moves)
+            moves = self._hear(call, moves)
         return moves
 
     def _ask(self, call: Call) -> None:
@@ -166,20 +166,23 @@ class Referee:
         patience = 1 if self._contest.on_fault == "stop" else sys.maxsize
         bot.ask(call.method, call.views, seat_ids, patience, call.entrant in self._row_by_row)
 
-    def _hear(self, call: Call, moves: Ints) -> None:
-        """Fill in the call's rows of `moves`."""
+    def _hear(self, call: Call, moves: Ints) -> Ints:
+        """`moves`, with the call's rows filled in."""
         bot = self.bots[call.entrant]
         try:
             answer = bot.hear()
         except Lost as lost:
             self._go_on_without(call, lost.failure, moves)
-            return
+            return moves
         self._played.seconds[call.entrant] += answer.seconds
+        if call.rows is self._every_row and bot.is_built_in and not answer.failures:
+            return moves_of(answer)  # a copy would take a thirtieth of the quickest runs
         forfeits = [self._forfeit(call, failure) for failure in answer.failures]
         if call.method == "act":
-            moves[slice(None) if call.rows is self._every_row else call.rows] = moves_of(answer)
+            moves[call.rows] = moves_of(answer)
         for failure, move in zip(answer.failures, forfeits, strict=True):
             moves[call.rows[failure.row]] = move
+        return moves
 
     def _go_on_without(self, call: Call, failure: Failure, moves: Ints) -> None:
         """The bot's process was lost. A new one is asked the call's other rows."""
