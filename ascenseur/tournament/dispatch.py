@@ -26,7 +26,7 @@ from .seating import Substitution
 # Large orders spread the cost of each step over many rows, and small ones keep the progress bar,
 # the stored run and Ctrl-C prompt. No repeatable bot's result depends on the sizes.
 _FIRST_GAMES, _GROWTH = 32, 16
-_SECONDS_AN_ORDER, _MOST_SECONDS = 3.0, 18.0
+_SECONDS_AN_ORDER = 3.0
 # Each entrant is called at each move, however few the games. In a large league those calls alone
 # would fill an order's time, and it would never grow.
 _SECONDS_AN_ENTRANT = 0.5
@@ -87,8 +87,8 @@ def play_blocks(
     run = _Run(contest, blocks, strikes, notices, earlier)
     if blocks and scheduler is not None:
         yield from run.on(Cluster(Refereeing(contest), scheduler, notices))
-    if run.left and run.may_fit_one_order:
-        yield from run.in_one_order(InProcess(Refereeing(contest, cores), notices))
+    if run.may_start_large(referees):
+        yield from run.start_large(InProcess(Refereeing(contest, cores), notices))
     if run.left and (referees == 1 or workers is None):
         # Until the run proves long enough to repay the start of workers.
         yield from run.on(InProcess(Refereeing(contest, cores), notices), while_short=referees > 1)
@@ -129,23 +129,26 @@ class _Run:
                 if while_short and min(spent, to_come / 2) > _SECONDS_TO_START_WORKERS:
                     return
 
-    def in_one_order(self, backend: Backend) -> Iterator[GameBatch]:
-        """This gives nothing if the bots turn out to be slow, which soon shows."""
+    def start_large(self, backend: Backend) -> Iterator[GameBatch]:
+        """The largest order. It gives nothing if the bots turn out to be slow, which soon shows."""
         with closing(backend), suppress(TooSlow):
-            order = Order(self.left, most_seconds=_seconds_allowed(self.contest))
+            blocks = self.left[: _blocks_in(_MOST_GAMES, self.contest)]
+            order = Order(blocks, most_seconds=_seconds_allowed(self.contest))
             batch, _ = self._checked(_submit(backend, self.contest, order, self.earlier))
-            self.left = range(0)
+            self.left, self._size = self.left[len(blocks) :], len(blocks)
             yield batch
 
-    @property
-    def may_fit_one_order(self) -> bool:
+    def may_start_large(self, referees: int) -> bool:
         """A league's first small order, which only finds its speed, can take as long as the rest.
 
         Against a field, a user's bot gets the same calls whether or not it is in a league.
         """
-        is_graded = self.contest.users_bots and isinstance(self.contest.seating, Substitution)
-        fits = 1 < len(self.left) <= _blocks_in(_MOST_GAMES, self.contest)
-        return bool(self._is_league or is_graded) and fits
+        fits = len(self.left) <= _blocks_in(_MOST_GAMES, self.contest)
+        if len(self.left) < 2 or not self.contest.users_bots:
+            return False
+        if isinstance(self.contest.seating, Substitution):
+            return fits
+        return self._is_league and (fits or referees == 1)
 
     @property
     def _is_league(self) -> bool:
@@ -199,15 +202,15 @@ def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
     growth = allowed / seconds
     if contest.users_bots:  # whose calls cost the same however many games they are for
         play = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)
-        growth = max(allowed - (seconds - play), _SECONDS_AN_ORDER) / play
+        calls = seconds - play
+        growth = max(allowed - calls, 2 * calls, _SECONDS_AN_ORDER) / play
     a_bot = _ROOMY_GAMES * contest.games_a_block / contest.rules.players
     roomy = max(a_bot, games / seconds * _A_MOMENT)
     return _blocks_in(min(games * min(growth, _GROWTH), roomy), contest)
 
 
 def _seconds_allowed(contest: Contest) -> float:
-    for_calls = _SECONDS_AN_ENTRANT * len(contest.seating.entrants)
-    return min(max(_SECONDS_AN_ORDER, for_calls), _MOST_SECONDS)
+    return max(_SECONDS_AN_ORDER, _SECONDS_AN_ENTRANT * len(contest.seating.entrants))
 
 
 def _blocks_in(games: float, contest: Contest) -> int:

@@ -63,18 +63,22 @@ def test_no_figure_depends_on_the_workers_or_the_size_of_orders(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("count", "bot"), [(4, "random"), (40, "random"), (40, "a.py"), (200, "a.py")]
-)
-def test_orders_grow_to_outweigh_the_calls_to_each_entrant_but_end_in_time_to_save(count, bot):
+    ("count", "bot", "calls", "most_seconds"),
+    [(4, "random", 0.4, 30), (40, "random", 4, 30), (40, "a.py", 4, 30), (200, "a.py", 8, 120),
+     (200, "a.py", 100, 300)],
+)  # fmt: skip
+def test_orders_grow_to_outweigh_the_calls_to_each_entrant_but_end_in_time_to_save(
+    count, bot, calls, most_seconds
+):
     seating = Circle(tuple(range(count)), 4, 1)
     entrants = (Entrant.of("any", bot),) * count
     contest = Contest(rules=asc.Rules(), seed=1, entrants=entrants, seating=seating)
-    calls, a_game, blocks = min(0.1 * count, 8), 0.005, 1  # seconds, as on a slow machine
+    a_game, blocks = 0.015, 1  # seconds, as on a slow machine
     for _ in range(8):
         batch = contest.blank(range(blocks))
         batch.seconds[0] = a_game * len(batch.games)
         blocks = dispatch._next_size(batch, calls + a_game * len(batch.games), contest)
-    assert 0.9 * calls < a_game * len(batch.games) < 30 - calls - folder._SECONDS_A_PART
+    assert 0.9 * calls < a_game * len(batch.games) < most_seconds - calls - folder._SECONDS_A_PART
 
 
 def test_a_league_is_one_order_unless_its_bots_prove_slow(monkeypatch):
@@ -91,8 +95,12 @@ def test_a_league_is_one_order_unless_its_bots_prove_slow(monkeypatch):
     )
     digest = play()
     assert orders == [range(8)]
+    with monkeypatch.context() as patch:
+        patch.setattr(dispatch, "_MOST_GAMES", 25)
+        assert play() == digest
+        assert orders == [range(5), range(5, 8)]
     monkeypatch.setattr(referee, "_SECONDS_TO_WARM_UP", 0)
-    monkeypatch.setattr(dispatch, "_MOST_SECONDS", 1e-9)
+    monkeypatch.setattr(dispatch, "_seconds_allowed", lambda contest: 1e-9)
     assert play() == digest
     assert orders[:2] == [range(8), range(1)]
 
