@@ -1,4 +1,10 @@
-"""The project's two numba decorators, and the cache behind them."""
+"""The project's two numba decorators, and the cache behind them.
+
+Numba's own cache misses a change to an inlined helper in another file, so this one is keyed on
+every function and constant that a kernel reaches. A lock lets one process compile while the others
+wait. A damaged entry is compiled again, and where nothing is writable there is no cache.
+With `NUMBA_DISABLE_JIT=1`, everything runs as plain Python.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress

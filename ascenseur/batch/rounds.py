@@ -1,4 +1,8 @@
-"""Thousands of rounds at once."""
+"""Thousands of rounds at once.
+
+Several loops step a `RoundBatch`, as each asks differently for its moves. The referee's blames and
+times each call, a rollout has one bot in every seat, and `BatchEnv` stops for its caller.
+"""
 
 from __future__ import annotations
 

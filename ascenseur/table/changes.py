@@ -1,4 +1,9 @@
-"""What can be written in a score book. A seat is as the table stood when it was written."""
+"""What can be written in a score book. A seat is as the table stood when it was written.
+
+In a file, each change but an `Entry` has its class's name, in lower case, as its `kind`. From
+version 3, a bid or tricks may be "out", and tricks "missed". `rules.players` counts those who
+began, and `names` has everyone, as they sit at the end.
+"""
 
 from typing import Any
 

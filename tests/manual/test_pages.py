@@ -9,7 +9,7 @@ from support import ROOT, ascenseur, run_script
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
-FILE_NAME = re.compile(r"# (\w+\.(?:py|toml))\n")
+FILE_NAME = re.compile(r"# ([\w/]+\.(?:py|toml))\n")
 
 
 def steady(output):
