@@ -3,7 +3,7 @@
 import numpy as np
 
 from ascenseur import ViewBatch
-from ascenseur.botkit import BatchBot, Ints, any_bit, kernel
+from ascenseur.botkit import BatchBot, Floats, Ints, any_bit, bit_matrix, kernel
 
 
 class RandomBot(BatchBot):
@@ -11,6 +11,11 @@ class RandomBot(BatchBot):
 
     def act(self, views: ViewBatch) -> Ints:
         return _any_legal_move(views.legal, views.key)
+
+    def move_chances(self, views: ViewBatch) -> Floats:
+        is_legal = bit_matrix(views.legal)
+        chances: Floats = is_legal / is_legal.sum(axis=1, keepdims=True)
+        return chances
 
 
 @kernel

@@ -37,7 +37,7 @@ _RULE_FLAGS = {
         str | None, Option(metavar="N", help="Seats at the table, 2 to 8. [default: 4]")
     ],
     "deck": Annotated[
-        str | None, Option(metavar="N", help="Cards, 20 to 52 in fours: the lowest are left out.")
+        str | None, Option(metavar="N", help="Cards, 8 to 52 in fours: the lowest are left out.")
     ],
     "peak": Annotated[str | None, Option(metavar="N|max", help="The largest hand.")],
     "schedule": Annotated[

@@ -14,7 +14,7 @@ from .unplayed import refuse_larger_deck, refuse_unplayed
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
 MAX_ROUNDS = 1_000
-SMALLEST_DECK, USUAL_PEAK = 20, 10  # the usual peak is lower where that many cards do not fit
+SMALLEST_DECK, USUAL_PEAK = 8, 10  # the usual peak is lower where that many cards do not fit
 SCHEDULES = ("up-down", "down-up", "up", "down")
 TRUMP_RULES = ("turned", "rotating", "none", *map(str, Suit))
 FIRST_LEADERS = ("left", "dealer", "highest-bidder")

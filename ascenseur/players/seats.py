@@ -38,6 +38,7 @@ class Traits(NamedTuple):
     learns: bool = False  # it has `round_over`
     is_repeatable: bool = True  # or so it says
     gave_way: bool = False  # to its rollout bot
+    states_chances: bool = False  # it answers with its `move_chances`, in place of moves
 
 
 class Question(NamedTuple):
@@ -80,6 +81,9 @@ class SeatedBot:
             if role == "rollout" and isinstance(getattr(first, "search", None), Search):
                 first, self.traits = first.search.rollout, self.traits._replace(gave_way=True)
             self._whole = partial(legal_moves_of, first)
+            if role == "chances" and hasattr(first, "move_chances"):
+                self._whole = first.move_chances
+                self.traits = self.traits._replace(states_chances=True)
         elif not hasattr(first, "play"):
             factory = self._factory
             self._factory = lambda: as_player(factory())

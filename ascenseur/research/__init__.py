@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..engine.rules import Rules
+from ..engine.rules import Rules, rules_or_classic
 from ..errors import import_extra
 from ..search.solver import solve
 from .actions import ACTIONS, FIRST_BID, action_mask, to_actions, to_moves
@@ -12,6 +12,7 @@ from .encoding import ENCODING_VERSION, OBSERVATION_FIELDS, OBSERVATION_SIZE, en
 from .exploitation import exploit
 from .openspiel import openspiel_bot
 from .registration import register_with_gymnasium
+from .spiel_policy import policy_bot
 
 __all__ = [
     "ACTIONS",
@@ -28,6 +29,8 @@ __all__ = [
     "exploit",
     "gym_env",
     "openspiel_bot",
+    "openspiel_game",
+    "policy_bot",
     "solve",
     "to_actions",
     "to_moves",
@@ -81,3 +84,11 @@ def vector_env(size: int, *settings: Any, **named: Any) -> Any:
     from .seats_env import SeatsEnv
 
     return SeatsEnv(size, *settings, **named)
+
+
+def openspiel_game(rules: Rules | None, round_index: int = 0, *, objective: str = "points") -> Any:
+    """That round as a `pyspiel.Game`. With `objective="margin"`, its returns add up to zero."""
+    import_extra("pyspiel", "openspiel")
+    from .spiel_game import load
+
+    return load(rules_or_classic(rules), round_index, objective)

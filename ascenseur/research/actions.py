@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..batch.bits import Ints, bit_matrix
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
-from ..engine.cards import FULL_DECK
+from ..engine.cards import FULL_DECK, Card
 from ..engine.scoring import MAX_HAND
 from ..engine.view import View
 from ..engine.view_check import checked_view
@@ -31,6 +31,11 @@ def action_mask(views: ViewBatch | View) -> NDArray[np.bool_]:
 def to_actions(views: ViewBatch, moves: Ints) -> Ints:
     """A bot's bids and cards as actions."""
     return np.where(views.is_bidding, moves + FIRST_BID, moves)
+
+
+def action_of(move: int) -> int:
+    """One move of the readable engine, whose cards are `Card`s."""
+    return int(move) if isinstance(move, Card) else FIRST_BID + move
 
 
 def to_moves(actions: Ints) -> Ints:

@@ -11,7 +11,7 @@ from ascenseur.botkit import Float32s, Floats, Ints, draw, fraction, kernel
 from ..decisions import Decisions, decisions_in
 from ..forward import judge
 from ..network import Network
-from .curriculum import HEURISTIC, LEARNER, RANDOM, Table
+from .curriculum import FROZEN, HEURISTIC, LEARNER, RANDOM, Table
 
 
 class Turn(NamedTuple):
@@ -28,10 +28,11 @@ class Turn(NamedTuple):
 class Company:
     """A `teacher` plays the learner's moves for it."""
 
-    def __init__(self, network: Network, teacher: Any = None) -> None:
+    def __init__(self, network: Network, teacher: Any = None, frozen: Any = None) -> None:
         self.network, self.teacher = network, teacher
         # The finesse is learned from the expert, which must not depend on it.
         self.guests = {HEURISTIC: load_bot("heuristic:finesse=0"), RANDOM: load_bot("random")}
+        self.guests[FROZEN] = frozen
 
     def turn(self, table: Table, views: ViewBatch, sources: Ints) -> Turn:
         """`sources` are the rounds of `table` that the views come from."""

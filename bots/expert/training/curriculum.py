@@ -1,14 +1,16 @@
 """The tables that the expert trains at: every house rule, scoring and goal, among mixed company."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules
-from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, RoundBatch, stakes
+from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, Ints, RoundBatch, stakes
 
-from .deals import deal
+from ..rare import is_rare
+from .deals import BARE_PEAKS, deal
 
 # The share of tables with each value of a rule. The first takes what the others leave.
 RULES: dict[str, dict[Any, float]] = {
@@ -23,9 +25,10 @@ RULES: dict[str, dict[Any, float]] = {
     "duty": {"follow": 0, "trump": 0.04, "beat": 0.04},
     "trump_lead": {"any": 0, "broken": 0.035},
 }  # fmt: skip
+RARE_RULES = RULES | {"players": {3: 0, 2: 0.22}, "deck": {52: 0, 8: 0.01, 12: 0.03, 16: 0.1}}
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23])  # spread each rule evenly over the tables
 
-LEARNER, HEURISTIC, RANDOM = range(3)
+LEARNER, HEURISTIC, RANDOM, FROZEN = range(4)
 COMPANY = {LEARNER: 0.87, HEURISTIC: 0.1, RANDOM: 0.03}  # shares of rounds that seat each
 DRILLS = 0.6  # for each ordinary round
 PLAYING_TO_WIN = 0.25  # the share of rounds in which half the seats do
@@ -42,23 +45,21 @@ class Table(NamedTuple):
     bid_noise: Floats
     play_noise: Floats
     is_studied: NDArray[np.bool_]
+    teaches_tells: NDArray[np.bool_]
+    objective: str = "margin"
 
 
-def draw_table(number: int, decisions: int, has_drills: bool, rng: np.random.Generator) -> Table:
+def draw_table(
+    number: int, decisions: int, has_drills: bool, rng: np.random.Generator, rare: bool = False
+) -> Table:
     """Enough rounds for about that many decisions.
 
     A drill is a round in which one hand is rare. Only that seat learns from it, since the others
     would learn to expect such hands.
     """
-    rules = rules_of(number, rng)
-    peak, players = max(rules.hand_sizes), rules.players
-    count = decisions // (players * (peak + 3) // 3) + 1
-    drills = int(count * DRILLS * has_drills)
-    count -= drills // 3  # a drill takes a third of the time
-    sizes = rng.integers(1, np.where(rng.random(count) < 0.8, peak, rules.largest_hand) + 1)
-    if rules.blind:
-        sizes = np.append(sizes, np.ones(count, np.int64))
-    sizes = np.append(rng.integers(min(3, peak), peak + 1, drills), sizes)
+    rules = rules_of(number, rng, RARE_RULES if rare else RULES)
+    sizes, drills = (_rare_sizes if rare else _usual_sizes)(rules, decisions, has_drills, rng)
+    players = rules.players
     shape, stake = (len(sizes), players), stakes(rules)[sizes][:, None]
 
     def seats_of_some_rounds(share: float) -> NDArray[np.bool_]:
@@ -73,22 +74,50 @@ def draw_table(number: int, decisions: int, has_drills: bool, rng: np.random.Gen
     totals = rng.normal(size=shape) * SPREAD_A_ROUND * np.sqrt(19 - to_come) * stake
     play_noise = np.where(seats_of_some_rounds(0.08), CARELESS, STEADY)
     totals, drilled = np.rint(totals).astype(np.int64), rng.integers(players, size=drills)
-    rare = deal(rules, sizes[:drills], totals[:drills], rng, 1.0, drilled)
+    dealing = partial(deal, rules, bare_peaks=BARE_PEAKS / 2 if rare else BARE_PEAKS)
+    stacked = dealing(sizes[:drills], totals[:drills], rng, 1.0, drilled)
     is_studied = np.ones(shape, np.bool_)
     is_studied[:drills] = np.arange(players) == drilled[:, None]
     return Table(
-        RoundBatch.joined([rare, deal(rules, sizes[drills:], totals[drills:], rng)]),
+        RoundBatch.joined([stacked, dealing(sizes[drills:], totals[drills:], rng)]),
         company,
         spread * seats_of_some_rounds(PLAYING_TO_WIN),
         np.where(seats_of_some_rounds(0.08), WILD, np.maximum(play_noise, 2 * STEADY)),
         play_noise,
         is_studied,
+        is_studied & is_studied.all(axis=1, keepdims=True),
     )
 
 
-def rules_of(number: int, rng: np.random.Generator) -> Rules:
+def _usual_sizes(
+    rules: Rules, decisions: int, has_drills: bool, rng: np.random.Generator
+) -> tuple[Ints, int]:
+    """Each round's hand size, and how many of the first are drills."""
+    peak = max(rules.hand_sizes)
+    count = decisions // (rules.players * (peak + 3) // 3) + 1
+    drills = int(count * DRILLS * has_drills)
+    count -= drills // 3  # a drill takes a third of the time
+    sizes = rng.integers(1, np.where(rng.random(count) < 0.8, peak, rules.largest_hand) + 1)
+    if rules.blind:
+        sizes = np.append(sizes, np.ones(count, np.int64))
+    return np.append(rng.integers(min(3, peak), peak + 1, drills), sizes), drills
+
+
+def _rare_sizes(
+    rules: Rules, decisions: int, has_drills: bool, rng: np.random.Generator
+) -> tuple[Ints, int]:
+    sizes = np.arange(1, rules.largest_hand + 1)
+    sizes = sizes[is_rare(rules, sizes)]
+    sizes = np.append(sizes, [sizes[-1]] * 2)  # which tables choose most
+    count = int(decisions / (rules.players * sizes.mean() * 0.8)) + 1
+    return rng.choice(sizes, count), int(count * DRILLS / 4 * has_drills)
+
+
+def rules_of(
+    number: int, rng: np.random.Generator, mixture: dict[str, dict[Any, float]] = RULES
+) -> Rules:
     given = {}
-    for (name, shares), point in zip(RULES.items(), number * _STRIDES % 1, strict=True):
+    for (name, shares), point in zip(mixture.items(), number * _STRIDES % 1, strict=True):
         passed = np.searchsorted(np.cumsum(list(shares.values())), point, "right")
         given[name] = list(shares)[passed % len(shares)]
     if given["scoring"] == "dials":

@@ -6,6 +6,7 @@ from ascenseur import Rules
 from ascenseur.botkit import Floats, Ints, RoundBatch
 
 STACKED = 0.1  # the usual share of deals in which one hand is long in a suit, or high, or low
+BARE_PEAKS = 0.6  # and of the usual peaks, and longer hands, that have no trumps
 
 
 def deal(
@@ -15,6 +16,7 @@ def deal(
     rng: np.random.Generator,
     share: float | Floats = STACKED,
     pickers: Ints | None = None,
+    bare_peaks: float = BARE_PEAKS,
 ) -> RoundBatch:
     """That `share` of the deals are stacked, each for its seat among `pickers`."""
     pickers = rng.integers(rules.players, size=len(sizes)) if pickers is None else pickers
@@ -33,7 +35,7 @@ def deal(
 
     is_peak = sizes >= max(rules.hand_sizes)
     below_peak = np.where(np.ravel(share) < 0.5, 0.06, 0.25)  # no trumps suit rare hands
-    has_trumps = rng.random(count) > np.where(is_peak, 0.6, below_peak)
+    has_trumps = rng.random(count) > np.where(is_peak, bare_peaks, below_peak)
     is_turned = has_trumps & (sizes * players < len(deck)) & (rng.random(count) < 0.93)
     is_turned &= ~stacked[:, 0] | (cards[:, -1] // 13 == suit[:, 0]) | (rng.random(count) < 0.5)
     turned = np.where(is_turned, cards[:, -1], -1)

@@ -71,7 +71,7 @@ def play(
         moments.append(_Moment(turn, (sources, seats), weights, (decisions, choices)))
         branches.append(rounds.only(sources[decisions]))
         if rng.random() < STUDIED:
-            ordinary = np.flatnonzero(table.is_studied[live].all(axis=1))
+            ordinary = np.flatnonzero(table.teaches_tells[live, views.seat])
             studied.append((views[ordinary], live[ordinary]))
         rounds.advance_rows(live, turn.moves)
     for views, live in studied:
@@ -83,7 +83,8 @@ def play(
     lines.advance(np.concatenate(first_moves, dtype=np.int64))
     outcomes = _follow(company, table, lines, sources, seats, lookahead.horizon)
     by_moment = np.split(outcomes, np.cumsum([len(each) for each in first_moves])[:-1])
-    return _looking_back(moments, by_moment, _endings(rounds, table.spreads), lookahead.horizon)
+    endings = _endings(rounds, table.spreads, table.objective)
+    return _looking_back(moments, by_moment, endings, lookahead.horizon)
 
 
 def _weights_to_try(turn: Turn, doubt: float, rng: np.random.Generator) -> Float32s:
@@ -104,7 +105,7 @@ def _follow(
     while len(live):
         if len(over := np.flatnonzero(lines.legal == 0)):
             ended = live[over]
-            endings = _endings(lines.only(over), table.spreads[sources[ended]])
+            endings = _endings(lines.only(over), table.spreads[sources[ended]], table.objective)
             outcomes[ended] += left[ended, None] * endings[np.arange(len(over)), seats[ended]]
         going = np.flatnonzero((lines.legal != 0) & (steps_left[live] > 0))
         lines, live = lines.only(going), live[going]
@@ -121,12 +122,14 @@ def _follow(
     return outcomes
 
 
-def _endings(rounds: RoundBatch, spreads: Floats) -> Floats:
+def _endings(rounds: RoundBatch, spreads: Floats, objective: str) -> Floats:
     """`[round, seat, FORECASTS]` as they turned out."""
     views, scores, players = rounds.views(), rounds.scores, rounds.rules.players
     stake = stakes(rounds.rules)[views.hand_size]
     endings, points = np.zeros((*scores.shape, FORECASTS)), scores / stake[:, None]
-    endings[..., 0], endings[..., 1] = rewards(scores, views.totals.copy(), stake, spreads), points
+    endings[..., :2] = points[..., None]
+    if objective == "margin":
+        endings[..., 0] = rewards(scores, views.totals.copy(), stake, spreads)
     for steps in range(1, players):
         place = place_of(steps, players)
         endings[..., 2 + place] += np.roll(points, -steps, axis=1) / (

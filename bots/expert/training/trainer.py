@@ -9,8 +9,10 @@ import numpy as np
 
 from ascenseur.botkit import BadInput, import_extra
 
+from ..decisions import CHOICES
+from ..forward import TO_BIDS
 from ..loading import load_policy
-from ..network import Network
+from ..network import SHIPPED, Network
 from ..policy import Policy
 from ..tells import SHAPE
 from . import checkpoint, soap
@@ -20,6 +22,7 @@ from .experience import Experience, Lookahead, play
 from .learning import SHARES, learn
 from .lessons import Lesson, correction
 from .model import new_model
+from .response import Response
 from .settings import Settings
 
 torch: Any = import_extra("torch", "train")
@@ -39,8 +42,10 @@ class Trainer:
         self.folder, self.settings = folder, settings
         torch.set_num_threads(1)
         torch.manual_seed(settings.seed)
+        self.response = Response(settings) if settings.against else None
         self.state = checkpoint.load(folder, settings)
         earlier = folder / self.state["teacher"] if "teacher" in self.state else settings.start_from
+        earlier = earlier or (SHIPPED if self.response else "")
         start = load_policy(earlier) if earlier else None
         self.teacher = None if isinstance(start, Policy) else start
         self.is_warm = isinstance(start, Policy)
@@ -56,6 +61,8 @@ class Trainer:
             if [each.shape for each in matrices] != [each.shape for each in model]:
                 raise BadInput("the weights to start from are of another width or depth")
             model, tells = [torch.tensor(each) for each in matrices], torch.tensor(start.tells)
+        if self.response and self.response.objective == "points":
+            model[TO_BIDS][CHOICES] = model[TO_BIDS][CHOICES + 1]  # it forecasts its points already
         return {"model": model, "optimisers": list(map(soap.new_state, model)), "tells": tells}
 
     def run_to(self, last: int) -> None:
@@ -81,11 +88,16 @@ class Trainer:
         rng = np.random.default_rng([settings.seed, iteration])
         left = (1 - iteration / settings.iterations) * (WARM_START if self.is_warm else 1)
         network = self._network()
-        company = Company(network, self.teacher if left > 1 - TAUGHT else None)
+        teacher, response = self.teacher if left > 1 - TAUGHT else None, self.response
+        company = Company(network, teacher, response and response.frozen)
         lookahead = Lookahead(DOUBT[1] + (DOUBT[0] - DOUBT[1]) * left, HORIZON)
 
         def play_table(number: int, rng: np.random.Generator) -> tuple[Experience, Lesson]:
-            table = draw_table(number, settings.decisions, left < DRILLS_FROM, rng)
+            if response:
+                table = response.draw_table(settings.decisions, rng)
+            else:
+                has_drills, rare = left < DRILLS_FROM, settings.rounds == "rare"
+                table = draw_table(number, settings.decisions, has_drills, rng, rare)
             lesson = Lesson(network.tells)
             return play(company, table, lookahead, lesson, rng), lesson
 

@@ -1,0 +1,228 @@
+"""One of our rounds as an OpenSpiel game. Importing this registers it as "ascenseur".
+
+Chance deals each hand in the order of bidding, lowest card first, so that no deal has two
+histories, and then turns a card. After that, a state is a `Round`, and knows no rule itself.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
+
+import numpy as np
+import pyspiel
+
+from ..engine.cards import DECK, FULL_DECK, Card, cards_text
+from ..engine.round import Round
+from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from ..engine.view import View
+from ..errors import BadInput, whole_number
+from ..search.sampling import uniform_deals
+from ..storage.settings import rules_from_dict, rules_to_dict
+from .actions import FIRST_BID, action_of
+from .encoding import encode, encoding_for
+from .information import information_state
+from .objectives import checked_objective, payoffs_of
+
+NAME = "ascenseur"
+_DEFAULTS = {"rules": "", "round_index": 0, "objective": "points"}
+_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+
+
+def load(rules: Rules, round_index: int, objective: str) -> Any:
+    """The rules go as quoted JSON, since OpenSpiel's game strings cannot hold a comma."""
+    text = quote(json.dumps(rules_to_dict(rules), separators=(",", ":")), safe='{}[]":')
+    round_index = whole_number("round_index", round_index, 0, len(rules.hand_sizes) - 1)
+    given = {"rules": text, "round_index": round_index, "objective": checked_objective(objective)}
+    return pyspiel.load_game(NAME, given)
+
+
+def _game_type(is_zero_sum: bool) -> Any:
+    kinds = pyspiel.GameType
+    return kinds(
+        short_name=NAME,
+        long_name="A round of Ascenseur",
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kinds.Information.IMPERFECT_INFORMATION,
+        utility=kinds.Utility.ZERO_SUM if is_zero_sum else kinds.Utility.GENERAL_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        max_num_players=MAX_PLAYERS,
+        min_num_players=MIN_PLAYERS,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_DEFAULTS,
+    )
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, parameters: dict[str, Any] | None = None) -> None:
+        given: dict[str, Any] = _DEFAULTS | (parameters or {})
+        try:
+            rules = rules_from_dict(json.loads(unquote(given["rules"]) or "{}"))
+        except json.JSONDecodeError as error:
+            raise BadInput(f"the parameter rules must be quoted JSON: {error}") from None
+        index = whole_number("round_index", given["round_index"], 0, len(rules.hand_sizes) - 1)
+        objective, size = checked_objective(given["objective"]), rules.hand_sizes[index]
+        is_zero_sum, spread = objective == "margin", rules.points_range(size)
+        lowest = rules.lowest_points(size)
+        information = pyspiel.GameInfo(
+            num_distinct_actions=FIRST_BID + size + 1,
+            max_chance_outcomes=FULL_DECK,
+            num_players=rules.players,
+            min_utility=-spread if is_zero_sum else lowest,
+            max_utility=spread if is_zero_sum else lowest + spread,
+            utility_sum=0.0 if is_zero_sum else None,
+            max_game_length=rules.players * (size + 1),
+        )
+        super().__init__(_game_type(is_zero_sum), information, given)
+        self.rules, self.round_index, self.objective = rules, index, objective
+        self.hand_size, self.order = size, rules.bidding_order(rules.dealer(index))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through this module, so that a new process registers the game as it reads it.
+        return load, (self.rules, self.round_index, self.objective)
+
+    def new_initial_state(self) -> SpielState:
+        return SpielState(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        rules = self.rules
+        return rules.players * self.hand_size + rules.turns_card(self.round_index)
+
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> _Observer:
+        wants_a_view = not isinstance(kind, pyspiel.IIGObservationType) or (
+            kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        )
+        if parameters or not wants_a_view:
+            raise BadInput("the one observation is a seat's whole view, which takes no parameters")
+        return _Observer(self.rules)
+
+    def state_behind(self, view: View, seed: int) -> SpielState:
+        """A state that is drawn evenly from those in which a seat has this view, whoever deals."""
+        position = Round.from_view(view, uniform_deals(view, 1, seed)[0])
+        order, hands = view.rules.bidding_order(view.dealer), position.start.hands
+        moves, rng = list(position.moves), np.random.default_rng(seed)
+        for place, seat in enumerate(order[: len(moves)]):
+            if view.bids[seat] is None:  # sealed
+                moves[place] = int(rng.integers(self.hand_size + 1))
+        cards = [card for seat in order for card in sorted(hands[seat])]
+        return self._after(map(action_of, [*cards, *filter(None, [view.turned]), *moves]))
+
+    def _after(self, actions: Iterable[int]) -> SpielState:
+        state = self.new_initial_state()
+        for action in actions:
+            state.apply_action(action)
+        return state
+
+
+class _Progress(NamedTuple):
+    dealt: tuple[Card, ...] = ()
+    position: Round | None = None  # once the deal is over
+
+    def __deepcopy__(self, memo: object) -> _Progress:
+        return self  # OpenSpiel clones a state with `deepcopy`
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self._progress = _Progress()
+
+    @property
+    def position(self) -> Round | None:
+        """None during the deal."""
+        return self._progress.position
+
+    def current_player(self) -> int:
+        if (position := self._progress.position) is None:
+            return _CHANCE
+        return _TERMINAL if position.to_act is None else position.to_act
+
+    def is_terminal(self) -> bool:
+        return self.current_player() == _TERMINAL
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        game, dealt = self.get_game(), self._progress.dealt
+        left = [int(card) for card in game.rules.cards if card not in dealt]
+        if len(dealt) == game.rules.players * game.hand_size:
+            return [(card, 1 / len(left)) for card in left]
+        if held := len(dealt) % game.hand_size:
+            left = [card for card in left if card > dealt[-1]]
+        # The chance that a card is the lowest of those that the hand has yet to get.
+        due, hands = game.hand_size - held, math.comb(len(left), game.hand_size - held)
+        lowest = enumerate(left[: len(left) - due + 1], 1)
+        return [(card, math.comb(len(left) - n, due - 1) / hands) for n, card in lowest]
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return list(map(action_of, self.position.legal_moves if self.position else ()))
+
+    def _apply_action(self, action: int) -> None:
+        dealt, position = self._progress
+        if position:
+            self._progress = _Progress(
+                dealt, position.move(action - FIRST_BID * position.is_bidding)
+            )
+            return
+        if action not in dict(self.chance_outcomes()):
+            raise BadInput(f"chance cannot deal {action} now: each hand comes lowest card first")
+        game, dealt = self.get_game(), (*dealt, DECK[action])
+        if len(dealt) == game.max_chance_nodes_in_history():
+            rules, index = game.rules, game.round_index
+            position = Round.from_hands(
+                rules,
+                [_hand_of(game, dealt, seat) for seat in range(rules.players)],
+                rules.dealer(index),
+                dealt[-1] if rules.turns_card(index) else None,
+                rules.fixed_trump(index),
+                round_index=index,
+            )
+        self._progress = _Progress(dealt, position)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        return str(DECK[action]) if action < FIRST_BID else f"bid {action - FIRST_BID}"
+
+    def returns(self) -> list[float]:
+        game = self.get_game()
+        scores = self.position.scores if self.position else [0] * game.rules.players
+        payoffs: list[float] = payoffs_of(scores, game.objective).tolist()
+        return payoffs
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> SpielState:
+        """The stock is dealt again too."""
+        if not self.position:
+            raise BadInput("a state can be resampled only once the cards are dealt")
+        view, seed = self.position.view(player), int(sampler() * 2**53)
+        state: SpielState = self.get_game().state_behind(view, seed)
+        return state
+
+    def __str__(self) -> str:
+        return str(self.position or f"Dealing: {cards_text(self._progress.dealt)}")
+
+
+def _hand_of(game: SpielGame, dealt: tuple[Card, ...], seat: int) -> tuple[Card, ...]:
+    return dealt[game.order.index(seat) * game.hand_size :][: game.hand_size]
+
+
+class _Observer:
+    """A view forgets nothing, so it is both observation and information state. Nobody looks at a
+    card until the deal is over."""
+
+    def __init__(self, rules: Rules) -> None:
+        encoding = encoding_for(rules)
+        self.tensor = np.zeros(encoding.size, np.float32)
+        self.dict = {name: self.tensor[part] for name, part in encoding.fields.items()}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        self.tensor[:] = encode(state.position.view(player)) if state.position else 0
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        return information_state(state.position.view(player)) if state.position else "dealing"
+
+
+pyspiel.register_game(_game_type(is_zero_sum=False), SpielGame)

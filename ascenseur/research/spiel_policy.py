@@ -1,0 +1,88 @@
+"""A policy that OpenSpiel computed for one of our rounds, as a bot."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..batch.bits import Floats, Ints
+from ..batch.player import BatchBot
+from ..batch.unpacking import unpacked
+from ..batch.views import ViewBatch
+from ..engine import seeds
+from ..engine.cards import FULL_DECK
+from ..engine.rules import Rules
+from ..engine.view import View
+from ..errors import BadInput, import_extra, shown
+from .actions import action_of
+from .information import information_state
+
+Chances = Callable[[View], dict[int, float]]  # by action
+
+
+def policy_bot(policy: Any, game: Any = None) -> Callable[[], "PolicyBot"]:
+    """A bot that draws its moves from `policy`, in any round like that of its `openspiel_game`.
+
+    `game` is needed only for OpenSpiel's C++ policies, which do not know theirs.
+    """
+    pyspiel = import_extra("pyspiel", "openspiel")
+    from .spiel_game import SpielGame
+
+    if not hasattr(policy, "action_probabilities"):
+        raise BadInput(f"expected a policy, such as solver.average_policy(), not {shown(policy)}")
+    game = getattr(policy, "game", None) if game is None else game
+    if not isinstance(game, SpielGame):
+        raise BadInput("policy_bot(policy, game) needs a game from openspiel_game")
+    # A table travels to the bot's process as plain data, which needs no OpenSpiel there.
+    chances: Chances = partial(_asked, policy, game)
+    if isinstance(policy, pyspiel.TabularPolicy) or hasattr(policy, "to_dict"):
+        rows = policy.to_dict() if hasattr(policy, "to_dict") else policy.policy_table()
+        table = {name: {a: float(p) for a, p in row if p} for name, row in rows.items()}
+        chances = partial(_looked_up, table)
+    return partial(PolicyBot, chances, game.rules, game.round_index)
+
+
+class PolicyBot(BatchBot):
+    skips_forced_moves = True
+
+    def __init__(self, chances: Chances, rules: Rules, round_index: int) -> None:
+        self._chances, self._rules, self._round_index = chances, rules, round_index
+
+    def act(self, views: ViewBatch) -> Ints:
+        totals = self.move_chances(views).cumsum(axis=1)
+        luck = np.array([seeds.draw(key, 0) >> 10 for key in views.key.tolist()]) / 2**53
+        moves: Ints = (totals <= luck[:, None] * totals[:, -1:]).sum(axis=1)
+        return moves
+
+    def move_chances(self, views: ViewBatch) -> Floats:
+        """Where the policy says nothing, every legal move is as likely."""
+        for index in np.unique(views.round_index).tolist():
+            if _play_in(views.rules, index) != _play_in(self._rules, self._round_index):
+                raise BadInput(
+                    f"this policy is for round {self._round_index + 1} of a game with "
+                    f"{self._rules}, and round {index + 1} of one with {views.rules} is not like it"
+                )
+        chances = np.zeros((len(views), FULL_DECK))
+        for row, view in zip(chances, unpacked(views), strict=True):
+            moves = list(view.legal_bids or view.legal_cards)
+            stated = self._chances(view) if len(moves) > 1 else {}
+            weights = np.array([stated.get(action_of(move), 0.0) for move in moves])
+            row[moves] = weights / weights.sum() if weights.any() else 1 / len(moves)
+        return chances
+
+
+def _looked_up(table: dict[str, dict[int, float]], view: View) -> dict[int, float]:
+    return table.get(information_state(view), {})
+
+
+def _asked(policy: Any, game: Any, view: View) -> dict[int, float]:
+    """The state's hidden cards are one sample, which tells nothing of the real ones."""
+    return dict(policy.action_probabilities(game.state_behind(view, view.key)))
+
+
+def _play_in(rules: Rules, round_index: int) -> tuple[Any, ...]:
+    """All that decides what a round's views and moves can be."""
+    size = rules.hand_sizes[round_index]
+    trumps = rules.turns_card(round_index), rules.fixed_trump(round_index)
+    return rules.players, rules.variations, size, trumps, size >= rules.hook_from

@@ -1,0 +1,30 @@
+"""The table at which a best response is trained: one learner among copies of a frozen bot."""
+
+from typing import Any
+
+import numpy as np
+
+from ascenseur import Rules, load_bot
+from ascenseur.botkit import RoundBatch
+
+from .curriculum import FROZEN, LEARNER, STEADY, Table
+from .settings import Settings
+
+
+class Response:
+    def __init__(self, settings: Settings) -> None:
+        self.objective, size = settings.objective, settings.hand_size
+        self.rules = Rules(settings.players, schedule=[size] if size else "up-down")
+        self.frozen: Any = load_bot(settings.against)
+
+    def draw_table(self, decisions: int, rng: np.random.Generator) -> Table:
+        """Whole games of ordinary deals, with the learner in a seat drawn for each round."""
+        rules, seed = self.rules, int(rng.integers(2**62))
+        games = np.arange(decisions // sum(rules.hand_sizes) + 1, dtype=np.int64)
+        rounds = RoundBatch.joined(
+            [RoundBatch.deal(rules, seed, index, games) for index in range(len(rules.hand_sizes))]
+        )
+        learns = np.arange(rules.players) == rng.integers(rules.players, size=(len(rounds), 1))
+        noise = np.full(learns.shape, STEADY)
+        company = np.where(learns, LEARNER, FROZEN)
+        return Table(rounds, company, 0 * noise, 2 * noise, noise, learns, learns, self.objective)
