@@ -6,6 +6,7 @@ from importlib.metadata import version
 from . import (
     bidding,
     expert,
+    exploit,
     from_python,
     house_rules,
     howlers,
@@ -31,7 +32,7 @@ SECTIONS = {
     "chart": (bidding.chart_tables, 0.1),
     "tuning": (research.tuning_tables, 0.1),
     "solver": (research.solver_tables, 0.25),
-    "exploit": (research.exploit_tables, 0.05),
+    "exploit": (exploit.tables, 0.01),
     "soundness": (soundness.tables, 0.05),
     "rare-differences": (soundness.rare_tables, 0.1),
     "ladder": (ladder.tables, 0.05),

@@ -30,7 +30,10 @@ def tables(settings: Settings) -> Iterator[str]:
     ]
     yield markdown(["Edge of `expert` over `heuristic`", *scorings], [("Four seats", *edges)])
     pairs = {
-        "The first `expert` over `heuristic:finesse=0`": (FIRST_EXPERT, "heuristic:finesse=0"),
+        "The first `expert` over `heuristic:correction=0`": (
+            FIRST_EXPERT,
+            "heuristic:correction=0",
+        ),
         "The first `expert` over `heuristic`": (FIRST_EXPERT, "heuristic"),
         "`expert` over `heuristic`": ("expert", "heuristic"),
     }

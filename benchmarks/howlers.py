@@ -18,7 +18,7 @@ from .measuring import FIRST_EXPERT, SEED, Settings, markdown
 from .positions import KINDS, hands_with_sure_tricks, positions
 
 BOTS = {
-    "`heuristic:finesse=0`": "heuristic:finesse=0",
+    "`heuristic:correction=0`": "heuristic:correction=0",
     "`heuristic`": "heuristic",
     "`montecarlo`": "montecarlo",
     "The first `expert`": FIRST_EXPERT,

@@ -1,4 +1,4 @@
-"""The solver's speed, what each bot gives away, and how near `tune` comes to the best."""
+"""The solver's speed, and how near `tune` comes to the best."""
 
 import time
 from collections.abc import Iterator
@@ -23,26 +23,6 @@ def solver_tables(settings: Settings) -> Iterator[str]:
             seconds.append(time.perf_counter() - started)
         rows.append((size, *(f"{1000 * s:,.1f}" for s in np.quantile(seconds[1:], [0.5, 0.9, 1]))))
     yield markdown(["Cards each", "Median ms", "Nine in ten", "Slowest"], rows)
-
-
-def exploit_tables(settings: Settings) -> Iterator[str]:
-    rows = []
-    for bot, rounds in (
-        ("random", 570),
-        ("heuristic:bidder=zero", 570),
-        ("heuristic", 3_800),
-        ("montecarlo", 380),
-        ("expert", 760),
-    ):
-        one_card = research.exploit(bot, asc.Rules(schedule=[1]), settings.scaled(2_000), SEED)
-        game = research.exploit(bot, None, settings.scaled(rounds), SEED, samples=100)
-        first = (
-            f"{one_card.gain:+.4f}" if one_card.exact else interval(one_card.gain, one_card.high)
-        )
-        rows.append(
-            (f"`{bot}`", first, interval(game.gain, game.high), f"{settings.scaled(rounds):,}")
-        )
-    yield markdown(["Against", "In a one-card round", "Over the game", "Rounds"], rows)
 
 
 def tuning_tables(settings: Settings) -> Iterator[str]:

@@ -6,7 +6,7 @@ from ascenseur.botkit import (
     Floats,
     Ints,
     KernelRules,
-    Spot,
+    KernelView,
     above,
     beats,
     byte,
@@ -14,7 +14,7 @@ from ascenseur.botkit import (
     kernel,
     opening_leader,
     popcount,
-    spot_at,
+    read_view,
     suit_mask,
     suit_of,
     with_bid,
@@ -22,29 +22,29 @@ from ascenseur.botkit import (
 
 
 @helper
-def chance_unseen(spot: Spot, holder: int, leader: int) -> float:
+def chance_unseen(view: KernelView, holder: int, leader: int) -> float:
     """The chance that `holder` gives its card of taking the trick, by the cards that both it and
     the seat to act can see."""
-    winners = spot.unseen
-    for seat in range(spot.players):
-        if seat != spot.seat and seat != holder:
-            card = byte(spot.shown, seat)
-            if seat == leader or suit_of(card) == spot.trump:
-                winners &= beats(card, spot.trump)
+    winners = view.unseen
+    for seat in range(view.players):
+        if seat != view.seat and seat != holder:
+            card = byte(view.shown, seat)
+            if seat == leader or suit_of(card) == view.trump:
+                winners &= beats(card, view.trump)
             else:  # it counts only in the suit led, and there one's own must be higher
                 winners &= ~suit_mask(suit_of(card)) | above(card)
-    return popcount(winners) / popcount(spot.unseen)
+    return popcount(winners) / popcount(view.unseen)
 
 
 @helper
-def _blind_bid(spot: Spot, points: Floats) -> int:
+def _blind_bid(view: KernelView, points: Floats) -> int:
     """Each unseen card is as likely to be one's own, and with it the trick is decided."""
     best, most = 0, -np.inf
     for bid in range(2):
-        leader = opening_leader(spot.rules, spot.dealer, with_bid(spot.bids, spot.seat, bid))
-        wins = chance_unseen(spot, spot.seat, leader)
+        leader = opening_leader(view.rules, view.dealer, with_bid(view.bids, view.seat, bid))
+        wins = chance_unseen(view, view.seat, leader)
         expected = wins * points[bid, 1] + (1 - wins) * points[bid, 0]
-        if spot.legal >> bid & 1 and expected > most:
+        if view.legal >> bid & 1 and expected > most:
             best, most = bid, expected
     return best
 
@@ -53,6 +53,6 @@ def _blind_bid(spot: Spot, points: Floats) -> int:
 def settle_blind_bids(words: Ints, rules: KernelRules, points: Floats, choices: Ints) -> None:
     """Leave each bidder who sees no card of its own a single choice."""
     for row in range(len(choices)):
-        spot = spot_at(words, row, rules)
-        if not spot.hand:
-            choices[row] = 1 << _blind_bid(spot, points[spot.hand_size])
+        view = read_view(words, row, rules)
+        if not view.hand:
+            choices[row] = 1 << _blind_bid(view, points[view.hand_size])

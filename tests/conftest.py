@@ -28,12 +28,17 @@ def missing(what):
 
 # OpenSpiel has no wheels for the newest Python. CI must have it.
 LACKS_OPENSPIEL = not find_spec("pyspiel") and not os.environ.get("CI")
-collect_ignore = ["research/test_data_and_bridge.py"] * LACKS_OPENSPIEL
+collect_ignore = [
+    "research/test_data_and_bridge.py",
+    "research/test_spiel_game.py",
+] * LACKS_OPENSPIEL
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if LACKS_OPENSPIEL and re.search(r"openspiel|runs.*research\.md", item.name):
+        if LACKS_OPENSPIEL and re.search(
+            r"openspiel|runs.*(research|exploitability)\.md", item.name
+        ):
             item.add_marker(pytest.mark.skip("OpenSpiel is not installed"))
         if {"torch", "open_page"} & set(item.fixturenames):
             item.add_marker("slow")

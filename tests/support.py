@@ -45,7 +45,7 @@ def house_rules(draw):
     def one_of(*values):
         return draw(st.sampled_from(values))
 
-    players, deck = one_of(4, 2, 3, 5, 6, 7, 8), one_of(52, 52, 52, 20, 32, 36, 48)
+    players, deck = one_of(4, 2, 3, 5, 6, 7, 8), one_of(52, 52, 52, 8, 12, 16, 20, 32, 36, 48)
     most, bidding = min(deck // players, 17), one_of("in-turn", "in-turn", "sealed")
     if draw(st.booleans()):
         lift = {"schedule": draw(st.lists(st.integers(1, most), min_size=1, max_size=3))}

@@ -34,7 +34,7 @@ def word_count(players: int, moves: int) -> int:
     return TOTALS + players + (moves + 7) // 8
 
 
-class Spot(NamedTuple):
+class KernelView(NamedTuple):
     """One row of a `ViewBatch`, as plain integers for a kernel."""
 
     rules: KernelRules
@@ -60,33 +60,33 @@ class Spot(NamedTuple):
 
 
 @helper
-def spot_at(words: Ints, row: int, rules: KernelRules) -> Spot:
+def read_view(words: Ints, row: int, rules: KernelRules) -> KernelView:
     private = words[HAND, row], words[LEGAL, row], words[SHOWN, row]
     tallies = words[BIDS, row], words[WON, row], words[PLAYED, row], words[VOIDS, row]
-    return _spot_of(rules, words[SETUP, row], words[TURN, row], private, tallies)
+    return _view_of(rules, words[SETUP, row], words[TURN, row], private, tallies)
 
 
 @helper
-def spots_at(words: Ints, rows: Lanes, rules: KernelRules) -> Spot:
-    """Sixteen rows at once, as one `Spot` of lanes."""
+def read_views(words: Ints, rows: Lanes, rules: KernelRules) -> KernelView:
+    """Sixteen rows at once, as one `KernelView` of lanes."""
     size = words.shape[1]
     setup, turn = looked_up(words, SETUP * size + rows), looked_up(words, TURN * size + rows)
     hand, legal = looked_up(words, HAND * size + rows), looked_up(words, LEGAL * size + rows)
     bids, won = looked_up(words, BIDS * size + rows), looked_up(words, WON * size + rows)
     played, voids = looked_up(words, PLAYED * size + rows), looked_up(words, VOIDS * size + rows)
     shown = looked_up(words, SHOWN * size + rows) if rules.blind else rows | -1
-    return _spot_of(rules, setup, turn, (hand, legal, shown), (bids, won, played, voids))
+    return _view_of(rules, setup, turn, (hand, legal, shown), (bids, won, played, voids))
 
 
 @helper
-def _spot_of(
+def _view_of(
     rules: KernelRules, setup: int, turn: int, private: tuple[int, ...], tallies: tuple[int, ...]
-) -> Spot:
+) -> KernelView:
     (hand, legal, shown), (bids, won, played, voids) = private, tallies
     seen = hand | played | card_mask(byte(setup, TURNED))
     for seat in range(rules.players if rules.blind else 0):
         seen |= card_mask(byte(shown, seat))
-    return Spot(
+    return KernelView(
         rules,
         rules.players,
         byte(turn, SEAT),
@@ -123,28 +123,31 @@ def with_bid(bids: int, seat: int, bid: int) -> int:
 
 
 @helper
-def is_bidding(spot: Spot) -> bool:
-    return spot.step < spot.players
+def is_bidding(view: KernelView) -> bool:
+    return view.step < view.players
 
 
 @helper
-def is_void(spot: Spot, seat: int, suit: int) -> bool:
-    return spot.voids >> 8 * seat + suit & 1 == 1
+def is_void(view: KernelView, seat: int, suit: int) -> bool:
+    return view.voids >> 8 * seat + suit & 1 == 1
 
 
 @helper
-def has_played(spot: Spot, seat: int) -> bool:
+def has_played(view: KernelView, seat: int) -> bool:
     """Whether `seat` has a card in the trick in progress."""
-    return left_of(seat, spot.players - spot.leader, spot.players) < spot.trick_size
+    return left_of(seat, view.players - view.leader, view.players) < view.trick_size
 
 
 @helper
-def cards_held(spot: Spot, seat: int) -> int:
-    held = popcount(spot.hand) + has_played(spot, spot.seat) - has_played(spot, seat)
-    return pick(is_bidding(spot), spot.hand_size, held)  # a blind bidder sees none of its own
+def cards_held(view: KernelView, seat: int) -> int:
+    held = popcount(view.hand) + has_played(view, view.seat) - has_played(view, seat)
+    return pick(is_bidding(view), view.hand_size, held)  # a blind bidder sees none of its own
 
 
 @helper
-def still_needs(spot: Spot, seat: int) -> int:
+def still_needs(view: KernelView, seat: int) -> int:
     """The tricks that `seat` lacks for its bid; negative once it has too many."""
-    return byte(spot.bids, seat) - byte(spot.won, seat)
+    return byte(view.bids, seat) - byte(view.won, seat)
+
+
+Spot, spot_at, spots_at = KernelView, read_view, read_views  # as they were first released

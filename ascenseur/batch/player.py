@@ -95,6 +95,8 @@ class OneAtATime(BatchBot):
         self.repeatable = getattr(player, "repeatable", True)
         if hasattr(player, "round_over"):
             self.round_over = player.round_over
+        if hasattr(player, "move_chances"):
+            self.move_chances = player.move_chances
 
     def act(self, views: ViewBatch) -> NDArray[Any]:
         return self.player.act(views)

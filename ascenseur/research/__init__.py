@@ -11,7 +11,7 @@ from .datasets import write_decisions
 from .encoding import ENCODING_VERSION, OBSERVATION_FIELDS, OBSERVATION_SIZE, encode, encoding_for
 from .exploitation import exploit
 from .openspiel import openspiel_bot
-from .registration import register_with_gymnasium
+from .registration import OPPONENTS, SEAT, STRICT, register_with_gymnasium
 from .spiel_policy import policy_bot
 
 __all__ = [
@@ -53,9 +53,9 @@ def env(
 
 def gym_env(
     rules: Rules | None = None,
-    opponents: Any = "heuristic",
-    seat: int | str = 0,
-    strict: bool = False,
+    opponents: Any = OPPONENTS,
+    seat: int | str = SEAT,
+    strict: bool = STRICT,
     *,
     encoding: int | None = None,
     render_mode: str | None = None,

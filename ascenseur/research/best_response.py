@@ -1,8 +1,8 @@
 """The exact best response to a bot, in a round that is small enough to enumerate.
 
-It walks the tree of what all can see, as Johanson, Waugh, Bowling and Zinkevich (2011) do for poker.
-Each node carries the holdings that each seat may have there, so the bot is asked once about a view
-and no deal is listed. The responder makes one choice for each of its own views.
+It walks the public tree, whose nodes are the moves that all have seen. Each node carries the hands
+that each seat may hold there, so the bot is asked about views, and no deal is listed. The responder
+makes one choice for each of its own views.
 """
 
 import math

@@ -16,7 +16,7 @@ from ..batch import layout as at
 from ..batch.bits import Ints, bit_matrix, byte, lowest_bit
 from ..batch.jit import helper, kernel
 from ..batch.kernels import list_plays
-from ..batch.layout import is_bidding, spot_at
+from ..batch.layout import is_bidding, read_view
 from ..batch.rules import KernelRules, has_hook, left_of
 from ..batch.views import Bytes, ViewBatch
 from ..engine.cards import FULL_DECK
@@ -165,36 +165,36 @@ def _encode(
 ) -> None:
     players = rules.players
     for row in range(len(out)):
-        spot = spot_at(words, row, rules)
-        own_turn = players - spot.seat  # added to a seat, it counts from the observer
-        hand = spot.hand
+        view = read_view(words, row, rules)
+        own_turn = players - view.seat  # added to a seat, it counts from the observer
+        hand = view.hand
         while hand:
             out[row, starts.hand + lowest_bit(hand)] = 1
             hand &= hand - 1
         turned = byte(words[at.SETUP, row], at.TURNED)
         if turned >= 0:
             out[row, starts.turned + turned] = 1
-        played, trick, place = spot.step - players, 1, 0
+        played, trick, place = view.step - players, 1, 0
         for index in range(played):
             seat, card = int(plays[row, index, 0]), int(plays[row, index, 1])
-            out[row, starts.trick + card] = index >= played - spot.trick_size
+            out[row, starts.trick + card] = index >= played - view.trick_size
             out[row, starts.played_by + card] = 1 + left_of(seat, own_turn, players)
             out[row, starts.played_in + card] = trick
             trick, place = (trick + 1, 0) if place == players - 1 else (trick, place + 1)
-        if spot.trump >= 0:
-            out[row, starts.trump + spot.trump] = 1
-        if spot.led >= 0:
-            out[row, starts.led + spot.led] = 1
-        out[row, starts.dealer + left_of(spot.dealer, own_turn, players)] = 1
-        out[row, starts.leader + left_of(spot.leader, own_turn, players)] = 1
+        if view.trump >= 0:
+            out[row, starts.trump + view.trump] = 1
+        if view.led >= 0:
+            out[row, starts.led + view.led] = 1
+        out[row, starts.dealer + left_of(view.dealer, own_turn, players)] = 1
+        out[row, starts.leader + left_of(view.leader, own_turn, players)] = 1
         for offset in range(players):
-            seat = left_of(spot.seat, offset, players)
+            seat = left_of(view.seat, offset, players)
             out[row, starts.seated + offset] = 1
-            out[row, starts.has_bid + offset] = byte(spot.bids, seat) >= 0
-            out[row, starts.bids + offset] = max(byte(spot.bids, seat), 0)
-            out[row, starts.tricks_won + offset] = byte(spot.won, seat)
+            out[row, starts.has_bid + offset] = byte(view.bids, seat) >= 0
+            out[row, starts.bids + offset] = max(byte(view.bids, seat), 0)
+            out[row, starts.tricks_won + offset] = byte(view.won, seat)
             for suit in range(4):
-                out[row, starts.voids + 4 * offset + suit] = byte(spot.voids, seat) >> suit & 1
-        out[row, starts.hand_size] = spot.hand_size
-        out[row, starts.is_bidding] = is_bidding(spot)
-        out[row, starts.hook] = has_hook(rules, spot.hand_size)
+                out[row, starts.voids + 4 * offset + suit] = byte(view.voids, seat) >> suit & 1
+        out[row, starts.hand_size] = view.hand_size
+        out[row, starts.is_bidding] = is_bidding(view)
+        out[row, starts.hook] = has_hook(rules, view.hand_size)

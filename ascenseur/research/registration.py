@@ -6,6 +6,9 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+# The defaults of a table with one seat to learn in, however it is made.
+OPPONENTS, SEAT, STRICT = "heuristic", 0, False
+
 
 def register_with_gymnasium() -> None:
     """Now if it has been imported, and otherwise as soon as it is."""

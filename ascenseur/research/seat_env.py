@@ -13,6 +13,7 @@ from ..reporting.views import describe
 from ..tournament.faults import fault_of
 from .actions import ACTIONS, action_mask
 from .encoding import encoding_for
+from .registration import OPPONENTS, SEAT, STRICT
 from .searching import player_for_a_game
 from .single_table import (
     checked_action,
@@ -32,9 +33,9 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
     def __init__(
         self,
         rules: Rules | None = None,
-        opponents: Any = "heuristic",
-        seat: int | str = 0,
-        strict: bool = False,
+        opponents: Any = OPPONENTS,
+        seat: int | str = SEAT,
+        strict: bool = STRICT,
         encoding: int | None = None,
         render_mode: str | None = None,
         round_index: int | None = None,

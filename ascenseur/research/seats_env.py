@@ -12,6 +12,7 @@ from ..engine.rules import Rules, rules_or_classic
 from ..errors import AscenseurError
 from .actions import ACTIONS
 from .batch_env import CALLER, BatchEnv, Step
+from .registration import OPPONENTS, SEAT, STRICT
 from .single_table import checked_opponents, checked_seat, observation_space, warn_of_forfeit
 
 Observations = dict[str, Any]
@@ -24,9 +25,9 @@ class SeatsEnv(VectorEnv[Observations, Any, Any]):
         self,
         num_envs: int,
         rules: Rules | None = None,
-        opponents: Any = "heuristic",
-        seat: int | str = 0,
-        strict: bool = False,
+        opponents: Any = OPPONENTS,
+        seat: int | str = SEAT,
+        strict: bool = STRICT,
         *,
         encoding: int | None = None,
         round_index: int | None = None,

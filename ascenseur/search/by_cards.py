@@ -12,7 +12,7 @@ from ..batch.bits import Floats, Ints, nth_bit, pick, popcount
 from ..batch.draws import any_cards, draw, fraction
 from ..batch.jit import helper, kernel
 from ..batch.kernels import rule_out
-from ..batch.layout import cards_held, spot_at
+from ..batch.layout import cards_held, read_view
 from ..batch.rules import KernelRules, is_blind
 
 
@@ -53,31 +53,31 @@ def sample_by_cards(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) ->
     by_seat, lacking = np.zeros(players, np.int64), np.zeros(players, np.int64)
     seats, strides = np.zeros(players, np.int64), np.ones(players + 1, np.int64)
     for row in range(len(hands)):
-        spot, bound = spot_at(words, row, rules), 0
-        if is_blind(rules, spot.hand_size):
+        view, bound = read_view(words, row, rules), 0
+        if is_blind(rules, view.hand_size):
             continue
         rule_out(words, row, rules, by_seat)
         for seat in range(players):
-            if seat != spot.seat and by_seat[seat] & spot.unseen:
+            if seat != view.seat and by_seat[seat] & view.unseen:
                 seats[bound], lacking[bound] = seat, by_seat[seat]
-                strides[bound + 1] = strides[bound] * (cards_held(spot, seat) + 1)
+                strides[bound + 1] = strides[bound] * (cards_held(view, seat) + 1)
                 bound += 1
-        cards = np.empty(popcount(spot.unseen), np.int64)
+        cards = np.empty(popcount(view.unseen), np.int64)
         for index in range(len(cards)):
-            cards[index] = nth_bit(spot.unseen, index)
+            cards[index] = nth_bit(view.unseen, index)
         ways = np.zeros((len(cards) + 1, strides[bound]))
         _count_ways(cards, lacking[:bound], strides, ways)
         if ways[-1, -1] == 0.0:
             return False
 
         for sample in range(hands.shape[1]):
-            key, deal, pool = keys[row, sample], hands[row, sample], spot.unseen
+            key, deal, pool = keys[row, sample], hands[row, sample], view.unseen
             _deal_restricted(cards, lacking[:bound], strides, ways, draw(key, 0), seats, deal)
             for seat in range(players):
                 pool &= ~deal[seat]
             for seat in range(players):
-                if seat != spot.seat and not deal[seat]:
-                    deal[seat] = any_cards(pool, cards_held(spot, seat), draw(key, 1 + seat))
+                if seat != view.seat and not deal[seat]:
+                    deal[seat] = any_cards(pool, cards_held(view, seat), draw(key, 1 + seat))
                     pool ^= deal[seat]
-            deal[spot.seat] = spot.hand
+            deal[view.seat] = view.hand
     return True

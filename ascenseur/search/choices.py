@@ -4,7 +4,7 @@ import numpy as np
 
 from ..batch.bits import Ints, pick
 from ..batch.jit import helper, kernel
-from ..batch.layout import Spot, is_bidding, spot_at
+from ..batch.layout import KernelView, is_bidding, read_view
 from ..batch.rules import KernelRules, points_array
 from ..batch.views import ViewBatch
 from .bounds import sensible_bids
@@ -28,10 +28,10 @@ def distinct_moves(views: ViewBatch) -> Ints:
 
 
 @helper
-def distinct_cards(spot: Spot) -> int:
+def distinct_cards(view: KernelView) -> int:
     """The legal cards, without those that touch a lower one: no card still in play lies between."""
-    rivals = spot.unseen | pick(spot.trick_size > 0, 1 << (spot.best_card & 63), 0)
-    return lowest_of_runs(spot.legal, rivals)
+    rivals = view.unseen | pick(view.trick_size > 0, 1 << (view.best_card & 63), 0)
+    return lowest_of_runs(view.legal, rivals)
 
 
 @helper
@@ -46,10 +46,10 @@ def lowest_of_runs(cards: int, rivals: int) -> int:
 def _choices(words: Ints, rules: KernelRules, points: Ints) -> Ints:
     choices, bidders = np.empty(words.shape[1], np.int64), 0
     for row in range(len(choices)):  # a loop of its own, which vectorises
-        spot = spot_at(words, row, rules)
-        choices[row], bidders = distinct_cards(spot), bidders + is_bidding(spot)
+        view = read_view(words, row, rules)
+        choices[row], bidders = distinct_cards(view), bidders + is_bidding(view)
     for row in range(len(choices) if bidders else 0):
-        spot = spot_at(words, row, rules)
-        if is_bidding(spot):
-            choices[row] = sensible_bids(spot, points[spot.hand_size])
+        view = read_view(words, row, rules)
+        if is_bidding(view):
+            choices[row] = sensible_bids(view, points[view.hand_size])
     return choices

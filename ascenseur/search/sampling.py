@@ -5,7 +5,7 @@ import numpy as np
 from ..batch.bits import Ints, byte, card_mask
 from ..batch.draws import any_bit, draw, draws
 from ..batch.jit import kernel
-from ..batch.layout import is_bidding, spot_at
+from ..batch.layout import is_bidding, read_view
 from ..batch.rules import KernelRules, is_blind
 from ..batch.views import ViewBatch
 from ..engine import seeds
@@ -44,9 +44,9 @@ def sample_hands(views: ViewBatch, keys: Ints, count: int) -> Ints:
 def _deal_blind_rounds(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) -> None:
     """There the other hands are known, and a bidder's own card is any that it does not see."""
     for row in range(len(hands)):
-        spot = spot_at(words, row, rules)
-        for sample in range(hands.shape[1] if is_blind(rules, spot.hand_size) else 0):
+        view = read_view(words, row, rules)
+        for sample in range(hands.shape[1] if is_blind(rules, view.hand_size) else 0):
             for seat in range(rules.players):
-                hands[row, sample, seat] = card_mask(byte(spot.shown, seat))
-            own = 1 << any_bit(spot.unseen, draw(keys[row, sample], 0))
-            hands[row, sample, spot.seat] = own if is_bidding(spot) else spot.hand
+                hands[row, sample, seat] = card_mask(byte(view.shown, seat))
+            own = 1 << any_bit(view.unseen, draw(keys[row, sample], 0))
+            hands[row, sample, view.seat] = own if is_bidding(view) else view.hand

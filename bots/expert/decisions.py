@@ -15,8 +15,8 @@ from ascenseur.botkit import (
     Floats,
     Ints,
     KernelRules,
+    KernelView,
     Signals,
-    Spot,
     add_inputs,
     byte,
     chance_of_the_game,
@@ -27,8 +27,8 @@ from ascenseur.botkit import (
     left_of,
     lowest_bit,
     popcount,
+    read_view,
     sensible_bids,
-    spot_at,
     standard_scoring,
 )
 
@@ -99,10 +99,10 @@ def _describe_all(
     moves, rows = np.full((views, CHOICES), -1, np.int8), np.empty(views, np.int64)
     is_bid, first_cards = np.empty(views, np.bool_), np.zeros(views + 1, np.int64)
     for row in range(views):
-        spot = spot_at(words, row, rules)
-        rows[count], is_bid[count] = row, is_bidding(spot)
-        if _list_moves(spot, points[spot.hand_size], moves[row]) > 1:
-            first_cards[count + 1] = first_cards[count] + popcount(spot.hand)
+        view = read_view(words, row, rules)
+        rows[count], is_bid[count] = row, is_bidding(view)
+        if _list_moves(view, points[view.hand_size], moves[row]) > 1:
+            first_cards[count + 1] = first_cards[count] + popcount(view.hand)
             count += 1
 
     tables = np.empty((count + TILE_ROWS, TABLE_INPUTS), np.uint8)
@@ -111,13 +111,13 @@ def _describe_all(
     rivalry, wants = np.zeros(rules.players), np.zeros((rules.players, 3))
     for n in range(count):
         row = rows[n]
-        spot = spot_at(words, row, rules)
-        believe(spot, words, row, tells, beliefs)
-        survey(spot, beliefs.chances, outlook)
+        view = read_view(words, row, rules)
+        believe(view, words, row, tells, beliefs)
+        survey(view, beliefs.chances, outlook)
         _describe(
-            spot,
-            points[spot.hand_size],
-            by_size[spot.hand_size],
+            view,
+            points[view.hand_size],
+            by_size[view.hand_size],
             totals[row],
             spreads[row],
             beliefs.chances,
@@ -134,17 +134,17 @@ def _describe_all(
 
 
 @helper
-def _list_moves(spot: Spot, points: Floats, moves: NDArray[np.int8]) -> int:
-    options = left = sensible_bids(spot, points) if is_bidding(spot) else distinct_cards(spot)
+def _list_moves(view: KernelView, points: Floats, moves: NDArray[np.int8]) -> int:
+    options = left = sensible_bids(view, points) if is_bidding(view) else distinct_cards(view)
     while left:
         move, left = lowest_bit(left), left & left - 1
-        moves[move if is_bidding(spot) else popcount(spot.hand & (1 << move) - 1)] = move
+        moves[move if is_bidding(view) else popcount(view.hand & (1 << move) - 1)] = move
     return popcount(options)
 
 
 @helper
 def _describe(
-    spot: Spot,
+    view: KernelView,
     points: Floats,
     stake: float,
     totals: Floats,
@@ -156,35 +156,35 @@ def _describe(
     table: Floats,
     hand: Floats,
 ) -> int:
-    per_point, margin = 1 / stake, _points_so_far(spot, spot.seat, points)
-    weigh_rivals(spot, totals, spread, rivalry)
-    for steps in range(1, spot.players):
-        seat = left_of(spot.seat, steps, spot.players)
-        lead = (totals[seat] - totals[spot.seat]) / (spread + stake / 2) if spread else 0.0
+    per_point, margin = 1 / stake, _points_so_far(view, view.seat, points)
+    weigh_rivals(view, totals, spread, rivalry)
+    for steps in range(1, view.players):
+        seat = left_of(view.seat, steps, view.players)
+        lead = (totals[seat] - totals[view.seat]) / (spread + stake / 2) if spread else 0.0
         describe_opponent(
-            spot, steps, points, per_point, rivalry[steps], lead, chances, outlook, wants, table
+            view, steps, points, per_point, rivalry[steps], lead, chances, outlook, wants, table
         )
-        margin -= rivalry[steps] * _points_so_far(spot, seat, points)
-    prospects = describe_hand(spot, outlook, wants, hand)
-    at = describe_round(spot, table, PLACES * OPPONENT_INPUTS)
-    at = describe_holding(spot, prospects, table, at)
-    at = describe_bidding(spot, table, at)
-    at = describe_needs(spot, table, at)
-    at = describe_trick(spot, prospects, table, at)
-    at = describe_scoring(spot, points, per_point, table, at)
+        margin -= rivalry[steps] * _points_so_far(view, seat, points)
+    prospects = describe_hand(view, outlook, wants, hand)
+    at = describe_round(view, table, PLACES * OPPONENT_INPUTS)
+    at = describe_holding(view, prospects, table, at)
+    at = describe_bidding(view, table, at)
+    at = describe_needs(view, table, at)
+    at = describe_trick(view, prospects, table, at)
+    at = describe_scoring(view, points, per_point, table, at)
     at = add_inputs(table, at, (margin * per_point + 2.0,))
     if spread:
-        chance = chance_of_the_game(totals, spot.seat, 0.0, spread)
+        chance = chance_of_the_game(totals, view.seat, 0.0, spread)
         sharpness = 2 * stake / (stake + 4 * spread)
         at = add_inputs(table, at, (sharpness, sharpness * chance))
     return at
 
 
 @helper
-def _points_so_far(spot: Spot, seat: int, points: Floats) -> float:
+def _points_so_far(view: KernelView, seat: int, points: Floats) -> float:
     """What it would score with no more tricks; nothing before the cards are played."""
-    bid = max(byte(spot.bids, seat), 0)
-    return 0.0 if is_bidding(spot) else float(points[bid, byte(spot.won, seat)])
+    bid = max(byte(view.bids, seat), 0)
+    return 0.0 if is_bidding(view) else float(points[bid, byte(view.won, seat)])
 
 
 @helper

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ascenseur.botkit import (
     Floats,
-    Spot,
+    KernelView,
     above,
     add_inputs,
     beats,
@@ -52,18 +52,18 @@ class Prospects(NamedTuple):
 
 
 @helper
-def describe_hand(spot: Spot, outlook: Outlook, wants: Floats, inputs: Floats) -> Prospects:
+def describe_hand(view: KernelView, outlook: Outlook, wants: Floats, inputs: Floats) -> Prospects:
     """Fill `CARD_INPUTS` of `inputs` for each card, from the lowest."""
-    total, cards, first = Prospects(0.0, 0.0, 0.0, 1.0, 0.0), spot.hand, 0
+    total, cards, first = Prospects(0.0, 0.0, 0.0, 1.0, 0.0), view.hand, 0
     while cards:
         card, cards = lowest_bit(cards), cards & cards - 1
-        at = _describe_rank(spot, card, inputs, first)
-        at = _describe_suit(spot, suit_of(card), outlook, inputs, at)
-        later = _fate(spot, card, suit_of(card), spot.players - 1, outlook, wants, inputs, at)
+        at = _describe_rank(view, card, inputs, first)
+        at = _describe_suit(view, suit_of(card), outlook, inputs, at)
+        later = _fate(view, card, suit_of(card), view.players - 1, outlook, wants, inputs, at)
         at = add_inputs(inputs, at + 2 * PLACES, later)
         least, most = total.least_now, total.most_now
-        if not is_bidding(spot) and spot.legal >> card & 1:
-            now = _describe_play(spot, card, later, outlook, wants, inputs, at)
+        if not is_bidding(view) and view.legal >> card & 1:
+            now = _describe_play(view, card, later, outlook, wants, inputs, at)
             least, most = min(least, now), max(most, now)
         total = Prospects(
             total.wins + later.wins, total.safe + later.safe, total.stuck + later.stuck, least, most
@@ -73,14 +73,14 @@ def describe_hand(spot: Spot, outlook: Outlook, wants: Floats, inputs: Floats) -
 
 
 @helper
-def _describe_rank(spot: Spot, card: int, inputs: Floats, at: int) -> int:
+def _describe_rank(view: KernelView, card: int, inputs: Floats, at: int) -> int:
     suit = suit_of(card)
-    rivals, own = spot.unseen & suit_mask(suit), spot.hand & suit_mask(suit)
+    rivals, own = view.unseen & suit_mask(suit), view.hand & suit_mask(suit)
     higher, lower = popcount(rivals & above(card)), popcount(rivals & ~above(card))
     backers, guards = own & above(card), own & (1 << card) - 1
     next_up, lowest = backers & -backers, own & -own
     backed, guarded = popcount(backers), popcount(guards)
-    at = add_inputs(inputs, at, (suit == spot.trump, spot.trump < 0, suit == spot.led))
+    at = add_inputs(inputs, at, (suit == view.trump, view.trump < 0, suit == view.led))
     inputs[at + min(higher, 6)] = inputs[at + 7 + min(lower, 4)] = 1.0
     return add_inputs(
         inputs,
@@ -107,20 +107,20 @@ def _describe_rank(spot: Spot, card: int, inputs: Floats, at: int) -> int:
 
 
 @helper
-def _describe_suit(spot: Spot, suit: int, outlook: Outlook, inputs: Floats, at: int) -> int:
+def _describe_suit(view: KernelView, suit: int, outlook: Outlook, inputs: Floats, at: int) -> int:
     held = longest = ruffers = 0.0
-    for steps in range(1, spot.players):
+    for steps in range(1, view.players):
         length = outlook.suits[steps, suit, LENGTH]
         held, longest = held + length, max(longest, length)
         ruffers += outlook.suits[steps, suit, CAN_RUFF]
-        place = at + 2 * place_of(steps, spot.players)
+        place = at + 2 * place_of(steps, view.players)
         add_inputs(inputs, place, (outlook.suits[steps, suit, VOID], length / 3))
     return add_inputs(inputs, at + 2 * PLACES, (held / 5, longest / 3, ruffers))
 
 
 @helper
 def _fate(
-    spot: Spot,
+    view: KernelView,
     card: int,
     led: int,
     to_play: int,
@@ -133,8 +133,8 @@ def _fate(
     wins = safe = stuck = 1.0
     takers = spoils = feeds = 0.0
     for steps in range(1, to_play + 1):
-        can, must = threat(spot, steps, card, led, outlook)
-        add_inputs(inputs, at + 2 * place_of(steps, spot.players), (can, must))
+        can, must = threat(view, steps, card, led, outlook)
+        add_inputs(inputs, at + 2 * place_of(steps, view.players), (can, must))
         takes = must + wants[steps, EAGERNESS] * (can - must)
         wins, safe, stuck = wins * (1 - takes), safe * (1 - can), stuck * (1 - must)
         takers += takes
@@ -145,28 +145,34 @@ def _fate(
 
 @helper
 def _describe_play(
-    spot: Spot, card: int, as_lead: Fate, outlook: Outlook, wants: Floats, inputs: Floats, at: int
+    view: KernelView,
+    card: int,
+    as_lead: Fate,
+    outlook: Outlook,
+    wants: Floats,
+    inputs: Floats,
+    at: int,
 ) -> float:
     """A legal card in the trick in progress. Returns its chance of winning."""
     heads, fate = True, as_lead
-    if spot.trick_size:
+    if view.trick_size:
         heads, to_play = (
-            beats(spot.best_card, spot.trump) >> card & 1 == 1,
-            spot.players - 1 - spot.trick_size,
+            beats(view.best_card, view.trump) >> card & 1 == 1,
+            view.players - 1 - view.trick_size,
         )
-        best = pick(heads, card, spot.best_card)
-        fate = _fate(spot, best, spot.led, to_play, outlook, wants, inputs, at)
+        best = pick(heads, card, view.best_card)
+        fate = _fate(view, best, view.led, to_play, outlook, wants, inputs, at)
     stands, wins = (not heads) * fate.wins, heads * fate.wins
-    winner = pick(heads, 1, left_of(spot.best_seat, spot.players - spot.seat, spot.players))
-    trumps, needs = suit_mask(spot.trump), still_needs(spot, spot.seat)
+    winner = pick(heads, 1, left_of(view.best_seat, view.players - view.seat, view.players))
+    trumps, needs = suit_mask(view.trump), still_needs(view, view.seat)
     left, sure = (
-        popcount(spot.hand) - 1,
-        sure_trumps(spot.hand & trumps & ~(1 << card), spot.unseen & trumps),
+        popcount(view.hand) - 1,
+        sure_trumps(view.hand & trumps & ~(1 << card), view.unseen & trumps),
     )
     winners = (
-        spot.legal
+        view.legal
         & suit_mask(suit_of(card))
-        & pick(spot.trick_size > 0, beats(spot.best_card, spot.trump), 0)
+        & pick(view.trick_size > 0, beats(view.best_card, view.trump), 0)
     )
     alive_if_won, alive_if_lost = sure <= needs - 1 <= left, sure <= needs <= left
     add_inputs(

@@ -10,7 +10,7 @@ from ascenseur.botkit import (
     LANES,
     Float32s,
     Floats,
-    Spot,
+    KernelView,
     add_inputs,
     byte,
     cards_held,
@@ -44,22 +44,22 @@ def place_of(steps: int, players: int) -> int:
 
 
 @helper
-def weigh_rivals(spot: Spot, totals: Floats, spread: float, rivalry: Floats) -> None:
+def weigh_rivals(view: KernelView, totals: Floats, spread: float, rivalry: Floats) -> None:
     """Fill `rivalry[steps]` with each opponent's share of the danger, which adds up to 1."""
     top, everyone = -np.inf, 0.0
-    for steps in range(1, spot.players):
-        top = max(top, totals[left_of(spot.seat, steps, spot.players)])
-    for steps in range(1, spot.players):
-        behind = top - totals[left_of(spot.seat, steps, spot.players)]
+    for steps in range(1, view.players):
+        top = max(top, totals[left_of(view.seat, steps, view.players)])
+    for steps in range(1, view.players):
+        behind = top - totals[left_of(view.seat, steps, view.players)]
         rivalry[steps] = odds_behind(behind, max(spread, 3.0)) if spread else 1.0
         everyone += rivalry[steps]
-    for steps in range(1, spot.players):
+    for steps in range(1, view.players):
         rivalry[steps] /= everyone
 
 
 @helper
 def describe_opponent(
-    spot: Spot,
+    view: KernelView,
     steps: int,
     points: Floats,
     per_point: float,
@@ -71,10 +71,10 @@ def describe_opponent(
     inputs: Floats,
 ) -> None:
     """Also fill `wants[steps]`. `lead` is how far it is ahead, in stakes, if that matters."""
-    seat = left_of(spot.seat, steps, spot.players)
-    bid, won, needs = byte(spot.bids, seat), byte(spot.won, seat), still_needs(spot, seat)
-    has_bid, is_winning = bid >= 0, seat == spot.best_seat
-    left = cards_held(spot, seat) + has_played(spot, seat)
+    seat = left_of(view.seat, steps, view.players)
+    bid, won, needs = byte(view.bids, seat), byte(view.won, seat), still_needs(view, seat)
+    has_bid, is_winning = bid >= 0, seat == view.best_seat
+    left = cards_held(view, seat) + has_played(view, seat)
     is_hungry, is_full = has_bid & (needs > 0) & (needs <= left), has_bid & (needs == 0)
     bid = max(bid, 0)
     a_trick = has_bid * (points[bid, won + 1] - points[bid, won]) * per_point
@@ -84,17 +84,17 @@ def describe_opponent(
     wants[steps, EAGERNESS] = pick(is_hungry, min(0.6 + urgency, 1.0), 0.5 * is_lost)
     wants[steps, SPOILED], wants[steps, FED] = 3 * rivalry * is_full, 3 * rivalry * urgency
 
-    honours, has_trumps, trump = 0.0, spot.trump >= 0, spot.trump & 3
+    honours, has_trumps, trump = 0.0, view.trump >= 0, view.trump & 3
     for suit in range(4):
         weighed = lanes_at(chances, SUBJECTS * steps + suit) * lanes_at(_HEIGHTS, 0)
-        honours += sum_of(weighed) * (suit != spot.trump)
+        honours += sum_of(weighed) * (suit != view.trump)
     voids = 0
     for suit in range(4):
-        voids += is_void(spot, seat, suit) & (suit != spot.trump)
-    is_blind = spot.hand == 0
+        voids += is_void(view, seat, suit) & (suit != view.trump)
+    is_blind = view.hand == 0
     at = add_inputs(
         inputs,
-        OPPONENT_INPUTS * place_of(steps, spot.players),
+        OPPONENT_INPUTS * place_of(steps, view.players),
         (
             not has_bid,
             has_bid & (needs < 0),
@@ -112,14 +112,14 @@ def describe_opponent(
         inputs,
         at,
         (
-            (spot.trick_size > 0) & (not has_played(spot, seat)),
+            (view.trick_size > 0) & (not has_played(view, seat)),
             is_winning,
-            is_bidding(spot) & (seat == spot.leader),
+            is_bidding(view) & (seat == view.leader),
             has_trumps * outlook.suits[steps, trump, LENGTH] / 2,
             has_trumps * outlook.suits[steps, trump, VOID],
             honours,
             voids / 2,
-            chance_unseen(spot, seat, spot.leader) if is_blind else 0.0,
+            chance_unseen(view, seat, view.leader) if is_blind else 0.0,
         ),
     )
     add_inputs(

@@ -6,7 +6,7 @@ Each function adds its inputs from `at`, and returns where they end. None is eve
 from ascenseur.botkit import (
     FULL_DECK,
     Floats,
-    Spot,
+    KernelView,
     above,
     add_inputs,
     beats,
@@ -36,13 +36,13 @@ def _mark(inputs: Floats, at: int, value: int, lowest: int, highest: int) -> int
 
 
 @helper
-def describe_round(spot: Spot, inputs: Floats, at: int) -> int:
-    rules, left, trumps = spot.rules, max(popcount(spot.hand), 1), suit_mask(spot.trump)
-    before = left_of(spot.seat, spot.players - spot.leader, spot.players)
-    trumps_out = popcount((spot.hand | spot.unseen) & trumps)
-    at = _mark(inputs, at, spot.players, 2, 8)
+def describe_round(view: KernelView, inputs: Floats, at: int) -> int:
+    rules, left, trumps = view.rules, max(popcount(view.hand), 1), suit_mask(view.trump)
+    before = left_of(view.seat, view.players - view.leader, view.players)
+    trumps_out = popcount((view.hand | view.unseen) & trumps)
+    at = _mark(inputs, at, view.players, 2, 8)
     at = _mark(inputs, at, left, 1, 10)
-    at = _mark(inputs, at, spot.players - 1 - before, 0, 3)
+    at = _mark(inputs, at, view.players - 1 - before, 0, 3)
     return add_inputs(
         inputs,
         at,
@@ -50,10 +50,10 @@ def describe_round(spot: Spot, inputs: Floats, at: int) -> int:
             before / 3,
             before == 0,
             left / 5,
-            spot.hand_size / 5,
-            2 * left / spot.players / 3,
-            2 * (spot.players - 1) * left / max(popcount(spot.unseen), 1),
-            spot.trump < 0,
+            view.hand_size / 5,
+            2 * left / view.players / 3,
+            2 * (view.players - 1) * left / max(popcount(view.unseen), 1),
+            view.trump < 0,
             (FULL_DECK - popcount(rules.deck)) / 16,
             rules.must_trump,
             rules.must_beat,
@@ -63,22 +63,22 @@ def describe_round(spot: Spot, inputs: Floats, at: int) -> int:
 
 
 @helper
-def describe_holding(spot: Spot, prospects: Prospects, inputs: Floats, at: int) -> int:
-    trumps, voids, singletons = popcount(spot.hand & suit_mask(spot.trump)), 0, 0
+def describe_holding(view: KernelView, prospects: Prospects, inputs: Floats, at: int) -> int:
+    trumps, voids, singletons = popcount(view.hand & suit_mask(view.trump)), 0, 0
     for suit in range(4):
-        length = pick(suit == spot.trump, 2, popcount(spot.hand & suit_mask(suit)))
+        length = pick(suit == view.trump, 2, popcount(view.hand & suit_mask(suit)))
         voids, singletons = voids + (length == 0), singletons + (length == 1)
-    leads = spot.leader == spot.seat and not (is_bidding(spot) and spot.rules.highest_bidder_leads)
+    leads = view.leader == view.seat and not (is_bidding(view) and view.rules.highest_bidder_leads)
     return add_inputs(
         inputs,
         at,
         (
             trumps / 3,
             trumps > 0,
-            popcount(spot.unseen & suit_mask(spot.trump)) / 6,
+            popcount(view.unseen & suit_mask(view.trump)) / 6,
             voids / 2,
             singletons / 2,
-            fewest_tricks(spot, spot.hand, leads) / 3,
+            fewest_tricks(view, view.hand, leads) / 3,
             prospects.wins / 3,
             prospects.safe / 3,
             prospects.stuck / 4,
@@ -87,15 +87,15 @@ def describe_holding(spot: Spot, prospects: Prospects, inputs: Floats, at: int) 
 
 
 @helper
-def describe_bidding(spot: Spot, inputs: Floats, at: int) -> int:
-    if not is_bidding(spot):
+def describe_bidding(view: KernelView, inputs: Floats, at: int) -> int:
+    if not is_bidding(view):
         return at + 19
-    rules, size, heard, highest = spot.rules, spot.hand_size, 0, 0
-    for seat in range(spot.players):
-        heard, highest = heard + (byte(spot.bids, seat) >= 0), max(highest, byte(spot.bids, seat))
-    surplus = (spot.bid_sum - heard * size / spot.players) / 2
-    at = _mark(inputs, at, size - spot.bid_sum, -1, 5)
-    at = _mark(inputs, at, spot.players - 1 - place_in_bidding(rules, spot.dealer, spot.seat), 0, 2)
+    rules, size, heard, highest = view.rules, view.hand_size, 0, 0
+    for seat in range(view.players):
+        heard, highest = heard + (byte(view.bids, seat) >= 0), max(highest, byte(view.bids, seat))
+    surplus = (view.bid_sum - heard * size / view.players) / 2
+    at = _mark(inputs, at, size - view.bid_sum, -1, 5)
+    at = _mark(inputs, at, view.players - 1 - place_in_bidding(rules, view.dealer, view.seat), 0, 2)
     return add_inputs(
         inputs,
         at,
@@ -107,19 +107,19 @@ def describe_bidding(spot: Spot, inputs: Floats, at: int) -> int:
             max(-surplus, 0.0),
             rules.highest_bidder_leads,
             rules.highest_bidder_leads * highest / 3,
-            spot.hand == 0,
-            2 * chance_unseen(spot, spot.seat, spot.leader) if spot.hand == 0 else 0.0,
+            view.hand == 0,
+            2 * chance_unseen(view, view.seat, view.leader) if view.hand == 0 else 0.0,
         ),
     )
 
 
 @helper
-def describe_needs(spot: Spot, inputs: Floats, at: int) -> int:
-    if is_bidding(spot):
+def describe_needs(view: KernelView, inputs: Floats, at: int) -> int:
+    if is_bidding(view):
         return at + 22
-    needs, left, overbid = still_needs(spot, spot.seat), popcount(spot.hand), -popcount(spot.hand)
-    for seat in range(spot.players):
-        overbid += max(still_needs(spot, seat), 0)
+    needs, left, overbid = still_needs(view, view.seat), popcount(view.hand), -popcount(view.hand)
+    for seat in range(view.players):
+        overbid += max(still_needs(view, seat), 0)
     at = _mark(inputs, at, needs, -1, 5)
     at = _mark(inputs, at, left - needs, -1, 2)
     at = _mark(inputs, at, overbid, -3, 3)
@@ -131,25 +131,25 @@ def describe_needs(spot: Spot, inputs: Floats, at: int) -> int:
 
 
 @helper
-def describe_trick(spot: Spot, prospects: Prospects, inputs: Floats, at: int) -> int:
-    at = add_inputs(inputs, at, (prospects.least_now * (not is_bidding(spot)), prospects.most_now))
-    if not spot.trick_size:
+def describe_trick(view: KernelView, prospects: Prospects, inputs: Floats, at: int) -> int:
+    at = add_inputs(inputs, at, (prospects.least_now * (not is_bidding(view)), prospects.most_now))
+    if not view.trick_size:
         return at + 11
-    winners, hungry, full = beats(spot.best_card, spot.trump), 0, 0
-    for steps in range(1, spot.players - spot.trick_size):
-        needs = still_needs(spot, left_of(spot.seat, steps, spot.players))
+    winners, hungry, full = beats(view.best_card, view.trump), 0, 0
+    for steps in range(1, view.players - view.trick_size):
+        needs = still_needs(view, left_of(view.seat, steps, view.players))
         hungry, full = hungry + (needs > 0), full + (needs == 0)
-    higher = popcount(spot.unseen & suit_mask(suit_of(spot.best_card)) & above(spot.best_card))
-    at = _mark(inputs, at, still_needs(spot, spot.best_seat), -1, 2)
+    higher = popcount(view.unseen & suit_mask(suit_of(view.best_card)) & above(view.best_card))
+    at = _mark(inputs, at, still_needs(view, view.best_seat), -1, 2)
     return add_inputs(
         inputs,
         at,
         (
-            spot.led == spot.trump,
-            spot.hand & suit_mask(spot.led) == 0,
+            view.led == view.trump,
+            view.hand & suit_mask(view.led) == 0,
             2 / (1 + higher),
-            spot.legal & winners == 0,
-            spot.legal & ~winners == 0,
+            view.legal & winners == 0,
+            view.legal & ~winners == 0,
             hungry / 2,
             full / 2,
         ),
@@ -157,14 +157,16 @@ def describe_trick(spot: Spot, prospects: Prospects, inputs: Floats, at: int) ->
 
 
 @helper
-def describe_scoring(spot: Spot, points: Floats, per_point: float, inputs: Floats, at: int) -> int:
+def describe_scoring(
+    view: KernelView, points: Floats, per_point: float, inputs: Floats, at: int
+) -> int:
     """Around the seat's bid, or an ordinary one while it has none. Offsets keep them positive."""
-    size, won, bid = spot.hand_size, byte(spot.won, spot.seat), byte(spot.bids, spot.seat)
-    bid = pick(is_bidding(spot), min(size // spot.players + 1, size), bid)
+    size, won, bid = view.hand_size, byte(view.won, view.seat), byte(view.bids, view.seat)
+    bid = pick(is_bidding(view), min(size // view.players + 1, size), bid)
     made, now, last = (
         points[bid, bid],
         points[bid, won],
-        min(won + max(popcount(spot.hand), 1), size),
+        min(won + max(popcount(view.hand), 1), size),
     )
     over, under, higher = min(bid + 1, size), max(bid - 1, 0), min(bid + 2, size)
     far_over = points[0, min(2, size)] - points[0, 1]

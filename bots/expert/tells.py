@@ -17,7 +17,7 @@ from ascenseur.botkit import (
     ONE_SUIT,
     Float32s,
     Ints,
-    Spot,
+    KernelView,
     at_least,
     at_most,
     beats,
@@ -69,19 +69,19 @@ def blank_beliefs(players: int) -> Beliefs:
 
 
 @helper
-def believe(spot: Spot, words: Ints, row: int, tells: Float32s, beliefs: Beliefs) -> int:
+def believe(view: KernelView, words: Ints, row: int, tells: Float32s, beliefs: Beliefs) -> int:
     """Fill in `beliefs`, and return the number of clues."""
-    count, chances = _list_clues(spot, words, row, beliefs), beliefs.chances
-    for subject in range(SUBJECTS * spot.players):
+    count, chances = _list_clues(view, words, row, beliefs), beliefs.chances
+    for subject in range(SUBJECTS * view.players):
         set_lanes(chances, subject, 0.0)
     for clue in range(count):
         subject, tell = beliefs.clues[clue, 0], beliefs.clues[clue, 1]
         set_lanes(chances, subject, lanes_at(chances, subject) + lanes_at(tells, tell))
-    for steps in range(spot.players):
+    for steps in range(view.players):
         at, is_seat = SUBJECTS * steps, steps > 0
-        possible = spot.unseen & ~(beliefs.lacking[steps] * is_seat)
+        possible = view.unseen & ~(beliefs.lacking[steps] * is_seat)
         for suit in range(4):
-            plain = lanes_at(chances, at + PLAIN_SUITS) * pick(suit == spot.trump, 0.0, 1.0)
+            plain = lanes_at(chances, at + PLAIN_SUITS) * pick(suit == view.trump, 0.0, 1.0)
             log_odds = at_most(at_least(lanes_at(chances, at + suit) + plain, -_WIDEST), _WIDEST)
             odds = 1.0 + log_odds * (is_seat / 16)
             for _ in range(4):  # an exponential would round differently between processors
@@ -89,16 +89,16 @@ def believe(spot: Spot, words: Ints, row: int, tells: Float32s, beliefs: Beliefs
             set_lanes(chances, at + suit, only(odds, possible >> 13 * suit & ONE_SUIT))
     for scaling in range(3):  # iterative proportional fitting
         if scaling:
-            _fit_to_cards(spot, chances)
-        _fit_to_hands(spot, chances)
+            _fit_to_cards(view, chances)
+        _fit_to_hands(view, chances)
     return count
 
 
 @helper
-def _fit_to_hands(spot: Spot, chances: Float32s) -> None:
-    in_stock = popcount(spot.unseen)
-    for steps in range(spot.players - 1, -1, -1):
-        held = cards_held(spot, left_of(spot.seat, steps, spot.players)) if steps else in_stock
+def _fit_to_hands(view: KernelView, chances: Float32s) -> None:
+    in_stock = popcount(view.unseen)
+    for steps in range(view.players - 1, -1, -1):
+        held = cards_held(view, left_of(view.seat, steps, view.players)) if steps else in_stock
         in_stock, at = in_stock - held, SUBJECTS * steps
         black = lanes_at(chances, at) + lanes_at(chances, at + 3)
         red = lanes_at(chances, at + 1) + lanes_at(chances, at + 2)
@@ -108,61 +108,61 @@ def _fit_to_hands(spot: Spot, chances: Float32s) -> None:
 
 
 @helper
-def _fit_to_cards(spot: Spot, chances: Float32s) -> None:
+def _fit_to_cards(view: KernelView, chances: Float32s) -> None:
     for suit in range(4):
         total = lanes_at(chances, suit) + 1e-9
-        for steps in range(1, spot.players):
+        for steps in range(1, view.players):
             total = total + lanes_at(chances, SUBJECTS * steps + suit)
         share = 1.0 / total
-        for steps in range(spot.players):
+        for steps in range(view.players):
             subject = SUBJECTS * steps + suit
             set_lanes(chances, subject, lanes_at(chances, subject) * share)
 
 
 @helper
-def _list_clues(spot: Spot, words: Ints, row: int, beliefs: Beliefs) -> int:
+def _list_clues(view: KernelView, words: Ints, row: int, beliefs: Beliefs) -> int:
     """A clue that does not apply is put down to the stock, which heeds none."""
-    players, trumps, clues = spot.players, suit_mask(spot.trump), beliefs.clues
+    players, trumps, clues = view.players, suit_mask(view.trump), beliefs.clues
     for steps in range(players):
         beliefs.lacking[steps] = 0
     count = won = played = trumps_shown = honours_shown = best = best_seat = place = 0
-    seat, led, left = opening_leader(spot.rules, spot.dealer, spot.bids), -1, spot.hand_size
-    for step in range(players, spot.step):
+    seat, led, left = opening_leader(view.rules, view.dealer, view.bids), -1, view.hand_size
+    for step in range(players, view.step):
         card = move_at(words, row, players, step)
-        suit, steps = suit_of(card), left_of(seat, players - spot.seat, players)
-        if has_more_duties(spot.rules):
-            owed = duties(spot.rules, led, best, spot.trump, played)
+        suit, steps = suit_of(card), left_of(seat, players - view.seat, players)
+        if has_more_duties(view.rules):
+            owed = duties(view.rules, led, best, view.trump, played)
             beliefs.lacking[steps] |= ruled_out_by(card, owed)
         led, best = pick(place == 0, suit, led), pick(place == 0, card, best)
         beliefs.lacking[steps] |= pick(suit == led, 0, suit_mask(led))
-        wins = (place == 0) | (beats(best, spot.trump) >> card & 1 == 1)
+        wins = (place == 0) | (beats(best, view.trump) >> card & 1 == 1)
 
-        kind = 11 * spot.rules.must_trump + _manner(spot, card, led, best, wins)
-        kind = 5 * kind + _aim(byte(spot.bids, seat) - byte(won, seat), left)
+        kind = 11 * view.rules.must_trump + _manner(view, card, led, best, wins)
+        kind = 5 * kind + _aim(byte(view.bids, seat) - byte(won, seat), left)
         kind = (2 * kind + ((place == players - 1) | (step == players))) * _TELLS_A_PLAY
         at, rank_met = SUBJECTS * steps, best - 13 * suit_of(best)
         clues[count, 0], clues[count, 1] = at + suit, kind + _BY_RANK + card - 13 * suit
         clues[count + 1, 0] = pick((place > 0) & (suit_of(best) == suit), at + suit, 0)
         clues[count + 1, 1] = kind + _BY_RANK_MET + rank_met
-        clues[count + 2, 0] = pick((spot.trump >= 0) & (suit != spot.trump), at + spot.trump, 0)
+        clues[count + 2, 0] = pick((view.trump >= 0) & (suit != view.trump), at + view.trump, 0)
         clues[count + 2, 1] = kind + _BY_TRUMP_MET + (trumps >> best & 1) * (1 + rank_met)
         count, played = count + 3, played | 1 << card
 
-        trumps_shown += in_byte(suit == spot.trump, seat)
-        honours_shown += in_byte((suit != spot.trump) & (card - 13 * suit >= 11), seat)
+        trumps_shown += in_byte(suit == view.trump, seat)
+        honours_shown += in_byte((suit != view.trump) & (card - 13 * suit >= 11), seat)
         best, best_seat = pick(wins, card, best), pick(wins, seat, best_seat)
         seat, place = left_of(seat, 1, players), place + 1
         if place == players:
             seat, won, place, led, left = best_seat, won + in_byte(1, best_seat), 0, -1, left - 1
-    return _add_bids(spot, trumps_shown, honours_shown, clues, count)
+    return _add_bids(view, trumps_shown, honours_shown, clues, count)
 
 
 @helper
-def _manner(spot: Spot, card: int, led: int, best: int, wins: bool) -> int:
+def _manner(view: KernelView, card: int, led: int, best: int, wins: bool) -> int:
     """Leads are 0 and 1, following suit 2 to 6, ruffs 7 and 8, and discards 9 and 10."""
-    is_ruffed, trumps_led = suit_of(best) != led, int(led == spot.trump)
+    is_ruffed, trumps_led = suit_of(best) != led, int(led == view.trump)
     following = pick(is_ruffed, 2, 3 + wins + 2 * trumps_led)
-    showing_out = pick(suit_of(card) == spot.trump, 7 + wins, 9 + is_ruffed)
+    showing_out = pick(suit_of(card) == view.trump, 7 + wins, 9 + is_ruffed)
     return pick(card == best, trumps_led, pick(suit_of(card) == led, following, showing_out))
 
 
@@ -174,29 +174,31 @@ def _aim(needs: int, left: int) -> int:
 
 
 @helper
-def _add_bids(spot: Spot, trumps_shown: int, honours_shown: int, clues: Ints, count: int) -> int:
+def _add_bids(
+    view: KernelView, trumps_shown: int, honours_shown: int, clues: Ints, count: int
+) -> int:
     """A bid is read beside the bids before it, and beside what its maker has since shown."""
-    players, size, bid_sum = spot.players, spot.hand_size, 0
-    for place in range(min(spot.step, players)):
-        seat = bidder_at(spot.rules, spot.dealer, place)
-        bid, left = byte(spot.bids, seat), cards_held(spot, seat)
-        if seat != spot.seat and bid >= 0:
-            heard = not spot.rules.sealed
+    players, size, bid_sum = view.players, view.hand_size, 0
+    for place in range(min(view.step, players)):
+        seat = bidder_at(view.rules, view.dealer, place)
+        bid, left = byte(view.bids, seat), cards_held(view, seat)
+        if seat != view.seat and bid >= 0:
+            heard = not view.rules.sealed
             excess = int(min(max(2.5 + heard * (bid_sum - place * size / players), 0.0), 4.0))
             barred = (size - bid_sum - bid) * (heard and place == players - 1)
             stance = (barred == 1) + 2 * (barred == -1) + 3 * (place == 0)
             shown = 3 * min(byte(trumps_shown, seat), 3) + min(byte(honours_shown, seat), 2)
-            needs = min(max(still_needs(spot, seat), -1), 3) + 1
+            needs = min(max(still_needs(view, seat), -1), 3) + 1
             alone = ((players - 2) * 11 + min(size, 11) - 1) * 7 + min(bid, 6)
             pressed = _BIDS + (excess * 4 + stance) * 4 + min(bid, 3)
             spent = _BIDS + _PRESSURES + (shown * 6 + min(bid, 5)) * 4 + min(size - left >> 1, 3)
             short = _BIDS + _PRESSURES + _SHOWN + (needs * 6 + min(left, 5)) * 3 + min(bid, 2)
-            at = SUBJECTS * left_of(seat, players - spot.seat, players)
+            at = SUBJECTS * left_of(seat, players - view.seat, players)
             for reading in (alone, pressed, spent, short):
                 tell = _PLAYS + 3 * reading
-                clues[count, 0], clues[count, 1] = pick(spot.trump < 0, 0, at + spot.trump), tell
+                clues[count, 0], clues[count, 1] = pick(view.trump < 0, 0, at + view.trump), tell
                 clues[count + 1, 0] = at + PLAIN_SUITS
-                clues[count + 1, 1] = tell + 1 + (spot.trump < 0)
+                clues[count + 1, 1] = tell + 1 + (view.trump < 0)
                 count += 2
         bid_sum += max(bid, 0)
     return count

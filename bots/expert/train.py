@@ -2,6 +2,7 @@
 
 The folder gets `weights.npz`, which plays as `expert:weights=FOLDER/weights.npz`, and a
 checkpoint from which the same command resumes, to the same result as an unbroken run.
+With `--against BOT`, it learns a best response to that built-in bot instead.
 """
 
 import argparse
@@ -11,14 +12,12 @@ from pathlib import Path
 import attrs
 
 from ascenseur import AscenseurError
-from ascenseur.botkit import whole_number
 
 from .training.settings import Settings
 
 
 def train(folder: Path, settings: Settings, stop_after: int | None = None) -> None:
-    for name in ("iterations", "decisions", "width", "depth", "seed"):
-        whole_number(name, getattr(settings, name), 0 if name == "seed" else 1)
+    settings.check()
     from .training.trainer import Trainer
 
     Trainer(folder, settings).run_to(min(settings.iterations, stop_after or settings.iterations))

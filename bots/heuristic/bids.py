@@ -1,9 +1,9 @@
-"""Each bid's expected points by the count, and its notes for the finesse."""
+"""Each bid's expected points by the count, and its features for the correction."""
 
 from ascenseur.botkit import (
     Float32s,
+    KernelView,
     Lanes,
-    Spot,
     above,
     at_least,
     helper,
@@ -23,14 +23,14 @@ from ascenseur.botkit import (
 from . import weights as w
 from .aims import POINTS
 from .chances import Outlook
-from .hand import Hand, Knowledge, chances_of, note_table, squashed
+from .hand import Hand, Knowledge, chances_of, describe_table, squashed
 from .odds import clipped
 from .totals import expected_points, fetch_aim, shifted
 
 
 @helper
-def note_bids(
-    spot: Spot,
+def describe_bids(
+    view: KernelView,
     options: Lanes,
     hand: Hand,
     outlook: Outlook,
@@ -38,19 +38,19 @@ def note_bids(
     known: Knowledge,
     weighed: Float32s,
     aims: Float32s,
-    notes: Float32s,
+    features: Float32s,
 ) -> int:
-    size, per_point = outlook.tricks, looked_up(known.per_point, spot.hand_size)
+    size, per_point = outlook.tricks, looked_up(known.per_point, view.hand_size)
     aim = aims[: len(aims) // 2]
-    runs, cashes = _runners(spot, outlook, weighed)
-    place, count = place_in_bidding(spot.rules, spot.dealer, spot.seat), hand.tricks
-    heard = pick(spot.rules.sealed, 0, place)
+    runs, cashes = _runners(view, outlook, weighed)
+    place, count = place_in_bidding(view.rules, view.dealer, view.seat), hand.tricks
+    heard = pick(view.rules.sealed, 0, place)
     at = set_lanes(
-        notes,
-        note_table(spot, hand, outlook, notes),
+        features,
+        describe_table(view, hand, outlook, features),
         (
-            heard / (spot.players - 1),
-            heard == spot.players - 1,
+            heard / (view.players - 1),
+            heard == view.players - 1,
             place == 0,
             count.least_variance,
             count.most_variance,
@@ -63,12 +63,12 @@ def note_bids(
     )
     for index in range(size + 1):
         bid = in_lanes(index)
-        points = _weigh_bid(spot, bid, hand, outlook, weights, known.aims, aim)
-        made, leads = lanes_at(aim, POINTS) * per_point, leads_with(spot, bid)
-        overbid = outlook.surplus + bid - size / spot.players
-        at = set_lanes(notes, at, (pick(options >> bid & 1 == 1, bid, -1), points))
+        points = _weigh_bid(view, bid, hand, outlook, weights, known.aims, aim)
+        made, leads = lanes_at(aim, POINTS) * per_point, leads_with(view, bid)
+        overbid = outlook.surplus + bid - size / view.players
+        at = set_lanes(features, at, (pick(options >> bid & 1 == 1, bid, -1), points))
         at = set_lanes(
-            notes,
+            features,
             at,
             (
                 points * per_point - made,
@@ -84,7 +84,7 @@ def note_bids(
             ),
         )
         at = set_lanes(
-            notes,
+            features,
             at,
             (
                 squashed(count.least - bid),
@@ -92,7 +92,7 @@ def note_bids(
                 0.5 * (count.most - bid),
                 squashed(overbid),
                 overbid * outlook.ending,
-                spot.bid_sum + bid == size,
+                view.bid_sum + bid == size,
                 squashed(runs + hand.masters - cashes - bid),
                 squashed(1.0 * (outlook.trumps - bid)),
                 squashed(cashes - bid),
@@ -103,19 +103,19 @@ def note_bids(
 
 
 @helper
-def _runners(spot: Spot, outlook: Outlook, weighed: Float32s) -> tuple[Lanes, Lanes]:
+def _runners(view: KernelView, outlook: Outlook, weighed: Float32s) -> tuple[Lanes, Lanes]:
     """The tricks from leading each suit from the top, and those of them that are certain.
 
     A low card wins once the higher ones in hand have drawn the longest opponent's.
     """
-    runs, cashes, cards = in_lanes(0.0), in_lanes(0.0), spot.hand
+    runs, cashes, cards = in_lanes(0.0), in_lanes(0.0), view.hand
     for index in range(outlook.tricks):
         card, cards = lowest_bit(cards), cards & cards - 1
         chances, suit = chances_of(weighed, index), suit_mask(suit_of(card))
-        backers, rivals = popcount(cards & suit), popcount(spot.unseen & suit)
-        higher = popcount(spot.unseen & suit & above(card))
+        backers, rivals = popcount(cards & suit), popcount(view.unseen & suit)
+        higher = popcount(view.unseen & suit & above(card))
         drawn = clipped(0.5 * (backers - rivals * outlook.share_held) + 0.25) * (backers > 0)
-        holds = 1.0 - pick(suit_of(card) == spot.trump, 0.0, chances.ruffed)
+        holds = 1.0 - pick(suit_of(card) == view.trump, 0.0, chances.ruffed)
         runs += holds * at_least(chances.master, drawn)
         cashes += pick((higher == 0) | (backers >= rivals), holds, 0.0)
     return runs, cashes
@@ -123,7 +123,7 @@ def _runners(spot: Spot, outlook: Outlook, weighed: Float32s) -> tuple[Lanes, La
 
 @helper
 def _weigh_bid(
-    spot: Spot,
+    view: KernelView,
     bid: Lanes,
     hand: Hand,
     outlook: Outlook,
@@ -131,9 +131,9 @@ def _weigh_bid(
     aims: Float32s,
     aim: Float32s,
 ) -> Lanes:
-    fetch_aim(aims, spot.hand_size, bid, 0, outlook.tricks, aim)
-    share, ceded = (spot.hand_size - 1) / spot.players, outlook.surplus * weights[w.BID_HUNGER]
-    on_lead = pick(leads_with(spot, bid), hand.tricks.on_lead, 0.0)
+    fetch_aim(aims, view.hand_size, bid, 0, outlook.tricks, aim)
+    share, ceded = (view.hand_size - 1) / view.players, outlook.surplus * weights[w.BID_HUNGER]
+    on_lead = pick(leads_with(view, bid), hand.tricks.on_lead, 0.0)
     least = share * weights[w.BID_DUCK] + on_lead * weights[w.LEAD_DUCK] - ceded
     most = share * weights[w.BID_TRY] + on_lead * weights[w.LEAD_TRY] - ceded
     return expected_points(

@@ -18,20 +18,20 @@ from ascenseur.botkit import (
 )
 
 from ..scorings import pays_to_make_bids
-from . import finesse
+from . import correction
 from .aims import aims_under
-from .choice import NOTES_ROWS, choose
+from .choice import FEATURES_ROWS, choose
 from .groups import groups_for
 from .hand import Knowledge
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, NAMES
 
-_DEFAULTS = FITTED | {"finesse": 1.0}
+_DEFAULTS = FITTED | {"correction": 1.0}
 
 
 class HeuristicBot(BatchBot):
     """Counts cards, bids for expected points, and plays to land exactly on its bid.
 
-    finesse: how far to trust the correction learned from expert; 0 turns it off
+    correction: how far to trust the correction learned from expert; 0 turns it off
     bid_try: a higher value bids more boldly
     spoil: the points that it would give to upset an opponent's bid
     """
@@ -42,11 +42,13 @@ class HeuristicBot(BatchBot):
     __signature__ = inspect.Signature(
         [
             inspect.Parameter(k, inspect.Parameter.KEYWORD_ONLY, default=v)
-            for k, v in _DEFAULTS.items()
+            for k, v in (_DEFAULTS | {"finesse": None}).items()
         ]
     )
 
-    def __init__(self, **weights: float) -> None:
+    def __init__(self, *, finesse: float | None = None, **weights: float) -> None:
+        if finesse is not None:  # the released name of `correction`
+            weights["correction"] = number_between("finesse", finesse, -1e6, 1e6)
         for name, value in weights.items():
             if name not in _DEFAULTS:
                 raise unknown("weight", name, _DEFAULTS)
@@ -57,26 +59,26 @@ class HeuristicBot(BatchBot):
             rule: np.array([0.0 if name in weights else added[name] for name in NAMES])
             for rule, added in ADJUSTMENTS.items()
         }
-        self.finesse, self.trust = _shipped_finesse(), weights.get("finesse", 1.0)
+        self.correction, self.trust = _shipped_correction(), weights.get("correction", 1.0)
         self._last: tuple[Rules, KernelRules, Knowledge] | None = None
 
     def act(self, views: ViewBatch) -> Ints:
         last = self._last
         if last is None or last[0] is not views.rules:
             last = self._last = views.rules, views.kernel_rules, self.knowledge(views.rules)
-        groups, notes = groups_for(views), np.empty((1, NOTES_ROWS, LANES), np.float32)
-        choose(views.words, last[1], groups, last[2], notes)
+        groups, features = groups_for(views), np.empty((1, FEATURES_ROWS, LANES), np.float32)
+        choose(views.words, last[1], groups, last[2], features)
         return groups.moves
 
     def knowledge(self, rules: Rules) -> Knowledge:
         added = (self.adjustments[rule] for rule, applies in ADJUSTED_FOR.items() if applies(rules))
         stakes = standard_scoring(rules).stakes
         trust = self.trust * stakes * pays_to_make_bids(rules)
-        parts = sum(added, self.weights), self.finesse, trust, 1 / stakes, aims_under(rules)
+        parts = sum(added, self.weights), self.correction, trust, 1 / stakes, aims_under(rules)
         return Knowledge._make(np.ascontiguousarray(part, np.float32) for part in parts)
 
 
 @cache
-def _shipped_finesse() -> Float32s:
-    weights: Float32s = np.load(finesse.SHIPPED).astype(np.float32)
+def _shipped_correction() -> Float32s:
+    weights: Float32s = np.load(correction.SHIPPED).astype(np.float32)
     return weights

@@ -1,9 +1,9 @@
-"""Each card's expected points by the count, and its notes for the finesse."""
+"""Each card's expected points by the count, and its features for the correction."""
 
 from ascenseur.botkit import (
     Float32s,
+    KernelView,
     Lanes,
-    Spot,
     at_least,
     beats,
     byte,
@@ -25,14 +25,14 @@ from . import weights as w
 from .aims import POINTS
 from .chances import Outlook
 from .groups import Likeness
-from .hand import Hand, Knowledge, chances_of, note_table, squashed
+from .hand import Hand, Knowledge, chances_of, describe_table, squashed
 from .totals import counted, expected_points, fetch_aim, shifted
 from .trick import chance_of_holding
 
 
 @helper
-def note_cards(
-    spot: Spot,
+def describe_cards(
+    view: KernelView,
     cards: Lanes,
     like: Likeness,
     hand: Hand,
@@ -41,25 +41,27 @@ def note_cards(
     known: Knowledge,
     weighed: Float32s,
     aims: Float32s,
-    notes: Float32s,
+    features: Float32s,
 ) -> int:
     """A card counts P(win) · points(one more trick, the rest) + P(lose) · points(the rest)."""
-    bid, won, left = byte(spot.bids, spot.seat), byte(spot.won, spot.seat), outlook.tricks
-    needs, to_play = bid - won, spot.players - 1 - like.before
+    bid, won, left = byte(view.bids, view.seat), byte(view.won, view.seat), outlook.tricks
+    needs, to_play = bid - won, view.players - 1 - like.before
     lost_aim, won_aim = aims[: len(aims) // 2], aims[len(aims) // 2 :]
-    fetch_aim(known.aims, spot.hand_size, bid, won, left, lost_aim)
-    fetch_aim(known.aims, spot.hand_size, bid, won + 1, left, won_aim)
-    per_point = looked_up(known.per_point, spot.hand_size)
+    fetch_aim(known.aims, view.hand_size, bid, won, left, lost_aim)
+    fetch_aim(known.aims, view.hand_size, bid, won + 1, left, won_aim)
+    per_point = looked_up(known.per_point, view.hand_size)
     hoped = at_least(lanes_at(lost_aim, POINTS), lanes_at(won_aim, POINTS))
     is_alive = (needs >= hand.sure) & (needs <= like.cards)
-    at = _note_needs(spot, like, is_alive, notes, note_table(spot, hand, outlook, notes))
-    winners = beats(spot.best_card, spot.trump) if like.before else spot.hand
+    at = _describe_needs(
+        view, like, is_alive, features, describe_table(view, hand, outlook, features)
+    )
+    winners = beats(view.best_card, view.trump) if like.before else view.hand
     spread, doubt = weights[w.PLAY_SPREAD], weights[w.PLAY_DOUBT]
     for index in range(like.options):
         card, cards = lowest_bit(cards), cards & cards - 1
         chances, heads = chances_of(weighed, index), winners >> card & 1 == 1
-        best_card = pick(heads, card, spot.best_card)
-        stands, safe, spoils = chance_of_holding(spot, best_card, like.cards, to_play, weights)
+        best_card = pick(heads, card, view.best_card)
+        stands, safe, spoils = chance_of_holding(view, best_card, like.cards, to_play, weights)
         rest, wins = counted(hand.tricks, chances, -1.0), pick(heads, stands, 0.0)
         on_lead = shifted(
             rest, rest.on_lead * weights[w.LEAD_DUCK], rest.on_lead * weights[w.LEAD_TRY]
@@ -68,17 +70,17 @@ def note_cards(
         if_won = expected_points(on_lead, won_aim, spread, doubt)
         points = if_lost + wins * (if_won - if_lost)
         habits = chances.ducking * weights[w.SHED] + _habits(
-            spot, card, wins, outlook.surplus, weights
+            view, card, wins, outlook.surplus, weights
         )
 
         suit = suit_of(card)
-        is_trump, length = suit == spot.trump, popcount(spot.hand & suit_mask(suit))
+        is_trump, length = suit == view.trump, popcount(view.hand & suit_mask(suit))
         sure = at_least(hand.sure - (is_trump & (card >= hand.sure_from)), 0)
         alive = pick((sure <= needs) & (needs <= left), 1.0 - wins, 0.0)
         alive += pick((sure < needs) & (needs <= left + 1), wins, 0.0)
-        at = set_lanes(notes, at, (card, points + habits))
+        at = set_lanes(features, at, (card, points + habits))
         at = set_lanes(
-            notes,
+            features,
             at,
             (
                 (points - hoped) * per_point,
@@ -94,7 +96,7 @@ def note_cards(
             ),
         )
         at = set_lanes(
-            notes,
+            features,
             at,
             (
                 chances.ducking,
@@ -104,7 +106,7 @@ def note_cards(
                 chances.ruffed,
                 rest.on_lead,
                 length * outlook.ending,
-                popcount(spot.unseen & suit_mask(suit)) * outlook.share_held * outlook.ending,
+                popcount(view.unseen & suit_mask(suit)) * outlook.share_held * outlook.ending,
                 pick(is_alive, squashed(rest.least + wins - needs), 0.0),
                 pick(is_alive, squashed(needs - wins - rest.most), 0.0),
             ),
@@ -113,17 +115,19 @@ def note_cards(
 
 
 @helper
-def _note_needs(spot: Spot, like: Likeness, is_alive: Lanes, notes: Float32s, at: int) -> int:
-    needs, to_play = still_needs(spot, spot.seat), spot.players - 1 - like.before
+def _describe_needs(
+    view: KernelView, like: Likeness, is_alive: Lanes, features: Float32s, at: int
+) -> int:
+    needs, to_play = still_needs(view, view.seat), view.players - 1 - like.before
     hungry_after = full_after = full = in_lanes(0)
-    for steps in range(1, spot.players):
-        theirs = still_needs(spot, left_of(spot.seat, steps, spot.players))
+    for steps in range(1, view.players):
+        theirs = still_needs(view, left_of(view.seat, steps, view.players))
         full += theirs == 0
         if steps <= to_play:
             hungry_after, full_after = hungry_after + (theirs > 0), full_after + (theirs == 0)
-    winners_need = pick(like.before > 0, still_needs(spot, spot.best_seat & 7), -1)
+    winners_need = pick(like.before > 0, still_needs(view, view.best_seat & 7), -1)
     return set_lanes(
-        notes,
+        features,
         at,
         (
             is_alive & (needs == 0),
@@ -134,19 +138,19 @@ def _note_needs(spot: Spot, like: Likeness, is_alive: Lanes, notes: Float32s, at
             winners_need > 0,
             hungry_after * 0.5,
             full_after * 0.5,
-            full / (spot.players - 1),
-            (spot.trick_size > 0) & (spot.hand & suit_mask(spot.led) == 0),
+            full / (view.players - 1),
+            (view.trick_size > 0) & (view.hand & suit_mask(view.led) == 0),
         ),
     )
 
 
 @helper
-def _habits(spot: Spot, card: Lanes, wins: Lanes, surplus: Lanes, weights: Float32s) -> Lanes:
-    suit, needs = suit_of(card), still_needs(spot, spot.seat) > 0
-    overbid = (surplus + 0.5) / popcount(spot.hand) - 1.0 / spot.players
-    empties_suit = (suit != spot.trump) & (popcount(spot.hand & suit_mask(suit)) == 1)
-    to_ruff = pick(spot.hand & suit_mask(spot.trump) != 0, weights[w.VOID_TO_RUFF], 0.0)
-    draws_trumps = needs & (suit == spot.trump) & (spot.trick_size == 0)
+def _habits(view: KernelView, card: Lanes, wins: Lanes, surplus: Lanes, weights: Float32s) -> Lanes:
+    suit, needs = suit_of(card), still_needs(view, view.seat) > 0
+    overbid = (surplus + 0.5) / popcount(view.hand) - 1.0 / view.players
+    empties_suit = (suit != view.trump) & (popcount(view.hand & suit_mask(suit)) == 1)
+    to_ruff = pick(view.hand & suit_mask(view.trump) != 0, weights[w.VOID_TO_RUFF], 0.0)
+    draws_trumps = needs & (suit == view.trump) & (view.trick_size == 0)
     return (
         wins * (overbid * weights[w.SPOIL] + pick(needs, weights[w.CASH], 0.0))
         + pick(empties_suit, pick(needs, to_ruff, weights[w.VOID_TO_DISCARD]), 0.0)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ascenseur.botkit import (
     Float32s,
+    KernelView,
     Lanes,
-    Spot,
     above,
     at_least,
     helper,
@@ -49,41 +49,41 @@ class Chances(NamedTuple):
 
 
 @helper
-def outlook_of(spot: Spot, tricks: int, has_trumps: bool, surplus: Lanes) -> Outlook:
-    unseen, trumps, shortness = popcount(spot.unseen), suit_mask(spot.trump), in_lanes(0)
+def outlook_of(view: KernelView, tricks: int, has_trumps: bool, surplus: Lanes) -> Outlook:
+    unseen, trumps, shortness = popcount(view.unseen), suit_mask(view.trump), in_lanes(0)
     for suit in range(4):
-        length = popcount(spot.hand & suit_mask(suit))
-        shortness += pick(spot.trump == suit, 0, at_least(2 - length, 0))
+        length = popcount(view.hand & suit_mask(suit))
+        shortness += pick(view.trump == suit, 0, at_least(2 - length, 0))
     return Outlook(
         tricks,
         1.0 / tricks,
         w.start_of(pick(has_trumps, w.PLAIN, w.NO_TRUMP), 0),
         unseen,
         tricks / unseen,
-        1.0 - misses(unseen, tricks, popcount(spot.unseen & trumps)),
+        1.0 - misses(unseen, tricks, popcount(view.unseen & trumps)),
         surplus,
-        popcount(spot.hand & trumps),
+        popcount(view.hand & trumps),
         shortness,
     )
 
 
 @helper
-def weigh_card(spot: Spot, card: Lanes, outlook: Outlook, weights: Float32s) -> Chances:
+def weigh_card(view: KernelView, card: Lanes, outlook: Outlook, weights: Float32s) -> Chances:
     suit, opponents, unseen, ending = (
         suit_of(card),
-        spot.players - 1,
+        view.players - 1,
         outlook.unseen,
         outlook.ending,
     )
     is_trump, own, others = (
-        suit == spot.trump,
-        spot.hand & suit_mask(suit),
-        spot.unseen & suit_mask(suit),
+        suit == view.trump,
+        view.hand & suit_mask(suit),
+        view.unseen & suit_mask(suit),
     )
     rivals, higher = popcount(others), popcount(others & above(card))
     guards, held = popcount(own & ~above(card)) - 1, opponents * outlook.tricks
 
-    shown_out = popcount(spot.voids >> suit & _EVERY_SEAT & ~in_byte(-1, spot.seat))
+    shown_out = popcount(view.voids >> suit & _EVERY_SEAT & ~in_byte(-1, view.seat))
     voids = shown_out + (opponents - shown_out) * misses(unseen, outlook.tricks, rivals)
     ruffed = voids * outlook.has_trumps / (1.0 + voids * outlook.has_trumps)
     master, height = misses(unseen, held, higher), 1.0 - higher / at_least(rivals, 1)
@@ -94,8 +94,8 @@ def weigh_card(spot: Spot, card: Lanes, outlook: Outlook, weights: Float32s) -> 
     ruff = pick(is_trump, 1.0 - opponents * outlook.share_held, ruffed)
     table = ruff, outlook.surplus * ending, 0.25 * rivals * outlook.share_held
     return Chances(
-        _chance(0, is_trump, terms, table, 1.0 / spot.players, outlook, weights),
-        _chance(1, is_trump, terms, table, 1.0 / spot.players, outlook, weights),
+        _chance(0, is_trump, terms, table, 1.0 / view.players, outlook, weights),
+        _chance(1, is_trump, terms, table, 1.0 / view.players, outlook, weights),
         pick(is_trump, 0.0, master * (1.0 - ruffed) * ending),
         master,
         height,

@@ -15,28 +15,28 @@ from ascenseur.botkit import (
     lanes_at,
     looked_up,
     pick,
+    read_views,
     set_lanes,
-    spots_at,
 )
 
-from .bids import note_bids
-from .cards import note_cards
+from .bids import describe_bids
+from .cards import describe_cards
 from .chances import Chances, outlook_of
-from .finesse import (
+from .correction import (
     COUNTED,
+    FIRST_FEATURE,
     MOVE,
     MOVES_ROWS,
-    NOTED,
     SUMS,
-    TABLE_NOTES,
-    correction,
+    TABLE_FEATURES,
+    correction_for,
     kind_of,
     weigh_table,
 )
 from .groups import Groups, sort_into, unpacked
 from .hand import Knowledge, count_hand, surplus_wanted
 
-NOTES_ROWS = TABLE_NOTES + (Rules.LONGEST_HAND + 1) * MOVES_ROWS
+FEATURES_ROWS = TABLE_FEATURES + (Rules.LONGEST_HAND + 1) * MOVES_ROWS
 _WEIGHED_ROWS = Rules.LONGEST_HAND * len(Chances._fields)
 _CLOSED = -1e30
 
@@ -47,43 +47,47 @@ def choose(
 ) -> int:
     """Fill in `groups.moves`, and return the number of groups.
 
-    `kept` is `[group, NOTES_ROWS, LANES]`, or else has one group, which they all write over.
+    `kept` is `[group, FEATURES_ROWS, LANES]`, or else has one group, which they all write over.
     """
     count = sort_into(groups, words, rules, np.empty(len(groups.moves), np.int64))
     aims = np.empty((2 * known.aims.shape[4], LANES), np.float32)
     weighed = np.empty((_WEIGHED_ROWS, LANES), np.float32)
     sums, chosen = np.empty((SUMS, LANES), np.float32), np.empty((1, LANES), np.float32)
     for group in range(count):
-        like, notes = unpacked(groups.likenesses[group]), kept[min(group, len(kept) - 1)]
-        spot = spots_at(words, lanes_at(groups.rows, group), rules)
+        like, features = unpacked(groups.likenesses[group]), kept[min(group, len(kept) - 1)]
+        view = read_views(words, lanes_at(groups.rows, group), rules)
         options = lanes_at(groups.options, group)
         weights, tricks = known.weights[int(like.is_long)], like.cards - (like.before >= 0)
-        outlook = outlook_of(spot, tricks, like.has_trumps, surplus_wanted(spot, like.cards))
-        first = pick(like.before < 0, spot.hand, options)
-        hand = count_hand(spot, like.cards, first, outlook, weights, weighed)
+        outlook = outlook_of(view, tricks, like.has_trumps, surplus_wanted(view, like.cards))
+        first = pick(like.before < 0, view.hand, options)
+        hand = count_hand(view, like.cards, first, outlook, weights, weighed)
         if like.before < 0:
-            moves = note_bids(spot, options, hand, outlook, weights, known, weighed, aims, notes)
-        else:
-            moves = note_cards(
-                spot, options, like, hand, outlook, weights, known, weighed, aims, notes
+            moves = describe_bids(
+                view, options, hand, outlook, weights, known, weighed, aims, features
             )
-        finesse = known.finesse[kind_of(like.cards, like.before, rules.players, like.has_trumps)]
-        trust = looked_up(known.trust, spot.hand_size)
-        set_lanes(chosen, 0, _best_noted(notes, moves, trust, finesse, sums))
+        else:
+            moves = describe_cards(
+                view, options, like, hand, outlook, weights, known, weighed, aims, features
+            )
+        correction = known.correction[
+            kind_of(like.cards, like.before, rules.players, like.has_trumps)
+        ]
+        trust = looked_up(known.trust, view.hand_size)
+        set_lanes(chosen, 0, _best_corrected(features, moves, trust, correction, sums))
         for lane in range(LANES):
             groups.moves[groups.rows[group, lane]] = chosen[0, lane]
     return count
 
 
 @helper
-def _best_noted(
-    notes: Float32s, moves: int, trust: Lanes, finesse: Float32s, sums: Float32s
+def _best_corrected(
+    features: Float32s, moves: int, trust: Lanes, correction: Float32s, sums: Float32s
 ) -> Lanes:
-    weigh_table(notes, finesse, sums)
+    weigh_table(features, correction, sums)
     best, best_move = in_lanes(_CLOSED), in_lanes(0.0)
-    for at in range(TABLE_NOTES, TABLE_NOTES + moves * MOVES_ROWS, MOVES_ROWS):
-        move, points = lanes_at(notes, at + MOVE), lanes_at(notes, at + COUNTED)
-        points += trust * correction(notes, at + NOTED, finesse, sums)
+    for at in range(TABLE_FEATURES, TABLE_FEATURES + moves * MOVES_ROWS, MOVES_ROWS):
+        move, points = lanes_at(features, at + MOVE), lanes_at(features, at + COUNTED)
+        points += trust * correction_for(features, at + FIRST_FEATURE, correction, sums)
         is_better = (points > best) & (move >= 0.0)
         best, best_move = pick(is_better, points, best), pick(is_better, move, best_move)
     return best_move

@@ -15,7 +15,7 @@ from ascenseur import Rules, research
 from ascenseur.botkit import Floats
 
 from .bot import HeuristicBot
-from .fit_finesse import fit_finesse
+from .fit_correction import fit_correction
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, LONGEST_USUAL_HAND, NAMES
 
 NUDGE = 0.08
@@ -39,10 +39,10 @@ GUESS = {
 def _bot(weights: Floats, adjust: str = "") -> HeuristicBot:
     """With these weights, or else with this adjustment to the shipped ones."""
     if adjust:
-        bot = HeuristicBot(finesse=0)
+        bot = HeuristicBot(correction=0)
         bot.adjustments[adjust] = weights
         return bot
-    return HeuristicBot(finesse=0, **dict(zip(NAMES, weights.tolist(), strict=True)))
+    return HeuristicBot(correction=0, **dict(zip(NAMES, weights.tolist(), strict=True)))
 
 
 def _margin(bot: HeuristicBot, table: research.BatchEnv, seat: int, seed: int) -> float:
@@ -131,13 +131,15 @@ def main() -> None:
     parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
     parser.add_argument("--long", action="store_true", help="fit those for hands of over 10 cards")
     parser.add_argument("--adjust", choices=ADJUSTED_FOR, help="fit what is added under this rule")
-    parser.add_argument("--finesse", action="store_true", help="fit that instead, to a .npy file")
+    parser.add_argument(
+        "--correction", "--finesse", action="store_true", help="fit that instead, to a .npy file"
+    )
     given = parser.parse_args()
-    if given.finesse:
-        bot = HeuristicBot(finesse=1.0 if given.refine else 1e-9)
+    if given.correction:
+        bot = HeuristicBot(correction=1.0 if given.refine else 1e-9)
         with given.out.open("wb") as file:
             np.save(
-                file, fit_finesse(given.steps, given.rounds, given.seed, bot).astype(np.float16)
+                file, fit_correction(given.steps, given.rounds, given.seed, bot).astype(np.float16)
             )
         return
     start = (FITTED_LONG if given.long else FITTED) if given.refine else GUESS

@@ -16,8 +16,8 @@ from ascenseur.botkit import (
     lowest_bit,
     pick,
     popcount,
+    read_view,
     set_lanes,
-    spot_at,
     standard_scoring,
 )
 
@@ -75,10 +75,10 @@ def sort_into(groups: Groups, words: Ints, rules: KernelRules, open_rows: Ints) 
         count += popcount(moves[index]) > 1
     for index in range(count):
         row: Any = np.uint64(open_rows[index])  # unsigned skips the check for −1
-        spot, choices = spot_at(words, row, rules), moves[row]
-        likeness = pick(is_bidding(spot), 0, popcount(choices) << 5 | spot.trick_size << 2)
-        likeness |= popcount(spot.hand) << 10 | (spot.trump >= 0) << 1
-        likeness |= spot.hand_size > LONGEST_USUAL_HAND
+        view, choices = read_view(words, row, rules), moves[row]
+        likeness = pick(is_bidding(view), 0, popcount(choices) << 5 | view.trick_size << 2)
+        likeness |= popcount(view.hand) << 10 | (view.trump >= 0) << 1
+        likeness |= view.hand_size > LONGEST_USUAL_HAND
         group, lane = next_lanes[likeness] >> 4, next_lanes[likeness] & LANES - 1
         if lane == 0:
             group, likenesses[used], used = used, likeness, used + 1

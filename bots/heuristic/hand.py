@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ascenseur.botkit import (
     Float32s,
+    KernelView,
     Lanes,
-    Spot,
     at_least,
     at_most,
     byte,
@@ -26,8 +26,8 @@ from .totals import Count, counted
 
 class Knowledge(NamedTuple):
     weights: Float32s  # [usual or long hands, weight]
-    finesse: Float32s
-    trust: Float32s  # [hand size]: the points that a stake of finesse is worth
+    correction: Float32s
+    trust: Float32s  # [hand size]: the points that a stake of correction is worth
     per_point: Float32s  # [hand size]: one over the stake
     aims: Float32s
 
@@ -41,32 +41,37 @@ class Hand(NamedTuple):
 
 
 @helper
-def surplus_wanted(spot: Spot, cards: int) -> Lanes:
+def surplus_wanted(view: KernelView, cards: int) -> Lanes:
     """How many more tricks the opponents who have bid want than is their share."""
     wanted = bidders = in_lanes(0)
-    for seat in range(spot.players):
-        counts = (spot.seat != seat) & (byte(spot.bids, seat) >= 0)
-        wanted += pick(counts, at_least(still_needs(spot, seat), 0), 0)
+    for seat in range(view.players):
+        counts = (view.seat != seat) & (byte(view.bids, seat) >= 0)
+        wanted += pick(counts, at_least(still_needs(view, seat), 0), 0)
         bidders += counts
-    return wanted - bidders * (cards / spot.players)
+    return wanted - bidders * (cards / view.players)
 
 
 @helper
 def count_hand(
-    spot: Spot, size: int, first: Lanes, outlook: Outlook, weights: Float32s, weighed: Float32s
+    view: KernelView,
+    size: int,
+    first: Lanes,
+    outlook: Outlook,
+    weights: Float32s,
+    weighed: Float32s,
 ) -> Hand:
     """The `first` cards go into `weighed` before the others, from the lowest."""
     masters = height = zero = in_lanes(0.0)
-    count, cards, trumps = Count(zero, zero, zero, zero, zero), first, suit_mask(spot.trump)
+    count, cards, trumps = Count(zero, zero, zero, zero, zero), first, suit_mask(view.trump)
     surest, at = in_lanes(0), 0
     for _ in range(size):
-        cards = pick(cards == 0, spot.hand ^ first, cards)
+        cards = pick(cards == 0, view.hand ^ first, cards)
         card, cards = lowest_bit(cards), cards & cards - 1
-        chances = weigh_card(spot, card, outlook, weights)
+        chances = weigh_card(view, card, outlook, weights)
         at, count = set_lanes(weighed, at, chances), counted(count, chances, 1.0)
         masters, height = masters + chances.master, height + chances.height
         from_here = trumps & -1 << card
-        sure = popcount(spot.hand & from_here) - popcount(spot.unseen & from_here)
+        sure = popcount(view.hand & from_here) - popcount(view.unseen & from_here)
         surest = at_least(surest, sure << 6 | card)
     return Hand(count, surest >> 6, surest & 63, masters, height)
 
@@ -86,21 +91,21 @@ def chances_of(weighed: Float32s, index: int) -> Chances:
 
 
 @helper
-def note_table(spot: Spot, hand: Hand, outlook: Outlook, notes: Float32s) -> int:
+def describe_table(view: KernelView, hand: Hand, outlook: Outlook, features: Float32s) -> int:
     ending = outlook.ending
     return set_lanes(
-        notes,
+        features,
         0,
         (
             1.0,
             ending,
-            3.0 / spot.players,
-            spot.rules.must_trump,
-            spot.rules.must_beat,
+            3.0 / view.players,
+            view.rules.must_trump,
+            view.rules.must_beat,
             outlook.surplus * ending,
             outlook.trumps * ending,
             outlook.has_trumps,
-            (spot.players - 1) * outlook.share_held,
+            (view.players - 1) * outlook.share_held,
             hand.height * ending,
         ),
     )

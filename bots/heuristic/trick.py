@@ -2,8 +2,8 @@
 
 from ascenseur.botkit import (
     Float32s,
+    KernelView,
     Lanes,
-    Spot,
     beats,
     helper,
     in_lanes,
@@ -22,12 +22,12 @@ from .odds import clipped, misses
 
 @helper
 def chance_of_holding(
-    spot: Spot, card: Lanes, held: int, to_play: int, weights: Float32s
+    view: KernelView, card: Lanes, held: int, to_play: int, weights: Float32s
 ) -> tuple[Lanes, Lanes, Lanes]:
     """The chances that the seats still to play are unable or unwilling to beat `card`; that they
     are unable; and that one whose bid is full is forced to."""
-    led, unseen = pick(spot.trick_size > 0, spot.led, suit_of(card)), popcount(spot.unseen)
-    following, winners = spot.unseen & suit_mask(led), spot.unseen & beats(card, spot.trump)
+    led, unseen = pick(view.trick_size > 0, view.led, suit_of(card)), popcount(view.unseen)
+    following, winners = view.unseen & suit_mask(led), view.unseen & beats(card, view.trump)
     wins = safe = spared = in_lanes(1.0)
     if to_play:
         lacks_suit = misses(unseen, held, popcount(following))
@@ -35,14 +35,14 @@ def chance_of_holding(
         must_follow_higher = misses(unseen, held, popcount(following & ~winners)) - lacks_suit
         can_ruff = 1.0 - misses(unseen - popcount(following), held, popcount(winners & ~following))
         for steps in range(1, to_play + 1):
-            seat = left_of(spot.seat, steps, spot.players)
-            needs, has_shown_out = still_needs(spot, seat), is_void(spot, seat, led)
+            seat = left_of(view.seat, steps, view.players)
+            needs, has_shown_out = still_needs(view, seat), is_void(view, seat, led)
             will = pick(
                 needs > 0,
                 weights[w.EAGER],
                 pick(needs == 0, weights[w.RELUCTANT], weights[w.BUSTED]),
             )
-            may_ruff = pick(is_void(spot, seat, spot.trump & 3), 0.0, can_ruff)
+            may_ruff = pick(is_void(view, seat, view.trump & 3), 0.0, can_ruff)
             ruffs = may_ruff * will * weights[w.RUFFS]
             follows = (
                 will * can_follow_higher + (1.0 - will) * weights[w.FORCED] * must_follow_higher

@@ -10,7 +10,7 @@ from ascenseur.bots.expert.decisions import ONE, decisions_in
 from ascenseur.bots.expert.forward import judge
 from ascenseur.bots.expert.hand import IS_TRUMP, KEEPS_BID_ALIVE
 from ascenseur.bots.expert.loading import shipped
-from ascenseur.bots.expert.network import SHIPPED
+from ascenseur.bots.expert.network import SHIPPED, SHIPPED_RARE
 from ascenseur.bots.expert.train import train
 from ascenseur.bots.expert.training.settings import Settings
 from support import ROOT, SAMPLES, SHORT
@@ -32,7 +32,7 @@ def few_tables(request, monkeypatch):
 
 
 def test_the_shipped_network_is_small():
-    assert SHIPPED.stat().st_size < 2_000_000
+    assert SHIPPED.stat().st_size + SHIPPED_RARE.stat().st_size < 2_000_000
 
 
 def asked_about(views):
@@ -61,6 +61,18 @@ def test_it_bids_high_and_beats_the_heuristic_in_long_hands():
     rounds.play_out(asc.load_bot("expert"))
     assert (rounds.bids >= 7).mean() > 0.1
     assert asc.edge("expert", "heuristic", rules, 300, seed=1, workers=0).low > 1
+
+
+@pytest.mark.parametrize(
+    ("rules", "rare_sizes"),
+    [(asc.Rules(3, schedule=[14, 13, 17]), [14, 17]), (asc.Rules(2, deck=16, schedule=[6]), [6])],
+)
+def test_rare_rounds_have_a_network_of_their_own(rules, rare_sizes):
+    views = asc.ViewBatch.from_views(some_views(rules, 2))
+    usual, rare = (asc.load_bot(f"expert:weights={w}").act(views) for w in (SHIPPED, SHIPPED_RARE))
+    assert (usual != rare).any()
+    expected = np.where(np.isin(views.hand_size, rare_sizes), rare, usual)
+    assert (asc.load_bot("expert").act(views) == expected).all()
 
 
 @pytest.mark.parametrize(
@@ -123,6 +135,43 @@ def test_a_short_training_learns(torch):
     train(Path("run"), Settings(iterations=5, decisions=800, width=96, depth=1))
     trained = asc.edge("expert:weights=run/weights.npz", "random", SHORT, 400, seed=1, workers=0)
     assert trained.low > 2
+
+
+@pytest.mark.slow
+def test_a_trained_response_gains_more_than_the_expert_it_starts_from(torch):
+    train(Path("run"), Settings(6, 800, against="random", players=2, hand_size=2))
+    rules = asc.Rules(2, schedule=[2])
+    before, after = (
+        asc.research.exploit("random", rules, 40_000, 1, exact=False, responder=spec).gain
+        for spec in ("expert", "expert:weights=run/weights.npz")
+    )
+    assert after > before + 0.1
+
+
+@pytest.mark.slow
+def test_training_for_rare_rounds_deals_only_those(torch):
+    from ascenseur.bots.expert.training.curriculum import draw_table
+
+    rng = np.random.default_rng(1)
+    views = [draw_table(n, 100, True, rng, rare=True).rounds.views() for n in range(30)]
+    assert {each.rules.deck <= 16 for each in views} == {True, False}
+    assert all(each.rules.deck <= 16 or each.hand_size.min() >= 14 for each in views)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (Settings(against="mine.py"), "unknown built-in bot"),
+        (Settings(against="expert", hand_size=14), "from 1 to 13"),
+        (Settings(against="expert", objective="win"), "unknown objective"),
+        (Settings(players=3), "only for training with --against"),
+        (Settings(against="expert", rounds="rare"), "only for training without --against"),
+    ],
+)
+def test_settings_that_make_no_sense_are_refused(torch, settings, cause):
+    with pytest.raises(asc.AscenseurError, match=cause):
+        train(Path("run"), settings)
+    assert not Path("run").exists()
 
 
 @pytest.mark.slow

@@ -93,7 +93,7 @@ def test_the_chance_of_missing_is_close_to_hypergeometric():
 def test_the_fit_improves_on_its_first_guess_and_writes_every_name(monkeypatch):
     guess = dict.fromkeys(NAMES, 0.0) | fit.GUESS
     fitted = fit.fit(guess, steps=5, rounds=128, rate=0.1, seed=0)
-    after, before = (partial(HeuristicBot, finesse=0, **weights) for weights in (fitted, guess))
+    after, before = (partial(HeuristicBot, correction=0, **weights) for weights in (fitted, guess))
     assert asc.edge(after, before, games=400, seed=1, workers=0).low > 0
     monkeypatch.setattr(sys, "argv", ["fit", "out.json", "--steps", "1", "--rounds", "16"])
     fit.main()
@@ -144,18 +144,20 @@ def test_it_bids_for_a_scoring_by_hand_size(spec):
     ],
     ids=str,
 )
-def test_the_expert_and_the_finesse_know_the_house_rules(rule):
+def test_the_expert_and_the_correction_know_the_house_rules(rule):
     rules = asc.Rules(**{"schedule": [2, 4, 6], **rule})
     for spec in ("expert", "heuristic")[: 2 - rules.blind]:
-        assert asc.edge(spec, "heuristic:finesse=0", rules, games=1600, seed=1, workers=0).low > 0
+        assert (
+            asc.edge(spec, "heuristic:correction=0", rules, games=1600, seed=1, workers=0).low > 0
+        )
 
 
 @pytest.mark.slow
-def test_a_fitted_finesse_improves_on_the_count(monkeypatch):
+def test_a_fitted_correction_improves_on_the_count(monkeypatch):
     monkeypatch.setattr(
-        sys, "argv", ["fit", "out.npy", "--finesse", "--steps", "60", "--rounds", "3"]
+        sys, "argv", ["fit", "out.npy", "--correction", "--steps", "60", "--rounds", "3"]
     )
     fit.main()
     bot = HeuristicBot()
-    bot.finesse = np.load("out.npy")
-    assert asc.edge(bot, "heuristic:finesse=0", games=400, seed=1, workers=0).low > 0
+    bot.correction = np.load("out.npy")
+    assert asc.edge(bot, "heuristic:correction=0", games=400, seed=1, workers=0).low > 0

@@ -10,7 +10,7 @@ from ascenseur.bots.expert.threats import blank_outlook, survey, threat
 from ascenseur.bots.expert.training.lessons import Lesson, correction
 
 import ascenseur as asc
-from ascenseur.botkit import RoundBatch, bit_matrix, kernel, spot_at
+from ascenseur.botkit import RoundBatch, bit_matrix, kernel, read_view
 
 pytestmark = pytest.mark.kernels
 
@@ -25,14 +25,14 @@ def _read(words, rules, tells, beliefs, outlook):
         np.empty((words.shape[1], 13)),
     )
     for row in range(len(chances)):
-        spot = spot_at(words, row, rules)
-        believe(spot, words, row, tells, beliefs)
-        survey(spot, beliefs.chances, outlook)
+        view = read_view(words, row, rules)
+        believe(view, words, row, tells, beliefs)
+        survey(view, beliefs.chances, outlook)
         for index, chance in enumerate(beliefs.chances.flat):
             chances[row, index] = chance
         for rank in range(13):
             threats[row, rank] = threat(
-                spot, 1, 13 * (spot.trump & 3) + rank, spot.trump & 3, outlook
+                view, 1, 13 * (view.trump & 3) + rank, view.trump & 3, outlook
             )[0]
     return chances, threats
 

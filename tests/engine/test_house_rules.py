@@ -41,13 +41,14 @@ def legal_in_both_engines(position):
         ({"players": 3, "deck": 36}, 10),
         ({"players": 3, "deck": 36, "peak": "max"}, 12),
         ({"players": 8, "deck": 20}, 2),
+        ({"players": 8, "deck": 8}, 1),
     ],
 )
 def test_peaks(settings, peak):
     assert max(Rules(**settings).hand_sizes) == peak
 
 
-@pytest.mark.parametrize(("deck", "lowest"), [(20, "T"), (32, "7"), (36, "6"), (48, "3")])
+@pytest.mark.parametrize(("deck", "lowest"), [(8, "K"), (20, "T"), (32, "7"), (36, "6"), (48, "3")])
 def test_a_short_deck_lacks_the_lowest_ranks_and_keeps_its_numbers(deck, lowest):
     dealt = Round.deal(Rules(4, deck=deck, schedule=[deck // 4]), seed=1)
     ranks = "23456789TJQKA"
@@ -148,7 +149,7 @@ def test_dials_and_functions_of_the_hand_size():
     [
         ({"bidding": "sealed", "hook": True}, "hook cannot apply to sealed"),
         ({"bidding": "sealed", "hook": 3}, "hook cannot apply to sealed"),
-        ({"deck": 30}, "20 to 52 cards, in fours"),
+        ({"deck": 30}, "8 to 52 cards, in fours"),
         ({"deck": 54}, "jokers are not played"),
         ({"jokers": 2}, "jokers are not played"),
         ({"deck": 104}, "two decks are not played"),

@@ -1,4 +1,5 @@
 import re
+import runpy
 import sys
 from pathlib import Path
 
@@ -49,3 +50,13 @@ def test_safe_bids_grow_rare_in_longer_hands():
     assert (some[0], own[0]) == (1, made[0])  # one card leaves nobody a choice
     assert own[-1] <= some[-1] < made[-1]
     assert Path("safe_bids.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_openspiel_begins_to_solve_the_example_game(capsys):
+    runpy.run_path(str(ROOT / "examples" / "solve_by_cfr.py"))["main"](iterations=3, games=400)
+    printed = capsys.readouterr().out
+    first, last, *bots = map(float, re.findall(r"gives away ([\d.]+)", printed))
+    assert last < first / 2
+    assert len(bots) == 4
+    assert re.search(r"random .* solution is -", printed)

@@ -17,7 +17,7 @@ from ascenseur.botkit import (
     Floats,
     Ints,
     KernelRules,
-    Spot,
+    KernelView,
     above,
     beats,
     byte,
@@ -30,7 +30,7 @@ from ascenseur.botkit import (
     left_of,
     lowest_bit,
     popcount,
-    spot_at,
+    read_view,
     standard_scoring,
     still_needs,
     suit_mask,
@@ -104,30 +104,30 @@ def scaled(value: float) -> int:
 
 
 @helper
-def slot_of(spot: Spot, suit: int) -> int:
-    if suit == spot.trump:
+def slot_of(view: KernelView, suit: int) -> int:
+    if suit == view.trump:
         return 0
     slot = 1
     for other in range(4):
-        slot += (other != spot.trump) & (_precedence(spot, other) > _precedence(spot, suit))
+        slot += (other != view.trump) & (_precedence(view, other) > _precedence(view, suit))
     return slot
 
 
 @helper
-def _precedence(spot: Spot, suit: int) -> int:
-    held = spot.hand >> 13 * suit & ONE_SUIT
-    unseen = popcount(spot.unseen & suit_mask(suit))
-    return (suit == spot.led) << 24 | popcount(held) << 20 | held << 6 | unseen << 2 | suit
+def _precedence(view: KernelView, suit: int) -> int:
+    held = view.hand >> 13 * suit & ONE_SUIT
+    unseen = popcount(view.unseen & suit_mask(suit))
+    return (suit == view.led) << 24 | popcount(held) << 20 | held << 6 | unseen << 2 | suit
 
 
 @helper
-def _describe_suit(spot: Spot, suit: int, inputs: Int8s, moves: Int8s) -> None:
-    slot = slot_of(spot, suit)
+def _describe_suit(view: KernelView, suit: int, inputs: Int8s, moves: Int8s) -> None:
+    slot = slot_of(view, suit)
     at = slot * SUIT_WIDTH
-    cards = spot.hand & suit_mask(suit)
-    unseen = spot.unseen & suit_mask(suit)
-    holds_best = spot.trick_size > 0 and suit_of(spot.best_card) == suit
-    rivals = unseen | (1 << spot.best_card if holds_best else 0)
+    cards = view.hand & suit_mask(suit)
+    unseen = view.unseen & suit_mask(suit)
+    holds_best = view.trick_size > 0 and suit_of(view.best_card) == suit
+    rivals = unseen | (1 << view.best_card if holds_best else 0)
     for count in range(min(popcount(cards), 4)):
         inputs[at + _LENGTH + count] = ONE
     while cards:
@@ -138,68 +138,68 @@ def _describe_suit(spot: Spot, suit: int, inputs: Int8s, moves: Int8s) -> None:
         inputs[at + _BY_HIGHER + higher] = min(inputs[at + _BY_HIGHER + higher] + ONE, 127)
         if lower < 4:
             inputs[at + _BY_LOWER + lower] = min(inputs[at + _BY_LOWER + lower] + ONE, 127)
-        playable = not is_bidding(spot) and spot.legal >> card & 1
+        playable = not is_bidding(view) and view.legal >> card & 1
         if playable and moves[13 * slot + higher] < 0:
             moves[13 * slot + higher] = card
     inputs[at + _UNSEEN] = scaled(popcount(unseen) / 6)
     inputs[at + _SCARCITY] = scaled(2 / (1 + popcount(unseen)))
     inputs[at + _HEADS_TRICK] = ONE * holds_best
-    for steps in range(1, spot.players):
-        seat = left_of(spot.seat, steps, spot.players)
-        inputs[at + _VOIDS + place_of(spot, steps)] = ONE * is_void(spot, seat, suit)
+    for steps in range(1, view.players):
+        seat = left_of(view.seat, steps, view.players)
+        inputs[at + _VOIDS + place_of(view, steps)] = ONE * is_void(view, seat, suit)
 
 
 @helper
-def place_of(spot: Spot, steps: int) -> int:
+def place_of(view: KernelView, steps: int) -> int:
     """Of six places for opponents, the right-hand neighbour takes the last at every table size."""
-    return 5 if steps == spot.players - 1 else steps - 1
+    return 5 if steps == view.players - 1 else steps - 1
 
 
 @helper
-def _describe_opponent(spot: Spot, steps: int, inputs: Int8s) -> None:
-    seat = left_of(spot.seat, steps, spot.players)
-    at = SEATS_AT + SEAT_WIDTH * place_of(spot, steps)
-    if byte(spot.bids, seat) < 0:
+def _describe_opponent(view: KernelView, steps: int, inputs: Int8s) -> None:
+    seat = left_of(view.seat, steps, view.players)
+    at = SEATS_AT + SEAT_WIDTH * place_of(view, steps)
+    if byte(view.bids, seat) < 0:
         inputs[at + _YET_TO_BID] = ONE
         return
-    needs = still_needs(spot, seat)
+    needs = still_needs(view, seat)
     inputs[at + _THEIR_NEED_IS + 1 + min(max(needs, -1), 3)] = ONE
     inputs[at + _THEIR_NEED] = scaled(max(needs, 0) / 2)
-    inputs[at + _THEIR_BID] = scaled(byte(spot.bids, seat) / 2)
-    inputs[at + _YET_TO_PLAY] = ONE * (spot.trick_size > 0 and not has_played(spot, seat))
-    inputs[at + _IS_WINNING] = ONE * (seat == spot.best_seat)
-    inputs[at + _IS_HOPELESS] = ONE * (needs > popcount(spot.hand))
+    inputs[at + _THEIR_BID] = scaled(byte(view.bids, seat) / 2)
+    inputs[at + _YET_TO_PLAY] = ONE * (view.trick_size > 0 and not has_played(view, seat))
+    inputs[at + _IS_WINNING] = ONE * (seat == view.best_seat)
+    inputs[at + _IS_HOPELESS] = ONE * (needs > popcount(view.hand))
 
 
 @helper
-def _describe_round(spot: Spot, points: Floats, unit: float, inputs: Int8s) -> None:
-    at, left, bidding = ROUND_AT, popcount(spot.hand), is_bidding(spot)
+def _describe_round(view: KernelView, points: Floats, unit: float, inputs: Int8s) -> None:
+    at, left, bidding = ROUND_AT, popcount(view.hand), is_bidding(view)
     wanted = 0
-    for seat in range(spot.players):
-        wanted += max(still_needs(spot, seat), 0)
-    inputs[at + _PLAYERS_IS + spot.players - 3] = ONE
+    for seat in range(view.players):
+        wanted += max(still_needs(view, seat), 0)
+    inputs[at + _PLAYERS_IS + view.players - 3] = ONE
     inputs[at + _CARDS_LEFT_IS + min(left, 10) - 1] = ONE
     inputs[at + _CARDS_LEFT] = scaled(left / 5)
-    inputs[at + _HAND_SIZE] = scaled(spot.hand_size / 5)
+    inputs[at + _HAND_SIZE] = scaled(view.hand_size / 5)
     inputs[at + _SHARE_DEALT] = scaled(
-        2 * (spot.players - 1) * left / max(popcount(spot.unseen), 1)
+        2 * (view.players - 1) * left / max(popcount(view.unseen), 1)
     )
-    inputs[at + _NO_TRUMPS] = ONE * (spot.trump < 0)
+    inputs[at + _NO_TRUMPS] = ONE * (view.trump < 0)
     inputs[at + _NIL_STAKE] = scaled((points[0, 0] - points[0, 1]) / unit)
     inputs[at + _TRICK_BONUS] = scaled(3 * (points[1, 1] - points[0, 0]) / unit)
     inputs[at + _POINTS_OVER] = scaled(5 * points[0, 1] / unit)
     inputs[at + _POINTS_SHORT] = scaled(5 * points[1, 0] / unit)
-    before = spot.step if bidding else spot.trick_size
-    inputs[at + _SEATS_AFTER_IS + min(spot.players - 1 - before, 3)] = ONE
+    before = view.step if bidding else view.trick_size
+    inputs[at + _SEATS_AFTER_IS + min(view.players - 1 - before, 3)] = ONE
     inputs[at + _SEATS_BEFORE] = scaled(before / 3)
     inputs[at + _IS_FIRST] = ONE * (before == 0)
     if bidding:
         inputs[at + _IS_BIDDING] = ONE
-        inputs[at + _HAS_HOOK] = ONE * (has_hook(spot.rules, spot.hand_size))
-        inputs[at + _SURPLUS_BID] = scaled((wanted - before * left / spot.players) / 2)
+        inputs[at + _HAS_HOOK] = ONE * (has_hook(view.rules, view.hand_size))
+        inputs[at + _SURPLUS_BID] = scaled((wanted - before * left / view.players) / 2)
         inputs[at + _UNCLAIMED_IS + min(max(left - wanted, -1), 5) + 1] = ONE
         return
-    bid, won = byte(spot.bids, spot.seat), byte(spot.won, spot.seat)
+    bid, won = byte(view.bids, view.seat), byte(view.won, view.seat)
     inputs[at + _NEED_IS + min(max(bid - won, -1), 5) + 1] = ONE
     inputs[at + _NEED] = scaled((bid - won) / 2)
     inputs[at + _BID] = scaled(bid / 2)
@@ -209,21 +209,21 @@ def _describe_round(spot: Spot, points: Floats, unit: float, inputs: Int8s) -> N
         inputs[at + _POINTS_FOR_MORE - 1 + more] = scaled(
             (points[bid, won + more] - points[bid, won]) / unit
         )
-    if spot.trick_size:
-        winners = beats(spot.best_card, spot.trump)
-        best_needs = still_needs(spot, spot.best_seat)
-        suit = spot.unseen & suit_mask(suit_of(spot.best_card))
-        higher = popcount(suit & above(spot.best_card))
-        inputs[at + _TRUMP_LED] = ONE * (spot.led == spot.trump)
-        inputs[at + _CANNOT_FOLLOW] = ONE * (spot.hand & suit_mask(spot.led) == 0)
+    if view.trick_size:
+        winners = beats(view.best_card, view.trump)
+        best_needs = still_needs(view, view.best_seat)
+        suit = view.unseen & suit_mask(suit_of(view.best_card))
+        higher = popcount(suit & above(view.best_card))
+        inputs[at + _TRUMP_LED] = ONE * (view.led == view.trump)
+        inputs[at + _CANNOT_FOLLOW] = ONE * (view.hand & suit_mask(view.led) == 0)
         inputs[at + _WINNERS_NEED_IS + min(max(best_needs, -1), 2) + 1] = ONE
         inputs[at + _HIGHER_UNSEEN] = scaled(higher / 4)
         inputs[at + _BEST_IS_SAFE] = scaled(2 / (1 + higher))
-        inputs[at + _WINNING_CARDS] = scaled(popcount(spot.legal & winners) / 2)
-        inputs[at + _CANNOT_WIN] = ONE * (spot.legal & winners == 0)
-        inputs[at + _MUST_WIN] = ONE * (spot.legal & ~winners == 0)
-        for steps in range(1, spot.players - spot.trick_size):
-            needs = still_needs(spot, left_of(spot.seat, steps, spot.players))
+        inputs[at + _WINNING_CARDS] = scaled(popcount(view.legal & winners) / 2)
+        inputs[at + _CANNOT_WIN] = ONE * (view.legal & winners == 0)
+        inputs[at + _MUST_WIN] = ONE * (view.legal & ~winners == 0)
+        for steps in range(1, view.players - view.trick_size):
+            needs = still_needs(view, left_of(view.seat, steps, view.players))
             inputs[at + _HUNGRY_AFTER] += ONE // 2 * (needs > 0)
             inputs[at + _BUSTED_AFTER] += ONE // 2 * (needs < 0)
 
@@ -238,12 +238,12 @@ def _fill(
     moves: Int8s,
 ) -> None:
     for row in range(len(inputs)):
-        spot, row_inputs, row_moves = spot_at(words, row, rules), inputs[row], moves[row]
+        view, row_inputs, row_moves = read_view(words, row, rules), inputs[row], moves[row]
         for suit in range(4):
-            _describe_suit(spot, suit, row_inputs, row_moves)
-        for steps in range(1, spot.players):
-            _describe_opponent(spot, steps, row_inputs)
-        _describe_round(spot, points[spot.hand_size], unit, row_inputs)
-        if is_bidding(spot):
-            for bid in range(spot.hand_size + 1):
-                row_moves[CARD_CHOICES + bid] = bid if spot.legal >> bid & 1 else -1
+            _describe_suit(view, suit, row_inputs, row_moves)
+        for steps in range(1, view.players):
+            _describe_opponent(view, steps, row_inputs)
+        _describe_round(view, points[view.hand_size], unit, row_inputs)
+        if is_bidding(view):
+            for bid in range(view.hand_size + 1):
+                row_moves[CARD_CHOICES + bid] = bid if view.legal >> bid & 1 else -1

@@ -12,7 +12,7 @@ from ascenseur.botkit import (
     Floats,
     Ints,
     KernelRules,
-    Spot,
+    KernelView,
     beats,
     byte,
     cards_held,
@@ -21,7 +21,7 @@ from ascenseur.botkit import (
     kernel,
     left_of,
     lowest_bit,
-    spot_at,
+    read_view,
     still_needs,
     suit_mask,
     suit_of,
@@ -59,10 +59,12 @@ def prospects(views: ViewBatch, rows: Ints, moves: Int8s, tells: Tells) -> tuple
 
 
 @helper
-def _survey(spot: Spot, steps: int, chances: Floats, outlook: Floats, summary: Floats) -> None:
+def _survey(
+    view: KernelView, steps: int, chances: Floats, outlook: Floats, summary: Floats
+) -> None:
     """Fill `outlook[steps, suit]`. Each card ruled out makes the next likelier, as in a draw."""
-    held = cards_held(spot, left_of(spot.seat, steps, spot.players)) + 1e-6
-    place = place_of(spot, steps)
+    held = cards_held(view, left_of(view.seat, steps, view.players)) + 1e-6
+    place = place_of(view, steps)
     for suit in range(4):
         none_above = none_below = 1.0
         ruled_above = ruled_below = tilt = 0.0
@@ -75,17 +77,17 @@ def _survey(spot: Spot, steps: int, chances: Floats, outlook: Floats, summary: F
             ruled_above, ruled_below = ruled_above + high, ruled_below + low
             tilt += low * (rank - 6)
         outlook[steps, suit, _VOID], outlook[steps, suit, _LENGTH] = none_below, ruled_below
-        at = _OVERALL + slot_of(spot, suit) * _SUIT_WIDTH + _OPPONENTS + 2 * place
+        at = _OVERALL + slot_of(view, suit) * _SUIT_WIDTH + _OPPONENTS + 2 * place
         summary[at], summary[at + 1] = none_below, tilt / 12
-        if suit == spot.trump:
+        if suit == view.trump:
             summary[_SEATS_AT + 2 * place] = ruled_below / 3
         else:
             summary[_SEATS_AT + 2 * place + 1] += tilt / 18
     for suit in range(4):
         only_trumps = 0.0
-        if spot.trump >= 0 and suit != spot.trump:
+        if view.trump >= 0 and suit != view.trump:
             others = max(held - outlook[steps, suit, _LENGTH], 1e-6)
-            share, only_trumps = min(outlook[steps, spot.trump, _LENGTH] / others, 1.0), 1.0
+            share, only_trumps = min(outlook[steps, view.trump, _LENGTH] / others, 1.0), 1.0
             for _ in range(int(held)):
                 only_trumps *= share
         outlook[steps, suit, _ONLY_TRUMPS] = only_trumps
@@ -93,7 +95,7 @@ def _survey(spot: Spot, steps: int, chances: Floats, outlook: Floats, summary: F
 
 @helper
 def _fate(
-    spot: Spot, card: int, led: int, to_play: int, outlook: Floats
+    view: KernelView, card: int, led: int, to_play: int, outlook: Floats
 ) -> tuple[float, float, float, float]:
     """The chances, once `card` heads a trick with `to_play` seats to come, that it wins; that
     nobody can beat it; that nobody has to; and that somebody whose bid is full has to."""
@@ -107,12 +109,12 @@ def _fate(
             can, must = void * can, void * only_trumps * none_below
         else:
             must = max(none_below - void, 0.0) + void * only_trumps
-            if spot.trump >= 0 and suit != spot.trump:
-                can += void * (1 - outlook[steps, spot.trump, _VOID])
-        seat = left_of(spot.seat, steps, spot.players)
-        needs, left = still_needs(spot, seat), max(cards_held(spot, seat), 1)
+            if view.trump >= 0 and suit != view.trump:
+                can += void * (1 - outlook[steps, view.trump, _VOID])
+        seat = left_of(view.seat, steps, view.players)
+        needs, left = still_needs(view, seat), max(cards_held(view, seat), 1)
         eager = 0.5 if needs < 0 or needs > left else min(0.6 + needs / left, 1.0)
-        if needs == 0 and byte(spot.bids, seat) >= 0:
+        if needs == 0 and byte(view.bids, seat) >= 0:
             eager, spared = 0.0, spared * (1 - must)
         wins *= 1 - must - eager * (can - must)
         safe, stuck = safe * (1 - can), stuck * (1 - must)
@@ -120,14 +122,14 @@ def _fate(
 
 
 @helper
-def _weigh_hand(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> None:
+def _weigh_hand(view: KernelView, outlook: Floats, summary: Floats, fates: Floats) -> None:
     """Each card as a lead, which also tells its worth for later tricks."""
     for suit in range(4):
-        at = _OVERALL + slot_of(spot, suit) * _SUIT_WIDTH
-        cards = held = spot.hand & suit_mask(suit)
+        at = _OVERALL + slot_of(view, suit) * _SUIT_WIDTH
+        cards = held = view.hand & suit_mask(suit)
         while cards:
             card = lowest_bit(cards)
-            wins, safe, stuck, spoils = _fate(spot, card, suit, spot.players - 1, outlook)
+            wins, safe, stuck, spoils = _fate(view, card, suit, view.players - 1, outlook)
             fates[card, _WINS], fates[card, _SPOILS] = wins, spoils
             fates[card, _SAFE] = fates[card, _SAFE_LATER] = safe
             fates[card, _STUCK] = fates[card, _STUCK_LATER] = stuck
@@ -142,22 +144,22 @@ def _weigh_hand(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> 
 
 
 @helper
-def _weigh_trick(spot: Spot, outlook: Floats, summary: Floats, fates: Floats) -> None:
+def _weigh_trick(view: KernelView, outlook: Floats, summary: Floats, fates: Floats) -> None:
     """Each legal card in the trick in progress. A lead keeps its fate from `_weigh_hand`."""
-    to_play, ducking = spot.players - 1 - spot.trick_size, 0.0
-    if spot.trick_size:
-        stands, safe, stuck, ducking = _fate(spot, spot.best_card, spot.led, to_play, outlook)
+    to_play, ducking = view.players - 1 - view.trick_size, 0.0
+    if view.trick_size:
+        stands, safe, stuck, ducking = _fate(view, view.best_card, view.led, to_play, outlook)
         summary[_HEAD + _WINS] = stands
         summary[_HEAD + _SAFE], summary[_HEAD + _STUCK] = safe, stuck
-        ducking += stands * (still_needs(spot, spot.best_seat) == 0)
-    cards, summary[_LEAST_WINS] = spot.legal, 1.0
+        ducking += stands * (still_needs(view, view.best_seat) == 0)
+    cards, summary[_LEAST_WINS] = view.legal, 1.0
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
-        if spot.trick_size:
+        if view.trick_size:
             fate = 0.0, 0.0, 0.0, ducking
-            if beats(spot.best_card, spot.trump) >> card & 1:
-                fate = _fate(spot, card, spot.led, to_play, outlook)
+            if beats(view.best_card, view.trump) >> card & 1:
+                fate = _fate(view, card, view.led, to_play, outlook)
             fates[card, _WINS], fates[card, _SAFE], fates[card, _STUCK], fates[card, _SPOILS] = fate
         summary[_LEAST_WINS] = min(summary[_LEAST_WINS], fates[card, _WINS])
         summary[_MOST_WINS] = max(summary[_MOST_WINS], fates[card, _WINS])
@@ -179,16 +181,16 @@ def _fill(
     outlook = np.empty((players, 4, _ONLY_TRUMPS + 1))
     summaries, fates = np.empty((2, _SUMMARY)), np.empty((2, FULL_DECK, _FATES))
     for n in range(len(rows)):
-        spot = spot_at(words, rows[n], rules)
-        count = list_clues(spot, words, rows[n], clues)
+        view = read_view(words, rows[n], rules)
+        count = list_clues(view, words, rows[n], clues)
         summaries[:] = 0.0
         for told in range(2):
-            believe(spot, clues[: count * told], tells, chances)
+            believe(view, clues[: count * told], tells, chances)
             for steps in range(1, players):
-                _survey(spot, steps, chances, outlook, summaries[told])
-            _weigh_hand(spot, outlook, summaries[told], fates[told])
-            if not is_bidding(spot):
-                _weigh_trick(spot, outlook, summaries[told], fates[told])
+                _survey(view, steps, chances, outlook, summaries[told])
+            _weigh_hand(view, outlook, summaries[told], fates[told])
+            if not is_bidding(view):
+                _weigh_trick(view, outlook, summaries[told], fates[told])
         for index in range(_OVERALL):
             inputs[n, _SUMMARY + index] = scaled(2 * summaries[1, index])
         for index in range(_SUMMARY):

@@ -13,7 +13,7 @@ from ascenseur.botkit import (
     FULL_DECK,
     Floats,
     Ints,
-    Spot,
+    KernelView,
     above,
     beats,
     bidder_at,
@@ -51,24 +51,24 @@ _SCALINGS = 3
 
 
 @helper
-def list_clues(spot: Spot, words: Ints, row: int, clues: Ints) -> int:
+def list_clues(view: KernelView, words: Ints, row: int, clues: Ints) -> int:
     """Fill `clues[n]` with (steps to the left, unseen cards concerned, kind); return how many."""
-    players, trumps = spot.players, suit_mask(spot.trump)
+    players, trumps = view.players, suit_mask(view.trump)
     count = won = trumps_shown = honours_shown = led = best = best_seat = 0
-    leader, unplayed = opening_leader(spot.rules, spot.dealer, spot.bids), spot.rules.deck
-    for index in range(spot.step - players):
+    leader, unplayed = opening_leader(view.rules, view.dealer, view.bids), view.rules.deck
+    for index in range(view.step - players):
         card, place = move_at(words, row, players, players + index), index % players
         seat = left_of(leader, place, players)
         if place == 0:
             led, best, best_seat = suit_of(card), card, seat
-        if seat != spot.seat:
-            aim = _aim(byte(spot.bids, seat) - byte(won, seat), spot.hand_size - index // players)
-            kind = 5 * _manner(spot, card, led, best) + aim
+        if seat != view.seat:
+            aim = _aim(byte(view.bids, seat) - byte(won, seat), view.hand_size - index // players)
+            kind = 5 * _manner(view, card, led, best) + aim
             kind = 2 * kind + (place == players - 1 or index == 0)
             higher = popcount(unplayed & suit_mask(suit_of(card)) & above(card))
             kind = 4 * kind + (higher > 0) + (higher > 2) + (higher > 6)
-            count = _add_play(spot, seat, card, best, 6 * kind, clues, count)
-        if beats(best, spot.trump) >> card & 1:
+            count = _add_play(view, seat, card, best, 6 * kind, clues, count)
+        if beats(best, view.trump) >> card & 1:
             best, best_seat = card, seat
         unplayed &= ~(1 << card)
         if trumps >> card & 1:
@@ -77,18 +77,18 @@ def list_clues(spot: Spot, words: Ints, row: int, clues: Ints) -> int:
             honours_shown += in_byte(1, seat)
         if place == players - 1:
             leader, won = best_seat, won + in_byte(1, best_seat)
-    return _add_bids(spot, trumps_shown, honours_shown, clues, count)
+    return _add_bids(view, trumps_shown, honours_shown, clues, count)
 
 
 @helper
-def _manner(spot: Spot, card: int, led: int, best: int) -> int:
+def _manner(view: KernelView, card: int, led: int, best: int) -> int:
     """Leads are 0 and 1, following suit 2 to 6, ruffs 7 and 8, and discards 9 and 10."""
     if card == best:
-        return int(led == spot.trump)
-    wins, ruffed = beats(best, spot.trump) >> card & 1, suit_of(best) != led
+        return int(led == view.trump)
+    wins, ruffed = beats(best, view.trump) >> card & 1, suit_of(best) != led
     if suit_of(card) == led:
-        return 2 if ruffed else 3 + wins + 2 * (led == spot.trump)
-    return 7 + wins if suit_of(card) == spot.trump else 9 + ruffed
+        return 2 if ruffed else 3 + wins + 2 * (led == view.trump)
+    return 7 + wins if suit_of(card) == view.trump else 9 + ruffed
 
 
 @helper
@@ -100,20 +100,20 @@ def _aim(needs: int, left: int) -> int:
 
 
 @helper
-def _add(spot: Spot, seat: int, cards: int, kind: int, clues: Ints, count: int) -> int:
-    clues[count, 0] = left_of(seat, spot.players - spot.seat, spot.players)
-    clues[count, 1], clues[count, 2] = cards & spot.unseen, kind
+def _add(view: KernelView, seat: int, cards: int, kind: int, clues: Ints, count: int) -> int:
+    clues[count, 0] = left_of(seat, view.players - view.seat, view.players)
+    clues[count, 1], clues[count, 2] = cards & view.unseen, kind
     return count + 1
 
 
 @helper
 def _add_play(
-    spot: Spot, seat: int, card: int, best: int, kind: int, clues: Ints, count: int
+    view: KernelView, seat: int, card: int, best: int, kind: int, clues: Ints, count: int
 ) -> int:
-    suit, winners = suit_mask(suit_of(card)), beats(best, spot.trump)
+    suit, winners = suit_mask(suit_of(card)), beats(best, view.trump)
     mark = best if suit >> best & 1 else card
     over_one, over_both = suit & above(min(card, mark)), suit & above(max(card, mark))
-    trumps = suit_mask(spot.trump) & ~suit
+    trumps = suit_mask(view.trump) & ~suit
     groups = (
         suit & ~over_one,
         over_one & ~over_both,
@@ -123,25 +123,27 @@ def _add_play(
         ~(suit | trumps),
     )
     for group in range(6):
-        count = _add(spot, seat, groups[group], kind + group, clues, count)
+        count = _add(view, seat, groups[group], kind + group, clues, count)
     return count
 
 
 @helper
-def _add_bids(spot: Spot, trumps_shown: int, honours_shown: int, clues: Ints, count: int) -> int:
+def _add_bids(
+    view: KernelView, trumps_shown: int, honours_shown: int, clues: Ints, count: int
+) -> int:
     """A bid is read beside the bids before it, and beside what its maker has since shown."""
-    players, size, trumps, bid_sum = spot.players, spot.hand_size, suit_mask(spot.trump), 0
-    for place in range(min(spot.step, players)):
-        seat = bidder_at(spot.rules, spot.dealer, place)
-        bid, left = byte(spot.bids, seat), cards_held(spot, seat)
+    players, size, trumps, bid_sum = view.players, view.hand_size, suit_mask(view.trump), 0
+    for place in range(min(view.step, players)):
+        seat = bidder_at(view.rules, view.dealer, place)
+        bid, left = byte(view.bids, seat), cards_held(view, seat)
         excess = (2 * (bid_sum * players - place * size) + players) // (2 * players)
         barred = size - bid_sum - bid if place == players - 1 else 0
         stance = 1 if barred == 1 else 2 if barred == -1 else 3 * (place == 0)
         bid_sum += bid
-        if seat == spot.seat:
+        if seat == view.seat:
             continue
         shown = 3 * min(byte(trumps_shown, seat), 3) + min(byte(honours_shown, seat), 2)
-        needs = min(max(still_needs(spot, seat), -1), 3) + 1
+        needs = min(max(still_needs(view, seat), -1), 3) + 1
         alone = ((players - 3) * 11 + min(size, 11) - 1) * 7 + min(bid, 6)
         pressed = ((min(max(excess, -2), 2) + 2) * 4 + stance) * 4 + min(bid, 3)
         spent = (shown * 6 + min(bid, 5)) * 4 + min((size - left) // 2, 3)
@@ -153,15 +155,15 @@ def _add_bids(spot: Spot, trumps_shown: int, honours_shown: int, clues: Ints, co
             _BIDS + _PRESSURES + _SHOWN + short,
         ):
             kind = _PLAYS + 3 * reading
-            count = _add(spot, seat, trumps, kind, clues, count)
-            count = _add(spot, seat, ~trumps, kind + 1 + (trumps == 0), clues, count)
+            count = _add(view, seat, trumps, kind, clues, count)
+            count = _add(view, seat, ~trumps, kind + 1 + (trumps == 0), clues, count)
     return count
 
 
 @helper
-def believe(spot: Spot, clues: Ints, tells: Tells, chances: Floats) -> None:
+def believe(view: KernelView, clues: Ints, tells: Tells, chances: Floats) -> None:
     """Fill `chances[steps to the left, card]`. The stock takes the place of the seat itself."""
-    players = spot.players
+    players = view.players
     for steps in range(players):
         for card in range(FULL_DECK):
             chances[steps, card] = 0.0
@@ -172,22 +174,22 @@ def believe(spot: Spot, clues: Ints, tells: Tells, chances: Floats) -> None:
             cards &= cards - 1
             chances[steps, card] += tells[kind, card % 13]
     for steps in range(players):
-        seat = left_of(spot.seat, steps, players)
+        seat = left_of(view.seat, steps, players)
         for suit in range(4):
-            cards = spot.unseen if steps == 0 or not is_void(spot, seat, suit) else 0
+            cards = view.unseen if steps == 0 or not is_void(view, seat, suit) else 0
             for card in range(13 * suit, 13 * suit + 13):
                 log_odds = min(max(int(chances[steps, card]), -_WIDEST), _WIDEST)
                 chances[steps, card] = _ODDS[log_odds + _WIDEST] * (cards >> card & 1)
     for _ in range(_SCALINGS):
-        _scale(spot, chances)
+        _scale(view, chances)
 
 
 @helper
-def _scale(spot: Spot, chances: Floats) -> None:
+def _scale(view: KernelView, chances: Floats) -> None:
     """One round of iterative proportional fitting: to the hands' sizes, then one place a card."""
-    in_stock = popcount(spot.unseen)
-    for steps in range(spot.players - 1, -1, -1):
-        held = cards_held(spot, left_of(spot.seat, steps, spot.players)) if steps else in_stock
+    in_stock = popcount(view.unseen)
+    for steps in range(view.players - 1, -1, -1):
+        held = cards_held(view, left_of(view.seat, steps, view.players)) if steps else in_stock
         in_stock -= held
         total = 1e-9
         for rank in range(13):
@@ -195,13 +197,13 @@ def _scale(spot: Spot, chances: Floats) -> None:
             total += red + (chances[steps, rank] + chances[steps, rank + 39])
         for card in range(FULL_DECK):
             chances[steps, card] *= held / total
-    cards = spot.unseen
+    cards = view.unseen
     while cards:
         card = lowest_bit(cards)
         cards &= cards - 1
         total = 1e-9
-        for steps in range(spot.players):
+        for steps in range(view.players):
             total += chances[steps, card]
         share = 1 / total
-        for steps in range(spot.players):
+        for steps in range(view.players):
             chances[steps, card] *= share

@@ -30,8 +30,8 @@ class Company:
 
     def __init__(self, network: Network, teacher: Any = None, frozen: Any = None) -> None:
         self.network, self.teacher = network, teacher
-        # The finesse is learned from the expert, which must not depend on it.
-        self.guests = {HEURISTIC: load_bot("heuristic:finesse=0"), RANDOM: load_bot("random")}
+        # The correction is learned from the expert, which must not depend on it.
+        self.guests = {HEURISTIC: load_bot("heuristic:correction=0"), RANDOM: load_bot("random")}
         self.guests[FROZEN] = frozen
 
     def turn(self, table: Table, views: ViewBatch, sources: Ints) -> Turn:

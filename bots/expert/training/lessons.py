@@ -15,8 +15,8 @@ from ascenseur.botkit import (
     lanes_at,
     left_of,
     only,
+    read_view,
     set_lanes,
-    spot_at,
 )
 
 from ..tells import PLAIN_SUITS, SHAPE, SUBJECTS, Beliefs, believe, blank_beliefs
@@ -57,15 +57,15 @@ def _compare(
     variance: Float32s,
 ) -> None:
     for row in range(hands.shape[1]):
-        spot = spot_at(words, row, rules)
-        for clue in range(believe(spot, words, row, tells, beliefs) if spot.hand else 0):
+        view = read_view(words, row, rules)
+        for clue in range(believe(view, words, row, tells, beliefs) if view.hand else 0):
             (steps, subject), tell = (
                 divmod(beliefs.clues[clue, 0], SUBJECTS),
                 beliefs.clues[clue, 1],
             )
-            held = hands[left_of(spot.seat, steps, spot.players), row] & spot.unseen
+            held = hands[left_of(view.seat, steps, view.players), row] & view.unseen
             for suit in range(4 if steps else 0):
-                if suit == subject or (subject == PLAIN_SUITS and suit != spot.trump):
+                if suit == subject or (subject == PLAIN_SUITS and suit != view.trump):
                     chance = at_most(lanes_at(beliefs.chances, SUBJECTS * steps + suit), 1.0)
                     truth = only(1.0, held >> 13 * suit & ONE_SUIT)
                     set_lanes(surplus, tell, lanes_at(surplus, tell) + truth - chance)

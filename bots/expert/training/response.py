@@ -1,12 +1,14 @@
 """The table at which a best response is trained: one learner among copies of a frozen bot."""
 
-from typing import Any
+from importlib.metadata import entry_points
 
 import numpy as np
 
 from ascenseur import Rules, load_bot
-from ascenseur.botkit import RoundBatch
+from ascenseur.botkit import RoundBatch, as_batch_player, unknown
 
+from ..network import SHIPPED, SHIPPED_RARE
+from ..rare import is_rare
 from .curriculum import FROZEN, LEARNER, STEADY, Table
 from .settings import Settings
 
@@ -15,7 +17,12 @@ class Response:
     def __init__(self, settings: Settings) -> None:
         self.objective, size = settings.objective, settings.hand_size
         self.rules = Rules(settings.players, schedule=[size] if size else "up-down")
-        self.frozen: Any = load_bot(settings.against)
+        self.start = SHIPPED_RARE if is_rare(self.rules, size) else SHIPPED
+        offered = entry_points(group="ascenseur.bots")
+        built_in = [each.name for each in offered if each.module.startswith("ascenseur.bots")]
+        if settings.against not in built_in:  # a user's bot would need a process of its own
+            raise unknown("built-in bot", settings.against, built_in)
+        self.frozen = as_batch_player(load_bot(settings.against))
 
     def draw_table(self, decisions: int, rng: np.random.Generator) -> Table:
         """Whole games of ordinary deals, with the learner in a seat drawn for each round."""

@@ -2,6 +2,8 @@
 
 import attrs
 
+from ascenseur.botkit import BadInput, unknown, whole_number
+
 
 @attrs.frozen
 class Settings:
@@ -17,3 +19,14 @@ class Settings:
     players: int = 4
     hand_size: int = 0  # or 0 for the classic lift
     objective: str = "points"  # or "margin"
+
+    def check(self) -> None:
+        for name in ("iterations", "decisions", "width", "depth", "seed", "hand_size"):
+            whole_number(name, getattr(self, name), 0 if name in ("seed", "hand_size") else 1)
+        for name, known in (("rounds", ("usual", "rare")), ("objective", ("points", "margin"))):
+            if getattr(self, name) not in known:
+                raise unknown(name, getattr(self, name), known)
+        for name in ("rounds",) if self.against else ("players", "hand_size", "objective"):
+            if getattr(self, name) != getattr(Settings(), name):
+                how = "without" if self.against else "with"
+                raise BadInput(f"{name} is a setting only for training {how} --against")

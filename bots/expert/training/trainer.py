@@ -12,7 +12,7 @@ from ascenseur.botkit import BadInput, import_extra
 from ..decisions import CHOICES
 from ..forward import TO_BIDS
 from ..loading import load_policy
-from ..network import SHIPPED, Network
+from ..network import Network
 from ..policy import Policy
 from ..tells import SHAPE
 from . import checkpoint, soap
@@ -45,7 +45,7 @@ class Trainer:
         self.response = Response(settings) if settings.against else None
         self.state = checkpoint.load(folder, settings)
         earlier = folder / self.state["teacher"] if "teacher" in self.state else settings.start_from
-        earlier = earlier or (SHIPPED if self.response else "")
+        earlier = earlier or (self.response.start if self.response else "")
         start = load_policy(earlier) if earlier else None
         self.teacher = None if isinstance(start, Policy) else start
         self.is_warm = isinstance(start, Policy)

@@ -1,4 +1,4 @@
-"""Fit the finesse, by what the expert says that the heuristic's moves give away."""
+"""Fit the correction, by what the expert says that the heuristic's moves give away."""
 
 from collections import defaultdict
 
@@ -12,8 +12,18 @@ from ..expert import ExpertBot
 from ..expert.training.curriculum import rules_of
 from ..expert.training.deals import deal
 from .bot import HeuristicBot
-from .choice import NOTES_ROWS, choose
-from .finesse import COUNTED, KINDS, MOVE, MOVES_ROWS, NOTED, SHAPE, SUMS, TABLE_NOTES, kind_of
+from .choice import FEATURES_ROWS, choose
+from .correction import (
+    COUNTED,
+    FIRST_FEATURE,
+    KINDS,
+    MOVE,
+    MOVES_ROWS,
+    SHAPE,
+    SUMS,
+    TABLE_FEATURES,
+    kind_of,
+)
 from .groups import groups_for, unpacked
 
 ROUNDS_A_TABLE = 1600
@@ -21,11 +31,11 @@ MOST_MOVES = 1_500_000  # kept of each kind
 MOVES_A_STEP, RATE = 2048, 0.012
 TEMPERATURE, ENTROPY = 0.03, 0.012  # in stakes
 HOWLER = 0.06  # stakes: what a move gives away beyond this counts three times
-# A row for each move: whether it is its decision's first, its regret, its count, and all its notes.
-_IS_FIRST, _REGRET, _COUNT, _NOTES = range(4)
+# A row for each move: whether it is its decision's first, its regret, its count, and its features.
+_IS_FIRST, _REGRET, _COUNT, _FEATURES = range(4)
 
 
-def fit_finesse(steps: int, tables: int, seed: int, bot: HeuristicBot) -> Float32s:
+def fit_correction(steps: int, tables: int, seed: int, bot: HeuristicBot) -> Float32s:
     """On the positions that `bot` gets into, at that many tables."""
     rng, weights = np.random.default_rng(seed), np.zeros((KINDS, *SHAPE), np.float32)
     for kind, parts in _lessons(bot, tables, rng).items():
@@ -49,7 +59,7 @@ def _lessons(
         while len(live := np.flatnonzero(rounds.legal * (rounds.is_bidding | is_played))):
             views = rounds.views(live)
             regrets = teacher.regrets(views)
-            for kind, lesson in _noted(bot, views, regrets).items():
+            for kind, lesson in _lessons_in(bot, views, regrets).items():
                 if counts[kind] < MOST_MOVES and len(lesson):
                     lessons[kind].append(lesson.astype(np.float16))
                     counts[kind] += len(lesson)
@@ -60,15 +70,15 @@ def _lessons(
     return lessons
 
 
-def _noted(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, Float32s]:
+def _lessons_in(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, Float32s]:
     rules, known = views.kernel_rules, bot.knowledge(views.rules)
-    groups, spare = groups_for(views), np.empty((1, NOTES_ROWS, LANES), np.float32)
+    groups, spare = groups_for(views), np.empty((1, FEATURES_ROWS, LANES), np.float32)
     count = choose(views.words, rules, groups, known, spare)
-    groups, notes = groups_for(views), np.full((count, NOTES_ROWS, LANES), -1, np.float32)
-    choose(views.words, rules, groups, known, notes)
-    rows, notes = groups.rows[:count], notes.transpose(0, 2, 1)
-    by_move = notes[..., TABLE_NOTES:].reshape(
-        *rows.shape, (NOTES_ROWS - TABLE_NOTES) // MOVES_ROWS, MOVES_ROWS
+    groups, features = groups_for(views), np.full((count, FEATURES_ROWS, LANES), -1, np.float32)
+    choose(views.words, rules, groups, known, features)
+    rows, features = groups.rows[:count], features.transpose(0, 2, 1)
+    by_move = features[..., TABLE_FEATURES:].reshape(
+        *rows.shape, (FEATURES_ROWS - TABLE_FEATURES) // MOVES_ROWS, MOVES_ROWS
     )
     is_own = ((rows != rows[:, :1]) | (np.arange(LANES) == 0)) & (
         known.trust[views.hand_size[rows]] > 0
@@ -79,8 +89,8 @@ def _noted(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, 
         np.diff(row, prepend=-1) != 0,
         regrets[row, moves[:, MOVE].astype(np.int64)],
         moves[:, COUNTED] * known.per_point[views.hand_size[row]],
-        notes[group, lane, :TABLE_NOTES],
-        moves[:, NOTED:],
+        features[group, lane, :TABLE_FEATURES],
+        moves[:, FIRST_FEATURE:],
     )
     likes = map(unpacked, groups.likenesses[:count].tolist())
     kinds = np.array(
@@ -91,18 +101,18 @@ def _noted(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, 
 
 
 def _fitted(lesson: NDArray[np.floating], steps: int, rng: np.random.Generator) -> Float32s:
-    """Adam, on notes that are whitened so that it converges quickly."""
+    """Adam, on features that are whitened so that it converges quickly."""
     firsts = np.flatnonzero(lesson[:, _IS_FIRST])
     order, sizes = rng.permutation(len(firsts)), np.diff(firsts, append=len(lesson))
     starts = sizes[order].cumsum() - sizes[order]
     lesson = lesson[(firsts[order] - starts).repeat(sizes[order]) + np.arange(len(lesson))].astype(
         np.float32
     )
-    notes = lesson[:, _NOTES:]
-    powers, axes = np.linalg.eigh(notes.T @ notes / len(notes))
+    features = lesson[:, _FEATURES:]
+    powers, axes = np.linalg.eigh(features.T @ features / len(features))
     whiten = axes / np.sqrt(powers.clip(0) + 2e-3) @ axes.T
     batches = np.split(
-        np.column_stack([lesson[:, :_NOTES], notes @ whiten]),
+        np.column_stack([lesson[:, :_FEATURES], features @ whiten]),
         starts[np.diff(starts // MOVES_A_STEP, prepend=0) > 0],
     )
     weights = (0.1 * rng.standard_normal(SHAPE)).astype(np.float32)
@@ -115,7 +125,7 @@ def _fitted(lesson: NDArray[np.floating], steps: int, rng: np.random.Generator) 
         rate = RATE * (1 - step / min(steps, 30 * len(batches)))
         weights -= rate * (momentum / (np.sqrt(power) + 1e-9) + 0.02 * weights)
     weights[:, :-1] = weights[:, :-1] @ whiten.T
-    weights[SUMS, :TABLE_NOTES] = 0  # the same for every move
+    weights[SUMS, :TABLE_FEATURES] = 0  # the same for every move
     weights[SUMS] *= TEMPERATURE
     weights[:SUMS, -1] *= 3 * TEMPERATURE
     return weights
@@ -123,13 +133,13 @@ def _fitted(lesson: NDArray[np.floating], steps: int, rng: np.random.Generator) 
 
 def _gradient(weights: Float32s, batch: Float32s) -> Float32s:
     """Of the regret to expect, if moves are drawn by a softmax of their points."""
-    starts, notes, regrets = (
+    starts, features, regrets = (
         np.flatnonzero(batch[:, _IS_FIRST]),
-        batch[:, _NOTES:],
+        batch[:, _FEATURES:],
         batch[:, _REGRET],
     )
     sizes = np.diff(starts, append=len(batch))
-    sums, own = notes @ weights[:, :-1].T, np.append(3 * weights[:SUMS, -1], np.float32(1))
+    sums, own = features @ weights[:, :-1].T, np.append(3 * weights[:SUMS, -1], np.float32(1))
     counts = (sums > 0) | (np.arange(SUMS + 1) == SUMS)
     sums *= counts
     logits = batch[:, _COUNT] / TEMPERATURE + sums @ own
@@ -142,5 +152,5 @@ def _gradient(weights: Float32s, batch: Float32s) -> Float32s:
     slopes += 0.003 * (
         chances * np.add.reduceat(regrets == 0, starts).repeat(sizes) - (regrets == 0)
     )
-    by_sum = (counts * slopes[:, None]).T @ notes * own[:, None]
+    by_sum = (counts * slopes[:, None]).T @ features * own[:, None]
     return np.column_stack([by_sum, 3 * slopes @ sums]).astype(np.float32)
