@@ -48,7 +48,7 @@ class Holdings(NamedTuple):
     reach: Floats  # the chance that the bot, with that hand, makes the seat's moves so far
 
     def only(self, rows: Ints | slice) -> "Holdings":
-        return Holdings(*(each[rows] for each in self))
+        return Holdings(self.nodes[rows], self.seats[rows], self.hands[rows], self.reach[rows])
 
 
 class BestResponse:
@@ -122,7 +122,7 @@ class BestResponse:
 
         later = self._values(children, after, step + 1)
         count = len(holdings.nodes)
-        sums = np.array([np.bincount(sources, each, count + len(mover)) for each in later])
+        sums = np.array([np.bincount(sources, each, count + len(mover)) for each in later], float)
         values, by_option = sums[:, :count], np.zeros((2, *options.shape))
         by_option[:, mover, slot] = sums[:, count:]
         if len(own := np.flatnonzero(is_own)):
@@ -146,12 +146,10 @@ class BestResponse:
         firsts = alike = np.arange(len(positions))
         if self._hides_nodes and positions.is_bidding[0]:
             firsts, alike = _same_views(positions)
-            by_view = np.zeros((2, len(firsts), options.shape[1]))
-            np.add.at(by_view, (slice(None), alike), values)
-            values, options, chances, reach = (
-                by_view,
-                *(a[firsts] for a in (options, chances, reach)),
-            )
+            by_view = np.zeros((len(firsts), 2, options.shape[1]))
+            np.add.at(by_view, alike, values.swapaxes(0, 1))
+            values = by_view.swapaxes(0, 1)
+            options, chances, reach = options[firsts], chances[firsts], reach[firsts]
         payoffs, deals = values[0], values[1].max(axis=1)
         best: Ints = np.where(options >= 0, payoffs, -np.inf).argmax(axis=1)
         behind = chances * (payoffs[np.arange(len(best)), best, None] - payoffs)
@@ -238,9 +236,8 @@ def _after(
     at_child, kept = at_child[fits], kept[fits]
 
     moved = moved._replace(nodes=child, hands=moved.hands & ~played[child])
-    after = Holdings(
-        *map(np.hstack, zip(holdings.only(kept)._replace(nodes=at_child), moved, strict=True))
-    )
+    waited = holdings.only(kept)._replace(nodes=at_child)
+    after = Holdings._make(np.hstack(each) for each in zip(waited, moved, strict=True))
     sources = np.append(kept, len(holdings.nodes) + np.arange(len(moves)))
     order = np.argsort(after.nodes, kind="stable")
     children = nodes.only(parents)

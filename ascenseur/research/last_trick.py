@@ -10,7 +10,7 @@ import numpy as np
 
 from ..batch.bits import Floats, Ints, lowest_bit, suit_mask
 from ..batch.jit import helper, kernel
-from ..engine.cards import DECK, FULL_DECK, SUIT_MASKS, Suit
+from ..engine.cards import DECK, FULL_DECK, SUIT_MASKS, Card, Suit
 from ..engine.tricks import beats
 
 
@@ -18,7 +18,7 @@ from ..engine.tricks import beats
 def weakest_first() -> Ints:
     """`[trump + 1, suit led]`: the cards, each of which would take the trick from those before."""
 
-    def order(trump: Suit | None, led: Suit) -> list[int]:
+    def order(trump: Suit | None, led: Suit) -> list[Card]:
         contenders = SUIT_MASKS[led] | beats(DECK[13 * led], trump)
         return sorted(DECK, key=lambda c: (contenders >> c & 1, -beats(c, trump).bit_count()))
 

@@ -15,7 +15,7 @@ def checked_objective(objective: object) -> str:
 def payoffs_of(scores: Any, objective: str) -> Floats:
     """Each seat's points, or its margin over the mean of the others'. The last axis is the seat."""
     points: Floats = np.asarray(scores, np.float64)
-    if objective == "points":
-        return points
-    players = points.shape[-1]
-    return (players * points - points.sum(axis=-1, keepdims=True)) / (players - 1)
+    if objective == "margin":
+        players = points.shape[-1]
+        points = (players * points - points.sum(axis=-1, keepdims=True)) / (players - 1)
+    return points

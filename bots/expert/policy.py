@@ -1,6 +1,7 @@
 """The network as a player, and as a model of other players."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,7 +76,10 @@ class Policy(BatchBot):
         rare = is_rare(views.rules, views.hand_size)
         if rare.all() or not rare.any():
             return self._judged_by(self.rare if rare.any() else self.network, views)
-        parts = self._judged_by(self.network, views[~rare]), self._judged_by(self.rare, views[rare])
+        parts: list[Any] = [
+            self._judged_by(self.network, views[~rare]),
+            self._judged_by(self.rare, views[rare]),
+        ]
         places = rare.argsort(kind="stable").argsort()
         worth, moves, best = (np.concatenate(each)[places] for each in zip(*parts, strict=True))
         return worth, moves, best
