@@ -24,7 +24,7 @@ from ascenseur.botkit import (
 from . import weights as w
 from .aims import POINTS
 from .chances import Outlook
-from .groups import Likeness
+from .groups import DecisionShape
 from .hand import Hand, Knowledge, chances_of, describe_table, squashed
 from .totals import counted, expected_points, fetch_aim, shifted
 from .trick import chance_of_holding
@@ -34,7 +34,7 @@ from .trick import chance_of_holding
 def describe_cards(
     view: KernelView,
     cards: Lanes,
-    like: Likeness,
+    shape: DecisionShape,
     hand: Hand,
     outlook: Outlook,
     weights: Float32s,
@@ -45,23 +45,23 @@ def describe_cards(
 ) -> int:
     """A card counts P(win) · points(one more trick, the rest) + P(lose) · points(the rest)."""
     bid, won, left = byte(view.bids, view.seat), byte(view.won, view.seat), outlook.tricks
-    needs, to_play = bid - won, view.players - 1 - like.before
+    needs, to_play = bid - won, view.players - 1 - shape.before
     lost_aim, won_aim = aims[: len(aims) // 2], aims[len(aims) // 2 :]
     fetch_aim(known.aims, view.hand_size, bid, won, left, lost_aim)
     fetch_aim(known.aims, view.hand_size, bid, won + 1, left, won_aim)
     per_point = looked_up(known.per_point, view.hand_size)
     hoped = at_least(lanes_at(lost_aim, POINTS), lanes_at(won_aim, POINTS))
-    is_alive = (needs >= hand.sure) & (needs <= like.cards)
+    is_alive = (needs >= hand.sure) & (needs <= shape.cards)
     at = _describe_needs(
-        view, like, is_alive, features, describe_table(view, hand, outlook, features)
+        view, shape, is_alive, features, describe_table(view, hand, outlook, features)
     )
-    winners = beats(view.best_card, view.trump) if like.before else view.hand
+    winners = beats(view.best_card, view.trump) if shape.before else view.hand
     spread, doubt = weights[w.PLAY_SPREAD], weights[w.PLAY_DOUBT]
-    for index in range(like.options):
+    for index in range(shape.options):
         card, cards = lowest_bit(cards), cards & cards - 1
         chances, heads = chances_of(weighed, index), winners >> card & 1 == 1
         best_card = pick(heads, card, view.best_card)
-        stands, safe, spoils = chance_of_holding(view, best_card, like.cards, to_play, weights)
+        stands, safe, spoils = chance_of_holding(view, best_card, shape.cards, to_play, weights)
         rest, wins = counted(hand.tricks, chances, -1.0), pick(heads, stands, 0.0)
         on_lead = shifted(
             rest, rest.on_lead * weights[w.LEAD_DUCK], rest.on_lead * weights[w.LEAD_TRY]
@@ -111,21 +111,21 @@ def describe_cards(
                 pick(is_alive, squashed(needs - wins - rest.most), 0.0),
             ),
         )
-    return like.options
+    return shape.options
 
 
 @helper
 def _describe_needs(
-    view: KernelView, like: Likeness, is_alive: Lanes, features: Float32s, at: int
+    view: KernelView, shape: DecisionShape, is_alive: Lanes, features: Float32s, at: int
 ) -> int:
-    needs, to_play = still_needs(view, view.seat), view.players - 1 - like.before
+    needs, to_play = still_needs(view, view.seat), view.players - 1 - shape.before
     hungry_after = full_after = full = in_lanes(0)
     for steps in range(1, view.players):
         theirs = still_needs(view, left_of(view.seat, steps, view.players))
         full += theirs == 0
         if steps <= to_play:
             hungry_after, full_after = hungry_after + (theirs > 0), full_after + (theirs == 0)
-    winners_need = pick(like.before > 0, still_needs(view, view.best_seat & 7), -1)
+    winners_need = pick(shape.before > 0, still_needs(view, view.best_seat & 7), -1)
     return set_lanes(
         features,
         at,
@@ -133,7 +133,7 @@ def _describe_needs(
             is_alive & (needs == 0),
             is_alive & (needs == 1),
             ~is_alive,
-            pick(is_alive, needs / like.cards, 0.0),
+            pick(is_alive, needs / shape.cards, 0.0),
             winners_need == 0,
             winners_need > 0,
             hungry_after * 0.5,

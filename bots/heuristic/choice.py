@@ -54,23 +54,23 @@ def choose(
     weighed = np.empty((_WEIGHED_ROWS, LANES), np.float32)
     sums, chosen = np.empty((SUMS, LANES), np.float32), np.empty((1, LANES), np.float32)
     for group in range(count):
-        like, features = unpacked(groups.likenesses[group]), kept[min(group, len(kept) - 1)]
+        shape, features = unpacked(groups.shapes[group]), kept[min(group, len(kept) - 1)]
         view = read_views(words, lanes_at(groups.rows, group), rules)
         options = lanes_at(groups.options, group)
-        weights, tricks = known.weights[int(like.is_long)], like.cards - (like.before >= 0)
-        outlook = outlook_of(view, tricks, like.has_trumps, surplus_wanted(view, like.cards))
-        first = pick(like.before < 0, view.hand, options)
-        hand = count_hand(view, like.cards, first, outlook, weights, weighed)
-        if like.before < 0:
+        weights, tricks = known.weights[int(shape.is_long)], shape.cards - (shape.before >= 0)
+        outlook = outlook_of(view, tricks, shape.has_trumps, surplus_wanted(view, shape.cards))
+        first = pick(shape.before < 0, view.hand, options)
+        hand = count_hand(view, shape.cards, first, outlook, weights, weighed)
+        if shape.before < 0:
             moves = describe_bids(
                 view, options, hand, outlook, weights, known, weighed, aims, features
             )
         else:
             moves = describe_cards(
-                view, options, like, hand, outlook, weights, known, weighed, aims, features
+                view, options, shape, hand, outlook, weights, known, weighed, aims, features
             )
         correction = known.correction[
-            kind_of(like.cards, like.before, rules.players, like.has_trumps)
+            kind_of(shape.cards, shape.before, rules.players, shape.has_trumps)
         ]
         trust = looked_up(known.trust, view.hand_size)
         set_lanes(chosen, 0, _best_corrected(features, moves, trust, correction, sums))

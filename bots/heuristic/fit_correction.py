@@ -92,9 +92,9 @@ def _lessons_in(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[
         features[group, lane, :TABLE_FEATURES],
         moves[:, FIRST_FEATURE:],
     )
-    likes = map(unpacked, groups.likenesses[:count].tolist())
+    shapes = map(unpacked, groups.shapes[:count].tolist())
     kinds = np.array(
-        [kind_of(e.cards, e.before, rules.players, e.has_trumps) for e in likes], np.int64
+        [kind_of(e.cards, e.before, rules.players, e.has_trumps) for e in shapes], np.int64
     )[group]
     lesson = np.column_stack(columns)
     return {kind: lesson[kinds == kind] for kind in np.unique(kinds).tolist()}
