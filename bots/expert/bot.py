@@ -16,7 +16,6 @@ from ascenseur.botkit import (
 
 from ..montecarlo import MonteCarloBot
 from .loading import load_policy, shipped
-from .network import SHIPPED_RARE
 from .policy import Policy
 
 
@@ -33,12 +32,12 @@ class ExpertBot(BatchBot):
     def __init__(self, samples: int = 0, weights: str = "", goal: str = "points") -> None:
         if goal not in GOALS:
             raise unknown("goal", goal, GOALS)
-        model = load_policy(weights) if weights else Policy(shipped(), rare=shipped(SHIPPED_RARE))
+        model = load_policy(weights) if weights else Policy(shipped())
         self.policy: Any = model
         if goal == "win":
             if not isinstance(model, Policy):
                 raise BadInput(f"{weights} was trained before goal=win; train new weights from it")
-            self.policy = Policy(model.network, goal, model.rare)
+            self.policy = Policy(model.network, goal)
         self._objective, self.search = "win" if goal == "win" else "margin", None
         if whole_number("samples", samples, 0):
             inference = Inference(model.likelihood, from_cards=True)

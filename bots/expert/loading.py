@@ -2,7 +2,6 @@
 
 import zlib
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
@@ -38,6 +37,6 @@ def load_policy(path: PathLike) -> "Policy | EarlyPolicy":
 
 
 @cache
-def shipped(path: Path = SHIPPED) -> Network:
-    with np.load(path) as arrays:
+def shipped() -> Network:
+    with np.load(SHIPPED) as arrays:
         return Network.of(arrays)
