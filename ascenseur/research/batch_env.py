@@ -81,13 +81,15 @@ class BatchEnv:
             first = whole_number("round_index", round_index, 0, len(self._round_indexes) - 1)
             self._round_indexes = range(first, first + 1)
         if not isinstance(bots or {}, Mapping):
-            raise BadInput(f'bots must be by seat, as in {{1: "heuristic"}}, not {shown(bots)}')
+            raise BadInput(
+                f'bots must be a dict from seat to bot, as in {{1: "heuristic"}}, not {shown(bots)}'
+            )
         by_seat = {
             whole_number("a bot's seat", seat, 0, self.rules.players - 1): bot
             for seat, bot in (bots or {}).items()
         }
         if len(by_seat) == self.rules.players:
-            raise BadInput("bots have every seat; leave at least one to the caller")
+            raise BadInput("bots have every seat; leave at least one out, for your own actions")
         # Seats with the same built-in bot are answered in one call.
         keys = {seat: bot if is_built_in(bot) else seat for seat, bot in by_seat.items()}
         distinct = {keys[seat]: bot for seat, bot in by_seat.items()}

@@ -92,7 +92,9 @@ def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
     if version is None:
         return _ENCODINGS[1 if has_room and not rules.variations else 2]
     if whole_number("the encoding's version", version, 1, 2) == 1 and (rules.blind or not has_room):
-        raise BadInput("version 1 of the encoding has no room for 8 seats or a blind round; use 2")
+        raise BadInput(
+            "version 1 of the encoding has no room for 8 seats or a blind round; use version 2"
+        )
     return _ENCODINGS[version]
 
 

@@ -45,7 +45,7 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
             raise BadInput(
                 f"OpenSpiel turns a card for trumps in every round, but round {index + 1} ({size} "
                 "cards) has none; use trump='turned', no_trump_peak=False and hands that "
-                "leave a stock"
+                "leave a card to turn"
             )
     smallest = min(rules.hand_sizes)
     _refuse_if_misled(make(game_of(rules, smallest), 0, 0), rules, smallest)
@@ -97,12 +97,13 @@ def _refuse_if_misled(bot: Any, rules: Rules, hand_size: int) -> None:
     for part in _parts_of(bot):
         if isinstance(part, pyspiel.MCTSBot | mcts.MCTSBot):
             raise BadInput(
-                f"MCTSBot would search one invented deal as if it were real; {_WHAT_WORKS}"
+                "MCTSBot needs to see every hand, so it would search one invented deal as if it "
+                f"were real; {_WHAT_WORKS}"
             )
         if has_stock and isinstance(part, pyspiel.ISMCTSBot):
             raise BadInput(
-                "pyspiel.ISMCTSBot never redeals the stock, so it would take an invented one as "
-                f"fact; {_WHAT_WORKS}"
+                "pyspiel.ISMCTSBot never redeals the stock (the cards left over), so it would "
+                f"trust one guess at which cards those are; {_WHAT_WORKS}"
             )
 
 

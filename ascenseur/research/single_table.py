@@ -54,9 +54,16 @@ def checked_opponents(opponents: Any, rules: Rules) -> list[Any]:
     others = rules.players - 1
     listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
     if len(listed) != others:
-        raise BadInput(f"these rules need {others} opponents, not {len(listed)}")
+        raise BadInput(
+            f"these rules need {others} opponents, not {len(listed)}; give one bot for all the "
+            "other seats, or a list with one for each"
+        )
     return listed
 
 
 def warn_of_forfeit() -> None:
-    warnings.warn("an illegal action forfeits the round; follow action_mask", stacklevel=3)
+    warnings.warn(
+        "an illegal action forfeits the round; choose among the actions that are 1 in the "
+        "observation's action_mask",
+        stacklevel=3,
+    )

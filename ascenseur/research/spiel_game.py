@@ -100,7 +100,9 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         )
         if parameters or not wants_a_view:
-            raise BadInput("the one observation is a seat's whole view, which takes no parameters")
+            raise BadInput(
+                "this game offers one kind of observation, a seat's whole view, with no parameters"
+            )
         return _Observer(self.rules)
 
     def state_behind(self, view: View, seed: int) -> SpielState:

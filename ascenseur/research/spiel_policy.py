@@ -60,8 +60,9 @@ class PolicyBot(BatchBot):
         for index in np.unique(views.round_index).tolist():
             if _play_in(views.rules, index) != _play_in(self._rules, self._round_index):
                 raise BadInput(
-                    f"this policy is for round {self._round_index + 1} of a game with "
-                    f"{self._rules}, and round {index + 1} of one with {views.rules} is not like it"
+                    f"this policy was computed for round {self._round_index + 1} of a game with "
+                    f"{self._rules}; it cannot play round {index + 1} of one with {views.rules}, "
+                    "which is not like it"
                 )
         chances = np.zeros((len(views), FULL_DECK))
         for row, view in zip(chances, unpacked(views), strict=True):

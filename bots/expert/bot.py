@@ -36,7 +36,10 @@ class ExpertBot(BatchBot):
         self.policy: Any = model
         if goal == "win":
             if not isinstance(model, Policy):
-                raise BadInput(f"{weights} was trained before goal=win; train new weights from it")
+                raise BadInput(
+                    f"{weights} was trained before goal=win existed; leave goal out, or train "
+                    "new weights with --start-from that file"
+                )
             self.policy = Policy(model.network, goal)
         self._objective, self.search = "win" if goal == "win" else "margin", None
         if whole_number("samples", samples, 0):

@@ -4,6 +4,7 @@ import sys
 import zlib
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pytest
 from ascenseur.bots.expert.decisions import ONE, decisions_in
@@ -171,18 +172,23 @@ def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
     unbroken, resumed = np.load("unbroken/weights.npz"), np.load("resumed/weights.npz")
     assert all((unbroken[name] == resumed[name]).all() for name in unbroken)
     assert (halfway["bias1"] != resumed["bias1"]).any()
-    with pytest.raises(asc.AscenseurError, match="was trained with"):
+    with pytest.raises(asc.AscenseurError, match="was trained with --iterations 4 --decisions 200"):
         train(Path("resumed"), Settings(iterations=9))
+    written, released = (
+        torch.load(f"{f}/checkpoint.pt") for f in ("resumed", SAMPLES / "training-v3")
+    )
+    assert (written["version"], written["settings"]) == (3, released["settings"])
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 @pytest.mark.slow
 def test_each_version_of_the_weights_and_checkpoint_opens(torch, version):
     sample = SAMPLES / f"training-v{version}"
     shutil.copytree(sample, "run")
     assert len(asc.play_game(["expert:weights=run/weights.npz"] * 4, SHORT).rounds) == 5
-    train(Path("run"), TINY)
+    train(Path("run"), attrs.evolve(TINY, rounds="rare") if version == 4 else TINY)
     state = torch.load("run/checkpoint.pt")
+    assert state["version"] == max(version, 3)
     assert (state["iteration"], "teacher" in state) == (4, version < 3)
     for file in sample.iterdir() if version < 3 else []:
         assert Path(f"run/version-{version}", file.name).read_bytes() == file.read_bytes()

@@ -12,7 +12,10 @@ from .settings import Settings
 
 torch: Any = import_extra("torch", "train")
 
-FORMAT, VERSION = "ascenseur-training", 3
+FORMAT, VERSION = "ascenseur-training", 4
+_SAME_NETWORK_FROM = 3
+# A run that leaves these at their defaults is written as version 3, which earlier releases open.
+_NEW_IN_4 = ("rounds", "against", "players", "hand_size", "objective")
 
 # Once training has begun, it also holds the `model`, its `optimisers` and `tells`.
 State = dict[str, Any]
@@ -23,12 +26,11 @@ def load(folder: Path, settings: Settings) -> State:
     path = folder / "checkpoint.pt"
     with file_errors("create", folder):
         folder.mkdir(parents=True, exist_ok=True)
-    fresh = {
-        "format": FORMAT,
-        "version": VERSION,
-        "settings": attrs.asdict(settings),
-        "iteration": 0,
-    }
+    stored = attrs.asdict(
+        settings, filter=lambda field, value: field.name not in _NEW_IN_4 or value != field.default
+    )
+    version = VERSION if stored.keys() & _NEW_IN_4 else _SAME_NETWORK_FROM
+    fresh = {"format": FORMAT, "version": version, "settings": stored, "iteration": 0}
     if not path.exists():
         return fresh
     try:
@@ -36,11 +38,17 @@ def load(folder: Path, settings: Settings) -> State:
     except Exception as error:
         raise BadInput(f"{path} is not a readable checkpoint; use another folder") from error
     check_format(state, FORMAT, VERSION)
-    if state["version"] < VERSION:
+    if state["version"] < _SAME_NETWORK_FROM:
         return fresh | {"teacher": _kept_as_teacher(folder, state["version"])}
     if Settings(**state["settings"]) != settings:
+        flags = " ".join(
+            f"--{name.replace('_', '-')} {value}"
+            for name, value in state["settings"].items()
+            if value != getattr(Settings(), name)
+        )
         raise BadInput(
-            f"{folder} was trained with {state['settings']}; use those, or another folder"
+            f"{folder} was trained with {flags or 'the default settings'}. To resume that run, "
+            "give the same settings; to start a new one, give another folder"
         )
     return state
 

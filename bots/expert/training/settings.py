@@ -29,4 +29,4 @@ class Settings:
         for name in ("rounds",) if self.against else ("players", "hand_size", "objective"):
             if getattr(self, name) != getattr(Settings(), name):
                 how = "without" if self.against else "with"
-                raise BadInput(f"{name} is a setting only for training {how} --against")
+                raise BadInput(f"--{name.replace('_', '-')} is only for training {how} --against")

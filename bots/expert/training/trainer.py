@@ -59,7 +59,10 @@ class Trainer:
         if start:
             matrices = start.real_valued()
             if [each.shape for each in matrices] != [each.shape for each in model]:
-                raise BadInput("the weights to start from are of another width or depth")
+                raise BadInput(
+                    "the weights to start from are for a network of another width or depth; "
+                    "give the --width and --depth that they were trained with"
+                )
             model, tells = [torch.tensor(each) for each in matrices], torch.tensor(start.tells)
         if self.response and self.response.objective == "points":
             model[TO_BIDS][CHOICES] = model[TO_BIDS][CHOICES + 1]  # it forecasts its points already
