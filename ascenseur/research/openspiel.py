@@ -103,7 +103,7 @@ def _refuse_if_misled(bot: Any, rules: Rules, hand_size: int) -> None:
         if has_stock and isinstance(part, pyspiel.ISMCTSBot):
             raise BadInput(
                 "pyspiel.ISMCTSBot never redeals the stock (the cards left over), so it would "
-                f"trust one guess at which cards those are; {_WHAT_WORKS}"
+                f"trust an invented one; {_WHAT_WORKS}"
             )
 
 

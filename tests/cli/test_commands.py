@@ -159,7 +159,7 @@ def test_bots_lists_parameters():
     ]
     assert "rollout=heuristic" in ascenseur("bots").stdout
     first, others = ascenseur("bots", "heuristic").stdout.split("The other parameters")
-    assert re.findall(r"(\w+)=", first) == ["finesse", "bid_try", "spoil"]
+    assert re.findall(r"(\w+)=", first) == ["correction", "bid_try", "spoil"]
     assert "bid_hunger=" in others
 
 

@@ -46,7 +46,7 @@ def test_one_position_for_every_row_and_bots_in_some_seats():
         step = table.step(step.masks.argmax(axis=1))
     assert len(np.unique(step.rewards, axis=0)) > 1
     assert table.reset().views.round_index[0] == 0
-    with pytest.raises(asc.AscenseurError, match="by seat"):
+    with pytest.raises(asc.AscenseurError, match="from seat to bot"):
         research.BatchEnv(bots=["heuristic"])
     for wrong, cause in [([start] * 2, "each of 50"), (asc.Round.deal(asc.Rules(), 1), "rules")]:
         with pytest.raises(asc.AscenseurError, match=cause):
