@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ascenseur import Rules
 from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, Ints, RoundBatch, stakes
 
-from ..rare import is_rare
+from ..rare import SMALL_DECK, is_rare
 from .deals import BARE_PEAKS, deal
 
 # The share of tables with each value of a rule. The first takes what the others leave.
@@ -25,7 +25,9 @@ RULES: dict[str, dict[Any, float]] = {
     "duty": {"follow": 0, "trump": 0.04, "beat": 0.04},
     "trump_lead": {"any": 0, "broken": 0.035},
 }  # fmt: skip
-RARE_RULES = RULES | {"players": {3: 0, 2: 0.22}, "deck": {52: 0, 8: 0.01, 12: 0.03, 16: 0.1}}
+LONG_HANDS = RULES | {"players": {3: 0, 2: 0.15}, "deck": {52: 0}}
+SMALL_DECKS = RULES | {"players": {2: 0, 3: 0.3}, "deck": {16: 0, 12: 0.2, 8: 0.06}}
+RARE_RULES = LONG_HANDS, LONG_HANDS, LONG_HANDS, SMALL_DECKS  # by turns
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23])  # spread each rule evenly over the tables
 
 LEARNER, HEURISTIC, RANDOM, FROZEN = range(4)
@@ -57,7 +59,7 @@ def draw_table(
     A drill is a round in which one hand is rare. Only that seat learns from it, since the others
     would learn to expect such hands.
     """
-    rules = rules_of(number, rng, RARE_RULES if rare else RULES)
+    rules = rules_of(number, rng, RARE_RULES[number % len(RARE_RULES)] if rare else RULES)
     sizes, drills = (_rare_sizes if rare else _usual_sizes)(rules, decisions, has_drills, rng)
     players = rules.players
     shape, stake = (len(sizes), players), stakes(rules)[sizes][:, None]
@@ -108,7 +110,8 @@ def _rare_sizes(
 ) -> tuple[Ints, int]:
     sizes = np.arange(1, rules.largest_hand + 1)
     sizes = sizes[is_rare(rules, sizes)]
-    sizes = np.append(sizes, [sizes[-1]] * 2)  # which tables choose most
+    if rules.deck > SMALL_DECK:
+        sizes = np.append(sizes, [sizes[-1]] * 2)  # which tables choose most
     count = int(decisions / (rules.players * sizes.mean() * 0.8)) + 1
     return rng.choice(sizes, count), int(count * DRILLS / 4 * has_drills)
 
