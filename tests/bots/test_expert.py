@@ -4,6 +4,7 @@ import sys
 import zlib
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pytest
 from ascenseur.bots.expert.decisions import ONE, decisions_in
@@ -126,6 +127,43 @@ def test_a_short_training_learns(torch):
 
 
 @pytest.mark.slow
+def test_a_trained_response_gains_more_than_the_expert_it_starts_from(torch):
+    train(Path("run"), Settings(6, 800, against="random", players=2, hand_size=2))
+    rules = asc.Rules(2, schedule=[2])
+    before, after = (
+        asc.research.exploit("random", rules, 40_000, 1, exact=False, responder=spec).gain
+        for spec in ("expert", "expert:weights=run/weights.npz")
+    )
+    assert after > before + 0.1
+
+
+@pytest.mark.slow
+def test_training_for_rare_rounds_deals_only_those(torch):
+    from ascenseur.bots.expert.training.curriculum import draw_table
+
+    rng = np.random.default_rng(1)
+    views = [draw_table(n, 100, True, rng, rare=True).rounds.views() for n in range(30)]
+    assert {each.rules.deck <= 16 for each in views} == {True, False}
+    assert all(each.rules.deck <= 16 or each.hand_size.min() >= 14 for each in views)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (Settings(against="mine.py"), "unknown built-in bot"),
+        (Settings(against="expert", hand_size=14), "from 1 to 13"),
+        (Settings(against="expert", objective="win"), "unknown objective"),
+        (Settings(players=3), "only for training with --against"),
+        (Settings(against="expert", rounds="rare"), "only for training without --against"),
+    ],
+)
+def test_settings_that_make_no_sense_are_refused(torch, settings, cause):
+    with pytest.raises(asc.AscenseurError, match=cause):
+        train(Path("run"), settings)
+    assert not Path("run").exists()
+
+
+@pytest.mark.slow
 def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
     train(Path("unbroken"), TINY)
     train(Path("resumed"), TINY, stop_after=2)
@@ -134,18 +172,23 @@ def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
     unbroken, resumed = np.load("unbroken/weights.npz"), np.load("resumed/weights.npz")
     assert all((unbroken[name] == resumed[name]).all() for name in unbroken)
     assert (halfway["bias1"] != resumed["bias1"]).any()
-    with pytest.raises(asc.AscenseurError, match="was trained with"):
+    with pytest.raises(asc.AscenseurError, match="was trained with --iterations 4 --decisions 200"):
         train(Path("resumed"), Settings(iterations=9))
+    written, released = (
+        torch.load(f"{f}/checkpoint.pt") for f in ("resumed", SAMPLES / "training-v3")
+    )
+    assert (written["version"], written["settings"]) == (3, released["settings"])
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 @pytest.mark.slow
 def test_each_version_of_the_weights_and_checkpoint_opens(torch, version):
     sample = SAMPLES / f"training-v{version}"
     shutil.copytree(sample, "run")
     assert len(asc.play_game(["expert:weights=run/weights.npz"] * 4, SHORT).rounds) == 5
-    train(Path("run"), TINY)
+    train(Path("run"), attrs.evolve(TINY, rounds="rare") if version == 4 else TINY)
     state = torch.load("run/checkpoint.pt")
+    assert state["version"] == max(version, 3)
     assert (state["iteration"], "teacher" in state) == (4, version < 3)
     for file in sample.iterdir() if version < 3 else []:
         assert Path(f"run/version-{version}", file.name).read_bytes() == file.read_bytes()
