@@ -29,6 +29,7 @@ from .storage.records import write_records as write_records
 from .tournament.comparison import compare as compare
 from .tournament.comparison import edge as edge
 from .tournament.diagnosis import diagnose as diagnose
+from .tournament.rating import rate as rate
 from .tournament.reading import read_run as read_run
 from .tournament.run import run_tournament as run_tournament
 

@@ -69,7 +69,7 @@ from .search.choices import choices_in, distinct_cards, sensible_moves
 from .search.inference import Inference, bids_like, moves_like
 from .search.rollouts import Search
 from .search.sampling import sample_hands
-from .search.scale import stakes, standard_scoring
+from .search.scale import bid_worth, stakes, standard_scoring
 from .search.tree import ismcts_visits
 from .search.winning import (
     GOALS,
@@ -113,6 +113,7 @@ __all__ = [
     "at_least",
     "at_most",
     "beats",
+    "bid_worth",
     "bidder_at",
     "bids_like",
     "bit_matrix",

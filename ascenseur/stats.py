@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 BURN_IN = 100  # blocks before a confidence sequence is trusted
+_EARLY_SHARE = 0.1  # of alpha, for a verdict before then
 _FEW = 30  # differences, of which a variance says little about those not yet met
 _TIGHTEST_AT = 600  # blocks at which it is closest to a fixed-sample interval
 
@@ -41,6 +42,8 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         if math.isnan(self.mean):
             return "-"
+        if not math.isfinite(self.high):
+            return f"{self.mean:{spec}} (needs more games)"
         return f"{self.mean:{spec}} ± {self.high - self.mean:{spec.lstrip('+')}}"
 
 
@@ -76,6 +79,28 @@ class Differences:
         """If they are rare, it is no less than the chance that all fall on one side."""
         usual = p_value(self.count, self.total, self.squares)
         return max(usual, min(2.0 ** (1 - self.nonzero), 1.0)) if self.are_rare else usual
+
+
+def stratified(values: ArrayLike, strata: ArrayLike) -> Estimate:
+    """The mean of the strata's means. With too few values for that, its interval ignores them."""
+    from scipy.special import stdtrit
+
+    values, strata = np.asarray(values, np.float64), np.asarray(strata)
+    counts = np.bincount(strata)
+    means = np.bincount(strata, values) / counts
+    mean = math.fsum(means) / len(means)
+    if counts.min() < 2:
+        usual = Estimate.of(values)
+        return Estimate(mean, mean - (usual.high - usual.mean), mean + (usual.high - usual.mean))
+    parts = np.bincount(strata, (values - means[strata]) ** 2) / (counts - 1) / counts
+    variance = math.fsum(parts)
+    freedom = variance**2 / math.fsum(parts**2 / (counts - 1)) if variance else 1  # Satterthwaite's
+    reach = float(stdtrit(freedom, 0.975)) * math.sqrt(variance) / len(counts)
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def interval_text(low: float, high: float, spec: str, unit: str = "games") -> str:
+    return f"{low:{spec}} to {high:{spec}}" if math.isfinite(high - low) else f"needs more {unit}"
 
 
 def share_estimate(count: int, total: float, squares: float) -> Estimate:
@@ -116,20 +141,24 @@ class SequentialTest:
     which says nothing of a rare large value. So while most values are zero it is widened by what
     one could add, as no value passes ± `largest`. And "equivalent" must also be won by betting
     against each edge of the margin (Waudby-Smith and Ramdas, arXiv 2010.09686), which is exact.
+
+    In the first blocks the variance is still rough. There "better" and "worse" must also be won by
+    such a bet, against the margin and at a tenth of `alpha`, which only a huge difference can do.
     """
 
     def __init__(self, margin: float, alpha: float, largest: float) -> None:
         self._margin, self._alpha, self._largest = margin, alpha, largest
         self._rho2 = (math.log(1 - 2 * math.log(alpha)) - 2 * math.log(alpha)) / _TIGHTEST_AT
         self.count, self._nonzero, self._total, self._squares = 0, 0, 0.0, 0.0
-        self._log_wealth = [
-            0.0,
-            0.0,
-        ]  # of the bets that the mean is below +margin, and above −margin
+        # Of the bets that the mean is below +margin and above −margin, and of the opposite ones.
+        self._log_wealth, self._log_wealth_outside = [0.0, 0.0], [0.0, 0.0]
 
     def add(self, value: float) -> None:
         for edge, sign in enumerate((1, -1)):
             self._log_wealth[edge] += math.log1p(self._stake(sign) * (self._margin - sign * value))
+            if self.count < BURN_IN and self._margin < self._largest:
+                stake = self._stake_outside(sign)
+                self._log_wealth_outside[edge] += math.log1p(stake * (sign * value - self._margin))
         self.count += 1
         self._nonzero += value != 0
         self._total += value
@@ -152,7 +181,8 @@ class SequentialTest:
     @property
     def verdict(self) -> str:
         interval = self.estimate
-        if self.count < BURN_IN:
+        is_huge = max(self._log_wealth_outside) >= math.log(2 / (_EARLY_SHARE * self._alpha))
+        if self.count < BURN_IN and not (is_huge and interval.low * interval.high > 0):
             return "undecided"
         is_within = -self._margin <= interval.low and interval.high <= self._margin
         if is_within and (
@@ -163,7 +193,13 @@ class SequentialTest:
 
     def _stake(self, sign: int) -> float:
         """Kelly's, from the values so far, and never enough for one value to take it all."""
+        return min(max(self._kelly(sign), 0.0), 0.9 / max(self._largest, self._margin))
+
+    def _stake_outside(self, sign: int) -> float:
+        return min(max(-self._kelly(sign), 0.0), 0.9 / (self._largest + self._margin))
+
+    def _kelly(self, sign: int) -> float:
         margin, count = self._margin, self.count + 1
         gain = margin - sign * self._total / count
         risk = (self._squares - 2 * sign * margin * self._total) / count + margin**2
-        return min(max(gain, 0.0) / max(risk, 1e-300), 0.9 / max(self._largest, margin))
+        return gain / max(risk, 1e-300)

@@ -3,31 +3,33 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ..batch.bits import Floats, Ints
+from ..batch.bits import Floats, Ints, bit_matrix
+from ..batch.views import ViewBatch
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, whole_number
 from ..players.bidders import nearest_legal
 from ..players.names import Bot, by_name, name_of
+from ..players.one_seat import play_on
 from ..players.seats import Seats
 from ..reporting.text import printable
-from ..search.rollouts import slices
+from ..search.after_bids import deals_after_bids
+from ..search.judge import Judge
 from ..storage.files import PathLike
 from ..workers.hosting import BotFailed, Guest, Host
 from .hand_rows import hand_writer
 from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
-from .regret import Judge
 from .results import BenchResult, Gap
 
 MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
-_DEALS_AT_ONCE = 20_000
 
 
 def bench_bidders(
@@ -63,7 +65,7 @@ def bench_bidders(
             raise BadInput(
                 "the bench needs at least one bidder, one set of rules and one card player"
             )
-        judge = Judge(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
+        judge = _judge_of(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
         all_outcomes = [BidderOutcomes(name, rounds, regret_hands, len(players)) for name in asked]
         circumstances, done = Circumstances(rounds), 0
         write = hands_file and files.enter_context(
@@ -76,10 +78,10 @@ def bench_bidders(
             if not standing:
                 break
             tricks = _play(hands, standing, players, opponents, every_bid=bool(write))
-            _judge(hands, standing, judge)
+            values = _judge(hands, standing, judge, every_bid=bool(write))
             if write:
                 bids = {each.name: each.bids[hands.numbers] for each in standing}
-                write(hands, bids, tricks, _values(hands, regret_hands, judge))
+                write(hands, bids, tricks, values)
             done += len(hands.numbers)
             if progress:
                 progress(done, rounds)
@@ -144,22 +146,31 @@ def _play(
     return by_player[0]
 
 
-def _judge(hands: Hands, all_outcomes: list[BidderOutcomes], judge: Judge) -> None:
-    for rows in _judged_rows(hands, len(all_outcomes[0].regrets), judge):
-        views, numbers = hands.views[rows], hands.numbers[rows]
-        best, regrets = judge.regrets(
-            views, np.array([each.bids[numbers] for each in all_outcomes])
-        )
-        for outcomes, own in zip(all_outcomes, regrets, strict=True):
-            outcomes.note_regrets(numbers, views, best, own)
+def _judge(
+    hands: Hands, all_outcomes: list[BidderOutcomes], judge: Judge, every_bid: bool
+) -> Floats:
+    """Note the regrets of the first hands, and give their values by `[row, bid]`.
+
+    Each bid is valued once, for all who made it.
+    """
+    rows = np.flatnonzero(hands.numbers < len(all_outcomes[0].regrets))
+    if not len(rows):
+        return np.empty((0, 0))
+    views, numbers, every_row = hands.views[rows], hands.numbers[rows], np.arange(len(rows))
+    best = judge.best_moves(views, views.key)
+    bids = np.array([each.bids[numbers] for each in all_outcomes], np.int64)
+    made = np.bitwise_or.reduce(1 << bids) | 1 << best
+    wanted = views.legal if every_bid else np.where(made == 1 << best, 0, made)
+    values = judge.values(views, views.key, bit_matrix(wanted, hands.size + 1))
+    regrets = np.nan_to_num(values[every_row, best] - values[every_row, bids])
+    for outcomes, own in zip(all_outcomes, regrets, strict=True):
+        outcomes.note_regrets(numbers, views, best, own)
+    return values
 
 
-def _values(hands: Hands, regret_hands: int, judge: Judge) -> Floats:
-    parts = [judge.values(hands.views[rows]) for rows in _judged_rows(hands, regret_hands, judge)]
-    return np.concatenate(parts) if parts else np.empty((0, 0))
+def _judge_of(player: Seats, field: Seats, samples: int) -> Judge:
+    def bids(views: ViewBatch) -> Ints:
+        field.new_games()
+        return field.act(views)
 
-
-def _judged_rows(hands: Hands, regret_hands: int, judge: Judge) -> list[Ints]:
-    """The first of the rows, in parts of a size for one batch."""
-    chosen = np.flatnonzero(hands.numbers < regret_hands)
-    return [chosen[part] for part in slices(len(chosen), max(_DEALS_AT_ONCE // judge.samples, 1))]
+    return Judge(partial(play_on, player, field), partial(deals_after_bids, bids), samples)

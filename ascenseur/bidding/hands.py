@@ -13,8 +13,9 @@ from ..batch.rounds import RoundBatch
 from ..batch.rules import points_of
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
-from ..players.one_seat import even_deals, next_moves
+from ..players.one_seat import even_deals, play_on
 from ..players.seats import Seats
+from ..search.rollouts import slices
 
 _ROWS_A_BATCH = 4096
 
@@ -37,10 +38,18 @@ class Hands:
         return int(self.views.hand_size[0])
 
     def tricks_after(self, rows: Ints, bids: Ints, player: Seats, field: Seats) -> Ints:
-        """The tricks that the seat takes if it makes `bids` on the hands in `rows`."""
-        return tricks_if_bid(
-            self.views, rows, bids, self.dealt[rows], self.keys[rows], player, field
-        )
+        """The tricks that the seat takes if it makes `bids` on the hands in `rows`.
+
+        The later bidders respond to the bid. `player` plays the seat's cards and `field` the rest.
+        """
+        tricks = np.empty(len(rows), np.int64)
+        for part in slices(len(rows), _ROWS_A_BATCH):
+            some = rows[part]
+            rounds = RoundBatch.from_views(self.views, some, self.dealt[some], self.keys[some])
+            rounds.advance(bids[part])
+            play_on(player, field, rounds, self.seat)
+            tricks[part] = rounds.tricks_won[:, self.seat]
+        return tricks
 
     def tricks_by_bid(self, player: Seats, field: Seats, wanted: Any = None) -> Ints:
         """`[row, bid]`, on these very deals: for the `wanted` or legal bids, and −1 for others."""
@@ -70,29 +79,3 @@ def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) 
                 field.new_games()
                 rounds.advance(field.act(rounds.views(), np.arange(len(part))))
             yield Hands(rounds.views(), rounds.dealt.T, rounds.round_keys, numbers[part])
-
-
-def tricks_if_bid(
-    views: ViewBatch,
-    rows: Ints,
-    bids: Ints,
-    hands: Ints,
-    keys: Ints,
-    player: Seats,
-    field: Seats,
-) -> Ints:
-    """Make `bids` in `views[rows]`, finish the rounds, and return the bidder's tricks.
-
-    The later bidders respond to the bid. `player` plays the bidder's cards and `field` the rest.
-    """
-    seat, tricks = int(views.seat[0]), np.empty(len(rows), np.int64)
-    for start in range(0, len(rows), _ROWS_A_BATCH):
-        part = slice(start, start + _ROWS_A_BATCH)
-        rounds = RoundBatch.from_views(views, rows[part], hands[part], keys[part])
-        rounds.advance(bids[part])
-        player.new_games()
-        field.new_games()
-        while rounds.legal[0]:
-            rounds.advance(next_moves(rounds, seat, player, field))
-        tricks[part] = rounds.tricks_won[:, seat]
-    return tricks

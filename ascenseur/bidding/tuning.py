@@ -1,4 +1,4 @@
-"""The best parameters for a bidder, by CMA-ES on common deals."""
+"""The best parameters for a bidder or a whole bot, by CMA-ES on common deals."""
 
 import math
 import os
@@ -11,24 +11,29 @@ import attrs
 import numpy as np
 
 from ..batch.bits import Floats
+from ..batch.rounds import RoundBatch
 from ..engine import seeds
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import BadInput, number_between, shown, whole_number
 from ..players.bidders import nearest_legal
 from ..players.names import Bot, name_of
+from ..players.one_seat import even_deals, play_on
 from ..players.registry import keyword_arguments, spec_of
 from ..reporting.tables import Table, Tabular
+from ..search.rollouts import slices
 from ..stats import Estimate
 from ..workers.hosting import BotFailed, Guest, Host
-from .hands import Hands, deal_hands, in_whole_games
+from .hands import deal_hands, in_whole_games
 
 MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
 _FIRST_STEP = 0.15  # of each range
 _SPREAD_SHARE = 6  # one trial in this many
 _SCANNED = 21  # values of each parameter, to see how flat the best is
 _LARGEST = 1e12
+_ROUNDS_AT_ONCE = 4_096
 
 Range = tuple[float, float] | range
+Scoring = Callable[[Guest], Floats]  # its points in each round of one set of deals
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -44,7 +49,8 @@ class Tuning(Tabular):
     high: float
     # For each parameter, with the others at their best: the values that are not clearly worse.
     as_good: dict[str, tuple[float, float]] = attrs.Factory(dict)
-    without_effect: tuple[str, ...] = ()  # the parameters that changed no bid's points
+    without_effect: tuple[str, ...] = ()  # the parameters that changed no round's points
+    plays_own_cards: bool = False
 
     def tables(self) -> list[Table]:
         gain = Estimate(self.gain, self.low, self.high)
@@ -53,7 +59,7 @@ class Tuning(Tabular):
                 title=f"{self.bidder}: {self.rules}; seed {self.seed}",
                 headings=["Parameter", "Best", "As good"],
                 rows=[
-                    [name, "any", "no effect on the bids"]
+                    [name, "any", "no effect" + " on the bids" * (not self.plays_own_cards)]
                     if name in self.without_effect
                     else [name, f"{value:g}", "{:g} to {:g}".format(*self.as_good[name])]
                     for name, value in self.best.items()
@@ -73,36 +79,39 @@ def tune(
     seed: int | None = None,
     *,
     field: Bot = "heuristic",
-    player: Bot = "heuristic",
-    rounds: int = 20_000,
+    player: Bot | None = None,
+    rounds: int | None = None,
     trials: int = 200,
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Tuning:
     """Search `ranges`, each `(low, high)` or a `range` of whole numbers.
 
-    Every legal bid is played out once on each of `rounds` hands, so a trial costs only its bids.
+    A whole bot plays its own cards, unless a `player` is named. A bidder's are played by
+    `heuristic`. `rounds` is 20,000, or 4,000 for a whole bot that answers one view at a time.
     """
     rules, seed, ranges = rules_or_classic(rules), seeds.checked_seed(seed), _checked(ranges)
-    rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS), rules)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
     with Host(move_timeout) as host:
-        given, opponents = host.bidder(bidder), host.seats(field)
-        own = opponents if player == field else host.seats(player)
+        whole = None if player is not None else _as_whole_bot(host, bidder)
+        if rounds is None:
+            rounds = 4_000 if whole and not whole.answers_in_batches else 20_000
+        rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS), rules)
+        tried, opponents = whole or host.bidder(bidder), host.seats(field)
+        if whole:
+            scoring = partial(_by_playing, rules, rounds, opponents)
+        else:
+            player = "heuristic" if player is None else player
+            own = opponents if player == field else host.seats(player)
+            scoring = partial(_by_bids, rules, rounds, opponents, own)
 
-        def played_out(deal_seed: int) -> list[tuple[Hands, Floats]]:
-            dealt = deal_hands([rules], rounds, deal_seed, opponents)
-            return [
-                (hands, hands.points_for(hands.tricks_by_bid(own, opponents))) for hands in dealt
-            ]
-
-        def points(values: dict[str, float], on: list[tuple[Hands, Floats]]) -> Floats:
+        def points(values: dict[str, float], on: Scoring) -> Floats:
             tried.load(instead=_with_values(bidder, values))
             return _points(tried, on, f"{name_of(bidder)} with {values}")
 
-        tried = host.bidder(_with_values(bidder, _values_at(ranges, np.zeros(len(ranges)))))
-        common, fresh = played_out(seeds.stream(seed, "tune") >> 1), played_out(seed)
-        before = _points(given, fresh, f"{name_of(bidder)}, with its own starting values,")
+        _with_values(bidder, _values_at(ranges, np.zeros(len(ranges))))  # refuses a wrong name
+        common, fresh = scoring(seeds.stream(seed, "tune") >> 1), scoring(seed)
+        before = _points(tried, fresh, f"{name_of(bidder)}, with its own starting values,")
         best = _search(lambda values: points(values, common).mean(), ranges, trials, seed, progress)
         at_best = points(best, common)
         losses = {
@@ -130,7 +139,44 @@ def tune(
         without_effect=tuple(
             name for name in ranges if all(e.low == e.high == 0 for e in losses[name].values())
         ),
+        plays_own_cards=whole is not None,
     )
+
+
+def _as_whole_bot(host: Host, bidder: Any) -> Guest | None:
+    try:
+        return host.seats(bidder)
+    except BadInput:  # if it is no bidder either, loading it as one says why
+        return None
+
+
+def _by_bids(rules: Rules, rounds: int, field: Guest, player: Guest, seed: int) -> Scoring:
+    """Every legal bid is played out once on each hand, so a trial costs only its bids."""
+    dealt = list(deal_hands([rules], rounds, seed, field))
+    by_bid = [hands.points_for(hands.tricks_by_bid(player, field)) for hands in dealt]
+
+    def points(bidder: Guest) -> Floats:
+        bids = [nearest_legal(bidder.estimates(each.views), each.views.legal) for each in dealt]
+        made = zip(by_bid, bids, strict=True)
+        return np.concatenate([table[np.arange(len(own)), own] for table, own in made])
+
+    return points
+
+
+def _by_playing(rules: Rules, rounds: int, field: Guest, seed: int) -> Scoring:
+    dealt = list(even_deals(rules, rounds, seed, rounds))
+    starts = RoundBatch.joined([each for _, _, each in dealt])
+    seats = np.concatenate([np.full(len(each), seat) for _, seat, each in dealt])
+
+    def points(bot: Guest) -> Floats:
+        scored = np.empty(rounds)
+        for part in slices(rounds, _ROUNDS_AT_ONCE):
+            played = starts.only(np.arange(rounds)[part])
+            play_on(bot, field, played, seats[part])
+            scored[part] = played.scores[np.arange(len(played)), seats[part]]
+        return scored
+
+    return points
 
 
 def _search(
@@ -237,10 +283,9 @@ def _with_values(bidder: Any, values: dict[str, float]) -> Any:
     raise BadInput(f"{name_of(bidder)} takes no parameters; tune a function, a class or its spec")
 
 
-def _points(bidder: Guest, on: list[tuple[Hands, Floats]], name: str) -> Floats:
+def _points(tried: Guest, scoring: Scoring, name: str) -> Floats:
     try:
-        bids = [nearest_legal(bidder.estimates(each.views), each.views.legal) for each, _ in on]
+        return scoring(tried)
     except BotFailed as failure:
-        raise BadInput(f"{name} failed: {failure.account}") from failure
-    made = zip(on, bids, strict=True)
-    return np.concatenate([points[np.arange(len(own)), own] for (_, points), own in made])
+        who = name if failure.name == tried.name else failure.name
+        raise BadInput(f"{who} failed: {failure.account}") from failure

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ..errors import BadInput
+from ..errors import BadInput, one_of
 from . import options as o
 from .output import as_json, results_only
 
@@ -35,6 +35,9 @@ def command(
         Option(metavar="N,N", help="For --goal win: everyone's so far, in the order of bidding."),
     ] = "",
     rounds_left: Annotated[int | None, Option(help="For --goal win: after this one.")] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Show each card's chance of a trick, and of each total.")
+    ] = False,
     samples: Annotated[int, Option(help="Deals to play each move out on.")] = 4_000,
     bot: Annotated[str, Option(metavar="BOT", help="Who plays on, in every seat.")] = "heuristic",
     seed: Annotated[int, Option(help="For the sampled deals.")] = 0,
@@ -45,14 +48,14 @@ def command(
 ) -> None:
     """Show what each legal bid is worth on one hand, or each move in a position."""
     from ..bidding.advice import view_in_play, view_of_hand, with_standings
+    from ..bidding.advice_tables import advice_data, advice_tables
     from ..engine.rules import Rules
     from ..players.positions import view_from_code
-    from ..players.values import move_values, objective_for, ranked
-    from ..reporting.tables import Table, plain_data
-    from ..reporting.views import describe
+    from ..players.values import advice, explanations
+    from ..search.winning import GOALS
     from ..workers.hosting import Host
 
-    objective = objective_for(goal)
+    goal = one_of("goal", goal, GOALS)
     if position is None:
         made, table_rules = o.whole_numbers(bids, "--bids"), Rules(**rules)
         if played or (place and len(made) == table_rules.players):
@@ -79,32 +82,9 @@ def command(
         view = view_from_code(position)
     with results_only() as show, Host(move_timeout) as host:
         rollout = host.rollout(bot)
-        values = move_values(view, samples, rollout, seed, objective=objective)
-        best = next(iter(ranked(view, values)))
-        kind, verb, written = ("bid", "Bid", int) if view.legal_bids else ("card", "Play", str)
-        barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in values]
-        if rollout.traits.gave_way:
-            bot = f"the rollout bot of {bot}"
-        table = Table(
-            title=describe(view),
-            headings=[
-                kind.title(),
-                "Chance made",
-                "Games won, %" if goal == "win" else "Expected points",
-            ],
-            rows=[
-                [
-                    str(move),
-                    f"{value.made:.0%}",
-                    f"{value.points:.2f} ± {1.96 * value.standard_error:.2f}",
-                ]
-                for move, value in values.items()
-            ],
-            notes=[
-                *(f"The hook forbids {bid}." for bid in barred),
-                f"{verb} {best}. ({samples:,} deals played on by {bot}; 95% intervals.)",
-            ],
-        )
-        listed = [{kind: written(move), **value._asdict()} for move, value in values.items()]
-        data = plain_data({"best": written(best), f"{kind}s": listed})
-        show(as_json(data) if json else table.as_text())
+        found = advice(view, rollout, samples, seed, goal)
+        why = explanations(view, rollout, samples, seed) if explain else {}
+        player = f"the rollout bot of {bot}" if rollout.traits.gave_way else bot
+        tables = advice_tables(view, found, why, f"{samples:,} deals played on by {player}")
+        text = "\n\n".join(table.as_text() for table in tables)
+        show(as_json(advice_data(view, found, why)) if json else text)

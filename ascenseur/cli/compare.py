@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -23,6 +24,9 @@ def command(
     max_games: Annotated[int, Option(help="The budget, for both bots together.")] = 100_000,
     seed: o.Seed = None,
     workers: o.Workers = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Store the games here, or resume from them.")
+    ] = None,
     json: o.Json = False,
     move_timeout: o.MoveTimeout = None,
     memory_limit: o.MemoryLimit = None,
@@ -37,13 +41,15 @@ def command(
     worse or equivalent, or the budget ends.
     """
     from ..engine.rules import Rules
+    from ..stats import interval_text
     from ..tournament.comparison import compare
 
     with results_only() as show:
         with progress_bar("games") as progress:
 
             def narrowing(so_far: "Comparison") -> None:
-                interval = f"{so_far.difference:+.2f} ({so_far.low:+.2f} to {so_far.high:+.2f})"
+                reach = interval_text(so_far.low, so_far.high, "+.2f")
+                interval = f"{so_far.difference:+.2f} ({reach})"
                 progress(so_far.games, max_games, interval)
                 if not sys.stderr.isatty():
                     print(f"{so_far.games:,} games: {interval}", file=sys.stderr)
@@ -64,6 +70,7 @@ def command(
                 alpha=alpha,
                 max_games=max_games,
                 workers=workers,
+                out=out,
                 progress=narrowing,
                 **chosen,
             )

@@ -18,7 +18,7 @@ def command(
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Show where a bot loses points: in its bids, or in its play."""
+    """Show which kinds of mistake cost a bot points, with an example of each."""
     from ..engine.rules import Rules
     from ..tournament.diagnosis import diagnose
 

@@ -29,6 +29,7 @@ from . import (
     edge,
     new_bot,
     play,
+    rate,
     replay,
     report,
     score,
@@ -41,6 +42,7 @@ _COMMANDS = (
     tournament,
     compare,
     edge,
+    rate,
     report,
     bots,
     new_bot,
@@ -132,7 +134,7 @@ def main() -> None:
             if word.startswith("--"):
                 refuse_unplayed(word.partition("=")[0])
         try:
-            app_for(sys.argv[1:])(prog_name="ascenseur")
+            app_for(sys.argv[1:])(replay.with_reviewer(sys.argv[1:]), prog_name="ascenseur")
         finally:
             sys.stdout.flush()
             if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:

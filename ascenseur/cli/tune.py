@@ -9,14 +9,20 @@ from .output import as_json, progress_bar, results_only
 
 @o.with_rule_flags
 def command(
-    bidder: Annotated[str, Argument(help="my_file.py:function, a built-in bidder, or a bot.")],
+    bidder: Annotated[str, Argument(help="A bot, my_file.py:function, or a built-in bidder.")],
     ranges: Annotated[
         list[str],
         Argument(metavar="NAME=LOW:HIGH...", help="Or NAME=LOW:HIGH:STEP, for whole numbers."),
     ],
     field: o.Field = "heuristic",
-    player: Annotated[str, Option(metavar="BOT", help="Who plays the cards.")] = "heuristic",
-    rounds: Annotated[int, Option(help="Hands to tune on, and again to measure on.")] = 20_000,
+    player: Annotated[
+        str | None,
+        Option(metavar="BOT", help="Who plays the cards. [default: the bot itself, or heuristic]"),
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        Option(help="To tune on, and again to measure on. [default: 20000; 4000 for a plain bot]"),
+    ] = None,
     trials: Annotated[int, Option(help="Settings to try.")] = 200,
     seed: o.Seed = None,
     json: o.Json = False,
@@ -24,7 +30,7 @@ def command(
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Search a bidder's parameters, and measure the gain on fresh deals."""
+    """Search the parameters of a bot or a bidder, and measure the gain on fresh deals."""
     from ..bidding.tuning import tune
     from ..engine.rules import Rules
 

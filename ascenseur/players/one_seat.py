@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from ..batch.bits import Ints
+from ..batch.kernels import WAIT
 from ..batch.rounds import RoundBatch
 from ..engine.rules import Rules
 from ..search.rollouts import slices
@@ -23,12 +24,21 @@ def even_deals(
             yield numbers[part], seat, RoundBatch.deal(rules, seed, index, blocks[numbers[part]])
 
 
-def next_moves(rounds: RoundBatch, seat: int, player: Seats, field: Seats) -> Ints:
-    seat_ids = 8 * np.arange(len(rounds)) + rounds.to_act
-    if player is field:
+def next_moves(rounds: RoundBatch, seats: Ints | int, player: Seats, field: Seats) -> Ints:
+    """`player` moves for `seats`. A round that is over waits."""
+    seat_ids, is_live = 8 * np.arange(len(rounds)) + rounds.to_act, rounds.legal != 0
+    if player is field and is_live.all():
         return field.act(rounds.views(), seat_ids)
-    moves, is_own = np.empty(len(rounds), np.int64), rounds.to_act == seat
-    for bot, rows in ((player, np.flatnonzero(is_own)), (field, np.flatnonzero(~is_own))):
-        if len(rows):
+    moves, is_own = np.full(len(rounds), WAIT, np.int64), rounds.to_act == seats
+    for bot, is_asked in ((player, is_own), (field, ~is_own)):
+        if len(rows := np.flatnonzero(is_asked & is_live)):
             moves[rows] = bot.act(rounds.views(rows), seat_ids[rows])
     return moves
+
+
+def play_on(player: Seats, field: Seats, rounds: RoundBatch, seats: Ints | int) -> None:
+    """To the end, with a new instance of a plain bot in each seat."""
+    player.new_games()
+    field.new_games()
+    while rounds.legal.any():
+        rounds.advance(next_moves(rounds, seats, player, field))

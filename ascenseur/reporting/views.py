@@ -1,31 +1,96 @@
-"""A view in words."""
+"""A position as a player would tell it, in text and in HTML."""
 
-from ..engine.cards import Card, cards_text
-from ..engine.round import moves_of
+from typing import NamedTuple
+
+from ..engine.cards import SUIT_MASKS, Card, Suit, cards_text
+from ..engine.tricks import tricks_in
 from ..engine.view import View, bidding_place, is_bidding_blind
 
 
+class SeatNote(NamedTuple):
+    is_mine: bool
+    bid: int | None
+    won: int
+    card: Card | None  # in the trick in progress, or on show in a blind round
+    voids: tuple[Suit, ...]
+
+
+class Description(NamedTuple):
+    """`parts.html` shows one as HTML, with its macro `position`."""
+
+    hand: tuple[Card, ...] | None  # from the highest; None if its holder may not see it
+    trumps: str
+    is_bidding: bool
+    seats: tuple[SeatNote, ...]  # in the order of the bidding, or of the trick
+    task: str
+
+    def __str__(self) -> str:
+        hand = "unseen" if self.hand is None else cards_text(self.hand) or "empty"
+        parts = [f"Hand {hand}", self.trumps]
+        if not self.is_bidding:
+            return "; ".join([*parts, self.task, "trick: " + ", ".join(map(_in_play, self.seats))])
+        if shown := [seat.card for seat in self.seats if seat.card]:
+            parts.append(f"the others hold {cards_text(shown)}")
+        return "; ".join([*parts, f"{len(self.seats)} players", self.task])
+
+
 def describe(view: View) -> str:
-    """A view on one line, as a player would tell it."""
-    rules, order = view.rules, view.rules.bidding_order(view.dealer)
-    trumps = f"{view.turned} turned" if view.turned else f"{view.trump or 'no'} trumps"
-    bids = ", ".join(map(str, moves_of(view)[: rules.players])) or "none"
-    are_sealed = rules.bidding == "sealed" and None in view.bids
-    parts = [f"Hand {'unseen' if is_bidding_blind(view) else hand_text(view.hand)}"]
-    if any(view.shown):
-        parts.append(f"the others hold {cards_text(c for s in order for c in view.shown[s])}")
-    parts += [trumps, f"{rules.players} players"]
-    parts.append("bids sealed" if are_sealed else f"bids so far {bids}")
-    if view.plays or are_sealed:
-        parts.append(f"bid in place {bidding_place(view) + 1}")
-    if view.plays:
-        parts.append(f"played {cards_text(card for _, card in view.plays)}")
-    return "; ".join(parts)
+    """On one line."""
+    return str(description(view))
 
 
-def hand_text(hand: tuple[Card, ...]) -> str:
-    return cards_text(reversed(hand)) or "empty"
+def description(view: View) -> Description:
+    rules, is_bidding = view.rules, None in view.bids
+    cards = {seat: held[0] for seat, held in enumerate(view.shown) if held} | dict(view.trick)
+    so_far = tricks_in(rules, view.plays, view.trump)
+    if is_bidding:
+        order = list(rules.bidding_order(view.dealer))
+    else:
+        leader = view.trick[0][0] if view.trick else so_far.winner
+        first = rules.opening_leader(view.dealer, view.bids) if leader is None else leader
+        order = [(first + step) % rules.players for step in range(rules.players)]
+        cards = dict(view.trick)
+    seats = tuple(
+        SeatNote(
+            seat == view.seat,
+            view.bids[seat],
+            view.tricks_won[seat],
+            cards.get(seat),
+            _voids(so_far.lacking[seat]) if seat != view.seat else (),
+        )
+        for seat in order
+    )
+    trumps = f"trumps {view.trump}" if view.trump else "no trumps"
+    return Description(
+        hand=None if is_bidding_blind(view) else view.hand[::-1],
+        trumps=trumps + (f" ({view.turned} turned)" if view.turned else ""),
+        is_bidding=is_bidding,
+        seats=seats,
+        task=_bidding(view, seats) if is_bidding else need_text(view),
+    )
+
+
+def need_text(view: View) -> str:
+    need = (view.bids[view.seat] or 0) - view.tricks_won[view.seat]
+    return f"need {need} more" if need > 0 else f"{-need} too many" if need else "need no more"
 
 
 def move_text(move: int) -> str:
     return str(move) if isinstance(move, Card) else f"bid {move}"
+
+
+def _bidding(view: View, seats: tuple[SeatNote, ...]) -> str:
+    if view.rules.bidding == "sealed":
+        return f"bids sealed; bid in place {bidding_place(view) + 1}"
+    bids = ", ".join(str(seat.bid) for seat in seats if seat.bid is not None)
+    return f"bids so far {bids or 'none'}"
+
+
+def _in_play(seat: SeatNote) -> str:
+    who = " ".join(filter(None, ["me" * seat.is_mine, str(seat.card or "")])) or "?"
+    voids = "".join(f", no {suit}" for suit in seat.voids)
+    return f"{who} (won {seat.won} of {seat.bid}{voids})"
+
+
+def _voids(lacking: int) -> tuple[Suit, ...]:
+    return tuple(suit for suit in Suit if lacking & SUIT_MASKS[suit] == SUIT_MASKS[suit])

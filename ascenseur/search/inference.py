@@ -1,21 +1,20 @@
 """Deals weighted by how well they explain what the opponents did."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from ..batch import layout as at
-from ..batch.bits import Floats, Ints, above, pick
+from ..batch.bits import Floats, Ints, above, bit_matrix, pick
 from ..batch.draws import draws
 from ..batch.jit import kernel
-from ..batch.kernels import WAIT
 from ..batch.player import BatchPlayer, legal_moves_of
 from ..batch.rounds import RoundBatch
-from ..batch.rules import KernelRules, bidding_places
-from ..batch.views import ViewBatch, moves_in
+from ..batch.rules import KernelRules
+from ..batch.views import ViewBatch
 from .choices import distinct_cards
+from .past import opponents_turns, played_by_seat
 from .recombining import recombine
 from .sampling import sample_hands
 
@@ -38,6 +37,17 @@ def moves_like(model: BatchPlayer) -> Likelihood:
 
 
 bids_like = moves_like  # its released name
+
+
+def moves_of(model: BatchPlayer) -> Likelihood:
+    """Opponents are `model`, and its move follows from its view."""
+    return lambda views, made: (legal_moves_of(model, views) == made).astype(np.float64)
+
+
+def any_moves(views: ViewBatch, made: Ints) -> Floats:
+    """Opponents make each legal move as often as any other."""
+    chances: Floats = 1 / bit_matrix(views.legal).sum(axis=1)
+    return chances
 
 
 @kernel
@@ -73,10 +83,10 @@ class Inference:
     def _weights(self, views: ViewBatch, hands: Ints, keys: Ints) -> Floats:
         """`[seat, row, deal]`: the likelihood of that seat's moves, had it been dealt that hand."""
         rows, pool, players = hands.shape
-        dealt = (hands | _played_by_seat(views)[:, None]).transpose(2, 0, 1).copy()
+        dealt = (hands | played_by_seat(views)[:, None]).transpose(2, 0, 1).copy()
         round_keys = draws(keys[:, None], np.arange(pool))
         judged = views.moves_made if self.from_cards else np.minimum(views.moves_made, players)
-        turns, weights = _opponents_turns(views, dealt[..., 0], judged), np.ones(dealt.size)
+        turns, weights = opponents_turns(views, dealt[..., 0], judged), np.ones(dealt.size)
         at_once = max(1, _VIEWS_A_BATCH // pool)
         for first in range(0, len(turns.rows), at_once):
             part = slice(first, first + at_once)
@@ -97,36 +107,6 @@ class Inference:
         return weights.reshape(dealt.shape)
 
 
-class _Turns(NamedTuple):
-    """Moves of the past, from the earliest."""
-
-    words: Ints  # [field, turn]: the position before the move
-    rows: Ints
-    seats: Ints
-    moves: Ints
-
-
-def _opponents_turns(views: ViewBatch, dealt: Ints, judged: Ints) -> _Turns:
-    """Among each row's first `judged` moves. Any deal will do, as what is public is the same."""
-    players = views.rules.players
-    replay = RoundBatch.start(
-        views.rules, views.words[at.SETUP], dealt, views.key.copy(), views.totals
-    )
-    history, viewers = moves_in(views.words, players).astype(np.int64), views.seat
-    # By seat, as a rollout may have made sealed bids in another order.
-    order = bidding_places(views.rules).argsort()[views.dealer][:, : history.shape[1]]
-    history[:, :players] = np.take_along_axis(views.bids, order, axis=1)
-    steps = np.arange(judged.max(initial=0))
-    moves = np.where(steps < judged[:, None], history[:, steps], WAIT).T.copy()
-    words = np.empty((len(steps), *replay.words.shape), np.int64)
-    seats = np.empty_like(moves)
-    for step in steps:
-        words[step], seats[step] = replay.words, replay.to_act
-        replay.advance(moves[step])
-    turns = step_of, rows = np.nonzero((moves != WAIT) & (seats != viewers))
-    return _Turns(words[step_of, :, rows].T, rows, seats[turns], moves[turns])
-
-
 def resampled(weights: Floats, keys: Ints, count: int) -> Ints:
     """`[row, count]` indexes in proportion to `weights[row]`, evenly spread in every prefix."""
     running = weights.cumsum(axis=1)
@@ -136,10 +116,3 @@ def resampled(weights: Floats, keys: Ints, count: int) -> Ints:
         sums.searchsorted(wanted, "right") for sums, wanted in zip(running, targets, strict=True)
     ]
     return np.array(picks, np.int64).clip(max=weights.shape[1] - 1)
-
-
-def _played_by_seat(views: ViewBatch) -> Ints:
-    seats, cards = np.moveaxis(views.plays, -1, 0)
-    is_own = seats[:, None, :] == np.arange(views.rules.players)[:, None]
-    played: Ints = (is_own * (1 << np.maximum(cards, 0))[:, None, :]).sum(axis=2)
-    return played

@@ -1,6 +1,6 @@
 """Monte Carlo search: sample the unseen cards, play each move out, keep the best."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -92,50 +92,27 @@ class Search:
         return moves
 
     def deals(self, views: ViewBatch, keys: Ints, count: int) -> Deals:
-        rollout_keys = draws(draws(keys, 1)[:, None], np.arange(count))
-        if self.inference:
-            return Deals(rollout_keys, *self.inference.deals(views, draws(keys, 0), count))
-        labels = np.tile(np.arange(count), (len(views), 1))
-        return Deals(rollout_keys, sample_hands(views, draws(keys, 0), count), labels)
+        return sampled_deals(self.inference, views, keys, count)
 
     def endings(
         self, views: ViewBatch, rows: Ints, moves: Ints, deals: Deals
     ) -> tuple[Ints, NDArray[np.bool_]]:
         """After `moves` in `rows`: `scores[candidate, sample, seat]`, and if the bid is made."""
-        samples, players = deals.hands.shape[1:]
-        alike = deals.first_alike()[rows]
-        is_new = alike == np.arange(samples)  # a deal that was drawn twice is played once
-        candidate, sample = np.nonzero(is_new)
-        source = rows[candidate]
-        first_moves, seats = moves[candidate], views.seat[source]
-        scores, made = np.empty((len(source), players), np.int64), np.empty(len(source), np.bool_)
-        for part in slices(len(source), _ROLLOUTS_A_BATCH):
-            deal = source[part], sample[part]
-            rounds = RoundBatch.from_views(views, source[part], deals.hands[deal], deals.keys[deal])
-            rounds.advance(first_moves[part])
-            scores[part] = rounds.play_out(self.rollout, asks_last_trick=False)
-            own = np.arange(len(rounds)), seats[part]
-            made[part] = rounds.bids[own] == rounds.tricks_won[own]
-        played = np.take_along_axis(is_new.cumsum().reshape(is_new.shape) - 1, alike, axis=1)
-        return scores.take(played, axis=0), made[played]
+
+        def ending(rounds: RoundBatch, seats: Ints) -> Ints:
+            scores = rounds.play_out(self.rollout, asks_last_trick=False)
+            own = np.arange(len(rounds)), seats
+            return np.column_stack((scores, rounds.bids[own] == rounds.tricks_won[own]))
+
+        found = played_out(views, rows, moves, deals, ending)
+        return found[..., :-1], found[..., -1] != 0
 
     def outcomes(
         self, views: ViewBatch, rows: Ints, moves: Ints, deals: Deals
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """`[candidate, sample]` after `moves` in `rows`: the objective, and if the bid is made."""
         scores, made = self.endings(views, rows, moves, deals)
-        return self._objective(views, rows, scores), made
-
-    def _objective(self, views: ViewBatch, rows: Ints, scores: Ints | Floats) -> Floats:
-        if self.objective == "win":
-            samples, players = scores.shape[1:]
-            chances = chances_after(views, rows.repeat(samples), scores.reshape(-1, players))
-            return 100 * chances.reshape(-1, samples)
-        own = scores[np.arange(len(rows)), :, views.seat[rows]]
-        if self.objective == "points":
-            return own.astype(np.float64)
-        margins: Floats = own - (ordered_sum(scores) - own) / (views.rules.players - 1)
-        return margins
+        return objective_of(self.objective, views, rows, scores), made
 
     def _eliminate(self, views: ViewBatch, head_start: Floats) -> Ints:
         """Each stage doubles the samples, and then drops the moves that are not worth more."""
@@ -153,9 +130,60 @@ class Search:
             scores = self.endings(asked, among, moves, deals)[0]
             if self.objective != "win":
                 scores = in_standard_points(views.rules, asked.hand_size[among], scores)
-            values = self._objective(asked, among, scores)
+            values = objective_of(self.objective, asked, among, scores)
             race.add(values, deals.copies()[among], prices * stop / self.samples)
         return race.leaders
+
+
+def sampled_deals(inference: Inference | None, views: ViewBatch, keys: Ints, count: int) -> Deals:
+    if inference:
+        return Deals(rollout_keys(keys, count), *inference.deals(views, draws(keys, 0), count))
+    labels = np.tile(np.arange(count), (len(views), 1))
+    return Deals(rollout_keys(keys, count), sample_hands(views, draws(keys, 0), count), labels)
+
+
+def rollout_keys(keys: Ints, count: int) -> Ints:
+    return draws(draws(keys, 1)[:, None], np.arange(count))
+
+
+def played_out(
+    views: ViewBatch,
+    rows: Ints,
+    moves: Ints,
+    deals: Deals,
+    ending: Callable[[RoundBatch, Ints], Ints],
+) -> Ints:
+    """`[candidate, sample, figure]`, once `moves` are made in `rows`.
+
+    `ending` takes the rounds and the seats that moved, plays on, and gives each round's figures.
+    """
+    alike = deals.first_alike()[rows]
+    is_new = alike == np.arange(alike.shape[1])  # a deal that was drawn twice is played once
+    candidate, sample = np.nonzero(is_new)
+    source = rows[candidate]
+    first_moves, seats, figures = moves[candidate], views.seat[source], []
+    for part in slices(len(source), _ROLLOUTS_A_BATCH):
+        deal = source[part], sample[part]
+        rounds = RoundBatch.from_views(views, source[part], deals.hands[deal], deals.keys[deal])
+        rounds.advance(first_moves[part])
+        figures.append(ending(rounds, seats[part]))
+    if not figures:
+        return np.zeros((*alike.shape, views.rules.players + 1), np.int64)
+    played = np.take_along_axis(is_new.cumsum().reshape(is_new.shape) - 1, alike, axis=1)
+    return np.concatenate(figures).take(played, axis=0)
+
+
+def objective_of(objective: str, views: ViewBatch, rows: Ints, scores: Ints | Floats) -> Floats:
+    """`[candidate, sample]`, from `scores[candidate, sample, seat]`."""
+    if objective == "win":
+        samples, players = scores.shape[1:]
+        chances = chances_after(views, rows.repeat(samples), scores.reshape(-1, players))
+        return 100 * chances.reshape(-1, samples)
+    own = scores[np.arange(len(rows)), :, views.seat[rows]]
+    if objective == "points":
+        return own.astype(np.float64)
+    margins: Floats = own - (ordered_sum(scores) - own) / (views.rules.players - 1)
+    return margins
 
 
 def _for_distinct_moves(views: ViewBatch, head_start: Floats) -> Floats:

@@ -21,15 +21,23 @@ class StandardScoring(NamedTuple):
     """The scoring at the scale and the offset of the named one that it is most like."""
 
     points: Floats  # [hand size, bid, tricks]
-    stakes: Floats  # [hand size], in standard points
+    bid_worth: Floats  # [hand size], in standard points
     units: Floats  # [hand size]: the table's own points in one standard point
+
+    @property
+    def stakes(self) -> Floats:
+        """The released name of `bid_worth`."""
+        return self.bid_worth
 
 
 @lru_cache(maxsize=256)
-def stakes(rules: Rules) -> Floats:
+def bid_worth(rules: Rules) -> Floats:
     """By hand size: what making an ordinary bid is worth, which makes scorings comparable."""
-    by_size = [_stake(table, size, rules.players) for size, table in enumerate(points_array(rules))]
+    by_size = [_worth(table, size, rules.players) for size, table in enumerate(points_array(rules))]
     return read_only(np.array(by_size))
+
+
+stakes = bid_worth  # its released name
 
 
 @lru_cache(maxsize=256)
@@ -40,23 +48,23 @@ def standard_scoring(rules: Rules) -> StandardScoring:
     for size in range(1, len(own)):
         judged_at = size if rules.scores_by_hand_size else max(rules.hand_sizes)
         named = _most_like(own[size], judged_at, rules.players)
-        ours, theirs = (_stake(table, judged_at, rules.players) for table in (own[size], named))
+        ours, theirs = (_worth(table, judged_at, rules.players) for table in (own[size], named))
         # The product is exact and the quotient rounds once, so every scale gives the same bits.
         points[size] = (own[size] - own[size, 0, 1]) * theirs / ours + named[0, 1]
         units[size] = ours / theirs
-    by_size = np.array([_stake(table, size, rules.players) for size, table in enumerate(points)])
+    by_size = np.array([_worth(table, size, rules.players) for size, table in enumerate(points)])
     return StandardScoring(*map(read_only, (points, by_size, units)))
 
 
 def in_standard_points(rules: Rules, hand_sizes: Ints, scores: Ints) -> Floats:
     """`scores[row, sample, seat]`, to the same bits at every scale."""
     standard, sizes = standard_scoring(rules), hand_sizes[:, None, None]
-    in_stakes = (scores - points_array(rules)[sizes, 0, 1]) / stakes(rules)[sizes]
-    points: Floats = in_stakes * standard.stakes[sizes] + standard.points[sizes, 0, 1]
+    in_bids = (scores - points_array(rules)[sizes, 0, 1]) / bid_worth(rules)[sizes]
+    points: Floats = in_bids * standard.bid_worth[sizes] + standard.points[sizes, 0, 1]
     return points
 
 
-def _stake(points: NDArray[Any], size: int, players: int) -> float:
+def _worth(points: NDArray[Any], size: int, players: int) -> float:
     """`points` is `[bid, tricks]`."""
     if not size:
         return 1.0
@@ -71,8 +79,8 @@ def _most_like(points: Ints, size: int, players: int) -> Ints:
     side = min(size, 3) + 1
 
     def shape(table: Ints) -> Floats:
-        in_stakes: Floats = (table[:side, :side] - table[0, 1]) / _stake(table, size, players)
-        return in_stakes
+        in_bids: Floats = (table[:side, :side] - table[0, 1]) / _worth(table, size, players)
+        return in_bids
 
     wanted = shape(points)
     return min(_named_tables(), key=lambda table: np.abs(shape(table) - wanted).cumsum()[-1])

@@ -47,13 +47,13 @@ class _Tree(NamedTuple):
 def ismcts_visits(views: ViewBatch, simulations: int, exploration: float) -> Ints:
     """`[row, move]`: how many of the `simulations` began with each move.
 
-    Each seat plays for its own points, in stakes. `exploration` is the constant of UCB1.
+    Each seat plays for its own points, in units of `bid_worth`. `exploration` is the constant of UCB1.
     """
     simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
     bonuses = number_between("exploration", exploration, 0, 1e6) * np.sqrt(_logarithms(simulations))
     tree = _Tree(np.empty((simulations + 1, 8), np.int64), np.empty(simulations + 1), bonuses)
     scoring, visits = standard_scoring(views.rules), np.zeros((len(views), FULL_DECK), np.int64)
-    rewards = scoring.points / scoring.stakes[:, None, None]
+    rewards = scoring.points / scoring.bid_worth[:, None, None]
     is_forced = views.legal & (views.legal - 1) == 0
     visits[is_forced] = simulations * (views.legal[is_forced, None] >> np.arange(FULL_DECK) & 1)
     open_rows = np.flatnonzero(~is_forced)

@@ -13,18 +13,18 @@ from ..batch.bits import Floats, Ints
 from ..batch.jit import helper, kernel
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
-from .scale import stakes
+from .scale import bid_worth
 
 GOALS = ("points", "win")
-SPREAD_A_ROUND = 0.37  # stakes: the Gumbel scale whose variance is that of a round's points
+SPREAD_A_ROUND = 0.37  # of a bid's worth: the Gumbel scale with the variance of a round's points
 LAST_SPREAD = 0.06  # with no rounds to come, where a single point still counts
 
 
 @lru_cache(maxsize=256)
 def _spreads(rules: Rules) -> Floats:
     """By round, in points."""
-    each = stakes(rules)[list(rules.hand_sizes)].tolist()
-    later = [math.fsum(stake * stake for stake in each[n + 1 :]) for n in range(len(each))]
+    each = bid_worth(rules)[list(rules.hand_sizes)].tolist()
+    later = [math.fsum(worth * worth for worth in each[n + 1 :]) for n in range(len(each))]
     by_round: Floats = np.maximum(SPREAD_A_ROUND * np.sqrt(later), LAST_SPREAD * np.array(each))
     return by_round
 

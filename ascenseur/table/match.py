@@ -19,17 +19,17 @@ from ..engine.view import View
 from ..errors import AscenseurError, BadInput
 from ..players.names import by_name
 from ..players.seats import Seats
-from ..players.values import MoveValue, evaluate_moves, objective_for, ranked
+from ..players.values import Advice
 from ..storage.files import file_errors
 from ..workers.hosting import BotFailed, Host
 from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
 from . import saves
 from .earlier_games import put_away
+from .hints import hint
 from .identity import date_now, new_id
 from .saved_game import SavedGame
 
 DEFAULT_BOT = "expert"  # which also stands in for a person who has gone
-_HINT_SAMPLES = 1_000
 _ONLY_SEAT = np.zeros(1, np.int64)
 
 
@@ -136,7 +136,7 @@ class Match:
         self._keep(saved, self.game if saved.names == self.now.saved.names else saved.replayed())
         self._let_bots_play()
 
-    def hint(self, goal: str = "points") -> dict[int, MoveValue]:
+    def hint(self, goal: str = "points") -> Advice:
         return hint(self.view, goal)
 
     def finish(self) -> Path:
@@ -172,14 +172,6 @@ def unseen_result(game: Game, seat: int) -> Round | None:
     """The round that has ended since the last move of `seat`, if one has."""
     is_news = game.rounds and (game.is_over or game.round.bids[seat] is None)
     return game.rounds[-1] if is_news else None
-
-
-def hint(view: View, goal: str) -> dict[int, MoveValue]:
-    """What each legal move is worth, best first.
-
-    That is in expected points, or in the percentage of games won if the `goal` is "win".
-    """
-    return ranked(view, evaluate_moves(view, _HINT_SAMPLES, objective=objective_for(goal)))
 
 
 class _Opponent:

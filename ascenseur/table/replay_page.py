@@ -8,18 +8,26 @@ from ..engine.game import GameRecord
 from ..engine.tricks import trick_winner
 from ..reporting.pages import render
 from ..reporting.text import printable
-from .review import Mark, worst
+from ..reporting.views import description
+from .review import Mark, view_of, worst
+from .seat_rating import SeatRating, ratings_table
 from .story import Scene, scenes
 
 
-def replay_page(record: GameRecord, marks: Sequence[Mark], reviewer: str | None) -> str:
+def replay_page(
+    record: GameRecord,
+    marks: Sequence[Mark],
+    reviewer: str | None,
+    ratings: Sequence[SeatRating] = (),
+) -> str:
     return render(
         Path(__file__).with_name("replay.html"),
         record=record,
         names=[printable(name) for name in record.names],
         scenes=[_scene_data(scene) for scene in scenes(record, marks)],
         reviewer=reviewer,
-        worst=worst(marks),
+        worst=[(mark, description(view_of(mark, record.rounds))) for mark in worst(marks)],
+        ratings=ratings_table(ratings) if ratings else None,
     )
 
 
@@ -42,5 +50,5 @@ def _scene_data(scene: Scene) -> dict[str, Any]:
         "trick": trick,
         "winner": trick_winner(trick, position.trump) if trick and not position.trick else None,
         "caption": printable(scene.caption),
-        "costly": scene.lost >= 0.5,
+        "costly": scene.lost > 0,
     }

@@ -39,11 +39,10 @@ def scenes(record: GameRecord, marks: Sequence[Mark]) -> Iterator[Scene]:
             if fault := faulted.get((finished.round_index, index)):
                 caption += f" The move was made for it, after a fault: {fault.message}."
             if mark := marked.get((finished.round_index, index)):
-                is_costly = mark.lost >= 0.05
                 caption += (
                     f" Lost {mark.lost:.1f} points; better: {mark.best}."
-                    if is_costly
-                    else " Nothing lost."
+                    if mark.lost
+                    else " No mistake."
                 )
             if position.is_over:
                 totals = totals_after([finished], record.rules.players)

@@ -6,7 +6,8 @@ from ..engine.cards import Card
 from ..engine.round import Round
 from ..engine.view import View
 from ..errors import BadInput, IllegalMove
-from ..players.values import MoveValue
+from ..players.values import Advice
+from ..reporting.views import need_text
 from ..table.match import Match
 from ..table.sheet import result_line
 from .prompts import as_number, ask
@@ -30,7 +31,7 @@ def play(match: Match) -> None:
         match.move(_ask_move(screen, match))
     record = match.game.record()
     result = result_line([record.names[seat] for seat in record.winners], max(record.totals))
-    screen.show(result, f"To go over it: ascenseur replay {match.finish()}")
+    screen.show(result, f"To go over it: ascenseur replay {match.finish()} --review")
 
 
 def _ask_move(screen: Screen, match: Match) -> int:
@@ -39,10 +40,11 @@ def _ask_move(screen: Screen, match: Match) -> int:
         seats = screen.seats(view, match.game.names, view.totals, view.seat)
         screen.show(screen.heading(view), "", seats, "", clear=True)
         hand = screen.cards(view.hand, view.legal_cards) or "hidden from you until all have bid"
-        screen.show(Text.assemble("Your hand: ", hand), "", remark)
+        need = "" if view.legal_bids else f"; {need_text(view)}"
+        screen.show(Text.assemble("Your hand: ", hand, need), "", remark)
         answer = ask(_prompt(view))
         if goal := _HINTS.get(" ".join(answer.lower().split())):
-            remark = _hint(screen, match.hint(goal), goal)
+            remark = _hint(screen, match.hint(goal))
             continue
         try:
             return _typed_move(view, answer)
@@ -53,11 +55,11 @@ def _ask_move(screen: Screen, match: Match) -> int:
             remark = Text(f"{error}.")
 
 
-def _hint(screen: Screen, values: dict[int, MoveValue], goal: str) -> Text:
+def _hint(screen: Screen, values: Advice) -> Text:
     entries = [
         Text.assemble(
             screen.card(move) if isinstance(move, Card) else f"bid {move}",
-            f": {value.points:.1f}{'%' * (goal == 'win')} ({value.made:.0%})",
+            f": {value.points:.1f}{'%' * (values.goal == 'win')} ({value.made:.0%})",
         )
         for move, value in values.items()
     ]
@@ -66,7 +68,7 @@ def _hint(screen: Screen, values: dict[int, MoveValue], goal: str) -> Text:
         entry.align("left", width)
     across = 80 // (width + 1)
     rows = [Text(" ").join(entries[at : at + across]) for at in range(0, len(entries), across)]
-    return Text("\n").join([Text(_HINT_KEYS[goal]), *rows])
+    return Text("\n").join([Text(values.remark or _HINT_KEYS[values.goal]), *rows])
 
 
 def _show_result(screen: Screen, match: Match, finished: Round) -> None:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
-from typing import Any, TypeVar
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 
@@ -12,19 +13,28 @@ from ..engine.seeds import checked_seed
 from ..errors import BadInput, number_between, whole_number
 from ..players.failures import STRIKES
 from ..players.names import Bot, by_name
+from ..reporting.logs import Logs
 from ..reporting.tables import Table, Tabular
-from ..stats import BURN_IN, SequentialTest
+from ..stats import BURN_IN, SequentialTest, interval_text
+from ..storage.files import PathLike
 from ..workers.jobs import Limits
 from .contest import Contest
-from .dispatch import Strikes, Withdrawn, play_blocks
+from .dispatch import Strikes, Withdrawn
 from .entrants import entrants_of
+from .examining import examined
 from .faults import BotFault, FaultLog, Notices
+from .folders import admitted, entries_of
 from .games import GameBatch
 from .repeating import Repeater
 from .result import repeatability_notes
 from .run import MAX_GAMES
+from .schedule import Schedule
 from .seating import Substitution
+from .store.manifest import NAME, Manifest
 from .tally import Tally, score_range
+
+if TYPE_CHECKING:
+    from .store.folder import Store
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -54,9 +64,9 @@ class Comparison(Tabular):
             "equivalent": f"They are equivalent: their scores differ by under {self.margin:g}.",
             "undecided": "The games ran out before a verdict.",
         }[self.verdict]
-        if self.games < (fewest := BURN_IN * 2 * self.rules.players):
-            sentence += f" None is given in under {fewest:,} games, as the interval is still rough."
-        interval = f"{self.low:+.2f} to {self.high:+.2f}"
+        if self.verdict == "undecided" and self.games < (most := BURN_IN * 2 * self.rules.players):
+            sentence += f" In under {most:,} games, only a huge difference gets one."
+        interval = interval_text(self.low, self.high, "+.2f")
         field, level = ", ".join(self.field), f"{100 - 100 * self.alpha:g}%"
         return [
             Table(
@@ -92,7 +102,12 @@ class Edge(Tabular):
                 title=f"{self.games:,} games: {self.rules}; seed {self.seed}",
                 headings=["Bot", "At a table of", "Edge, a round", "95% interval"],
                 rows=[
-                    [self.a, self.b, f"{self.mean:+.2f}", f"{self.low:+.2f} to {self.high:+.2f}"]
+                    [
+                        self.a,
+                        self.b,
+                        f"{self.mean:+.2f}",
+                        interval_text(self.low, self.high, "+.2f"),
+                    ]
                 ],
                 notes=_notes(self),
                 text_columns=2,
@@ -118,15 +133,20 @@ def compare(
     memory_limit: float | None = None,
     on_fault: str = "forfeit",
     scheduler: Any = None,
+    out: PathLike | None = None,
     progress: Callable[[Comparison], object] | None = None,
 ) -> Comparison:
     """Seat A and then B with the same cards and the same `field`, until there is a verdict.
 
-    `field` is one bot or a list. `progress` is called with the result so far.
+    `field` is one bot or a list. `out` is a folder to store the games in, or to resume from.
+    `progress` is called with the result so far.
     """
     opponents = list(field) if isinstance(field, list | tuple) else [field]
     if not opponents:
         raise BadInput("the field needs at least one bot")
+    folder = None if out is None else Path(out).expanduser().absolute()
+    stored = Manifest.read(folder) if folder and (folder / NAME).exists() else None
+    seed = stored.seed if stored and seed is None else seed
     contest = _contest([a, b], opponents, rules, seed, Limits(move_timeout, memory_limit), on_fault)
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
@@ -134,7 +154,15 @@ def compare(
     test, log = SequentialTest(margin, alpha, score_range(contest.rules)), FaultLog()
     names = [entrant.name for entrant in contest.entrants]
     repeater = Repeater(contest)
-    with closing(_play(contest, blocks, workers, scheduler)) as parts:
+    with ExitStack() as stack:
+        store, logs = None, Logs(folder)
+        if folder:
+            contest = attrs.evolve(contest, is_stored=True)
+            store = _store_for(contest, folder, stored, workers, logs)
+            stack.enter_context(store.writing(logs))
+        parts = stack.enter_context(
+            closing(_play(contest, blocks, workers, scheduler, store, logs))
+        )
         for batch in parts:
             totals = batch.points().sum(axis=0)
             gains = (totals * (batch.lineups == 0)) - (totals * (batch.lineups == 1))
@@ -232,12 +260,49 @@ def _contest(
     )
 
 
+def _store_for(
+    contest: Contest, folder: Path, stored: Manifest | None, workers: int | None, logs: Logs
+) -> "Store":
+    """A comparison is stored as a run of two entrants against a field."""
+    from .store.folder import Store
+
+    entrants, hashes_neighbours = contest.entrants, bool(stored and stored.hashes_neighbours)
+    exams = examined(entrants, workers, contest.limits, logs, hashes_neighbours)
+    loaded, _ = admitted(entrants, exams, entries_of({each.name: each.bot for each in entrants}))
+    manifest = Manifest(
+        rules=contest.rules,
+        seed=contest.seed,
+        bots=[entry for _, entry in loaded],
+        move_timeout=contest.limits.move_timeout,
+        memory_limit=contest.limits.memory_limit,
+        field=len(entrants) - 2,
+        hashes_neighbours=hashes_neighbours,
+    )
+    homes = [each.home for each in entrants]
+    if stored and (conflict := stored.conflict_with(manifest, homes)):
+        raise BadInput(f"cannot resume {folder}: {conflict}; restore that, or use another folder")
+    return Store.for_run(folder, manifest, homes)
+
+
 def _play(
-    contest: Contest, blocks: int, workers: int | None, scheduler: Any
+    contest: Contest,
+    blocks: int,
+    workers: int | None,
+    scheduler: Any,
+    store: "Store | None" = None,
+    logs: Logs | None = None,
 ) -> Generator[GameBatch, None, None]:
+    schedule = Schedule(
+        contest=contest,
+        workers=workers,
+        scheduler=scheduler,
+        keep_games=False,
+        progress=lambda *_: None,
+        notices=Notices(logs or Logs()),
+    )
     strikes = Strikes()
     try:
-        yield from play_blocks(contest, range(blocks), strikes, Notices(), workers, scheduler)
+        yield from schedule.games(contest, blocks, strikes, store, None)
     except Withdrawn as withdrawn:
         last = strikes.reports[-1]
         raise BotFault(

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from ..batch.bits import Floats, Ints, bit_matrix
-from ..batch.draws import draws
-from ..batch.player import BatchPlayer
+from ..batch.bits import Ints
 from ..batch.rounds import RoundBatch
 from ..batch.rules import bidding_places
 from ..batch.unpacking import view_at
@@ -18,17 +18,14 @@ from ..batch.views import ViewBatch
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import whole_number
-from ..players.by_seat import BySeat
-from ..players.loading import load_bot
 from ..players.names import Bot, name_of
-from ..players.one_seat import even_deals, next_moves
+from ..players.one_seat import even_deals, next_moves, play_on
 from ..players.positions import position_code
 from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
 from ..reporting.views import describe, move_text
-from ..search.choices import distinct_moves
-from ..search.inference import Inference, bids_like
-from ..search.rollouts import Search
+from ..search.judge import Judge, likely_deals
+from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
 from ..workers.hosting import Host
 from .display import position_name
@@ -37,7 +34,7 @@ MAX_ROUNDS, MAX_SAMPLES = 1_000_000, 20_000
 WORST = 10
 _PHASES = ("bid_loss", "play_loss")
 _ROUNDS_AT_ONCE = 512
-_CLOSER_LOOK = 16  # times the samples, for the decisions that seem the costliest
+_SUSPECTS_A_KIND = 4
 
 
 @attrs.frozen(kw_only=True)
@@ -47,6 +44,7 @@ class CostlyMove:
     made: str
     better: str
     points_lost: float
+    kind: str
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -61,23 +59,65 @@ class Diagnosis(Tabular):
     bid_loss: float
     play_loss: float
     intervals: dict[str, Estimate]
-    breakdowns: dict[str, dict[int, dict[str, Estimate]]]  # by "hand_size" and by "position"
+    breakdowns: dict[str, dict[Any, dict[str, Estimate]]]  # by "kind", "hand_size" and "position"
     costliest: tuple[CostlyMove, ...]
     worst: tuple[str, ...]  # their positions
+    examples: dict[str, CostlyMove] = attrs.Factory(dict)  # by kind, where there is a clear one
+
+    @property
+    def by_kind(self) -> dict[str, Estimate]:
+        """Each kind's loss, the costliest first."""
+        losses = {
+            kind: each["bid_loss" if kind in BID_KINDS else "play_loss"]
+            for kind, each in self.breakdowns["kind"].items()
+        }
+        return dict(sorted(losses.items(), key=lambda item: -item[1].mean))
 
     def rows(self) -> list[dict[str, Any]]:
         groups: dict[str, dict[Any, dict[str, Estimate]]] = {
             "all": {None: self.intervals},
             **self.breakdowns,
         }
+        # A column has one type, so the kinds' names have a column of their own.
         return [
-            {"by": by, "group": group}
+            {"by": by, "group": None if by == "kind" else group}
             | {k: v for name in _PHASES for k, v in losses[name].columns(name).items()}
+            | {"kind": group if by == "kind" else None}
             for by, found in groups.items()
             for group, losses in found.items()
         ]
 
     def tables(self) -> list[Table]:
+        shown = [self.examples[kind] for kind in self.by_kind if kind in self.examples]
+        numbers = {each.kind: str(number) for number, each in enumerate(shown, 1)}
+        kinds = Table(
+            title=f"{self.bot}, in {self.rounds:,} rounds against {self.field}: "
+            f"{self.rules}; seed {self.seed}",
+            headings=["Kind of mistake", "Points lost a round", "Example"],
+            rows=[
+                [kind.capitalize(), f"{lost:.2f}", numbers.get(kind, "")]
+                for kind, lost in self.by_kind.items()
+            ],
+            notes=["Lower bounds with 95% intervals, if heuristic played on for it."],
+        )
+        examples = Table(
+            title="The costliest decision of each kind",
+            headings=["#", "Made", "Better", "Points lost"],
+            rows=[[numbers[e.kind], e.made, e.better, f"{e.points_lost:.1f}"] for e in shown],
+            notes=[
+                line
+                for each in shown
+                for line in (
+                    "",
+                    f"{numbers[each.kind]}. {each.description}",
+                    f"ascenseur advise --position {each.position}",
+                )
+            ],
+            text_columns=3,
+        )
+        return [kinds, self._by_circumstance(), *([examples] if shown else [])]
+
+    def _by_circumstance(self) -> Table:
         by_size, by_position = self.breakdowns["hand_size"], self.breakdowns["position"]
         groups = {
             "All rounds": self.intervals,
@@ -87,36 +127,14 @@ class Diagnosis(Tabular):
                 for n, each in by_position.items()
             },
         }
-        losses = Table(
-            title=f"{self.bot}, in {self.rounds:,} rounds against {self.field}: "
-            f"{self.rules}; seed {self.seed}",
+        return Table(
+            title="By hand size, and by place in the bidding",
             headings=["Points lost a round", "In bidding", "In play"],
             rows=[
                 [name, *(f"{each[phase]:.2f}" for phase in _PHASES)]
                 for name, each in groups.items()
             ],
-            notes=["Lower bounds with 95% intervals, if heuristic played on for it."],
         )
-        numbered = list(enumerate(zip(self.costliest, self.worst, strict=True), 1))
-        costliest = Table(
-            title="The costliest decisions",
-            headings=["#", "Made", "Better", "Points lost"],
-            rows=[
-                [str(number), each.made, each.better, f"{each.points_lost:.1f}"]
-                for number, (each, _) in numbered
-            ],
-            notes=[
-                line
-                for number, (each, code) in numbered
-                for line in (
-                    "",
-                    f"{number}. {each.description}",
-                    f"ascenseur advise --position {code}",
-                )
-            ],
-            text_columns=3,
-        )
-        return [losses, costliest] if self.costliest else [losses]
 
 
 def diagnose(
@@ -138,38 +156,44 @@ def diagnose(
     rules, seed = rules_or_classic(rules), checked_seed(seed)
     rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS)
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
-    losses, circumstances = np.zeros((2, rounds)), np.zeros((2, rounds), np.int64)
+    losses, circumstances = np.zeros((len(KINDS), rounds)), np.zeros((2, rounds), np.int64)
     suspects: list[_Suspect] = []
     with Host(move_timeout) as host:
-        player, opponents = host.seats(bot), host.seats(field)
-        judges = _judges(rules, host.rollout(field), samples)
-        done = 0
+        player, opponents, model = host.seats(bot), host.seats(field), host.rollout(field)
+        # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
+        own = model if field == "heuristic" else host.seats("heuristic")
+        judge, done = Judge(partial(play_on, own, model), likely_deals(model), samples), 0
         for numbers, seat, dealt in even_deals(rules, rounds, seed, _ROUNDS_AT_ONCE):
-            for rows, views, made in _decisions(dealt, seat, player, opponents):
-                _, lost = _losses(judges[seat], views, made, samples)
-                np.add.at(losses, (1 - views.is_bidding, numbers[rows]), lost)
-                for row in np.argsort(-lost, kind="stable")[:WORST]:
-                    suspects.append(
-                        _Suspect(float(lost[row]), views[row : row + 1], made[row : row + 1])
-                    )
-                suspects = sorted(suspects, key=lambda each: -each.lost)[: 3 * WORST]
+            if found := list(_decisions(dealt, seat, player, opponents)):
+                rows, made = (np.concatenate([each[n] for each in found]) for n in (0, 2))
+                views = RoundBatch.joined([each[1] for each in found]).views()
+                better, lost = judge.losses(views, views.key, made)
+                kinds = kinds_of(views, made, better)
+                np.add.at(losses, (kinds, numbers[rows]), lost)
+                suspects += [
+                    _Suspect(lost[n], kinds[n], views[n : n + 1], int(made[n]), int(better[n]))
+                    for n in np.flatnonzero(lost > 0)
+                ]
+                suspects = _likeliest(suspects)
             last = dealt.views()
             circumstances[:, numbers] = last.hand_size, bidding_places(rules)[last.dealer, seat] + 1
             done += len(numbers)
             if progress:
                 progress(done, rounds)
-        looks = [
-            _closer_look(judges, each, samples * _CLOSER_LOOK) for each in suspects if each.lost > 0
-        ]
-    costliest = sorted(
-        (each for each in looks if each.points_lost > 0), key=lambda each: -each.points_lost
-    )[:WORST]
+        mistakes = sorted(_mistakes(judge, suspects), key=lambda each: -each.points_lost)
+    costliest, is_bid = mistakes[:WORST], np.arange(len(KINDS)) < len(BID_KINDS)
 
-    def estimates(chosen: Any) -> dict[str, Estimate]:
+    def estimates(chosen: Any, kinds: Any = True) -> dict[str, Estimate]:
         return {
-            phase: Estimate.of(lost[chosen]) for phase, lost in zip(_PHASES, losses, strict=True)
+            phase: Estimate.of(losses[of_phase & kinds].sum(axis=0)[chosen])
+            for phase, of_phase in zip(_PHASES, (is_bid, ~is_bid), strict=True)
         }
 
+    breakdowns: dict[str, dict[Any, dict[str, Estimate]]] = {
+        by: {group: estimates(column == group) for group in np.unique(column).tolist()}
+        for by, column in zip(("hand_size", "position"), circumstances, strict=True)
+    }
+    breakdowns["kind"] = {kind: estimates(slice(None), np.array(KINDS) == kind) for kind in KINDS}
     overall = estimates(slice(None))
     return Diagnosis(
         bot=name_of(bot),
@@ -180,75 +204,56 @@ def diagnose(
         bid_loss=overall["bid_loss"].mean,
         play_loss=overall["play_loss"].mean,
         intervals=overall,
-        breakdowns={
-            by: {group: estimates(column == group) for group in np.unique(column).tolist()}
-            for by, column in zip(("hand_size", "position"), circumstances, strict=True)
-        },
+        breakdowns=breakdowns,
         costliest=tuple(costliest),
         worst=tuple(each.position for each in costliest),
+        examples={each.kind: each for each in reversed(mistakes)},
     )
 
 
 class _Suspect(NamedTuple):
     lost: float
+    kind: int
     views: ViewBatch  # of one row
-    made: Ints
+    made: int
+    better: int
 
 
-def _judges(rules: Rules, field: BatchPlayer, samples: int) -> list[Search]:
-    """By seat. `heuristic` plays on there, so that a bid is not blamed for later cards."""
-    seats, own = range(rules.players), load_bot("heuristic")
-    return [
-        Search(
-            rollout=BySeat([own if other == seat else field for other in seats]),
-            samples=samples,
-            inference=Inference(bids_like(field)),
-        )
-        for seat in seats
-    ]
+def _likeliest(suspects: list[_Suspect]) -> list[_Suspect]:
+    """Those that seem the costliest of all, or of their kind."""
+    kept, of_kind = [], Counter[int]()
+    for rank, each in enumerate(sorted(suspects, key=lambda each: -each.lost)):
+        of_kind[each.kind] += 1
+        if rank < 3 * WORST or of_kind[each.kind] <= _SUSPECTS_A_KIND:
+            kept.append(each)
+    return kept
 
 
 def _decisions(
     rounds: RoundBatch, seat: int, player: Seats, field: Seats
-) -> Iterator[tuple[Ints, ViewBatch, Ints]]:
-    """Play the rounds out, giving the rows where the seat has a choice, its views and moves."""
+) -> Iterator[tuple[Ints, RoundBatch, Ints]]:
+    """Play on, giving the rows where the seat has a choice, as they stood, and its moves."""
     player.new_games()
     field.new_games()
     while rounds.legal.any():
         moves, is_own = next_moves(rounds, seat, player, field), rounds.to_act == seat
         if len(rows := np.flatnonzero(is_own & (rounds.legal & (rounds.legal - 1) != 0))):
-            yield rows, rounds.views(rows), moves[rows]
+            yield rows, rounds.only(rows), moves[rows]
         rounds.advance(moves)
 
 
-def _losses(judge: Search, views: ViewBatch, made: Ints, samples: int) -> tuple[Ints, Floats]:
-    """Each row's best move on one set of deals, and its gain over the move made on another."""
-    every_row, keys = np.arange(len(views)), draws(views.key, samples)
-    tried = bit_matrix(distinct_moves(views) | 1 << made)
-    rows, moves = np.argwhere(tried).T.copy()
-    values = np.full(tried.shape, -np.inf)
-    deals = judge.deals(views, draws(keys, 0), samples)
-    values[tried] = judge.outcomes(views, rows, moves, deals)[0].sum(axis=1)
-    best = np.where(values.max(axis=1) > values[every_row, made], values.argmax(axis=1), made)
-
-    lost, rows = np.zeros(len(views)), np.flatnonzero(best != made)
-    if len(rows):
-        deals, among = judge.deals(views[rows], draws(keys[rows], 1), samples), np.arange(len(rows))
-        better, worse = (
-            judge.outcomes(views[rows], among, each[rows], deals)[0] for each in (best, made)
-        )
-        lost[rows] = (better - worse).mean(axis=1)
-    return best, lost
-
-
-def _closer_look(judges: list[Search], suspect: _Suspect, samples: int) -> CostlyMove:
-    """On new deals again, as the largest of many estimates is partly luck."""
-    view = view_at(suspect.views, 0)
-    better, lost = _losses(judges[view.seat], suspect.views, suspect.made, samples)
-    return CostlyMove(
-        position=position_code(view),
-        description=describe(view),
-        made=move_text(view.checked_move(int(suspect.made[0]))),
-        better=move_text(view.checked_move(int(better[0]))),
-        points_lost=float(lost[0]),
-    )
+def _mistakes(judge: Judge, suspects: list[_Suspect]) -> Iterator[CostlyMove]:
+    """Each is judged again on new deals, as the largest of many estimates is partly luck."""
+    for each in suspects:
+        made, better = np.array([[each.made], [each.better]])
+        verdict = judge.checked(each.views, each.views.key, made, better)
+        if verdict.is_mistake[0]:
+            view = view_at(each.views, 0)
+            yield CostlyMove(
+                position=position_code(view),
+                description=describe(view),
+                made=move_text(view.checked_move(each.made)),
+                better=move_text(view.checked_move(each.better)),
+                points_lost=float(verdict.lost[0]),
+                kind=KINDS[each.kind],
+            )

@@ -14,6 +14,7 @@ from ..errors import BadInput, whole_number
 from ..players.failures import STRIKES
 from ..reporting.logs import read_log
 from ..reporting.tables import Table, Tabular, duration
+from ..stats import interval_text
 from .folders import SetAside, passed_over_note
 from .games import GameBatch
 from .repeating import CAUSES, SAYS_SO
@@ -122,7 +123,7 @@ def _standing_row(each: Standing, by_wins: bool) -> list[str]:
     if each.withdrawn:
         return ["-", each.name, "-", "withdrawn", "-", "-", "-", f"{each.faults:,}"]
     score, wins = f"{each.mean_score:.1f}", f"{each.win_rate:.1%}"
-    by_points = score, f"{each.low:.1f} to {each.high:.1f}", wins
+    by_points = score, interval_text(each.low, each.high, ".1f"), wins
     return [
         str(each.rank),
         each.name,

@@ -47,7 +47,7 @@ class Schedule:
             blocks, repeater = manifest.blocks_for(games), Repeater(contest)
             try:
                 self.progress(0, blocks * contest.games_a_block)
-                with closing(self._games(contest, blocks, strikes, store, earlier)) as parts:
+                with closing(self.games(contest, blocks, strikes, store, earlier)) as parts:
                     for batch in parts:
                         tally.add(batch)
                         repeater.add(batch)
@@ -69,7 +69,7 @@ class Schedule:
                 if store:
                     store.start_again(manifest, withdrawn.files)
 
-    def _games(
+    def games(
         self,
         contest: Contest,
         blocks: int,

@@ -51,9 +51,12 @@ class _Hint(_Turn):
     goal: str = "points"
 
 
-class _Review(_Body):
-    round: int | None = None
+class _Game(_Body):
     game: str | None = None
+
+
+class _Review(_Game):
+    round: int | None = None
 
 
 class _Seat(_Body):
@@ -137,6 +140,10 @@ def _for_everyone(session: Session, streams: Streams) -> APIRouter:
     @routes.post("/review")
     def review(visitor: _Who, body: _Review) -> Any:
         return session.review(visitor, body.game, body.round)
+
+    @routes.post("/rating")
+    def rating(visitor: _Who, body: _Game) -> Any:
+        return session.rating(visitor, body.game)
 
     @routes.get("/record")
     def record(visitor: _Who, game: str | None = None) -> Response:

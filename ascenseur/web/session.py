@@ -110,6 +110,10 @@ class Session:
         saved, game = self._game(game_id)
         return advice.costliest(game, own_seat(saved, visitor), round_index)
 
+    def rating(self, visitor: Visitor, game_id: str | None) -> Data:
+        saved, game = self._game(game_id)
+        return advice.rating(game, own_seat(saved, visitor))
+
     def record(self, visitor: Visitor, game_id: str | None) -> bytes:
         saved, game = self._game(game_id)
         own_seat(saved, visitor)

@@ -26,8 +26,15 @@ import { refusalText } from "play/refusals.js";
  *   gameId: string | null, names: string[], people: Person[], game: Game | null,
  *   isSequel: boolean}} News
  */
-/** @typedef {{move: Move, points: number, made: number}} Hint */
-/** @typedef {{frame: Frame, made: Move, best: Move, lost: number}} Decision */
+/**
+ * @typedef {{move: Move, points: number, made: number, isBest: boolean, goal: "points" | "win",
+ *   settledChance: number | null}} Hint
+ */
+/** @typedef {{frame: Frame, made: Move, best: Move, lost: number, kind: string}} Decision */
+/**
+ * @typedef {{baseline: string, mean: number, low: number | null, high: number | null,
+ *   score: number, par: number, skill: number, luck: number, isExact: boolean}} Rating
+ */
 /** @typedef {{bots: string[], rules: Settings}} Choices */
 /** @typedef {{file: string, date: string | null, names: string[], round: number, rounds: number}} Earlier */
 

@@ -16,6 +16,7 @@ import {
   startReview,
   stepReview,
 } from "play/flow.js";
+import { kindText, ratingNote } from "play/review.js";
 import { showSeats, stateOf } from "play/seats.js";
 import { isCurrent, isMoving, personAt, table } from "play/table.js";
 import { t } from "play/texts.js";
@@ -107,11 +108,16 @@ function dutiesOf({ duties, trick }) {
   return duties.map((duty) => t(`duty_${duty}`, { suit }));
 }
 
+/** @param {import("play/api.js").Hint} best */
+function hintNote({ goal, made, settledChance }) {
+  if (settledChance !== null) return t("settledHintKey", { percent: Math.round(settledChance) });
+  return t(goal === "win" ? "winHintKey" : "hintKey", { percent: Math.round(100 * made) });
+}
+
 /** @param {Game} game @param {Frame} frame */
 function noteOf(game, frame) {
   const { bids, cards, isBidding, legal, trick } = frame;
-  const hintKey = table.hintGoal === "win" ? "winHintKey" : "hintKey";
-  if (table.hints.length) return t(hintKey, { percent: Math.round(100 * table.hints[0].made) });
+  if (table.hints.length) return hintNote(table.hints[0]);
   if (personAt(game.seat)?.hasStandIn) return t("botPlaysForYou");
   if (game.isSealed && isBidding) return t("bidsSealed");
   const barred = range(0, cards).filter((bid) => isBidding && legal.length && !legal.includes(bid));
@@ -137,12 +143,7 @@ function playing(game, frame) {
   /** @type {Tagger} */
   function tagOf(move) {
     const hint = table.hints.find((each) => each.move === move);
-    return (
-      hint && {
-        text: decimal(hint.points),
-        kind: hint.points.toFixed(1) === table.hints[0].points.toFixed(1) ? "best" : "",
-      }
-    );
+    return hint && { text: decimal(hint.points), kind: hint.isBest ? "best" : "" };
   }
   const label = t(table.hints.length && table.hintGoal === "points" ? "hintToWin" : "hint");
   const awaited = personAt(frame.toAct);
@@ -197,21 +198,22 @@ function result(game, frame, scores) {
   return [caption(verdict, outcome), h("div.buttons", buttons)];
 }
 
-/** @param {NonNullable<typeof table.review>} review */
-function reviewing({ decisions, index }) {
+/** @param {Game} game @param {NonNullable<typeof table.review>} review */
+function reviewing(game, { decisions, index, rating }) {
   const back = button("leave", t("backToGame"), () => stepReview(null), {
     class: index + 1 >= decisions.length && "primary",
   });
   if (!decisions.length) {
     speak(t("noMistakes"));
-    return [caption(t("noMistakes"), t("reviewNote")), h("div.buttons", back)];
+    return [caption(t("noMistakes"), t("reviewNote")), ratingNote(rating), h("div.buttons", back)];
   }
-  const { frame, made, best, lost } = decisions[index];
+  const { frame, made, best, lost, kind } = decisions[index];
   const heading = t("cost", { n: index + 1, all: decisions.length, lost: decimal(lost) });
-  const note = t(frame.isBidding ? "betterBid" : "betterCard", {
+  const better = t(frame.isBidding ? "betterBid" : "betterCard", {
     made: moveText(made),
     best: moveText(best),
   });
+  const note = `${kindText(kind, frame, game.seat)} ${better}`;
   speak(`${heading}. ${note}`);
   /** @type {Tagger} */
   const tagOf = (move) =>
@@ -223,6 +225,7 @@ function reviewing({ decisions, index }) {
   return [
     caption(heading, note),
     ...moves(frame, false, tagOf),
+    ratingNote(rating),
     h(
       "div.buttons",
       button("earlier", "‹", () => stepReview(index - 1), {
@@ -242,7 +245,7 @@ function reviewing({ decisions, index }) {
 /** @param {Game} game @param {Frame} frame */
 export function dock(game, frame) {
   const parts = table.review
-    ? reviewing(table.review)
+    ? reviewing(game, table.review)
     : frame.scores
       ? result(game, frame, frame.scores)
       : playing(game, frame);

@@ -190,7 +190,18 @@ export const showHints = () =>
 /** @param {number | null} round or null for all that are finished */
 export const startReview = (round) =>
   attempt(async () => {
-    table.review = { decisions: await ask("review", { round, game: table.game?.id }), index: 0 };
+    const game = table.game?.id;
+    const decisions = await ask("review", { round, game });
+    table.review = { decisions, index: 0, ...(round === null && { rating: null }) };
+    if (round !== null) return;
+    table.redraw();
+    try {
+      const rating = await ask("rating", { game });
+      if (table.review?.decisions === decisions) table.review.rating = rating;
+    } catch (error) {
+      if (table.review?.decisions === decisions) delete table.review.rating;
+      throw error;
+    }
   });
 
 /** @param {number | null} index or null to go back to the game */

@@ -14,7 +14,11 @@ export const table = {
   /** @type {import("play/api.js").Hint[]} */
   hints: [],
   hintGoal: "points",
-  /** @type {{decisions: import("play/api.js").Decision[], index: number} | null} */
+  /**
+   * A whole game's review has a rating, which is null until it comes.
+   * @type {{decisions: import("play/api.js").Decision[], index: number,
+   *   rating?: import("play/api.js").Rating | null} | null}
+   */
   review: null,
   /**
    * Set while a new game is being chosen.

@@ -1,0 +1,67 @@
+"""Advice on one position, as tables and as data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..engine.view import View
+from ..players.values import Advice, Explanation
+from ..reporting.tables import Table, plain_data
+from ..reporting.views import describe
+
+Why = Mapping[int, Explanation]
+
+
+def advice_tables(view: View, found: Advice, why: Why, method: str) -> list[Table]:
+    kind, verb = ("Bid", "Bid") if view.legal_bids else ("Card", "Play")
+    barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in found]
+    values = Table(
+        title=describe(view),
+        headings=[
+            kind,
+            "Chance made",
+            "Games won, %" if found.goal == "win" else "Expected points",
+        ],
+        rows=[
+            [
+                str(move),
+                f"{value.made:.0%}",
+                f"{value.points:.2f} ± {1.96 * value.standard_error:.2f}",
+            ]
+            for move, value in sorted(found.items())
+        ],
+        notes=[
+            *(f"The hook forbids {bid}." for bid in barred),
+            *filter(None, [found.remark]),
+            f"{verb} {found.best[0]}. ({method}; 95% intervals.)",
+        ],
+    )
+    if not why:
+        return [values]
+    takes = Table(
+        title="The chance that each of your cards takes a trick",
+        headings=[verb, *map(str, reversed(view.hand))],
+        rows=[[str(move), *map(_percent, each.takes.values())] for move, each in why.items()],
+    )
+    won = view.tricks_won[view.seat]
+    totals = range(won, won + (len(view.hand) or 1) + 1)
+    ends = Table(
+        title="The chance that you end with so many tricks",
+        headings=[verb, *map(str, totals)],
+        rows=[
+            [str(move), *(_percent(each.totals[n]) for n in totals)] for move, each in why.items()
+        ],
+    )
+    return [values, *([takes] if view.hand else []), ends]
+
+
+def advice_data(view: View, found: Advice, why: Why) -> dict[str, Any]:
+    kind, written = ("bid", int) if view.legal_bids else ("card", str)
+    listed = {move: {kind: written(move), **found[move]._asdict()} for move in sorted(found)}
+    for move, (takes, totals) in why.items():
+        listed[move] |= {"takes": {str(c): chance for c, chance in takes.items()}, "totals": totals}
+    data = {"best": written(found.best[0]), "goal": found.goal, f"{kind}s": list(listed.values())}
+    return dict(plain_data(data))
+
+
+def _percent(chance: float) -> str:
+    return f"{chance:.0%}" if chance else "-"

@@ -1,0 +1,42 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options as o
+from .output import as_json, progress_bar, results_only
+
+
+@o.with_rule_flags
+def command(
+    bots: Annotated[list[str], Argument(metavar="BOT...", help="Specs, or NAME=SPEC.")],
+    field: o.Field = "expert",
+    rounds: Annotated[int, Option(help="For each bot to play.")] = 400,
+    samples: Annotated[int, Option(help="Deals to value each move on.")] = 128,
+    seed: o.Seed = None,
+    json: o.Json = False,
+    move_timeout: o.BotTimeout = 60,
+    *,
+    rules: o.RuleSettings,
+) -> None:
+    """Rate bots in few rounds, by the worth of their moves.
+
+    A rating is the points a round that a bot scores at a table of the field, less what the field
+    scores in that seat. Several bots get the same deals, and their differences are shown.
+    """
+    from ..engine.rules import Rules
+    from ..tournament.rating import rate
+
+    with results_only() as show:
+        with progress_bar("rounds") as progress:
+            result = rate(
+                bots,
+                Rules(**rules),
+                field,
+                rounds,
+                seed,
+                samples=samples,
+                move_timeout=move_timeout,
+                progress=progress,
+            )
+        alone = result.ratings[0].to_dict() if len(bots) == 1 else {}
+        show(as_json(alone | result.to_dict()) if json else str(result))
