@@ -79,7 +79,7 @@ class _Chains:
         _offer_swaps(words, rules, self._lacking, rows, opponent, keys, offered, affected, luck)
         weights = before.copy()
         for order in (1, 2):  # a seat that rules the swap out saves asking the other
-            asked, seats = np.nonzero((affected == order) & weights.all(axis=1)[:, None])
+            asked, seats = np.nonzero((affected == order) & weights.all(axis=1, keepdims=True))
             weights[asked, seats] = self._weigh(offered[asked], rows[asked], seats)
         is_taken = (luck < (weights / before).cumprod(axis=1)[:, -1]) & affected.any(axis=1)
         taken: Ints = chains[is_taken]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.draws import draws
@@ -185,6 +185,6 @@ def _mean(values: Floats) -> Floats:
     return means
 
 
-def _in_parts(is_chosen: NDArray[np.bool_], samples: int) -> list[Ints]:
+def _in_parts(is_chosen: ArrayLike, samples: int) -> list[Ints]:
     rows = np.flatnonzero(is_chosen)
     return [rows[part] for part in slices(len(rows), max(_DEALS_AT_ONCE // samples, 1))]

@@ -47,7 +47,7 @@ class _Tree(NamedTuple):
 def ismcts_visits(views: ViewBatch, simulations: int, exploration: float) -> Ints:
     """`[row, move]`: how many of the `simulations` began with each move.
 
-    Each seat plays for its own points, in units of `bid_worth`. `exploration` is the constant of UCB1.
+    Each seat plays for its own points, in units of `bid_worth`. `exploration` is UCB1's constant.
     """
     simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
     bonuses = number_between("exploration", exploration, 0, 1e6) * np.sqrt(_logarithms(simulations))

@@ -93,7 +93,7 @@ def _shares(rules: Rules, rounds: int, is_even: bool) -> Ints:
     """
     weights = np.ones(len(rules.hand_sizes), np.int64) if is_even else np.array(rules.hand_sizes)
     least = min(rounds // len(weights), _FEWEST)
-    shares = np.maximum(rounds * weights // weights.sum(), least)
+    shares: Ints = np.maximum(rounds * weights // weights.sum(), least)
     while excess := shares.sum() - rounds:
         if excess < 0:
             shares[np.argmin(shares / weights)] += 1
