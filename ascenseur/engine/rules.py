@@ -85,7 +85,7 @@ class Rules:
         elif peak is None:
             schedule = sizes = _checked_sizes(schedule, players, deck, most)
         else:
-            raise BadInput("peak cannot be given beside a schedule of hand sizes; leave one out")
+            raise BadInput("a list of hand sizes already sets the peak; leave one of the two out")
         if no_trump_peak is None:
             no_trump_peak = isinstance(schedule, str) and trump == "turned"
         bidding = one_of("way of bidding", bidding, BIDDINGS)
@@ -275,10 +275,16 @@ class CardlessRules(Rules):
 def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
     """The `rules` argument of a public function, checked."""
     if rules is None:
-        return Rules(players=players)
+        return _classic(players)
     if not isinstance(rules, Rules) or isinstance(rules, CardlessRules):
         raise BadInput(f"rules must be a Rules, such as Rules(players=4), not {shown(rules)}")
     return rules
+
+
+@cache
+def _classic(players: int) -> Rules:
+    """One object, as caches find the very same rules far sooner than equal ones."""
+    return Rules(players=players)
 
 
 @cache

@@ -20,7 +20,7 @@ from ..reporting.tables import Table
 from ..search.advantages import advantages
 from ..search.inference import Likelihood, any_moves, moves_like, moves_of
 from ..stats import interval_text
-from ..tournament.ratings import mean_gain
+from ..tournament.rating_results import mean_gain
 
 _MODELS = ("expert", "heuristic", "textbook")  # quick, and a view decides their move
 _SAMPLES, _PAR_DEALS = 48, 512

@@ -28,7 +28,7 @@ from ..search.advantages import advantages
 from ..search.inference import moves_of
 from ..search.rollouts import slices
 from ..workers.hosting import Guest, Host
-from .ratings import Rating, RatingGap, Ratings, mean_gain
+from .rating_results import Rating, RatingGap, Ratings, mean_gain
 
 MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
 SAMPLES = 128
