@@ -6,7 +6,7 @@ from itertools import islice
 from ..engine.cards import Card, Suit, as_cards
 from ..engine.round import Round
 from ..engine.rules import Rules
-from ..engine.tricks import Play, playable, trick_winner, tricks_in
+from ..engine.tricks import Play, tricks_in
 from ..engine.view import View
 from ..engine.view_check import checked_view
 from ..errors import BadInput, IllegalMove, whole_number
@@ -21,16 +21,19 @@ def view_of_hand(
     *,
     others: str = "",
     place: int | None = None,
+    played: str = "",
 ) -> View:
-    """The view of the seat that holds `hand` and bids after `bids`.
+    """The view of the seat that holds `hand`, after `bids` and the cards `played`, all in order.
 
-    Under sealed bidding `place` (from 1) stands for the bids. In a blind round the cards of the
-    `others`, in the order of bidding, stand for the hand.
+    `place` (from 1) is the seat's in the bidding, where bids are sealed or all made. In a blind
+    round the cards of the `others`, in the order of bidding, stand for the hand.
     """
-    bids, seen = _earlier_bids(rules, bids, place), as_cards(others)
-    turned_card = None if turned is None else Card.parse(turned)
+    turned_card, made = None if turned is None else Card.parse(turned), as_cards(played)
     trump, dealer = _trump_of(rules, turned_card), rules.dealer(0)
-    cards = typed_hand(hand, rules, trump, [turned_card] if turned_card else [])
+    cards = typed_hand(hand, rules, trump, [*made, turned_card] if turned_card else made)
+    if made or (place and len(bids) == rules.players):
+        return _after_the_bids(rules, cards, turned_card, bids, place, made)
+    bids, seen = _earlier_bids(rules, bids, place), as_cards(others)
     _check_what_is_seen(rules, cards, seen)
     size = len(cards) or 1
     if size * rules.players + bool(turned_card) > rules.deck:
@@ -50,6 +53,53 @@ def view_of_hand(
         return start.after(bids).view(order[len(bids)])
     except IllegalMove as error:
         raise BadInput(f"the earlier bid {error.move} is impossible: {error.rule}") from None
+
+
+def _after_the_bids(
+    rules: Rules,
+    hand: Sequence[Card],
+    turned: Card | None,
+    bids: Sequence[int],
+    place: int | None,
+    played: Sequence[Card],
+) -> View:
+    """The engine says whose turn it is, and `checked_view` whether any deal fits."""
+    players, order = rules.players, rules.bidding_order(rules.dealer(0))
+    if len(bids) != players:
+        raise BadInput(f"cards are played after all {players} bids; give them in order with --bids")
+    if place is None:
+        raise BadInput("say which of the bids is yours with --place, from 1")
+    seat, trump = order[whole_number("--place", place, 1, players) - 1], _trump_of(rules, turned)
+
+    def after(plays: list[Play]) -> Round:
+        own = [card for by, card in plays if by == seat]
+        held = tuple(card for card in hand if card not in own)  # it may list those that it played
+        if not held:
+            raise BadInput("you have no card left to play; give your cards with --hand")
+        return Round(
+            rules=rules,
+            hand_size=len(held) + len(own),
+            hands=tuple(held if each == seat else () for each in range(players)),
+            dealer=rules.dealer(0),
+            turned=turned,
+            trump=trump,
+            bids=tuple(bids[order.index(each)] for each in range(players)),
+            plays=tuple(plays),
+            tricks_won=tuple(tricks_in(rules, plays, trump).won),
+            round_index=0,
+            totals=(0,) * players,
+        )
+
+    position = after([])
+    for card in played:
+        position = after([*position.plays, (position.to_act or 0, card)])
+    if rules.is_blind(position.hand_size):
+        raise BadInput("a blind round's one card plays itself")
+    view = checked_view(position.view(seat)._replace(key=0))
+    if not view.legal_cards:
+        due = order.index(position.to_act or 0) + 1
+        raise BadInput(f"after those cards it is the turn of place {due}, not of {place}")
+    return view
 
 
 def _earlier_bids(rules: Rules, bids: Sequence[int], place: int | None) -> Sequence[int]:
@@ -78,64 +128,6 @@ def _check_what_is_seen(rules: Rules, hand: Sequence[Card], others: Sequence[Car
         raise BadInput("the others' cards are shown only in a blind round; add --blind")
     elif not hand:
         raise BadInput('the hand is empty; write it as in --hand "AS KS 7h 2d"')
-
-
-def view_in_play(
-    rules: Rules, hand: str, turned: str | None, bids: Sequence[int], place: int | None, played: str
-) -> View:
-    """The view of the seat that bid in `place` (from 1) and is now to play.
-
-    `bids` and `played` are everyone's, in order. `hand` may include the cards that it has played.
-    """
-    players, dealer = rules.players, rules.dealer(0)
-    if len(bids) != players:
-        raise BadInput(f"cards are played after all {players} bids; give them in order with --bids")
-    order = rules.bidding_order(dealer)
-    if place is None:
-        raise BadInput("say which of the bids is yours with --place, from 1")
-    seat = order[whole_number("--place", place, 1, players) - 1]
-    turned_card = None if turned is None else Card.parse(turned)
-    trump, made = _trump_of(rules, turned_card), as_cards(played)
-    cards = typed_hand(hand, rules, trump, [*made, turned_card] if turned_card else made)
-    by_seat = tuple(bids[order.index(each)] for each in range(players))
-    plays: list[Play] = []
-    to_act = rules.opening_leader(dealer, by_seat)
-    for card in made:
-        plays.append((to_act, card))
-        to_act = (
-            (to_act + 1) % players
-            if len(plays) % players
-            else trick_winner(plays[-players:], trump)
-        )
-    if to_act != seat:
-        raise BadInput(
-            f"after those cards it is the turn of place {order.index(to_act) + 1}, not of {place}"
-        )
-    own = [card for by, card in plays if by == seat]
-    held = tuple(sorted(card for card in cards if card not in own))
-    if not held:
-        raise BadInput("you have no card left to play; give your cards with --hand")
-    if rules.is_blind(len(held) + len(own)):
-        raise BadInput("a blind round's one card plays itself")
-    view = View(
-        rules=rules,
-        seat=seat,
-        dealer=dealer,
-        hand_size=len(held) + len(own),
-        hand=held,
-        turned=turned_card,
-        trump=trump,
-        bids=by_seat,
-        tricks_won=tuple(tricks_in(rules, plays, trump).won),
-        plays=tuple(plays),
-        legal_bids=(),
-        legal_cards=playable(rules, held, plays, trump),
-        round_index=0,
-        totals=(0,) * players,
-        key=0,
-        shown=(),
-    )
-    return checked_view(view)
 
 
 def with_standings(view: View, totals: Sequence[int], rounds_left: int | None) -> View:

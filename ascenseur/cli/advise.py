@@ -47,7 +47,7 @@ def command(
     rules: o.RuleSettings,
 ) -> None:
     """Show what each legal bid is worth on one hand, or each move in a position."""
-    from ..bidding.advice import view_in_play, view_of_hand, with_standings
+    from ..bidding.advice import view_of_hand, with_standings
     from ..bidding.advice_tables import advice_data, advice_tables
     from ..engine.rules import Rules
     from ..players.positions import view_from_code
@@ -58,10 +58,9 @@ def command(
     goal = one_of("goal", goal, GOALS)
     if position is None:
         made, table_rules = o.whole_numbers(bids, "--bids"), Rules(**rules)
-        if played or (place and len(made) == table_rules.players):
-            view = view_in_play(table_rules, hand, turned, made, place, played)
-        else:
-            view = view_of_hand(table_rules, hand, turned, made, others=shown, place=place)
+        view = view_of_hand(
+            table_rules, hand, turned, made, others=shown, place=place, played=played
+        )
         if goal == "win" or totals or rounds_left is not None:
             view = with_standings(view, o.whole_numbers(totals, "--totals"), rounds_left)
     elif (

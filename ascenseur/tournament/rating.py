@@ -64,7 +64,7 @@ def rate(
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
     with Host(move_timeout) as host:
         players = [host.seats(each, name) for name, each in named.items()]
-        shares = _shares(rules, rounds, is_even=any(each.learns for each in players))
+        shares = shares_of(rules, rounds, is_even=any(each.learns for each in players))
         trial = _Trial(rules, seed, shares, samples, host.seats(field), host.seats(field))
         found, done = [], 0
 
@@ -86,7 +86,7 @@ def rate(
     )
 
 
-def _shares(rules: Rules, rounds: int, is_even: bool) -> Ints:
+def shares_of(rules: Rules, rounds: int, is_even: bool = False) -> Ints:
     """How often each of the game's rounds is played.
 
     Long hands hold most of the mistakes, so they get more, unless a bot learns from round to round.

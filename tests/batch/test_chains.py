@@ -27,8 +27,13 @@ def after(start, moves):
 def explains(position, hands):
     """Whether the field would have made the others' moves, had these cards been left."""
     played = [[card for by, card in position.plays if by == seat] for seat in range(len(hands))]
-    dealt = [[*own, *(c for c in position.rules.cards if hand >> c & 1)] for own, hand in zip(played, hands, strict=True)]
-    other = asc.Round.from_hands(position.rules, dealt, position.dealer, position.turned, position.trump)
+    dealt = [
+        [*own, *(c for c in position.rules.cards if hand >> c & 1)]
+        for own, hand in zip(played, hands, strict=True)
+    ]
+    other = asc.Round.from_hands(
+        position.rules, dealt, position.dealer, position.turned, position.trump
+    )
     for move in position.moves:
         is_heard = position.rules.bidding != "sealed" or not position.is_bidding
         if other.to_act != position.to_act and is_heard and after(other, 1).moves[-1] != move:

@@ -17,7 +17,7 @@ from support import ROOT, SAMPLES, SHORT
 
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
-from ascenseur.bidding.advice import view_in_play
+from ascenseur.bidding.advice import view_of_hand
 from ascenseur.tournament.contract import some_views
 
 TINY = Settings(iterations=4, decisions=200, width=8, depth=1)
@@ -48,7 +48,7 @@ def test_outputs_are_identical_in_any_batch():
 
 
 def test_the_inputs_that_other_code_reads_are_where_it_looks():
-    view = view_in_play(asc.Rules(), "AD TS", "3S", [1, 0, 1, 2], 4, "5C 6C 7C")
+    view = view_of_hand(asc.Rules(), "AD TS", "3S", [1, 0, 1, 2], place=4, played="5C 6C 7C")
     assert asked_about([view]).cards[:, [IS_TRUMP, KEEPS_BID_ALIVE]].tolist() == [
         [0, 0],
         [ONE, ONE],

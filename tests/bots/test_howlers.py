@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ascenseur as asc
-from ascenseur.bidding.advice import view_in_play, view_of_hand
+from ascenseur.bidding.advice import view_of_hand
 from ascenseur.botkit import bit_matrix, sensible_moves
 from ascenseur.players.values import ranked
 
@@ -30,8 +30,8 @@ ADVISERS = pytest.mark.parametrize(
         (view_of_hand(RULES, "AH KH QH", None, []), "3"),
         (view_of_hand(RULES, "AS KS QS JS TS 9S 8S", "2S", []), "7"),
         (view_of_hand(RULES, "AS 4D", "4S", [0, 0, 1]), "2"),
-        (view_in_play(RULES, "AS KH", "9S", [0, 1, 1, 1], 4, "KC 4C 7C"), "KH"),
-        (view_in_play(RULES, "AD TS", "3S", [1, 2, 0, 0], 2, "5C"), "TS"),
+        (view_of_hand(RULES, "AS KH", "9S", [0, 1, 1, 1], place=4, played="KC 4C 7C"), "KH"),
+        (view_of_hand(RULES, "AD TS", "3S", [1, 2, 0, 0], place=2, played="5C"), "TS"),
     ],
     ids=["top-hearts", "top-trumps", "hooked", "keep-the-ace", "must-ruff"],
 )

@@ -15,7 +15,7 @@ from support import HOSTILE_NAME, ROOT, SHORT, ascenseur, house_rules, positions
 
 import ascenseur as asc
 from ascenseur import research
-from ascenseur.bidding.advice import view_in_play
+from ascenseur.bidding.advice import view_of_hand
 from ascenseur.engine.cards import cards_text
 
 
@@ -61,8 +61,9 @@ def test_a_typed_position_is_the_seat_s_view(rules, seed):
         for each in list(positions(start, seed))[rules.players : -1 : 3]:
             hand, cards = start.hands[each.to_act], each.moves[rules.players :]
             turned = each.turned and str(each.turned)
-            typed = cards_text(hand), turned, each.bids, each.to_act + 1, cards_text(cards)
-            assert view_in_play(rules, *typed) == each.view(each.to_act)._replace(key=0)
+            where = {"place": each.to_act + 1, "played": cards_text(cards)}
+            view = view_of_hand(rules, cards_text(hand), turned, each.bids, **where)
+            assert view == each.view(each.to_act)._replace(key=0)
 
 
 def test_advice_in_the_middle_of_a_round():
@@ -79,13 +80,14 @@ def test_advice_in_the_middle_of_a_round():
         ("AH 3H", [0, 1, 0, 0], None, "5H 9H 7H", "--place"),
         ("AH 3H", [0, 1, 0, 1], 4, "5H 9H 7H", "hook"),
         ("AH 5H", [0, 1, 0, 0], 4, "5H 9H 7H", "5H is in two places"),
-        ("AH", [0, 1, 0, 0], 4, "5H 9H 7H 2C 3H 4H 6H", "turn of place 1"),
+        ("AH", [0, 1, 0, 0], 4, "5H 9H 7H 2H 3H 4H 6H", "turn of place 1"),
         ("AH", [0, 0, 0, 0], 4, "9H 5H 7H 2C 3H 4H 6H", "lacks it"),
+        ("AD", [0, 1, 0, 0], 4, "5H 9H 7H 2C 3H 4H 6H", "lacked it"),
     ],
 )
 def test_positions_that_no_deal_fits(hand, bids, place, cards, cause):
     with pytest.raises(asc.AscenseurError, match=cause):
-        view_in_play(asc.Rules(), hand, None, bids, place, cards)
+        view_of_hand(asc.Rules(), hand, None, bids, place=place, played=cards)
 
 
 def test_deals_weighed_by_the_bids():

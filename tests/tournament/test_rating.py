@@ -54,14 +54,21 @@ def test_it_needs_far_fewer_rounds_than_duplicate_deals():
 
 
 def test_several_bots_get_the_ratings_that_they_would_alone_and_paired_differences():
-    bots = {"zero": "heuristic:bidder=zero", "random": "random", "same": "heuristic", "copy": "random"}
+    bots = {
+        "zero": "heuristic:bidder=zero",
+        "random": "random",
+        "same": "heuristic",
+        "copy": "random",
+    }
     found = asc.rate(bots, **QUICK)
     ratings = {each.bot: each for each in found.ratings}
     assert list(ratings) == ["same", "zero", "random", "copy"]
     assert ratings["random"] == asc.rate("random", **QUICK)
     assert (ratings["same"].low, ratings["same"].high, ratings["same"].rounds) == (0, 0, 60)
     gaps = {(gap.first, gap.second): gap for gap in found.differences}
-    assert gaps["zero", "random"].mean == pytest.approx(ratings["zero"].mean - ratings["random"].mean)
+    assert gaps["zero", "random"].mean == pytest.approx(
+        ratings["zero"].mean - ratings["random"].mean
+    )
     assert gaps["random", "copy"].low < gaps["random", "copy"].mean == 0
     assert found.to_arrow().num_rows == 4
 
