@@ -94,11 +94,11 @@ def _after_the_bids(
     for card in played:
         position = after([*position.plays, (position.to_act or 0, card)])
     if rules.is_blind(position.hand_size):
-        raise BadInput("a blind round's one card plays itself")
+        raise BadInput("there is no card to choose in a blind round, which has only one")
     view = checked_view(position.view(seat)._replace(key=0))
     if not view.legal_cards:
         due = order.index(position.to_act or 0) + 1
-        raise BadInput(f"after those cards it is the turn of place {due}, not of {place}")
+        raise BadInput(f"after those cards it is the turn of place {due}, but --place is {place}")
     return view
 
 
@@ -146,7 +146,7 @@ def _trump_of(rules: Rules, turned: Card | None) -> Suit | None:
     is_per_round = rules.trump == "rotating" or not isinstance(rules.trump, str)
     if is_per_round or (rules.trump == "none" and turned):
         raise BadInput(
-            "say what trumps are with a turned card or a suit's name, or none with neither"
+            "trumps are unclear; give --turned CARD, or --trump SUIT, or neither for no trumps"
         )
     if rules.trump in ("turned", "none"):
         return turned.suit if turned else None

@@ -85,6 +85,9 @@ def bench_bidders(
             done += len(hands.numbers)
             if progress:
                 progress(done, rounds)
+        for each in all_outcomes:
+            if not each.error:
+                each.note_mistakes(judge)
 
     all_outcomes.sort(key=lambda outcomes: np.inf if outcomes.error else -outcomes.points[0].mean())
     return BenchResult(

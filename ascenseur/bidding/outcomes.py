@@ -11,10 +11,11 @@ from ..batch.rules import bidding_places
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
 from ..reporting.views import describe
+from ..search.judge import Judge, Suspect
 from ..stats import Differences, Estimate
 from .results import BidderResult, CostlyHand, Figures
 
-COSTLIEST = 5
+COSTLIEST, _SUSPECTS = 5, 8
 _GROUP_NAMES = {"trumps": ("no trumps", "trumps"), "hook": ("all bids open", "a bid forbidden")}
 
 
@@ -52,6 +53,7 @@ class BidderOutcomes:
         self.regrets = np.zeros(regret_hands)
         self.error: str | None = None
         self._rounded = self._redirected = 0
+        self._suspects: list[Suspect] = []
         self._costliest: list[CostlyHand] = []
 
     def note_bids(self, numbers: Ints, estimates: Floats, bids: Ints) -> None:
@@ -61,17 +63,25 @@ class BidderOutcomes:
 
     def note_regrets(self, numbers: Ints, views: ViewBatch, best: Ints, regrets: Floats) -> None:
         self.regrets[numbers] = regrets
-        bar = self._costliest[-1].points_lost if len(self._costliest) == COSTLIEST else 0.0
-        for row in np.flatnonzero(regrets > bar).tolist():
-            self._costliest.append(
-                CostlyHand(
-                    hand=describe(view_at(views, row)),
-                    bid=int(self.bids[numbers[row]]),
-                    better_bid=int(best[row]),
-                    points_lost=float(regrets[row]),
-                )
+        suspects = [
+            Suspect(
+                regrets[row], views[row : row + 1], int(self.bids[numbers[row]]), int(best[row])
             )
-        self._costliest = heapq.nlargest(COSTLIEST, self._costliest, key=lambda h: h.points_lost)
+            for row in np.argsort(-regrets, kind="stable")[:_SUSPECTS]
+            if regrets[row] > 0
+        ]
+        self._suspects = heapq.nlargest(_SUSPECTS, self._suspects + suspects, lambda s: s.lost)
+
+    def note_mistakes(self, judge: Judge) -> None:
+        self._costliest = [
+            CostlyHand(
+                hand=describe(view_at(each.views, 0)),
+                bid=each.made,
+                better_bid=each.better,
+                points_lost=each.lost,
+            )
+            for each in judge.mistakes_among(self._suspects)[:COSTLIEST]
+        ]
 
     def result(
         self, circumstances: Circumstances, players: list[str], best: "BidderOutcomes"

@@ -18,35 +18,50 @@ def command(
     ] = None,
     bids: Annotated[str, Option(metavar="N,N", help="The bids so far, in order.")] = "",
     shown: Annotated[
-        str, Option(metavar="CARDS", help="In a blind round: the others', in the order of bidding.")
+        str, Option(metavar="CARDS", help="In a blind round: the others' cards, in bidding order.")
     ] = "",
     place: Annotated[
-        int | None, Option(help="Yours in the bidding, from 1: if bids are sealed, or all made.")
+        int | None,
+        Option(
+            help="Your place in the bidding, from 1. Needed for sealed bids, or to play a card."
+        ),
     ] = None,
     played: Annotated[
         str, Option(metavar="CARDS", help="Everyone's cards so far this round, in order.")
     ] = "",
     position: Annotated[
-        str | None, Option(metavar="CODE", help="In place of all those: one that diagnose gives.")
+        str | None,
+        Option(
+            metavar="CODE", help="A position that diagnose printed. It replaces the options above."
+        ),
     ] = None,
-    goal: Annotated[str, Option(help="points, or win: the chance of the whole game.")] = "points",
+    goal: Annotated[
+        str, Option(metavar="points|win", help="Play for points in this round, or to win the game.")
+    ] = "points",
     totals: Annotated[
         str,
-        Option(metavar="N,N", help="For --goal win: everyone's so far, in the order of bidding."),
+        Option(metavar="N,N", help="For --goal win: everyone's score, in bidding order."),
     ] = "",
-    rounds_left: Annotated[int | None, Option(help="For --goal win: after this one.")] = None,
+    rounds_left: Annotated[
+        int | None, Option(help="For --goal win: the rounds after this one.")
+    ] = None,
     explain: Annotated[
-        bool, Option("--explain", help="Show each card's chance of a trick, and of each total.")
+        bool,
+        Option(
+            "--explain", help="Show each card's chance of a trick, and the chance of each total."
+        ),
     ] = False,
-    samples: Annotated[int, Option(help="Deals to play each move out on.")] = 4_000,
-    bot: Annotated[str, Option(metavar="BOT", help="Who plays on, in every seat.")] = "heuristic",
-    seed: Annotated[int, Option(help="For the sampled deals.")] = 0,
+    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 4_000,
+    bot: Annotated[
+        str, Option(metavar="BOT", help="The bot that finishes those deals.")
+    ] = "heuristic",
+    seed: Annotated[int, Option(help="The same seed gives the same deals.")] = 0,
     json: o.Json = False,
     move_timeout: o.BotTimeout = 60,
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Show what each legal bid is worth on one hand, or each move in a position."""
+    """Show what each legal bid or card is worth in one position."""
     from ..bidding.advice import view_of_hand, with_standings
     from ..bidding.advice_tables import advice_data, advice_tables
     from ..engine.rules import Rules
@@ -74,9 +89,7 @@ def command(
         or played
         or rules
     ):
-        raise BadInput(
-            "a position holds the hand, the bids, the totals and the rules; give none beside it"
-        )
+        raise BadInput("--position already holds the hand, bids, totals and rules; leave those out")
     else:
         view = view_from_code(position)
     with results_only() as show, Host(move_timeout) as host:

@@ -17,15 +17,22 @@ def command(
     b: Annotated[str, Argument(help="The bot to beat.")],
     field: Annotated[
         list[str] | None,
-        Option(metavar="BOT", help="The opponents; may be repeated. [default: heuristic]"),
+        Option(
+            metavar="BOT",
+            help="The bot in the other seats. Repeat it for a mixed table. [default: heuristic]",
+        ),
     ] = None,
-    margin: Annotated[float, Option(help="Points a game that count as no difference.")] = 1.0,
+    margin: Annotated[
+        float, Option(help="A gap of fewer points a game counts as equivalent.")
+    ] = 1.0,
     alpha: Annotated[float, Option(help="The chance of a wrong verdict.")] = 0.05,
-    max_games: Annotated[int, Option(help="The budget, for both bots together.")] = 100_000,
+    max_games: Annotated[
+        int, Option(help="The most games to play, for both bots together.")
+    ] = 100_000,
     seed: o.Seed = None,
     workers: o.Workers = None,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Store the games here, or resume from them.")
+        Path | None, Option(metavar="DIR", help="Store the games here. Run it again to resume.")
     ] = None,
     json: o.Json = False,
     move_timeout: o.MoveTimeout = None,
@@ -37,8 +44,8 @@ def command(
 ) -> None:
     """Find whether one bot is better than another.
 
-    A and B take the same seats and cards against the same field, until the verdict is better,
-    worse or equivalent, or the budget ends.
+    A and B take the same seats and cards against the same opponents, and it stops as soon as A is
+    clearly better, worse or equivalent. If --max-games comes first, the verdict is undecided.
     """
     from ..engine.rules import Rules
     from ..stats import interval_text

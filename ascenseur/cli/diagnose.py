@@ -8,10 +8,10 @@ from .output import as_json, progress_bar, results_only
 
 @o.with_rule_flags
 def command(
-    bot: Annotated[str, Argument(help="A spec, such as my_bot.py.")],
+    bot: Annotated[str, Argument(help="A built-in name or a file, such as my_bot.py.")],
     field: o.Field = "heuristic",
-    rounds: Annotated[int, Option(help="Spread over the game's rounds and the seats.")] = 1_000,
-    samples: Annotated[int, Option(help="Deals to choose the better move, and to value it.")] = 64,
+    rounds: Annotated[int, Option(help="How many rounds the bot plays.")] = 1_000,
+    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 64,
     seed: o.Seed = None,
     json: o.Json = False,
     move_timeout: o.BotTimeout = 60,

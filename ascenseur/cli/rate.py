@@ -8,20 +8,23 @@ from .output import as_json, progress_bar, results_only
 
 @o.with_rule_flags
 def command(
-    bots: Annotated[list[str], Argument(metavar="BOT...", help="Specs, or NAME=SPEC.")],
+    bots: Annotated[
+        list[str],
+        Argument(metavar="BOT...", help="Built-in names or files. NAME=BOT gives one a name."),
+    ],
     field: o.Field = "expert",
-    rounds: Annotated[int, Option(help="For each bot to play.")] = 400,
-    samples: Annotated[int, Option(help="Deals to value each move on.")] = 128,
+    rounds: Annotated[int, Option(help="How many rounds each bot plays.")] = 400,
+    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 128,
     seed: o.Seed = None,
     json: o.Json = False,
     move_timeout: o.BotTimeout = 60,
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Rate bots in few rounds, by the worth of their moves.
+    """Rate bots in a few hundred rounds, with most of the luck removed.
 
-    A rating is the points a round that a bot scores at a table of the field, less what the field
-    scores in that seat. Several bots get the same deals, and their differences are shown.
+    Each bot plays at a table of the --field bot. Its rating is the points a round that it scores,
+    less what the field bot would score in its seat. Several bots get the same deals.
     """
     from ..engine.rules import Rules
     from ..tournament.rating import rate

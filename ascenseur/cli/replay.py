@@ -14,18 +14,19 @@ def command(
     source: Annotated[
         Path, Argument(metavar="RECORDS|DIR", help="A file of records, or a stored run.")
     ],
-    game: Annotated[int, Option(help="Which game, from 0.")] = 0,
+    game: Annotated[int, Option(help="Which game, counting from 0.")] = 0,
     html: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a page in place of stepping.")
+        Path | None, Option(metavar="FILE", help="Write the replay as a web page.")
     ] = None,
     review: Annotated[
         str | None,
         Option(
             metavar="[BOT]",
-            help="Mark the mistakes, and rate each person. BOT plays on. [default: heuristic]",
+            help="Mark the mistakes, and rate each person. BOT finishes the imagined deals. "
+            "[default: heuristic]",
         ),
     ] = None,
-    samples: Annotated[int, Option(help="Deals for a first look at each decision.")] = 128,
+    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 128,
     json: Annotated[bool, Option("--json", help="Print the review as one JSON object.")] = False,
     move_timeout: o.BotTimeout = 60,
 ) -> None:

@@ -9,10 +9,15 @@ from .output import as_json, progress_bar, results_only
 
 @o.with_rule_flags
 def command(
-    bidder: Annotated[str, Argument(help="A bot, my_file.py:function, or a built-in bidder.")],
+    bidder: Annotated[
+        str, Argument(metavar="BOT", help="A bot, or a bidder such as my_file.py:function.")
+    ],
     ranges: Annotated[
         list[str],
-        Argument(metavar="NAME=LOW:HIGH...", help="Or NAME=LOW:HIGH:STEP, for whole numbers."),
+        Argument(
+            metavar="NAME=LOW:HIGH...",
+            help="A parameter and its range. Add :STEP for whole numbers.",
+        ),
     ],
     field: o.Field = "heuristic",
     player: Annotated[
@@ -21,9 +26,9 @@ def command(
     ] = None,
     rounds: Annotated[
         int | None,
-        Option(help="To tune on, and again to measure on. [default: 20000; 4000 for a plain bot]"),
+        Option(help="Rounds for each trial. [default: 20000; 4000 for a bot in plain Python]"),
     ] = None,
-    trials: Annotated[int, Option(help="Settings to try.")] = 200,
+    trials: Annotated[int, Option(help="How many settings to try.")] = 200,
     seed: o.Seed = None,
     json: o.Json = False,
     move_timeout: o.BotTimeout = 60,

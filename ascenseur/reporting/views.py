@@ -87,7 +87,7 @@ def _bidding(view: View, seats: tuple[SeatNote, ...]) -> str:
 
 
 def _in_play(seat: SeatNote) -> str:
-    who = " ".join(filter(None, ["me" * seat.is_mine, str(seat.card or "")])) or "?"
+    who = " ".join(filter(None, ["me" * seat.is_mine, str(seat.card or "")])) or "next"
     voids = "".join(f", no {suit}" for suit in seat.voids)
     return f"{who} (won {seat.won} of {seat.bid}{voids})"
 

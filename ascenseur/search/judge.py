@@ -5,7 +5,7 @@ It plays the moves that it compares on the same deals, so that the luck of those
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -55,6 +55,15 @@ class Verdicts(NamedTuple):
     best: Ints
     lost: Floats  # points, against the best move
     is_mistake: NDArray[np.bool_]
+
+
+class Suspect(NamedTuple):
+    """A move that seemed a mistake at a first look."""
+
+    lost: float
+    views: ViewBatch  # of one row
+    made: int
+    better: int
 
 
 @attrs.frozen
@@ -117,6 +126,16 @@ class Judge:
         worth = bid_worth(views.rules)[views.hand_size]
         noise = np.hypot(errors, worth / count)
         return Verdicts(better, lost, (lost > _CLEAR * noise) & (lost > _TRIFLE * worth))
+
+    def mistakes_among(self, suspects: Iterable[Suspect]) -> list[Suspect]:
+        """The costliest first. The largest of many losses is partly luck, so each is found anew."""
+        found = []
+        for each in suspects:
+            made, better = np.array([[each.made], [each.better]])
+            verdict = self.checked(each.views, each.views.key, made, better)
+            if verdict.is_mistake[0]:
+                found.append(each._replace(lost=float(verdict.lost[0])))
+        return sorted(found, key=lambda each: -each.lost)
 
     def _best_moves(self, views: ViewBatch, keys: Ints, more: int) -> Ints:
         tried = bit_matrix(choices_in(views))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
@@ -24,7 +24,7 @@ from ..players.positions import position_code
 from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
 from ..reporting.views import describe, move_text
-from ..search.judge import Judge, likely_deals
+from ..search.judge import Judge, Suspect, likely_deals
 from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
 from ..workers.hosting import Host
@@ -98,10 +98,10 @@ class Diagnosis(Tabular):
                 [kind.capitalize(), f"{lost:.2f}", numbers.get(kind, "")]
                 for kind, lost in self.by_kind.items()
             ],
-            notes=["Lower bounds with 95% intervals, if heuristic played on for it."],
+            notes=["Each move is compared with the best that was found. ± gives a 95% interval."],
         )
         examples = Table(
-            title="The costliest decision of each kind",
+            title="An example of each kind",
             headings=["#", "Made", "Better", "Points lost"],
             rows=[[numbers[e.kind], e.made, e.better, f"{e.points_lost:.1f}"] for e in shown],
             notes=[
@@ -157,7 +157,7 @@ def diagnose(
     rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS)
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
     losses, circumstances = np.zeros((len(KINDS), rounds)), np.zeros((2, rounds), np.int64)
-    suspects: list[_Suspect] = []
+    suspects: list[tuple[int, Suspect]] = []  # each with its kind
     with Host(move_timeout) as host:
         player, opponents, model = host.seats(bot), host.seats(field), host.rollout(field)
         # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
@@ -171,7 +171,7 @@ def diagnose(
                 kinds = kinds_of(views, made, better)
                 np.add.at(losses, (kinds, numbers[rows]), lost)
                 suspects += [
-                    _Suspect(lost[n], kinds[n], views[n : n + 1], int(made[n]), int(better[n]))
+                    (kinds[n], Suspect(lost[n], views[n : n + 1], int(made[n]), int(better[n])))
                     for n in np.flatnonzero(lost > 0)
                 ]
                 suspects = _likeliest(suspects)
@@ -180,7 +180,7 @@ def diagnose(
             done += len(numbers)
             if progress:
                 progress(done, rounds)
-        mistakes = sorted(_mistakes(judge, suspects), key=lambda each: -each.points_lost)
+        mistakes = list(map(_costly, judge.mistakes_among(each for _, each in suspects)))
     costliest, is_bid = mistakes[:WORST], np.arange(len(KINDS)) < len(BID_KINDS)
 
     def estimates(chosen: Any, kinds: Any = True) -> dict[str, Estimate]:
@@ -211,21 +211,13 @@ def diagnose(
     )
 
 
-class _Suspect(NamedTuple):
-    lost: float
-    kind: int
-    views: ViewBatch  # of one row
-    made: int
-    better: int
-
-
-def _likeliest(suspects: list[_Suspect]) -> list[_Suspect]:
+def _likeliest(suspects: list[tuple[int, Suspect]]) -> list[tuple[int, Suspect]]:
     """Those that seem the costliest of all, or of their kind."""
     kept, of_kind = [], Counter[int]()
-    for rank, each in enumerate(sorted(suspects, key=lambda each: -each.lost)):
-        of_kind[each.kind] += 1
-        if rank < 3 * WORST or of_kind[each.kind] <= _SUSPECTS_A_KIND:
-            kept.append(each)
+    for rank, (kind, each) in enumerate(sorted(suspects, key=lambda pair: -pair[1].lost)):
+        of_kind[kind] += 1
+        if rank < 3 * WORST or of_kind[kind] <= _SUSPECTS_A_KIND:
+            kept.append((kind, each))
     return kept
 
 
@@ -242,18 +234,13 @@ def _decisions(
         rounds.advance(moves)
 
 
-def _mistakes(judge: Judge, suspects: list[_Suspect]) -> Iterator[CostlyMove]:
-    """Each is judged again on new deals, as the largest of many estimates is partly luck."""
-    for each in suspects:
-        made, better = np.array([[each.made], [each.better]])
-        verdict = judge.checked(each.views, each.views.key, made, better)
-        if verdict.is_mistake[0]:
-            view = view_at(each.views, 0)
-            yield CostlyMove(
-                position=position_code(view),
-                description=describe(view),
-                made=move_text(view.checked_move(each.made)),
-                better=move_text(view.checked_move(each.better)),
-                points_lost=float(verdict.lost[0]),
-                kind=KINDS[each.kind],
-            )
+def _costly(mistake: Suspect) -> CostlyMove:
+    view, moves = view_at(mistake.views, 0), np.array([[mistake.made], [mistake.better]])
+    return CostlyMove(
+        position=position_code(view),
+        description=describe(view),
+        made=move_text(view.checked_move(mistake.made)),
+        better=move_text(view.checked_move(mistake.better)),
+        points_lost=mistake.lost,
+        kind=KINDS[kinds_of(mistake.views, *moves)[0]],
+    )

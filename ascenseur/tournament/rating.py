@@ -211,8 +211,8 @@ class _Trial:
         for row in np.flatnonzero(self.model.act(ViewBatch(self.rules, words)) != made)[:1]:
             raise BadInput(
                 f"{self.field.name} cannot be the field of a rating: asked again, it made another "
-                "move. A field's move must follow from its view alone, with no memory, no random "
-                "numbers but view.rng's, and no eye on the totals. compare and edge take any "
+                "move. A field must not remember rounds, read the totals, or use random numbers "
+                "other than view.rng's. compare and edge take any "
                 f"field. The position: {describe(view_at(views, row))}"
             )
 

@@ -98,7 +98,7 @@ def _table(ratings: Sequence[Rating]) -> Table:
             for each in ratings
         ],
         notes=[
-            f"Points are the bot's, less what {first.field} scores in that seat.",
-            f"Other moves: the share of its choices at which {first.field} would differ.",
+            f"Points a round: what the bot scores, less what {first.field} would in its seat.",
+            f"Other moves: how often {first.field} would have chosen another move.",
         ],
     )

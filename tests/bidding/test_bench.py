@@ -68,7 +68,8 @@ def test_regret_agrees_with_enumeration_on_one_card_rounds():
         [best_response, "zero", always_one], rules=ONE_CARD, rounds=3000, regret_hands=3000
     )
     regret = found["best_response"].intervals["regret"]
-    assert regret.low <= 0 <= regret.high < 0.02
+    assert -0.01 < regret.low <= 0  # it may beat the judge, whose best bid comes of samples
+    assert regret.high < 0.02
     for name, bid in (("zero", 0), ("always_one", 1)):
         exact = sum(p * (max(v.values()) - v.get(bid, max(v.values()))) for p, v in values.values())
         assert found[name].intervals["regret"].low < exact < found[name].intervals["regret"].high
@@ -210,3 +211,22 @@ def test_the_page_and_the_csv_keep_names_as_text(open_page):
 def test_an_impossible_hand_is_refused_with_the_reason(hand, turned, bids, message):
     with pytest.raises(asc.AscenseurError, match=message):
         view_of_hand(asc.Rules(), hand, turned, bids)
+
+
+@pytest.mark.slow
+def test_a_bid_is_played_out_once_whoever_makes_it(tmp_path):
+    class Counts(Cautious):
+        def play(self, view):
+            with (tmp_path / "cards").open("a") as file:
+                file.write(".")
+            return super().play(view)
+
+    def cards_played(bidders, **settings):
+        (tmp_path / "cards").write_text("")
+        rules = asc.Rules(schedule=[2], hook=False)
+        bench(bidders, rules=rules, player=Counts, rounds=40, **settings)
+        return len((tmp_path / "cards").read_text())
+
+    once = cards_played(["zero"])
+    assert cards_played({"a": "zero", "b": "zero"}) == once > 0
+    assert cards_played(["zero", "random"], hands_file="hands.parquet") == 3 * once

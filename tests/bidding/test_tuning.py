@@ -95,3 +95,23 @@ def test_the_bench_writes_a_row_a_hand():
     assert table.drop_columns("tricks").schema.equals(sample.schema)
     assert table.schema.equals(pq.read_schema(SAMPLES / "hands-v2.parquet"), check_metadata=True)
     assert table.select(dealt).equals(sample.select(dealt))
+
+
+class Ducker:
+    def __init__(self, high: float = 1.0):
+        self.high = high
+
+    def bid(self, view):
+        return view.legal_bids[0]
+
+    def play(self, view):
+        return (max if self.high > 0.5 else min)(view.legal_cards, key=lambda card: card.rank)
+
+
+@pytest.mark.slow
+def test_a_parameter_of_card_play_is_tuned_unless_another_bot_plays():
+    settings = {"rules": asc.Rules(schedule=[4]), "seed": 1, "rounds": 600, "trials": 12}
+    found = asc.tune(Ducker, {"high": (0, 1)}, **settings)
+    assert (found.best["high"] <= 0.5, found.low > 0, found.without_effect) == (True, True, ())
+    bids_only = asc.tune(Ducker, {"high": (0, 1)}, player="heuristic", **settings)
+    assert "no effect on the bids" in str(bids_only)

@@ -29,7 +29,7 @@ def test_the_first_leader_in_every_command():
     assert records == list(asc.read_run("run").records())
     assert all(each.plays[0][0] == each.dealer for game in records for each in game.rounds)
     assert "first leader dealer" in ascenseur("report", "run").stdout
-    assert "Lost in all" in ascenseur("replay", "run", "--review", "heuristic").stdout
+    assert "Lost to mistakes" in ascenseur("replay", "run", "--review", "heuristic").stdout
     for command in (("compare", "--max-games", 8), ("edge", "--games", 4)):
         assert result_of(*command, *bots[2:], *flags)["rules"]["first_leader"] == "dealer"
     bench = result_of("bidding", "zero", *flags, "--rounds", 40, "--regret-hands", 8)

@@ -1,14 +1,17 @@
 import json
+import runpy
+from functools import cache
 
 import numpy as np
 import pytest
-from support import ascenseur
+from support import ROOT, ascenseur
 
 import ascenseur as asc
 
 RULES = asc.Rules(peak=6, schedule="up")
 
 
+@cache
 def diagnosis(bot):
     return asc.diagnose(bot, RULES, rounds=240, seed=1, samples=24)
 
@@ -28,7 +31,7 @@ def test_it_blames_the_bids_or_the_play_whichever_is_spoiled():
         bids.bid_loss
     )
     assert (list(by_size), list(bids.breakdowns["position"])) == ([1, 2, 3, 4, 5, 6], [1, 2, 3, 4])
-    assert bids.to_arrow().num_rows == 11
+    assert bids.to_arrow().num_rows == 19
 
     advice = json.loads(ascenseur("advise", "--position", play.worst[0], "--json").stdout)
     points = {each["card"]: each["points"] for each in advice["cards"]}
@@ -45,3 +48,14 @@ def test_luck_does_not_pass_for_a_mistake():
 def test_the_command_lists_the_costliest_decisions():
     flags = "--peak", 2, "--rounds", 12, "--samples", 8, "--seed", 1
     assert "advise --position" in ascenseur("diagnose", "random", *flags).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["CountsKingsTwice", "LeadsHighWithTheBidMade", "AlwaysRuffs"])
+def test_a_planted_fault_grows_its_own_kind_most(name):
+    fault = runpy.run_path(str(ROOT / "benchmarks" / "faults.py"))[name]
+    sound, found = diagnosis("textbook"), diagnosis(f"{ROOT}/benchmarks/faults.py:{name}")
+    growth = {kind: lost.mean - sound.by_kind[kind].mean for kind, lost in found.by_kind.items()}
+    assert max(growth, key=growth.get) == fault.kind == found.examples[fault.kind].kind
+    total = sum(lost.mean for lost in found.by_kind.values())
+    assert total == pytest.approx(found.bid_loss + found.play_loss)

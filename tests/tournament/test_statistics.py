@@ -153,3 +153,46 @@ def test_edge_is_points_a_round_less_the_mean_of_the_opponents():
 def test_a_comparison_with_a_dying_bot_has_no_result():
     with pytest.raises(asc.AscenseurError, match="no result: CallsExit"):
         asc.compare(CallsExit, "random", workers=0)
+
+
+def test_compare_stops_early_on_a_huge_difference():
+    found = asc.compare("heuristic", "random", seed=1, max_games=400, workers=0)
+    assert (found.verdict, found.games < 400) == ("better", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chance", [0.5, 0.1, 0.02])
+def test_stopping_early_keeps_the_error_rate_on_skewed_differences(chance):
+    """Equal bots, of which one is mostly a little ahead, and by `chance` far behind."""
+    rng = np.random.default_rng(0)
+    blocks = 60 * (chance - (rng.random((2_000, BURN_IN - 1)) < chance))
+    blocks += rng.normal(0, 0.1, blocks.shape)
+    verdicts = [verdict(each, margin=0.01, largest=61)[0] for each in blocks.tolist()]
+    assert np.isin(verdicts, ["better", "worse"]).mean() <= 0.005
+
+
+@pytest.mark.slow
+def test_a_stored_comparison_resumes_without_playing_its_games_again(tmp_path):
+    class Counts(Lowest):
+        def bid(self, view):
+            with (tmp_path / "bids").open("a") as file:
+                file.write(".")
+            return super().bid(view)
+
+    def compared(games, **more):
+        (tmp_path / "bids").write_text("")
+        found = asc.compare(Counts, Lowest, rules=SHORT, max_games=games, workers=1, **more)
+        return found, len((tmp_path / "bids").read_text())
+
+    whole, asked = compared(640, seed=1)
+    compared(480, seed=1, out="run")
+    resumed, asked_again = compared(640, out="run")
+    assert resumed == whole
+    assert asked_again < asked / 2
+    with pytest.raises(asc.AscenseurError, match=r"cannot resume .*seed"):
+        compared(640, seed=2, out="run")
+
+
+def test_one_block_asks_for_more_games():
+    shown = str(asc.run_tournament(["heuristic", "random"], SHORT, 1, seed=1, workers=0))
+    assert ("needs more games" in shown, "inf" in shown) == (True, False)

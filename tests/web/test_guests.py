@@ -88,6 +88,7 @@ def test_nobody_acts_or_looks_for_another_and_only_the_host_arranges(serve):
         (early, "game", None, (403, "noSeat")),
         (early, "move", anns, (403, "noSeat")),
         (early, "review", {}, (403, "noSeat")),
+        (early, "rating", {}, (403, "noSeat")),
         *[(early, "sit", {"seat": s, "name": "Di"}, (409, "seatTaken")) for s in (0, 1, 2, 9)],
         (Client(server.port), "events", None, (403, "noToken")),
         (server, "seat", {"seat": 2, "change": "free"}, (400, "badRequest")),

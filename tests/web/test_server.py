@@ -135,6 +135,19 @@ def test_a_finished_game_is_reviewed_and_downloaded_while_another_is_played(serv
     assert server.refused("record?game=other") == (409, "gameGone")
 
 
+@pytest.mark.slow
+def test_the_page_gets_the_rating_that_a_replay_gives(serve):
+    server = serve(seed=2)
+    game = server.ask("game", {"bots": ["expert"], "rules": {"schedule": [3, 4]}})
+    assert server.refused("rating", {}) == (409, "movedOn")
+    finished(server, game)
+    Path("game.jsonl").write_text(server.send("/api/record").text)
+    (rating,) = json.loads(ascenseur("replay", "game.jsonl", "--json").stdout)["ratings"]
+    rating["isExact"] = rating.pop("is_exact")
+    assert server.ask("rating", {}) == rating
+    assert (rating["isExact"], rating["mean"] < 0) == (True, True)
+
+
 def test_a_move_for_another_game_with_the_same_cards_is_refused(serve):
     server = serve(seed=1)
     stale = server.ask("game", SHORT_GAME)

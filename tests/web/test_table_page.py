@@ -59,6 +59,7 @@ def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
     assert page.locator(".score").all_text_contents() == [f"Total{n}" for n in record.totals]
 
     assert "was better" in tap(page, "review")
+    assert "Compared with expert" in page.inner_text(".rating")
     assert [page.locator(f".tag.{kind}").count() for kind in ("best", "worse")] == [1, 1]
     assert "2 of" in tap(page, "later")
 
