@@ -1,4 +1,24 @@
-"""All that a fast bot needs. The built-in bots use nothing else, but for `ascenseur` itself."""
+"""All that a fast bot needs. The built-in bots use nothing else, but for `ascenseur` itself.
+
+The manual's page on writing a bot lists the names that most bots need. The others, by purpose:
+
+    array types         Ints, Floats, Float32s
+    masks and words     FULL_DECK, ONE_SUIT, byte, in_byte; pick, a choice without a branch
+    a position          KernelView, move_at, with_bid
+    the rules           KernelRules, bidder_at, is_blind, duties, has_more_duties, ruled_out_by
+    what is certain     fewest_tricks, sensible_bids, leads_with, choices_in
+    search              moves_like, bids_like, ismcts_visits
+    asking another bot  as_batch_player, legal_moves_of
+    any scoring         bid_worth, standard_scoring
+    the game's win      chance_of_the_game, odds_behind, spreads_in, GOALS, SPREAD_A_ROUND,
+                        LAST_SPREAD
+    sixteen at once     Lanes, LANES, read_views, and the other names from batch/lanes.py
+    a network in bytes  Layer, apply_layer, add_inputs, Signals, TILE_ROWS, TILE_UNITS
+    training            RoundBatch: rounds with all their hands, which checks no move
+    parameters          whole_number, number_between, truth_value, unknown, BadInput
+    files of weights    PathLike, file_errors, replacing, check_format, import_extra
+    earlier names       Spot, spot_at, spots_at, stakes
+"""
 
 from .batch.bits import (
     ONE_SUIT,

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import ascenseur as asc
 
-from .measuring import FIRST_EXPERT, SEED, Settings, edge_now, markdown
+from .measuring import SEED, Settings, edge_now, markdown
 from .strength import edge_table
 
 SEARCHING = "expert:samples=64"
 GAMES = {
-    ("expert", FIRST_EXPERT): (2_000, 8_000, 2_000, 2_000, 2_000),
     ("expert", "montecarlo"): (40, 200, 40, 40, 40),
     ("expert", "heuristic"): (2_000, 4_000, 2_000, 2_000, 2_000),
     ("expert", "random"): (2_000,) * 5,
@@ -23,27 +22,14 @@ HARD_HANDS = {
 
 
 def tables(settings: Settings) -> Iterator[str]:
-    yield edge_table(settings, GAMES).replace(f"`{FIRST_EXPERT}`", "the first `expert`")
+    yield edge_table(settings, GAMES)
     scorings = ("classic", "penalty", "tricks", "rikiki", "escalier")
     edges = [
         settings.edge("expert", "heuristic", asc.Rules(scoring=name), 2_000) for name in scorings
     ]
     yield markdown(["Edge of `expert` over `heuristic`", *scorings], [("Four seats", *edges)])
-    pairs = {
-        "The first `expert` over `heuristic:correction=0`": (
-            FIRST_EXPERT,
-            "heuristic:correction=0",
-        ),
-        "The first `expert` over `heuristic`": (FIRST_EXPERT, "heuristic"),
-        "`expert` over `heuristic`": ("expert", "heuristic"),
-    }
-    yield markdown(
-        ["Edge", *HARD_HANDS],
-        [
-            (name, *(settings.edge(a, b, rules, 6_000) for rules in HARD_HANDS.values()))
-            for name, (a, b) in pairs.items()
-        ],
-    )
+    edges = [settings.edge("expert", "heuristic", rules, 6_000) for rules in HARD_HANDS.values()]
+    yield markdown(["Edge", *HARD_HANDS], [("`expert` over `heuristic`", *edges)])
     bots = ["expert", "montecarlo", "heuristic", "random"]
     result = asc.run_tournament(
         bots, games=settings.scaled(200), seed=SEED, workers=settings.workers

@@ -14,14 +14,13 @@ from ascenseur.batch.unpacking import view_at
 from ascenseur.players.values import ranked
 from ascenseur.reporting.views import describe, move_text
 
-from .measuring import FIRST_EXPERT, SEED, Settings, markdown
+from .measuring import SEED, Settings, markdown
 from .positions import KINDS, hands_with_sure_tricks, positions
 
 BOTS = {
     "`heuristic:correction=0`": "heuristic:correction=0",
     "`heuristic`": "heuristic",
     "`montecarlo`": "montecarlo",
-    "The first `expert`": FIRST_EXPERT,
     "`expert`": "expert",
 }
 ADVICE = "A hint"

@@ -9,7 +9,6 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing import get_context
-from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ import ascenseur as asc
 
 SEED = 2026  # nothing was fitted, tuned or trained on it
 TABLE_SIZES = range(3, 8)
-FIRST_EXPERT = f"expert:weights={Path(__file__).with_name('first_expert.npz')}"  # of version 2
+
 COMMAND = (sys.executable, "-m", "ascenseur")
 
 

@@ -14,7 +14,6 @@ from ..batch.bits import Ints
 from ..batch.rounds import RoundBatch
 from ..batch.rules import bidding_places
 from ..batch.unpacking import view_at
-from ..batch.views import ViewBatch
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import whole_number

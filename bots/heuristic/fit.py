@@ -2,6 +2,13 @@
 
 An evolution strategy. Each trial nudges the weights both ways, and seats each version against a
 table of the current weights on the same deals. The weights move towards the better margin.
+
+The shipped weights come from these runs, in order:
+
+    the count           no flags, and then twice --refine
+    for long hands      --long --steps 600 --rounds 768 --rate 0.04
+    each adjustment     --adjust NAME --steps 200 --rounds 1024 --rate 0.02
+    the correction      --correction --refine --steps 4000 --rounds 400
 """
 
 import argparse

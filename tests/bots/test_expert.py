@@ -14,7 +14,7 @@ from ascenseur.bots.expert.loading import shipped
 from ascenseur.bots.expert.network import SHIPPED
 from ascenseur.bots.expert.train import train
 from ascenseur.bots.expert.training.settings import Settings
-from support import ROOT, SAMPLES, SHORT
+from support import SAMPLES, SHORT
 
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
@@ -203,7 +203,7 @@ def test_version_1_weights_play_as_they_did():
 
 @pytest.mark.slow
 def test_version_2_weights_play_as_they_did_and_hand_other_rules_to_montecarlo():
-    bot = asc.load_bot(f"expert:weights={ROOT / 'benchmarks/first_expert.npz'}")
+    bot = asc.load_bot(f"expert:weights={SAMPLES / 'weights-v2.npz'}")
     rules = asc.Rules(4, schedule=[1, 2, 5, 10], no_trump_peak=True)
     assert (
         asc.run_tournament([bot, "random"], rules, 12, 3, workers=0).digest[:12] == "a3e9e0153ac7"

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import DIALS, ROOT, SCORINGS
+from support import DIALS, SAMPLES, SCORINGS
 
 import ascenseur as asc
 from ascenseur.botkit import RoundBatch, as_batch_player, points_array, stakes, standard_scoring
@@ -18,7 +18,7 @@ SPECS = [
     "expert",
     "expert:goal=win",
     "expert:samples=4",
-    f"expert:weights={ROOT / 'benchmarks/first_expert.npz'}",
+    f"expert:weights={SAMPLES / 'weights-v2.npz'}",
 ]
 
 

@@ -1,1 +1,16 @@
-"""What makes the expert's weights. `python -m ascenseur.bots.expert.train` runs it."""
+"""What makes the expert's weights. `python -m ascenseur.bots.expert.train` runs it.
+
+The expert is one network for every table, rule and scoring, which `../forward.py` draws. It reads
+each card in hand with the same weights, by its place among the cards still in play. So what it
+learns of one suit or deck holds for all. It reads the other hands through a table of tells, which
+is fitted to the hands that were really held. No deal is sampled.
+
+It learns by self-play. At each decision, the moves that might be best are all played on from the
+same deal, as far as the seat's second decision after it. There the network forecasts the rest. The
+luck of the deal cancels between the moves, and the network is fitted to their differences, with
+the SOAP optimiser (Vyas and others, 2024).
+
+`curriculum.py` mixes the tables and the company. The expert never meets `montecarlo` or ISMCTS, and
+its deals come from numpy's generator, so no tournament's seed repeats them. A run is seeded, but
+processors round differently: the shipped weights are from two AMD EPYC cores with bfloat16.
+"""
