@@ -27,11 +27,11 @@ def command(
     name = _as_argument(file)
     steps = [
         f"ascenseur check {name}",
-        f"ascenseur edge {name} textbook --games 400",
         f"ascenseur diagnose {name}",
+        f"ascenseur compare {name} textbook --max-games 800",
     ]
     with results_only() as show:
-        advice = f"Wrote {file}. Change one of its rules, and then run:"
+        advice = f"Wrote {file}. Check it, find its mistakes, and measure each edit:"
         text = printable_lines("\n  ".join([advice, *steps]))
         show(as_json({"file": str(file), "next": steps}) if json else text)
 

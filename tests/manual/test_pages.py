@@ -21,6 +21,12 @@ def run_command(line):
     return ascenseur(*shlex.split(line)[1:]).stdout
 
 
+def edit(file, diff):
+    old, new = ("".join(line[1:] for line in diff if line[0] != other) for other in "+-")
+    assert file.read_text().count(old) == 1
+    file.write_text(file.read_text().replace(old, new))
+
+
 @pytest.mark.parametrize(
     "page",
     [
@@ -34,14 +40,19 @@ def test_code_runs_and_prints_what_is_shown(page):
     for language, file, code in BLOCK.findall(page.read_text()):
         if named := FILE_NAME.match(code):
             file = named[1]
-        if file:
+        if language == "diff":
+            edit(Path(file), code.splitlines(keepends=True))
+        elif file:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
             Path(file).write_text(code)
         elif language == "python":
             script += code
         elif language == "console":
             command, shown = code.removeprefix("$ ").split("\n", 1)
-            assert steady(run_command(command)) == steady(shown)
+            printed, shown = steady(run_command(command)), steady(shown)
+            if shown[-1] == "...":
+                printed[len(shown) - 1 :] = ["..."]
+            assert printed == shown
         elif language == "sh":
             for line in code.splitlines():
                 assert line.startswith("make ") or run_command(line)
