@@ -31,6 +31,7 @@ from . import (
     edge,
     new_bot,
     play,
+    rate,
     replay,
     report,
     score,
@@ -42,7 +43,7 @@ from .help_pages import Command, grouped_by
 
 _COMMANDS = {
     "Write a bot": (new_bot, check, diagnose, tune, bots),
-    "Rank bots": (tournament, compare, edge, report),
+    "Rank bots": (tournament, compare, rate, edge, report),
     "Study bidding": (bidding, chart, advise),
     "Play, and keep score": (play, web, score, replay),
 }
@@ -129,7 +130,7 @@ def main() -> None:
             if word.startswith("--"):
                 refuse_unplayed(word.partition("=")[0])
         try:
-            app_for(sys.argv[1:])(prog_name="ascenseur")
+            app_for(sys.argv[1:])(replay.with_reviewer(sys.argv[1:]), prog_name="ascenseur")
         finally:
             sys.stdout.flush()
             if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:

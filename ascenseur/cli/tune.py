@@ -9,22 +9,33 @@ from .output import as_json, progress_bar, results_only
 
 @o.with_rule_flags
 def command(
-    bidder: Annotated[str, Argument(help="my_file.py:function, a built-in bidder, or a bot.")],
+    bidder: Annotated[
+        str, Argument(metavar="BOT", help="A bot, or a bidder such as my_file.py:function.")
+    ],
     ranges: Annotated[
         list[str],
-        Argument(metavar="NAME=LOW:HIGH...", help="Or NAME=LOW:HIGH:STEP, for whole numbers."),
+        Argument(
+            metavar="NAME=LOW:HIGH...",
+            help="A parameter and its range. Add :STEP for whole numbers.",
+        ),
     ],
     field: o.Field = "heuristic",
-    player: Annotated[str, Option(metavar="BOT", help="Who plays the cards.")] = "heuristic",
-    rounds: Annotated[int, Option(help="Hands to tune on, and again to measure on.")] = 20_000,
-    trials: Annotated[int, Option(help="Settings to try.")] = 200,
+    player: Annotated[
+        str | None,
+        Option(metavar="BOT", help="Who plays the cards. [default: the bot itself, or heuristic]"),
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        Option(help="Rounds for each trial. [default: 20000; 4000 for a bot in plain Python]"),
+    ] = None,
+    trials: Annotated[int, Option(help="How many settings to try.")] = 200,
     seed: o.Seed = None,
     json: o.Json = False,
     move_timeout: o.BotTimeout = 60,
     *,
     rules: o.RuleSettings,
 ) -> None:
-    """Search a bidder's parameters, and measure the gain on fresh deals."""
+    """Search the parameters of a bot or a bidder, and measure the gain on fresh deals."""
     from ..bidding.tuning import tune
     from ..engine.rules import Rules
 

@@ -14,11 +14,11 @@ from ascenseur.bots.expert.loading import shipped
 from ascenseur.bots.expert.network import SHIPPED
 from ascenseur.bots.expert.train import train
 from ascenseur.bots.expert.training.settings import Settings
-from support import ROOT, SAMPLES, SHORT
+from support import SAMPLES, SHORT
 
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
-from ascenseur.bidding.advice import view_in_play
+from ascenseur.bidding.advice import view_of_hand
 from ascenseur.tournament.contract import some_views
 
 TINY = Settings(iterations=4, decisions=200, width=8, depth=1)
@@ -49,7 +49,7 @@ def test_outputs_are_identical_in_any_batch():
 
 
 def test_the_inputs_that_other_code_reads_are_where_it_looks():
-    view = view_in_play(asc.Rules(), "AD TS", "3S", [1, 0, 1, 2], 4, "5C 6C 7C")
+    view = view_of_hand(asc.Rules(), "AD TS", "3S", [1, 0, 1, 2], place=4, played="5C 6C 7C")
     assert asked_about([view]).cards[:, [IS_TRUMP, KEEPS_BID_ALIVE]].tolist() == [
         [0, 0],
         [ONE, ONE],
@@ -203,7 +203,7 @@ def test_version_1_weights_play_as_they_did():
 
 @pytest.mark.slow
 def test_version_2_weights_play_as_they_did_and_hand_other_rules_to_montecarlo():
-    bot = asc.load_bot(f"expert:weights={ROOT / 'benchmarks/first_expert.npz'}")
+    bot = asc.load_bot(f"expert:weights={SAMPLES / 'weights-v2.npz'}")
     rules = asc.Rules(4, schedule=[1, 2, 5, 10], no_trump_peak=True)
     assert (
         asc.run_tournament([bot, "random"], rules, 12, 3, workers=0).digest[:12] == "a3e9e0153ac7"

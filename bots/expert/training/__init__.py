@@ -1,13 +1,21 @@
 """What makes the expert's weights. `python -m ascenseur.bots.expert.train` runs it.
 
-The network (`../forward.py`) reads each card in hand with the same weights, by its place among the
-cards still in play, so what it learns of one suit or deck holds for all. A learned table of tells
-(`../tells.py`) says what each kind of bid and play suggests about the cards behind it.
+The expert is a network for any table, rule and scoring, which `../forward.py` draws. It reads
+each card in hand with the same weights, by its place among the cards still in play. So what it
+learns of one suit or deck holds for all. It reads the other hands through a table of tells, which
+is fitted to the hands that were really held. No deal is sampled.
 
-Each iteration draws tables of mixed rules and company (`curriculum.py`). At each decision, the
-moves that might be best are all played on from the same deal (`experience.py`). The network is
-fitted to the differences between them (`learning.py`), and the tells to the hands that were really
-held (`lessons.py`). Deals come from numpy's generator, so no seed of a tournament repeats them.
+It learns by self-play. At each decision, the moves that might be best are all played on from the
+same deal, as far as the seat's second decision after it. There the network forecasts the rest. The
+luck of the deal cancels between the moves, and the network is fitted to their differences, with
+the SOAP optimiser (Vyas and others, 2024).
+
+`curriculum.py` mixes the tables and the company. The expert never meets `montecarlo` or ISMCTS, and
+its deals come from numpy's generator, so no tournament's seed repeats them. A run is seeded, but
+processors round differently: the shipped weights are from two AMD EPYC cores with bfloat16.
+
+The rounds of `../rare.py` have a second network: the first, trained further on those alone, with
+`--rounds rare --start-from bots/expert/weights.npz --iterations 90`, on an Intel Xeon.
 
 A best response (`response.py`) is trained in the same way, with a frozen bot in the other seats.
 """
