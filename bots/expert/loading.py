@@ -2,6 +2,7 @@
 
 import zlib
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
@@ -37,6 +38,6 @@ def load_policy(path: PathLike) -> "Policy | EarlyPolicy":
 
 
 @cache
-def shipped() -> Network:
-    with np.load(SHIPPED) as arrays:
+def shipped(path: Path = SHIPPED) -> Network:
+    with np.load(path) as arrays:
         return Network.of(arrays)

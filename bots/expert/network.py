@@ -17,6 +17,7 @@ from .tells import SHAPE
 
 VERSION = 3
 SHIPPED = Path(__file__).with_name("weights.npz")
+SHIPPED_RARE = SHIPPED.with_name("rare_weights.npz")  # for the rounds of `rare.py`
 _TELL_STEPS = 32  # to a unit of log-odds
 
 

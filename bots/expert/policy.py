@@ -1,6 +1,7 @@
 """The network as a player, and as a model of other players."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ from .decisions import ONE, Decisions, decisions_in
 from .forward import judge
 from .hand import KEEPS_BID_ALIVE
 from .network import Network
+from .rare import is_rare
 
 # exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
 _CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
@@ -32,12 +34,17 @@ _SACRIFICE = 0.3  # stakes
 _TRUST = 150.0  # how many samples of a search the network's opinion is worth
 _WIDEST_GAP = 0.15  # stakes: a move further behind the best is not searched
 
+# What each choice is worth, its move, and each row's best move.
+_Judgement = tuple[Float32s, NDArray[np.int8], Ints]
+
 
 class Policy(BatchBot):
     """The network's first choice, and its opinion of other moves."""
 
-    def __init__(self, network: Network, goal: str = "points") -> None:
-        self.network, self.goal = network, goal
+    rare: Network | None = None  # it takes the network's place in the rounds of `rare.py`
+
+    def __init__(self, network: Network, goal: str = "points", rare: Network | None = None) -> None:
+        self.network, self.goal, self.rare = network, goal, rare
 
     def knows(self, rules: Rules) -> bool:
         """Training seldom meets a scoring that rewards a miss."""
@@ -63,11 +70,24 @@ class Policy(BatchBot):
         worth, moves, _ = self._judged(views)
         return likelihood_of(made, moves, (worth.max(axis=1, keepdims=True) - worth) / _TEMPERATURE)
 
-    def _judged(self, views: ViewBatch) -> tuple[Float32s, NDArray[np.int8], Ints]:
-        """What each choice is worth, its move, and each row's best move."""
+    def _judged(self, views: ViewBatch) -> _Judgement:
+        if not (self.rare and is_rare(views.rules, views.rules.largest_hand)):
+            return self._judged_by(self.network, views)
+        rare = is_rare(views.rules, views.hand_size)
+        if rare.all() or not rare.any():
+            return self._judged_by(self.rare if rare.any() else self.network, views)
+        parts: list[Any] = [
+            self._judged_by(self.network, views[~rare]),
+            self._judged_by(self.rare, views[rare]),
+        ]
+        places = rare.argsort(kind="stable").argsort()
+        worth, moves, best = (np.concatenate(each)[places] for each in zip(*parts, strict=True))
+        return worth, moves, best
+
+    def _judged_by(self, network: Network, views: ViewBatch) -> _Judgement:
         spreads = spreads_in(views) if self.goal == "win" else None
-        asked = decisions_in(views, self.network.tells, spreads)
-        worth = judge(self.network.layers, asked)[0]
+        asked = decisions_in(views, network.tells, spreads)
+        worth = judge(network.layers, asked)[0]
         return worth, asked.moves, _best_moves(worth, asked)
 
 

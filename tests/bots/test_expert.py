@@ -11,7 +11,7 @@ from ascenseur.bots.expert.decisions import ONE, decisions_in
 from ascenseur.bots.expert.forward import judge
 from ascenseur.bots.expert.hand import IS_TRUMP, KEEPS_BID_ALIVE
 from ascenseur.bots.expert.loading import shipped
-from ascenseur.bots.expert.network import SHIPPED
+from ascenseur.bots.expert.network import SHIPPED, SHIPPED_RARE
 from ascenseur.bots.expert.train import train
 from ascenseur.bots.expert.training.settings import Settings
 from support import SAMPLES, SHORT
@@ -33,7 +33,7 @@ def few_tables(request, monkeypatch):
 
 
 def test_the_shipped_network_is_small():
-    assert SHIPPED.stat().st_size < 2_000_000
+    assert SHIPPED.stat().st_size + SHIPPED_RARE.stat().st_size < 2_000_000
 
 
 def asked_about(views):
@@ -62,6 +62,18 @@ def test_it_bids_high_and_beats_the_heuristic_in_long_hands():
     rounds.play_out(asc.load_bot("expert"))
     assert (rounds.bids >= 7).mean() > 0.1
     assert asc.edge("expert", "heuristic", rules, 300, seed=1, workers=0).low > 1
+
+
+@pytest.mark.parametrize(
+    ("rules", "rare_sizes"),
+    [(asc.Rules(3, schedule=[14, 13, 17]), [14, 17]), (asc.Rules(2, deck=16, schedule=[6]), [6])],
+)
+def test_rare_rounds_have_a_network_of_their_own(rules, rare_sizes):
+    views = asc.ViewBatch.from_views(some_views(rules, 2))
+    usual, rare = (asc.load_bot(f"expert:weights={w}").act(views) for w in (SHIPPED, SHIPPED_RARE))
+    assert (usual != rare).any()
+    expected = np.where(np.isin(views.hand_size, rare_sizes), rare, usual)
+    assert (asc.load_bot("expert").act(views) == expected).all()
 
 
 @pytest.mark.parametrize(

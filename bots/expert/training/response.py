@@ -7,7 +7,8 @@ import numpy as np
 from ascenseur import Rules, load_bot
 from ascenseur.botkit import RoundBatch, as_batch_player, unknown
 
-from ..network import SHIPPED
+from ..network import SHIPPED, SHIPPED_RARE
+from ..rare import is_rare
 from .curriculum import FROZEN, LEARNER, STEADY, Table
 from .settings import Settings
 
@@ -16,7 +17,7 @@ class Response:
     def __init__(self, settings: Settings) -> None:
         self.objective, size = settings.objective, settings.hand_size
         self.rules = Rules(settings.players, schedule=[size] if size else "up-down")
-        self.start = SHIPPED
+        self.start = SHIPPED_RARE if is_rare(self.rules, size) else SHIPPED
         offered = entry_points(group="ascenseur.bots")
         built_in = [each.name for each in offered if each.module.startswith("ascenseur.bots")]
         if settings.against not in built_in:  # a user's bot would need a process of its own
