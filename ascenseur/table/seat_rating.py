@@ -100,18 +100,23 @@ def ratings_table(ratings: Sequence[SeatRating]) -> Table:
     baseline = ratings[0].baseline
     notes = [
         f"Rating: points a round, less what {baseline} would score in that seat.",
-        f"Score = par + skill + luck. Par is what {baseline} scores there on average.",
+        *(
+            f"{each.name} scored {each.score}: par {each.par:.1f}, skill {each.skill:+.1f}, "
+            f"luck {each.luck:+.1f}."
+            for each in ratings
+        ),
+        f"Par is what {baseline} scores in that seat on average.",
     ]
     if not all(each.is_exact for each in ratings):
         notes.append(f"These are approximate: {baseline} stood in for some of the opponents.")
     return Table(
         title="The game without the luck",
-        headings=["Player", "Rating", "95% interval", "Score", "Par", "Skill", "Luck"],
+        headings=["Player", "Rating", "95% interval", "Luck"],
         rows=[
             [
                 *(each.name, f"{each.mean:+.2f}"),
                 interval_text(each.low, each.high, "+.2f", "rounds"),
-                *(str(each.score), f"{each.par:.0f}", f"{each.skill:+.0f}", f"{each.luck:+.0f}"),
+                f"{each.luck:+.0f}",
             ]
             for each in ratings
         ],

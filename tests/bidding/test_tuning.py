@@ -97,21 +97,21 @@ def test_the_bench_writes_a_row_a_hand():
     assert table.select(dealt).equals(sample.select(dealt))
 
 
-class Ducker:
-    def __init__(self, high: float = 1.0):
-        self.high = high
+class Careless:
+    def __init__(self, care: float = 0.0):
+        self.care, self.textbook = care, asc.load_bot("textbook")
 
     def bid(self, view):
-        return view.legal_bids[0]
+        return self.textbook.bid(view)
 
     def play(self, view):
-        return (max if self.high > 0.5 else min)(view.legal_cards, key=lambda card: card.rank)
+        return self.textbook.play(view) if self.care > 0.5 else view.legal_cards[-1]
 
 
 @pytest.mark.slow
 def test_a_parameter_of_card_play_is_tuned_unless_another_bot_plays():
-    settings = {"rules": asc.Rules(schedule=[4]), "seed": 1, "rounds": 600, "trials": 12}
-    found = asc.tune(Ducker, {"high": (0, 1)}, **settings)
-    assert (found.best["high"] <= 0.5, found.low > 0, found.without_effect) == (True, True, ())
-    bids_only = asc.tune(Ducker, {"high": (0, 1)}, player="heuristic", **settings)
+    settings = {"rules": asc.Rules(schedule=[4]), "seed": 1, "rounds": 200, "trials": 12}
+    found = asc.tune(Careless, {"care": (0, 1)}, **settings)
+    assert (found.best["care"] > 0.5, found.low > 0, found.without_effect) == (True, True, ())
+    bids_only = asc.tune(Careless, {"care": (0, 1)}, player="heuristic", **settings)
     assert "no effect on the bids" in str(bids_only)

@@ -93,7 +93,7 @@ export const t = translator({
   ],
   interval: ["95%: {low} to {high}", "à 95 % : de {low} à {high}", "95%: от {low} до {high}"],
   luck: [
-    "Luck made {luck} of your score of {score}.",
+    "You scored {score}, of which {luck} was luck.",
     "Part de la chance dans votre score de {score} : {luck}.",
     "Вклад удачи в ваш счёт ({score}): {luck}.",
   ],
