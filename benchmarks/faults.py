@@ -1,5 +1,7 @@
 """`textbook` with one fault planted, for each kind of mistake that `diagnose` knows."""
 
+from typing import Any
+
 from ascenseur.bots.textbook import TextbookBot
 
 from ascenseur import Card, View
@@ -73,7 +75,7 @@ class AlwaysRuffs(TextbookBot):  # type: ignore[misc]
         return highest if can_ruff and _need(view) == 0 else super().play(view)
 
 
-FAULTS = (
+FAULTS: tuple[Any, ...] = (
     CountsKingsTwice,
     NeverBidsAboveTwo,
     LeadsHighWithTheBidMade,

@@ -149,9 +149,9 @@ def fault_tables(settings: Settings) -> Iterator[str]:
 
 def _by_the_hint(seed: int, rules: asc.Rules) -> list[int]:
     game, field = asc.Game(rules, seed), asc.load_bot(FIELD)
-    while not game.is_over:
-        view = game.view(game.to_act)
-        if view.seat or len(view.legal_bids + view.legal_cards) == 1:
+    while (seat := game.to_act) is not None:
+        view = game.view(seat)
+        if seat or len(view.legal_bids + view.legal_cards) == 1:
             game = game.move(field.bid(view) if view.legal_bids else field.play(view))
         else:
             game = game.move(hint(view, "points").best[0])

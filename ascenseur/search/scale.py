@@ -26,7 +26,7 @@ class StandardScoring(NamedTuple):
 
     @property
     def stakes(self) -> Floats:
-        """The released name of `bid_worth`."""
+        """Another name for `bid_worth`."""
         return self.bid_worth
 
 

@@ -85,8 +85,8 @@ def _cells(figure: Rating | RatingGap) -> list[str]:
 def _table(ratings: Sequence[Rating]) -> Table:
     first = ratings[0]
     return Table(
-        title=f"{first.rounds:,} rounds at a table of {first.field}: {first.rules}; "
-        f"seed {first.seed}",
+        title=f"{first.rounds:,} round{'s' * (first.rounds > 1)} at a table of {first.field}: "
+        f"{first.rules}; seed {first.seed}",
         headings=["Bot", "Points a round", "95% interval", "Other moves", "A round takes"],
         rows=[
             [

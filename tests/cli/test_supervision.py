@@ -54,6 +54,7 @@ def faulty_bot(in_empty_folder, tmp_path):
         ("advise --hand AS,2H --bot", "loops"),
         (f"replay {SAMPLES / 'game-v1.jsonl'} --review", "raises"),
         ("bidding zero --rounds 8 --field", "nonsense"),
+        ("rate --peak 2 --field heuristic", "raises"),
         ("play --seat 1", "dies"),
     ],
 )

@@ -66,7 +66,9 @@ function moves(frame, mayMove, tagOf) {
       h(
         "div.bids",
         { role: "group", "aria-label": t("bid") },
-        range(0, frame.cards).map((bid) => option(bid, bid)),
+        range(0, frame.cards)
+          .filter((bid) => !table.review || tagOf(bid))
+          .map((bid) => option(bid, bid)),
       ),
     h(
       "div.hand",
