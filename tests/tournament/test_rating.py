@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 from faulty_bots import Lowest
-from support import SHORT, Dicey, ascenseur, refusal
+from support import SHORT, ascenseur, refusal
 
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
@@ -111,6 +111,11 @@ class Whimsical(Lowest):
         return random.SystemRandom().choice(view.legal_bids)
 
 
+class BidsByLot(Lowest):
+    def bid(self, view):
+        return view.legal_bids[view.rng.integers(len(view.legal_bids))]
+
+
 class Remembers(Lowest):
     rounds = 0
 
@@ -135,4 +140,4 @@ def test_a_field_whose_moves_cannot_be_foretold_is_refused(field):
 
 @pytest.mark.slow
 def test_a_field_may_draw_on_the_views_own_random_numbers():
-    assert asc.rate("heuristic", **QUICK | {"field": Dicey}).low > 0
+    assert asc.rate("heuristic", **QUICK | {"field": BidsByLot}).low > 0
