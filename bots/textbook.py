@@ -15,16 +15,17 @@ class TextbookBot:
     ruff: float = 0.45  # the chance that a middling trump wins by ruffing, at four seats
     eager: float = 0.6  # the chance that a seat that wants tricks takes one when it can
     thrift: float = 0.7  # what a trick later is worth, beside one now
-    trump: float = 0.2  # what a trump is worth besides, in tricks
-    short: float = 0.06  # and what it is worth to play from a suit that is one card shorter
-    spare: float = 0.6  # the tricks that it must have to spare, before it leads to lose
+    trump: float = 0.2  # how much it prefers to keep a trump while it needs tricks
+    short: float = 0.06  # how much it prefers to play from a short suit, for each card
+    spare: float = 0.6  # it leads to lose once it expects this many tricks too many
 
     def bid(self, view: View) -> int:
-        """Each card wins by its own chance. Bid what then pays best, under the table's scoring."""
-        odds = [1.0]  # of taking 0, 1, 2... tricks
-        for win in self.count_tricks(view).values() if view.hand else [guess_blind(view)]:
+        """Work out the chance of each number of tricks, and bid what pays best on average."""
+        chances = self.count_tricks(view).values() if view.hand else [guess_blind(view)]
+        odds = [1.0]  # odds[n] is the chance that the cards so far take n tricks
+        for win in chances:  # each card either adds a trick or does not
             odds = [a * (1 - win) + b * win for a, b in zip([*odds, 0], [0, *odds], strict=True)]
-        pays = view.rules.points_in_round(view.hand_size)
+        pays = view.rules.points_in_round(view.hand_size)  # [bid][tricks]
         return max(view.legal_bids, key=lambda b: fsum(map(prod, zip(odds, pays[b], strict=True))))
 
     def play(self, view: View) -> Card:
@@ -32,7 +33,7 @@ class TextbookBot:
         if len(view.legal_cards) == 1:
             return view.legal_cards[0]
         chances, needs = self.count_tricks(view), tricks_wanted(view)
-        spare = fsum(chances.values()) - needs
+        spare = fsum(chances.values()) - needs  # the tricks that it expects beyond its bid
 
         def merit(card: Card) -> float:
             now, later = self.chance_now(view, card), chances[card] + card.rank / 100
@@ -64,12 +65,15 @@ class TextbookBot:
 
     def count_tricks(self, view: View) -> dict[Card, float]:
         """Each card's chance of a trick. A high card needs low ones to outlast those above it."""
-        pool, size, others, chances = unseen(view), len(view.hand), view.rules.players - 1, {}
+        pool, size, others = unseen(view), len(view.hand), view.rules.players - 1
+        chances = {}
         leads = not view.plays and view.seat == view.rules.opening_leader(view.dealer, view.bids)
         for card in view.hand:
             rivals, own = in_suit(pool, card.suit), in_suit(view.hand, card.suit)
-            higher, guards, top = sum(rival > card for rival in rivals), own.index(card), 0.0
-            for out in range(guards, -1, -1):
+            higher = sum(rival > card for rival in rivals)
+            guards = own.index(card)  # my lower cards of its suit
+            top = 0.0  # the chance that it becomes the best card of its suit
+            for out in range(guards, -1, -1):  # each higher card that is out takes a guard
                 top = top * self.guard + dealt(out, higher, others * size, len(pool))
             if card.suit == view.trump:  # a small one may still ruff
                 height = 1.5 - higher / (len(rivals) + 1)
@@ -83,7 +87,7 @@ class TextbookBot:
         return chances
 
     def chance_now(self, view: View, card: Card) -> float:
-        """That it takes this trick. A seat that has made its bid beats it only if it must."""
+        """The chance that it wins this trick. Seats that want no more tricks try to stay under."""
         trick, pool, size = [*(c for _, c in view.trick), card], unseen(view), len(view.hand)
         better = [other for other in pool if winner(view, [*trick, other]) == other]
         higher, chance = len(in_suit(better, trick[0].suit)), float(winner(view, trick) == card)
@@ -97,22 +101,23 @@ class TextbookBot:
 
 
 def mind_the_bids(view: View, chance: float) -> float:
-    """Opponents who want more than their share hold better cards. A wild bid says no more."""
+    """Opponents who bid more than their share hold better cards, so lower a card's chance."""
     fair, seats = len(view.hand) / view.rules.players, zip(view.bids, view.tricks_won, strict=True)
     wants = [fair if bid is None else max(bid - won, 0) for bid, won in seats]
     greed = min((fsum(wants) - wants[view.seat] + 1) / (len(view.hand) - fair + 1), 4 / 3)
+    # The cap above keeps one wild bid from counting for too much.
     return chance / (chance + (1 - chance) * greed * greed)
 
 
 def tricks_wanted(view: View) -> int:
-    """Those that the bid lacks. Once it is lost, one more is wanted only if the scoring pays."""
+    """How many more tricks to aim for. Past the bid, that is one if the scoring pays for it."""
     bid, won = view.bids[view.seat] or 0, view.tricks_won[view.seat]
     pays = view.rules.points_in_round(view.hand_size)[bid][won : max(bid, won) + 2]
     return max(range(len(pays)), key=lambda more: (pays[more], more == bid - won))
 
 
 def guess_blind(view: View) -> float:
-    """Any unseen card may be mine, so count those that would take the trick."""
+    """In a blind round any unseen card may be mine, so count those that would take the trick."""
     lead, pool = view.shown[view.rules.opening_leader(view.dealer, view.bids)], unseen(view)
     return sum(winner(view, [*lead, c, *sum(view.shown, ())]) == c for c in pool) / len(pool)
 

@@ -70,7 +70,9 @@ def _in_a_line(name: str, checks: "list[Check]") -> "Check":
     """An entrant's first failure, or else its speed."""
     failed = [each for each in checks if not each.passed]
     shown = failed[0] if failed else next(each for each in checks if each.name == "fast enough")
-    cause = f"not {shown.name}: " * (bool(failed) and shown.name.startswith(("legal", "repeat")))
+    # A fault's own words say whether the move was illegal or late.
+    wrong = shown.name.replace("legal and in time", "a fault").replace("repeat", "not repeat", 1)
+    cause = f"{wrong}: " * (bool(failed) and wrong != shown.name)
     return type(shown)(name, not failed, cause + shown.detail.partition("\n")[0])
 
 
