@@ -41,6 +41,7 @@ def advice_tables(view: View, found: Advice, why: Why, method: str) -> list[Tabl
         title="The chance that each of your cards takes a trick",
         headings=[verb, *map(str, reversed(view.hand))],
         rows=[[str(move), *map(_percent, each.takes.values())] for move, each in why.items()],
+        notes=["The cards are played to make the bid. A dash means that it never happened."],
     )
     won = view.tricks_won[view.seat]
     totals = range(won, won + (len(view.hand) or 1) + 1)

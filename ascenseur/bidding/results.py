@@ -96,7 +96,8 @@ def figure_cells(figures: Figures) -> list[str]:
 
 def summary_table(result: BenchResult) -> Table:
     notes = [
-        f"Field {result.field}, cards played by {result.players[0]}. A round, with 95% intervals."
+        f"The opponents are {result.field}, and {result.players[0]} plays the bidder's cards.",
+        "Figures are for one round, with 95% intervals.",
     ]
     if result.regret_hands:
         notes.append(
@@ -108,8 +109,8 @@ def summary_table(result: BenchResult) -> Table:
             notes.append(f"{each.name} failed: {each.error}")
         elif each.rounded or each.redirected:
             notes.append(
-                f"{each.name}: {each.rounded:,} answers rounded, "
-                f"{each.redirected:,} moved to a legal bid."
+                f"{each.name}: {each.rounded:,} estimates were rounded, and "
+                f"{each.redirected:,} moved to a legal bid. That costs no penalty."
             )
     return Table(
         title=f"{result.rounds:,} rounds: {' / '.join(map(str, result.rules))}; seed {result.seed}",

@@ -65,7 +65,8 @@ class Tuning(Tabular):
                     for name, value in self.best.items()
                 ],
                 notes=[
-                    f"Gain on fresh deals: {gain:+.2f} points a round (95% interval).",
+                    f"Gain over its untuned values: {gain:+.2f} points a round, on fresh deals."
+                    + " That may be luck." * (self.low <= 0),
                     "As good: not clearly worse, with the other parameters at their best.",
                 ],
             )

@@ -89,7 +89,7 @@ def _bidding(view: View, seats: tuple[SeatNote, ...]) -> str:
 def _in_play(seat: SeatNote) -> str:
     who = " ".join(filter(None, ["me" * seat.is_mine, str(seat.card or "")])) or "next"
     voids = "".join(f", no {suit}" for suit in seat.voids)
-    return f"{who} (won {seat.won} of {seat.bid}{voids})"
+    return f"{who} (bid {seat.bid}, won {seat.won}{voids})"
 
 
 def _voids(lacking: int) -> tuple[Suit, ...]:

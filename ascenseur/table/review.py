@@ -109,7 +109,7 @@ def worst_table(record: GameRecord, marks: Sequence[Mark]) -> Table:
     listed = list(enumerate(worst(marks), 1))
     return Table(
         title="The costliest mistakes" if listed else "No move was a clear mistake",
-        headings=["#", "Player", "Made", "Better", "Kind", "Round", "Move", "Points lost"],
+        headings=["#", "Player", "Chosen", "Better", "Kind", "Round", "Move", "Points lost"],
         rows=[
             [
                 *(str(number), record.names[m.seat], m.made, m.best, str(m.kind)),

@@ -101,7 +101,7 @@ class Diagnosis(Tabular):
         )
         examples = Table(
             title="An example of each kind",
-            headings=["#", "Made", "Better", "Points lost"],
+            headings=["#", "Chosen", "Better", "Points lost"],
             rows=[[numbers[e.kind], e.made, e.better, f"{e.points_lost:.1f}"] for e in shown],
             notes=[
                 line
@@ -122,7 +122,7 @@ class Diagnosis(Tabular):
             "All rounds": self.intervals,
             **{f"{size} card{'s' * (size > 1)}": each for size, each in by_size.items()},
             **{
-                f"Bids {position_name(n, self.rules.players)}".replace("Bids dealer", "Deals"): each
+                f"Bids {position_name(n, self.rules.players)}".replace("dealer", "last"): each
                 for n, each in by_position.items()
             },
         }

@@ -19,7 +19,7 @@ def differences_table(result: TournamentResult, every_pair: bool) -> Table:
         ("the share of wins", "+.1%") if result.rank_by == "wins" else ("points a game", "+.2f")
     )
     return Table(
-        title=f"Paired differences in {unit} (Holm's correction, over all pairs)",
+        title=f"Paired differences in {unit}" + ", each bot over the next" * (not every_pair),
         headings=["Bot", "Over", "Difference", "Significant"],
         rows=[
             [d.first, d.second, format(gap(d), spec), "yes" if d.significant else "no"]
