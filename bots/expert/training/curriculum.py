@@ -13,7 +13,8 @@ from ..rare import SMALL_DECK, is_rare
 from .deals import BARE_PEAKS, deal
 
 # The share of tables with each value of a rule. The first takes what the others leave.
-RULES: dict[str, dict[Any, float]] = {
+Mixture = dict[str, dict[Any, float]]
+RULES: Mixture = {
     "players": {4: 0, 2: 0.04, 3: 0.15, 5: 0.11, 6: 0.09, 7: 0.09, 8: 0.04},
     "scoring": {"classic": 0, "tricks": 0.14, "penalty": 0.03,
                 "rikiki": 0.03, "escalier": 0.04, "dials": 0.06},
@@ -25,8 +26,8 @@ RULES: dict[str, dict[Any, float]] = {
     "duty": {"follow": 0, "trump": 0.04, "beat": 0.04},
     "trump_lead": {"any": 0, "broken": 0.035},
 }  # fmt: skip
-LONG_HANDS = RULES | {"players": {3: 0, 2: 0.15}, "deck": {52: 0}}
-SMALL_DECKS = RULES | {"players": {2: 0, 3: 0.3}, "deck": {16: 0, 12: 0.2, 8: 0.06}}
+LONG_HANDS: Mixture = RULES | {"players": {3: 0, 2: 0.15}, "deck": {52: 0}}
+SMALL_DECKS: Mixture = RULES | {"players": {2: 0, 3: 0.3}, "deck": {16: 0, 12: 0.2, 8: 0.06}}
 RARE_RULES = LONG_HANDS, LONG_HANDS, LONG_HANDS, SMALL_DECKS  # by turns
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23])  # spread each rule evenly over the tables
 
@@ -116,9 +117,7 @@ def _rare_sizes(
     return rng.choice(sizes, count), int(count * DRILLS / 4 * has_drills)
 
 
-def rules_of(
-    number: int, rng: np.random.Generator, mixture: dict[str, dict[Any, float]] = RULES
-) -> Rules:
+def rules_of(number: int, rng: np.random.Generator, mixture: Mixture = RULES) -> Rules:
     given = {}
     for (name, shares), point in zip(mixture.items(), number * _STRIDES % 1, strict=True):
         passed = np.searchsorted(np.cumsum(list(shares.values())), point, "right")
