@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules
-from ascenseur.botkit import points_array, stakes
+from ascenseur.botkit import bid_worth, points_array
 
-_LEAST_GAIN = 0.05  # stakes
+_LEAST_GAIN = 0.05  # in made bids
 
 
 @lru_cache(maxsize=256)
@@ -19,7 +19,7 @@ def pays_to_make_bids(rules: Rules) -> NDArray[np.bool_]:
     gains = np.minimum(
         made[:, :-1] - points.diagonal(1, 1, 2), made[:, 1:] - points.diagonal(-1, 1, 2)
     )
-    pays = gains > _LEAST_GAIN * stakes(rules)[:, None]
+    pays = gains > _LEAST_GAIN * bid_worth(rules)[:, None]
     return np.array([by_bid[:size].all() for size, by_bid in enumerate(pays)])
 
 

@@ -24,11 +24,6 @@ class StandardScoring(NamedTuple):
     bid_worth: Floats  # [hand size], in standard points
     units: Floats  # [hand size]: the table's own points in one standard point
 
-    @property
-    def stakes(self) -> Floats:
-        """Another name for `bid_worth`."""
-        return self.bid_worth
-
 
 @lru_cache(maxsize=256)
 def bid_worth(rules: Rules) -> Floats:

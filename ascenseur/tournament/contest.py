@@ -42,6 +42,6 @@ class Contest:
         """The seated entrants that are not built in."""
         return [n for n in self.seating.entrants if not is_built_in(self.entrants[n].bot)]
 
-    def host(self, apart: bool, printed: Notify) -> Host:
+    def host(self, apart: bool, printed: Notify, again: bool = False) -> Host:
         timeout = self.limits.move_timeout or DEFAULT_MOVE_TIMEOUT
-        return Host(timeout, self.limits.memory_limit, apart=apart, printed=printed)
+        return Host(timeout, self.limits.memory_limit, apart=apart, printed=printed, again=again)

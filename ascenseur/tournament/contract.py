@@ -112,7 +112,7 @@ def _checks(entrant: Entrant, games: list[Rules], host: Host, mixed: Rules) -> I
             max(host.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT), printed=host.printed
         ) as patient:
             yield rows_stand_alone(patient.seats(entrant.bot, entrant.name), mixed)
-    with contest.host(True, lambda _: None) as new_host:
+    with contest.host(True, lambda _: None, again=True) as new_host:
         found = (each.reason(0, new_host, 0) for each in repeaters)
         why = None if is_built_in(entrant.bot) else next(filter(None, found), None)
     yield Check(

@@ -65,7 +65,7 @@ class Repeater:
         if not self._sample:
             return {}
         seconds = _SHARE * (time.monotonic() - self._started) / len(self._bots)
-        with self._contest.host(workers != 0, lambda _: None) as host:
+        with self._contest.host(workers != 0, lambda _: None, again=True) as host:
             found = side_by_side(lambda n: self.reason(n, host, seconds), self._bots, workers, host)
         names = (self._contest.entrants[index].name for index in self._bots)
         return {name: why for name, why in zip(names, found, strict=True) if why}

@@ -40,12 +40,12 @@ class Lost(AscenseurError):
 class BotProcesses:
     """Those of one run. `close` ends them, and whatever they started."""
 
-    def __init__(self, limits: Limits, workplace: Workplace) -> None:
+    def __init__(self, limits: Limits, workplace: Workplace, again: bool) -> None:
         self.limits, self._workplace = limits, workplace
         self.watchdog = Watchdog(limits.memory_limit)
         self._sharing = ExitStack()
         self._sharing.enter_context(sharing_fork_servers())
-        self._server = fork_server(workplace, Attending) if FORKS else None
+        self._server = fork_server(workplace, Attending, again) if FORKS else None
         with suppress(ImportError, ValueError, OSError):  # each needs four open files
             import resource
 

@@ -71,10 +71,10 @@ def sharing_fork_servers() -> Iterator[None]:
                 _servers.popitem()[1].close()
 
 
-def fork_server(workplace: Workplace, preloaded: object) -> ForkServer:
-    """Ask within `sharing_fork_servers`."""
+def fork_server(workplace: Workplace, preloaded: object, second: bool) -> ForkServer:
+    """Ask within `sharing_fork_servers`. The `second` hashes strings otherwise than the first."""
     with _SHARING:
-        setting = repr((workplace, os.environ))
+        setting = repr((workplace, os.environ, second))
         if setting not in _servers or _servers[setting].has_ended:
             _servers[setting] = ForkServer(workplace, preloaded)
         return _servers[setting]

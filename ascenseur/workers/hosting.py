@@ -49,7 +49,10 @@ class BotFailed(AscenseurError):
 
 
 class Host:
-    """Gives each user's bot a process, unless `apart` is false. Built-in ones never have one."""
+    """Gives each user's bot a process, unless `apart` is false. Built-in ones never have one.
+
+    One that asks bots `again` shares nothing with their earlier processes, not even a hash seed.
+    """
 
     def __init__(
         self,
@@ -58,8 +61,9 @@ class Host:
         *,
         apart: bool = True,
         printed: Callable[[Printed], None] | None = None,
+        again: bool = False,
     ) -> None:
-        self.limits, self.apart = Limits(move_timeout, memory_limit), apart
+        self.limits, self.apart, self._again = Limits(move_timeout, memory_limit), apart, again
         self.printed, self._workplace = printed, Workplace()
         self._processes: BotProcesses | None = None
         self._is_closed = False
@@ -81,7 +85,9 @@ class Host:
         with _STARTING:
             if self._is_closed:
                 raise AscenseurError("the run has ended")
-            self._processes = self._processes or BotProcesses(self.limits, self._workplace)
+            self._processes = self._processes or BotProcesses(
+                self.limits, self._workplace, self._again
+            )
             return self._processes
 
     def seats(self, bot: Bot, name: str | None = None, role: str = "player") -> Guest:

@@ -76,7 +76,7 @@ def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats | None) -> D
         views.words,
         views.kernel_rules,
         scoring.points,
-        scoring.stakes,
+        scoring.bid_worth,
         leads,
         spreads,
         tells,
@@ -153,7 +153,7 @@ def _list_moves(view: KernelView, points: Floats, moves: NDArray[np.int8]) -> in
 def _describe(
     view: KernelView,
     points: Floats,
-    stake: float,
+    a_bid: float,
     totals: Floats,
     spread: float,
     chances: Float32s,
@@ -163,11 +163,11 @@ def _describe(
     table: Floats,
     hand: Floats,
 ) -> int:
-    per_point, margin = 1 / stake, _points_so_far(view, view.seat, points)
+    per_point, margin = 1 / a_bid, _points_so_far(view, view.seat, points)
     weigh_rivals(view, totals, spread, rivalry)
     for steps in range(1, view.players):
         seat = left_of(view.seat, steps, view.players)
-        lead = (totals[seat] - totals[view.seat]) / (spread + stake / 2) if spread else 0.0
+        lead = (totals[seat] - totals[view.seat]) / (spread + a_bid / 2) if spread else 0.0
         describe_opponent(
             view, steps, points, per_point, rivalry[steps], lead, chances, outlook, wants, table
         )
@@ -182,7 +182,7 @@ def _describe(
     at = add_inputs(table, at, (margin * per_point + 2.0,))
     if spread:
         chance = chance_of_the_game(totals, view.seat, 0.0, spread)
-        sharpness = 2 * stake / (stake + 4 * spread)
+        sharpness = 2 * a_bid / (a_bid + 4 * spread)
         at = add_inputs(table, at, (sharpness, sharpness * chance))
     return at
 

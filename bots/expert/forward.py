@@ -50,7 +50,7 @@ def layer_shapes(width: int, depth: int) -> list[tuple[int, int]]:
 
 @kernel
 def judge(layers: tuple[Layer, ...], asked: Decisions) -> tuple[Float32s, Float32s]:
-    """`worth[view, CHOICES]` in stakes, −inf if not open; and `forecasts[decision, FORECASTS]`."""
+    """`worth[view, CHOICES]` in made bids, −inf if not open; `forecasts[decision, FORECASTS]`."""
     worth = np.empty(asked.moves.shape, np.float32)
     for row in range(len(worth)):
         for choice in range(CHOICES):

@@ -70,7 +70,7 @@ def describe_opponent(
     wants: Floats,
     inputs: Floats,
 ) -> None:
-    """Also fill `wants[steps]`. `lead` is how far it is ahead, in stakes, if that matters."""
+    """Also fill `wants[steps]`. `lead` is how far it is ahead, in made bids, if that matters."""
     seat = left_of(view.seat, steps, view.players)
     bid, won, needs = byte(view.bids, seat), byte(view.won, seat), still_needs(view, seat)
     has_bid, is_winning = bid >= 0, seat == view.best_seat

@@ -13,10 +13,10 @@ from ascenseur.botkit import (
     Float32s,
     Floats,
     Ints,
+    bid_worth,
     helper,
     kernel,
     spreads_in,
-    stakes,
 )
 
 from ..scorings import always_pays_to_make_bids
@@ -28,11 +28,11 @@ from .rare import is_rare
 
 # exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
 _CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
-_TEMPERATURE = 0.04  # stakes: opponents are taken to give this much away lightly
+_TEMPERATURE = 0.04  # in made bids: opponents are taken to give this much away lightly
 _FLOOR = 0.02  # and to make any move at all with this likelihood
-_SACRIFICE = 0.3  # stakes
+_SACRIFICE = 0.3  # in made bids
 _TRUST = 150.0  # how many samples of a search the network's opinion is worth
-_WIDEST_GAP = 0.15  # stakes: a move further behind the best is not searched
+_WIDEST_GAP = 0.15  # in made bids: a move further behind the best is not searched
 
 # What each choice is worth, its move, and each row's best move.
 _Judgement = tuple[Float32s, NDArray[np.int8], Ints]
@@ -54,7 +54,7 @@ class Policy(BatchBot):
         return self._judged(views)[2]
 
     def regrets(self, views: ViewBatch) -> Float32s:
-        """`[row, move]`: the stakes that it gives away. Infinite for a move that is not weighed."""
+        """`[row, move]`: what it gives away, in made bids. Infinite if it is not weighed."""
         worth, moves, _ = self._judged(views)
         rows, choices = np.nonzero(moves >= 0)
         regrets = np.full((len(views), FULL_DECK), np.inf, np.float32)
@@ -63,7 +63,7 @@ class Policy(BatchBot):
 
     def head_start(self, views: ViewBatch) -> Floats:
         """For `Search.best_moves`."""
-        regrets, trust = self.regrets(views), _TRUST * stakes(views.rules)[views.hand_size, None]
+        regrets, trust = self.regrets(views), _TRUST * bid_worth(views.rules)[views.hand_size, None]
         return np.where(regrets < _WIDEST_GAP, -trust * regrets, -np.inf)
 
     def likelihood(self, views: ViewBatch, made: Ints) -> Floats:

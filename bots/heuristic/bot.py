@@ -72,9 +72,9 @@ class HeuristicBot(BatchBot):
 
     def knowledge(self, rules: Rules) -> Knowledge:
         added = (self.adjustments[rule] for rule, applies in ADJUSTED_FOR.items() if applies(rules))
-        stakes = standard_scoring(rules).stakes
-        trust = self.trust * stakes * pays_to_make_bids(rules)
-        parts = sum(added, self.weights), self.correction, trust, 1 / stakes, aims_under(rules)
+        worth = standard_scoring(rules).bid_worth
+        trust = self.trust * worth * pays_to_make_bids(rules)
+        parts = sum(added, self.weights), self.correction, trust, 1 / worth, aims_under(rules)
         return Knowledge._make(np.ascontiguousarray(part, np.float32) for part in parts)
 
 

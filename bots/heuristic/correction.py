@@ -1,6 +1,6 @@
 """What a count of tricks leaves out: timing, exits, and the opponents' bids.
 
-Each kind of decision has a small fitted correction, in stakes. It is a weighted sum of a move's
+Each kind of decision has a small fitted correction, in made bids. It is a weighted sum of a move's
 features, plus sixteen more such sums that count only when they are positive. A change to the
 features, or to their order, needs a new fit.
 """

@@ -29,8 +29,8 @@ from .groups import groups_for, unpacked
 ROUNDS_A_TABLE = 1600
 MOST_MOVES = 1_500_000  # kept of each kind
 MOVES_A_STEP, RATE = 2048, 0.012
-TEMPERATURE, ENTROPY = 0.03, 0.012  # in stakes
-HOWLER = 0.06  # stakes: what a move gives away beyond this counts three times
+TEMPERATURE, ENTROPY = 0.03, 0.012  # in made bids
+HOWLER = 0.06  # in made bids: what a move gives away beyond this counts three times
 # A row for each move: whether it is its decision's first, its regret, its count, and its features.
 _IS_FIRST, _REGRET, _COUNT, _FEATURES = range(4)
 

@@ -27,8 +27,8 @@ from .totals import Count, counted
 class Knowledge(NamedTuple):
     weights: Float32s  # [usual or long hands, weight]
     correction: Float32s
-    trust: Float32s  # [hand size]: the points that a stake of correction is worth
-    per_point: Float32s  # [hand size]: one over the stake
+    trust: Float32s  # [hand size]: the points that one unit of correction is worth
+    per_point: Float32s  # [hand size]: one over a bid's worth
     aims: Float32s
 
 

@@ -70,7 +70,7 @@ def test_a_named_scoring_is_its_own_standard_form(name, schedule):
     rules = asc.Rules(scoring=name, schedule=schedule)
     standard = standard_scoring(rules)
     assert (standard.points[1:] == points_array(rules)[1:]).all()
-    assert (standard.stakes == stakes(rules)).all()
+    assert (standard.bid_worth == stakes(rules)).all()
     assert (standard.units == 1).all()
 
 

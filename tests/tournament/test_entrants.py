@@ -169,8 +169,9 @@ def test_state_between_games_is_found_however_the_work_is_split(workers):
         assert not asc.compare(bot, "random", "random", SHORT, 1, max_games=8, workers=1).repeatable
 
 
-def test_check_asks_again_too():
-    shown = ascenseur("check", hand_in("counts", **UNREPEATABLE["counts"]), "--peak=2", status=1)
+@pytest.mark.parametrize("name", ["counts", "hashes"])
+def test_check_asks_again_too(name):
+    shown = ascenseur("check", hand_in(name, **UNREPEATABLE[name]), "--peak=2", status=1)
     assert "FAILED  repeatable" in shown.stdout
     assert "state kept between games" in shown.stdout
 

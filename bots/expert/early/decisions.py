@@ -12,7 +12,7 @@ from .prospects import PROSPECTS, TRAITS, prospects
 from .tells import Tells
 
 INPUTS = FEATURES + PROSPECTS
-# The outputs are a logit for each choice, the margin expected in stakes, and then the gates: what
+# The outputs are a logit for each choice, the margin expected in made bids, and the gates: what
 # each trait adds to a card's logit. All cards share the gates, so a lesson about one holds for all.
 VALUE, GATES, OUTPUTS = CHOICES, CHOICES + 1, CHOICES + 1 + TRAITS
 

@@ -86,12 +86,12 @@ def features(views: ViewBatch) -> tuple[Int8s, Int8s]:
     inputs = np.zeros((len(views), FEATURES), np.int8)
     moves = np.full((len(views), CHOICES), -1, np.int8)
     points = standard_scoring(rules).points
-    _fill(views.words, views.kernel_rules, points, stake(rules), inputs, moves)
+    _fill(views.words, views.kernel_rules, points, small_bid_worth(rules), inputs, moves)
     return inputs, moves
 
 
 @cache
-def stake(rules: Rules) -> float:
+def small_bid_worth(rules: Rules) -> float:
     """What making a small bid is worth, in standard points."""
     points = standard_scoring(rules).points[1]
     made, missed = points[0, 0] + points[1, 1], points[0, 1] + points[1, 0]

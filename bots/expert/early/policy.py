@@ -7,11 +7,11 @@ from ascenseur.botkit import FULL_DECK, BatchBot, Floats, Ints, standard_scoring
 
 from ..policy import likelihood_of
 from .decisions import decisions_in
-from .features import Int8s, stake
+from .features import Int8s, small_bid_worth
 from .network import EarlyNetwork
 
 _TEMPERATURE = 1.5  # opponents are taken to be this much less decided than the network
-_TRUST = 1.25  # stakes, in the sum over samples, that one unit of the network's logits is worth
+_TRUST = 1.25  # made bids, summed over samples, that one unit of the network's logits is worth
 _BID_TRUST = 5.0  # a search seldom finds a better bid
 _WIDEST_GAP = 5.0  # a move whose logit is further behind the best is not searched
 
@@ -33,7 +33,7 @@ class EarlyPolicy(BatchBot):
         gaps, moves = self._gaps(views)
         rows, choices = np.nonzero(gaps < _WIDEST_GAP)
         start = np.full((len(views), FULL_DECK), -np.inf)
-        trust = np.where(views.is_bidding, _BID_TRUST, _TRUST) * stake(views.rules)
+        trust = np.where(views.is_bidding, _BID_TRUST, _TRUST) * small_bid_worth(views.rules)
         trust *= standard_scoring(views.rules).units[views.hand_size]
         start[rows, moves[rows, choices]] = -trust[rows] * gaps[rows, choices]
         return start

@@ -20,7 +20,7 @@ class Turn(NamedTuple):
     moves: Ints
     rows: Ints  # [decision]: its view
     asked: Decisions
-    gaps: Float32s  # [decision, choice]: how far it is behind the best, in stakes
+    gaps: Float32s  # [decision, choice]: how far it is behind the best, in made bids
     chosen: Ints
     forecasts: Float32s
 

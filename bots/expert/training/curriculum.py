@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules
-from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, Ints, RoundBatch, stakes
+from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, Ints, RoundBatch, bid_worth
 
 from ..rare import SMALL_DECK, is_rare
 from .deals import BARE_PEAKS, deal
@@ -35,7 +35,7 @@ LEARNER, HEURISTIC, RANDOM, FROZEN = range(4)
 COMPANY = {LEARNER: 0.87, HEURISTIC: 0.1, RANDOM: 0.03}  # shares of rounds that seat each
 DRILLS = 0.6  # for each ordinary round
 PLAYING_TO_WIN = 0.25  # the share of rounds in which half the seats do
-# How far a learner's opinions are shaken, in stakes: usually, if careless, and for an odd bid.
+# How far a learner's opinions are shaken, in made bids: usually, if careless, and for an odd bid.
 STEADY, CARELESS, WILD = 0.03, 0.25, 2.0
 
 
@@ -63,7 +63,7 @@ def draw_table(
     rules = rules_of(number, rng, RARE_RULES[number % len(RARE_RULES)] if rare else RULES)
     sizes, drills = (_rare_sizes if rare else _usual_sizes)(rules, decisions, has_drills, rng)
     players = rules.players
-    shape, stake = (len(sizes), players), stakes(rules)[sizes][:, None]
+    shape, a_bid = (len(sizes), players), bid_worth(rules)[sizes][:, None]
 
     def seats_of_some_rounds(share: float) -> NDArray[np.bool_]:
         return (rng.random((len(sizes), 1)) < share) & (rng.random(shape) < 0.5)
@@ -73,8 +73,8 @@ def draw_table(
         guests[guests == HEURISTIC] = LEARNER
     company = np.where(rng.random(shape) < 0.6, guests, LEARNER)
     to_come = np.floor(19 * rng.random((len(sizes), 1)) ** 2)
-    spread = np.maximum(SPREAD_A_ROUND * np.sqrt(to_come), LAST_SPREAD) * stake
-    totals = rng.normal(size=shape) * SPREAD_A_ROUND * np.sqrt(19 - to_come) * stake
+    spread = np.maximum(SPREAD_A_ROUND * np.sqrt(to_come), LAST_SPREAD) * a_bid
+    totals = rng.normal(size=shape) * SPREAD_A_ROUND * np.sqrt(19 - to_come) * a_bid
     play_noise = np.where(seats_of_some_rounds(0.08), CARELESS, STEADY)
     totals, drilled = np.rint(totals).astype(np.int64), rng.integers(players, size=drills)
     dealing = partial(deal, rules, bare_peaks=BARE_PEAKS / 2 if rare else BARE_PEAKS)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ascenseur.botkit import Float32s, Floats, Ints, RoundBatch, Signals, stakes
+from ascenseur.botkit import Float32s, Floats, Ints, RoundBatch, Signals, bid_worth
 
 from ..forward import FORECASTS
 from ..opponents import place_of
@@ -27,7 +27,7 @@ LONG_SHOTS, LONG_SHOTS_WEIGHT = 0.05, 0.3
 
 
 class Lookahead(NamedTuple):
-    doubt: float  # stakes: a move this far behind the best is tried a third of the time
+    doubt: float  # in made bids: a move this far behind the best is tried a third of the time
     horizon: int  # how many of the seat's later decisions a line is followed for
 
 
@@ -125,11 +125,11 @@ def _follow(
 def _endings(rounds: RoundBatch, spreads: Floats, objective: str) -> Floats:
     """`[round, seat, FORECASTS]` as they turned out."""
     views, scores, players = rounds.views(), rounds.scores, rounds.rules.players
-    stake = stakes(rounds.rules)[views.hand_size]
-    endings, points = np.zeros((*scores.shape, FORECASTS)), scores / stake[:, None]
+    a_bid = bid_worth(rounds.rules)[views.hand_size]
+    endings, points = np.zeros((*scores.shape, FORECASTS)), scores / a_bid[:, None]
     endings[..., :2] = points[..., None]
     if objective == "margin":
-        endings[..., 0] = rewards(scores, views.totals.copy(), stake, spreads)
+        endings[..., 0] = rewards(scores, views.totals.copy(), a_bid, spreads)
     for steps in range(1, players):
         place = place_of(steps, players)
         endings[..., 2 + place] += np.roll(points, -steps, axis=1) / (

@@ -9,23 +9,23 @@ _WIDEST_SWING = 2.5
 
 
 @kernel
-def rewards(scores: Ints, totals: Ints, row_stakes: Floats, seat_spreads: Floats) -> Floats:
-    """`[row, seat]`: what finished rounds were worth, on a scale where a stake is about 1.
+def rewards(scores: Ints, totals: Ints, bid_worths: Floats, seat_spreads: Floats) -> Floats:
+    """`[row, seat]`: what finished rounds were worth, on a scale where a made bid is about 1.
 
     A seat whose spread is 0 plays for its margin.
     """
     rows, players = scores.shape
     worth = np.empty((rows, players))
     for row in range(rows):
-        before, after, stake = totals[row], totals[row] + scores[row], row_stakes[row]
+        before, after, a_bid = totals[row], totals[row] + scores[row], bid_worths[row]
         for seat in range(players):
-            margin = (players * scores[row, seat] - scores[row].sum()) / (players - 1) / stake
+            margin = (players * scores[row, seat] - scores[row].sum()) / (players - 1) / a_bid
             worth[row, seat], spread = margin, seat_spreads[row, seat]
             if spread:
-                up = chance_of_the_game(before, seat, stake, spread)
-                a_stake = (up - chance_of_the_game(before, seat, -stake, spread)) / 2 + 0.002
+                up = chance_of_the_game(before, seat, a_bid, spread)
+                bids_swing = (up - chance_of_the_game(before, seat, -a_bid, spread)) / 2 + 0.002
                 gain = chance_of_the_game(after, seat, 0.0, spread)
                 gain -= chance_of_the_game(before, seat, 0.0, spread)
-                swing = min(max(gain / a_stake, -_WIDEST_SWING), _WIDEST_SWING)
+                swing = min(max(gain / bids_swing, -_WIDEST_SWING), _WIDEST_SWING)
                 worth[row, seat] = swing + _MARGINS_SHARE * (margin - swing)
     return worth
