@@ -34,7 +34,7 @@ class IllegalMove(AscenseurError, ValueError):
     def __str__(self) -> str:
         who = "nobody can" if self.seat is None else f"seat {self.seat} cannot"
         legal = " ".join(map(str, self.legal)) or "none"
-        return f"{who} make the move {shown(self.move)}: {self.rule} (legal moves: {legal})"
+        return f"{who} choose {shown(self.move)}: {self.rule} (legal moves: {legal})"
 
 
 _SHORT = reprlib.Repr()

@@ -37,4 +37,5 @@ def command(
     write_text(html, report_page(result) if bot is None else author_page(result, bot))
     if csv:
         write_text(csv, standings_csv(result))
-    print(as_json(result.to_dict()) if json else f"{result}\n\nWrote {printable(str(html))}")
+    written = " and ".join(printable(str(path)) for path in (html, csv) if path)
+    print(as_json(result.to_dict()) if json else f"{result}\n\nWrote {written}")
