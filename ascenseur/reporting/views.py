@@ -87,7 +87,7 @@ def _bidding(view: View, seats: tuple[SeatNote, ...]) -> str:
 
 
 def _in_play(seat: SeatNote) -> str:
-    who = " ".join(filter(None, ["me" * seat.is_mine, str(seat.card or "")])) or "next"
+    who = ("me" if seat.is_mine else "opponent") + (f" {seat.card}" if seat.card else "")
     voids = "".join(f", no {suit}" for suit in seat.voids)
     return f"{who} (bid {seat.bid}, won {seat.won}{voids})"
 
