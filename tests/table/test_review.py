@@ -84,7 +84,8 @@ def test_a_position_in_words():
     )
     assert describe(played(start.after([2, 2, 0]), "5H 6H 2D 7H 3D").view(0)) == (
         "Hand AS 4C; trumps spades (9S turned); need 2 more; "
-        "trick: opponent 7H (bid 2, won 1), opponent 3D (bid 0, won 0, no hearts), me (bid 2, won 0)"
+        "trick: opponent 7H (bid 2, won 1), opponent 3D (bid 0, won 0, no hearts), "
+        "me (bid 2, won 0)"
     )
 
 
