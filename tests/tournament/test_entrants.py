@@ -56,6 +56,11 @@ def grade(result, name):
 
 
 @pytest.fixture(autouse=True)
+def hash_seeds_differ(monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)  # which a Dask cluster leaves set
+
+
+@pytest.fixture(autouse=True)
 def nothing_is_left_running(in_empty_folder, tmp_path):
     yield
     wait_until(lambda: not processes_in(tmp_path) + processes_in(tmp_path / "subs"), 10)
