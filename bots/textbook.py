@@ -26,7 +26,11 @@ class TextbookBot:
         for win in chances:  # each card either adds a trick or does not
             odds = [a * (1 - win) + b * win for a, b in zip([*odds, 0], [0, *odds], strict=True)]
         pays = view.rules.points_in_round(view.hand_size)  # [bid][tricks]
-        return max(view.legal_bids, key=lambda b: fsum(map(prod, zip(odds, pays[b], strict=True))))
+
+        def expected_points(bid: int) -> float:
+            return fsum(chance * pays[bid][tricks] for tricks, chance in enumerate(odds))
+
+        return max(view.legal_bids, key=expected_points)
 
     def play(self, view: View) -> Card:
         """Weigh each card's chance of a trick now against its chance of one later."""
