@@ -99,6 +99,16 @@ def test_the_table_that_version_1_remembered_is_proposed(phone, serve):
     assert [page.input_value(f"[name={name}]") for name in ("bot", "peak")] == ["random", "5"]
 
 
+def test_the_name_that_version_1_remembered_is_proposed(phone, serve):
+    page = at_table(phone, serve(lan=True).own_url)
+    page.wait_for_selector("form")
+    kept = (SAMPLES / "browser-person-v1.json").read_text("utf-8")
+    page.evaluate("(text) => localStorage.setItem('ascenseur-person', text)", kept)
+    page.reload()
+    page.select_option("[data-key=bot-0]", "=")
+    assert page.input_value("[name=name]") == "Zoé"
+
+
 def finish(server):
     game = server.ask("game")
     while not game["winners"]:
