@@ -81,6 +81,17 @@ class Differences:
         return max(usual, min(2.0 ** (1 - self.nonzero), 1.0)) if self.are_rare else usual
 
 
+@attrs.frozen(kw_only=True)
+class Gap:
+    """`first`'s points a round less `second`'s, on the same deals, with a 95% interval."""
+
+    first: str
+    second: str
+    mean: float
+    low: float
+    high: float
+
+
 def stratified(values: ArrayLike, strata: ArrayLike) -> Estimate:
     """The mean of the strata's means. With too few values for that, its interval ignores them."""
     from scipy.special import stdtrit

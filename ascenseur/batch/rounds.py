@@ -143,6 +143,12 @@ class RoundBatch:
         return legal
 
     @property
+    def has_choice(self) -> NDArray[np.bool_]:
+        """Whether each row has more than one legal move."""
+        has_choice: NDArray[np.bool_] = self.legal & (self.legal - 1) != 0
+        return has_choice
+
+    @property
     def to_act(self) -> Bytes:
         turns: Ints = self.words[at.TURN]
         return turns.view(np.int8)[at.SEAT :: 8]

@@ -22,12 +22,13 @@ from ..players.seats import Seats
 from ..reporting.text import printable
 from ..search.after_bids import deals_after_bids
 from ..search.judge import Judge
+from ..stats import Gap
 from ..storage.files import PathLike
 from ..workers.hosting import BotFailed, Guest, Host
 from .hand_rows import hand_writer
 from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
-from .results import BenchResult, Gap
+from .results import BenchResult
 
 MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
 

@@ -7,7 +7,7 @@ import attrs
 
 from ..engine.rules import Rules
 from ..reporting.tables import Table, Tabular
-from ..stats import Estimate
+from ..stats import Estimate, Gap
 
 FIGURES = ("points", "hit_rate", "bias", "mean_error", "regret")
 FIGURE_HEADINGS = ["Points", "Bids made", "Bias", "Mean error", "Regret"]
@@ -42,17 +42,6 @@ class BidderResult:
     calibration: dict[int, Estimate] = attrs.field(factory=dict, repr=False)  # tricks, by bid
     costliest: tuple[CostlyHand, ...] = attrs.field(default=(), repr=False)
     by_player: dict[str, Estimate] = attrs.field(factory=dict, repr=False)  # points
-
-
-@attrs.frozen(kw_only=True)
-class Gap:
-    """`first`'s points a round less `second`'s, paired by hand, with a 95% interval."""
-
-    first: str
-    second: str
-    mean: float
-    low: float
-    high: float
 
 
 @attrs.frozen(kw_only=True, repr=False)

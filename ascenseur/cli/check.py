@@ -70,9 +70,11 @@ def _in_a_line(name: str, checks: "list[Check]") -> "Check":
     """An entrant's first failure, or else its speed."""
     failed = [each for each in checks if not each.passed]
     shown = failed[0] if failed else next(each for each in checks if each.name == "fast enough")
-    # A fault's own words say whether the move was illegal or late.
-    wrong = shown.name.replace("legal and in time", "a fault").replace("repeat", "not repeat", 1)
-    cause = f"{wrong}: " * (bool(failed) and wrong != shown.name)
+    cause = ""
+    if failed and shown.name.startswith("legal"):  # its detail says whether illegal or late
+        cause = f"{shown.name.replace('legal and in time', 'a fault')}: "
+    elif failed and shown.name == "repeatable":
+        cause = "not repeatable: "
     return type(shown)(name, not failed, cause + shown.detail.partition("\n")[0])
 
 

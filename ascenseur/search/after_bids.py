@@ -8,7 +8,7 @@ from ..batch import layout as at
 from ..batch.bits import Ints
 from ..batch.draws import any_cards, draw, draws
 from ..batch.jit import kernel
-from ..batch.layout import spot_at
+from ..batch.layout import read_view
 from ..batch.rounds import RoundBatch
 from ..batch.rules import KernelRules, bidder_at
 from ..batch.views import ViewBatch, moves_in
@@ -55,13 +55,13 @@ def _deal_again(words: Ints, rules: KernelRules, hands: Ints, settled: int, keys
     """New cards for every opponent but the first `settled` bidders."""
     rows, particles, players = hands.shape
     for row in range(rows):
-        spot = spot_at(words, row, rules)
+        view = read_view(words, row, rules)
         for particle in range(particles):
-            pool = spot.unseen
+            pool = view.unseen
             for place in range(players):
-                seat = bidder_at(rules, spot.dealer, place)
-                if place >= settled and seat != spot.seat:
+                seat = bidder_at(rules, view.dealer, place)
+                if place >= settled and seat != view.seat:
                     hands[row, particle, seat] = any_cards(
-                        pool, spot.hand_size, draw(keys[row, particle], seat)
+                        pool, view.hand_size, draw(keys[row, particle], seat)
                     )
                 pool &= ~hands[row, particle, seat]

@@ -116,7 +116,7 @@ class _Chains:
             self._truth.most_moves,
         )
         found = np.ones(len(rows))
-        if len(chose := np.flatnonzero(retold.legal & (retold.legal - 1))):
+        if len(chose := np.flatnonzero(retold.has_choice)):
             found[chose] = self._likelihood(retold.views(chose), self._turns.moves[turns[chose]])
         return found
 
@@ -146,11 +146,11 @@ def _offer_swaps(
     players = rules.players
     for chain in range(len(keys)):
         row, key = rows[chain], keys[chain]
-        spot = at.spot_at(words, row, rules)
+        view = at.read_view(words, row, rules)
         # A blind bidder's own card is the unknown one, and all the others see it.
-        blind = is_blind(rules, spot.hand_size)
-        one = pick(blind, spot.seat, (spot.seat + 1 + opponent) % players)
-        elsewhere = spot.unseen & ~hands[chain, one]
+        blind = is_blind(rules, view.hand_size)
+        one = pick(blind, view.seat, (view.seat + 1 + opponent) % players)
+        elsewhere = view.unseen & ~hands[chain, one]
         luck[chain] = fraction(draw(key, 0))
         if not (elsewhere and hands[chain, one]):
             continue
@@ -159,7 +159,7 @@ def _offer_swaps(
             other += 1
         free = ~(lacking[row, one] | lacking[row, other])
         ours, theirs = hands[chain, one] & free, hands[chain, other] & free
-        most = pick(spot.step < 2 * players, _MOST_EARLY, _MOST_LATER)
+        most = pick(view.step < 2 * players, _MOST_EARLY, _MOST_LATER)
         count = min(1 + draw(key, 2) % most, popcount(ours), popcount(theirs))
         swapped = any_cards(ours, count, draw(key, 3)) | any_cards(theirs, count, draw(key, 4))
         hands[chain, one] ^= swapped

@@ -54,11 +54,11 @@ def any_moves(views: ViewBatch, made: Ints) -> Floats:
 def _likelihoods(words: Ints, rules: KernelRules, expected: Ints, made: Ints) -> Floats:
     likelihoods = np.empty(len(made))
     for row in range(len(made)):
-        spot = at.spot_at(words, row, rules)
+        view = at.read_view(words, row, rules)
         low, high = min(expected[row], made[row]), max(expected[row], made[row])
-        is_equivalent = distinct_cards(spot) & above(low) & ~above(high) == 0
+        is_equivalent = distinct_cards(view) & above(low) & ~above(high) == 0
         of_bid = pick(high == low, 1.0, pick(high == low + 1, _NEXT_BID, _FAR_BID))
-        likelihoods[row] = pick(at.is_bidding(spot), of_bid, pick(is_equivalent, 1.0, _OTHER_CARD))
+        likelihoods[row] = pick(at.is_bidding(view), of_bid, pick(is_equivalent, 1.0, _OTHER_CARD))
     return likelihoods
 
 
@@ -98,7 +98,7 @@ class Inference:
                 round_keys[source].ravel(),
                 int(judged.max()),
             )
-            had_choice = np.flatnonzero(retold.legal & (retold.legal - 1) != 0)
+            had_choice = np.flatnonzero(retold.has_choice)
             if len(had_choice):
                 made = turns.moves[part].repeat(pool)[had_choice]
                 places = ((turns.seats[part] * rows + source) * pool)[:, None] + np.arange(pool)

@@ -134,7 +134,7 @@ def _choices(rounds: Sequence[Round]) -> tuple[RoundBatch, Ints, Ints]:
     replay, found = RoundBatch.from_rounds([each.start for each in rounds]), []
     for step in range(max(len(each.moves) for each in rounds)):
         moves = np.array([[*each.moves[step:], WAIT][0] for each in rounds], np.int64)
-        rows = np.flatnonzero(replay.legal & (replay.legal - 1))
+        rows = np.flatnonzero(replay.has_choice)
         found.append((replay.only(rows), moves[rows], rows))
         replay.advance(moves)
     positions, made, numbers = zip(*found, strict=True)

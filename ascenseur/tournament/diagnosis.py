@@ -228,7 +228,7 @@ def _decisions(
     field.new_games()
     while rounds.legal.any():
         moves, is_own = next_moves(rounds, seat, player, field), rounds.to_act == seat
-        if len(rows := np.flatnonzero(is_own & (rounds.legal & (rounds.legal - 1) != 0))):
+        if len(rows := np.flatnonzero(is_own & rounds.has_choice)):
             yield rows, rounds.only(rows), moves[rows]
         rounds.advance(moves)
 

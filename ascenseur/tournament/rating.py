@@ -27,8 +27,9 @@ from ..reporting.views import describe
 from ..search.advantages import advantages
 from ..search.inference import moves_of
 from ..search.rollouts import slices
+from ..stats import Gap
 from ..workers.hosting import Guest, Host
-from .rating_results import Rating, RatingGap, Ratings, mean_gain
+from .rating_results import Rating, Ratings, mean_gain
 
 MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
 SAMPLES = 128
@@ -178,8 +179,7 @@ class _Trial:
             own_seats = np.where(games < share, seats, -1)
             while rounds.legal.any():
                 moves = next_moves(rounds, own_seats, player, self.field)
-                has_choice = rounds.legal & (rounds.legal - 1) != 0
-                is_own = rounds.to_act == own_seats
+                has_choice, is_own = rounds.has_choice, rounds.to_act == own_seats
                 if len(rows := np.flatnonzero(has_choice & ~is_own)):
                     self._check_field(rounds.views(rows), moves[rows])
                 if len(rows := np.flatnonzero(has_choice & is_own)):
@@ -217,7 +217,7 @@ class _Trial:
             )
 
 
-def _gap(first: _Rated, second: _Rated, indexes: Ints) -> RatingGap:
+def _gap(first: _Rated, second: _Rated, indexes: Ints) -> Gap:
     is_sure = first.is_field and second.is_field
     gap = mean_gain(first.rating.rules, first.gains - second.gains, indexes, is_sure)
-    return RatingGap(first=first.rating.bot, second=second.rating.bot, **attrs.asdict(gap))
+    return Gap(first=first.rating.bot, second=second.rating.bot, **attrs.asdict(gap))

@@ -11,7 +11,7 @@ from ..batch.bits import Floats, Ints
 from ..engine.rules import Rules
 from ..reporting.tables import Table, Tabular, duration
 from ..search.scale import bid_worth
-from ..stats import Estimate, interval_text, stratified
+from ..stats import Estimate, Gap, interval_text, stratified
 
 _FEW = 8  # rounds that differ, whose variance says little of those not yet met
 
@@ -37,21 +37,10 @@ class Rating(Tabular):
         return [_table([self])]
 
 
-@attrs.frozen(kw_only=True)
-class RatingGap:
-    """`first`'s rating less `second`'s, paired by round."""
-
-    first: str
-    second: str
-    mean: float
-    low: float
-    high: float
-
-
 @attrs.frozen(kw_only=True, repr=False)
 class Ratings(Tabular):
     ratings: tuple[Rating, ...]  # best first
-    differences: tuple[RatingGap, ...]  # of every pair
+    differences: tuple[Gap, ...]  # of every pair
 
     def rows(self) -> list[dict[str, Any]]:
         return [row for each in self.ratings for row in each.rows()]
@@ -78,7 +67,7 @@ def mean_gain(rules: Rules, gains: Floats, indexes: Ints, is_sure: bool = False)
     return Estimate(usual.mean, usual.low - unmet, usual.high + unmet)
 
 
-def _cells(figure: Rating | RatingGap) -> list[str]:
+def _cells(figure: Rating | Gap) -> list[str]:
     return [f"{figure.mean:+.2f}", interval_text(figure.low, figure.high, "+.2f", "rounds")]
 
 
