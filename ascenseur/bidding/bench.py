@@ -21,7 +21,7 @@ from ..players.one_seat import play_on
 from ..players.seats import Seats
 from ..reporting.text import printable
 from ..search.after_bids import deals_after_bids
-from ..search.judge import Judge
+from ..search.judge import MAX_SAMPLES, Judge
 from ..stats import Gap
 from ..storage.files import PathLike
 from ..workers.hosting import BotFailed, Guest, Host
@@ -30,7 +30,7 @@ from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
 from .results import BenchResult
 
-MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
+MAX_ROUNDS = 10_000_000
 
 
 def bench_bidders(

@@ -29,6 +29,7 @@ Dealing = Callable[[ViewBatch, Ints, int], Deals]
 # Plays rounds to their end, given the seat that is judged in each.
 PlayingOn = Callable[[RoundBatch, Ints], object]
 
+MAX_SAMPLES = 20_000
 _CLOSE_CALL = 2.5  # standard errors
 _EXTRA_CARDS = 24  # a close call gets this many times the samples, divided by the hand size + 1
 _SECOND_LOOK = 8  # times the samples, for a move that seems a mistake

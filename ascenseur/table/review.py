@@ -14,13 +14,13 @@ from ..errors import whole_number
 from ..players.names import Bot
 from ..reporting.tables import Table
 from ..reporting.views import describe, move_text
-from ..search.judge import Judge
+from ..search.judge import MAX_SAMPLES, Judge
 from ..search.kinds import KINDS, kinds_of
 from ..workers.hosting import Host
 from .hints import is_advised
 
 WORST = 10
-SAMPLES, MAX_SAMPLES = 128, 20_000
+SAMPLES = 128
 
 
 @attrs.frozen(kw_only=True)

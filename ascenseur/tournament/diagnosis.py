@@ -23,13 +23,13 @@ from ..players.positions import position_code
 from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
 from ..reporting.views import describe, move_text
-from ..search.judge import Judge, Suspect, likely_deals
+from ..search.judge import MAX_SAMPLES, Judge, Suspect, likely_deals
 from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
 from ..workers.hosting import Host
 from .display import position_name
 
-MAX_ROUNDS, MAX_SAMPLES = 1_000_000, 20_000
+MAX_ROUNDS = 1_000_000
 WORST = 10
 _PHASES = ("bid_loss", "play_loss")
 _ROUNDS_AT_ONCE = 512

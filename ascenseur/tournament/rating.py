@@ -26,12 +26,13 @@ from ..reporting.tables import duration
 from ..reporting.views import describe
 from ..search.advantages import advantages
 from ..search.inference import moves_of
+from ..search.judge import MAX_SAMPLES
 from ..search.rollouts import slices
 from ..stats import Gap
 from ..workers.hosting import Guest, Host
 from .rating_results import Rating, Ratings, mean_gain
 
-MAX_ROUNDS, MAX_SAMPLES = 10_000_000, 20_000
+MAX_ROUNDS = 10_000_000
 SAMPLES = 128
 _FEWEST = 4  # times that a round is played, if there are enough to go round
 _SLOW_MOVE, _PATIENCE = 3e-5, 600  # seconds of one move and of all, beyond which a field is slow
