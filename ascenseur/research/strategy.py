@@ -14,7 +14,7 @@ from ..players.one_seat import next_moves
 from ..workers.hosting import Guest
 
 _TRIAL_ROUNDS = 32
-_ASKED_AGAIN = 2_048  # of the views of each question
+_ASKED_AGAIN = 256  # of the views of each question
 
 
 class NotAStrategy(Exception):
