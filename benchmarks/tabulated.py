@@ -5,10 +5,10 @@ luck and all, so on average it gains more here than on the bot itself: the gain 
 """
 
 import numpy as np
-from ascenseur.batch.draws import draws
-from ascenseur.batch.layout import KEY
 
 import ascenseur as asc
+from ascenseur.batch.draws import draws
+from ascenseur.batch.layout import KEY
 from ascenseur.botkit import FULL_DECK, ONE_SUIT, BatchBot, Floats, Ints, as_batch_player
 
 _EARLY = 4  # times as many searches until a card is played: few views, which decide the most
