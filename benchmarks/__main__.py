@@ -33,7 +33,7 @@ SECTIONS = {
     "chart": (bidding.chart_tables, 0.1),
     "tuning": (research.tuning_tables, 0.1),
     "solver": (research.solver_tables, 0.25),
-    "exploit": (exploit.tables, 0.01),
+    "exploit": (exploit.tables, 0.003),
     "soundness": (soundness.tables, 0.05),
     "rare-differences": (soundness.rare_tables, 0.1),
     "rating-coverage": (rating.coverage_tables, 0.01),
