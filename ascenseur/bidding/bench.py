@@ -20,11 +20,11 @@ from ..players.names import Bot, by_name, name_of
 from ..players.one_seat import play_on
 from ..players.seats import Seats
 from ..reporting.text import printable
+from ..runtime.client import BotClient, BotFailed, BotPool
 from ..search.after_bids import deals_after_bids
 from ..search.judge import MAX_SAMPLES, Judge
 from ..stats import Gap
 from ..storage.files import PathLike
-from ..workers.hosting import BotFailed, Guest, Host
 from .hand_rows import hand_writer
 from .hands import Hands, deal_hands
 from .outcomes import BidderOutcomes, Circumstances
@@ -56,12 +56,12 @@ def bench_bidders(
     Your own bidders and bots each run in a process, and `move_timeout` names one that hangs.
     """
     rule_sets = [rules_or_classic(each) for each in _listed(rules)]
-    with Host(move_timeout) as host, ExitStack() as files:
-        asked = {name: host.bidder(bidder) for name, bidder in by_name(bidders).items()}
+    with BotPool(move_timeout) as pool, ExitStack() as files:
+        asked = {name: pool.bidder(bidder) for name, bidder in by_name(bidders).items()}
         rounds, seed = whole_number("rounds", rounds, 1, MAX_ROUNDS), checked_seed(seed)
         regret_hands = min(whole_number("regret_hands", regret_hands, 0), rounds)
-        opponents, card_players = host.seats(field), by_name(_listed(player))
-        players = [opponents if bot == field else host.seats(bot) for bot in card_players.values()]
+        opponents, card_players = pool.player(field), by_name(_listed(player))
+        players = [opponents if bot == field else pool.player(bot) for bot in card_players.values()]
         if not (asked and rule_sets and players):
             raise BadInput(
                 "the bench needs at least one bidder, one set of rules and one card player"
@@ -113,7 +113,7 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _ask(bidder: Guest, outcomes: BidderOutcomes, hands: Hands) -> bool:
+def _ask(bidder: BotClient, outcomes: BidderOutcomes, hands: Hands) -> bool:
     """Note the bidder's bids, or its failure, and say whether it still stands."""
     if not outcomes.error:
         try:

@@ -20,9 +20,9 @@ from ..players.names import Bot, name_of
 from ..players.one_seat import even_deals, play_on
 from ..players.registry import keyword_arguments, spec_of
 from ..reporting.tables import Table, Tabular
+from ..runtime.client import BotClient, BotFailed, BotPool
 from ..search.rollouts import slices
 from ..stats import Estimate
-from ..workers.hosting import BotFailed, Guest, Host
 from .hands import deal_hands, in_whole_games
 
 MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
@@ -33,7 +33,7 @@ _LARGEST = 1e12
 _ROUNDS_AT_ONCE = 4_096
 
 Range = tuple[float, float] | range
-Scoring = Callable[[Guest], Floats]  # its points in each round of one set of deals
+Scoring = Callable[[BotClient], Floats]  # its points in each round of one set of deals
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -93,17 +93,17 @@ def tune(
     """
     rules, seed, ranges = rules_or_classic(rules), seeds.checked_seed(seed), _checked(ranges)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
-    with Host(move_timeout) as host:
-        whole = None if player is not None else _as_whole_bot(host, bidder)
+    with BotPool(move_timeout) as pool:
+        whole = None if player is not None else _as_whole_bot(pool, bidder)
         if rounds is None:
             rounds = 4_000 if whole and not whole.answers_in_batches else 20_000
         rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS), rules)
-        tried, opponents = whole or host.bidder(bidder), host.seats(field)
+        tried, opponents = whole or pool.bidder(bidder), pool.player(field)
         if whole:
             scoring = partial(_by_playing, rules, rounds, opponents)
         else:
             player = "heuristic" if player is None else player
-            own = opponents if player == field else host.seats(player)
+            own = opponents if player == field else pool.player(player)
             scoring = partial(_by_bids, rules, rounds, opponents, own)
 
         def points(values: dict[str, float], on: Scoring) -> Floats:
@@ -144,19 +144,19 @@ def tune(
     )
 
 
-def _as_whole_bot(host: Host, bidder: Any) -> Guest | None:
+def _as_whole_bot(pool: BotPool, bidder: Any) -> BotClient | None:
     try:
-        return host.seats(bidder)
+        return pool.player(bidder)
     except BadInput:  # if it is no bidder either, loading it as one says why
         return None
 
 
-def _by_bids(rules: Rules, rounds: int, field: Guest, player: Guest, seed: int) -> Scoring:
+def _by_bids(rules: Rules, rounds: int, field: BotClient, player: BotClient, seed: int) -> Scoring:
     """Every legal bid is played out once on each hand, so a trial costs only its bids."""
     dealt = list(deal_hands([rules], rounds, seed, field))
     by_bid = [hands.points_for(hands.tricks_by_bid(player, field)) for hands in dealt]
 
-    def points(bidder: Guest) -> Floats:
+    def points(bidder: BotClient) -> Floats:
         bids = [nearest_legal(bidder.estimates(each.views), each.views.legal) for each in dealt]
         made = zip(by_bid, bids, strict=True)
         return np.concatenate([table[np.arange(len(own)), own] for table, own in made])
@@ -164,12 +164,12 @@ def _by_bids(rules: Rules, rounds: int, field: Guest, player: Guest, seed: int) 
     return points
 
 
-def _by_playing(rules: Rules, rounds: int, field: Guest, seed: int) -> Scoring:
+def _by_playing(rules: Rules, rounds: int, field: BotClient, seed: int) -> Scoring:
     dealt = list(even_deals(rules, rounds, seed, rounds))
     starts = RoundBatch.joined([each for _, _, each in dealt])
     seats = np.concatenate([np.full(len(each), seat) for _, seat, each in dealt])
 
-    def points(bot: Guest) -> Floats:
+    def points(bot: BotClient) -> Floats:
         scored = np.empty(rounds)
         for part in slices(rounds, _ROUNDS_AT_ONCE):
             played = starts.only(np.arange(rounds)[part])
@@ -284,7 +284,7 @@ def _with_values(bidder: Any, values: dict[str, float]) -> Any:
     raise BadInput(f"{name_of(bidder)} takes no parameters; tune a function, a class or its spec")
 
 
-def _points(tried: Guest, scoring: Scoring, name: str) -> Floats:
+def _points(tried: BotClient, scoring: Scoring, name: str) -> Floats:
     try:
         return scoring(tried)
     except BotFailed as failure:

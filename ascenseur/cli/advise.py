@@ -67,8 +67,8 @@ def command(
     from ..engine.rules import Rules
     from ..players.positions import view_from_code
     from ..players.values import advice, explanations
+    from ..runtime.client import BotPool
     from ..search.winning import GOALS
-    from ..workers.hosting import Host
 
     goal = one_of("goal", goal, GOALS)
     if position is None:
@@ -92,8 +92,8 @@ def command(
         raise BadInput("--position already holds the hand, bids, totals and rules; leave those out")
     else:
         view = view_from_code(position)
-    with results_only() as show, Host(move_timeout) as host:
-        rollout = host.rollout(bot)
+    with results_only() as show, BotPool(move_timeout) as pool:
+        rollout = pool.rollout(bot)
         found = advice(view, rollout, samples, seed, goal)
         why = explanations(view, rollout, samples, seed) if explain else {}
         player = f"the rollout bot of {bot}" if rollout.traits.gave_way else bot

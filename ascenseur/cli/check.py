@@ -35,9 +35,9 @@ def command(
     """
     from ..reporting.tables import plain_data
     from ..reporting.text import printable, printable_lines
+    from ..runtime.jobs import Limits
     from ..tournament.contract import check_entries
     from ..tournament.folders import entries_of, is_folder, passed_over_note
-    from ..workers.jobs import Limits
 
     if position is not None:
         _ask_again(bot, position)

@@ -11,7 +11,7 @@ from ..engine.cards import FULL_DECK
 from ..engine.rules import Rules
 from ..errors import BadInput
 from ..players.one_seat import next_moves
-from ..workers.hosting import Guest
+from ..runtime.client import BotClient
 
 _TRIAL_ROUNDS = 32
 _ASKED_AGAIN = 256  # of the views of each question
@@ -24,7 +24,7 @@ class NotAStrategy(Exception):
 class Strategy:
     """`bot` is seated for its "chances", which it may not state; `player` to play."""
 
-    def __init__(self, bot: Guest, player: Guest) -> None:
+    def __init__(self, bot: BotClient, player: BotClient) -> None:
         self._bot, self._player = bot, player
 
     def try_out(self, rules: Rules, round_index: int) -> None:

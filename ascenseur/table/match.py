@@ -20,9 +20,9 @@ from ..errors import AscenseurError, BadInput
 from ..players.names import by_name
 from ..players.seats import Seats
 from ..players.values import Advice
+from ..runtime.client import BotFailed, BotPool
+from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT
 from ..storage.files import file_errors
-from ..workers.hosting import BotFailed, Host
-from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
 from . import saves
 from .earlier_games import put_away
 from .hints import hint
@@ -58,7 +58,7 @@ class Match:
         on_change: Callable[[Snapshot], object] = lambda _: None,
     ) -> None:
         self.path, self.seat, self._on_change = path, saved.seat, on_change
-        self._host = Host(move_timeout)
+        self._pool = BotPool(move_timeout)
         self._bots: dict[int, _Opponent] = {}
         saved = attrs.evolve(saved, id=saved.id or new_id())
         self.now = Snapshot(saved, Game(saved.rules, saved.seed, saved.names))
@@ -94,9 +94,9 @@ class Match:
         """Nothing changes on disk until the bots have loaded. A `new` game replaces none."""
         saved = self.now.saved
         for seat, (name, spec) in zip(saved.bot_seats, by_name(saved.bots).items(), strict=True):
-            self._bots[seat] = _Opponent(self._host.seats(spec, name))
+            self._bots[seat] = _Opponent(self._pool.player(spec, name))
         for guest in saved.guests:
-            self._bots[guest.seat] = _Opponent(self._host.seats(DEFAULT_BOT))
+            self._bots[guest.seat] = _Opponent(self._pool.player(DEFAULT_BOT))
         if new:
             self.earlier_game = put_away(self.path)
         if taken_from:
@@ -111,7 +111,7 @@ class Match:
         self._let_bots_play()
 
     def close(self) -> None:
-        self._host.close()
+        self._pool.close()
 
     @property
     def game(self) -> Game:

@@ -14,9 +14,9 @@ from ..errors import whole_number
 from ..players.names import Bot
 from ..reporting.tables import Table
 from ..reporting.views import describe, move_text
+from ..runtime.client import BotPool
 from ..search.judge import MAX_SAMPLES, Judge
 from ..search.kinds import KINDS, kinds_of
-from ..workers.hosting import Host
 from .hints import is_advised
 
 WORST = 10
@@ -46,8 +46,8 @@ def review(
 ) -> list[Mark]:
     """A mark for each decision that offered a choice, or for those of one `seat`."""
     marks, samples = [], whole_number("samples", samples, 1, MAX_SAMPLES)
-    with Host(move_timeout) as host:
-        judge = Judge.trusting(host.rollout(bot), samples)
+    with BotPool(move_timeout) as pool:
+        judge = Judge.trusting(pool.rollout(bot), samples)
         for done, finished in enumerate(record.rounds, 1):
             marks += marks_in(finished, judge, seat)
             progress(done, len(record.rounds))

@@ -15,9 +15,9 @@ from ..players.failures import STRIKES
 from ..players.names import Bot, by_name
 from ..reporting.logs import Logs
 from ..reporting.tables import Table, Tabular
+from ..runtime.jobs import Limits
 from ..stats import BURN_IN, SequentialTest, interval_text
 from ..storage.files import PathLike
-from ..workers.jobs import Limits
 from .contest import Contest
 from .dispatch import Strikes, Withdrawn
 from .entrants import entrants_of

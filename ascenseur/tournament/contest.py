@@ -6,8 +6,8 @@ import numpy as np
 from ..engine.rules import Rules
 from ..errors import unknown
 from ..players.loading import is_built_in
-from ..workers.hosting import Host
-from ..workers.jobs import DEFAULT_MOVE_TIMEOUT, Limits, Notify
+from ..runtime.client import BotPool
+from ..runtime.jobs import DEFAULT_MOVE_TIMEOUT, Limits, Notify
 from .entrants import Entrant
 from .games import GameBatch
 from .seating import Seating
@@ -42,6 +42,6 @@ class Contest:
         """The seated entrants that are not built in."""
         return [n for n in self.seating.entrants if not is_built_in(self.entrants[n].bot)]
 
-    def host(self, apart: bool, printed: Notify, again: bool = False) -> Host:
+    def pool(self, apart: bool, printed: Notify, again: bool = False) -> BotPool:
         timeout = self.limits.move_timeout or DEFAULT_MOVE_TIMEOUT
-        return Host(timeout, self.limits.memory_limit, apart=apart, printed=printed, again=again)
+        return BotPool(timeout, self.limits.memory_limit, apart=apart, printed=printed, again=again)

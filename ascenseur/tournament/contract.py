@@ -21,8 +21,8 @@ from ..players.loading import is_built_in, load_bot
 from ..players.positions import position_code
 from ..reporting.logs import Logs
 from ..reporting.tables import duration
-from ..workers.hosting import Host
-from ..workers.jobs import DEFAULT_MOVE_TIMEOUT, Limits
+from ..runtime.client import BotPool
+from ..runtime.jobs import DEFAULT_MOVE_TIMEOUT, Limits
 from .contest import Contest
 from .entrants import Entrant, entrants_of
 from .examining import examined, side_by_side
@@ -76,15 +76,15 @@ def check_entries(
     def checks_of(entrant: Entrant) -> list[Check]:
         # One bot's few games are over before a compiler would have started.
         with without_compiling(len(entrants) == 1 and not is_built_in(entrant.bot)):
-            return list(_checks(entrant, games, host, games[0] if settings else Rules(peak=4)))
+            return list(_checks(entrant, games, pool, games[0] if settings else Rules(peak=4)))
 
-    with Host(limits.move_timeout, limits.memory_limit, printed=logs) as host:
-        found = side_by_side(checks_of, entrants, None if len(entrants) > 1 else 1, host)
+    with BotPool(limits.move_timeout, limits.memory_limit, printed=logs) as pool:
+        found = side_by_side(checks_of, entrants, None if len(entrants) > 1 else 1, pool)
     checks = {entrant.name: each for entrant, each in zip(entrants, found, strict=True)}
     return checks | {each.name: [Check("loads", False, each.reason)] for each in set_aside}
 
 
-def _checks(entrant: Entrant, games: list[Rules], host: Host, mixed: Rules) -> Iterator[Check]:
+def _checks(entrant: Entrant, games: list[Rules], pool: BotPool, mixed: Rules) -> Iterator[Check]:
     seconds, repeaters = 0.0, []
     for rules in games:
         name = f"legal and in time at {rules.players} seats"
@@ -93,11 +93,11 @@ def _checks(entrant: Entrant, games: list[Rules], host: Host, mixed: Rules) -> I
             seed=_SEED,
             entrants=(entrant, Entrant.of("random", "random")),
             seating=Circle((0, 1), rules.players, _SEED),
-            limits=host.limits,
+            limits=pool.limits,
             on_fault="stop",
         )
         try:
-            with closing(Referee(contest, host, lambda _: None)) as referee:
+            with closing(Referee(contest, pool, lambda _: None)) as referee:
                 batch = referee(Order(range(-(-_GAMES // rules.players))))
         except BotFault as fault:
             yield Check(name, False, str(fault))
@@ -108,17 +108,17 @@ def _checks(entrant: Entrant, games: list[Rules], host: Host, mixed: Rules) -> I
         repeaters.append(repeater := Repeater(contest))
         repeater.add(batch)
     if referee.bots[0].traits.in_batches:
-        with Host(
-            max(host.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT), printed=host.printed
+        with BotPool(
+            max(pool.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT), printed=pool.printed
         ) as patient:
-            yield rows_stand_alone(patient.seats(entrant.bot, entrant.name), mixed)
-    with contest.host(True, lambda _: None, again=True) as new_host:
+            yield rows_stand_alone(patient.player(entrant.bot, entrant.name), mixed)
+    with contest.pool(True, lambda _: None, again=True) as new_host:
         found = (each.reason(0, new_host, 0) for each in repeaters)
         why = None if is_built_in(entrant.bot) else next(filter(None, found), None)
     yield Check(
         "repeatable", not why, f"{why}. {CAUSES}" if why else "the same moves in a new process"
     )
-    limit = f"none over {host.limits.move_timeout:g} s"
+    limit = f"none over {pool.limits.move_timeout:g} s"
     yield Check("fast enough", True, f"{duration(seconds)} a move, and {limit}")
 
 

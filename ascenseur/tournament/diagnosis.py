@@ -23,10 +23,10 @@ from ..players.positions import position_code
 from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
 from ..reporting.views import describe, move_text
+from ..runtime.client import BotPool
 from ..search.judge import MAX_SAMPLES, Judge, Suspect, likely_deals
 from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
-from ..workers.hosting import Host
 from .display import position_name
 
 MAX_ROUNDS = 1_000_000
@@ -157,10 +157,10 @@ def diagnose(
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
     losses, circumstances = np.zeros((len(KINDS), rounds)), np.zeros((2, rounds), np.int64)
     suspects: list[tuple[int, Suspect]] = []  # each with its kind
-    with Host(move_timeout) as host:
-        player, opponents, model = host.seats(bot), host.seats(field), host.rollout(field)
+    with BotPool(move_timeout) as pool:
+        player, opponents, model = pool.player(bot), pool.player(field), pool.rollout(field)
         # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
-        own = model if field == "heuristic" else host.seats("heuristic")
+        own = model if field == "heuristic" else pool.player("heuristic")
         judge, done = Judge(partial(play_on, own, model), likely_deals(model), samples), 0
         for numbers, seat, dealt in even_deals(rules, rounds, seed, _ROUNDS_AT_ONCE):
             if found := list(_decisions(dealt, seat, player, opponents)):

@@ -11,10 +11,10 @@ from ..batch.bits import Ints
 from ..errors import BadInput
 from ..players.failures import STRIKES
 from ..players.files_used import FilesUsed
-from ..workers.backends import Backend, InProcess, Workers, worker_count
-from ..workers.cluster import Cluster
-from ..workers.jobs import Limits
-from ..workers.worker import Timed
+from ..runtime.backends import Backend, InProcess, Workers, worker_count
+from ..runtime.cluster import Cluster
+from ..runtime.jobs import Limits
+from ..runtime.worker import Timed
 from .contest import Contest
 from .faults import FaultReport, Notices
 from .games import GameBatch, move_spans

@@ -14,8 +14,8 @@ import attrs
 from ..players.loading import definition_of, factory_of, is_built_in
 from ..players.names import Bot
 from ..players.registry import spec_of
-from ..workers.packing import sendable
-from ..workers.parcel import Parcel
+from ..runtime.packing import sendable
+from ..runtime.parcel import Parcel
 
 
 @attrs.frozen

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from ..errors import BadInput
 from ..reporting.logs import Logs, Printed
-from ..workers.backends import worker_count
-from ..workers.hosting import Guest, Host
-from ..workers.jobs import Limits
-from ..workers.process import awaited
+from ..runtime.backends import worker_count
+from ..runtime.client import BotClient, BotPool
+from ..runtime.jobs import Limits
+from ..runtime.process import awaited
 from .entrants import Entrant
 from .identity import BotEntry, named_from
 
@@ -34,7 +34,7 @@ def examined(
         # An object is loaded already, and only here does it have all its source to hash.
         is_here = not isinstance(entrant.bot, str) or (workers == 0 and not entrant.is_from_folder)
         seconds = patience if entrant.is_from_folder else None
-        with closing(Guest(host, entrant.bot, entrant.name, stays_here=is_here)) as bot:
+        with closing(BotClient(pool, entrant.bot, entrant.name, stays_here=is_here)) as bot:
             try:
                 found = bot.starting("fingerprint", entrant.bot, as_first_released, seconds=seconds)
                 if entrant.is_from_folder:
@@ -44,8 +44,8 @@ def examined(
         files = named_from(entrant.home, found.files | bot.used)
         return BotEntry(entrant.name, entrant.spec, found.parameters, found.source_hash, files)
 
-    with Host(None, limits.memory_limit, printed=printed.append) as host:
-        found = side_by_side(entry, entrants, workers, host)
+    with BotPool(None, limits.memory_limit, printed=printed.append) as pool:
+        found = side_by_side(entry, entrants, workers, pool)
     failed = {e.name for e, each in zip(entrants, found, strict=True) if isinstance(each, BadInput)}
     for each in printed:  # the others will print it again as they play
         if logs and each.bot in failed:
@@ -54,7 +54,7 @@ def examined(
 
 
 def side_by_side(
-    work: Callable[[Any], T], given: Iterable[Any], workers: int | None, *hosts: Host
+    work: Callable[[Any], T], given: Iterable[Any], workers: int | None, *hosts: BotPool
 ) -> list[T]:
     """For work that mostly waits for a bot's process. An interrupt ends those of `hosts`."""
     if (count := worker_count(workers)) <= 1:
@@ -64,6 +64,6 @@ def side_by_side(
             return list(map(awaited, [threads.submit(work, each) for each in given]))
         except BaseException:
             threads.shutdown(wait=False, cancel_futures=True)
-            for host in hosts:
-                host.close()
+            for pool in hosts:
+                pool.close()
             raise

@@ -24,12 +24,12 @@ from ..players.names import Bot, by_name
 from ..players.one_seat import next_moves
 from ..reporting.tables import duration
 from ..reporting.views import describe
+from ..runtime.client import BotClient, BotPool
 from ..search.advantages import advantages
 from ..search.inference import moves_of
 from ..search.judge import MAX_SAMPLES
 from ..search.rollouts import slices
 from ..stats import Gap
-from ..workers.hosting import Guest, Host
 from .rating_results import Rating, Ratings, mean_gain
 
 MAX_ROUNDS = 10_000_000
@@ -64,10 +64,10 @@ def rate(
     rules, seed = rules_or_classic(rules), seeds.checked_seed(seed)
     rounds = max(whole_number("rounds", rounds, 1, MAX_ROUNDS), len(rules.hand_sizes))
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
-    with Host(move_timeout) as host:
-        players = [host.seats(each, name) for name, each in named.items()]
+    with BotPool(move_timeout) as pool:
+        players = [pool.player(each, name) for name, each in named.items()]
         shares = shares_of(rules, rounds, is_even=any(each.learns for each in players))
-        trial = _Trial(rules, seed, shares, samples, host.seats(field), host.seats(field))
+        trial = _Trial(rules, seed, shares, samples, pool.player(field), pool.player(field))
         found, done = [], 0
 
         def note(more: int) -> None:
@@ -124,15 +124,15 @@ class _Trial:
     seed: int
     shares: Ints
     samples: int
-    field: Guest
-    model: Guest  # the field again, which is shown deals that were never played
+    field: BotClient
+    model: BotClient  # the field again, which is shown deals that were never played
 
     @property
     def indexes(self) -> Ints:
         """Of the rounds that the bot plays, in the order of their numbers."""
         return np.arange(len(self.shares)).repeat(self.shares)
 
-    def of(self, player: Guest, is_field: bool, note: Callable[[int], None]) -> _Rated:
+    def of(self, player: BotClient, is_field: bool, note: Callable[[int], None]) -> _Rated:
         gains, choices, differing, judging = np.zeros(self.shares.sum()), 0, 0, 0.0
         games, root = np.arange(self.shares.max()), seeds.stream(self.seed, "judge")
         for part in slices(len(games), max(_ROUNDS_AT_ONCE // len(self.shares), 1)):
@@ -166,7 +166,7 @@ class _Trial:
         return _Rated(rating, gains, is_field)
 
     def _decisions(
-        self, player: Guest, games: Ints, note: Callable[[int], None]
+        self, player: BotClient, games: Ints, note: Callable[[int], None]
     ) -> Iterator[_Decisions]:
         """The bot's choices in whole games, in which the field plays the rounds that it skips."""
         rules, first_numbers = self.rules, self.shares.cumsum() - self.shares

@@ -20,8 +20,8 @@ from ..errors import AscenseurError, BadInput
 from ..players.failures import REPORTS_KEPT, STRIKES, WHOLE_BATCH, Failure
 from ..players.files_used import FilesUsed
 from ..players.loading import is_built_in
-from ..workers.bot_process import Lost
-from ..workers.hosting import Guest, Host, moves_of
+from ..runtime.bot_process import Lost
+from ..runtime.client import BotClient, BotPool, moves_of
 from .contest import Contest
 from .entrants import Entrant
 from .faults import BotFault, FaultReport, fault_of, with_evidence
@@ -69,7 +69,7 @@ class Referee:
     def __init__(
         self,
         contest: Contest,
-        host: Host,
+        pool: BotPool,
         notify: Callable[[FaultReport], None],
         at_once: int = 1,
         root: Path | None = None,
@@ -77,10 +77,10 @@ class Referee:
         self._contest, self._notify, self._at_once, self._root = contest, notify, at_once, root
         self._speakers = _speakers_for(contest.entrants)
         self._everyone = np.unique(self._speakers[list(contest.seating.entrants)]).tolist()
-        self.bots: dict[int, Guest] = {}
+        self.bots: dict[int, BotClient] = {}
         for index in self._everyone:
             entrant = contest.entrants[index]
-            bot = self.bots[index] = Guest(host, entrant.bot, entrant.name)
+            bot = self.bots[index] = BotClient(pool, entrant.bot, entrant.name)
             # In this process a bot is loaded once, so only a stored run can blend two of it.
             bot.records_files = contest.is_stored
             with suppress(*[BadInput] * entrant.is_from_folder):  # its moves will be faults

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import attrs
 
-from ..workers.jobs import Notify
-from ..workers.parcel import Parcel
+from ..runtime.jobs import Notify
+from ..runtime.parcel import Parcel
 from .contest import Contest
 from .examining import examined
 from .folders import Entries, admitted
@@ -24,7 +24,7 @@ class Refereeing:
 
     def start(self, notify: Notify) -> Referee:
         with ExitStack() as on_failure:
-            host = on_failure.enter_context(self.contest.host(self.at_once > 0, notify))
+            host = on_failure.enter_context(self.contest.pool(self.at_once > 0, notify))
             referee = Referee(self.contest, host, notify, max(self.at_once, 1), self.root)
             referee.close = on_failure.pop_all().close  # type: ignore[method-assign]
         return referee

@@ -18,8 +18,8 @@ from ..batch import layout as at
 from ..batch.bits import Ints, lowest_bit
 from ..batch.views import ViewBatch
 from ..errors import BadInput
-from ..workers.bot_process import Lost
-from ..workers.hosting import Guest, Host, moves_of
+from ..runtime.bot_process import Lost
+from ..runtime.client import BotClient, BotPool, moves_of
 from .contest import Contest
 from .examining import side_by_side
 from .games import GameBatch
@@ -65,16 +65,16 @@ class Repeater:
         if not self._sample:
             return {}
         seconds = _SHARE * (time.monotonic() - self._started) / len(self._bots)
-        with self._contest.host(workers != 0, lambda _: None, again=True) as host:
-            found = side_by_side(lambda n: self.reason(n, host, seconds), self._bots, workers, host)
+        with self._contest.pool(workers != 0, lambda _: None, again=True) as pool:
+            found = side_by_side(lambda n: self.reason(n, pool, seconds), self._bots, workers, pool)
         names = (self._contest.entrants[index].name for index in self._bots)
         return {name: why for name, why in zip(names, found, strict=True) if why}
 
-    def reason(self, index: int, host: Host, seconds: float) -> str | None:
+    def reason(self, index: int, pool: BotPool, seconds: float) -> str | None:
         """It asks one game, and more while the `seconds` last."""
         entrant = self._contest.entrants[index]
         # A hang or a death here is no other move, and the run has judged those for itself.
-        with closing(Guest(host, entrant.bot, entrant.name)) as bot, suppress(Lost, BadInput):
+        with closing(BotClient(pool, entrant.bot, entrant.name)) as bot, suppress(Lost, BadInput):
             bot.load()
             if not bot.traits.is_repeatable:
                 return SAYS_SO
@@ -115,7 +115,7 @@ class _Replay:
             yield words, moves, [rounds.final_views(rows, 0 * rows + s) for s in range(players)]
 
 
-def _first_difference(bot: Guest, replay: _Replay, entrant: int) -> str | None:
+def _first_difference(bot: BotClient, replay: _Replay, entrant: int) -> str | None:
     block = replay.block
     struck = {report.game - block.games.start for report in block.faults if report.is_strike}
     seats = [

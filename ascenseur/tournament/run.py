@@ -11,9 +11,9 @@ from ..engine.seeds import checked_seed
 from ..errors import BadInput, one_of, truth_value, whole_number
 from ..players.names import Bot, by_name
 from ..reporting.logs import Logs
+from ..runtime.forking import sharing_fork_servers
+from ..runtime.jobs import Limits
 from ..storage.files import PathLike
-from ..workers.forking import sharing_fork_servers
-from ..workers.jobs import Limits
 from .contest import Contest
 from .entrants import entrants_of
 from .examining import examined

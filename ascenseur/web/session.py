@@ -19,13 +19,13 @@ from ..players.loading import is_built_in
 from ..players.names import by_name
 from ..players.registry import BOTS, registered
 from ..reporting.text import printable_lines
+from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT
 from ..storage.records import write_records
 from ..storage.settings import RULE_KEYS, read_settings, rules_to_dict
 from ..table.earlier_games import games_set_aside, put_away
 from ..table.identity import date_now, new_id
 from ..table.match import DEFAULT_BOT, Match, Snapshot
 from ..table.saved_game import Guest, SavedGame
-from ..workers.jobs import DEFAULT_MOVE_TIMEOUT
 from . import advice, seating
 from .frames import Data, frames_between, game_data, opening_frames, turn_mark
 from .refusals import Refused

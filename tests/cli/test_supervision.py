@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, SAMPLES, processes_in, refusal, wait_until
 
 import ascenseur as asc
-from ascenseur.workers import hosting
+from ascenseur.runtime import client
 
 FAULTY = """
 import os, subprocess, sys, time
@@ -59,7 +59,7 @@ def faulty_bot(in_empty_folder, tmp_path):
     ],
 )
 def test_a_failing_bot_is_named(command, how, monkeypatch):
-    monkeypatch.setattr(hosting, "FIRST_MOVE_SECONDS", 0)
+    monkeypatch.setattr(client, "FIRST_MOVE_SECONDS", 0)
     message = refusal(*command.split(), f"faulty.py:Bot:how={how}", "--move-timeout", 0.2)
     assert f"Bot:how={how}" in message
     assert CAUSES[how] in message
@@ -68,7 +68,7 @@ def test_a_failing_bot_is_named(command, how, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_bench_names_each_failing_bidder_and_the_others_stand(monkeypatch):
-    monkeypatch.setattr(hosting, "FIRST_MOVE_SECONDS", 0)
+    monkeypatch.setattr(client, "FIRST_MOVE_SECONDS", 0)
     bidders = {how: f"faulty.py:Bot:how={how}" for how in CAUSES}
     bidders |= {"mine": f"{ROOT}/tests/support.py:Cautious", "zero": "zero"}
     result = asc.bench_bidders(bidders, rounds=40, regret_hands=0, seed=1, move_timeout=0.2)
@@ -88,12 +88,12 @@ def test_a_bot_in_its_own_process_gives_the_results_that_it_gives_here(monkeypat
         )
 
     apart = bench(move_timeout=30).to_dict()
-    monkeypatch.setattr("ascenseur.bidding.bench.Host", lambda _: hosting.Host(apart=False))
+    monkeypatch.setattr("ascenseur.bidding.bench.BotPool", lambda _: client.BotPool(apart=False))
     assert bench().to_dict() == apart
 
 
 def test_built_in_bots_start_no_process(monkeypatch):
-    monkeypatch.delattr(hosting, "BotProcess")
+    monkeypatch.delattr(client, "BotProcess")
     bidders = ["point-count", "heuristic:bidder=zero"]
     assert (
         asc.bench_bidders(bidders, rounds=8, regret_hands=0, move_timeout=1).bidders[1].points >= 0

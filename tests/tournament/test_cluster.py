@@ -15,9 +15,9 @@ from faulty_bots import Raises
 from support import COMMAND, ROOT, SHORT, wait_until
 
 import ascenseur as asc
+from ascenseur.runtime import cluster as client_side
+from ascenseur.runtime import release
 from ascenseur.tournament import dispatch
-from ascenseur.workers import cluster as client_side
-from ascenseur.workers import release
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 SLOW = [f"{ROOT}/tests/support.py:Dicey", "heuristic"]

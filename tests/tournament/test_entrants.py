@@ -16,8 +16,8 @@ from support import ROOT, SAMPLES, SHORT, Dicey, ascenseur, processes_in, refusa
 
 import ascenseur as asc
 from ascenseur.reporting import logs
+from ascenseur.runtime import bot_process, client, watchdog
 from ascenseur.tournament.report import author_page, report_page
-from ascenseur.workers import bot_process, hosting, watchdog
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
 
@@ -285,7 +285,7 @@ def test_a_thread_that_ends_its_bots_process_is_that_bots_fault():
 
 @pytest.mark.skipif(not psutil.LINUX, reason="it crowds the processes onto one core")
 def test_waiting_for_a_core_is_not_charged_but_sleeping_is(monkeypatch):
-    monkeypatch.setattr(hosting, "FIRST_MOVE_SECONDS", 0)
+    monkeypatch.setattr(client, "FIRST_MOVE_SECONDS", 0)
     core = {min(os.sched_getaffinity(0))}
     top = f"import os, time; os.sched_setaffinity(0, {core})"
     think = "end = time.process_time() + 0.1\n        while time.process_time() < end: pass"

@@ -7,12 +7,12 @@ import pytest
 from support import ROOT, SHORT, ascenseur, processes_in, wait_until
 
 import ascenseur as asc
+from ascenseur.runtime import client, worker
+from ascenseur.runtime.jobs import Limits
+from ascenseur.runtime.process import Child, Ended
 from ascenseur.tournament.contract import check_entries
 from ascenseur.tournament.faults import FaultWarning
 from ascenseur.tournament.folders import entries_of
-from ascenseur.workers import hosting, worker
-from ascenseur.workers.jobs import Limits
-from ascenseur.workers.process import Child, Ended
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
 FILE = ROOT / "tests" / "faulty_bots.py"
@@ -21,7 +21,7 @@ PENALTY = asc.Rules(peak=3, scoring="penalty")
 
 @pytest.fixture(autouse=True)
 def little_time_for_a_first_move(monkeypatch):
-    monkeypatch.setattr(hosting, "FIRST_MOVE_SECONDS", 0.2)
+    monkeypatch.setattr(client, "FIRST_MOVE_SECONDS", 0.2)
 
 
 def run(bot, games=24, workers=0, **settings):

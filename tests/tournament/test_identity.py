@@ -10,9 +10,9 @@ import pytest
 from support import SAMPLES, SHORT, ascenseur, refusal
 
 import ascenseur as asc
+from ascenseur.runtime.client import BotClient
 from ascenseur.tournament import dispatch
 from ascenseur.tournament.store import folder
-from ascenseur.workers.hosting import Guest
 
 BOT = """
 from pathlib import Path
@@ -95,7 +95,7 @@ def test_a_file_that_changes_between_workers_stops_the_run(monkeypatch):
     def edit(done, wanted):
         Path("club/__init__.py").write_text("LEVEL = " + "1" * done + "0")
 
-    monkeypatch.setattr(Guest, "new_games", with_a_new_process_each_time)
+    monkeypatch.setattr(BotClient, "new_games", with_a_new_process_each_time)
     with pytest.raises(asc.AscenseurError, match=r"Bot uses .*club/__init__.py, which has changed"):
         asc.run_tournament(["main.py:Bot", "random"], SHORT, 12, 1, workers=1, progress=edit)
 

@@ -17,9 +17,9 @@ from ...engine.rules import Rules, rules_or_classic
 from ...errors import truth_value, whole_number
 from ...players.seats import Seats
 from ...reporting.tables import Table, Tabular, plain_data
+from ...runtime.client import BotPool
 from ...stats import Estimate
 from ...storage.files import PathLike, write_text
-from ...workers.hosting import Host
 from ..hands import deal_hands, in_whole_games
 from .counts import OneCard, counts_in, one_card_in
 from .fitting import Band, Outcomes, bands_of, fitted_column, fitted_one_card
@@ -88,7 +88,7 @@ def bidding_chart(
     rules, seed = rules_or_classic(rules), seeds.checked_seed(seed)
     rounds = whole_number("rounds", rounds, FEWEST_ROUNDS, MOST_ROUNDS)
     rounds = in_whole_games(max(rounds, _FEWEST_A_ROUND * len(rules.hand_sizes)), rules)
-    details, field = truth_value("details", details), Host().seats(FIELD)
+    details, field = truth_value("details", details), BotPool().player(FIELD)
     by_band, one_card = _played_out(
         rules, rounds, seeds.stream(seed, "chart") >> 1, field, progress
     )

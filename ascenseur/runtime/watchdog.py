@@ -9,6 +9,7 @@ import psutil
 
 from .process_tree import trees_of
 
+DEFAULT_MOVE_TIMEOUT = 60.0
 _TICK = 0.025
 _SEARCH_SHARE = 0.02  # of the time, to find the processes that bots have started
 _HARMLESS = 100  # megabytes

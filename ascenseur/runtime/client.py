@@ -1,4 +1,4 @@
-"""The one way to call a bot: a `Guest` takes views and returns moves, wherever the bot lives."""
+"""The one way to call a bot: a `BotClient` takes views and returns moves."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class BotFailed(AscenseurError):
         return f"{self.name} failed: {self.account}"
 
 
-class Host:
+class BotPool:
     """Gives each user's bot a process, unless `apart` is false. Built-in ones never have one.
 
     One that asks bots `again` shares nothing with their earlier processes, not even a hash seed.
@@ -69,7 +69,7 @@ class Host:
         self._is_closed = False
         notice_compiling()
 
-    def __enter__(self) -> Host:
+    def __enter__(self) -> BotPool:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -90,28 +90,28 @@ class Host:
             )
             return self._processes
 
-    def seats(self, bot: Bot, name: str | None = None, role: str = "player") -> Guest:
+    def player(self, bot: Bot, name: str | None = None, role: str = "player") -> BotClient:
         """A loaded bot. One that cannot be sent stays here, if no time limit has to hold it."""
         name = name or name_of(bot)
         try:
-            guest = Guest(self, bot, name, role)
+            guest = BotClient(self, bot, name, role)
         except BadInput as error:
             if self.limits.move_timeout is not None or isinstance(bot, str):
                 raise
             warnings.warn(f"{name} runs in this process: {error.__cause__}", stacklevel=3)
-            guest = Guest(self, bot, name, role, stays_here=True)
+            guest = BotClient(self, bot, name, role, stays_here=True)
         guest.load()
         return guest
 
-    def rollout(self, bot: Bot) -> Guest:
+    def rollout(self, bot: Bot) -> BotClient:
         """`bot`, or the bot that it rolls out with if it searches."""
-        return self.seats(bot, role="rollout")
+        return self.player(bot, role="rollout")
 
-    def bidder(self, bidder: Any) -> Guest:
-        return self.seats(bidder, role="bidder")
+    def bidder(self, bidder: Any) -> BotClient:
+        return self.player(bidder, role="bidder")
 
 
-class Guest:
+class BotClient:
     """A bot in many seats. `act` and the like raise `BotFailed`; a referee uses `ask` and `hear`.
 
     After a `Lost`, the next call starts a new process.
@@ -120,11 +120,11 @@ class Guest:
     traits = Traits(in_batches=False)  # until it has loaded
 
     def __init__(
-        self, host: Host, bot: Bot, name: str, role: str = "player", stays_here: bool = False
+        self, pool: BotPool, bot: Bot, name: str, role: str = "player", stays_here: bool = False
     ):
-        self.name, self.is_built_in, self._host, self._role = name, is_built_in(bot), host, role
-        self.is_apart = host.apart and not self.is_built_in and not stays_here
-        self._lets_errors_out = self.is_built_in or not host.apart
+        self.name, self.is_built_in, self._pool, self._role = name, is_built_in(bot), pool, role
+        self.is_apart = pool.apart and not self.is_built_in and not stays_here
+        self._lets_errors_out = self.is_built_in or not pool.apart
         self._bot = sendable(name, bot) if self.is_apart else bot
         self._here = Attendant()
         self._process: BotProcess | None = None
@@ -175,7 +175,7 @@ class Guest:
 
     def ask(self, method: str, views: ViewBatch, seat_ids: Ints | None, *how: Any) -> None:
         """Start it on a `Question`, whose last fields are `how`."""
-        seconds = self._host.limits.move_timeout or math.inf
+        seconds = self._pool.limits.move_timeout or math.inf
         if self.is_apart and not self._process and not self._lost:
             try:
                 self.load()
@@ -222,9 +222,9 @@ class Guest:
         self._message = message
         if self.is_apart:
             if not self._process:
-                name, printed = self.name, self._host.printed or Logs()
+                name, printed = self.name, self._pool.printed or Logs()
                 self._process = BotProcess(
-                    self._host.processes, self.used, lambda text: printed(Printed(name, text))
+                    self._pool.processes, self.used, lambda text: printed(Printed(name, text))
                 )
             self._process.send(message, seconds)
 
