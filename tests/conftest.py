@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import missing
 
 settings.register_profile(
     "seeded",
@@ -19,11 +20,6 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def missing(what):
-    """CI installs everything, so there a skip would hide a test that never runs."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
 # OpenSpiel has no wheels for the newest Python. CI must have it.

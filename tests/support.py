@@ -70,6 +70,11 @@ def house_rules(draw):
     )
 
 
+def missing(what):
+    """CI installs everything, so there a skip would hide a test that never runs."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
 def positions(start, seed=0):
     """Every position of a round played at random, the last included."""
     rng, position = random.Random(seed), start
@@ -162,11 +167,11 @@ def wait_until(condition, seconds=120):
 
 
 def processes_in(folder):
-    """Other live processes whose working folder is `folder`."""
+    """Other live processes whose working folder is `folder`, or lies under it."""
     return [
         each
         for each in psutil.process_iter(["cwd", "status"])
-        if each.info["cwd"] == str(folder)
+        if Path(each.info["cwd"] or "/").is_relative_to(folder)
         and each.info["status"] != psutil.STATUS_ZOMBIE
         and each != psutil.Process()
     ]

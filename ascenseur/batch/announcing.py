@@ -3,15 +3,24 @@
 import sys
 import time
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 _SECONDS_BETWEEN_LINES = 3.0
+
+
+class KernelRequest(NamedTuple):
+    """A kernel that is about to be compiled, as plain data."""
+
+    module: str
+    name: str
+    argument_types: list[Any]
 
 
 class _Announcer:
     def __init__(self) -> None:
         self._kernels, self._last_line = 0, 0.0
 
-    def __call__(self) -> None:
+    def __call__(self, request: KernelRequest) -> None:
         if not self._kernels:
             self._say("Compiling for this machine; later runs will start at once.")
         elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
@@ -24,4 +33,4 @@ class _Announcer:
 
 
 # The last is called as each kernel begins. A child process adds one that tells its parent.
-announcers: list[Callable[[], None]] = [_Announcer()]
+announcers: list[Callable[[KernelRequest], None]] = [_Announcer()]

@@ -1,31 +1,24 @@
-"""The project's two numba decorators, and the cache behind them.
+"""The project's two numba decorators. `kernel_cache.py` keeps what they compile.
 
-Numba's own cache misses a change to an inlined helper in another file, so this one is keyed on
-every function and constant that a kernel reaches. A lock lets one process compile while the others
-wait. A damaged entry is compiled again, and where nothing is writable there is no cache.
 With `NUMBA_DISABLE_JIT=1`, everything runs as plain Python.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
-from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import overload
 
-from .announcing import announcers
-from .inlining import inlined_digest
+from .kernel_cache import KernelCache
 from .pipelines import HelperCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_LOCK_SECONDS = 60
 _is_small_work = ContextVar("is_small_work", default=False)
 
 
@@ -37,9 +30,9 @@ def kernel(function: F) -> F:
     compiled = numba.njit(
         nogil=True, no_cfunc_wrapper=True, error_model="numpy", pipeline_class=KernelCompiler
     )(function)
-    with suppress(RuntimeError, OSError):  # nowhere to write, so every process compiles
-        compiled._cache = _SharedCache(function)
-    compile_for, is_on_disk = compiled._compile_for_args, hasattr(compiled._cache, "holds")
+    compiled._cache = KernelCache(cast(FunctionType, function))
+    compile_for = compiled._compile_for_args
+    is_on_disk = True
 
     def code_for(*arguments: Any, **named: Any) -> Any:
         """Numba asks this when it has loaded no code for such arguments."""
@@ -89,51 +82,3 @@ def _compiled_as(function: Callable[..., Any], stand_in: F) -> F:
     options |= {"no_cfunc_wrapper": True, "_nrt": False}
     overload(stand_in, options, strict=False)(lambda *_, **__: function)
     return stand_in
-
-
-class _SharedCache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, keyed on all that a kernel inlines, and filled only once.
-
-    A process that misses takes a lock until it has saved, so the others wait and then load.
-    """
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._function = function
-        self._lock_file = Path(self.cache_path, f"{function.__module__}.{function.__name__}.lock")
-
-    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
-        inlined = inlined_digest(self._function)
-        return (*super()._index_key(signature, codegen), inlined, numba.config.BOUNDSCHECK)
-
-    def holds(self, compiled: Any, arguments: tuple[Any, ...]) -> bool:
-        signature = tuple(map(compiled.typeof_pyval, arguments))
-        return self._loaded(signature, compiled.targetctx) is not None
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        if (loaded := self._loaded(signature, context)) is not None:
-            return loaded
-        from filelock import FileLock  # slow to import, and seldom needed
-
-        announcers[-1]()
-        self._lock = FileLock(self._lock_file, _LOCK_SECONDS)  # a forked child needs its own
-        with suppress(OSError):  # a time-out included: compiling twice does no harm
-            self._lock.acquire()
-        if (loaded := self._loaded(signature, context)) is not None:
-            self._lock.release()
-        return loaded
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):  # a full disk only costs a compilation next time
-            super().save_overload(signature, compiled)
-        self._lock.release()
-
-    def _loaded(self, signature: Any, context: Any) -> Any:
-        """Unlike numba's own loading, this does not first import the whole compiler."""
-        try:
-            rtsys.initialize(context)
-            return self._load_overload(signature, context)
-        except Exception:  # a damaged file can raise nearly anything
-            with suppress(OSError):
-                self.flush()
-            return None

@@ -271,7 +271,7 @@ def _checked(ranges: Any) -> dict[str, Range]:
 def _with_values(bidder: Any, values: dict[str, float]) -> Any:
     if isinstance(bidder, str | os.PathLike):
         spec = spec_of(bidder)
-        if spec.kind != "exec":
+        if not spec.is_program:
             settings = ",".join(
                 f"{key}=({each})" for key, each in (spec.parameters | values).items()
             )

@@ -25,26 +25,30 @@ def command(
         ),
     ] = None,
     json: o.Json = False,
+    trust: o.Trust = None,
     *,
     rules: o.RuleSettings,
 ) -> None:
     """Check that a bot is legal, repeatable and fast enough.
 
     It plays at 3 to 7 seats and under every named scoring, unless you give --players or --scoring.
+    A folder's bots run confined, as they would in a league.
     The exit status is 1 if it fails.
     """
     from ..reporting.tables import plain_data
     from ..reporting.text import printable, printable_lines
-    from ..runtime.jobs import Limits
+    from ..runtime.fork_server import sharing_fork_servers
+    from ..runtime.watchdog import Limits
     from ..tournament.contract import check_entries
-    from ..tournament.folders import entries_of, is_folder, passed_over_note
+    from ..tournament.entries import entered
+    from ..tournament.folders import is_folder, passed_over_note
 
     if position is not None:
         _ask_again(bot, position)
         return
     with results_only() as show:
-        entries = entries_of([bot])
-        found = check_entries(entries, Limits(move_timeout, memory_limit), rules)
+        with sharing_fork_servers(), entered([bot], trust=bool(trust)) as entries:
+            found = check_entries(entries, Limits(move_timeout, memory_limit), rules)
         if is_folder(bot):
             checks = [_in_a_line(name, found[name]) for name in sorted(found)]
         else:

@@ -1,6 +1,7 @@
 """The command line's entry point."""
 
 import atexit
+import errno
 import functools
 import gc
 import io
@@ -138,6 +139,8 @@ def main() -> None:
     except AscenseurError as error:
         _fail(str(error))
     except OSError as error:  # of standard output, as a file's failure is named where it happens
+        if error.errno == errno.EMFILE:
+            _fail("this process may open no more files; raise that limit with ulimit -n")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try it again as it exits
         _fail(f"cannot write {error.filename or 'to standard output'}: {error.strerror or error}")
     except KeyboardInterrupt:

@@ -39,6 +39,12 @@ OnFault = Annotated[
         help="When a bot fails, it forfeits the round, or the run stops. [default: forfeit]",
     ),
 ]
+Trust = Annotated[
+    bool | None,
+    Option(
+        "--trust", help="Run a folder's bots unconfined, in their own places, with your rights."
+    ),
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 
 RULE_FLAGS = {

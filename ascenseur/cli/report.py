@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -20,22 +19,37 @@ def command(
         str | None,
         Option(metavar="NAME", help="Write DIR/report-NAME.html, for that bot's author."),
     ] = None,
+    authors: Annotated[
+        bool, Option("--authors", help="Also write DIR/report-NAME.html for every entrant.")
+    ] = False,
     json: o.Json = False,
     csv: o.Csv = None,
 ) -> None:
     """Write a stored tournament's results as one HTML page."""
     from ..reporting.text import printable
     from ..storage.files import write_text
+    from ..tournament import report
     from ..tournament.display import standings_csv
     from ..tournament.reading import read_run
-    from ..tournament.report import author_page, report_page
 
-    stem = "report" if bot is None else "report-" + re.sub(r"[^\w#-]+", "_", bot)[:100]
-    result, html = read_run(folder), html or folder / f"{stem}.html"
+    result = read_run(folder)
+    author_files = {name: folder / file for name, file in report.page_names(result).items()}
+    if bot is None:
+        page = report.report_page(result)
+        html = html or folder / "report.html"
+    else:
+        page = report.author_page(result, bot)
+        html = html or author_files[bot]
     check_writable(html, csv)
     check_outside_run(folder, html, csv)
-    write_text(html, report_page(result) if bot is None else author_page(result, bot))
+    write_text(html, page)
+    written = [str(html)]
+    if authors:
+        for name, path in author_files.items():
+            write_text(path, report.author_page(result, name))
+        written.append(f"a page for each of the {len(author_files)} authors in {folder}")
     if csv:
         write_text(csv, standings_csv(result))
-    written = " and ".join(printable(str(path)) for path in (html, csv) if path)
-    print(as_json(result.to_dict()) if json else f"{result}\n\nWrote {written}")
+        written.append(str(csv))
+    summary = f"{result}\n\nWrote {printable(' and '.join(written))}"
+    print(as_json(result.to_dict()) if json else summary)

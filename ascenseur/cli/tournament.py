@@ -37,8 +37,9 @@ def command(
     ] = None,
     update: Annotated[
         bool | None,
-        Option("--update", help="With --out: replay only the games of new or changed bots."),
+        Option("--update", help="With --out: play the league's next round, on new deals."),
     ] = None,
+    trust: o.Trust = None,
     field: Annotated[
         list[str] | None, Option(metavar="BOT", help="Seat each bot alone at a table of this one.")
     ] = None,
@@ -69,6 +70,7 @@ def command(
     exec:COMMAND. NAME=BOT gives it a name, and a folder stands for all the bots in it.
     """
     from ..engine.rules import Rules
+    from ..players.specs import PROGRAM_FILE
     from ..storage.records import write_records
     from ..tournament import display
     from ..tournament.description import read_description
@@ -84,6 +86,7 @@ def command(
         workers=workers,
         out=out,
         update=update,
+        trust=trust,
         field=field,
         rank_by=rank_by,
         move_timeout=move_timeout,
@@ -95,6 +98,7 @@ def command(
         Path(bots[0]).suffix.lower() == ".toml"
         and not bots[0].startswith("exec:")
         and "=" not in bots[0]
+        and Path(bots[0]).name.lower() != PROGRAM_FILE
     ):
         if len(bots) > 1:
             raise BadInput(f"{bots[0]} lists the bots, so do not name others with it")
@@ -113,8 +117,8 @@ def command(
             if "out" in settings:
                 print("Stopped. The same command resumes the run.", file=sys.stderr)
             raise
-        if settings.get("update"):
-            print(f"Played {result.games_played:,} games, and kept the rest.", file=sys.stderr)
+        if result.is_league and "seed" not in settings and "out" not in settings:
+            print(f"The seed was {result.seed}. Keep it from the authors.", file=sys.stderr)
         tables = result.tables()
         if result.differences:
             tables.append(display.differences_table(result, every_pair=details))

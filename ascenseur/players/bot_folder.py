@@ -18,7 +18,6 @@ from typing import Any
 
 from .files_used import is_users
 
-OWN_NAME = "ascenseur_file_"  # what the names of bots' own files start with, as modules
 TURN = threading.RLock()  # held while a bot's folder stands in for the caller's
 _CALLERS_STREAMS: list[tuple[Any, ...]] = []  # by descriptor, outside each bot that is in a call
 _REPLACEMENTS: list[object] = []  # kept, since a wrapper that is dropped closes what it wraps
@@ -45,7 +44,12 @@ class BotFolder:
     def __reduce__(self) -> tuple[Any, ...]:
         return BotFolder, self._given
 
+    def add_module(self, module: ModuleType) -> None:
+        """Have `module` stand under its name whenever the bot is in a call."""
+        self._modules[module.__name__] = module
+
     def settle(self) -> None:
+        """Enter for good, in a process that has no other bot."""
         self.__enter__()
         if self._keeps_turn:
             TURN.release()
@@ -110,7 +114,7 @@ class BotFolder:
         self._import_path, sys.path = sys.path, self._outer_path
         newest = list(sys.modules.items())[self._count :] if len(sys.modules) > self._count else []
         for name, module in newest:
-            if _is_from(module, folder) and not name.startswith(OWN_NAME):
+            if _is_from(module, folder):
                 self._modules[name] = module
         for name in self._modules:
             sys.modules.pop(name, None)

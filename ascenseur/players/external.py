@@ -16,10 +16,11 @@ import psutil
 
 from ..engine.cards import Card
 from ..engine.view import View
-from ..errors import BadInput, shown
+from ..errors import BadInput, known_keys, shown
+from ..storage.files import read_toml
 from ..storage.settings import rules_to_dict
 from .failures import ProgramDied
-from .files_used import note
+from .files_used import note_read
 
 PROTOCOL = 1
 MAX_REPLY = 65_536
@@ -35,24 +36,47 @@ def words_of(command: str) -> list[str]:
     return list(words)
 
 
-class Program:
-    """One process, started on first use and again after any failure."""
+def program_described_by(file: str) -> "Program":
+    """Read a `bot.toml`, and give the program that runs its command in its folder."""
+    path = Path(file).expanduser()
+    data = read_toml(path)
+    try:
+        command = known_keys("key", data, ("command",)).get("command")
+    except BadInput as error:
+        raise BadInput(f"{file}: {error}") from None
+    if not isinstance(command, str) or not command.strip():
+        raise BadInput(f'{file} must give a command as text, as in: command = "node bot.js"')
+    return Program(command, path.absolute().parent)
 
-    def __init__(self, command: str) -> None:
+
+class Program:
+    """An outside program's process, which is started on first use and again after any failure.
+
+    Args:
+        command: Its command line, which no shell reads.
+        folder: Where it runs, if not in the working folder.
+    """
+
+    def __init__(self, command: str, folder: Path | None = None) -> None:
         try:
             self.arguments = words_of(command)
         except ValueError as error:
             raise BadInput(f"cannot read the command {shown(command)}: {error}") from None
         if not self.arguments:
             raise BadInput("exec: needs a command, as in 'exec:python my_bot.py'")
-        if not (executable := shutil.which(self.arguments[0])):
-            raise BadInput(f"cannot run {shown(self.arguments[0])}: no such executable program")
-        self._command, self._executable = command, executable
+        program = self.arguments[0]
+        is_a_path = program != Path(program).name
+        executable = shutil.which(str(folder / program) if folder and is_a_path else program)
+        if not executable:
+            raise BadInput(f"cannot run {shown(program)}: no such executable program")
+        self._command = command
+        self._folder = folder
+        self._executable = executable
         self._process: subprocess.Popen[bytes] | None = None
         self._answered: set[str] = set()  # the types of message
 
-    def __reduce__(self) -> tuple[type["Program"], tuple[str]]:
-        return Program, (self._command,)
+    def __reduce__(self) -> tuple[type["Program"], tuple[str, Path | None]]:
+        return Program, (self._command, self._folder)
 
     def __deepcopy__(self, memo: object) -> "Program":
         return self  # messages carry the whole view, so copies of a bot can share the process
@@ -61,7 +85,7 @@ class Program:
         if self._process is None:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(
-                [self._executable, *self.arguments[1:]], stdin=pipe, stdout=pipe
+                [self._executable, *self.arguments[1:]], stdin=pipe, stdout=pipe, cwd=self._folder
             )
             self._end_process = weakref.finalize(self, _end, self._process)
             self.ask({"type": "hello", "protocol": PROTOCOL}, "ready")
@@ -80,7 +104,7 @@ class Program:
             )
             paths += [each.path for each in held if each.mode == "r"]  # only Linux tells the mode
         for path in paths:
-            note(path)
+            note_read(str(self._folder / path) if self._folder else path)
 
     def ask(self, message: dict[str, Any], field: str) -> Any:
         """Send one line, and return `field` of the line that comes back."""

@@ -10,7 +10,9 @@ from ..errors import AscenseurError, BadInput, IllegalMove, shown
 from .files_used import is_users
 
 WHOLE_BATCH = -1  # in place of a row, in a call that answers for many at once
-STRIKING, STRIKES = ("timeout", "died"), 3  # a bot that fails so, this often, is withdrawn
+KINDS = ("exception", "illegal", "timeout", "died")
+STRIKING = ("timeout", "died")  # a failure of these kinds is a strike
+STRIKES = 3  # a bot with this many is withdrawn
 REPORTS_KEPT = 3  # a bot's other faults are counted and stored, but without their tracebacks
 _OWN_CODE = str(Path(__file__).parents[1])
 
@@ -21,7 +23,7 @@ class ProgramDied(AscenseurError):
 
 class Failure(NamedTuple):
     row: int
-    kind: str  # "exception", "illegal", "timeout" or "died"
+    kind: str  # one of `KINDS`
     message: str
     where: str = ""  # as " (bot.py:7)"
     traceback: str = ""  # the frames of the bot's own code

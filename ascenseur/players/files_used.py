@@ -1,4 +1,8 @@
-"""Which of the user's files some code really imports, reads or looks for."""
+"""Which of the user's files a bot imports or opens, as Python's audit events tell it.
+
+This serves a user's own bot, which runs in place. It cannot see what a C library opens, so a stored
+run also asks the bot again about its moves before it resumes.
+"""
 
 import hashlib
 import importlib.util
@@ -7,104 +11,117 @@ import re
 import site
 import sys
 import sysconfig
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache
 from pathlib import Path
-from types import CodeType, FrameType
 from typing import Any
 
-# By path as it was given: its `state_of`, or None for a file that the code itself wrote.
+# By path: a hash of the file, or None for one that the bot itself writes.
 FilesUsed = dict[str, str | None]
-EXISTS, LISTING = "?", "/*"  # after a path that was only looked for, or a folder that was listed
 
-_CACHES = re.compile(r"__pycache__|\.(dist|egg)-info|\.(pyc|nbi|nbc|lock)\??$")
-# Each with the working folder that it began in. None while this module itself reads a file.
-_recordings: ContextVar[tuple[tuple[FilesUsed, str], ...] | None] = ContextVar("files", default=())
-_lasting: list[tuple[FilesUsed, str]] = []
-_listeners: list[int] = []
-_LOCK = threading.Lock()
-_EVENTS = {"exec", "import", "open", "ctypes.dlopen"}
-_EVENTS |= {"os.rename", "os.mkdir", "os.listdir", "os.scandir"}
-_QUESTIONS = [
-    *((os.path, name, getattr(os.path, name)) for name in ("exists", "isfile", "isdir")),
-    *((Path, name, getattr(Path, name)) for name in ("exists", "is_file", "is_dir")),
-]
-_ON_BEHALF = re.compile(rf"({__name__}|os|pathlib|glob|numpy\.lib|pandas\.io)\b")
+_CACHES = re.compile(r"__pycache__|\.(dist|egg)-info|\.(pyc|nbi|nbc|lock)$")
+_SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/bin", "/usr/bin", "/usr/lib", "/usr/share")
+_EVENTS = frozenset(("exec", "import", "open", "ctypes.dlopen", "os.rename", "os.truncate"))
+
+
+class FileRecorder:
+    """Keeps each of the user's files as it was when first used.
+
+    Args:
+        report: Called with a path and its hash at the first use, and with None at the first write.
+    """
+
+    def __init__(self, report: Callable[[str, str | None], None] | None = None) -> None:
+        self.files: FilesUsed = {}
+        self._report = report
+        self._first_folder = Path.cwd()
+
+    def note_read(self, path: str) -> None:
+        name = self._name_of(path)
+        if name not in self.files and is_users(name):
+            digest = digest_of(name)
+            if digest:
+                self.add(name, digest)
+
+    def note_written(self, path: str) -> None:
+        name = self._name_of(path)
+        if is_users(name):
+            self.add(name, None)
+
+    def add(self, name: str, digest: str | None) -> None:
+        """Record a file, unless that is no news."""
+        is_first_write = digest is None and self.files.get(name) is not None
+        if name not in self.files or is_first_write:
+            self.files[name] = digest
+            if self._report:
+                self._report(name, digest)
+
+    def _name_of(self, path: str) -> str:
+        """Leave a relative path as it is, unless the working folder has changed."""
+        return path if Path.cwd() == self._first_folder else str(Path(path).absolute())
+
+
+# Those of this thread. None while this module itself reads a file.
+_thread_recorders: ContextVar[tuple[FileRecorder, ...] | None] = ContextVar("files", default=())
+_process_recorders: list[FileRecorder] = []
 
 
 @contextmanager
-def recording(used: FilesUsed) -> Iterator[None]:
-    """Add to `used` what this thread uses meanwhile, as it is when first seen."""
-    with _only((*(_recordings.get() or ()), (used, os.getcwd()))):  # noqa: PTH109
-        try:
-            _listen(1)
-            yield
-        finally:
-            _listen(-1)
+def recording(recorder: FileRecorder) -> Iterator[None]:
+    """Tell `recorder` of the files that this thread uses meanwhile."""
+    _listen()
+    with _thread_recorders_as((*(_thread_recorders.get() or ()), recorder)):
+        yield
 
 
-def record_for_good(used: FilesUsed) -> None:
-    """The same for every thread, in a bot's own process."""
-    _listen(1)
-    _lasting.append((used, os.getcwd()))  # noqa: PTH109
+def record_every_thread(recorder: FileRecorder) -> None:
+    """Tell `recorder` of every file that this process uses from now on."""
+    _listen()
+    _process_recorders.append(recorder)
 
 
-def note_used(files: FilesUsed) -> None:
-    """Tell the recordings under way of files that were used earlier, by a module in a cache."""
-    for used, _ in _under_way():
-        for path in files.keys() - used.keys():
-            used[path] = files[path]
+def note_read(path: str) -> None:
+    """Record a file that a bot depends on, though no audit event shows it."""
+    for recorder in _active_recorders():
+        with suppress(OSError, ValueError):  # most words of a command name no file
+            recorder.note_read(path)
 
 
-def note(path: str, is_written: bool = False) -> None:
-    """A relative path stays so only while the working folder is the one that it began in."""
-    for used, began_in in _under_way():
-        with suppress(OSError, ValueError):
-            name = path if os.getcwd() == began_in else str(Path(path).absolute())  # noqa: PTH109
-            if is_written and is_users(name):
-                for each in (name + EXISTS, str(Path(name).parent) + LISTING):
-                    if used.get(each):
-                        used[each] = None
-                if used.get(name, True):
-                    used[name] = None
-            elif name not in used and is_users(name):
-                if state := state_of(name):
-                    used[name] = state
-                elif not name.endswith(LISTING):
-                    _note_search(name + EXISTS)
+def note_used_earlier(files: FilesUsed) -> None:
+    """Record the files of a module that was imported earlier, and is being used again."""
+    for recorder in _active_recorders():
+        for name, digest in files.items():
+            recorder.add(name, digest)
 
 
-def state_of(path: str) -> str | None:
-    """A hash of a file, or None if it cannot be read. Source is the same with any line ends."""
-    with _only(None), suppress(OSError, ValueError):
-        if path.endswith(EXISTS):
-            return "there" if Path(path[:-1]).exists() else "missing"
-        if path.endswith("*"):
-            names = sorted(each.name for each in Path(path).parent.glob("[!.]*") if each.is_file())
-            return hashlib.sha256(ascii(names).encode()).hexdigest()
-        if Path(path).is_file():
-            with Path(path).open("rb") as file:
-                if path.endswith(".py"):
-                    return hashlib.sha256(file.read().replace(b"\r\n", b"\n")).hexdigest()
-                return hashlib.file_digest(file, "sha256").hexdigest()
+def digest_of(path: str | Path) -> str | None:
+    """Hash a file, or give None if it cannot be read. Source is the same with any line ends."""
+    file = Path(path)
+    with _thread_recorders_as(None), suppress(OSError, ValueError):
+        if file.is_file() and file.suffix == ".py":
+            return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+        if file.is_file():
+            with file.open("rb") as opened:
+                return hashlib.file_digest(opened, "sha256").hexdigest()
     return None
 
 
-def changed_in(used: FilesUsed, path_of: Callable[[str], object] = str) -> list[str]:
-    return [name for name, had in used.items() if had and state_of(str(path_of(name))) != had]
+def changed_in(used: FilesUsed, path_of: Callable[[str], Path] = Path) -> list[str]:
+    """List the `used` files that have changed or gone, but for those that the bot writes."""
+    return [name for name, digest in used.items() if digest and digest_of(path_of(name)) != digest]
 
 
 def is_users(path: str) -> bool:
+    """Say whether a path is the user's own, and not of Python, a library, the system or a cache."""
     absolute = os.path.normcase(Path(path).absolute())
-    return not (_CACHES.search(absolute) or absolute.startswith(_other_folders()))
+    return not _CACHES.search(absolute) and not absolute.startswith(_other_folders())
 
 
 @cache
 def own_folders() -> tuple[Path, Path]:
-    """The package's, and the built-in bots', which in a checkout lies beside it."""
+    """Give the package's folder and the built-in bots', which in a checkout lies beside it."""
     bots = importlib.util.find_spec("ascenseur.bots")
     assert bots and bots.origin
     return Path(__file__).parents[1], Path(bots.origin).parent
@@ -112,81 +129,58 @@ def own_folders() -> tuple[Path, Path]:
 
 @cache
 def _other_folders() -> tuple[str, ...]:
-    folders = (
-        *own_folders(),
-        *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
-        site.getusersitepackages(),
-        Path(sys.base_prefix, "DLLs"),
-        *(folder for folder in sys.path if Path(folder).name in ("site-packages", "dist-packages")),
-        *("/proc", "/sys", "/dev", "/etc", "/bin", "/usr/bin", "/usr/lib", "/usr/share"),
-    )
+    folders: list[object] = [*own_folders(), *_SYSTEM_FOLDERS]
+    folders += map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib"))
+    folders += [site.getusersitepackages(), Path(sys.base_prefix, "DLLs")]
+    folders += [each for each in sys.path if Path(each).name in ("site-packages", "dist-packages")]
     return tuple(os.path.normcase(str(folder)) + os.sep for folder in folders)
 
 
-def _under_way() -> tuple[tuple[FilesUsed, str], ...]:
-    return () if (own := _recordings.get()) is None else (*_lasting, *own)
+def _active_recorders() -> tuple[FileRecorder, ...]:
+    of_this_thread = _thread_recorders.get()
+    if of_this_thread is None:
+        return ()
+    return (*_process_recorders, *of_this_thread)
 
 
 @contextmanager
-def _only(recordings: Any) -> Iterator[None]:
-    token = _recordings.set(recordings)
+def _thread_recorders_as(recorders: tuple[FileRecorder, ...] | None) -> Iterator[None]:
+    token = _thread_recorders.set(recorders)
     try:
         yield
     finally:
-        _recordings.reset(token)
-
-
-def _listen(more: int) -> None:
-    """Audit events tell of all but `_QUESTIONS`, which are wrapped while anybody listens."""
-    with _LOCK:
-        if not _listeners:
-            _other_folders()  # finding them opens files
-            sys.addaudithook(_on_event)
-        _listeners[:] = [sum(_listeners) + more]
-        for home, name, question in _QUESTIONS:
-            setattr(home, name, _noting(question) if _listeners[0] else question)
+        _thread_recorders.reset(token)
 
 
 @cache
-def _noting(question: Callable[..., bool]) -> Callable[..., bool]:
-    @wraps(question)
-    def noted(path: Any, *others: Any, **named: Any) -> bool:
-        if _under_way() and isinstance(path, str | os.PathLike):
-            _note_search(os.fsdecode(path) + EXISTS)
-        return question(path, *others, **named)
-
-    return noted
+def _listen() -> None:
+    _other_folders()  # finding them opens files, so it must not wait for the first event
+    sys.addaudithook(_on_audit_event)
 
 
-def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _EVENTS or not _under_way():
+def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _EVENTS or not _active_recorders():
         return
-    if isinstance(first := arguments[0] or ".", CodeType):
-        note(first.co_filename)  # a module may be read from its .pyc, but runs as its source
-    elif event == "import" and arguments[1]:  # a compiled extension
-        note(arguments[1])
-    elif event == "import":  # a module that is not loaded yet, and may not be there
-        folder = next((each for each in sys.path if is_users(f"{each}/module")), ".")
-        for ending in (".py", ""):
-            _note_search(str(Path(folder, *first.split("."))) + ending + EXISTS)
-    elif event == "os.rename":  # how careful code writes a file
-        note(os.fsdecode(arguments[1]), is_written=True)
-    elif isinstance(first, str | bytes | os.PathLike):
-        if event in ("os.listdir", "os.scandir"):
-            _note_search(str(Path(os.fsdecode(first))) + LISTING)
-        else:
-            writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            note(os.fsdecode(first), is_written=bool(writes) or event == "os.mkdir")
+    path, is_written = _file_in(event, arguments)
+    if not isinstance(path, str | bytes | os.PathLike):
+        return
+    if not is_written:
+        note_read(os.fsdecode(path))
+        return
+    for recorder in _active_recorders():
+        with suppress(OSError, ValueError):
+            recorder.note_written(os.fsdecode(path))
 
 
-def _note_search(path: str) -> None:
-    """Only the bot's own searches count, as imports and libraries look in many places."""
-    frame: FrameType | None = sys._getframe()
-    while frame and not _is_bots(frame) and _ON_BEHALF.match(frame.f_globals.get("__name__", "")):
-        frame = frame.f_back
-    if frame and _is_bots(frame):
-        note(path)
-
-
-def _is_bots(frame: FrameType) -> bool:
-    return frame.f_code.co_filename[:1] != "<" and is_users(frame.f_code.co_filename)
+def _file_in(event: str, arguments: tuple[Any, ...]) -> tuple[object, bool]:
+    """Give the path that an audit event is about, if any, and whether it is being written."""
+    if event == "exec":  # a module may be read from its .pyc, but runs under its source's name
+        return getattr(arguments[0], "co_filename", None), False
+    if event == "import":  # this has a path only for a compiled extension
+        return arguments[1], False
+    if event == "os.rename":  # which is how careful code writes a file
+        return arguments[1], True
+    if event == "open":
+        path, _, flags = arguments
+        return path, bool(flags & (os.O_WRONLY | os.O_RDWR))
+    return arguments[0], event == "os.truncate"

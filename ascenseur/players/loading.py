@@ -16,7 +16,7 @@ from ..engine.player import is_player, plays_in_batches
 from ..errors import BadInput, shown
 from .bidders import Bidder
 from .bot_folder import BotFolder
-from .external import ExternalBot, Program
+from .external import ExternalBot, Program, program_described_by
 from .failures import blamed_on
 from .names import Bot, name_of
 from .registry import (
@@ -117,6 +117,8 @@ def factory_of(bot: Bot) -> Factory:
 def _factory_of_spec(spec: Spec) -> Factory:
     if spec.kind == "exec":
         return partial(ExternalBot, Program(spec.where))
+    if spec.kind == "program":
+        return partial(ExternalBot, program_described_by(spec.where))
     target = find_target(spec, "bot", registered(BOTS))
     if "bidder" in spec.parameters and "bidder" not in parameters_of(target):
         others = dict(spec.parameters)
@@ -188,7 +190,7 @@ def _takes_a_view(thing: Any) -> bool:
 
 def _bidder_of_spec(text: str) -> Any:
     spec, known = spec_of(text), registered(BIDDERS, BOTS)
-    if spec.kind != "exec" and _takes_a_view(target := find_target(spec, "bidder", known)):
+    if not spec.is_program and _takes_a_view(target := find_target(spec, "bidder", known)):
         return partial(target, **keyword_arguments(target, spec.parameters))
     return factory_of(text)
 

@@ -2,15 +2,17 @@
 
 import os
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import BadInput, shown
 from .importing import OWN_FOLDERS_FILE
 from .registry import spec_of
+from .specs import PROGRAM_FILE
 
 # A spec, a class, a factory, or an instance to copy.
 Bot = Any
@@ -21,8 +23,8 @@ def name_of(bot: Bot) -> str:
     if isinstance(bot, str | os.PathLike):
         text = os.fspath(bot).strip()
         spec = spec_of(text)
-        if spec.kind == "file" and not spec.name:
-            return _name_of_file(Path(spec.where)) + text[len(spec.where) :]
+        if spec.kind in ("file", "program") and not spec.name:
+            return place_named_by(Path(spec.where)).name + text[len(spec.where) :]
         if spec.parameters.get("file") == text:  # a saved chart
             return Path(text).stem
         return text[len(spec.where) + 1 :] if spec.name else text
@@ -32,16 +34,64 @@ def name_of(bot: Bot) -> str:
     return str(getattr(bot, "__name__", type(bot).__name__))
 
 
-def _name_of_file(path: Path) -> str:
-    return path.absolute().parent.name if path.name.lower() == OWN_FOLDERS_FILE else path.stem
+def place_named_by(file: Path) -> Path:
+    """Give the path that a bot's `file` is known by: without its suffix, or else its folder's."""
+    path = Path(os.path.abspath(file.expanduser()))  # noqa: PTH100  which also resolves ".."
+    if path.name.lower() in (OWN_FOLDERS_FILE, PROGRAM_FILE):
+        return path.parent
+    return path.with_name(path.stem)
+
+
+class Naming(NamedTuple):
+    """The name that a bot would have alone, and the place that can tell it from a namesake."""
+
+    name: str
+    place: Path | None = None  # None for a name that was given, or a bot without a file
+
+    @classmethod
+    def of(cls, given_name: str | None, bot: Bot) -> "Naming":
+        if given_name:
+            return cls(given_name)
+        if isinstance(bot, str | os.PathLike):
+            spec = spec_of(bot)
+            if spec.kind in ("file", "program"):
+                return cls(name_of(bot), place_named_by(Path(spec.where)))
+        return cls(name_of(bot))
+
+
+def distinct_names(namings: Sequence[Naming]) -> list[str]:
+    """Give each bot a name of its own.
+
+    Namesakes from different files get as much of their paths as tells them apart, as in
+    `main/my_bot` and `test/my_bot`. Any others get `#2`, `#3`.
+    """
+    places_by_name: dict[str, set[Path]] = defaultdict(set)
+    for name, place in namings:
+        if place:
+            places_by_name[name].add(place)
+    names: list[str] = []
+    for name, place in namings:
+        if place and len(places_by_name[name]) > 1:
+            name = _with_its_place(name, place, places_by_name[name])
+        names.append(unused_name(name, names))
+    return names
+
+
+def _with_its_place(name: str, place: Path, all_places: set[Path]) -> str:
+    length = 1
+    while len({each.parts[-length:] for each in all_places}) < len(all_places):
+        length += 1
+    ending = Path(*place.parts[-length:]).as_posix()
+    if length > 1 and name.partition(":")[0] == place.name:
+        return ending + name.removeprefix(place.name)
+    return f"{ending}:{name}"  # it goes by its class
 
 
 def by_name(bots: Iterable[Bot] | Mapping[str, Bot]) -> dict[str, Bot]:
-    """Bots from a list or a dict. A repeated name gets `#2`, `#3`."""
-    named: dict[str, Bot] = {}
-    for name, bot in with_given_names(bots):
-        named[unused_name(name or name_of(bot), named)] = bot
-    return named
+    """Give the bots of a list or a dict, each under a name of its own."""
+    given = with_given_names(bots)
+    names = distinct_names([Naming.of(name, bot) for name, bot in given])
+    return {name: bot for name, (_, bot) in zip(names, given, strict=True)}
 
 
 def with_given_names(bots: Iterable[Bot] | Mapping[str, Bot]) -> list[tuple[str | None, Bot]]:

@@ -58,16 +58,28 @@ def imported_file(spec: Spec) -> ImportedFile:
     return import_file(spec.where, at_home=spec.name is None)
 
 
-def _the_one_bot(module: ModuleType, file: str, otherwise: list[str]) -> Any:
-    """The one that the file defines, or else the one that it imports from the user's others."""
+def file_holds_a_bot(file: str) -> bool:
+    """Import a Python file, and say whether it defines a bot, as a helper module does not."""
+    return bool(_bots_in(import_file(file, at_home=True).module, file))
+
+
+def _bots_in(module: ModuleType, file: str) -> dict[str, type]:
+    """Give the bots that a file defines. A `bot.py` may import its bot from the user's others."""
     bots = {
         name: value
         for name, value in vars(module).items()
-        if name[0] != "_" and _is_bot_class(value)
+        if not name.startswith("_") and _is_bot_class(value)
     }
-    names = [name for name, bot in bots.items() if bot.__module__ == module.__name__]
-    if not names and Path(file).name.lower() == OWN_FOLDERS_FILE:
-        names = [name for name, bot in bots.items() if not bot.__module__.startswith("ascenseur.")]
+    defined = {name: bot for name, bot in bots.items() if bot.__module__ == module.__name__}
+    if defined or Path(file).name.lower() != OWN_FOLDERS_FILE:
+        return defined
+    return {name: bot for name, bot in bots.items() if not bot.__module__.startswith("ascenseur.")}
+
+
+def _the_one_bot(module: ModuleType, file: str, otherwise: list[str]) -> Any:
+    """Give the file's one bot, not counting its base classes, or else the one of `otherwise`."""
+    bots = _bots_in(module, file)
+    names = list(bots)
     bases = {base for name in names for base in bots[name].__mro__[1:]}
     names = [name for name in names if bots[name] not in bases]
     names = list({id(vars(module)[name]): name for name in names or otherwise}.values())

@@ -11,15 +11,21 @@ MAX_SPEC = 10_000
 _FILE = re.compile(r"(?P<where>.+?\.py)(?::(?P<name>[\w.]+))?(?::(?P<rest>.*))?", re.DOTALL | re.I)
 _MODULE = re.compile(r"(?P<where>[\w.]+):(?P<name>[\w.]+)(?::(?P<rest>.*))?", re.DOTALL)
 _CHARTS = "ascenseur.bidding.charts.bot"  # a saved chart's path is a spec too
+PROGRAM_FILE = "bot.toml"  # it gives the command of a program that runs in the file's folder
 _WORDS = {"true": True, "false": False, "none": None}
 
 
 @attrs.frozen
 class Spec:
-    kind: str  # "registered", "file", "module" or "exec"
+    kind: str  # "registered", "file", "module", "exec" or "program"
     where: str  # the registered name, the path, the module or the command
     name: str | None = None  # the class or function in a file or a module
     parameters: dict[str, str] = attrs.Factory(dict)
+
+    @property
+    def is_program(self) -> bool:
+        """Whether it stands for an outside program, by its command or by its `bot.toml`."""
+        return self.kind in ("exec", "program")
 
 
 def parse_spec(text: str, registered: tuple[str, ...] = ()) -> Spec:
@@ -31,6 +37,8 @@ def parse_spec(text: str, registered: tuple[str, ...] = ()) -> Spec:
         return Spec("exec", rest.strip())
     if head.lower() in registered:
         return Spec("registered", head.lower(), None, _parameters(rest, text))
+    if Path(text).name.lower() == PROGRAM_FILE and ("=" not in text or Path(text).exists()):
+        return Spec("program", text)
     file = _FILE.fullmatch(text)
     if file and ("=" not in file["where"] or Path(file["where"]).exists()):
         return Spec("file", file["where"], file["name"], _parameters(file["rest"], text))

@@ -48,12 +48,12 @@ class Logs:
             with suppress(OSError, ValueError):  # a bot must not wait on a stream that has gone
                 print("".join(named), end="", file=sys.stderr, flush=True)
 
-    def write(self) -> None:
+    def write(self, run: Path) -> None:
+        """Add what has been printed since the last call to the logs in the folder `run`."""
         with self._lock:
             waiting, self.waiting = self.waiting, {}
         for bot, text in waiting.items():
-            assert self._run
-            with file_errors("write", path := log_file(self._run, bot)):
+            with file_errors("write", path := log_file(run, bot)):
                 path.parent.mkdir(exist_ok=True)
                 with path.open("ab") as file:
                     room = MAX_BYTES - len(_FULL) - file.tell()
@@ -61,7 +61,8 @@ class Logs:
 
 
 def log_file(run: Path, bot: str) -> Path:
-    """A name that cannot be a file's is spelled with `_`, and a hash keeps it from any other."""
+    """Give the file in the folder `run` for what the bot with this name printed."""
+    # A name that cannot be a file's is spelled with `_`, and a hash keeps it from any other.
     stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]|^\.', "_", bot)[:60]
     if stem != bot:
         stem += "-" + hashlib.sha256(bot.encode(errors="replace")).hexdigest()[:6]

@@ -93,7 +93,7 @@ class BatchEnv:
         # Seats with the same built-in bot are answered in one call.
         keys = {seat: bot if is_built_in(bot) else seat for seat, bot in by_seat.items()}
         distinct = {keys[seat]: bot for seat, bot in by_seat.items()}
-        self._bots = [BotPool(apart=False).player(bot) for bot in distinct.values()]
+        self._bots = [BotPool(in_process=True).player(bot) for bot in distinct.values()]
         seats = range(self.rules.players)
         table = [list(distinct).index(keys[s]) if s in keys else CALLER for s in seats]
         self.lineups = np.tile(np.array(table, np.int8), (self.size, 1))  # [row, seat]: its bot

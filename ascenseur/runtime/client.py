@@ -1,47 +1,63 @@
-"""The one way to call a bot: a `BotClient` takes views and returns moves."""
+"""The one way to call a bot: a `BotClient` takes views and returns moves, wherever the bot lives.
+
+    with BotPool(move_timeout=5) as pool:
+        moves = pool.player("my_bot.py").act(views)
+
+A built-in bot answers in this process. A user's bot gets a process of its own, under the pool's
+limits. If that process is lost, the next question starts a new one.
+"""
 
 from __future__ import annotations
 
 import math
+import os
 import threading
 import warnings
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..batch.bits import Floats, Ints
+from ..batch.player import illegal_rows
 from ..batch.unpacking import packed, view_at
 from ..batch.views import ViewBatch
 from ..engine.view import View
 from ..errors import AscenseurError, BadInput
 from ..players.external import FLUSHING
 from ..players.failures import WHOLE_BATCH, Failure
-from ..players.files_used import FilesUsed, recording
+from ..players.files_used import FileRecorder, recording
 from ..players.loading import is_built_in
 from ..players.names import Bot, name_of
-from ..players.pulse import notice_compiling
-from ..players.seats import Answer, Question, Traits
+from ..players.registry import spec_of
 from ..reporting.logs import Logs, Printed
 from ..reporting.views import describe
 from . import bot_process
-from .attending import Attendant
-from .bot_process import BotProcess, BotProcesses, Lost
-from .jobs import Limits, Workplace
+from .bot_process import BotProcess, Launcher, Listeners, Lost, Refusal
+from .heartbeat import count_compiling_as_start_up
 from .packing import sendable
+from .processes import Surroundings
+from .protocol import Answer, BrokenReply, Question, Reply, Traits, answer_in, traits_in
+from .seated_bot import Role
+from .server import BotServer, Request
+from .submissions import Submission
+from .watchdog import Limits
 
 FIRST_MOVE_SECONDS = 5.0  # added to a bot's first bid and first card, for whatever it loads then
-_STARTING = threading.Lock()
+_NO_MOVE = -1
 
 
 class BotFailed(AscenseurError):
-    """A bot raised, exited, hung or answered nonsense, in the position `view`."""
+    """The bot `name` raised, exited, hung or answered nonsense, in the position `view`."""
 
     def __init__(self, name: str, reason: str, view: View | None = None) -> None:
         super().__init__(name, reason, view)
-        self.name, self.reason, self.view = name, reason, view
+        self.name = name
+        self.reason = reason
+        self.view = view
         self.account = f"{reason}. {describe(view)}" if view else reason
 
     def __str__(self) -> str:
@@ -49,9 +65,18 @@ class BotFailed(AscenseurError):
 
 
 class BotPool:
-    """Gives each user's bot a process, unless `apart` is false. Built-in ones never have one.
+    """The bots of one piece of work. Closing the pool ends their processes.
 
-    One that asks bots `again` shares nothing with their earlier processes, not even a hash seed.
+    Args:
+        move_timeout: The seconds that a user's bot may think about one move.
+        memory_limit: The megabytes that a user's bot may hold.
+        in_process: Whether users' own bots stay in this process, where a debugger can reach them.
+            A league's entrants never do.
+        printed: Hears what the bots print. By default it goes to standard error.
+        fresh: Whether bots start in a new interpreter with a different hash seed. The
+            repeatability check uses this, so that a bot that depends on a set's order is caught.
+        lets_bots_exit: Whether the bots' exit hooks run. Where a bot is only being tried out, they
+            must not, or they would save its trial in place of its real games.
     """
 
     def __init__(
@@ -59,15 +84,21 @@ class BotPool:
         move_timeout: float | None = None,
         memory_limit: float | None = None,
         *,
-        apart: bool = True,
+        in_process: bool = False,
         printed: Callable[[Printed], None] | None = None,
-        again: bool = False,
+        fresh: bool = False,
+        lets_bots_exit: bool = True,
     ) -> None:
-        self.limits, self.apart, self._again = Limits(move_timeout, memory_limit), apart, again
-        self.printed, self._workplace = printed, Workplace()
-        self._processes: BotProcesses | None = None
+        self.limits = Limits(move_timeout, memory_limit)
+        self.in_process = in_process
+        self.printed = printed or Logs()
+        self._fresh = fresh
+        self._lets_bots_exit = lets_bots_exit
+        self._surroundings = Surroundings()
+        self._launcher: Launcher | None = None
+        self._starting = threading.Lock()
         self._is_closed = False
-        notice_compiling()
+        count_compiling_as_start_up()
 
     def __enter__(self) -> BotPool:
         return self
@@ -75,173 +106,349 @@ class BotPool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self) -> None:
-        self._is_closed = True
-        if self._processes:
-            self._processes.close()
+    def player(self, bot: Bot, name: str | None = None, role: Role = "player") -> BotClient:
+        """Load a bot.
 
-    @property
-    def processes(self) -> BotProcesses:
-        with _STARTING:
-            if self._is_closed:
-                raise AscenseurError("the run has ended")
-            self._processes = self._processes or BotProcesses(
-                self.limits, self._workplace, self._again
-            )
-            return self._processes
+        Args:
+            bot: A spec, a class, a factory or an instance. One that cannot be sent to another
+                process stays in this one, unless there is a time limit to hold it to.
+            name: What messages call it.
+            role: What it is wanted for.
 
-    def player(self, bot: Bot, name: str | None = None, role: str = "player") -> BotClient:
-        """A loaded bot. One that cannot be sent stays here, if no time limit has to hold it."""
+        Returns:
+            Its client.
+
+        Raises:
+            BadInput: It cannot be loaded.
+        """
         name = name or name_of(bot)
         try:
-            guest = BotClient(self, bot, name, role)
+            client = BotClient(self, bot, name, role)
         except BadInput as error:
             if self.limits.move_timeout is not None or isinstance(bot, str):
                 raise
             warnings.warn(f"{name} runs in this process: {error.__cause__}", stacklevel=3)
-            guest = BotClient(self, bot, name, role, stays_here=True)
-        guest.load()
-        return guest
+            client = BotClient(self, bot, name, role, in_process=True)
+        client.load()
+        return client
 
     def rollout(self, bot: Bot) -> BotClient:
-        """`bot`, or the bot that it rolls out with if it searches."""
+        """Load `bot`, or the bot that it rolls out with if it searches."""
         return self.player(bot, role="rollout")
 
     def bidder(self, bidder: Any) -> BotClient:
+        """Load a bidding function, or a bot for its bids alone."""
         return self.player(bidder, role="bidder")
+
+    def start_process(self, listeners: Listeners, submission: Submission | None) -> BotProcess:
+        """Start a process for one of this pool's clients."""
+        with self._starting:
+            if self._is_closed:
+                raise AscenseurError("the run has ended")
+            if not self._launcher:
+                self._launcher = Launcher(self.limits, self._surroundings, self._fresh)
+            return BotProcess(self._launcher, listeners, submission)
+
+    def end_processes(self, clients: Iterable[BotClient]) -> None:
+        """End the processes of some clients. Each gets a new one if it is asked again."""
+        running = [client.take_process() for client in clients]
+        bot_process.end_processes(list(filter(None, running)), self._lets_bots_exit)
+
+    def close(self) -> None:
+        """End every process. Another thread may be waiting for a bot."""
+        with self._starting:
+            self._is_closed = True
+        if self._launcher:
+            self._launcher.close(self._lets_bots_exit)
 
 
 class BotClient:
-    """A bot in many seats. `act` and the like raise `BotFailed`; a referee uses `ask` and `hear`.
+    """One bot in many seats.
 
-    After a `Lost`, the next call starts a new process.
+    `act`, `estimates` and `round_over` raise `BotFailed` if it fails. A referee, which plays on
+    after a failure and lets several bots think at once, uses `ask` and `hear`.
+
+    Args:
+        pool: What gives it processes, and limits.
+        bot: A spec, a class, a factory, an instance or a `Submission`.
+        name: What messages call it.
+        role: What it is wanted for.
+        in_process: Whether it stays in this process, whatever the pool's choice.
+        used_file: Hears of each of the user's files that the bot imports or opens, with a hash of
+            it, or with None if the bot writes it.
     """
 
-    traits = Traits(in_batches=False)  # until it has loaded
-
     def __init__(
-        self, pool: BotPool, bot: Bot, name: str, role: str = "player", stays_here: bool = False
-    ):
-        self.name, self.is_built_in, self._pool, self._role = name, is_built_in(bot), pool, role
-        self.is_apart = pool.apart and not self.is_built_in and not stays_here
-        self._lets_errors_out = self.is_built_in or not pool.apart
-        self._bot = sendable(name, bot) if self.is_apart else bot
-        self._here = Attendant()
-        self._process: BotProcess | None = None
-        self._phases: set[bool] = set()  # bidding and play, once this process has met them
-        self._lost: Lost | None = None  # with no move to blame yet
-        self.used: FilesUsed = {}
+        self,
+        pool: BotPool,
+        bot: Bot,
+        name: str,
+        role: Role = "player",
+        *,
+        in_process: bool = False,
+        used_file: Callable[[str, str | None], None] | None = None,
+    ) -> None:
+        self.name = name
+        self.is_built_in = is_built_in(bot)
+        self.traits = Traits(in_batches=False)  # until it has loaded
         self.seconds = 0.0  # of thinking
-        self.records_files = False  # where it has no process, in which that costs nothing
+        self._pool = pool
+        self._role = role
+        self._submission = bot if isinstance(bot, Submission) else None
+        stays_here = self.is_built_in or in_process or pool.in_process
+        self.has_own_process = self._submission is not None or not stays_here
+        self._set_bot(bot.entry if isinstance(bot, Submission) else bot)
+
+        self._listeners = Listeners(lambda text: pool.printed(Printed(name, self._reworded(text))))
+        self._recorder = None
+        if used_file:
+            self._listeners = Listeners(self._listeners.printed, used_file)
+            self._recorder = FileRecorder(used_file)
+        self._local_server = BotServer()
+        self._process: BotProcess | None = None
+        self._copy_folder: Path | None = None  # of the last process, for an entrant
+        self._phases_met: set[str] = set()  # "bidding" and "play", by the present process
+        self._unreported_loss: Lost | None = None  # which has no move to be blamed on yet
+
+    @property
+    def answers_in_batches(self) -> bool:
+        return self.traits.in_batches
+
+    @property
+    def learns(self) -> bool:
+        return self.traits.learns
 
     def load(self, seconds: float | None = None, instead: Bot = None) -> None:
-        """`instead` is a variant of the bot, to take its place in the same process."""
+        """Load the bot.
+
+        Args:
+            seconds: The time allowed, if not the usual time for starting up.
+            instead: A variant of the bot, to take its place in the same process.
+
+        Raises:
+            BadInput: It cannot be loaded.
+        """
         if instead is not None:
-            self._bot = sendable(self.name, instead) if self.is_apart else instead
-        self.traits = self.starting("load", self._bot, self.name, self._role, seconds=seconds)
-        self.answers_in_batches, self.learns = self.traits.in_batches, self.traits.learns
+            self._set_bot(instead)
+        self.start_loading(seconds)
+        self.finish_loading()
 
-    def starting(self, *message: Any, seconds: float | None = None) -> Any:
-        """The answer to a message that loads the bot, or else an error that says why not."""
-        try:
-            self._send(message, seconds or bot_process.START_UP_SECONDS)
-            return self._receive()
-        except Lost as lost:
-            raise BadInput(f"cannot create the bot {self.name}: {lost.failure.message}") from None
+    def start_loading(self, seconds: float | None = None) -> None:
+        """Do the first half of `load`, so that several bots can load at once."""
+        self._send(Request("load", (self._bot, self.name, self._role)), seconds)
 
-    def close(self) -> None:
-        if self._process:
-            self._process.end()
-        self._process = None
+    def finish_loading(self) -> None:
+        """Do the second half of `load`."""
+        self.traits = self._loading_result(traits_in)
+        if self.is_built_in:
+            self._recorder = None  # it has read its weights, and recording would slow its moves
+
+    def fingerprint(self, seconds: float | None = None) -> dict[str, str]:
+        """Give the settings of a user's own bot, or raise `BadInput` if it cannot be loaded."""
+        self._send(Request("fingerprint", (self._bot,)), seconds)
+        return dict(self._loading_result(lambda reply: reply.content))
+
+    def holds_a_bot(self, seconds: float) -> bool:
+        """Say whether the file defines a bot, or raise `BadInput` if it cannot be imported."""
+        self._send(Request("holds_a_bot", (self._bot,)), seconds)
+        return bool(self._loading_result(lambda reply: reply.content))
 
     def new_games(self) -> None:
+        """Give a plain bot new instances, and wait for all that it has printed so far."""
+        if self.has_own_process and not self._process:
+            return
         try:
-            if self._process or not self.is_apart:
-                self._send(("new_games",), bot_process.START_UP_SECONDS)
-                self._receive()
+            self._send(Request("new_games"))
+            self._receive(lambda reply: None)
         except Lost as lost:
-            self._lost = lost
+            self._unreported_loss = lost
 
     def act(self, views: ViewBatch, seat_ids: Ints | None = None) -> Ints:
-        """A legal move for each row. Without `seat_ids`, one instance answers for all the rows."""
-        return moves_of(self._answer("act", views, seat_ids))
+        """Give a legal move for each row. Without `seat_ids`, one instance answers for all."""
+        return moves_of(self._sound_answer("act", views, seat_ids))
 
     def estimates(self, views: ViewBatch) -> Floats:
-        return np.asarray(self._answer("act", views, None).values, np.float64)
+        """Give a bidder's estimates, or a bot's chances of each move, for each row."""
+        return np.array(self._sound_answer("act", views, None).values, np.float64)
 
     def round_over(self, views: ViewBatch, seat_ids: Ints) -> None:
+        """Show finished rounds to the instances of a bot that learns."""
         if self.learns:
-            self._answer("round_over", views, seat_ids)
+            self._sound_answer("round_over", views, seat_ids)
 
-    def ask(self, method: str, views: ViewBatch, seat_ids: Ints | None, *how: Any) -> None:
-        """Start it on a `Question`, whose last fields are `how`."""
-        seconds = self._pool.limits.move_timeout or math.inf
-        if self.is_apart and not self._process and not self._lost:
-            try:
-                self.load()
-            except BadInput as error:
-                self.close()
-                self._lost = Lost(Failure(0, "died", str(error)))
-        if self._lost:
+    def ask(
+        self,
+        method: str,
+        views: ViewBatch,
+        seat_ids: Ints | None,
+        max_failures: int,
+        row_by_row: bool = False,
+    ) -> None:
+        """Start the bot on a `Question` with these fields. `hear` waits for its answer."""
+        if self.has_own_process and not self._process and not self._unreported_loss:
+            self._load_again()
+        if self._unreported_loss:
             return
-        if len(self._phases) < 2 and (phase := bool(views.is_bidding.any())) not in self._phases:
-            self._phases.add(phase)
-            seconds += FIRST_MOVE_SECONDS
+        self._asked_views = views
         if self.traits.in_batches:
-            self._send(("answer", Question(method, views, (), *how)), seconds)
+            question = Question(method, views, (), max_failures, row_by_row)
         else:
-            ids = (
-                bytes(len(views))
-                if seat_ids is None
-                else array("q", seat_ids.astype(np.int64).tobytes())
-            )
-            self._send(("answer", Question(method, packed(views), ids, *how)), seconds)
+            question = Question(method, packed(views), _compact(seat_ids, len(views)), max_failures)
+        self._send(Request("answer", (question,)), self._seconds_a_move(views), len(views))
+        self._asked_method = method
 
     def hear(self) -> Answer:
-        if lost := self._lost:
-            self._lost = None
+        """Wait for the answer to the last question, or raise `Lost`."""
+        if self._unreported_loss:
+            lost = self._unreported_loss
+            self._unreported_loss = None
             raise lost
-        answer: Answer = self._receive()
+        answer: Answer = self._receive(self._checked_answer)
         self.seconds += answer.seconds
         return answer
 
-    def _answer(self, method: str, views: ViewBatch, seat_ids: Ints | None) -> Answer:
-        self.ask(method, views, seat_ids, 1)
+    def take_process(self) -> BotProcess | None:
+        """Hand over the process, if there is one, for the pool to end it."""
+        process = self._process
+        self._process = None
+        self._phases_met = set()
+        return process
+
+    def close(self) -> None:
+        """End the bot's process. It gets a new one if it is asked again."""
+        self._pool.end_processes([self])
+
+    def _set_bot(self, bot: Bot) -> None:
+        self._bot = sendable(self.name, bot) if self.has_own_process else bot
+
+    def _load_again(self) -> None:
+        try:
+            self.load()
+        except BadInput as error:
+            self.close()
+            self._unreported_loss = Lost(Failure(0, "died", str(error)))
+
+    def _loading_result(self, read: Callable[[Reply], Any]) -> Any:
+        try:
+            return self._receive(read)
+        except Lost as lost:
+            raise BadInput(f"cannot create the bot {self.name}: {lost.failure.message}") from None
+
+    def _seconds_a_move(self, views: ViewBatch) -> float:
+        seconds = self._pool.limits.move_timeout or math.inf
+        if self.has_own_process and self._phases_met != {"bidding", "play"}:
+            phase = "bidding" if views.is_bidding.any() else "play"
+            if phase not in self._phases_met:
+                self._phases_met.add(phase)
+                seconds += FIRST_MOVE_SECONDS
+        return seconds
+
+    def _sound_answer(self, method: str, views: ViewBatch, seat_ids: Ints | None) -> Answer:
+        """Ask and hear, and raise at the first failure."""
+        self.ask(method, views, seat_ids, max_failures=1)
         try:
             answer = self.hear()
         except Lost as lost:
-            answer = Answer((), [lost.failure], 0.0)
-        for failure in answer.failures:
-            if failure.error and self._role != "bidder" and self._lets_errors_out:
-                raise failure.error
-            view = None if failure.row == WHOLE_BATCH else view_at(views, failure.row)
-            raise BotFailed(self.name, failure.reason, view) from failure.error
-        return answer
+            answer = Answer(np.empty(0), [lost.failure], 0.0)
+        if not answer.failures:
+            return answer
+        failure = answer.failures[0]
+        is_for_debugging = self.is_built_in or self._pool.in_process
+        if failure.error and is_for_debugging and self._role != "bidder":
+            raise failure.error
+        view = None if failure.row == WHOLE_BATCH else view_at(views, failure.row)
+        raise BotFailed(self.name, failure.reason, view) from failure.error
 
-    def _send(self, message: tuple[Any, ...], seconds: float) -> None:
-        self._message = message
-        if self.is_apart:
-            if not self._process:
-                name, printed = self.name, self._pool.printed or Logs()
-                self._process = BotProcess(
-                    self._pool.processes, self.used, lambda text: printed(Printed(name, text))
-                )
-            self._process.send(message, seconds)
-
-    def _receive(self) -> Any:
-        message, self._message = self._message, ()
+    def _send(self, request: Request, seconds: float | None = None, rows: int = 0) -> None:
+        if not self.has_own_process:
+            self._local_request = request
+            return
         if not self._process:
-            with recording(self.used) if self.records_files else nullcontext():
-                return self._here(message)
+            self._process = self._pool.start_process(self._listeners, self._submission)
+            if self._process.private_copy:
+                self._copy_folder = self._process.private_copy.folder
+        self._request_rows = rows
+        self._process.send(request, seconds or bot_process.START_UP_SECONDS, rows)
+
+    def _receive(self, read: Callable[[Reply], Any]) -> Any:
+        """Give the result of the last request. `read` takes it out of a process's reply."""
+        if not self.has_own_process:
+            with recording(self._recorder) if self._recorder else nullcontext():
+                return self._local_server.handle(self._local_request)
+        process = self._process
+        if not process:
+            raise AscenseurError("the run has ended")
         try:
-            return self._process.receive()
+            try:
+                return read(process.receive())
+            except Refusal as refusal:
+                if not process.is_loading:
+                    process.reject_reply()
+                raise BadInput(self._reworded(str(refusal))) from None
+            except BrokenReply:
+                process.reject_reply()
         except Lost as lost:
-            self._process, self._phases = None, set()
-            if lost.failure.kind == "timeout" and str(self._bot).lstrip().startswith("exec:"):
-                lost.failure = lost.failure._replace(message=f"{lost.failure.message}. {FLUSHING}")
-            raise
+            self.take_process()
+            raise Lost(self._explained(lost.failure)) from None
+
+    def _explained(self, failure: Failure) -> Failure:
+        """Give the failure of a lost process a row that exists, and any advice that applies."""
+        if not WHOLE_BATCH <= failure.row < self._request_rows:
+            failure = failure._replace(row=WHOLE_BATCH)
+        is_program = isinstance(self._bot, str) and spec_of(self._bot).is_program
+        if failure.kind == "timeout" and is_program:
+            return failure._replace(message=f"{failure.message}. {FLUSHING}")
+        return failure
+
+    def _checked_answer(self, reply: Reply) -> Answer:
+        answer = answer_in(reply, self._request_rows)
+        if not self._submission:
+            return answer
+        failures = [
+            failure._replace(
+                message=self._reworded(failure.message),
+                traceback=self._reworded(failure.traceback),
+            )
+            for failure in answer.failures
+        ]
+        answer = answer._replace(failures=failures)
+        return (
+            _with_legal_moves(answer, self._asked_views) if self._asked_method == "act" else answer
+        )
+
+    def _reworded(self, text: str) -> str:
+        """Name an entrant's files as its author knows them, and not by their private copies."""
+        if not self._copy_folder:
+            return text
+        return text.replace(f"{self._copy_folder}{os.sep}", "")
 
 
 def moves_of(answer: Answer) -> Ints:
+    """Give the moves of `answer`, by row."""
+    return np.asarray(answer.values, np.int64)
+
+
+def _compact(seat_ids: Ints | None, rows: int) -> bytes | array[int]:
+    """Give seat ids in a form that is quick to pickle, and quick for Python to index."""
+    if seat_ids is None:
+        return bytes(rows)
+    return array("q", seat_ids.astype(np.int64).tobytes())
+
+
+def _with_legal_moves(answer: Answer, views: ViewBatch) -> Answer:
+    """Give a failure to each row of an entrant's answer that has neither that nor a legal move.
+
+    Its own process has checked its moves already, but an entrant can tamper with that check.
+    """
     values = answer.values
-    return np.asarray(np.frombuffer(values, np.int8) if type(values) is bytes else values, np.int64)
+    if values.ndim != 1 or values.dtype.kind != "i" or len(values) > len(views):
+        raise BrokenReply
+    moves = np.full(len(views), _NO_MOVE, np.int64)
+    moves[: len(values)] = values
+    failed = {failure.row for failure in answer.failures}
+    more_failures = [
+        Failure(row, "illegal", "its process gave no legal move")
+        for row in illegal_rows(views.legal, moves).tolist()
+        if row not in failed
+    ]
+    return Answer(moves, answer.failures + more_failures, answer.seconds)

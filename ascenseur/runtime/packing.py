@@ -1,4 +1,4 @@
-"""A bot in a form that can be sent to another process."""
+"""A bot that is a Python object, in a form that can be sent to another process."""
 
 import importlib.machinery
 import os
@@ -16,54 +16,61 @@ from ..players.names import Bot
 
 @attrs.frozen
 class PackedBot:
-    """Unpacking runs the bot's imports, so it waits for the bot's own process."""
+    """A pickled bot. Unpickling runs the bot's imports, so it waits for the bot's own process."""
 
     name: str
     data: bytes
 
-    def unpacked(self) -> Bot:
-        with blamed_on(f"{self.name} cannot be loaded in a process of its own"):
-            return pickle.loads(self.data)
-
 
 def sendable(name: str, bot: Bot) -> str | PackedBot:
-    bot = os.fspath(bot) if isinstance(bot, os.PathLike) else bot
-    return bot if isinstance(bot, str | PackedBot) else PackedBot(name, _pickled(name, bot))
+    """Give `bot` as a spec or as a pickle, or raise a `BadInput` that calls it `name`."""
+    if isinstance(bot, str | os.PathLike):
+        return os.fspath(bot)
+    if isinstance(bot, PackedBot):
+        return bot
+    return PackedBot(name, _pickled(name, bot))
 
 
 def received(bot: Bot) -> Bot:
-    return bot.unpacked() if isinstance(bot, PackedBot) else bot
-
-
-def _is_importable(name: str, module: ModuleType) -> bool:
-    top = name.partition(".")[0]
-    is_loaded_by_path = getattr(module, "__file__", None) and top not in sys.stdlib_module_names
-    if not is_loaded_by_path or top in ("ascenseur", "__main__"):
-        return True
-    finders = (
-        f
-        for f in sys.meta_path
-        if isinstance(f, type) and f is not importlib.machinery.BuiltinImporter
-    )
-    return any(finder.find_spec(top, None) for finder in finders)
+    """Undo `sendable`. Any other `bot` is given back as it is."""
+    if not isinstance(bot, PackedBot):
+        return bot
+    with blamed_on(f"{bot.name} cannot be loaded in a process of its own"):
+        return pickle.loads(bot.data)
 
 
 def _pickled(name: str, bot: Bot) -> bytes:
-    """The bot as bytes, with its code if another process could not import that by name."""
-    parts = [bot, bot.bidder] if isinstance(bot, Pairing) else [bot]
-    homes = {base.__module__ for part in parts for base in _with_bases(definition_of(part))}
-    local = [
-        sys.modules[h] for h in homes if h in sys.modules and not _is_importable(h, sys.modules[h])
-    ]
+    """Pickle a bot, together with its code if another process could not import that by name."""
+    unimportable = [module for module in _defining_modules(bot) if not _is_importable(module)]
     try:
-        for module in local:
+        for module in unimportable:
             cloudpickle.register_pickle_by_value(module)
         with blamed_on(f"{name} cannot be sent to a worker process (workers=0 needs none)"):
             return bytes(cloudpickle.dumps(bot))
     finally:
-        for module in local:
+        for module in unimportable:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _with_bases(definition: type) -> tuple[type, ...]:
-    return getattr(definition, "__mro__", (definition,))
+def _defining_modules(bot: Bot) -> list[ModuleType]:
+    """List the loaded modules that define a bot's class or function, and its base classes."""
+    parts = [bot, bot.bidder] if isinstance(bot, Pairing) else [bot]
+    names = set()
+    for definition in map(definition_of, parts):
+        for base in getattr(definition, "__mro__", [definition]):
+            names.add(base.__module__)
+    return [sys.modules[name] for name in names if name in sys.modules]
+
+
+def _is_importable(module: ModuleType) -> bool:
+    package = module.__name__.partition(".")[0]
+    is_known = package in sys.stdlib_module_names or package in ("ascenseur", "__main__")
+    if is_known or not getattr(module, "__file__", None):
+        return True
+    # Finders that are instances were added by this program, so a new process would lack them.
+    finders = [finder for finder in sys.meta_path if isinstance(finder, type)]
+    return any(
+        finder.find_spec(package, None)
+        for finder in finders
+        if finder is not importlib.machinery.BuiltinImporter
+    )

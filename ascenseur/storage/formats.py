@@ -1,6 +1,7 @@
 """What the stored formats share: a version check and strict fields."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -31,11 +32,30 @@ def check_format(data: object, name: str, newest: int) -> None:
         )
 
 
-def read_versioned(path: PathLike, name: str, newest: int, shape: type[T]) -> T:
-    """A JSON file in one of the project's formats, as the attrs class `shape`."""
+def read_versioned(
+    path: PathLike,
+    name: str,
+    newest: int,
+    shape: type[T],
+    convert: Callable[[dict[str, Any]], dict[str, Any]] | None = None,
+) -> T:
+    """Read a JSON file in one of the project's formats.
+
+    Args:
+        path: The file.
+        name: Its format.
+        newest: The latest version of that format.
+        shape: The attrs class to read it as.
+        convert: Turns the data of any earlier version into that of the newest.
+
+    Raises:
+        BadInput: It is not a sound file of that format, or is of a later version.
+    """
     data = read_json(path, _MAX_JSON_BYTES)
     try:
         check_format(data, name, newest)
+        if convert and as_meant(data["version"]) != newest:
+            data = convert(data)
         return structured(data, shape)
     except BadInput as error:
         raise BadInput(f"cannot use {path}: {error}") from error

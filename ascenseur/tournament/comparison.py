@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import attrs
 
@@ -15,26 +15,23 @@ from ..players.failures import STRIKES
 from ..players.names import Bot, by_name
 from ..reporting.logs import Logs
 from ..reporting.tables import Table, Tabular
-from ..runtime.jobs import Limits
+from ..runtime.fork_server import sharing_fork_servers
+from ..runtime.watchdog import Limits
 from ..stats import BURN_IN, SequentialTest, interval_text
 from ..storage.files import PathLike
 from .contest import Contest
 from .dispatch import Strikes, Withdrawn
 from .entrants import entrants_of
-from .examining import examined
+from .examining import admitted
 from .faults import BotFault, FaultLog, Notices
-from .folders import admitted, entries_of
 from .games import GameBatch
 from .repeating import Repeater
 from .result import repeatability_notes
-from .run import MAX_GAMES
+from .run import MAX_GAMES, stored_manifest, writing_to
 from .schedule import Schedule
 from .seating import Substitution
-from .store.manifest import NAME, Manifest
+from .store.manifest import Manifest
 from .tally import Tally, score_range
-
-if TYPE_CHECKING:
-    from .store.folder import Store
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -118,6 +115,7 @@ class Edge(Tabular):
 Result = TypeVar("Result", Comparison, Edge)
 
 
+@sharing_fork_servers()
 def compare(
     a: Bot,
     b: Bot,
@@ -145,24 +143,23 @@ def compare(
     if not opponents:
         raise BadInput("the field needs at least one bot")
     folder = None if out is None else Path(out).expanduser().absolute()
-    stored = Manifest.read(folder) if folder and (folder / NAME).exists() else None
+    stored = stored_manifest(folder)
     seed = stored.seed if stored and seed is None else seed
     contest = _contest([a, b], opponents, rules, seed, Limits(move_timeout, memory_limit), on_fault)
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
     blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // contest.games_a_block)
     test, log = SequentialTest(margin, alpha, score_range(contest.rules)), FaultLog()
-    names = [entrant.name for entrant in contest.entrants]
-    repeater = Repeater(contest)
+    logs = Logs(folder)
+    schedule = Schedule(
+        contest=contest, workers=workers, scheduler=scheduler, notices=Notices(logs)
+    )
     with ExitStack() as stack:
-        store, logs = None, Logs(folder)
         if folder:
-            contest = attrs.evolve(contest, is_stored=True)
-            store = _store_for(contest, folder, stored, workers, logs)
-            stack.enter_context(store.writing(logs))
-        parts = stack.enter_context(
-            closing(_play(contest, blocks, workers, scheduler, store, logs))
-        )
+            schedule = _stored_in(folder, schedule, logs, stack)
+        names = [entrant.name for entrant in schedule.contest.entrants]
+        repeater = Repeater(schedule.contest)
+        parts = stack.enter_context(closing(_play(schedule, blocks)))
         for batch in parts:
             totals = batch.points().sum(axis=0)
             gains = (totals * (batch.lineups == 0)) - (totals * (batch.lineups == 1))
@@ -192,7 +189,7 @@ def compare(
                 progress(result)
             if result.verdict != "undecided":
                 break
-    return _asked_again(result, repeater, workers)
+    return _asked_again(result, repeater, schedule)
 
 
 def edge(
@@ -213,7 +210,8 @@ def edge(
     contest = _contest([a], [b], rules, seed, Limits(move_timeout, memory_limit), on_fault)
     blocks = -(-whole_number("games", games, 1, MAX_GAMES) // contest.games_a_block)
     tally, repeater = Tally(contest.rules, 2), Repeater(contest)
-    with closing(_play(contest, blocks, workers, scheduler)) as parts:
+    schedule = Schedule(contest=contest, workers=workers, scheduler=scheduler, notices=Notices())
+    with closing(_play(schedule, blocks)) as parts:
         for batch in parts:
             tally.add(batch)
             repeater.add(batch)
@@ -235,7 +233,7 @@ def edge(
         faults=dict(tally.faults.counts),
         repeatable=tally.is_repeatable,
     )
-    return _asked_again(result, repeater, workers)
+    return _asked_again(result, repeater, schedule)
 
 
 def _contest(
@@ -260,49 +258,28 @@ def _contest(
     )
 
 
-def _store_for(
-    contest: Contest, folder: Path, stored: Manifest | None, workers: int | None, logs: Logs
-) -> "Store":
-    """A comparison is stored as a run of two entrants against a field."""
-    from .store.folder import Store
+def _stored_in(folder: Path, schedule: Schedule, logs: Logs, stack: ExitStack) -> Schedule:
+    """Give `schedule` as one that is stored, as a run of two entrants against a field."""
+    from .resuming import open_store
 
-    entrants, hashes_neighbours = contest.entrants, bool(stored and stored.hashes_neighbours)
-    exams = examined(entrants, workers, contest.limits, logs, hashes_neighbours)
-    loaded, _ = admitted(entrants, exams, entries_of({each.name: each.bot for each in entrants}))
+    contest = schedule.contest
     manifest = Manifest(
         rules=contest.rules,
         seed=contest.seed,
-        bots=[entry for _, entry in loaded],
+        bots=admitted(contest.entrants, schedule.workers, contest.limits, logs).bots,
+        field=len(contest.entrants) - 2,
         move_timeout=contest.limits.move_timeout,
         memory_limit=contest.limits.memory_limit,
-        field=len(entrants) - 2,
-        hashes_neighbours=hashes_neighbours,
     )
-    homes = [each.home for each in entrants]
-    if stored and (conflict := stored.conflict_with(manifest, homes)):
-        raise BadInput(f"cannot resume {folder}: {conflict}; restore that, or use another folder")
-    return Store.for_run(folder, manifest, homes)
+    return writing_to(
+        open_store(folder, manifest, contest, schedule.workers), schedule, logs, stack
+    )
 
 
-def _play(
-    contest: Contest,
-    blocks: int,
-    workers: int | None,
-    scheduler: Any,
-    store: "Store | None" = None,
-    logs: Logs | None = None,
-) -> Generator[GameBatch, None, None]:
-    schedule = Schedule(
-        contest=contest,
-        workers=workers,
-        scheduler=scheduler,
-        keep_games=False,
-        progress=lambda *_: None,
-        notices=Notices(logs or Logs()),
-    )
+def _play(schedule: Schedule, blocks: int) -> Generator[GameBatch, None, None]:
     strikes = Strikes()
     try:
-        yield from schedule.games(contest, blocks, strikes, store, None)
+        yield from schedule.games(blocks, strikes)
     except Withdrawn as withdrawn:
         last = strikes.reports[-1]
         raise BotFault(
@@ -310,8 +287,8 @@ def _play(
         ) from withdrawn
 
 
-def _asked_again(result: Result, repeater: Repeater, workers: int | None) -> Result:
-    found = repeater.unrepeatable(workers)
+def _asked_again(result: Result, repeater: Repeater, schedule: Schedule) -> Result:
+    found = repeater.unrepeatable(schedule.workers, schedule.notices.ledger)
     return attrs.evolve(result, repeatable=result.repeatable and not found, unrepeatable=found)
 
 

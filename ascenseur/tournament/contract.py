@@ -1,5 +1,6 @@
 """The contract that every bot must keep, as checks that explain their failures."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import cycle
@@ -22,15 +23,15 @@ from ..players.positions import position_code
 from ..reporting.logs import Logs
 from ..reporting.tables import duration
 from ..runtime.client import BotPool
-from ..runtime.jobs import DEFAULT_MOVE_TIMEOUT, Limits
+from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT, Limits
 from .contest import Contest
-from .entrants import Entrant, entrants_of
-from .examining import examined, side_by_side
+from .entrants import Entrant
+from .entries import Entries
+from .examining import admitted, side_by_side
 from .faults import BotFault
-from .folders import Entries, admitted
-from .referee import Order, Referee
+from .referee import Referee, Task
 from .repeating import CAUSES, Repeater
-from .seating import Circle
+from .seating import Circle, Seating, Substitution
 
 _SEED, _GAMES = 1, 8
 
@@ -63,15 +64,13 @@ def check_entries(
     entries: Entries, limits: Limits, settings: Mapping[str, Any]
 ) -> dict[str, list[Check]]:
     """Each bot's checks, up to its first fault. `settings` are house rules to try them under."""
-    entrants, games, logs = (
-        entrants_of(entries.bots, entries.from_folders),
-        short_games(settings),
-        Logs(),
-    )
+    entrants = tuple(entries.entrants)
+    games = short_games(settings)
+    logs = Logs()
     set_aside = entries.set_aside
-    if entries.from_folders:
-        loaded, set_aside = admitted(entrants, examined(entrants, None, limits, logs), entries)
-        entrants = tuple(entrant for entrant, _ in loaded)
+    if entries.is_league:
+        entrants, _, failed = admitted(entrants, None, limits, logs, entries.advice)
+        set_aside = set_aside + failed
 
     def checks_of(entrant: Entrant) -> list[Check]:
         # One bot's few games are over before a compiler would have started.
@@ -92,13 +91,13 @@ def _checks(entrant: Entrant, games: list[Rules], pool: BotPool, mixed: Rules) -
             rules=rules,
             seed=_SEED,
             entrants=(entrant, Entrant.of("random", "random")),
-            seating=Circle((0, 1), rules.players, _SEED),
+            seating=_seating(entrant, rules),
             limits=pool.limits,
             on_fault="stop",
         )
         try:
             with closing(Referee(contest, pool, lambda _: None)) as referee:
-                batch = referee(Order(range(-(-_GAMES // rules.players))))
+                batch = referee(Task(range(_blocks(entrant, rules))))
         except BotFault as fault:
             yield Check(name, False, str(fault))
             return
@@ -107,19 +106,32 @@ def _checks(entrant: Entrant, games: list[Rules], pool: BotPool, mixed: Rules) -
         seconds = max(seconds, batch.seconds[0] / moves)
         repeaters.append(repeater := Repeater(contest))
         repeater.add(batch)
-    if referee.bots[0].traits.in_batches:
+    if referee.client(0).traits.in_batches:
         with BotPool(
             max(pool.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT), printed=pool.printed
         ) as patient:
             yield rows_stand_alone(patient.player(entrant.bot, entrant.name), mixed)
-    with contest.pool(True, lambda _: None, again=True) as new_host:
-        found = (each.reason(0, new_host, 0) for each in repeaters)
+    with contest.pool(printed=lambda _: None, fresh=True, lets_bots_exit=False) as new_pool:
+        found = (each.reason(0, new_pool, 0) for each in repeaters)
         why = None if is_built_in(entrant.bot) else next(filter(None, found), None)
     yield Check(
         "repeatable", not why, f"{why}. {CAUSES}" if why else "the same moves in a new process"
     )
     limit = f"none over {pool.limits.move_timeout:g} s"
     yield Check("fast enough", True, f"{duration(seconds)} a move, and {limit}")
+
+
+def _seating(entrant: Entrant, rules: Rules) -> Seating:
+    """Seat an entrant against `random`. A confined one needs a process a seat, so it gets one."""
+    if entrant.is_confined:
+        return Substitution((0,), (1,), rules.players, _SEED)
+    return Circle((0, 1), rules.players, _SEED)
+
+
+def _blocks(entrant: Entrant, rules: Rules) -> int:
+    """Count the blocks to play. An entrant with one seat a game plays more, to be as well tried."""
+    blocks = math.ceil(_GAMES / rules.players)
+    return blocks * math.ceil(rules.players / 2) if entrant.is_confined else blocks
 
 
 def rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:

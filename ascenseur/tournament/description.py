@@ -20,6 +20,7 @@ _SETTINGS = (
     "field",
     "rank_by",
     "update",
+    "trust",
 )
 
 

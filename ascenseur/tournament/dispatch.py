@@ -1,4 +1,4 @@
-"""Hands out blocks in orders of a useful size, and gives the games back in index order."""
+"""Hands out blocks in tasks of a useful size, and gives the games back in order."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -7,48 +7,42 @@ from typing import Any
 
 import attrs
 
-from ..batch.bits import Ints
 from ..errors import BadInput
 from ..players.failures import STRIKES
-from ..players.files_used import FilesUsed
-from ..runtime.backends import Backend, InProcess, Workers, worker_count
 from ..runtime.cluster import Cluster
-from ..runtime.jobs import Limits
-from ..runtime.worker import Timed
+from ..runtime.watchdog import Limits
+from ..runtime.workers import Backend, InProcess, Timed, Workers, worker_count
 from .contest import Contest
 from .faults import FaultReport, Notices
 from .games import GameBatch, move_spans
-from .identity import merged
-from .referee import Order, StruckOut, TooSlow
-from .refereeing import Refereeing
+from .job import RefereeJob
+from .referee import StruckOut, Task, TooSlow
 from .seating import Substitution
 
-# Large orders spread the cost of each step over many rows, and small ones keep the progress bar,
+# Large tasks spread the cost of each step over many rows, and small ones keep the progress bar,
 # the stored run and Ctrl-C prompt. No repeatable bot's result depends on the sizes.
 _FIRST_GAMES, _GROWTH = 32, 16
-_SECONDS_AN_ORDER = 3.0
+_SECONDS_A_TASK = 3.0
 # Each entrant is called at each move, however few the games. In a large league those calls alone
-# would fill an order's time, and it would never grow.
+# would fill a task's time, and it would never grow.
 _SECONDS_AN_ENTRANT = 0.5
 _SECONDS_A_MOVE = 2e-6  # about what the referee spends on one of a user's bot
 _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
 # Past this many games, the instances of a plain bot fall out of the processor's cache. So a larger
-# order is only for bots that would finish it in a moment.
+# task is only for bots that would finish it in a moment.
 _ROOMY_GAMES, _A_MOMENT = 8192, 0.2
 _SECONDS_TO_START_WORKERS = 1.0
 # Each referee has a process for each user's bot, so a large league has fewer referees than cores.
 _MOST_BOT_PROCESSES = 256
 
-# For some blocks: the rows of the games that must be played, and what fills in the others.
-Earlier = Callable[[Contest, range], tuple[Ints, Callable[[GameBatch], None]]]
-
 
 class Withdrawn(Exception):
     """`bot` has hung or died too often. `faults` are those of the blocks not given back."""
 
-    def __init__(self, bot: str, faults: list[FaultReport], files: dict[str, FilesUsed]) -> None:
-        self.bot, self.faults, self.files = bot, faults, files
+    def __init__(self, bot: str, faults: list[FaultReport]) -> None:
+        self.bot = bot
+        self.faults = faults
 
 
 class Strikes:
@@ -57,12 +51,12 @@ class Strikes:
     def __init__(self, earlier: list[FaultReport] | None = None) -> None:
         self.reports = list(earlier or [])
 
-    def add(self, faults: list[FaultReport], files: dict[str, FilesUsed]) -> None:
+    def add(self, faults: list[FaultReport]) -> None:
         for count, report in enumerate(faults, 1):
             if report.is_strike and report not in self.reports:
                 self.reports.append(report)
                 if len(self.of(report.bot)) >= STRIKES:
-                    raise Withdrawn(report.bot, faults[:count], files)
+                    raise Withdrawn(report.bot, faults[:count])
 
     def of(self, bot: str) -> list[FaultReport]:
         return [report for report in self.reports if report.bot == bot]
@@ -75,7 +69,6 @@ def play_blocks(
     notices: Notices,
     workers: int | None,
     scheduler: Any,
-    earlier: Earlier | None = None,
 ) -> Generator[GameBatch, None, None]:
     """Close the generator to end its processes."""
     cores = worker_count(workers) if scheduler is None else 1
@@ -84,27 +77,25 @@ def play_blocks(
             "a move_timeout or a memory_limit needs a worker process, so workers cannot be 0"
         )
     referees = max(min(cores, _MOST_BOT_PROCESSES // max(len(contest.users_bots), 1)), 1)
-    run = _Run(contest, blocks, strikes, notices, earlier)
-    if blocks and scheduler is not None:
-        yield from run.on(Cluster(Refereeing(contest), scheduler, notices))
+    run = _Run(contest, blocks, strikes, notices)
+    if scheduler is not None:
+        yield from run.on(Cluster(RefereeJob(contest), scheduler, notices))
     if run.may_start_large(referees):
-        yield from run.start_large(InProcess(Refereeing(contest, cores), notices))
+        yield from run.start_large(InProcess(RefereeJob(contest, cores), notices))
     if run.left and (referees == 1 or workers is None):
         # Until the run proves long enough to repay the start of workers.
-        yield from run.on(InProcess(Refereeing(contest, cores), notices), while_short=referees > 1)
+        yield from run.on(InProcess(RefereeJob(contest, cores), notices), while_short=referees > 1)
     if run.left:
-        yield from run.on(Workers(Refereeing(contest, -(-cores // referees)), referees, notices))
+        yield from run.on(Workers(RefereeJob(contest, -(-cores // referees)), referees, notices))
 
 
 @attrs.define
 class _Run:
     contest: Contest
-    left: range  # the blocks that are yet to be ordered
+    left: range  # the blocks that are yet to be handed out
     strikes: Strikes
     notices: Notices
-    earlier: Earlier | None
-    _code: dict[str, FilesUsed] = attrs.Factory(dict)
-    _size: int = 1  # of the next order, going by the last
+    _size: int = 1  # of the next task, going by the last
 
     def on(self, backend: Backend, while_short: bool = False) -> Iterator[GameBatch]:
         with closing(backend):
@@ -112,13 +103,12 @@ class _Run:
             pending: deque[Callable[[], Timed]] = deque()
             spent = 0.0
             while pending or self.left:
-                # Spare orders keep workers busy while the oldest is awaited.
+                # Spare tasks keep workers busy while the oldest is awaited.
                 while self.left and len(pending) < (most := 2 * backend.slots - 1):
                     if self._is_league and not pending and len(self.left) <= size * backend.slots:
                         size = smallest = -(-len(self.left) // backend.slots)
                     count = min(size, max(-(-len(self.left) // most), smallest, size // 4))
-                    order = Order(self.left[:count])
-                    pending.append(_submit(backend, self.contest, order, self.earlier))
+                    pending.append(backend.submit(Task(self.left[:count])))
                     self.left = self.left[count:]
                 batch, seconds = self._checked(pending.popleft())
                 yield batch
@@ -130,16 +120,16 @@ class _Run:
                     return
 
     def start_large(self, backend: Backend) -> Iterator[GameBatch]:
-        """The largest order. It gives nothing if the bots turn out to be slow, which soon shows."""
+        """The largest task. It gives nothing if the bots turn out to be slow, which soon shows."""
         with closing(backend), suppress(TooSlow):
             blocks = self.left[: _blocks_in(_MOST_GAMES, self.contest)]
-            order = Order(blocks, most_seconds=_seconds_allowed(self.contest))
-            batch, _ = self._checked(_submit(backend, self.contest, order, self.earlier))
+            task = Task(blocks, most_seconds=_seconds_allowed(self.contest))
+            batch, _ = self._checked(backend.submit(task))
             self.left, self._size = self.left[len(blocks) :], len(blocks)
             yield batch
 
     def may_start_large(self, referees: int) -> bool:
-        """A league's first small order, which only finds its speed, can take as long as the rest.
+        """A league's first small task, which only finds its speed, can take as long as the rest.
 
         Against a field, a user's bot gets the same calls whether or not it is in a league.
         """
@@ -152,8 +142,9 @@ class _Run:
 
     @property
     def _is_league(self) -> bool:
-        """Calling so many processes takes most of an order's time, so few orders are best."""
-        return len(self.contest.users_bots) > self.contest.rules.players
+        """Whether starting and calling processes takes most of a task's time, so few are best."""
+        has_many_bots = len(self.contest.users_bots) > self.contest.rules.players
+        return has_many_bots or self.contest.has_confined_entrants
 
     def _first_size(self, slots: int, while_short: bool) -> tuple[int, int]:
         """In blocks, with the smallest size after it."""
@@ -162,39 +153,22 @@ class _Run:
             return self._size, 1
         size = _blocks_in(_FIRST_GAMES, self.contest)
         if len(self.left) <= 2 * size * slots:
-            # Much of a search's time is the same for any few games, so each worker gets one order.
+            # Much of a search's time is the same for any few games, so each worker gets one task.
             return (share := -(-len(self.left) // slots)), share
         return size, max(size // 2, 1)
 
     def _checked(self, answer: Callable[[], Timed]) -> Timed:
+        """Wait for some games. It raises `Withdrawn` if a bot has now had its last strike."""
         try:
             batch, seconds = answer()
-            faults, files = batch.faults, batch.files
+            faults = batch.faults
         except StruckOut as struck_out:
-            batch, faults, files = None, struck_out.faults, struck_out.files
-        for bot, used in files.items():  # each process loads its bot anew, perhaps after an edit
-            code = {name: digest for name, digest in used.items() if name.endswith(".py")}
-            self._code[bot] = merged(bot, self._code.get(bot, {}), code)
+            faults = struck_out.faults
+        self.notices.ledger.check()
         for report in faults:
             self.notices(report)
-        self.strikes.add(faults, files)
+        self.strikes.add(faults)
         return Timed(batch, seconds)
-
-
-def _submit(
-    backend: Backend, contest: Contest, order: Order, earlier: Earlier | None
-) -> Callable[[], Timed]:
-    if earlier is None:
-        return backend.submit(order)
-    missing, fill_in = earlier(contest, order.blocks)
-    answer = backend.submit(attrs.evolve(order, only=missing)) if len(missing) else None
-
-    def whole() -> Timed:
-        played = answer() if answer else Timed(contest.blank(order.blocks), 0.0)
-        fill_in(played.answer)
-        return played
-
-    return whole
 
 
 def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
@@ -203,14 +177,14 @@ def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
     if contest.users_bots:  # whose calls cost the same however many games they are for
         play = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)
         calls = seconds - play
-        growth = max(allowed - calls, 2 * calls, _SECONDS_AN_ORDER) / play
+        growth = max(allowed - calls, 2 * calls, _SECONDS_A_TASK) / play
     a_bot = _ROOMY_GAMES * contest.games_a_block / contest.rules.players
     roomy = max(a_bot, games / seconds * _A_MOMENT)
     return _blocks_in(min(games * min(growth, _GROWTH), roomy), contest)
 
 
 def _seconds_allowed(contest: Contest) -> float:
-    return max(_SECONDS_AN_ORDER, _SECONDS_AN_ENTRANT * len(contest.seating.entrants))
+    return max(_SECONDS_A_TASK, _SECONDS_AN_ENTRANT * len(contest.seating.entrants))
 
 
 def _blocks_in(games: float, contest: Contest) -> int:

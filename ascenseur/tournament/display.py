@@ -60,9 +60,10 @@ def breakdown_tables(result: TournamentResult) -> list[Table]:
 
 
 def standings_csv(result: TournamentResult) -> str:
-    """An entrant that was set aside has a row too, so that no author is missed."""
-    rows: list[list[object]] = [[*row.values(), None] for row in result.rows()]
-    rows += [
-        [None, each.name, *[None] * (len(COLUMNS) - 2), each.reason] for each in result.set_aside
-    ]
-    return csv_text([*COLUMNS, "set_aside"], rows)
+    """Give the standings as CSV. Each entrant that was set aside has a row, so none is missed."""
+    # A spreadsheet may find a column by its place, so the later ones stay after the reason.
+    columns = list(COLUMNS)
+    columns.insert(columns.index("repeatable"), "set_aside")
+    entrants = result.rows()
+    entrants += [{"name": each.name, "set_aside": each.reason} for each in result.set_aside]
+    return csv_text(columns, [[entrant.get(column) for column in columns] for entrant in entrants])

@@ -1,69 +1,128 @@
 """Loading each entrant once before a run, to see whether it loads and what it runs on."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import BadInput
+from ..players.files_used import FileRecorder
 from ..reporting.logs import Logs, Printed
-from ..runtime.backends import worker_count
+from ..reporting.text import printable
 from ..runtime.client import BotClient, BotPool
-from ..runtime.jobs import Limits
-from ..runtime.process import awaited
+from ..runtime.processes import awaited
+from ..runtime.watchdog import Limits
+from ..runtime.workers import worker_count
 from .entrants import Entrant
-from .identity import BotEntry, named_from
+from .folders import SetAside
+from .identity import BotEntry, file_name
 
 T = TypeVar("T")
 
 LOADING_SECONDS = 20.0  # for an entrant from a folder, or its time for a move if that is longer
 
 
-def examined(
+class Admitted(NamedTuple):
+    """The entrants that load, with an entry for each, and those that do not."""
+
+    entrants: tuple[Entrant, ...]
+    bots: list[BotEntry]
+    set_aside: list[SetAside]
+
+
+def admitted(
     entrants: Sequence[Entrant],
     workers: int | None,
     limits: Limits,
     logs: Logs | None = None,
-    as_first_released: bool = False,
-) -> list[BotEntry | BadInput]:
-    """Each entrant's entry, or why it does not load."""
+    advice: Mapping[str, str] | None = None,
+) -> Admitted:
+    """Load each entrant, and set aside those from folders that fail.
+
+    Args:
+        entrants: Who has entered.
+        workers: How many to load at once. 0 loads the user's own bots in this process.
+        limits: What each may take.
+        logs: Gets what those that fail have printed. The others will print it again as they play.
+        advice: By name, what to add to the reason if that entrant is set aside.
+
+    Raises:
+        BadInput: One of the user's own bots does not load.
+    """
     printed: list[Printed] = []
-    patience = max(LOADING_SECONDS, limits.move_timeout or 0)
+    seconds = max(LOADING_SECONDS, limits.move_timeout or 0)
+    pool = BotPool(
+        None,
+        limits.memory_limit,
+        in_process=workers == 0,
+        printed=printed.append,
+        lets_bots_exit=False,
+    )
+    with pool:
+        outcomes = side_by_side(lambda each: _examine(each, pool, seconds), entrants, workers, pool)
 
-    def entry(entrant: Entrant) -> BotEntry | BadInput:
-        # An object is loaded already, and only here does it have all its source to hash.
-        is_here = not isinstance(entrant.bot, str) or (workers == 0 and not entrant.is_from_folder)
-        seconds = patience if entrant.is_from_folder else None
-        with closing(BotClient(pool, entrant.bot, entrant.name, stays_here=is_here)) as bot:
-            try:
-                found = bot.starting("fingerprint", entrant.bot, as_first_released, seconds=seconds)
-                if entrant.is_from_folder:
-                    bot.load(seconds)
-            except BadInput as error:
-                return BadInput(str(error))
-        files = named_from(entrant.home, found.files | bot.used)
-        return BotEntry(entrant.name, entrant.spec, found.parameters, found.source_hash, files)
+    loaded: list[Entrant] = []
+    bots: list[BotEntry] = []
+    set_aside: list[SetAside] = []
+    for entrant, outcome in zip(entrants, outcomes, strict=True):
+        if isinstance(outcome, BotEntry):
+            loaded.append(entrant)
+            bots.append(outcome)
+            continue
+        for output in printed:
+            if logs and output.bot == entrant.name:
+                logs(output)
+        if not entrant.is_from_folder:
+            raise outcome
+        reason = str(outcome).replace(entrant.spec, Path(entrant.spec).name)
+        if advice and entrant.name in advice:
+            reason += f". {advice[entrant.name]}"
+        set_aside.append(SetAside(entrant.name, printable(reason)))
+    return Admitted(tuple(loaded), bots, set_aside)
 
-    with BotPool(None, limits.memory_limit, printed=printed.append) as pool:
-        found = side_by_side(entry, entrants, workers, pool)
-    failed = {e.name for e, each in zip(entrants, found, strict=True) if isinstance(each, BadInput)}
-    for each in printed:  # the others will print it again as they play
-        if logs and each.bot in failed:
-            logs(each)
-    return found
+
+def _examine(entrant: Entrant, pool: BotPool, folder_seconds: float) -> BotEntry | BadInput:
+    """Give an entrant's entry, or why it does not load."""
+    seconds = folder_seconds if entrant.is_from_folder else None
+    recorder = FileRecorder()
+    try:
+        with closing(BotClient(pool, entrant.bot, entrant.name, used_file=recorder.add)) as client:
+            settings = {} if entrant.is_confined else client.fingerprint(seconds)
+            client.load(seconds)
+    except BadInput as error:
+        return BadInput(str(error))
+    return BotEntry(
+        name=entrant.name,
+        spec=entrant.spec,
+        parameters=settings,
+        files={file_name(path, entrant.home): digest for path, digest in recorder.files.items()},
+        submitted=entrant.bot.digests if entrant.is_confined else None,
+    )
 
 
 def side_by_side(
-    work: Callable[[Any], T], given: Iterable[Any], workers: int | None, *hosts: BotPool
+    work: Callable[[Any], T], items: Iterable[Any], workers: int | None, pool: BotPool
 ) -> list[T]:
-    """For work that mostly waits for a bot's process. An interrupt ends those of `hosts`."""
-    if (count := worker_count(workers)) <= 1:
-        return list(map(work, given))
-    with ThreadPoolExecutor(count) as threads:
+    """Do `work` on each item, in threads, for work that mostly waits for a bot's process.
+
+    Args:
+        work: A function of one item.
+        items: What to do it on.
+        workers: How many threads to use, or None for one a core.
+        pool: The pool of those bots. An interrupt closes it, which frees the threads.
+
+    Returns:
+        The results, in the order of `items`.
+    """
+    thread_count = worker_count(workers)
+    if thread_count <= 1:
+        return list(map(work, items))
+    with ThreadPoolExecutor(thread_count) as threads:
         try:
-            return list(map(awaited, [threads.submit(work, each) for each in given]))
+            futures = [threads.submit(work, item) for item in items]
+            return list(map(awaited, futures))
         except BaseException:
             threads.shutdown(wait=False, cancel_futures=True)
-            for pool in hosts:
-                pool.close()
+            pool.close()
             raise

@@ -14,6 +14,7 @@ from ..players.failures import REPORTS_KEPT, STRIKING, Failure
 from ..players.positions import position_code
 from ..reporting.logs import Logs, Printed
 from ..reporting.text import printable, printable_lines
+from .identity import FileLedger, FileUsed
 
 _MAX_MESSAGE, _MAX_TRACEBACK = 300, 6000
 
@@ -80,15 +81,29 @@ class FaultLog:
 
 
 class Notices:
-    """Shows what bots print, and warns of the first fault of each kind that each bot has."""
+    """Takes whatever a run's referees have to tell, from any thread.
 
-    def __init__(self, logs: Logs | None = None) -> None:
+    Args:
+        logs: Shows and keeps what the bots print.
+        ledger: Keeps track of the files that they use.
+    """
+
+    def __init__(self, logs: Logs | None = None, ledger: FileLedger | None = None) -> None:
+        self.ledger = ledger or FileLedger()
         self._logs = logs or Logs()
-        self._warned: set[tuple[str, str]] = set()
+        self._warned_of: set[object] = set()
 
-    def __call__(self, notice: FaultReport | Printed) -> None:
+    def __call__(self, notice: FaultReport | Printed | FileUsed | Warning) -> None:
         if isinstance(notice, Printed):
             self._logs(notice)
-        elif (key := (notice.bot, notice.fault.kind)) not in self._warned:
-            self._warned.add(key)
-            warnings.warn(str(notice), FaultWarning, stacklevel=1)
+        elif isinstance(notice, FileUsed):
+            self.ledger.add(notice)
+        elif isinstance(notice, Warning):
+            self._warn_once(str(notice), notice)
+        else:  # only a bot's first fault of each kind is shown
+            self._warn_once((notice.bot, notice.fault.kind), FaultWarning(str(notice)))
+
+    def _warn_once(self, subject: object, warning: Warning) -> None:
+        if subject not in self._warned_of:
+            self._warned_of.add(subject)
+            warnings.warn(warning, stacklevel=1)

@@ -15,7 +15,6 @@ from ..batch.rules import points_of
 from ..batch.views import Bytes
 from ..engine.game import Game, GameRecord
 from ..engine.rules import Rules
-from ..players.files_used import FilesUsed
 from .faults import FaultReport
 
 
@@ -37,9 +36,7 @@ class GameBatch:
     forfeits: np.ndarray  # bool[round, game, seat]
     faults: list[FaultReport] = attrs.Factory(list)
     seconds: Floats  # [entrant]: thinking time
-    kept: int = 0  # how many of its games came from an earlier run
     is_repeatable: bool = True  # false if a bot says that it is not
-    files: dict[str, FilesUsed] = attrs.Factory(dict)  # by bot: those that it had used by then
 
     @classmethod
     def blank(
@@ -88,7 +85,7 @@ class GameBatch:
 
     def block(self, index: int) -> GameBatch:
         """A copy, which does not keep the other blocks in memory."""
-        return deepcopy(attrs.evolve(self._only(range(index, index + 1)), files={}))
+        return deepcopy(self._only(range(index, index + 1)))
 
     def _only(self, blocks: range) -> GameBatch:
         if len(blocks) == len(self.blocks):
@@ -131,32 +128,6 @@ class GameBatch:
         self.moves[rows, span] = finished.moves
         self.bids[round_index, rows] = finished.bids
         self.tricks[round_index, rows] = finished.tricks_won
-
-    def copy_games(self, rows: Ints, source: GameBatch, source_rows: Ints, entrants: Ints) -> None:
-        """From another run, whose entrants have the numbers `entrants` here."""
-        self.moves[rows] = source.moves[source_rows]
-        self.bids[:, rows], self.tricks[:, rows] = (
-            source.bids[:, source_rows],
-            source.tricks[:, source_rows],
-        )
-        games = dict(
-            zip(
-                (source.games.start + source_rows).tolist(),
-                (self.games.start + rows).tolist(),
-                strict=True,
-            )
-        )
-        for report in source.faults:
-            if report.game in games:
-                self.add_fault(attrs.evolve(report, game=games[report.game]))
-        self.faults.sort(key=lambda report: (report.fault.round_index, report.fault.move))
-        seats, taken = (
-            np.bincount(each.ravel(), minlength=len(entrants))
-            for each in (source.lineups, source.lineups[source_rows])
-        )
-        np.add.at(self.seconds, entrants, source.seconds * taken / np.maximum(seats, 1))
-        self.kept += len(rows)
-        self.is_repeatable &= source.is_repeatable
 
     def add_fault(self, report: FaultReport) -> None:
         self.faults.append(report)

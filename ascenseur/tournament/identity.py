@@ -1,90 +1,151 @@
 """What each entrant runs on, so that one run never blends two versions of a bot.
 
-A file is known by its path from the bot's own folder, or as `./name` if the bot asked for it from
-the working folder, so a run can be resumed after its bots have been moved.
+A confined entrant can reach only its submission, so a hash of that says all. Of a user's own bot
+the run remembers the settings, and the files that it was seen to import or open. Those are named
+by their paths from the bot's own folder, or as `./name` if the bot asked for them from the working
+folder, so a run can be resumed after its bots have been moved.
 """
 
 from __future__ import annotations
 
+import threading
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
 from ..errors import BadInput
-from ..players.files_used import EXISTS, FilesUsed, changed_in
+from ..players.files_used import FilesUsed, changed_in
+from ..players.fingerprint import given_settings
 from ..players.loading import is_built_in
 
+_FILES_NAMED = 5  # in a message
 
-@attrs.frozen
+
+@attrs.frozen(kw_only=True)
 class BotEntry:
-    """An entrant, as a stored run remembers it. Earlier runs did not record `files`."""
+    """An entrant, as a stored run remembers it."""
 
     name: str
     spec: str
-    parameters: dict[str, str]
-    source_hash: str
-    files: FilesUsed | None = None
-
-    @property
-    def is_opaque(self) -> bool:
-        """Not all that an outside program reads can be seen, so an update plays it again."""
-        return "exec:" in self.spec
+    parameters: dict[str, str] = attrs.Factory(dict)
+    files: FilesUsed = attrs.Factory(dict)
+    submitted: dict[str, str] | None = None  # if confined: a hash for each name in its copy
 
     def is_copy_of(self, other: BotEntry) -> bool:
-        """Only a built-in bot's spec says all that there is to it."""
+        """Say whether two entrants are sure to be the same bot, as only built-in ones can be."""
         return self.spec == other.spec and is_built_in(self.spec)
 
 
-def named_from(home: Path, used: FilesUsed, root: Path | None = None) -> FilesUsed:
-    """`root` is where the files were unpacked, on a machine that they were sent to."""
+class FileUsed(NamedTuple):
+    """A notice that a user's own bot has read a file, or has written it if `digest` is None."""
 
-    if root:  # where only the files that were read have been sent
-        used = {path: state for path, state in used.items() if not is_search(path)}
+    bot: str
+    name: str
+    digest: str | None
 
-    def name(path: Path) -> str:
-        if not path.is_absolute():
-            return "./" + path.as_posix()
-        if path.is_relative_to(home):
-            return path.relative_to(home).as_posix()
-        if root and path.is_relative_to(root):
-            return "/" + path.relative_to(root).as_posix()
-        return path.as_posix()
 
-    return {name(Path(path)): digest for path, digest in used.items()}
+class FileLedger:
+    """The files of a run's bots. Each process reads them anew, perhaps after an edit.
+
+    Args:
+        watches_data: Whether a change to any file stops the run, or only one to Python source.
+    """
+
+    def __init__(self, watches_data: bool = False) -> None:
+        self._watches_data = watches_data
+        self._files: dict[str, FilesUsed] = defaultdict(dict)
+        self._changed: list[FileUsed] = []
+        self._lock = threading.Lock()
+
+    def add(self, used: FileUsed) -> None:
+        """Take a notice, from any thread. A file that the bot writes is its own to change."""
+        with self._lock:
+            known = self._files[used.bot]
+            if used.name not in known or used.digest is None:
+                known[used.name] = used.digest
+            elif known[used.name] != used.digest:
+                self._changed.append(used)
+
+    def add_entry(self, bot: BotEntry) -> None:
+        """Take all the files of `bot`."""
+        for name, digest in bot.files.items():
+            self.add(FileUsed(bot.name, name, digest))
+
+    def files_of(self, bot: str) -> FilesUsed:
+        """Give the files of the bot with this name, each as it was first seen."""
+        with self._lock:
+            return dict(self._files[bot])
+
+    def check(self) -> None:
+        """Raise `BadInput` if a bot has read two versions of a file."""
+        for bot, name, _ in list(self._changed):
+            is_watched = self._watches_data or name.endswith(".py")
+            if is_watched and self._files[bot][name] is not None:
+                raise BadInput(
+                    f"{bot} uses {name}, which has changed since this run began; "
+                    "restore it, or start again"
+                )
+
+
+def file_name(path: str, home: Path, root: Path | None = None) -> str:
+    """Give the name by which a run knows a file.
+
+    Args:
+        path: The path that the bot opened.
+        home: The bot's own folder.
+        root: Where the user's files were unpacked, on a machine that they were sent to.
+    """
+    file = Path(path)
+    if not file.is_absolute():
+        return "./" + file.as_posix()
+    if file.is_relative_to(home):
+        return file.relative_to(home).as_posix()
+    if root and file.is_relative_to(root):
+        return "/" + file.relative_to(root).as_posix()
+    return file.as_posix()
 
 
 def path_of(name: str, home: Path) -> Path:
+    """Undo `file_name`, for a bot whose own folder is now `home`."""
     return Path(name).absolute() if name.startswith("./") else home / name
 
 
-def is_search(name: str) -> bool:
-    """Whether it stands for a file that was only looked for, or a folder that was listed."""
-    return name.endswith((EXISTS, "*"))
-
-
-def merged(bot: str, known: FilesUsed, seen: FilesUsed) -> FilesUsed:
-    """A file that the bot has written is its own to change. A search keeps its first answer."""
-    for name, state in seen.items():
-        if state and known.get(name, state) not in (state, None) and not is_search(name):
-            raise BadInput(
-                f"{bot} uses {name}, which has changed since this run began; "
-                "restore it, or start again"
-            )
-    return known | {name: state and known.get(name, state) for name, state in seen.items()}
-
-
 def change_in(had: BotEntry, now: BotEntry, home: Path) -> str | None:
-    """Why the bot is not the one that it was, if it is not."""
-    if had.parameters != now.parameters:
-        keys = had.parameters | now.parameters
-        changed = [key for key in keys if had.parameters.get(key) != now.parameters.get(key)]
-        return f"{had.name} had other parameters ({', '.join(changed)})"
-    known = had.files or {}
-    files = changed_in(known, lambda name: path_of(name, home))
-    if had.files is not None:
-        files += [name for name in now.files or () if name.endswith(".py") and name not in known]
-    if files or had.source_hash != now.source_hash:
-        distinct = list({path_of(n, home): n for n in (n.rstrip(EXISTS) for n in files)}.values())
-        which = f" ({', '.join(distinct[:5])})" if files else ""
-        return f"the code or the settings of {had.name} have changed{which}"
+    """Say how a bot's settings or files differ from those of a stored run, if they do.
+
+    Args:
+        had: The stored entry.
+        now: The entry that it has today.
+        home: Its own folder today.
+    """
+    if had.submitted is not None and now.submitted is None:
+        return f"{had.name} played confined, from a folder and without --trust"
+    parameters = _changed_parameters(had, now)
+    if parameters:
+        return f"{had.name} had other parameters ({', '.join(parameters)})"
+    files = _changed_files(had, now, home)
+    if files:
+        return f"the files of {had.name} have changed ({', '.join(files[:_FILES_NAMED])})"
     return None
+
+
+def _changed_parameters(had: BotEntry, now: BotEntry) -> list[str]:
+    """List the parameters that differ. One that a release has added or dropped does not count."""
+    compared = had.parameters.keys() & now.parameters.keys()
+    for entry in (had, now):
+        if entry.submitted is None:
+            compared |= given_settings(entry.spec).keys()
+    return sorted(key for key in compared if had.parameters.get(key) != now.parameters.get(key))
+
+
+def _changed_files(had: BotEntry, now: BotEntry, home: Path) -> list[str]:
+    if had.submitted is not None and now.submitted is not None:
+        differing = had.submitted.items() ^ now.submitted.items()
+        return sorted({name for name, _ in differing})
+    names = changed_in(had.files, lambda name: path_of(name, home))
+    if had.files:  # the earliest runs recorded none
+        names += [name for name in now.files if name.endswith(".py") and name not in had.files]
+    one_name_a_file = {path_of(name, home): name for name in names}
+    return list(one_name_a_file.values())

@@ -1,21 +1,27 @@
-"""Asking a sample of each user's bot's games again, to see whether it makes the same moves.
+"""Asking a bot again about games that it has played, to see whether it makes the same moves.
 
-The bot gets a new process, and one seat of one game from each of a few blocks. So it can recall no
-other game, and no other seat's view of the deal.
+After a run, this finds the bots that are not repeatable. Each gets a new process, and one seat of
+one game from each of a few blocks. So it can recall no other game, and no other seat's view of a
+deal. `resuming.py` asks in the same way, to find the bots that have changed.
 """
 
 from __future__ import annotations
 
+import shutil
 import sys
+import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ..batch import layout as at
 from ..batch.bits import Ints, lowest_bit
+from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
 from ..errors import BadInput
 from ..runtime.bot_process import Lost
@@ -23,118 +29,224 @@ from ..runtime.client import BotClient, BotPool, moves_of
 from .contest import Contest
 from .examining import side_by_side
 from .games import GameBatch
+from .identity import FileLedger, path_of
 
 CAUSES = (
     "The likely causes are randomness that does not come from view.rng or view.key, state kept "
     "between games, or reading another seat's view of the same deal."
 )
 SAYS_SO = "it says so itself"
-_SHARE = 0.03  # of the run's time
-_FEWEST, _QUICK = 4, 0.05  # even a short run asks this many games, of so many seconds' thought
+_SHARE = 0.03  # of a run's time goes on asking again
+_FEWEST_GAMES = 4  # are asked even after a short run...
+_QUICK_SECONDS = 0.05  # ...of a bot that has thought for less than this so far
 _SPACING = 1.4  # each block of the sample is about this many times as far into the run as the last
-
-
-class _Round(NamedTuple):
-    """All that one seat was shown of a round, and the moves that it made."""
-
-    views: ViewBatch
-    moves: Ints
-    last_view: ViewBatch
+_SEAT_MASK = 0xFF  # of a view's word for its turn
 
 
 class Repeater:
     """`add` each batch of a run in order, and then ask for the `unrepeatable` bots."""
 
     def __init__(self, contest: Contest) -> None:
-        self._contest, self._bots = contest, contest.users_bots
-        self._sample: list[_Replay] = []
-        self._last: list[_Replay] = []
-        self._next_block, self._started = 0, time.monotonic()
+        self._contest = contest
+        self._bots = contest.users_bots
+        self._sample: list[Replay] = []
+        self._last: Replay | None = None
+        self._next_block = 0
+        self._started = time.monotonic()
 
     def add(self, batch: GameBatch) -> None:
-        replays = self._contest.seating.replays
-        while self._bots and self._next_block in batch.blocks:
-            self._sample.append(_Replay(batch.block(self._next_block), replays))
+        """Keep a few of the blocks of `batch`."""
+        if not self._bots:
+            return
+        while self._next_block in batch.blocks:
+            self._sample.append(Replay(batch.block(self._next_block), self._contest))
             self._next_block = int(self._next_block * _SPACING) + 1
-        if self._bots:
-            is_taken = self._sample[-1].block.blocks[0] == batch.blocks[-1]
-            self._last = [] if is_taken else [_Replay(batch.block(batch.blocks[-1]), replays)]
+        has_last_block = self._sample[-1].games.blocks[0] == batch.blocks[-1]
+        self._last = (
+            None if has_last_block else Replay(batch.block(batch.blocks[-1]), self._contest)
+        )
 
-    def unrepeatable(self, workers: int | None) -> dict[str, str]:
-        """Why, by name, for each bot that is."""
+    def unrepeatable(self, workers: int | None, ledger: FileLedger) -> dict[str, str]:
+        """Ask each user's bot again.
+
+        Args:
+            workers: How many bots to ask at once. 0 asks the user's own in this process.
+            ledger: The run's files.
+
+        Returns:
+            Why, by name, for each bot that is not repeatable.
+        """
         if not self._sample:
             return {}
         seconds = _SHARE * (time.monotonic() - self._started) / len(self._bots)
-        with self._contest.pool(workers != 0, lambda _: None, again=True) as pool:
-            found = side_by_side(lambda n: self.reason(n, pool, seconds), self._bots, workers, pool)
-        names = (self._contest.entrants[index].name for index in self._bots)
-        return {name: why for name, why in zip(names, found, strict=True) if why}
+        with trial_pool(self._contest, workers, ledger) as pool:
+            reasons = side_by_side(
+                lambda number: self.reason(number, pool, seconds), self._bots, workers, pool
+            )
+        names = [self._contest.entrants[number].name for number in self._bots]
+        return {name: why for name, why in zip(names, reasons, strict=True) if why}
 
-    def reason(self, index: int, pool: BotPool, seconds: float) -> str | None:
-        """It asks one game, and more while the `seconds` last."""
-        entrant = self._contest.entrants[index]
-        # A hang or a death here is no other move, and the run has judged those for itself.
+    def reason(self, number: int, pool: BotPool, seconds: float) -> str | None:
+        """Say why an entrant is not repeatable, from one game and more while the `seconds` last."""
+        entrant = self._contest.entrants[number]
+        # From the run's end, where any state has had the longest to grow.
+        replays = filter(None, [self._last, *reversed(self._sample)])
+        # A hang or a death here is not another move, and the run has judged those for itself.
         with closing(BotClient(pool, entrant.bot, entrant.name)) as bot, suppress(Lost, BadInput):
             bot.load()
             if not bot.traits.is_repeatable:
                 return SAYS_SO
             deadline = time.monotonic() + seconds
-            # From the run's end, where any state has had the longest to grow.
-            for count, replay in enumerate(reversed(self._sample + self._last), 1):
-                if where := _first_difference(bot, replay, index):
+            for games_asked, replay in enumerate(replays, 1):
+                where = replay.first_difference(bot, replay.one_seat_a_block(number))
+                if where:
                     return f"asked again by itself, it made another move ({where})"
-                if time.monotonic() > deadline and (count >= _FEWEST or bot.seconds > _QUICK):
+                has_had_enough = games_asked >= _FEWEST_GAMES or bot.seconds > _QUICK_SECONDS
+                if has_had_enough and time.monotonic() > deadline:
                     break
         return None
 
 
-class _Replay:
-    """One block, with every view in it. It is played again only when a bot gets that far."""
+@contextmanager
+def trial_pool(
+    contest: Contest, workers: int | None, ledger: FileLedger, fresh: bool = True
+) -> Iterator[BotPool]:
+    """Give a pool for asking bots again, which leaves the files that they write as they were.
 
-    def __init__(self, block: GameBatch, replays: Ints) -> None:
-        self.block, self._replays = block, replays
-        self._rounds: list[tuple[Ints, Ints, list[ViewBatch]]] | None = None
+    A user's own bot runs in place, and may open its log afresh or save a model as it plays.
 
-    def rounds_of(self, row: int, seat: int) -> Iterator[_Round]:
-        self._rounds = self._rounds or list(self._played_again())
-        for words, moves, last_views in self._rounds:
-            turns = np.flatnonzero(words[:, at.TURN, row] & 255 == seat)
-            views = ViewBatch(self.block.rules, np.ascontiguousarray(words[turns, :, row].T))
-            yield _Round(views, moves[turns, row], last_views[seat][row : row + 1])
-
-    def _played_again(self) -> Iterator[tuple[Ints, Ints, list[ViewBatch]]]:
-        """For each round: the views as `[move, field, row]`, the moves, and its end by seat."""
-        players, rows = self.block.rules.players, np.arange(len(self.block.lineups))
-        for _, span, rounds in self.block.dealt(self._replays):
-            moves = self.block.moves[:, span].T.astype(np.int64, order="C")
-            words = np.zeros((len(moves), *rounds.words.shape), np.int64)
-            for shown, made in zip(words, moves, strict=True):
-                views = rounds.views().words
-                shown[: len(views)] = views
-                rounds.advance(made)
-            yield words, moves, [rounds.final_views(rows, 0 * rows + s) for s in range(players)]
-
-
-def _first_difference(bot: BotClient, replay: _Replay, entrant: int) -> str | None:
-    block = replay.block
-    struck = {report.game - block.games.start for report in block.faults if report.is_strike}
-    seats = [
-        each for each in np.argwhere(block.lineups == entrant).tolist() if each[0] not in struck
+    Args:
+        contest: Whose bots they are.
+        workers: 0 keeps the user's own bots in this process.
+        ledger: Knows which files they write.
+        fresh: Whether their processes have another hash seed than those that play a run.
+    """
+    written = [
+        path_of(name, entrant.home)
+        for entrant in contest.entrants
+        for name, digest in ledger.files_of(entrant.name).items()
+        if digest is None
     ]
-    if not seats:
+    pool = contest.pool(
+        in_process=workers == 0, printed=lambda printed: None, fresh=fresh, lets_bots_exit=False
+    )
+    # In this process a bot is not imported again, and still holds its files open.
+    with _put_back([] if workers == 0 else written), pool:
+        yield pool
+
+
+@contextmanager
+def _put_back(paths: list[Path]) -> Iterator[None]:
+    with tempfile.TemporaryDirectory(prefix="ascenseur-") as folder:
+        copies = {}
+        for number, path in enumerate(dict.fromkeys(paths)):
+            with suppress(OSError):  # it has gone, or is no file
+                copies[path] = shutil.copy2(path, Path(folder, str(number)))
+        try:
+            yield
+        finally:
+            for path, copy in copies.items():
+                with suppress(OSError):
+                    shutil.copy2(copy, path)
+
+
+class Chair(NamedTuple):
+    """One seat of one game."""
+
+    row: int  # the game's, in its batch
+    seat: int
+
+
+class _PlayedRound(NamedTuple):
+    """One round of some games."""
+
+    views: Ints  # `[move, field, row]`: the words of each view in it
+    moves: Ints  # `[move, row]`
+    finished: RoundBatch
+
+
+class Replay:
+    """Some blocks of a `contest`, with every view in them. They are played again when needed."""
+
+    def __init__(self, games: GameBatch, contest: Contest) -> None:
+        self.games = games
+        self._replays = contest.seating.replays
+        self._rounds: list[_PlayedRound] | None = None
+
+    def seats_of(self, entrant: int) -> list[Chair]:
+        """List the seats that an entrant held, in the games where nobody hung or died."""
+        games = self.games
+        struck = {report.game - games.games.start for report in games.faults if report.is_strike}
+        held = np.argwhere(games.lineups == entrant).tolist()
+        return [Chair(row, seat) for row, seat in held if row not in struck]
+
+    def one_seat_a_block(self, entrant: int) -> list[Chair]:
+        """Choose one of `seats_of` from each block, so that no deal is among them twice."""
+        by_block: dict[int, list[Chair]] = defaultdict(list)
+        for chair in self.seats_of(entrant):
+            by_block[self.games.blocks[chair.row // self.games.games_a_block]].append(chair)
+        return [chairs[block % len(chairs)] for block, chairs in by_block.items()]
+
+    def first_difference(self, bot: BotClient, chairs: list[Chair]) -> str | None:
+        """Ask a bot about some seats, and compare its moves with those that were made there.
+
+        Args:
+            bot: A loaded client, which is first made to forget its other games.
+            chairs: The seats.
+
+        Returns:
+            The first game, round and seat in which it moves or fails otherwise, or None.
+
+        Raises:
+            Lost: Its process hung or died.
+        """
+        if not chairs:
+            return None
+        rows, seats = np.array(chairs, np.int64).T
+        self._rounds = self._rounds or list(self._played_again())
+        bot.new_games()
+        for index, played in enumerate(self._rounds):
+            moves_differ, fails = _ask_about(bot, played, rows, seats)
+            differs = moves_differ | (fails != self.games.forfeits[index, rows, seats])
+            if differs.any():
+                first = differs.argmax()
+                game = self.games.games.start + rows[first]
+                return f"game {game}, round {index + 1}, seat {seats[first]}"
         return None
-    row, seat = seats[block.blocks.start % len(seats)]
-    bot.new_games()
-    for index, (views, made, last_view) in enumerate(replay.rounds_of(row, seat)):
-        bot.ask("act", views, None, sys.maxsize)
-        answer = bot.hear()
-        if len(moves := moves_of(answer).copy()) < len(made):
-            return None  # it kept exiting
-        for failure in answer.failures:
-            moves[failure.row] = lowest_bit(int(views.legal[failure.row]))
-        if (moves != made).any():
-            return f"game {block.games.start + row}, round {index + 1}, seat {seat}"
-        if bot.traits.learns:
-            bot.ask("round_over", last_view, None, sys.maxsize)
-            bot.hear()
-    return None
+
+    def _played_again(self) -> Iterator[_PlayedRound]:
+        for _, span, rounds in self.games.dealt(self._replays):
+            moves = self.games.moves[:, span].T.astype(np.int64, order="C")
+            views = np.zeros((len(moves), *rounds.words.shape), np.int64)
+            for shown, made in zip(views, moves, strict=True):
+                words = rounds.views().words
+                shown[: len(words)] = words
+                rounds.advance(made)
+            yield _PlayedRound(views, moves, rounds)
+
+
+def _ask_about(
+    bot: BotClient, played: _PlayedRound, rows: Ints, seats: Ints
+) -> tuple[np.ndarray, np.ndarray]:
+    """Show a bot a whole round in one call. For each of its seats, say if it differs and fails."""
+    seat_to_act = played.views[:, at.TURN, rows] & _SEAT_MASK
+    turns, seat_ids = np.nonzero(seat_to_act == seats)
+    words = np.ascontiguousarray(played.views[turns, :, rows[seat_ids]].T)
+    views = ViewBatch(played.finished.rules, words)
+    bot.ask("act", views, seat_ids, sys.maxsize)
+    answer = bot.hear()
+    moves = moves_of(answer).copy()
+    if len(moves) < len(views):
+        raise Lost(answer.failures[-1])  # it kept exiting
+
+    fails = np.zeros(len(rows), bool)
+    for failure in answer.failures:
+        moves[failure.row] = lowest_bit(int(views.legal[failure.row]))
+        fails[seat_ids[failure.row]] = True
+    differs = np.zeros(len(rows), bool)
+    differs[seat_ids[moves != played.moves[turns, rows[seat_ids]]]] = True
+    if bot.learns:
+        endings = played.finished.final_views(rows, seats)
+        bot.ask("round_over", endings, np.arange(len(rows)), sys.maxsize)
+        fails[[failure.row for failure in bot.hear().failures]] = True
+    return differs, fails

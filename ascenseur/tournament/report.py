@@ -1,6 +1,9 @@
 """A tournament's result as one page."""
 
+import hashlib
 import math
+import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from ..errors import unknown
 from ..players.names import unused_name
 from ..reporting.charts import Chart, legend, line_style
 from ..reporting.pages import render
+from ..reporting.tables import Table
 from ..reporting.text import printable_lines, without_folders
 from ..stats import Estimate
 from .display import breakdown_tables, gap, position_name, ranked_only
@@ -17,11 +21,12 @@ from .folders import SetAside
 from .result import TournamentResult, standings_table
 from .standings import Standing
 
+_LONGEST_STEM = 100
 _FEW = 8  # entrants, past which charts and full figures for each no longer fit one page
 
 
 def report_page(result: TournamentResult) -> str:
-    """The page for everyone. It holds nobody's paths, and none of their source."""
+    """The page for everyone. It holds no path, no source and not the seed."""
     result = _without_paths(result)
     ranked = ranked_only(result)
     head_to_head: dict[tuple[str, str], dict[str, Any]] = {}
@@ -34,9 +39,8 @@ def report_page(result: TournamentResult) -> str:
 
 def author_page(result: TournamentResult, name: str) -> str:
     """One entrant's page, with its own faults in full and nobody else's."""
-    names = [each.name for each in result.standings] + [each.name for each in result.set_aside]
-    if name not in names:
-        raise unknown("bot", name, names)
+    if name not in page_names(result):
+        raise unknown("bot", name, page_names(result))
     own = attrs.evolve(
         result,
         standings=tuple(each for each in result.standings if each.name == name),
@@ -46,10 +50,35 @@ def author_page(result: TournamentResult, name: str) -> str:
         unrepeatable={bot: why for bot, why in result.unrepeatable.items() if bot == name},
     )
     own, ranked = _without_paths(own), ranked_only(result)
-    about = {"name": without_folders(name), "entrants": len(ranked)}
+    about: dict[str, Any] = {"name": without_folders(name), "entrants": len(ranked)}
+    about["history"] = _history_table(result, name)
     return _page(
         "author.html", own, ranked_only(own), log=printable_lines(result.log(name)), **about
     )
+
+
+def page_names(result: TournamentResult) -> dict[str, str]:
+    """Give the name of each author's page, by entrant, the withdrawn and set aside included."""
+    names = [each.name for each in result.standings] + [each.name for each in result.set_aside]
+    stems = {name: re.sub(r"[^\w#-]+", "_", name)[:_LONGEST_STEM] for name in names}
+    uses = Counter(stem.casefold() for stem in stems.values())  # as some file systems compare them
+    pages = {}
+    for name, stem in stems.items():
+        if uses[stem.casefold()] > 1:
+            stem += "-" + hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
+        pages[name] = f"report-{stem}.html"
+    return pages
+
+
+def _history_table(result: TournamentResult, name: str) -> Table:
+    rows = []
+    for number, earlier in enumerate(result.earlier, 1):
+        for place in earlier.places:
+            if place.name == name:
+                rank = f"{place.rank} of {len(earlier.places)}"
+                rows.append([str(number), rank, f"{place.mean_score:.1f}", f"{place.win_rate:.1%}"])
+    headings = ["League round", "Rank", "Score", "Wins"]
+    return Table(title="Earlier rounds", headings=headings, rows=rows)
 
 
 def _page(template: str, result: TournamentResult, ranked: list[Standing], **more: Any) -> str:
@@ -59,7 +88,7 @@ def _page(template: str, result: TournamentResult, ranked: list[Standing], **mor
         result=result,
         ranked=ranked,
         are_few=are_few,
-        standings=standings_table(result),
+        standings=standings_table(result, shows_seed=False),
         bars=_bars(ranked, result.rank_by),
         legend=legend([each.name for each in ranked]),
         by_hand_size=are_few and _bids_made(ranked, "by_hand_size", "Hand size"),

@@ -19,12 +19,12 @@ from .folders import SetAside, passed_over_note
 from .games import GameBatch
 from .repeating import CAUSES, SAYS_SO
 from .standings import Difference, Standing, differences, ranked
-from .store.manifest import Manifest
+from .store.manifest import EarlierRound, Manifest
 from .tally import Tally
 
 COLUMNS = (
     "rank", "name", "mean_score", "low", "high", "win_rate", "hit_rate", "seconds_a_move", "faults",
-    "withdrawn", "win_low", "win_high",
+    "withdrawn", "win_low", "win_high", "repeatable", "previous_rank", "previous_score",
 )  # fmt: skip
 _UNREPEATABLE = "A bot hung, died or has chances of its own, so this run may not repeat exactly."
 
@@ -52,6 +52,8 @@ class TournamentResult(Tabular):
     set_aside: tuple[SetAside, ...] = ()
     passed_over: tuple[str, ...] = ()  # what else the entrants' folders hold
     unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
+    is_league: bool = False  # its entrants came from a folder, so its tables leave out the seed
+    earlier: tuple[EarlierRound, ...] = ()  # the standings of its league's earlier rounds
     games_played: int = attrs.field(default=0, eq=False)  # by the call that returned this
     _kept: Games | None = attrs.field(eq=False)
 
@@ -77,7 +79,7 @@ class TournamentResult(Tabular):
         return read_log(folder, bot) if folder else ""
 
     def tables(self) -> list[Table]:
-        return [standings_table(self)]
+        return [standings_table(self, shows_seed=not self.is_league)]
 
     def to_dict(self) -> dict[str, Any]:
         """Without `games_played`, so that a run is the same data however it was reached."""
@@ -87,7 +89,8 @@ class TournamentResult(Tabular):
         return [{name: getattr(each, name) for name in COLUMNS} for each in self.standings]
 
 
-def standings_table(result: TournamentResult) -> Table:
+def standings_table(result: TournamentResult, shows_seed: bool) -> Table:
+    """Give the standings, with notes on whoever is not ranked or not repeatable."""
     notes = [
         f"{each.name} was withdrawn after it hung or died {STRIKES} times; "
         "the others played without it."
@@ -102,13 +105,29 @@ def standings_table(result: TournamentResult) -> Table:
         against = ", ".join(name.removesuffix(" (field)") for name in result.field)
         games = f"{result.blocks * result.rules.players:,} games each against {against}"
     first, other = ("Wins", "Score") if by_wins else ("Score", "Wins")
-    return Table(
-        title=f"{games}: {result.rules}; seed {result.seed}",
-        headings=["#", "Bot", first, "95% interval", other, "Bids made", "A move", "Faults"],
-        rows=[_standing_row(each, by_wins) for each in result.standings],
-        notes=notes,
-        text_columns=2,
-    )
+    title = f"{games}: {result.rules}"
+    if shows_seed:
+        title += f"; seed {result.seed}"
+    headings = ["#", "Bot", first, "95% interval", other, "Bids made", "A move", "Faults"]
+    rows = [_standing_row(each, by_wins) for each in result.standings]
+    if result.earlier:
+        title = f"League round {len(result.earlier) + 1}, {title}"
+        headings += ["Last score", "Moved"]
+        for row, standing in zip(rows, result.standings, strict=True):
+            row += _movement_cells(standing)
+    return Table(title=title, headings=headings, rows=rows, notes=notes, text_columns=2)
+
+
+def _movement_cells(standing: Standing) -> list[str]:
+    if standing.previous_rank is None:
+        return ["-", "new" if standing.rank else "-"]
+    last_score = f"{standing.previous_score:.1f}"
+    if standing.rank is None:
+        return [last_score, "-"]
+    places = standing.previous_rank - standing.rank
+    if places == 0:
+        return [last_score, "same"]
+    return [last_score, f"up {places}" if places > 0 else f"down {-places}"]
 
 
 def repeatability_notes(is_repeatable: bool, unrepeatable: dict[str, str]) -> list[str]:
@@ -144,7 +163,11 @@ def result_of(
     ]
     unranked = [
         Standing(
-            name=each.name, faults=each.faults, withdrawn=True, fault_reports=tuple(each.reports)
+            name=each.name,
+            faults=each.faults,
+            withdrawn=True,
+            repeatable=False,
+            fault_reports=tuple(each.reports),
         )
         for each in manifest.withdrawn
     ]
@@ -155,7 +178,7 @@ def result_of(
         blocks=tally.blocks,
         digest=tally.digest,
         repeatable=tally.is_repeatable and not unranked and not manifest.unrepeatable,
-        standings=(*standings, *unranked),
+        standings=tuple(_with_last_place(each, manifest) for each in (*standings, *unranked)),
         differences=tuple(differences(tally, manifest.bots, standings, manifest.rank_by)),
         names=names,
         field=names[len(names) - manifest.field :],
@@ -163,6 +186,16 @@ def result_of(
         set_aside=tuple(manifest.set_aside),
         passed_over=tuple(manifest.passed_over),
         unrepeatable=manifest.unrepeatable,
+        is_league=manifest.is_league,
+        earlier=tuple(manifest.earlier),
         games_played=games_played,
         kept=kept,
     )
+
+
+def _with_last_place(standing: Standing, manifest: Manifest) -> Standing:
+    places = manifest.earlier[-1].places if manifest.earlier else []
+    for place in places:
+        if place.name == standing.name:
+            return attrs.evolve(standing, previous_rank=place.rank, previous_score=place.mean_score)
+    return standing

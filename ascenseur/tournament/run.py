@@ -2,31 +2,47 @@
 
 from __future__ import annotations
 
+import secrets
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import attrs
 
 from ..engine.rules import Rules, rules_or_classic
-from ..engine.seeds import checked_seed
+from ..engine.seeds import MAX_SEED, checked_seed
 from ..errors import BadInput, one_of, truth_value, whole_number
 from ..players.names import Bot, by_name
 from ..reporting.logs import Logs
-from ..runtime.forking import sharing_fork_servers
-from ..runtime.jobs import Limits
+from ..runtime.fork_server import sharing_fork_servers
+from ..runtime.watchdog import Limits
 from ..storage.files import PathLike
 from .contest import Contest
-from .entrants import entrants_of
-from .examining import examined
+from .entrants import Entrant, entrants_of
+from .entries import Entries, entered
+from .examining import Admitted, admitted
 from .faults import Notices
-from .folders import SetAside, admitted, entries_of
-from .identity import BotEntry
+from .folders import SetAside
+from .identity import BotEntry, FileLedger
 from .result import TournamentResult
 from .schedule import Schedule
 from .store.manifest import NAME, Manifest
 from .tally import RANKINGS
 
+if TYPE_CHECKING:
+    from .store.folder import Store
+
 MAX_ENTRANTS = 200
 MAX_GAMES = 10**9
+# An entrant can test a guess at the seed against its view's key, billions of times a second.
+_GUESSABLE_SEEDS = 2**48
+_UPDATE_ADVICE = "add --update to play the league's next round, "
+
+
+class GuessableSeedWarning(UserWarning):
+    """An entrant could find a league's seed by trying, and would then know every hand."""
 
 
 @sharing_fork_servers()
@@ -41,6 +57,7 @@ def run_tournament(
     field: Bot | Sequence[Bot] | None = None,
     rank_by: str = "points",
     update: bool = False,
+    trust: bool = False,
     move_timeout: float | None = None,
     memory_limit: float | None = None,
     on_fault: str = "forfeit",
@@ -48,89 +65,166 @@ def run_tournament(
     keep_games: bool = True,
     progress: Callable[[int, int], object] | None = None,
 ) -> TournamentResult:
-    """Play `games` games, rounded up to whole blocks of duplicate deals, and rank the bots.
+    """Play a tournament on duplicate deals, and rank the bots.
 
-    A folder stands for all the bots in it. With a `field`, each bot plays `games` games alone
-    against that. Each user's bot gets a process of its own, with `move_timeout` seconds for a move
-    and `memory_limit` megabytes. `workers` is one a core by default; 0 plays in this process, where
-    a debugger can reach the bots. `out` is a folder to store the run in, to resume it from, or to
-    `update` with bots that have changed. Without one, the games go to a temporary file for
-    `.record`, unless `keep_games` is false. `progress` is called with the games played and wanted.
+    Args:
+        bots: A list of bots, or a dict by name. A folder stands for all the bots in it, and makes
+            the tournament a league. Its entrants play confined, from private copies.
+        rules: The classic game for four, by default.
+        games: How many to play, rounded up to whole blocks. With a `field`, each bot plays so many.
+        seed: Fixes the deals. By default it is that of the stored run, or else one is drawn.
+        workers: One for each core by default. 0 plays in this process, where a debugger can reach
+            your own bots.
+        out: A folder to store the run in, or to resume it from.
+        field: One bot or a list, against which each entrant plays alone.
+        rank_by: "points" or "wins".
+        update: Whether to play the next round of the league in `out`: everything again, and on new
+            deals unless `seed` is given.
+        trust: Whether a folder's entrants run unconfined, in their own places.
+        move_timeout: The seconds that a user's bot may think about a move: 60 by default.
+        memory_limit: The megabytes that a user's bot may hold: by default, what is free.
+        on_fault: "forfeit" gives a failing bot the round's lowest score, and "stop" ends the run.
+        scheduler: The address of a Dask scheduler, or a Dask client, to play on.
+        keep_games: Whether a run without `out` keeps its games in a temporary file, for `.record`.
+        progress: Called with the games played and the games wanted.
+
+    Returns:
+        The standings, and the differences between the bots.
+
+    Raises:
+        BadInput: An argument cannot be used, a bot that was named directly does not load, or
+            `out` holds a run with other settings or bots.
+        BotFault: A bot failed under `on_fault="stop"`, or the field kept hanging or dying.
     """
-    entries, opponents = entries_of(bots), _field_by_name(field)
-    _check_count(len(entries.bots), bool(opponents), entries.set_aside)
-    for name in entries.bots.keys() & opponents.keys():
-        raise BadInput(f"{name} is the name of the field; give the entrant another")
-    rules, games = rules_or_classic(rules), whole_number("games", games, 1, MAX_GAMES)
-    rank_by, limits = one_of("ranking", rank_by, RANKINGS), Limits(move_timeout, memory_limit)
+    rules = rules_or_classic(rules)
+    games = whole_number("games", games, 1, MAX_GAMES)
+    rank_by = one_of("ranking", rank_by, RANKINGS)
+    limits = Limits(move_timeout, memory_limit)
     if truth_value("update", update) and out is None:
-        raise BadInput("--update needs --out, the folder of the run to update")
+        raise BadInput("--update needs --out, the folder of the league to update")
     folder = None if out is None else Path(out).expanduser().absolute()
-    stored = Manifest.read(folder) if folder and (folder / NAME).exists() else None
-    seed = checked_seed(stored.seed if stored and seed is None else seed)
+    stored = stored_manifest(folder)
+    opponents = entrants_of(_field_by_name(field))
+    logs = Logs(folder)
 
-    entrants, logs = entrants_of(entries.bots | opponents, entries.from_folders), Logs(folder)
-    hashes_neighbours = stored is not None and stored.hashes_neighbours
-    found = [BotEntry(each.name, each.spec, {}, "") for each in entrants]
-    set_aside = entries.set_aside
-    if folder or entries.from_folders:
-        exams = examined(entrants, workers, limits, logs, hashes_neighbours)
-        loaded, set_aside = admitted(entrants, exams, entries)
-        entrants, found = tuple(each for each, _ in loaded), [entry for _, entry in loaded]
-        _check_count(len(entrants) - len(opponents), bool(opponents), set_aside)
-    manifest = Manifest(
-        rules=rules,
-        seed=seed,
-        bots=found,
-        move_timeout=move_timeout,
-        field=len(opponents),
-        rank_by=rank_by,
-        set_aside=set_aside,
-        passed_over=entries.passed_over,
-        hashes_neighbours=hashes_neighbours,
-        memory_limit=memory_limit,
-    )
-    contest = Contest(
-        rules=rules,
-        seed=seed,
-        entrants=entrants,
-        seating=manifest.seating,
-        limits=limits,
-        on_fault=on_fault,
-        is_stored=folder is not None,
-    )
-    schedule = Schedule(
-        contest=contest,
-        workers=workers,
-        scheduler=scheduler,
-        keep_games=keep_games,
-        progress=progress or (lambda *_: None),
-        notices=Notices(logs),
-    )
-    if folder is None:
-        return schedule.play(manifest, games, None)
+    with ExitStack() as stack:
+        entries = stack.enter_context(entered(bots, trust=truth_value("trust", trust), run=folder))
+        if folder and stored and update:
+            from .league import round_under_way
 
-    from .store.folder import Store
-    from .store.update import update_run
+            seed = _seed_for(seed, round_under_way(folder, stored), entries.is_league)
+        else:
+            seed = _seed_for(seed, stored, entries.is_league)
+        playing = _admit(entries, opponents, folder is not None, workers, limits, logs)
+        manifest = Manifest(
+            rules=rules,
+            seed=seed,
+            bots=playing.bots,
+            field=len(opponents),
+            move_timeout=move_timeout,
+            memory_limit=memory_limit,
+            rank_by=rank_by,
+            is_league=entries.is_league,
+            set_aside=playing.set_aside,
+            passed_over=entries.passed_over,
+        )
+        contest = Contest(
+            rules=rules,
+            seed=seed,
+            entrants=playing.entrants,
+            seating=manifest.seating,
+            limits=limits,
+            on_fault=on_fault,
+            is_stored=folder is not None,
+        )
+        schedule = Schedule(
+            contest=contest,
+            workers=workers,
+            scheduler=scheduler,
+            notices=Notices(logs),
+            keep_games=keep_games,
+            progress=progress or (lambda played, wanted: None),
+        )
+        if folder:
+            from .league import next_round
+            from .resuming import open_store
 
-    homes = [each.home for each in entrants]
-    if update and stored:
-        update_run(folder, manifest, homes, games, schedule.play, logs)
-    store = Store.for_run(folder, manifest, homes)
-    with store.writing(logs):
-        return schedule.play(store.manifest, games, store)
+            if stored and update:
+                store = stack.enter_context(next_round(folder, manifest, contest, workers))
+            else:
+                store = open_store(folder, manifest, contest, workers, _UPDATE_ADVICE)
+            schedule = writing_to(store, schedule, logs, stack)
+            manifest = store.manifest
+        return schedule.play(manifest, games)
+
+
+def stored_manifest(folder: Path | None) -> Manifest | None:
+    """Give the manifest of the run in `folder`, if there is one."""
+    return Manifest.read(folder) if folder and (folder / NAME).exists() else None
+
+
+def writing_to(store: Store, schedule: Schedule, logs: Logs, stack: ExitStack) -> Schedule:
+    """Give `schedule` as one that keeps its games and `logs` in `store`, until `stack` closes."""
+    from .resuming import contest_of
+
+    ledger = FileLedger(watches_data=True)
+    stack.enter_context(store.writing(logs, ledger))
+    contest = contest_of(store.manifest, attrs.evolve(schedule.contest, is_stored=True))
+    return attrs.evolve(schedule, contest=contest, store=store, notices=Notices(logs, ledger))
+
+
+def _seed_for(given: int | None, begun: Manifest | None, is_league: bool) -> int:
+    seed = begun.seed if begun and given is None else given
+    if not is_league:
+        return checked_seed(seed)
+    if seed is None:
+        return secrets.randbelow(MAX_SEED + 1)
+    seed = checked_seed(seed)
+    if seed < _GUESSABLE_SEEDS:
+        warnings.warn(
+            "this league's seed is small enough for an entrant to guess, and it would then know "
+            "every hand. For a league that counts, give no seed",
+            GuessableSeedWarning,
+            stacklevel=1,
+        )
+    return seed
+
+
+def _admit(
+    entries: Entries,
+    opponents: Sequence[Entrant],
+    is_stored: bool,
+    workers: int | None,
+    limits: Limits,
+    logs: Logs,
+) -> Admitted:
+    """Find who plays. Only a league or a stored run needs its bots loaded beforehand."""
+    field_names = {opponent.name for opponent in opponents}
+    for entrant in entries.entrants:
+        if entrant.name in field_names:
+            raise BadInput(f"{entrant.name} is the name of the field; give the entrant another")
+    _check_count(len(entries.entrants), bool(opponents), entries.set_aside)
+    everyone = (*entries.entrants, *opponents)
+    if not is_stored and not entries.is_league:
+        return Admitted(everyone, [BotEntry(name=e.name, spec=e.spec) for e in everyone], [])
+    playing = admitted(everyone, workers, limits, logs, entries.advice)
+    set_aside = sorted(entries.set_aside + playing.set_aside, key=lambda each: each.name)
+    _check_count(len(playing.entrants) - len(opponents), bool(opponents), set_aside)
+    return playing._replace(set_aside=set_aside)
 
 
 def _field_by_name(field: Bot | Sequence[Bot] | None) -> dict[str, Bot]:
-    """Its names never depend on the entrants', so that none is renamed by another's coming."""
+    """Name the field apart from the entrants, so that none is renamed by another's coming."""
     if field is None:
         return {}
-    if not (listed := list(field) if isinstance(field, list | tuple) else [field]):
+    listed = list(field) if isinstance(field, list | tuple) else [field]
+    if not listed:
         raise BadInput("the field needs at least one bot")
     return {f"{name} (field)": bot for name, bot in by_name(listed).items()}
 
 
 def _check_count(count: int, has_field: bool, set_aside: Sequence[SetAside]) -> None:
-    if not (fewest := 1 if has_field else 2) <= count <= MAX_ENTRANTS:
-        lines = [f"a tournament needs from {fewest} to {MAX_ENTRANTS} bots, not {count}"]
-        raise BadInput("\n".join([*lines, *map(str, set_aside)]))
+    fewest = 1 if has_field else 2
+    if not fewest <= count <= MAX_ENTRANTS:
+        problem = f"a tournament needs from {fewest} to {MAX_ENTRANTS} bots, not {count}"
+        raise BadInput("\n".join([problem, *map(str, set_aside)]))

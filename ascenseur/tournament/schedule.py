@@ -12,7 +12,7 @@ import attrs
 from ..players.failures import STRIKES
 from ..reporting.text import printable
 from .contest import Contest
-from .dispatch import Earlier, Strikes, Withdrawn, play_blocks
+from .dispatch import Strikes, Withdrawn, play_blocks
 from .faults import BotFault, FaultLog, FaultWarning, Notices
 from .games import GameBatch
 from .repeating import Repeater
@@ -27,99 +27,94 @@ if TYPE_CHECKING:
 
 @attrs.define(kw_only=True)
 class Schedule:
+    """How a contest's games get played, and where they go."""
+
     contest: Contest
     workers: int | None
     scheduler: Any
-    keep_games: bool
-    progress: Callable[[int, int], object]
     notices: Notices
+    store: Store | None = None
+    keep_games: bool = False  # in a temporary file, if there is no store
+    progress: Callable[[int, int], object] = lambda played, wanted: None
     games_played: int = 0
 
-    def play(
-        self, manifest: Manifest, games: int, store: Store | None, earlier: Earlier | None = None
-    ) -> TournamentResult:
-        """Play the whole schedule, starting again without any bot that has to be withdrawn."""
+    def play(self, manifest: Manifest, games: int) -> TournamentResult:
+        """Play `games` games of the run, starting again without any bot that is withdrawn."""
         strikes = Strikes(manifest.strikes)
         while True:
             tally = Tally(manifest.rules, len(manifest.bots))
-            temporary = TemporaryGames() if self.keep_games and not store else None
-            contest = attrs.evolve(self.contest, seating=manifest.seating)
-            blocks, repeater = manifest.blocks_for(games), Repeater(contest)
+            self.contest = attrs.evolve(self.contest, seating=manifest.seating)
             try:
-                self.progress(0, blocks * contest.games_a_block)
-                with closing(self.games(contest, blocks, strikes, store, earlier)) as parts:
-                    for batch in parts:
-                        tally.add(batch)
-                        repeater.add(batch)
-                        if temporary:
-                            temporary.add(batch)
-                        self.progress(batch.games.stop, blocks * contest.games_a_block)
-                if contest.users_bots and blocks > manifest.blocks_asked_again:
-                    manifest = manifest.asked_again(blocks, repeater.unrepeatable(self.workers))
-                    if store:
-                        store.note(manifest)
-                return result_of(manifest, tally, store or temporary, self.games_played)
+                return self._play_through(manifest, manifest.blocks_for(games), tally, strikes)
             except Withdrawn as withdrawn:
-                if manifest.names.index(withdrawn.bot) not in manifest.ranked:
+                if withdrawn.bot not in manifest.entered:
                     raise BotFault(
                         f"the field hung or died {STRIKES} times, so there is no result: "
                         f"{strikes.reports[-1]}"
                     ) from None
                 manifest = _without(withdrawn, manifest, tally.faults, strikes)
-                if store:
-                    store.start_again(manifest, withdrawn.files)
+                if self.store:
+                    self.store.start_again(manifest)
 
-    def games(
-        self,
-        contest: Contest,
-        blocks: int,
-        strikes: Strikes,
-        store: Store | None,
-        earlier: Earlier | None,
-    ) -> Generator[GameBatch, None, None]:
-        """The stored games, with new ones played wherever they are missing."""
+    def games(self, blocks: int, strikes: Strikes) -> Generator[GameBatch, None, None]:
+        """Yield the first `blocks` blocks: the stored ones, and new ones wherever they lack."""
         reached = 0
-        for stored in store.parts() if store else ():
+        for stored in self.store.parts() if self.store else ():
             if stored.blocks.start >= blocks:
                 break
-            yield from self._new_games(
-                contest, range(reached, stored.blocks.start), strikes, store, earlier
-            )
-            strikes.add(stored.faults, {})
+            yield from self._new_games(range(reached, stored.blocks.start), strikes)
+            strikes.add(stored.faults)
             yield stored.before(blocks)
             reached = stored.blocks.stop
-        yield from self._new_games(contest, range(reached, blocks), strikes, store, earlier)
+        yield from self._new_games(range(reached, blocks), strikes)
 
-    def _new_games(
-        self,
-        contest: Contest,
-        blocks: range,
-        strikes: Strikes,
-        store: Store | None,
-        earlier: Earlier | None,
-    ) -> Iterator[GameBatch]:
-        with closing(
-            play_blocks(
-                contest, blocks, strikes, self.notices, self.workers, self.scheduler, earlier
-            )
-        ) as parts:
-            for batch in parts:
-                self.games_played += len(batch.games) - batch.kept
-                if store:
-                    store.add(batch)
+    def _play_through(
+        self, manifest: Manifest, blocks: int, tally: Tally, strikes: Strikes
+    ) -> TournamentResult:
+        temporary = TemporaryGames() if self.keep_games and not self.store else None
+        repeater = Repeater(self.contest)
+        games_wanted = blocks * self.contest.games_a_block
+        self.progress(0, games_wanted)
+        with closing(self.games(blocks, strikes)) as batches:
+            for batch in batches:
+                tally.add(batch)
+                repeater.add(batch)
+                if temporary:
+                    temporary.add(batch)
+                self.progress(batch.games.stop, games_wanted)
+        if self.contest.users_bots and blocks > manifest.blocks_asked_again:
+            unrepeatable = repeater.unrepeatable(self.workers, self.notices.ledger)
+            manifest = manifest.with_unrepeatable(unrepeatable)
+            manifest = attrs.evolve(manifest, blocks_asked_again=blocks)
+            if self.store:
+                self.store.update_manifest(manifest)
+        return result_of(manifest, tally, self.store or temporary, self.games_played)
+
+    def _new_games(self, blocks: range, strikes: Strikes) -> Iterator[GameBatch]:
+        if not blocks:
+            return
+        played = play_blocks(
+            self.contest, blocks, strikes, self.notices, self.workers, self.scheduler
+        )
+        with closing(played):
+            for batch in played:
+                self.games_played += len(batch.games)
+                if self.store:
+                    self.store.add(batch)
                 yield batch
-        if store:
-            store.flush()
+        if self.store:
+            self.store.flush()
 
 
 def _without(withdrawn: Withdrawn, manifest: Manifest, log: FaultLog, strikes: Strikes) -> Manifest:
+    """Give the manifest with one more entrant withdrawn."""
     name = withdrawn.bot
-    warnings.warn(
-        printable(f"{name} is withdrawn; the others start again without it"), FaultWarning, 1
-    )
+    notice = printable(f"{name} is withdrawn; the others start again without it")
+    warnings.warn(notice, FaultWarning, stacklevel=1)
     log.add(withdrawn.faults)
+    # These are from schedules that were given up when other bots were withdrawn.
     earlier = [report for report in strikes.of(name) if report not in log.reports[name]]
     withdrawal = Withdrawal(name, len(earlier) + log.counts[name], earlier + log.reports[name])
     return attrs.evolve(
-        manifest, withdrawn=[*manifest.withdrawn, withdrawal], strikes=strikes.reports[:]
+        manifest, withdrawn=[*manifest.withdrawn, withdrawal], strikes=list(strikes.reports)
     )

@@ -10,6 +10,8 @@ from ..batch.bits import Ints
 from ..batch.draws import draws
 from ..engine import seeds
 
+_CANDIDATES_A_WAVE = 32  # candidates never meet, so not all their processes need be alive at once
+
 
 class Seating(Protocol):
     @property
@@ -19,6 +21,10 @@ class Seating(Protocol):
     @property
     def replays(self) -> Ints:
         """The replay number of each game of a block, from which its decisions' keys are drawn."""
+
+    @property
+    def waves(self) -> Ints:
+        """A wave for each game of a block. No ranked entrant plays in two games of one wave."""
 
     def lineups(self, blocks: Ints) -> Ints:
         """`[game, seat]`: the entrant in each seat, for all the games of `blocks` in order."""
@@ -39,6 +45,13 @@ class Circle:
     @property
     def replays(self) -> Ints:
         return np.arange(max(len(self.entrants), self.players))
+
+    @property
+    def waves(self) -> Ints:
+        # Games that are a table's length apart on the circle have no entrant in common. So the
+        # circle is cut into arcs of at least that length, and a wave takes one game from each.
+        arcs = np.array_split(self.replays, len(self.replays) // self.players)
+        return np.concatenate([np.arange(len(arc)) for arc in arcs])
 
     def lineups(self, blocks: Ints) -> Ints:
         size = len(self.replays)
@@ -80,6 +93,11 @@ class Substitution:
     @property
     def replays(self) -> Ints:
         return np.tile(np.arange(self.players), len(self.candidates))
+
+    @property
+    def waves(self) -> Ints:
+        groups = np.arange(len(self.candidates)) // _CANDIDATES_A_WAVE
+        return groups.repeat(self.players) * self.players + self.replays
 
     def lineups(self, blocks: Ints) -> Ints:
         places = _shuffles(self.seed, blocks, max(len(self.field), self.players - 1))

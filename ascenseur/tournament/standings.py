@@ -41,6 +41,8 @@ class Standing:
     faults: int = 0
     withdrawn: bool = False
     repeatable: bool = True  # false if it made another move when asked again, or says that it would
+    previous_rank: int | None = None  # in the league's last round, if it was ranked there
+    previous_score: float | None = None
     fault_reports: tuple[FaultReport, ...] = attrs.field(default=(), repr=False)
     by_hand_size: dict[int, Figures] = attrs.field(factory=dict, repr=False)
     by_position: dict[int, Figures] = attrs.field(factory=dict, repr=False)

@@ -45,7 +45,8 @@ class Tally:
         self.seconds = np.zeros(entrants)
         self.faults = FaultLog()
         self._bots_repeat = True
-        self._digest = hashlib.sha256()
+        self._moves_digest = hashlib.sha256()
+        self._forfeits_digest = hashlib.sha256()
 
     def add(self, batch: GameBatch) -> None:
         self._add_figures(batch)
@@ -53,7 +54,12 @@ class Tally:
         self.seconds += batch.seconds
         self.faults.add(batch.faults)
         self._bots_repeat &= batch.is_repeatable
-        self._digest.update(batch.moves.data)
+        self._moves_digest.update(batch.moves.data)
+        if batch.faults:
+            by_game = batch.forfeits.transpose(1, 0, 2)
+            for row, round_index, seat in np.argwhere(by_game).tolist():
+                game = batch.games.start + row
+                self._forfeits_digest.update(f"{game} {round_index} {seat};".encode())
 
     def _add_figures(self, batch: GameBatch) -> None:
         players, entrants, games_a_block = self.rules.players, len(self.seats), batch.games_a_block
@@ -79,7 +85,11 @@ class Tally:
 
     @property
     def digest(self) -> str:
-        return self._digest.hexdigest()
+        """A hash of every move and, if there were any, of the rounds that were forfeited."""
+        if not self.faults.counts:
+            return self._moves_digest.hexdigest()
+        both = self._moves_digest.digest() + self._forfeits_digest.digest()
+        return hashlib.sha256(both).hexdigest()
 
     def score(self, entrant: int) -> Estimate:
         return self._estimate(entrant, 0, POINTS, 1)

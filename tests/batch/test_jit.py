@@ -61,13 +61,33 @@ def test_kernels_run_where_no_cache_can_be_written():
     assert run(3, HOME=nowhere, XDG_CACHE_HOME=nowhere, NUMBA_CACHE_DIR=nowhere)[0] == 3
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 @pytest.mark.slow
-def test_a_damaged_cache_compiles_again_once(suffix):
+@pytest.mark.skipif(os.name == "nt", reason="it has no limit on a file's size")
+def test_a_write_that_fails_leaves_no_stale_kernel():
+    full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+    source = "import os\nif 'FULL' in os.environ: " + full_disk + KERNEL
+    Path("main.py").write_text(source.replace("constant()", "constant() + 1"))
+    assert run(0) == (1, True)
+    Path("main.py").write_text(source.replace("constant()", "constant() + 1000"))
+    assert [run(0, FULL="1"), run(0), run(0)] == [(1000, True), (1000, True), (1000, False)]
+    assert len(list(Path("__pycache__").glob("*.nbc"))) == 1
+
+
+@pytest.mark.slow
+def test_a_file_that_is_edited_between_its_import_and_its_first_call_poisons_no_cache():
+    edit = "import pathlib\npathlib.Path('inlined.py').write_text({!r})\nprint(answer())"
+    edited = "from ascenseur.batch.jit import helper\n@helper\ndef constant():\n    return 2\n"
+    Path("main.py").write_text(KERNEL.replace("print(answer())", edit.format(edited)))
+    assert [run(1)[0], run(2)[0]] == [1, 2]
+
+
+@pytest.mark.parametrize("length", [0, 40])
+@pytest.mark.slow
+def test_a_damaged_cache_compiles_again_once(length):
     Path("main.py").write_text(KERNEL)
     run(1)
-    (file,) = Path("__pycache__").glob(f"*.{suffix}")
-    file.write_bytes(file.read_bytes()[: 40 * (suffix == "nbc")])
+    (file,) = Path("__pycache__").glob("*.nbc")
+    file.write_bytes(file.read_bytes()[:length])
     assert [run(1), run(1)] == [(1, True), (1, False)]
 
 

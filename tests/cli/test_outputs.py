@@ -73,7 +73,7 @@ def test_the_default_workers_keep_within_a_containers_quota(monkeypatch):
     import io
     import os
 
-    from ascenseur.runtime.backends import worker_count
+    from ascenseur.runtime.workers import worker_count
 
     quota, real_open, exists = "/sys/fs/cgroup/cpu.max", open, os.path.exists
     monkeypatch.setattr(os, "cpu_count", lambda: 64)

@@ -14,7 +14,6 @@ from support import ROOT, SHORT, Cautious
 
 import ascenseur as asc
 from ascenseur.players.external import words_of
-from ascenseur.players.fingerprint import fingerprint
 from ascenseur.players.names import by_name
 
 MY_BOT = """
@@ -148,23 +147,27 @@ def test_the_example_program_plays_alike_at_both_engines():
     assert asc.play_game(seated, SHORT, seed=1).rounds == record.rounds
 
 
-def test_a_fingerprint_follows_the_code_and_not_the_run():
-    def notebook(cell):
-        namespace = {"__name__": "__main__"}
-        exec(cell + "\nclass Bot:\n bid = play = lambda self, view: LEVEL", namespace)
-        return fingerprint(namespace["Bot"]).source_hash
-
-    assert (
-        notebook("LEVEL = 1; games = 10")
-        == notebook("LEVEL = 1; games = 99")
-        != notebook("LEVEL = 2")
-    )
+def test_a_file_is_imported_again_when_its_helper_changes():
     spec = write_bot("mine", 0)
-    before = fingerprint(spec, as_first_released=True).source_hash
-    assert fingerprint(spec, as_first_released=True).source_hash == before
+    assert asc.load_bot(spec).bid(None) == 0
     Path("mine/helper.py").write_text("BID = 11")
-    assert fingerprint(spec, as_first_released=True).source_hash != before
     assert asc.load_bot(spec).bid(None) == 11
+
+
+@pytest.mark.parametrize(
+    ("specs", "names"),
+    [
+        ("main/my_bot.py test/my_bot.py", "main/my_bot test/my_bot"),
+        ("a/x/ann/bot.py b/x/ann/bot.py cy.py", "a/x/ann b/x/ann cy"),
+        ("old.py:Bot new.py:Bot", "old:Bot new:Bot"),
+        ("a/b.py:Bot:x=1 c/b.py:Bot:x=1", "a/b:Bot:x=1 c/b:Bot:x=1"),
+        ("a/b.py:x=1 c/b.py:x=1", "a/b:x=1 c/b:x=1"),
+        ("a/b.py a/../a/b.py", "b b#2"),
+        ("b=a/b.py c/b.py", "b b#2"),
+    ],
+)
+def test_namesakes_are_told_apart_by_their_files(specs, names):
+    assert list(by_name(specs.split())) == names.split()
 
 
 def test_the_library_never_imports_the_bots():

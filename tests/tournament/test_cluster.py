@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,15 +13,17 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 from faulty_bots import Raises
+from leagues import hand_in, league, standing, write
 from support import COMMAND, ROOT, SHORT, wait_until
 
 import ascenseur as asc
-from ascenseur.runtime import cluster as client_side
-from ascenseur.runtime import release
+from ascenseur.runtime import cluster as dask_backend
+from ascenseur.runtime.sandbox import landlock_version
 from ascenseur.tournament import dispatch
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 SLOW = [f"{ROOT}/tests/support.py:Dicey", "heuristic"]
+SAVES = "atexit.register(open, 'seen', 'w')"
 LOCAL = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
 BOT = """
 import os
@@ -104,13 +107,13 @@ def test_files_travel_a_terminated_client_leaves_nothing_and_releases_must_match
     assert process.returncode == 143
     wait_until(lambda: not bots_on(client), 5)
 
-    client.run(lambda: setattr(release, "release_digest", lambda: "another"))
+    client.run(lambda: setattr(dask_backend, "release_digest", lambda: "another"))
     with pytest.raises(asc.AscenseurError, match="another release"):
         run(4, scheduler=client)
 
 
 def test_a_cluster_without_workers_says_so(monkeypatch):
-    monkeypatch.setattr(client_side, "SECONDS_WITHOUT_WORKERS", 1)
+    monkeypatch.setattr(dask_backend, "SECONDS_WITHOUT_WORKERS", 1)
     with (
         LocalCluster(n_workers=0, **LOCAL) as cluster,
         pytest.warns(UserWarning, match="no workers yet"),
@@ -155,3 +158,29 @@ def test_a_scheduler_that_dies_gets_a_message_and_the_run_resumes():
     assert "scheduler was lost" in message
     games, bots = asc.read_run("run").games + 4, ["heuristic", "random"]
     assert run(games, bots, out="run").digest == run(games, bots).digest
+
+
+def test_a_leagues_entrants_are_confined_on_the_workers_too(client, tmp_path):
+    write("subs/shared.txt", "1")
+    hand_in("ann", "int(open('shared.txt').read())")
+    hand_in("eve", body=f"open({str(tmp_path / 'subs/ann.py')!r})")
+    hand_in("keeps/bot.py", "os.path.exists('seen')", "import os, atexit\n" + SAVES)
+    here = league(games=8)
+    there = league(games=8, scheduler=client)
+    assert there.digest == here.digest
+    assert (standing(there, "ann").faults, standing(there, "keeps").faults) == (0, 0)
+    if landlock_version():
+        assert "PermissionError" in standing(there, "eve").fault_reports[0].fault.message
+    wait_until(lambda: not bots_on(client), 10)
+
+
+def test_every_file_of_a_release_counts(monkeypatch, tmp_path):
+    shutil.copytree(ROOT / "bots", "bots", ignore=shutil.ignore_patterns("__pycache__"))
+    digest_now = dask_backend.release_digest.__wrapped__
+    released = digest_now()
+    monkeypatch.setattr(
+        dask_backend, "own_folders", lambda: (ROOT / "ascenseur", tmp_path / "bots")
+    )
+    assert digest_now() == released
+    (tmp_path / "bots/heuristic/correction.npy").write_bytes(b"another")
+    assert digest_now() != released

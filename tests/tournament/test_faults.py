@@ -1,18 +1,18 @@
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
 import faulty_bots as faulty
 import pytest
-from support import ROOT, SHORT, ascenseur, processes_in, wait_until
+from support import COMMAND, ROOT, SHORT, ascenseur, processes_in, refusal, wait_until
 
 import ascenseur as asc
-from ascenseur.runtime import client, worker
-from ascenseur.runtime.jobs import Limits
-from ascenseur.runtime.process import Child, Ended
+from ascenseur.runtime import client
+from ascenseur.runtime.watchdog import Limits
 from ascenseur.tournament.contract import check_entries
+from ascenseur.tournament.entries import entered
 from ascenseur.tournament.faults import FaultWarning
-from ascenseur.tournament.folders import entries_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
 FILE = ROOT / "tests" / "faulty_bots.py"
@@ -31,11 +31,17 @@ def run(bot, games=24, workers=0, **settings):
     return result, next(each for each in result.standings if each.name == "bot")
 
 
+def moves_of(result):
+    return [each.moves for record in result.records() for each in record.rounds]
+
+
 @pytest.mark.parametrize("bot", [faulty.Raises, faulty.BatchRaises])
 def test_a_fault_gets_the_lowest_move_and_the_lowest_score(bot):
     with pytest.warns(FaultWarning, match="ZeroDivisionError"):
         result, standing = run(bot)
-    assert result.digest == run(faulty.Lowest)[0].digest
+    sound = run(faulty.Lowest)[0]
+    assert moves_of(result) == moves_of(sound)
+    assert sound.digest != result.digest == run(bot, workers=2)[0].digest
     assert result.repeatable
     unlucky = 0
     for record in result.records():
@@ -147,7 +153,8 @@ def test_one_lost_worker_costs_one_round(bot, kind):
         seat,
         kind,
     )
-    assert (result.digest, result.repeatable, standing.withdrawn) == (clean.digest, False, False)
+    assert moves_of(result) == moves_of(clean)
+    assert (result.repeatable, standing.withdrawn) == (False, False)
     assert result.record(6).rounds[2].scores[seat] == -3
 
 
@@ -156,9 +163,15 @@ def test_start_up_and_compilation_are_not_charged():
     assert run(faulty.SlowToStart, games=4, workers=1, move_timeout=0.4)[1].faults == 0
 
 
-def test_a_run_in_which_everyone_is_withdrawn_still_ends():
-    result = asc.run_tournament([faulty.CallsExit] * 2, SHORT, workers=0)
-    assert (result.games, [each.withdrawn for each in result.standings]) == (0, [True, True])
+@pytest.mark.parametrize("field", [None, "random"])
+def test_a_run_in_which_everyone_is_withdrawn_still_ends(field):
+    for _ in ("begun", "resumed"):
+        result = asc.run_tournament(
+            [faulty.CallsExit] * 2, SHORT, workers=0, field=field, out="run"
+        )
+        assert (result.games, [each.withdrawn for each in result.standings]) == (0, [True, True])
+    assert "withdrawn" in ascenseur("report", "run", "--authors", "--csv", "grades.csv").stdout
+    assert "holds 0 games" in refusal("replay", "run")
 
 
 def test_a_bot_that_cannot_be_created_is_named_before_play():
@@ -194,23 +207,13 @@ def test_a_faulty_program(reply, kind, tmp_path):
     wait_until(lambda: not processes_in(tmp_path), 10)
 
 
-def test_a_worker_whose_answer_finds_nobody_ends_quietly_with_its_children(
-    tmp_path, monkeypatch, capfd
-):
-    """A killed supervisor closes both pipes, and the worker may notice this one first."""
-
-    def hang_up(child):
-        child._process.stdout.close()
-        child._process.wait()
-        raise Ended
-
-    monkeypatch.setattr(Child, "receive", hang_up)
-    monkeypatch.setattr(worker, "end_trees", lambda roots: None)
-    monkeypatch.setattr(worker, "_ATTEMPTS", 1)
-    with pytest.raises(asc.AscenseurError, match="workers keep ending"):
-        run(faulty.HasAChild, games=4, workers=2)
-    assert Path("child started").exists()
-    assert "Traceback" not in capfd.readouterr().err
+@pytest.mark.slow
+def test_workers_whose_caller_is_killed_end_quietly_with_their_bots_children(tmp_path):
+    command = [*COMMAND, "tournament", f"{FILE}:HasAChild", "random", "--games=9999999"]
+    with subprocess.Popen([*command, "--workers=2"], stderr=subprocess.PIPE, text=True) as caller:
+        wait_until(Path("child started").exists)
+        caller.kill()
+        assert "Traceback" not in caller.communicate()[1]
     wait_until(lambda: not processes_in(tmp_path), 10)
 
 
@@ -227,7 +230,8 @@ def test_check_passes_a_good_bot_and_explains_the_others():
             return faulty.np.where(faulty.np.arange(len(views)) % 2, highest, super().act(views))
 
     def failures(bot):
-        (checks,) = check_entries(entries_of([bot]), Limits(5), {}).values()
+        with entered([bot]) as entries:
+            (checks,) = check_entries(entries, Limits(5), {}).values()
         return [check.detail for check in checks if not check.passed]
 
     assert failures("heuristic") == []

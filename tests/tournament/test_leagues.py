@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from leagues import SEED, ignores_faults
 from scipy.stats import ttest_1samp
 from support import SAMPLES, SHORT, ascenseur, processes_in, refusal, wait_until
 
@@ -15,7 +16,7 @@ from ascenseur.tournament.report import author_page, report_page
 from ascenseur.tournament.store import folder as store
 from ascenseur.tournament.store.manifest import Manifest
 
-pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
+pytestmark = ignores_faults
 
 BOT = """
 class Bot:
@@ -47,7 +48,7 @@ def hand_in(**files):
 
 
 def league(games=40, bots="subs", **settings):
-    return asc.run_tournament(bots, SHORT, games, **{"seed": 1, "workers": 0, **settings})
+    return asc.run_tournament(bots, SHORT, games, **{"seed": SEED, "workers": 0, **settings})
 
 
 def scores(result):
@@ -108,8 +109,8 @@ def test_names():
     assert league(1, given).names == names
 
 
-@pytest.mark.parametrize("workers", [0, 1])
-def test_entrants_do_not_disturb_each_other(workers, tmp_path):
+@pytest.mark.parametrize(("workers", "trust"), [(0, True), (1, False)])
+def test_entrants_do_not_disturb_each_other(workers, trust, tmp_path):
     for name, (step, more, data) in {"ann": (0, 0, 0), "bo": (1, 1, 1), "cy": (1, 0, 0)}.items():
         files = {
             "bot": WITH_HELPERS,
@@ -126,7 +127,7 @@ def test_entrants_do_not_disturb_each_other(workers, tmp_path):
         own__random="STEP = 4",
         random="import random\nrandom.Random\n" + BOT.format(5),
     )
-    result = league(workers=workers)
+    result = league(workers=workers, trust=trust)
     plain = {}
     for name, step in {"ann": 0, "bo": 3, "cy": 1, "own": 4, "random": 5, "rude": 2}.items():
         Path(f"plain_{name}.py").write_text(BOT.format(step))
@@ -138,61 +139,100 @@ def test_entrants_do_not_disturb_each_other(workers, tmp_path):
     )
 
 
-def same_run(result, fresh):
-    def steady(each):
-        found = each.to_dict()
-        return found | {
-            "standings": [s | {"seconds_a_move": 0, "fault_reports": 0} for s in found["standings"]]
-        }
+def test_an_update_is_the_next_round_on_new_deals_and_shows_who_has_moved():
+    hand_in(ann=BOT.format(0), bo=BOT.format(-1), gone=BOT.format(1))
+    command = ["tournament", "subs", "--field=random", "--peak=3", "--games=40", "--out=run"]
+    ascenseur(*command)
+    ascenseur("report", "run", "--authors", "--csv", "run/grades.csv")
+    first = asc.read_run("run")
+    assert [each.name for each in first.standings] == ["ann", "gone", "bo"]
 
-    return steady(result) == steady(fresh) and list(result.records()) == list(fresh.records())
+    Path("subs/gone.py").unlink()
+    hand_in(ann=BOT.format(-1), bo=BOT.format(0), cy=BOT.format(1))
+    assert "add --update" in refusal(*command)
+    shown = ascenseur(*command, "--update")
+    second = asc.read_run("run")
+    assert "gone is no longer entered" in shown.stderr
+    assert second.seed != first.seed
+    assert second.digest == league(field="random", seed=second.seed).digest
+    assert asc.read_run("run/earlier/1").to_dict() == first.to_dict()
+    moved = {each.name: (each.previous_rank, each.rank) for each in second.standings}
+    assert moved == {"bo": (3, 1), "cy": (None, 2), "ann": (1, 3)}
+    assert pq.read_table("run/rounds").num_rows == second.games * 5 * 4
+    assert [*Path("run").rglob("*.html"), *Path("run").glob("*.csv")] == []
+    for text in (shown.stdout, report_page(second)):
+        assert all(words in text for words in ("League round 2", "up 2", "new", "down 2"))
+    assert all(words in author_page(second, "ann") for words in ("down 2", "1 of 3"))
+
+    third = league(8, field="random", seed=first.seed, out="run", update=True)
+    assert (third.seed, len(third.earlier), third.record(0).names[0]) == (first.seed, 2, "ann")
+    with pytest.raises(asc.AscenseurError, match=r"cannot update.*with rules"):
+        asc.run_tournament("subs", asc.Rules(peak=2), out="run", update=True)
 
 
-def test_an_update_plays_only_the_games_of_those_that_changed():
-    hand_in(**{f"s{n}": BOT.format(n) for n in range(6)}, faulty=RAISES, helped__bot=WITH_HELPERS)
-    hand_in(
-        **{"helped__helper": "STEP = 0", "helped__tools__more": "MORE = 0", "helped__data.txt": "0"}
-    )
-    assert league(out="run").games_played == 40
-    hand_in(**{"helped__data.txt": "1"})
-    with pytest.raises(asc.AscenseurError, match=r"helped have changed \(data.txt\).*--update"):
-        league(out="run")
-    updated = league(out="run", update=True)
-    assert updated.games_played == sum("helped" in game.names for game in updated.records()) == 20
-    assert same_run(updated, league())
-    assert pq.read_table("run/rounds").num_rows == 40 * 5 * 4
-    assert league(out="run", update=True).games_played == league(out="run").games_played == 0
-    hand_in(late=BOT.format(1))
-    assert league(9, out="run", update=True).games == 9
-    assert same_run(asc.read_run("run"), league())
-    with pytest.raises(asc.AscenseurError, match="seed 1, not 2"):
-        league(out="run", update=True, seed=2)
+def test_more_games_leave_no_page_of_the_fewer():
+    league(4, ["random", "heuristic"], out="run")
+    ascenseur("report", "run", "--authors")
+    league(4, ["random", "heuristic"], out="run")
+    assert len(list(Path("run").glob("*.html"))) == 3
+    league(8, ["random", "heuristic"], out="run")
+    assert list(Path("run").glob("*.html")) == []
 
 
 @pytest.mark.slow
 def test_an_update_that_is_stopped_loses_nothing(monkeypatch):
-    monkeypatch.setattr(dispatch, "_MOST_GAMES", 12)
+    monkeypatch.setattr(dispatch, "_MOST_GAMES", 36)
     monkeypatch.setattr(store, "_ROWS_A_PART", 1)
-    hand_in(**{f"s{n}": BOT.format(n) for n in range(6)})
-    before = league(120, out="run")
-    hand_in(s0=BOT.format(7))
+    hand_in(**{f"s{n}": BOT.format(n) for n in range(4)})
+    before = league(72, out="run")
 
     def stop(done, wanted):
-        if done >= 60:
+        if done:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        league(120, out="run", update=True, progress=stop)
-    assert asc.read_run("run").digest == before.digest
+    for step in (5, 7):  # the second version finds the first one's unfinished round
+        hand_in(s0=BOT.format(step))
+        with pytest.raises(KeyboardInterrupt):
+            league(72, seed=None, out="run", update=True, progress=stop)
+        assert asc.read_run("run").digest == before.digest
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         write = Manifest.write
         patch.setattr(
-            Manifest, "write", lambda self, to: stop(60, 0) if to.name == "run" else write(self, to)
+            Manifest, "write", lambda self, to: stop(1, 0) if to.name == "run" else write(self, to)
         )
-        league(120, out="run", update=True)
+        league(72, seed=None, out="run", update=True)
     assert asc.read_run("run").digest == before.digest
-    finished = league(120, out="run", update=True)
-    assert (finished.games_played, finished.digest) == (0, league(120).digest)
+    finished = league(72, seed=None, out="run", update=True)
+    assert (finished.games_played, len(finished.earlier)) == (0, 1)
+    assert finished.digest == league(72, seed=finished.seed).digest != before.digest
+
+
+def test_a_leagues_seed_is_large_and_in_nothing_that_authors_get(monkeypatch):
+    tells = "import os, sys; print(os.environ, sys.argv, sys.orig_argv)\n"
+    hand_in(ann=tells + BOT.format(0), faulty=RAISES)
+    assert league(4, seed=None, field="random").seed > 2**40
+    monkeypatch.setenv("LEAGUE_SEED", str(SEED))
+    shown = ascenseur("tournament", "subs", "--peak=3", "--games=4", "--out=run", "--seed", SEED)
+    reported = ascenseur("report", "run", "--authors", "--csv", "run/grades.csv")
+    for_authors = [*Path("run").glob("*.html"), *Path("run").glob("logs/*"), Path("run/grades.csv")]
+    assert len(for_authors) == 5
+    texts = [path.read_text("utf-8") for path in for_authors]
+    assert not any(str(SEED) in text for text in (*texts, shown.stdout, reported.stdout))
+    assert "guess" not in shown.stderr
+
+
+def test_a_guessable_seed_gets_a_notice_only_in_a_league():
+    hand_in(ann=BOT.format(0))
+    flags = ["--field=random", "--peak=1", "--games=4", "--seed=20261229"]
+    assert "for an entrant to guess" in ascenseur("tournament", "subs", *flags).stderr
+    assert "guess" not in ascenseur("tournament", "heuristic", *flags).stderr
+
+
+def test_one_command_writes_a_page_for_every_author():
+    league(4, dict.fromkeys(["a b", "a/b", "A_b", "cy"], "random"), out="run")
+    ascenseur("report", "run", "--authors")
+    pages = sorted(path.name.lower() for path in Path("run").glob("report-*.html"))
+    assert (len(set(pages)), pages[-1]) == (4, "report-cy.html")
 
 
 def test_against_a_field_a_grade_depends_on_nobody_else():
@@ -203,7 +243,6 @@ def test_against_a_field_a_grade_depends_on_nobody_else():
     hand_in(bo=BOT.format(1))
     later = league(field=["heuristic", "random"], out="run", update=True)
     alone = league(bots=["subs/bo.py"], field=["heuristic", "random"])
-    assert later.games_played == 40
     assert scores(later) == pytest.approx(scores(first) | scores(alone), nan_ok=True)
     assert later.digest == league(field=["heuristic", "random"]).digest
 

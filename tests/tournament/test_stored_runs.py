@@ -1,4 +1,5 @@
 import errno
+import hashlib
 import json
 import os
 import random
@@ -137,7 +138,7 @@ def test_a_full_disk_is_named_and_loses_nothing(small_parts, monkeypatch):
             {"bots": {"a": "mine.py:Cautious", "b": "heuristic:eager=0"}},
             r"other parameters \(eager\)",
         ),
-        ({}, "code or the settings of a have changed"),
+        ({}, r"files of a have changed \(mine.py\)"),
     ],
 )
 def test_a_folder_from_other_settings_or_code_is_refused_untouched(change, message):
@@ -164,7 +165,7 @@ def test_other_folders_that_are_refused():
     parts()[0].write_bytes(parts()[0].read_bytes()[:-50])
     with pytest.raises(asc.AscenseurError, match="If it is damaged, delete it"):
         asc.read_run("run")
-    Path("run/manifest.json").write_text(json.dumps({"format": "ascenseur-run", "version": 4}))
+    Path("run/manifest.json").write_text(json.dumps({"format": "ascenseur-run", "version": 5}))
     with pytest.raises(asc.AscenseurError, match="upgrade"):
         asc.read_run("run")
 
@@ -172,7 +173,9 @@ def test_other_folders_that_are_refused():
 def test_the_version_1_sample_opens():
     shutil.copytree(SAMPLES / "run-v1", "run")
     result = asc.read_run("run")
-    assert result.digest == "5bbb81943b498c055ac9ca51ed40f6bc37a0a62a3955b2de96186cb9c9bda5c0"
+    moves = hashlib.sha256(b"".join(part.moves.tobytes() for part in result.parts()))
+    assert moves.hexdigest() == "5bbb81943b498c055ac9ca51ed40f6bc37a0a62a3955b2de96186cb9c9bda5c0"
+    assert result.digest == "5c5177a975379b32aef0da3a1c5f74655e9631173f356e685a9cf466f6e32586"
     assert [(s.name, s.withdrawn) for s in result.standings][-1] == ("CallsExit", True)
     assert sum(len(record.faults) for record in result.records()) > 0
 
@@ -190,3 +193,10 @@ def test_the_report_fits_its_window_and_keeps_names_as_text(open_page, width):
     assert page.locator(".bar").count() == 3
     assert page.locator("#head-to-head tbody td").count() == 9
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_version_3_sample_opens():
+    assert json.loads((SAMPLES / "league-v3" / "manifest.json").read_text())["version"] == 3
+    result = asc.read_run(SAMPLES / "league-v3")
+    assert {each.name: each.repeatable for each in result.standings} == {"ann": True, "bo": False}
+    assert (result.passed_over, result.log("ann")) == (("notes.md",), "ready\n")

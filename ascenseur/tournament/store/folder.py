@@ -4,7 +4,9 @@ manifest.json
 rounds/0-000000000-000000024.parquet    the schedule's number, then its first and last block
 set-aside/                              the parts of schedules that seated a withdrawn bot
 logs/NAME.log                           what each entrant printed
-updates/1/                              an update under way, as a run of its own
+updates/next/                           a league's next round while it is played, as a run
+earlier/1/                              each of a league's earlier rounds, as a run
+report.html, report-NAME.html           pages, which are removed as soon as they are out of date
 """
 
 from __future__ import annotations
@@ -12,65 +14,108 @@ from __future__ import annotations
 import re
 import shutil
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import attrs
 from filelock import FileLock, Timeout
 
 from ...errors import BadInput
-from ...players.files_used import FilesUsed
+from ...reporting import logs as log_files
 from ...reporting.logs import Logs
 from ...storage.files import file_errors, replacing
 from ..games import GameBatch
-from .manifest import FIXED_SETTINGS, NAME, Manifest
+from ..identity import FileLedger
+from .manifest import NAME, Manifest
 from .parquet import read_part, write_part
 
 _PART = re.compile(r"(\d+)-(\d+)-(\d+)\.parquet")
+_ROUNDS = "rounds"
+_SET_ASIDE = "set-aside"
+_EARLIER = "earlier"
 _LOCK = ".lock"
+_PAGES = ("report.html", "report-*.html")
+_OTHER_RESULTS = ("*.html", "*.csv")  # which a user may have had written into the folder
 _ROWS_A_PART = 250_000
-_SECONDS_A_PART = 8  # with the longest order after it, well within half a minute
+_SECONDS_A_PART = 8  # with the longest task after it, well within half a minute
+_MOST_AT_RISK = 0.25  # of the run's time so far, if it is killed
 
 
 class Part(NamedTuple):
+    """One Parquet file of a run."""
+
     path: Path
     blocks: range
     first_new: int  # the first block that no earlier part holds
 
 
+class _PartFile(NamedTuple):
+    path: Path
+    schedule: int
+    blocks: range
+
+
 class Store:
+    """The run in `folder`, which `manifest` describes. Writing needs the block of `writing`."""
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self.folder, self.manifest = folder, manifest
+        self.folder = folder
+        self.manifest = manifest
         self._waiting: list[GameBatch] = []
         self._is_manifest_due = False
-        self._opened = self._written = time.monotonic()
+        self._opened = time.monotonic()
+        self._written = self._opened
 
     @classmethod
-    def for_run(cls, folder: Path, wanted: Manifest, homes: Sequence[Path]) -> Store:
-        """The store of a new run, or of one to resume. It changes nothing on disk."""
-        if (folder / NAME).exists():
-            found = Manifest.read(folder)
-            if conflict := found.conflict_with(wanted, homes):
-                can_update = not found.other_setting(wanted, *FIXED_SETTINGS)
-                raise BadInput(
-                    f"cannot resume {folder}: {conflict}; restore that, "
-                    + "add --update to play only what has changed, " * can_update
-                    + "or use another folder"
-                )
-            unranked = {"set_aside": wanted.set_aside, "passed_over": wanted.passed_over}
-            store = cls(folder, attrs.evolve(found, rank_by=wanted.rank_by, **unranked))  # type: ignore[arg-type]
-            store._is_manifest_due = store.manifest != found
-            return store
+    def new(cls, folder: Path, manifest: Manifest) -> Store:
+        """Give the store for a new run, or raise `BadInput` if `folder` holds other files."""
         with file_errors("use the folder", folder):
             if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
                 raise BadInput(f"{folder} holds other files and no stored run; use an empty folder")
-        return cls(folder, wanted)
+        return cls(folder, manifest.with_new_id())
+
+    @property
+    def schedule(self) -> int:
+        """The number of the present schedule. A withdrawal or an update begins another."""
+        return self.manifest.generation + len(self.manifest.withdrawn)
+
+    @property
+    def blocks(self) -> int:
+        return sum(part.blocks.stop - part.first_new for part in self.listing())
+
+    def listing(self) -> list[Part]:
+        """List the present schedule's parts in order. Where some overlap, a block counts once."""
+        parts: list[Part] = []
+        for file in self._part_files():
+            reached = parts[-1].blocks.stop if parts else 0
+            first_new = max(reached, file.blocks.start)
+            if file.schedule == self.schedule and file.blocks.stop > first_new:
+                parts.append(Part(file.path, file.blocks, first_new))
+        return parts
+
+    def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
+        """Yield the games in order, from the part that holds `from_block`."""
+        for part in self.listing():
+            if part.blocks.stop > from_block:
+                yield read_part(part.path, self.manifest, part.blocks).since(part.first_new)
+
+    def last_blocks(self, count: int) -> GameBatch | None:
+        """Give up to `count` consecutive blocks from the run's end, or None if it has no games."""
+        listing = self.listing()
+        if not listing:
+            return None
+        first = listing[-1].blocks.stop - count
+        consecutive: list[GameBatch] = []
+        for batch in self.parts(first):
+            if consecutive and consecutive[-1].blocks.stop != batch.blocks.start:
+                consecutive.clear()
+            consecutive.append(batch.since(first))
+        return GameBatch.joined(consecutive)
 
     @contextmanager
-    def writing(self, logs: Logs) -> Iterator[None]:
-        """Hold the folder. Whatever ends the run, waiting games are written if they can be."""
+    def held(self) -> Iterator[None]:
+        """Keep other runs out of the folder, or raise `BadInput` if one is there."""
         lock = FileLock(self.folder / _LOCK, timeout=0)
         with file_errors("write to", self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -78,101 +123,130 @@ class Store:
                 lock.acquire()
             except Timeout:
                 raise BadInput(f"another run is writing to {self.folder}") from None
-        self._logs = logs
         try:
             self._tidy()
             yield
         finally:
+            lock.release()
+
+    @contextmanager
+    def writing(self, logs: Logs, ledger: FileLedger) -> Iterator[None]:
+        """Hold the folder. Whatever ends the run, waiting games are written if they can be.
+
+        Args:
+            logs: What the bots print, to be written along with the games.
+            ledger: Gets the files that the run has recorded, and gives those that it finds.
+        """
+        self._logs = logs
+        self._ledger = ledger
+        for bot in self.manifest.bots:
+            ledger.add_entry(bot)
+        with self.held():
             try:
-                self.flush()
+                yield
             finally:
-                lock.release()
+                self.flush()
+
+    def update_manifest(self, manifest: Manifest) -> None:
+        """Take a new manifest, to be written at the next flush."""
+        self._is_manifest_due |= manifest != self.manifest
+        self.manifest = manifest
 
     def add(self, batch: GameBatch) -> None:
-        """Parts start small and grow with the run, so a kill loses a fraction of it at most."""
-        if (manifest := self.manifest.with_files(batch.files)) != self.manifest:
-            self.manifest, self._is_manifest_due = manifest, True
+        """Take some games. Parts start small and grow with the run, so a kill loses little."""
         self._waiting.append(batch)
-        patience = min((self._written - self._opened) / 4, _SECONDS_A_PART)
-        rows = sum(part.bids.size for part in self._waiting)
-        if rows >= _ROWS_A_PART or time.monotonic() - self._written >= patience:
+        longest_wait = min((self._written - self._opened) * _MOST_AT_RISK, _SECONDS_A_PART)
+        rows = sum(waiting.bids.size for waiting in self._waiting)
+        if rows >= _ROWS_A_PART or time.monotonic() - self._written >= longest_wait:
             self.flush()
 
     def flush(self) -> None:
-        has_news = self._waiting or self._logs.waiting
-        if self._is_manifest_due or (has_news and not (self.folder / NAME).exists()):
+        """Write the manifest, the logs and the games that are waiting."""
+        has_manifest = (self.folder / NAME).exists()
+        if not (has_manifest or self._is_manifest_due or self._waiting or self._logs.waiting):
+            return
+        self.update_manifest(self.manifest.with_files(self._ledger))
+        if self._is_manifest_due or self._waiting:
+            self._remove_pages()
+        if self._is_manifest_due or not has_manifest:
             self.manifest.write(self.folder)
             self._is_manifest_due = False
-        self._logs.write()
+        self._logs.write(self.folder)
         if not self._waiting:
             return
-        batch, self._waiting = GameBatch.joined(self._waiting), []
+        batch = GameBatch.joined(self._waiting)
+        self._waiting = []
         name = f"{self.schedule}-{batch.blocks.start:09}-{batch.blocks[-1]:09}.parquet"
-        with replacing(self.folder / "rounds" / name, scratch=self.folder) as partial:
-            (self.folder / "rounds").mkdir(exist_ok=True)
+        with replacing(self.folder / _ROUNDS / name, scratch=self.folder) as partial:
+            (self.folder / _ROUNDS).mkdir(exist_ok=True)
             write_part(batch, self.manifest, partial)
         self._written = time.monotonic()
 
-    def note(self, manifest: Manifest) -> None:
-        """Take what the run has learnt of its bots, but for their files, which are known here."""
-        self.manifest = attrs.evolve(manifest, bots=self.manifest.bots)
-        self.manifest.write(self.folder)
-
-    def start_again(self, manifest: Manifest, files: dict[str, FilesUsed]) -> None:
-        """Begin the schedule that follows a withdrawal."""
+    def start_again(self, manifest: Manifest) -> None:
+        """Begin the schedule that follows the withdrawal in `manifest`."""
         self.flush()
-        self.manifest = self.manifest.with_files(files)
-        self.note(manifest)
+        self.update_manifest(manifest)
+        self.flush()
         self._tidy()
 
     def become(self, update: Store) -> None:
-        """Take a finished update's games. Until the manifest is written, the old run stands."""
-        outdated = [path for _, _, path in self._files()]
+        """Move this run to `earlier/`, and take the games of a league's finished next round.
+
+        Until the new manifest is written, this run still stands, so a crash loses neither.
+        """
+        archive = self.folder / _EARLIER / str(self.manifest.league_round)
+        outdated_parts = [file.path for file in self._part_files()]
         with file_errors("write to", self.folder):
-            (self.folder / "rounds").mkdir(exist_ok=True)
+            self._copy_to(archive)
+            self._remove_pages()
+            for pattern in _OTHER_RESULTS:
+                for path in self.folder.glob(pattern):
+                    path.replace(archive / path.name)
+            (self.folder / _ROUNDS).mkdir(exist_ok=True)
             for part in update.listing():
-                with replacing(self.folder / "rounds" / part.path.name, self.folder) as partial:
+                with replacing(self.folder / _ROUNDS / part.path.name, self.folder) as partial:
                     shutil.copyfile(part.path, partial)
+
             update.manifest.write(self.folder)
-            self.manifest = update.manifest
-            for path in outdated:
+
+            for path in outdated_parts:
                 path.unlink()
+            for name in (log_files.FOLDER, _SET_ASIDE):
+                shutil.rmtree(self.folder / name, ignore_errors=True)
+                if (update.folder / name).exists():
+                    (update.folder / name).rename(self.folder / name)
+        self.manifest = update.manifest
+        update.folder = self.folder  # where its result now finds its games
 
-    def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
-        for part in self.listing():
-            if part.blocks.stop > from_block:
-                yield read_part(part.path, self.manifest, part.blocks).since(part.first_new)
+    def _copy_to(self, archive: Path) -> None:
+        archive.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(self.folder / NAME, archive / NAME)
+        for name in (_ROUNDS, _SET_ASIDE, log_files.FOLDER):
+            if (self.folder / name).exists():
+                shutil.copytree(self.folder / name, archive / name, dirs_exist_ok=True)
 
-    def listing(self) -> list[Part]:
-        """The current schedule's parts in order. Where some overlap, each block counts once."""
-        parts: list[Part] = []
-        for schedule, blocks, path in self._files():
-            reached = parts[-1].blocks.stop if parts else 0
-            if schedule == self.schedule and blocks.stop > max(reached, blocks.start):
-                parts.append(Part(path, blocks, max(reached, blocks.start)))
-        return parts
+    def _remove_pages(self) -> None:
+        with file_errors("write to", self.folder):
+            for pattern in _PAGES:
+                for page in self.folder.glob(pattern):
+                    page.unlink()
 
-    @property
-    def blocks(self) -> int:
-        return sum(part.blocks.stop - part.first_new for part in self.listing())
-
-    @property
-    def schedule(self) -> int:
-        return self.manifest.generation + len(self.manifest.withdrawn)
-
-    def _files(self) -> list[tuple[int, range, Path]]:
-        matches = (
-            (_PART.fullmatch(path.name), path) for path in sorted(self.folder.glob("rounds/*"))
-        )
-        files = [(int(m[1]), range(int(m[2]), int(m[3]) + 1), path) for m, path in matches if m]
-        return sorted(files, key=lambda file: (file[1].start, -file[1].stop))
+    def _part_files(self) -> list[_PartFile]:
+        """List the parts of all schedules by their first block, and then the longest first."""
+        files = []
+        for path in sorted(self.folder.glob(f"{_ROUNDS}/*")):
+            match = _PART.fullmatch(path.name)
+            if match:
+                schedule, first, last = map(int, match.groups())
+                files.append(_PartFile(path, schedule, range(first, last + 1)))
+        return sorted(files, key=lambda file: (file.blocks.start, -file.blocks.stop))
 
     def _tidy(self) -> None:
+        """Remove unfinished files, and move the parts of other schedules out of the data set."""
         with file_errors("write to", self.folder):
             for partial in self.folder.glob(".*.partial"):
-                with suppress(FileNotFoundError):
-                    partial.unlink()
-            for schedule, _, path in self._files():
-                if schedule != self.schedule:
-                    (self.folder / "set-aside").mkdir(exist_ok=True)
-                    path.replace(self.folder / "set-aside" / path.name)
+                partial.unlink(missing_ok=True)
+            for file in self._part_files():
+                if file.schedule != self.schedule:
+                    (self.folder / _SET_ASIDE).mkdir(exist_ok=True)
+                    file.path.replace(self.folder / _SET_ASIDE / file.path.name)

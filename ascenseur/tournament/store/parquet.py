@@ -35,8 +35,12 @@ def write_part(batch: GameBatch, manifest: Manifest, path: Path) -> None:
     table = pa.Table.from_batches(
         [_round_rows(batch, index, span, names, faults[index]) for index, span in enumerate(spans)]
     )
-    about = {**marking(FORMAT, batch.rules), "seconds": batch.seconds.tolist()}
-    about |= {"run": manifest.digest, "files": manifest.files, "repeatable": batch.is_repeatable}
+    about = {
+        **marking(FORMAT, batch.rules, VERSION),
+        "run": manifest.id,
+        "seconds": batch.seconds.tolist(),
+        "repeatable": batch.is_repeatable,
+    }
     table = table.replace_schema_metadata({_METADATA: json.dumps(about)})
     pq.write_table(
         table, path, compression="zstd", write_page_checksum=True, row_group_size=1 << 18
@@ -113,9 +117,8 @@ def _replayed(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
     about = json.loads(file.schema_arrow.metadata[_METADATA])
     check_format(about, FORMAT, VERSION)
     rules = manifest.rules
-    if about.get("run", manifest.digest) != manifest.digest:
+    if about.get("run", manifest.id) != manifest.id:
         raise BadInput("it is from a run with other settings or bots")
-    manifest.with_files(about.get("files", {}))
     if len(blocks) > file.metadata.num_rows:
         raise BadInput("it does not hold the blocks that its name says")
     lineups = manifest.seating.lineups(np.arange(blocks.start, blocks.stop))

@@ -1,0 +1,103 @@
+"""A league's next round.
+
+It is played as a run of its own, in a subfolder. The stored run is untouched until that is whole,
+so an update that is stopped loses nothing, and the same command resumes it. Then the stored run
+moves to `earlier/`, and the new one takes its place.
+"""
+
+from __future__ import annotations
+
+import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import attrs
+
+from ..errors import BadInput
+from ..reporting.text import printable
+from ..storage.files import file_errors
+from .contest import Contest
+from .reading import result_so_far
+from .resuming import CannotResume, open_store
+from .store.folder import Store
+from .store.manifest import NAME, EarlierRound, Manifest, Place
+
+_UPDATES = "updates"
+
+
+def round_under_way(folder: Path, last: Manifest) -> Manifest | None:
+    """Give the manifest of the round after `last`, if one has been begun in the run's `folder`."""
+    if not (_place_in(folder) / NAME).exists():
+        return None
+    begun = Manifest.read(_place_in(folder))
+    return begun if begun.league_round == last.league_round + 1 else None
+
+
+@contextmanager
+def next_round(
+    folder: Path, wanted: Manifest, contest: Contest, workers: int | None
+) -> Iterator[Store]:
+    """Give the store in which to play a league's next round. It replaces the last once it is whole.
+
+    Args:
+        folder: Where the league is stored.
+        wanted: The round's settings and bots.
+        contest: Its entrants.
+        workers: How many bots to ask again at once, if the round has been begun.
+
+    Raises:
+        BadInput: The rules are not those of the league.
+    """
+    last = Store(folder, Manifest.read(folder))
+    conflict = last.manifest.other_setting(wanted, "rules")
+    if conflict:
+        raise BadInput(f"cannot update {folder}: {conflict}; restore that, or use another folder")
+    with last.held():
+        _warn_of_departures(last.manifest, wanted)
+        earlier = [*last.manifest.earlier, _standings_of(last)]
+        wanted = attrs.evolve(wanted, earlier=earlier, generation=last.schedule + 1)
+        store = _resumed_or_new(last, wanted, contest, workers)
+        yield store
+        last.become(store)
+        shutil.rmtree(folder / _UPDATES, ignore_errors=True)
+
+
+def _place_in(folder: Path) -> Path:
+    return folder / _UPDATES / "next"
+
+
+def _resumed_or_new(last: Store, wanted: Manifest, contest: Contest, workers: int | None) -> Store:
+    place = _place_in(last.folder)
+    if round_under_way(last.folder, last.manifest):
+        try:
+            store = open_store(place, wanted, contest, workers)
+        except CannotResume:
+            pass  # an entrant has changed again, so the unfinished round is of no use
+        else:
+            # The last round may have been extended meanwhile.
+            store.update_manifest(attrs.evolve(store.manifest, earlier=wanted.earlier))
+            if store.manifest.generation == wanted.generation:
+                return store
+    if place.exists():
+        with file_errors("remove", place):
+            shutil.rmtree(place)
+    return Store.new(place, wanted)
+
+
+def _standings_of(store: Store) -> EarlierRound:
+    result = result_so_far(store)
+    places = [
+        Place(standing.name, standing.rank, standing.mean_score, standing.win_rate)
+        for standing in result.standings
+        if standing.rank
+    ]
+    return EarlierRound(result.games, places)
+
+
+def _warn_of_departures(last: Manifest, wanted: Manifest) -> None:
+    still_here = {*wanted.names, *(each.name for each in wanted.set_aside)}
+    for name in last.entered:
+        if name not in still_here:
+            warnings.warn(printable(f"{name} is no longer entered"), stacklevel=1)

@@ -1,0 +1,46 @@
+"""Manifests of versions 1 to 3, converted as they are read, so that no other code knows of them."""
+
+import hashlib
+import json
+from typing import Any
+
+import attrs
+
+from ...engine.rules import Rules
+from ...storage.formats import structured
+from ...storage.settings import rules_to_dict
+
+# These ended the name of a file that a bot had only looked for, and of a folder that it had listed.
+_NOT_FILES = ("?", "*")
+
+
+@attrs.frozen
+class _Bot:
+    name: str
+    parameters: dict[str, str]
+    source_hash: str
+    files: dict[str, str | None] | None = None
+
+
+@attrs.frozen
+class _Run:
+    rules: Rules
+    seed: int
+    bots: list[_Bot]
+    field: int = 0
+
+
+def converted(data: dict[str, Any]) -> dict[str, Any]:
+    """Give the data of a manifest of version 1, 2 or 3 as that of version 4."""
+    run = structured(data, _Run)
+    bots = []
+    for stored, bot in zip(data["bots"], run.bots, strict=True):
+        files = (bot.files or {}).items()
+        bots.append(stored | {"files": {n: d for n, d in files if not n.endswith(_NOT_FILES)}})
+    return data | {"id": _mark_on_its_parts(run), "bots": bots}
+
+
+def _mark_on_its_parts(run: _Run) -> str:
+    bots = [(bot.name, bot.parameters, bot.source_hash) for bot in run.bots]
+    text = json.dumps([rules_to_dict(run.rules), run.seed, run.field, bots], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
