@@ -30,7 +30,7 @@ def others():
 
 print(sys.platform, sys.version, "numpy", np.__version__)
 before = others()
-for folder in ("run", "league"):
+for folder in ("run", "league", "subs"):
     shutil.rmtree(folder, ignore_errors=True)
 assert "FAILED" not in ascenseur("check", "faulty_bots.py:BatchLowest")
 program = f'exec:"{sys.executable}" {Path("exec_bot.py").absolute()}'
@@ -56,6 +56,12 @@ league = asc.run_tournament(
 )
 assert [each.name for each in league.standings if each.withdrawn] == ["hog"]
 assert (list(league.unrepeatable), league.log("prints")[:3]) == (["counts"], "Зоя")
+assert sorted(path.name for path in Path("subs").iterdir()) == ["counts.py", "hog.py", "prints.py"]
+Path("subs", "hog.py").unlink()
+updated = asc.run_tournament(
+    "subs", asc.Rules(peak=3), 4, out="league", field="random", update=True
+)
+assert (len(updated.earlier), updated.seed != league.seed) == (1, True)
 ascenseur("replay", "run", "--review", "faulty_bots.py:Lowest", "--samples", "4")
 ascenseur(
     "bidding", "faulty_bots.py:Exits", "point-count", "--rounds", "200", "--regret-hands", "20"

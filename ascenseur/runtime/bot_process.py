@@ -170,7 +170,8 @@ class BotProcess:
         self._request_seconds = (rows + 1) * seconds + _START_UPS_A_REQUEST * START_UP_SECONDS
         self._requests_sent += 1
         self._is_being_sent = True
-        processes.send(self._child, request)
+        # A plain tuple spares both ends the look-up of a class, which shows in a league's time.
+        processes.send(self._child, tuple(request))
         self._is_being_sent = False
 
     def receive(self) -> Reply:

@@ -13,7 +13,6 @@ import math
 import os
 import threading
 import warnings
-from array import array
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from pathlib import Path
@@ -291,10 +290,11 @@ class BotClient:
             return
         self._asked_views = views
         if self.traits.in_batches:
-            question = Question(method, views, (), max_failures, row_by_row)
+            question = Question(method, views, b"", max_failures, row_by_row)
         else:
-            question = Question(method, packed(views), _compact(seat_ids, len(views)), max_failures)
-        self._send(Request("answer", (question,)), self._seconds_a_move(views), len(views))
+            ids = np.zeros(len(views), np.int64) if seat_ids is None else seat_ids.astype(np.int64)
+            question = Question(method, packed(views), ids.tobytes(), max_failures)
+        self._send(Request("answer", tuple(question)), self._seconds_a_move(views), len(views))
         self._asked_method = method
 
     def hear(self) -> Answer:
@@ -404,14 +404,13 @@ class BotClient:
         answer = answer_in(reply, self._request_rows)
         if not self._submission:
             return answer
-        failures = [
+        answer.failures[:] = [
             failure._replace(
                 message=self._reworded(failure.message),
                 traceback=self._reworded(failure.traceback),
             )
             for failure in answer.failures
         ]
-        answer = answer._replace(failures=failures)
         return (
             _with_legal_moves(answer, self._asked_views) if self._asked_method == "act" else answer
         )
@@ -426,13 +425,6 @@ class BotClient:
 def moves_of(answer: Answer) -> Ints:
     """Give the moves of `answer`, by row."""
     return np.asarray(answer.values, np.int64)
-
-
-def _compact(seat_ids: Ints | None, rows: int) -> bytes | array[int]:
-    """Give seat ids in a form that is quick to pickle, and quick for Python to index."""
-    if seat_ids is None:
-        return bytes(rows)
-    return array("q", seat_ids.astype(np.int64).tobytes())
 
 
 def _with_legal_moves(answer: Answer, views: ViewBatch) -> Answer:

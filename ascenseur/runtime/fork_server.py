@@ -4,6 +4,7 @@ They then start in milliseconds, and share the memory of what it has loaded. It 
 card and no seed. (The standard library's own fork server would import the user's script.)
 """
 
+import codecs
 import gc
 import os
 import pickle
@@ -15,6 +16,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from ..errors import AscenseurError
+from ..players.files_used import is_users
 from ..players.registry import BIDDERS, BOTS, registered
 from . import processes, sandbox
 from .processes import Surroundings
@@ -134,6 +136,8 @@ def _preload() -> None:
     registered(BOTS)
     registered(BIDDERS, BOTS)
     sandbox.landlock_version()
+    is_users(__file__)  # which works out where Python's own folders are
+    codecs.lookup("cp437")  # for the names in a zip file
     gc.freeze()  # or a collection in a child would copy all the memory that it shares
 
 

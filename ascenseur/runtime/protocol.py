@@ -10,7 +10,6 @@ from __future__ import annotations
 import json
 import math
 import struct
-from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, BinaryIO, NamedTuple
 
@@ -43,7 +42,7 @@ class Question(NamedTuple):
 
     method: str  # "act" or "round_over"
     views: Any  # a `ViewBatch` for a bot that answers in batches, and otherwise `View`s
-    seat_ids: Sequence[int]  # for a plain bot: which of its instances is shown each row
+    seat_ids: bytes  # for a plain bot: an int64 a row, which says which instance is shown it
     max_failures: int  # after this many, it leaves the other rows unanswered
     row_by_row: bool = False  # a batch bot gets one row at a time
 

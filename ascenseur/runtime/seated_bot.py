@@ -101,9 +101,10 @@ class SeatedBot:
             return np.asarray(values, np.int64)
         if self._bidder:
             return _as_floats(self._each(self._bidder.estimate, views))
+        seat_ids = memoryview(question.seat_ids).cast("q").tolist()
         if question.method == "act":
-            return np.frombuffer(self._plain_moves(views, question.seat_ids), np.int8)
-        self._each(self._show_end_of_round, zip(views, question.seat_ids, strict=True))
+            return np.frombuffer(self._plain_moves(views, seat_ids), np.int8)
+        self._each(self._show_end_of_round, zip(views, seat_ids, strict=True))
         return np.empty(0, np.int8)
 
     def _batch_values(self, views: ViewBatch, row_by_row: bool) -> Any:

@@ -87,9 +87,9 @@ class BotServer:
         """Import a Python file, and say whether it defines a bot."""
         return file_holds_a_bot(file)
 
-    def answer(self, question: Question) -> Answer:
-        """Put `question` to the loaded bot."""
-        return self._bot.answer(question)
+    def answer(self, *question: Any) -> Answer:
+        """Put to the loaded bot the `Question` that has these fields."""
+        return self._bot.answer(Question(*question))
 
     def new_games(self) -> None:
         """Give the loaded bot new instances from now on."""
@@ -183,7 +183,7 @@ def _reply_to(request: Request, server: BotServer) -> Reply:
 def _requests_in(pipe: BinaryIO) -> Iterator[Request]:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            yield pickle.load(pipe)
+            yield Request(*pickle.load(pipe))
 
 
 def _watched_requests(pipe: BinaryIO) -> Iterator[Request]:

@@ -12,6 +12,7 @@ wave has new processes, which start from new copies of their files.
 
 from __future__ import annotations
 
+import math
 import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
@@ -42,6 +43,7 @@ from .faults import BotFault, FaultReport, fault_of, with_evidence
 from .games import GameBatch
 from .identity import FileUsed, file_name
 
+_QUICK_SECONDS = 0.002  # an answer that is quicker is over before another process gets its core
 _SECONDS_TO_WARM_UP = 0.5  # of thinking, before a task can be found too slow
 
 
@@ -252,6 +254,7 @@ class _Wave:
         self._clients = {number: referee.client(number) for number in clients}
         self._client_count = max(clients) + 1
         self._every_row = np.arange(len(asked))
+        self._slowest_answer = math.inf  # of those to the last move's calls
         self._strikes = strikes
         self._other_faults: Counter[int] = Counter()
         self._row_by_row: set[int] = set()  # clients whose call with a whole batch hung or died
@@ -298,15 +301,26 @@ class _Wave:
     def _answers(self, calls: Iterable[_Call]) -> Ints:
         """Make the calls, several at a time, and give the move for each game."""
         moves = np.empty(len(self._asked), np.int64)
+        most_at_once = self._most_at_once()
+        self._slowest_answer = 0.0
         thinking: deque[_Call] = deque()
         for call in calls:
-            if len(thinking) == self._referee.at_once:
+            if len(thinking) == most_at_once:
                 self._hear(thinking.popleft(), moves)
             self._ask(call)
             thinking.append(call)
         for call in thinking:
             moves = self._hear(call, moves)
         return moves
+
+    def _most_at_once(self) -> int:
+        """Count the bots that may think together: one for each core, unless they are all quick.
+
+        Asking quick bots all together spares the referee a sleep and a waking for each.
+        """
+        if self._referee.at_once > 1 and self._slowest_answer < _QUICK_SECONDS:
+            return len(self._clients)
+        return self._referee.at_once
 
     def _ask(self, call: _Call) -> None:
         client = self._clients[call.client]
@@ -323,6 +337,7 @@ class _Wave:
             self._go_on_without(call, lost.failure, moves)
             return moves
         self._batch.seconds[self._referee.entrant_of(call.client)] += answer.seconds
+        self._slowest_answer = max(self._slowest_answer, answer.seconds)
         if call.rows is self._every_row and client.is_built_in and not answer.failures:
             return moves_of(answer)  # a copy would take a thirtieth of the quickest runs
         forfeited_moves = [self._forfeit(call, failure) for failure in answer.failures]
