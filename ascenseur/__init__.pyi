@@ -1,5 +1,8 @@
 from . import bots as bots  # type: ignore[attr-defined]  # installed from ../bots
 from . import research as research
+from .analysis.cross_table import cross_table as cross_table
+from .analysis.means import mean_by as mean_by
+from .analysis.simulate import simulate as simulate
 from .batch.player import BatchPlayer as BatchPlayer
 from .batch.views import ViewBatch as ViewBatch
 from .bidding.bench import bench_bidders as bench_bidders

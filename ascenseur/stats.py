@@ -1,11 +1,14 @@
 """Intervals and tests on per-block numbers, the block being the independent unit."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
+_ALPHA = 0.05  # the chance that an interval misses
 BURN_IN = 100  # blocks before a confidence sequence is trusted
 _EARLY_SHARE = 0.1  # of alpha, for a verdict before then
 _FEW = 30  # differences, of which a variance says little about those not yet met
@@ -26,15 +29,21 @@ class Estimate:
             return cls(math.nan, -math.inf, math.inf)
         mean, reach = float(total / count), math.inf
         if count > 1:
-            from scipy.special import stdtrit
-
-            reach = float(stdtrit(count - 1, 0.975)) * standard_error(count, total, squares)
+            reach = students_reach(standard_error(count, total, squares), count - 1)
         return cls(mean, mean - reach, mean + reach)
 
     @classmethod
     def of(cls, values: ArrayLike) -> "Estimate":
         values = np.asarray(values, np.float64)
         return cls.from_sums(len(values), float(values.sum()), float((values**2).sum()))
+
+    def divided_by(self, divisor: float) -> "Estimate":
+        """Give the estimate in a unit that is `divisor` times as large."""
+        return Estimate(self.mean / divisor, self.low / divisor, self.high / divisor)
+
+    def negated(self) -> "Estimate":
+        """Give the estimate of the opposite quantity."""
+        return Estimate(-self.mean, -self.high, -self.low)
 
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.mean, f"{name}_low": self.low, f"{name}_high": self.high}
@@ -71,7 +80,7 @@ class Differences:
     def estimate(self) -> Estimate:
         """Student's interval, widened if they are rare by what one not yet met could add."""
         usual = Estimate.from_sums(self.count, self.total, self.squares)
-        unmet = self.largest * math.log(2 / 0.05) / self.count if self.are_rare else 0.0
+        unmet = unmet_reach(self.largest, self.count) if self.are_rare else 0.0
         return Estimate(usual.mean, usual.low - unmet, usual.high + unmet)
 
     @property
@@ -94,8 +103,6 @@ class Gap:
 
 def stratified(values: ArrayLike, strata: ArrayLike) -> Estimate:
     """The mean of the strata's means. With too few values for that, its interval ignores them."""
-    from scipy.special import stdtrit
-
     values, strata = np.asarray(values, np.float64), np.asarray(strata)
     counts = np.bincount(strata)
     means = np.bincount(strata, values) / counts
@@ -106,8 +113,55 @@ def stratified(values: ArrayLike, strata: ArrayLike) -> Estimate:
     parts = np.bincount(strata, (values - means[strata]) ** 2) / (counts - 1) / counts
     variance = math.fsum(parts)
     freedom = variance**2 / math.fsum(parts**2 / (counts - 1)) if variance else 1  # Satterthwaite's
-    reach = float(stdtrit(freedom, 0.975)) * math.sqrt(variance) / len(counts)
+    reach = students_reach(math.sqrt(variance), freedom) / len(counts)
     return Estimate(mean, mean - reach, mean + reach)
+
+
+class Average(NamedTuple):
+    """The mean of some estimates, and Student's two-sided test that it is zero."""
+
+    estimate: Estimate
+    p_value: float
+
+
+def average_of(estimates: Sequence[Estimate], counts: Sequence[int]) -> Average:
+    """Average some independent estimates, with equal weights.
+
+    Args:
+        estimates: Each with its own 95% interval. One that was widened counts as less certain.
+        counts: The number of observations behind each.
+    """
+    from scipy.special import stdtr
+
+    mean = math.fsum(each.mean for each in estimates) / len(estimates)
+    if min(counts) < 2:
+        return Average(Estimate(mean, -math.inf, math.inf), 1.0)
+    variances = []
+    for each, count in zip(estimates, counts, strict=True):
+        reach = max(each.high - each.mean, each.mean - each.low)
+        variances.append((reach / students_reach(1, count - 1)) ** 2)
+    variance = math.fsum(variances)
+    if not variance:
+        return Average(Estimate(mean, mean, mean), 0.0 if mean else 1.0)
+    # These are Satterthwaite's degrees of freedom.
+    doubts = [part**2 / (count - 1) for part, count in zip(variances, counts, strict=True)]
+    freedom = variance**2 / math.fsum(doubts)
+    error = math.sqrt(variance) / len(estimates)
+    reach = students_reach(error, freedom)
+    p_value = 2 * float(stdtr(freedom, -abs(mean) / error))
+    return Average(Estimate(mean, mean - reach, mean + reach), p_value)
+
+
+def students_reach(error: float, freedom: float) -> float:
+    """Give half the width of Student's 95% interval, from a standard error and its freedom."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 1 - _ALPHA / 2)) * error
+
+
+def unmet_reach(largest: float, count: int) -> float:
+    """Give how far values of size `largest` could move a mean, yet be unmet in `count` tries."""
+    return largest * math.log(2 / _ALPHA) / count
 
 
 def interval_text(low: float, high: float, spec: str, unit: str = "games") -> str:
@@ -117,7 +171,7 @@ def interval_text(low: float, high: float, spec: str, unit: str = "games") -> st
 def share_estimate(count: int, total: float, squares: float) -> Estimate:
     """Of values from 0 to 1, widened where nearly all are at one end."""
     usual = Estimate.from_sums(count, total, squares)
-    unmet = math.log(2 / 0.05) / count if min(total, count - total) < 2 else 0.0
+    unmet = unmet_reach(1, count) if min(total, count - total) < 2 else 0.0
     return Estimate(usual.mean, max(usual.low - unmet, 0.0), min(usual.high + unmet, 1.0))
 
 

@@ -25,6 +25,14 @@ class Results:
         with file_errors("write", "to standard output"):
             print(text, file=self._stream, flush=True)
 
+    @property
+    def has_colour(self) -> bool:
+        """Whether it is a terminal that shows many colours, and its user has not declined them."""
+        from rich.console import Console
+
+        console = Console(file=self._stream)
+        return console.color_system in ("256", "truecolor") and not console.no_color
+
     @contextmanager
     def path_for(self, path: Path) -> Iterator[Path]:
         """Where to write `path`, which may stand for standard output."""
@@ -112,5 +120,9 @@ def check_outside_run(run: Path | None, *paths: Path | None) -> None:
     for path in filter(None, paths) if run else ():
         assert run
         folder, target = run.resolve(), path.resolve()
-        if target in (folder, folder / "manifest.json") or target.parent == folder / "rounds":
+        is_its_own = target in (folder, folder / "manifest.json", folder / "event.json")
+        is_among_its_games = target.is_relative_to(folder) and (
+            target.name == "manifest.json" or target.parent.name == "rounds"
+        )
+        if is_its_own or is_among_its_games:
             raise BadInput(f"writing {path} would damage the run in {run}; give it another name")

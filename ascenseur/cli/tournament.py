@@ -1,7 +1,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -68,12 +68,14 @@ def command(
 
     A BOT is heuristic, montecarlo:samples=500, my_bot.py:MyBot, package.module:Class or
     exec:COMMAND. NAME=BOT gives it a name, and a folder stands for all the bots in it.
+
+    --players 3,4,5 plays at each of those tables, and ranks the bots over them all.
     """
-    from ..engine.rules import Rules
     from ..players.specs import PROGRAM_FILE
     from ..storage.records import write_records
     from ..tournament import display
     from ..tournament.description import read_description
+    from ..tournament.overall import EventResult
     from ..tournament.run import run_tournament
 
     check_writable(records, csv)
@@ -94,6 +96,7 @@ def command(
         on_fault=on_fault,
         scheduler=scheduler,
     )
+    tables = [rules]
     if (
         Path(bots[0]).suffix.lower() == ".toml"
         and not bots[0].startswith("exec:")
@@ -104,14 +107,14 @@ def command(
             raise BadInput(f"{bots[0]} lists the bots, so do not name others with it")
         described, described_rules = read_description(file := Path(bots[0]).expanduser())
         settings = described | settings | {"bots": described["bots"]}
-        rules = o.overridden(described_rules, rules)
+        tables = [o.overridden(each, rules) for each in described_rules]
         os.chdir(file.parent)  # its paths are relative to it
 
     with results_only() as show:
         try:
             with progress_bar("games") as progress:
                 result = run_tournament(
-                    **settings, rules=Rules(**rules), keep_games=bool(records), progress=progress
+                    **settings, rules=_rules_of(tables), keep_games=bool(records), progress=progress
                 )
         except KeyboardInterrupt:
             if "out" in settings:
@@ -119,12 +122,13 @@ def command(
             raise
         if result.is_league and "seed" not in settings and "out" not in settings:
             print(f"The seed was {result.seed}. Keep it from the authors.", file=sys.stderr)
-        tables = result.tables()
+        shown = result.tables()
         if result.differences:
-            tables.append(display.differences_table(result, every_pair=details))
-        if details and result.games:
-            tables += display.breakdown_tables(result)
-        text = "\n\n".join(table.as_text() for table in tables)
+            shown.insert(1, display.differences_table(result, every_pair=details))
+        by_table = result.by_rules.values() if isinstance(result, EventResult) else [result]
+        for each in by_table if details else ():
+            shown += display.breakdown_tables(each, names_rules=each is not result)
+        text = "\n\n".join(table.as_text() for table in shown)
         text = (
             as_json(result.to_dict() | {"games_played": result.games_played})
             if json
@@ -141,3 +145,18 @@ def command(
             if records:
                 with show.path_for(records) as target:
                     write_records(target, result.records())
+
+
+def _rules_of(tables: list[o.RuleSettings]) -> Any:
+    """Give one `Rules`, or a list of them if there are several tables or several sizes of one."""
+    from ..engine.rules import Rules
+    from ..errors import as_meant
+
+    all_rules = []
+    for settings in tables:
+        sizes = settings.get("players")
+        if isinstance(sizes, list):
+            all_rules += [Rules(**settings | {"players": as_meant(size)}) for size in sizes]
+        else:
+            all_rules.append(Rules(**settings))
+    return all_rules[0] if len(all_rules) == 1 else all_rules

@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,10 @@ from ..engine.rules import Rules
 from ..storage.settings import rules_to_dict
 from .text import printable, spreadsheet_text
 
+_WHITE = 255
+_BLUE = (100, 170, 220)
+_ORANGE = (240, 150, 90)
+
 
 @attrs.frozen(kw_only=True)
 class Table:
@@ -21,9 +25,23 @@ class Table:
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
     text_columns: int = 1  # these come first and align left; the rest hold numbers
+    shades: Mapping[tuple[int, int], float] = attrs.Factory(dict)  # by row and column: −1 to 1
 
-    def as_text(self) -> str:
+    def background(self, row: int, column: int) -> str | None:
+        """Give a cell's colour in a heat map, as `#rrggbb`: blue above zero, and orange below."""
+        shade = self.shades.get((row, column))
+        if shade is None:
+            return None
+        strongest = _BLUE if shade > 0 else _ORANGE
+        strength = math.sqrt(abs(shade))  # so that small figures show beside a large one
+        channels = (round(_WHITE + (channel - _WHITE) * strength) for channel in strongest)
+        return "#" + bytes(channels).hex()
+
+    def as_text(self, in_colour: bool = False) -> str:
+        """Lay the table out in columns. `in_colour` adds a terminal's codes for its shades."""
         from rich.cells import cell_len
+        from rich.color import ColorSystem
+        from rich.style import Style
 
         lines = [[printable(cell) for cell in row] for row in (self.headings, *self.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
@@ -32,7 +50,14 @@ class Table:
             gap = " " * (widths[index] - cell_len(cell))
             return cell + gap if index < self.text_columns else gap + cell
 
-        body = ["  ".join(map(padded, range(len(widths)), line)).rstrip() for line in lines]
+        cells = [list(map(padded, range(len(widths)), line)) for line in lines]
+        for row, column in self.shades if in_colour else ():
+            style = Style(color="#000000", bgcolor=self.background(row, column))
+            below_headings = cells[row + 1]
+            below_headings[column] = style.render(
+                below_headings[column], color_system=ColorSystem.EIGHT_BIT
+            )
+        body = ["  ".join(line).rstrip() for line in cells]
         body.insert(1, "  ".join("-" * width for width in widths))
         return "\n".join([printable(self.title), *body, *map(printable, self.notes)])
 
@@ -58,8 +83,18 @@ class Tabular:
 
         return pa.Table.from_pylist(plain_data(self.rows()))
 
+    def as_text(self, in_colour: bool = False) -> str:
+        """Give the tables as text, with a terminal's codes for their shades if `in_colour`."""
+        return "\n\n".join(table.as_text(in_colour) for table in self.tables())
+
+    def as_page(self, title: str) -> str:
+        """Give the tables as a whole web page, headed `title`."""
+        from .pages import render
+
+        return render(Path(__file__).with_name("tables.html"), heading=title, tables=self.tables())
+
     def __repr__(self) -> str:
-        return "\n\n".join(table.as_text() for table in self.tables())
+        return self.as_text()
 
     def _repr_html_(self) -> str:
         from .pages import render

@@ -78,7 +78,7 @@ def gym_env(
 def vector_env(size: int, *settings: Any, **named: Any) -> Any:
     """`size` of `gym_env`'s tables as one Gymnasium `VectorEnv`, on the batch engine.
 
-    It takes `gym_env`'s other arguments, but for `render_mode`.
+    It takes `gym_env`'s other arguments, and `max_episode_steps`.
     """
     import_extra("gymnasium", "pettingzoo")
     from .seats_env import SeatsEnv

@@ -15,9 +15,11 @@ from .actions import action_mask, to_actions
 from .encoding import encode, encoding_for
 
 if TYPE_CHECKING:
+    from ..tournament.games import GameBatch
     from ..tournament.result import TournamentResult
 
 FORMAT = "ascenseur-decisions"
+VERSION = 3
 _ROWS_A_GROUP = 32_768
 
 
@@ -30,14 +32,31 @@ def write_decisions(
 ) -> int:
     """Write every decision of a result or a stored run, or those of some `bots`, and count them.
 
-    Rounds that a seat forfeited are left out for that seat, as its moves were not all its own.
+    A tournament replays its deals, and bots that play alike then repeat whole games. Each distinct
+    game is written once. Rounds that a seat forfeited are left out for that seat, as its moves
+    were not all its own.
+
+    Args:
+        tournament: A tournament's result, or the folder of a stored run.
+        path: The Parquet file to write.
+        bots: The names of the bots whose decisions are wanted: by default, all.
+        encoding: The version of the observations: by default, the first that fits the rules.
+
+    Returns:
+        The number of rows.
+
+    Raises:
+        BadInput: There are no games, no such bot, or several tables.
     """
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    from ..tournament.overall import EventResult
     from ..tournament.reading import read_run
 
     result = read_run(tournament) if isinstance(tournament, str | os.PathLike) else tournament
+    if isinstance(result, EventResult):
+        raise BadInput("a data set has one set of rules; give one of this event's .by_rules")
     if not result.games:
         raise BadInput("this tournament has no games")
     wanted = [bots] if isinstance(bots, str) else list(result.names if bots is None else bots)
@@ -45,7 +64,7 @@ def write_decisions(
         raise unknown("bot", name, result.names)
     version = encoding_for(result.rules, encoding).version
     about = {
-        **marking(FORMAT, result.rules),
+        **marking(FORMAT, result.rules, VERSION),
         "encoding": version,
         "rules": rules_to_dict(result.rules),
     }
@@ -63,6 +82,19 @@ def write_decisions(
     return total
 
 
+def _seats_to_write(batch: "GameBatch", is_wanted: np.ndarray) -> np.ndarray:
+    """Give `[game, seat]`: whether a wanted bot sits there, and did not in an identical game."""
+    shape = (len(batch.blocks), batch.games_a_block, -1)
+    forfeits = batch.forfeits.transpose(1, 0, 2).reshape(shape)
+    courses = np.concatenate([batch.moves.reshape(shape), forfeits], axis=2)
+    is_written: np.ndarray = is_wanted[batch.lineups].reshape(shape)
+    for game in range(1, batch.games_a_block):
+        is_repeat_of = (courses[:, :game] == courses[:, [game]]).all(axis=2)
+        was_written = (is_written[:, :game] & is_repeat_of[:, :, None]).any(axis=1)
+        is_written[:, game] &= ~was_written
+    return is_written.reshape(batch.lineups.shape)
+
+
 def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) -> Iterator[Any]:
     import pyarrow as pa
 
@@ -73,11 +105,10 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) 
         points, games = batch.points(), np.arange(len(batch.games))
         totals = points.sum(axis=0)
         has_won = totals == totals.max(axis=1, keepdims=True)
+        is_written = _seats_to_write(batch, is_wanted)
         for index, rounds, moves in batch.positions():
             seats = rounds.to_act.astype(np.int64)
-            rows = np.flatnonzero(
-                is_wanted[batch.lineups[games, seats]] & ~batch.forfeits[index, games, seats]
-            )
+            rows = np.flatnonzero(is_written[games, seats] & ~batch.forfeits[index, games, seats])
             views, own = rounds.views(rows), (rows, seats[rows])
             yield pa.record_batch(
                 {
@@ -96,5 +127,6 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) 
                     "dealer": views.dealer.astype(np.int8),
                     "totals": vectors(views.totals),
                     "winners": vectors(has_won[rows]),
+                    "block": (batch.games.start + rows) // batch.games_a_block,
                 }
             )

@@ -6,21 +6,23 @@ import gymnasium
 
 from ..engine.game import Game, OneRound
 from ..engine.rules import Rules, rules_or_classic
-from ..errors import AscenseurError, IllegalMove, unknown, whole_number
+from ..errors import AscenseurError, IllegalMove, whole_number
 from ..players.failures import failure_of
 from ..players.game import move_among, play_on
-from ..reporting.views import describe
 from ..tournament.faults import fault_of
 from .actions import ACTIONS, action_mask
 from .encoding import encoding_for
 from .registration import OPPONENTS, SEAT, STRICT
 from .searching import player_for_a_game
 from .single_table import (
+    RENDER_MODES,
     checked_action,
     checked_opponents,
+    checked_render_mode,
     checked_seat,
     observation_space,
     observe,
+    rendered,
     warn_of_forfeit,
 )
 
@@ -28,7 +30,7 @@ Observation = dict[str, Any]
 
 
 class SeatEnv(gymnasium.Env[Observation, Any]):
-    metadata = {"render_modes": ["ansi", "human"], "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -40,9 +42,7 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         render_mode: str | None = None,
         round_index: int | None = None,
     ) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
-        self.render_mode = render_mode
+        self.render_mode = checked_render_mode(render_mode)
         self.rules, self.strict = rules_or_classic(rules), strict
         self._given_seat, self._round_index = checked_seat(seat, self.rules), round_index
         if round_index is not None:
@@ -83,13 +83,9 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         return self._observe(), float(reward), after.is_over, False, info
 
     def render(self) -> Any:
-        """What the seat sees, as a line of text: returned in "ansi" mode, printed in "human"."""
+        """Show what the seat sees, in the way that `render_mode` names."""
         game = self._started()
-        seen = describe(game.view(self.seat))
-        text = f"Round {game.round.round_index + 1}; totals {game.totals}. {seen}"
-        if self.render_mode == "human":
-            print(text)
-        return text if self.render_mode == "ansi" else None
+        return rendered(game.view(self.seat)._replace(totals=game.totals), self.render_mode)
 
     def action_masks(self) -> Any:
         """The mask under the name that maskable agents look for."""

@@ -1,5 +1,6 @@
 """What the PettingZoo and Gymnasium environments share."""
 
+import textwrap
 import warnings
 from typing import Any
 
@@ -9,9 +10,13 @@ from gymnasium import spaces
 from ..batch.views import ViewBatch
 from ..engine.game import Game
 from ..engine.rules import Rules
-from ..errors import AscenseurError, BadInput, as_whole, one_of, whole_number
+from ..engine.view import View
+from ..errors import AscenseurError, BadInput, as_whole, one_of, unknown, whole_number
+from ..reporting.views import describe
 from .actions import ACTIONS, FIRST_BID, action_mask, illegal_action
 from .encoding import Encoding, encode
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 
 def observation_space(encoding: Encoding) -> Any:
@@ -27,6 +32,34 @@ def observe(game: Game, seat: int, encoding: Encoding) -> dict[str, Any]:
         "observation": encode(view, encoding.version),
         "action_mask": action_mask(view).view(np.int8),
     }
+
+
+def checked_render_mode(render_mode: str | None) -> str | None:
+    """Give `render_mode` back, or raise `BadInput` if the environments lack it."""
+    if render_mode not in (None, *RENDER_MODES):
+        raise unknown("render_mode", render_mode, RENDER_MODES)
+    return render_mode
+
+
+def rendered(view: View, render_mode: str | None) -> Any:
+    """Show what a seat sees: as text for "ansi", printed for "human", or drawn for "rgb_array"."""
+    text = f"Round {view.round_index + 1}; totals {view.totals}. {describe(view)}"
+    if render_mode == "human":
+        print(text)
+    if render_mode == "rgb_array":
+        return _drawn(text)
+    return text if render_mode == "ansi" else None
+
+
+def _drawn(text: str) -> Any:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.4, 2.4))
+    figure.text(0.03, 0.9, textwrap.fill(text, width=70), verticalalignment="top")
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())[..., :3]
 
 
 def checked_action(game: Game, action: Any) -> int:

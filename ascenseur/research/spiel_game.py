@@ -95,15 +95,14 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         rules = self.rules
         return rules.players * self.hand_size + rules.turns_card(self.round_index)
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> _Observer:
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> _Observer | None:
+        """Give the observer of a seat's whole view. OpenSpiel takes None to mean a kind we lack."""
         wants_a_view = not isinstance(kind, pyspiel.IIGObservationType) or (
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         )
-        if parameters or not wants_a_view:
-            raise BadInput(
-                "this game offers one kind of observation, a seat's whole view, with no parameters"
-            )
-        return _Observer(self.rules)
+        if parameters:
+            raise BadInput("this game's observations take no parameters")
+        return _Observer(self.rules) if wants_a_view else None
 
     def state_behind(self, view: View, seed: int) -> SpielState:
         """A state that is drawn evenly from those in which a seat has this view, whoever deals."""

@@ -1,7 +1,7 @@
 """Two questions about a pair of bots: which is better, and what one gains at the other's table."""
 
 import math
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,6 @@ import attrs
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, number_between, whole_number
-from ..players.failures import STRIKES
 from ..players.names import Bot, by_name
 from ..reporting.logs import Logs
 from ..reporting.tables import Table, Tabular
@@ -20,14 +19,13 @@ from ..runtime.watchdog import Limits
 from ..stats import BURN_IN, SequentialTest, interval_text
 from ..storage.files import PathLike
 from .contest import Contest
-from .dispatch import Strikes, Withdrawn
 from .entrants import entrants_of
 from .examining import admitted
-from .faults import BotFault, FaultLog, Notices
-from .games import GameBatch
+from .faults import FaultLog, Notices
+from .plan import stored_manifest, writing_to
 from .repeating import Repeater
 from .result import repeatability_notes
-from .run import MAX_GAMES, stored_manifest, writing_to
+from .run import MAX_GAMES
 from .schedule import Schedule
 from .seating import Substitution
 from .store.manifest import Manifest
@@ -70,7 +68,7 @@ class Comparison(Tabular):
                 title=f"{self.games:,} games against {field}: {self.rules}; seed {self.seed}",
                 headings=["A", "B", "A − B, a game", f"{level} interval", "Verdict"],
                 rows=[[self.a, self.b, f"{self.difference:+.2f}", interval, self.verdict]],
-                notes=[sentence, *_notes(self)],
+                notes=[sentence, *notes_on(self)],
                 text_columns=2,
             )
         ]
@@ -106,7 +104,7 @@ class Edge(Tabular):
                         interval_text(self.low, self.high, "+.2f"),
                     ]
                 ],
-                notes=_notes(self),
+                notes=notes_on(self),
                 text_columns=2,
             )
         ]
@@ -145,7 +143,8 @@ def compare(
     folder = None if out is None else Path(out).expanduser().absolute()
     stored = stored_manifest(folder)
     seed = stored.seed if stored and seed is None else seed
-    contest = _contest([a, b], opponents, rules, seed, Limits(move_timeout, memory_limit), on_fault)
+    limits = Limits(move_timeout, memory_limit)
+    contest = _contest(by_name([a, b, *opponents]), 2, rules, seed, limits, on_fault)
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
     blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // contest.games_a_block)
@@ -159,7 +158,7 @@ def compare(
             schedule = _stored_in(folder, schedule, logs, stack)
         names = [entrant.name for entrant in schedule.contest.entrants]
         repeater = Repeater(schedule.contest)
-        parts = stack.enter_context(closing(_play(schedule, blocks)))
+        parts = stack.enter_context(closing(schedule.games_of_all(blocks)))
         for batch in parts:
             totals = batch.points().sum(axis=0)
             gains = (totals * (batch.lineups == 0)) - (totals * (batch.lineups == 1))
@@ -206,12 +205,51 @@ def edge(
     scheduler: Any = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Edge:
-    """A's margin in points a round, with one seat of it at a table of B, on duplicate deals."""
-    contest = _contest([a], [b], rules, seed, Limits(move_timeout, memory_limit), on_fault)
+    """Measure the points a round by which one seat of A beats a table of B, on duplicate deals.
+
+    Args:
+        a: The bot that takes one seat.
+        b: The bot in every other seat.
+        rules: The classic game for four, by default.
+        games: How many to play, rounded up so that A holds each seat.
+        seed: Fixes the deals. By default one is drawn.
+        workers: One for each core by default. 0 plays in this process.
+        move_timeout: The seconds that a user's bot may think about a move: 60 by default.
+        memory_limit: The megabytes that a user's bot may hold: by default, what is free.
+        on_fault: "forfeit" gives a failing bot the round's lowest score, and "stop" ends the run.
+        scheduler: The address of a Dask scheduler, or a Dask client, to play on.
+        progress: Called with the games played and the games wanted.
+
+    Returns:
+        The edge, with its 95% interval.
+
+    Raises:
+        BadInput: An argument cannot be used, or a bot does not load.
+        BotFault: A bot hung or died three times, or failed under `on_fault="stop"`.
+    """
+    pair = by_name([a, b])
+    limits = Limits(move_timeout, memory_limit)
+    return edge_between(pair, rules, games, seed, workers, limits, on_fault, scheduler, progress)
+
+
+def edge_between(
+    pair: dict[str, Bot],
+    rules: Rules | None,
+    games: int,
+    seed: int | None,
+    workers: int | None,
+    limits: Limits,
+    on_fault: str,
+    scheduler: Any,
+    progress: Callable[[int, int], object] | None,
+) -> Edge:
+    """Do the work of `edge`, for the two bots of `pair`, which are by name."""
+    a, b = pair.values()
+    contest = _contest(pair, 1, rules, seed, limits, on_fault)
     blocks = -(-whole_number("games", games, 1, MAX_GAMES) // contest.games_a_block)
     tally, repeater = Tally(contest.rules, 2), Repeater(contest)
     schedule = Schedule(contest=contest, workers=workers, scheduler=scheduler, notices=Notices())
-    with closing(_play(schedule, blocks)) as parts:
+    with closing(schedule.games_of_all(blocks)) as parts:
         for batch in parts:
             tally.add(batch)
             repeater.add(batch)
@@ -237,22 +275,22 @@ def edge(
 
 
 def _contest(
-    candidates: list[Bot],
-    field: list[Bot],
+    bots: dict[str, Bot],
+    candidates: int,
     rules: Rules | None,
     seed: int | None,
     limits: Limits,
     on_fault: str,
 ) -> Contest:
-    rules, seed = rules_or_classic(rules), checked_seed(seed)
-    numbers = tuple(range(len(candidates + field)))
+    """Seat each of the first `candidates` of `bots` against a field of the others."""
+    rules = rules_or_classic(rules)
+    seed = checked_seed(seed)
+    numbers = tuple(range(len(bots)))
     return Contest(
         rules=rules,
         seed=seed,
-        entrants=entrants_of(by_name(candidates + field)),
-        seating=Substitution(
-            numbers[: len(candidates)], numbers[len(candidates) :], rules.players, seed
-        ),
+        entrants=entrants_of(bots),
+        seating=Substitution(numbers[:candidates], numbers[candidates:], rules.players, seed),
         limits=limits,
         on_fault=on_fault,
     )
@@ -276,22 +314,12 @@ def _stored_in(folder: Path, schedule: Schedule, logs: Logs, stack: ExitStack) -
     )
 
 
-def _play(schedule: Schedule, blocks: int) -> Generator[GameBatch, None, None]:
-    strikes = Strikes()
-    try:
-        yield from schedule.games(blocks, strikes)
-    except Withdrawn as withdrawn:
-        last = strikes.reports[-1]
-        raise BotFault(
-            f"a bot hung or died {STRIKES} times, so there is no result: {last}"
-        ) from withdrawn
-
-
 def _asked_again(result: Result, repeater: Repeater, schedule: Schedule) -> Result:
     found = repeater.unrepeatable(schedule.workers, schedule.notices.ledger)
     return attrs.evolve(result, repeatable=result.repeatable and not found, unrepeatable=found)
 
 
-def _notes(result: Comparison | Edge) -> list[str]:
+def notes_on(result: Comparison | Edge) -> list[str]:
+    """Say which bots had faults, and which are not repeatable."""
     notes = [f"{name} had {count:,} faults." for name, count in result.faults.items()]
     return notes + repeatability_notes(result.repeatable, result.unrepeatable)

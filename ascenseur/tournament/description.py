@@ -24,19 +24,22 @@ _SETTINGS = (
 )
 
 
-def read_description(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Arguments for `run_tournament`, and the settings for its rules."""
+def read_description(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Read a tournament file.
+
+    Returns:
+        Arguments for `run_tournament`, and the settings of each of its `[rules]` tables.
+
+    Raises:
+        BadInput: It cannot be read, or has a key or a value that is not understood.
+    """
     data = read_toml(path)
     try:
         settings = read_settings("key", data, (*_SETTINGS, "rules", *RULE_KEYS))
-        table = settings.pop("rules", {})
-        if not isinstance(table, dict):
-            raise BadInput(f"rules must be a [rules] table, not {shown(table)}")
-        rules = read_settings("rules key", table, RULE_KEYS)
-        for key in settings.keys() & set(RULE_KEYS):
-            if key in rules:
-                raise BadInput(f"{key} is given twice")
-            rules[key] = settings.pop(key)
+        tables = settings.pop("rules", {})
+        tables = tables if isinstance(tables, list) and tables else [tables]
+        common = {key: settings.pop(key) for key in RULE_KEYS if key in settings}
+        rules = [_rule_settings(table, common) for table in tables]
         bots = settings.get("bots")
         specs = list(bots.values()) if isinstance(bots, dict) else bots
         if not isinstance(specs, list) or not all(isinstance(spec, str) for spec in specs):
@@ -46,3 +49,13 @@ def read_description(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     return settings, rules
+
+
+def _rule_settings(table: object, common: dict[str, Any]) -> dict[str, Any]:
+    """Join one `[rules]` table with the rules that stand at the top of the file."""
+    if not isinstance(table, dict):
+        raise BadInput(f"rules must be a [rules] table, or several [[rules]], not {shown(table)}")
+    own = read_settings("rules key", table, RULE_KEYS)
+    for key in own.keys() & common.keys():
+        raise BadInput(f"{key} is given twice")
+    return common | own

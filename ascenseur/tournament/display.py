@@ -4,19 +4,21 @@ from itertools import pairwise
 
 from ..reporting.tables import Table, csv_text
 from ..stats import Estimate
-from .result import COLUMNS, TournamentResult
+from .result import COLUMNS, Ranking, TournamentResult
 from .standings import Difference, Standing
 
 
-def ranked_only(result: TournamentResult) -> list[Standing]:
+def ranked_only(result: Ranking) -> list[Standing]:
     return [each for each in result.standings if not each.withdrawn]
 
 
-def differences_table(result: TournamentResult, every_pair: bool) -> Table:
+def differences_table(result: Ranking, every_pair: bool) -> Table:
     neighbours = set(pairwise(each.name for each in ranked_only(result)))
     shown = [d for d in result.differences if every_pair or (d.first, d.second) in neighbours]
     unit, spec = (
-        ("the share of wins", "+.1%") if result.rank_by == "wins" else ("points a game", "+.2f")
+        ("the share of wins", "+.1%")
+        if result.rank_by == "wins"
+        else (f"points a {result.SCORE_UNIT}", "+.2f")
     )
     return Table(
         title=f"Paired differences in {unit}" + ", each bot over the next" * (not every_pair),
@@ -41,8 +43,13 @@ def position_name(position: int, players: int) -> str:
     )
 
 
-def breakdown_tables(result: TournamentResult) -> list[Table]:
-    standings, tables = ranked_only(result), []
+def breakdown_tables(result: TournamentResult, names_rules: bool = False) -> list[Table]:
+    """Give the figures by hand size and by position, with the rules in their titles if wanted."""
+    standings = ranked_only(result)
+    if not standings:
+        return []
+    tables = []
+    under = f": {result.rules}" if names_rules else ""
     for field, by in (("by_hand_size", "hand size"), ("by_position", "bidding position")):
         groups = [getattr(each, field) for each in standings]
         keys = list(groups[0]) if groups else []
@@ -55,11 +62,13 @@ def breakdown_tables(result: TournamentResult) -> list[Table]:
                 [each.name, *(format(getattr(group[key], figure).mean, spec) for key in keys)]
                 for each, group in zip(standings, groups, strict=True)
             ]
-            tables.append(Table(title=f"{title} by {by}", headings=["Bot", *labels], rows=rows))
+            tables.append(
+                Table(title=f"{title} by {by}{under}", headings=["Bot", *labels], rows=rows)
+            )
     return tables
 
 
-def standings_csv(result: TournamentResult) -> str:
+def standings_csv(result: Ranking) -> str:
     """Give the standings as CSV. Each entrant that was set aside has a row, so none is missed."""
     # A spreadsheet may find a column by its place, so the later ones stay after the reason.
     columns = list(COLUMNS)

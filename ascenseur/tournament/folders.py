@@ -122,7 +122,9 @@ def is_organisers(path: Path, run: Path | None) -> bool:
     if run and target.is_relative_to(run.resolve()):
         return True
     folder = target if target.is_dir() else target.parent
-    return os.path.exists(folder / "manifest.json") and os.path.exists(folder / "rounds")  # noqa: PTH110
+    is_a_run = any(folder.glob("manifest.json")) and any(folder.glob("rounds"))
+    is_an_event = any(folder.glob("event.json")) and any(folder.glob("tables-*"))
+    return is_a_run or is_an_event
 
 
 def entrants_name(path: Path) -> str:

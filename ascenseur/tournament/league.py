@@ -19,19 +19,19 @@ from ..errors import BadInput
 from ..reporting.text import printable
 from ..storage.files import file_errors
 from .contest import Contest
-from .reading import result_so_far
+from .result import Ranking, result_so_far
 from .resuming import CannotResume, open_store
 from .store.folder import Store
 from .store.manifest import NAME, EarlierRound, Manifest, Place
 
-_UPDATES = "updates"
+UPDATES = "updates"
 
 
 def round_under_way(folder: Path, last: Manifest) -> Manifest | None:
     """Give the manifest of the round after `last`, if one has been begun in the run's `folder`."""
-    if not (_place_in(folder) / NAME).exists():
+    if not (place_of_next_round(folder) / NAME).exists():
         return None
-    begun = Manifest.read(_place_in(folder))
+    begun = Manifest.read(place_of_next_round(folder))
     return begun if begun.league_round == last.league_round + 1 else None
 
 
@@ -56,20 +56,21 @@ def next_round(
         raise BadInput(f"cannot update {folder}: {conflict}; restore that, or use another folder")
     with last.held():
         _warn_of_departures(last.manifest, wanted)
-        earlier = [*last.manifest.earlier, _standings_of(last)]
+        earlier = [*last.manifest.earlier, earlier_round_of(result_so_far(last))]
         wanted = attrs.evolve(wanted, earlier=earlier, generation=last.schedule + 1)
         store = _resumed_or_new(last, wanted, contest, workers)
         yield store
         last.become(store)
-        shutil.rmtree(folder / _UPDATES, ignore_errors=True)
+        shutil.rmtree(folder / UPDATES, ignore_errors=True)
 
 
-def _place_in(folder: Path) -> Path:
-    return folder / _UPDATES / "next"
+def place_of_next_round(folder: Path) -> Path:
+    """Give the subfolder in which the next round of the league in `folder` is played."""
+    return folder / UPDATES / "next"
 
 
 def _resumed_or_new(last: Store, wanted: Manifest, contest: Contest, workers: int | None) -> Store:
-    place = _place_in(last.folder)
+    place = place_of_next_round(last.folder)
     if round_under_way(last.folder, last.manifest):
         try:
             store = open_store(place, wanted, contest, workers)
@@ -86,8 +87,8 @@ def _resumed_or_new(last: Store, wanted: Manifest, contest: Contest, workers: in
     return Store.new(place, wanted)
 
 
-def _standings_of(store: Store) -> EarlierRound:
-    result = result_so_far(store)
+def earlier_round_of(result: Ranking) -> EarlierRound:
+    """Give what a league's later rounds remember of `result`."""
     places = [
         Place(standing.name, standing.rank, standing.mean_score, standing.win_rate)
         for standing in result.standings

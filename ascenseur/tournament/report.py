@@ -4,8 +4,9 @@ import hashlib
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import attrs
 
@@ -15,41 +16,36 @@ from ..reporting.charts import Chart, legend, line_style
 from ..reporting.pages import render
 from ..reporting.tables import Table
 from ..reporting.text import printable_lines, without_folders
-from ..stats import Estimate
 from .display import breakdown_tables, gap, position_name, ranked_only
 from .folders import SetAside
-from .result import TournamentResult, standings_table
+from .overall import EventResult
+from .result import Ranking, TournamentResult
 from .standings import Standing
+
+R = TypeVar("R", bound=Ranking)
 
 _LONGEST_STEM = 100
 _FEW = 8  # entrants, past which charts and full figures for each no longer fit one page
 
 
-def report_page(result: TournamentResult) -> str:
+def report_page(result: Ranking) -> str:
     """The page for everyone. It holds no path, no source and not the seed."""
     result = _without_paths(result)
     ranked = ranked_only(result)
     head_to_head: dict[tuple[str, str], dict[str, Any]] = {}
     for each in result.differences:
-        opposite = Estimate(-each.mean, -each.high, -each.low)
+        opposite = gap(each).negated()
         head_to_head[each.first, each.second] = {"gap": gap(each), "significant": each.significant}
         head_to_head[each.second, each.first] = {"gap": opposite, "significant": each.significant}
     return _page("report.html", result, ranked, head_to_head=head_to_head)
 
 
-def author_page(result: TournamentResult, name: str) -> str:
+def author_page(result: Ranking, name: str) -> str:
     """One entrant's page, with its own faults in full and nobody else's."""
     if name not in page_names(result):
         raise unknown("bot", name, page_names(result))
-    own = attrs.evolve(
-        result,
-        standings=tuple(each for each in result.standings if each.name == name),
-        set_aside=tuple(each for each in result.set_aside if each.name == name),
-        passed_over=(),
-        repeatable=name not in result.unrepeatable,
-        unrepeatable={bot: why for bot, why in result.unrepeatable.items() if bot == name},
-    )
-    own, ranked = _without_paths(own), ranked_only(result)
+    own = _without_paths(_only(result, name))
+    ranked = ranked_only(result)
     about: dict[str, Any] = {"name": without_folders(name), "entrants": len(ranked)}
     about["history"] = _history_table(result, name)
     return _page(
@@ -57,7 +53,27 @@ def author_page(result: TournamentResult, name: str) -> str:
     )
 
 
-def page_names(result: TournamentResult) -> dict[str, str]:
+def _only(result: R, name: str) -> R:
+    """Give `result` with nothing of any entrant but one."""
+    result = _with_each_table(result, lambda table: _only(table, name))
+    return attrs.evolve(
+        result,
+        standings=tuple(each for each in result.standings if each.name == name),
+        set_aside=tuple(each for each in result.set_aside if each.name == name),
+        passed_over=(),
+        repeatable=name not in result.unrepeatable,
+        unrepeatable={bot: why for bot, why in result.unrepeatable.items() if bot == name},
+    )
+
+
+def _with_each_table(result: R, change: Callable[[TournamentResult], TournamentResult]) -> R:
+    """Give an event's result with each of its tables' changed, and any other result as it is."""
+    if not isinstance(result, EventResult):
+        return result
+    return cast(R, attrs.evolve(result, results=tuple(map(change, result.by_rules.values()))))
+
+
+def page_names(result: Ranking) -> dict[str, str]:
     """Give the name of each author's page, by entrant, the withdrawn and set aside included."""
     names = [each.name for each in result.standings] + [each.name for each in result.set_aside]
     stems = {name: re.sub(r"[^\w#-]+", "_", name)[:_LONGEST_STEM] for name in names}
@@ -70,39 +86,52 @@ def page_names(result: TournamentResult) -> dict[str, str]:
     return pages
 
 
-def _history_table(result: TournamentResult, name: str) -> Table:
+def _history_table(result: Ranking, name: str) -> Table:
     rows = []
     for number, earlier in enumerate(result.earlier, 1):
         for place in earlier.places:
             if place.name == name:
                 rank = f"{place.rank} of {len(earlier.places)}"
-                rows.append([str(number), rank, f"{place.mean_score:.1f}", f"{place.win_rate:.1%}"])
+                score = format(place.mean_score, result.score_format)
+                rows.append([str(number), rank, score, f"{place.win_rate:.1%}"])
     headings = ["League round", "Rank", "Score", "Wins"]
     return Table(title="Earlier rounds", headings=headings, rows=rows)
 
 
-def _page(template: str, result: TournamentResult, ranked: list[Standing], **more: Any) -> str:
-    are_few = len(ranked) <= _FEW
+def _page(template: str, result: Ranking, ranked: list[Standing], **more: Any) -> str:
     return render(
         Path(__file__).with_name(template),
         result=result,
         ranked=ranked,
-        are_few=are_few,
-        standings=standings_table(result, shows_seed=False),
-        bars=_bars(ranked, result.rank_by),
-        legend=legend([each.name for each in ranked]),
-        by_hand_size=are_few and _bids_made(ranked, "by_hand_size", "Hand size"),
-        by_position=are_few and _bids_made(ranked, "by_position", "Bidding position"),
-        breakdowns=breakdown_tables(result),
+        are_few=len(ranked) <= _FEW,
+        standings=result.standings_table(shows_seed=False),
+        bars=_bars(ranked, result.rank_by, result.score_format),
+        **_breakdowns(result, ranked),
         **more,
     )
 
 
-def _without_paths(result: TournamentResult) -> TournamentResult:
+def _breakdowns(result: Ranking, ranked: list[Standing]) -> dict[str, Any]:
+    """Give what `figures.html` shows: an event by table, and a tournament by kind of round."""
+    if isinstance(result, EventResult):
+        return {"by_table": result.tables_by_rules()}
+    assert isinstance(result, TournamentResult)
+    are_few = len(ranked) <= _FEW
+    return {
+        "by_table": None,
+        "legend": legend([each.name for each in ranked]),
+        "by_hand_size": are_few and _bids_made(ranked, "by_hand_size", "Hand size"),
+        "by_position": are_few and _bids_made(ranked, "by_position", "Bidding position"),
+        "breakdowns": breakdown_tables(result),
+    }
+
+
+def _without_paths(result: R) -> R:
     """A bot that was given no name goes by its spec, which may hold a path."""
     names: dict[str, str] = {}
     for name in result.names:
         names[name] = unused_name(without_folders(name), names.values())
+    result = _with_each_table(result, _without_paths)
     return attrs.evolve(
         result,
         standings=tuple(attrs.evolve(each, name=names[each.name]) for each in result.standings),
@@ -118,7 +147,7 @@ def _without_paths(result: TournamentResult) -> TournamentResult:
     )
 
 
-def _bars(ranked: list[Standing], rank_by: str) -> list[dict[str, Any]]:
+def _bars(ranked: list[Standing], rank_by: str, score_format: str) -> list[dict[str, Any]]:
     """Each interval and its mean, as percentages of the width that all of them span."""
     spans = [
         (each.win_low, each.win_rate, each.win_high)
@@ -131,7 +160,7 @@ def _bars(ranked: list[Standing], rank_by: str) -> list[dict[str, Any]]:
     return [
         {
             "name": each.name,
-            "text": format(span[1], ".1%" if rank_by == "wins" else ".1f"),
+            "text": format(span[1], ".1%" if rank_by == "wins" else score_format),
             "span": [100 * min(max((value - least) / (most - least or 1), 0), 1) for value in span],
         }
         for each, span in zip(ranked, spans, strict=True)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import attrs
 
@@ -22,6 +22,9 @@ from .standings import Difference, Standing, differences, ranked
 from .store.manifest import EarlierRound, Manifest
 from .tally import Tally
 
+if TYPE_CHECKING:
+    from .store.folder import Store
+
 COLUMNS = (
     "rank", "name", "mean_score", "low", "high", "win_rate", "hit_rate", "seconds_a_move", "faults",
     "withdrawn", "win_low", "win_high", "repeatable", "previous_rank", "previous_score",
@@ -37,8 +40,9 @@ class Games(Protocol):
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class TournamentResult(Tabular):
-    rules: Rules
+class Ranking(Tabular):
+    """What the results of a tournament and of an event over several tables have in common."""
+
     seed: int
     games: int
     blocks: int
@@ -55,17 +59,104 @@ class TournamentResult(Tabular):
     is_league: bool = False  # its entrants came from a folder, so its tables leave out the seed
     earlier: tuple[EarlierRound, ...] = ()  # the standings of its league's earlier rounds
     games_played: int = attrs.field(default=0, eq=False)  # by the call that returned this
+
+    SCORE_UNIT: ClassVar[str] = "game"  # scores are in points for one of these
+
+    @property
+    def title(self) -> str:
+        """What was played, in a line."""
+        raise NotImplementedError
+
+    @property
+    def field_name(self) -> str:
+        return ", ".join(name.removesuffix(" (field)") for name in self.field)
+
+    @property
+    def score_format(self) -> str:
+        return ".1f" if self.SCORE_UNIT == "game" else ".2f"
+
+    def log(self, bot: str) -> str:
+        """Give what an entrant printed, if the run is stored."""
+        raise NotImplementedError
+
+    def tables(self) -> list[Table]:
+        return [self.standings_table(shows_seed=not self.is_league)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the data without `games_played`, so that it is the same however it was reached."""
+        return {key: value for key, value in super().to_dict().items() if key != "games_played"}
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{name: getattr(each, name) for name in COLUMNS} for each in self.standings]
+
+    def standings_table(self, shows_seed: bool) -> Table:
+        """Give the standings, with notes on whoever is not ranked or not repeatable."""
+        title = f"{self.title}; seed {self.seed}" if shows_seed else self.title
+        by_wins = self.rank_by == "wins"
+        first, other = ("Wins", "Score") if by_wins else ("Score", "Wins")
+        headings = ["#", "Bot", first, "95% interval", other, "Bids made", "A move", "Faults"]
+        rows = [_standing_row(each, by_wins, self.score_format) for each in self.standings]
+        if self.earlier:
+            title = f"League round {len(self.earlier) + 1}. {title}"
+            headings += ["Last score", "Moved"]
+            for row, standing in zip(rows, self.standings, strict=True):
+                row += _movement_cells(standing, self.score_format)
+        return Table(title=title, headings=headings, rows=rows, notes=self._notes(), text_columns=2)
+
+    def _notes(self) -> list[str]:
+        notes = [
+            f"{each.name} was withdrawn after it hung or died {STRIKES} times; "
+            "the others at that table played without it."
+            for each in self.standings
+            if each.withdrawn
+        ]
+        notes += map(str, self.set_aside)
+        if self.passed_over:
+            notes.append(passed_over_note(self.passed_over))
+        return notes + repeatability_notes(self.repeatable, self.unrepeatable)
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class TournamentResult(Ranking):
+    """A tournament's `standings`, in points a game, and its games."""
+
+    rules: Rules
     _kept: Games | None = attrs.field(eq=False)
 
+    @property
+    def title(self) -> str:
+        if self.field:
+            games_each = self.blocks * self.rules.players
+            return f"{games_each:,} games each against {self.field_name}: {self.rules}"
+        return f"{self.games:,} games: {self.rules}"
+
     def record(self, game: int) -> GameRecord:
-        """Game number `game`, from 0."""
+        """Give game number `game`, counting from 0."""
         game = whole_number("the game", game, 0, self.games - 1)
-        return next(self.parts(game // (self.games // self.blocks))).record(game, self.names)
+        games_a_block = self.games // self.blocks
+        return next(self.parts(game // games_a_block)).record(game, self.names)
 
     def records(self) -> Iterator[GameRecord]:
+        """Yield every game."""
         return (part.record(game, self.names) for part in self.parts() for game in part.games)
 
+    def rounds(self) -> Any:
+        """Give an Arrow table with a row for each seat of each round, as `simulate` does.
+
+        Raises:
+            BadInput: The games were not kept, there are none, or they would not fit in memory.
+        """
+        import pyarrow as pa
+
+        from .rounds import bytes_a_game, check_room, rounds_table
+
+        if not self.games:
+            raise BadInput("this tournament has no games")
+        check_room(self.games * bytes_a_game(self.rules))
+        return pa.concat_tables(rounds_table(part, self.names) for part in self.parts())
+
     def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
+        """Yield the games in batches, from the one that holds `from_block`."""
         if self._kept is None:
             raise BadInput("this tournament was run without keeping its games")
         for part in self._kept.parts(from_block):
@@ -74,54 +165,14 @@ class TournamentResult(Tabular):
             yield part.before(self.blocks)
 
     def log(self, bot: str) -> str:
-        """What an entrant printed, if the run is stored."""
         folder: Path | None = getattr(self._kept, "folder", None)
         return read_log(folder, bot) if folder else ""
 
-    def tables(self) -> list[Table]:
-        return [standings_table(self, shows_seed=not self.is_league)]
 
-    def to_dict(self) -> dict[str, Any]:
-        """Without `games_played`, so that a run is the same data however it was reached."""
-        return {key: value for key, value in super().to_dict().items() if key != "games_played"}
-
-    def rows(self) -> list[dict[str, Any]]:
-        return [{name: getattr(each, name) for name in COLUMNS} for each in self.standings]
-
-
-def standings_table(result: TournamentResult, shows_seed: bool) -> Table:
-    """Give the standings, with notes on whoever is not ranked or not repeatable."""
-    notes = [
-        f"{each.name} was withdrawn after it hung or died {STRIKES} times; "
-        "the others played without it."
-        for each in result.standings
-        if each.withdrawn
-    ]
-    notes += map(str, result.set_aside)
-    notes += [passed_over_note(result.passed_over)] * bool(result.passed_over)
-    notes += repeatability_notes(result.repeatable, result.unrepeatable)
-    games, by_wins = f"{result.games:,} games", result.rank_by == "wins"
-    if result.field:
-        against = ", ".join(name.removesuffix(" (field)") for name in result.field)
-        games = f"{result.blocks * result.rules.players:,} games each against {against}"
-    first, other = ("Wins", "Score") if by_wins else ("Score", "Wins")
-    title = f"{games}: {result.rules}"
-    if shows_seed:
-        title += f"; seed {result.seed}"
-    headings = ["#", "Bot", first, "95% interval", other, "Bids made", "A move", "Faults"]
-    rows = [_standing_row(each, by_wins) for each in result.standings]
-    if result.earlier:
-        title = f"League round {len(result.earlier) + 1}, {title}"
-        headings += ["Last score", "Moved"]
-        for row, standing in zip(rows, result.standings, strict=True):
-            row += _movement_cells(standing)
-    return Table(title=title, headings=headings, rows=rows, notes=notes, text_columns=2)
-
-
-def _movement_cells(standing: Standing) -> list[str]:
+def _movement_cells(standing: Standing, score_format: str) -> list[str]:
     if standing.previous_rank is None:
         return ["-", "new" if standing.rank else "-"]
-    last_score = f"{standing.previous_score:.1f}"
+    last_score = format(standing.previous_score, score_format)
     if standing.rank is None:
         return [last_score, "-"]
     places = standing.previous_rank - standing.rank
@@ -138,15 +189,19 @@ def repeatability_notes(is_repeatable: bool, unrepeatable: dict[str, str]) -> li
     return [] if is_repeatable else [_UNREPEATABLE]
 
 
-def _standing_row(each: Standing, by_wins: bool) -> list[str]:
+def _standing_row(each: Standing, by_wins: bool, score_format: str) -> list[str]:
     if each.withdrawn:
         return ["-", each.name, "-", "withdrawn", "-", "-", "-", f"{each.faults:,}"]
-    score, wins = f"{each.mean_score:.1f}", f"{each.win_rate:.1%}"
-    by_points = score, interval_text(each.low, each.high, ".1f"), wins
+    score = format(each.mean_score, score_format)
+    wins = f"{each.win_rate:.1%}"
+    if by_wins:
+        figures = [wins, f"{each.win_low:.1%} to {each.win_high:.1%}", score]
+    else:
+        figures = [score, interval_text(each.low, each.high, score_format), wins]
     return [
         str(each.rank),
         each.name,
-        *((wins, f"{each.win_low:.1%} to {each.win_high:.1%}", score) if by_wins else by_points),
+        *figures,
         f"{each.hit_rate:.1%}",
         duration(each.seconds_a_move),
         f"{each.faults:,}",
@@ -178,7 +233,7 @@ def result_of(
         blocks=tally.blocks,
         digest=tally.digest,
         repeatable=tally.is_repeatable and not unranked and not manifest.unrepeatable,
-        standings=tuple(_with_last_place(each, manifest) for each in (*standings, *unranked)),
+        standings=with_last_places([*standings, *unranked], manifest.earlier),
         differences=tuple(differences(tally, manifest.bots, standings, manifest.rank_by)),
         names=names,
         field=names[len(names) - manifest.field :],
@@ -193,9 +248,37 @@ def result_of(
     )
 
 
-def _with_last_place(standing: Standing, manifest: Manifest) -> Standing:
-    places = manifest.earlier[-1].places if manifest.earlier else []
-    for place in places:
-        if place.name == standing.name:
-            return attrs.evolve(standing, previous_rank=place.rank, previous_score=place.mean_score)
-    return standing
+def with_last_places(
+    standings: Sequence[Standing], earlier: Sequence[EarlierRound]
+) -> tuple[Standing, ...]:
+    """Give `standings` with each entrant's place in the last of a league's `earlier` rounds."""
+    places = {place.name: place for place in earlier[-1].places} if earlier else {}
+
+    def with_place(standing: Standing) -> Standing:
+        place = places.get(standing.name)
+        if place is None:
+            return standing
+        return attrs.evolve(standing, previous_rank=place.rank, previous_score=place.mean_score)
+
+    return tuple(map(with_place, standings))
+
+
+def result_so_far(store: Store) -> TournamentResult:
+    """Give the result of the games in `store`, up to the first that is missing."""
+    tally = Tally(store.manifest.rules, len(store.manifest.bots))
+    for batch in store.parts():
+        if batch.blocks.start != tally.blocks:
+            break
+        tally.add(batch)
+    return result_of(store.manifest, tally, store)
+
+
+def whole_result(store: Store) -> TournamentResult:
+    """Give the result of all the games in `store`, or raise `BadInput` if some are missing."""
+    result = result_so_far(store)
+    if result.blocks < store.blocks:
+        raise BadInput(
+            f"{store.folder} lacks the part with block {result.blocks}; the command that made the "
+            "run will play it again"
+        )
+    return result

@@ -5,11 +5,8 @@ from __future__ import annotations
 import secrets
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import attrs
+from typing import Any, overload
 
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import MAX_SEED, checked_seed
@@ -19,36 +16,75 @@ from ..reporting.logs import Logs
 from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
 from ..storage.files import PathLike
-from .contest import Contest
 from .entrants import Entrant, entrants_of
 from .entries import Entries, entered
 from .examining import Admitted, admitted
-from .faults import Notices
 from .folders import SetAside
-from .identity import BotEntry, FileLedger
+from .identity import BotEntry
+from .overall import EventResult
+from .plan import Plan, stored_manifest
 from .result import TournamentResult
-from .schedule import Schedule
-from .store.manifest import NAME, Manifest
+from .store.manifest import Manifest
 from .tally import RANKINGS
-
-if TYPE_CHECKING:
-    from .store.folder import Store
 
 MAX_ENTRANTS = 200
 MAX_GAMES = 10**9
 # An entrant can test a guess at the seed against its view's key, billions of times a second.
 _GUESSABLE_SEEDS = 2**48
-_UPDATE_ADVICE = "add --update to play the league's next round, "
 
 
 class GuessableSeedWarning(UserWarning):
     """An entrant could find a league's seed by trying, and would then know every hand."""
 
 
+@overload
+def run_tournament(
+    bots: Iterable[Bot] | Mapping[str, Bot] | PathLike,
+    rules: Rules | None = ...,
+    games: int = ...,
+    seed: int | None = ...,
+    workers: int | None = ...,
+    out: PathLike | None = ...,
+    *,
+    field: Bot | Sequence[Bot] | None = ...,
+    rank_by: str = ...,
+    update: bool = ...,
+    trust: bool = ...,
+    move_timeout: float | None = ...,
+    memory_limit: float | None = ...,
+    on_fault: str = ...,
+    scheduler: Any = ...,
+    keep_games: bool = ...,
+    progress: Callable[[int, int], object] | None = ...,
+) -> TournamentResult: ...
+
+
+@overload
+def run_tournament(
+    bots: Iterable[Bot] | Mapping[str, Bot] | PathLike,
+    rules: Sequence[Rules],
+    games: int = ...,
+    seed: int | None = ...,
+    workers: int | None = ...,
+    out: PathLike | None = ...,
+    *,
+    field: Bot | Sequence[Bot] | None = ...,
+    rank_by: str = ...,
+    update: bool = ...,
+    trust: bool = ...,
+    move_timeout: float | None = ...,
+    memory_limit: float | None = ...,
+    on_fault: str = ...,
+    scheduler: Any = ...,
+    keep_games: bool = ...,
+    progress: Callable[[int, int], object] | None = ...,
+) -> EventResult: ...
+
+
 @sharing_fork_servers()
 def run_tournament(
     bots: Iterable[Bot] | Mapping[str, Bot] | PathLike,
-    rules: Rules | None = None,
+    rules: Rules | Sequence[Rules] | None = None,
     games: int = 400,
     seed: int | None = None,
     workers: int | None = None,
@@ -64,14 +100,16 @@ def run_tournament(
     scheduler: Any = None,
     keep_games: bool = True,
     progress: Callable[[int, int], object] | None = None,
-) -> TournamentResult:
+) -> TournamentResult | EventResult:
     """Play a tournament on duplicate deals, and rank the bots.
 
     Args:
         bots: A list of bots, or a dict by name. A folder stands for all the bots in it, and makes
             the tournament a league. Its entrants play confined, from private copies.
-        rules: The classic game for four, by default.
-        games: How many to play, rounded up to whole blocks. With a `field`, each bot plays so many.
+        rules: The classic game for four, by default. A list of rules makes an event, which has a
+            tournament at each of those tables and an overall standing.
+        games: How many to play at each table, rounded up to whole blocks. With a `field`, each
+            bot plays so many.
         seed: Fixes the deals. By default it is that of the stored run, or else one is drawn.
         workers: One for each core by default. 0 plays in this process, where a debugger can reach
             your own bots.
@@ -96,85 +134,57 @@ def run_tournament(
             `out` holds a run with other settings or bots.
         BotFault: A bot failed under `on_fault="stop"`, or the field kept hanging or dying.
     """
-    rules = rules_or_classic(rules)
     games = whole_number("games", games, 1, MAX_GAMES)
     rank_by = one_of("ranking", rank_by, RANKINGS)
     limits = Limits(move_timeout, memory_limit)
     if truth_value("update", update) and out is None:
         raise BadInput("--update needs --out, the folder of the league to update")
     folder = None if out is None else Path(out).expanduser().absolute()
-    stored = stored_manifest(folder)
+    if isinstance(rules, list | tuple):
+        from . import events
+
+        tables = events.checked_tables(rules, rank_by)
+        begun: Any = events.begun_in(folder, update)
+    else:
+        tables = [rules_or_classic(rules)]  # type: ignore[arg-type]
+        begun = _begun_in(folder, update)
     opponents = entrants_of(_field_by_name(field))
     logs = Logs(folder)
+    progress = progress or (lambda played, wanted: None)
 
-    with ExitStack() as stack:
-        entries = stack.enter_context(entered(bots, trust=truth_value("trust", trust), run=folder))
-        if folder and stored and update:
-            from .league import round_under_way
-
-            seed = _seed_for(seed, round_under_way(folder, stored), entries.is_league)
-        else:
-            seed = _seed_for(seed, stored, entries.is_league)
-        playing = _admit(entries, opponents, folder is not None, workers, limits, logs)
-        manifest = Manifest(
-            rules=rules,
-            seed=seed,
-            bots=playing.bots,
+    with entered(bots, trust=truth_value("trust", trust), run=folder) as entries:
+        seed = _seed_for(begun.seed if begun and seed is None else seed, entries.is_league)
+        plan = Plan(
+            playing=_admit(entries, opponents, folder is not None, workers, limits, logs),
             field=len(opponents),
-            move_timeout=move_timeout,
-            memory_limit=memory_limit,
-            rank_by=rank_by,
             is_league=entries.is_league,
-            set_aside=playing.set_aside,
             passed_over=entries.passed_over,
-        )
-        contest = Contest(
-            rules=rules,
-            seed=seed,
-            entrants=playing.entrants,
-            seating=manifest.seating,
+            games=games,
+            rank_by=rank_by,
             limits=limits,
             on_fault=on_fault,
-            is_stored=folder is not None,
-        )
-        schedule = Schedule(
-            contest=contest,
             workers=workers,
             scheduler=scheduler,
-            notices=Notices(logs),
             keep_games=keep_games,
-            progress=progress or (lambda played, wanted: None),
         )
-        if folder:
-            from .league import next_round
-            from .resuming import open_store
-
-            if stored and update:
-                store = stack.enter_context(next_round(folder, manifest, contest, workers))
-            else:
-                store = open_store(folder, manifest, contest, workers, _UPDATE_ADVICE)
-            schedule = writing_to(store, schedule, logs, stack)
-            manifest = store.manifest
-        return schedule.play(manifest, games)
+        if isinstance(rules, list | tuple):
+            event = events.EventManifest(rules=tables, seed=seed)
+            return events.play_event(plan, event, folder, logs, progress, update)
+        is_next_round = update and stored_manifest(folder) is not None
+        return plan.play(plan.manifest(tables[0], seed), folder, logs, progress, is_next_round)
 
 
-def stored_manifest(folder: Path | None) -> Manifest | None:
-    """Give the manifest of the run in `folder`, if there is one."""
-    return Manifest.read(folder) if folder and (folder / NAME).exists() else None
+def _begun_in(folder: Path | None, update: bool) -> Manifest | None:
+    """Give the run that a command would go on with: the stored one, or its next round."""
+    stored = stored_manifest(folder)
+    if not (folder and stored and update):
+        return stored
+    from .league import round_under_way
+
+    return round_under_way(folder, stored)
 
 
-def writing_to(store: Store, schedule: Schedule, logs: Logs, stack: ExitStack) -> Schedule:
-    """Give `schedule` as one that keeps its games and `logs` in `store`, until `stack` closes."""
-    from .resuming import contest_of
-
-    ledger = FileLedger(watches_data=True)
-    stack.enter_context(store.writing(logs, ledger))
-    contest = contest_of(store.manifest, attrs.evolve(schedule.contest, is_stored=True))
-    return attrs.evolve(schedule, contest=contest, store=store, notices=Notices(logs, ledger))
-
-
-def _seed_for(given: int | None, begun: Manifest | None, is_league: bool) -> int:
-    seed = begun.seed if begun and given is None else given
+def _seed_for(seed: int | None, is_league: bool) -> int:
     if not is_league:
         return checked_seed(seed)
     if seed is None:
@@ -227,4 +237,6 @@ def _check_count(count: int, has_field: bool, set_aside: Sequence[SetAside]) -> 
     fewest = 1 if has_field else 2
     if not fewest <= count <= MAX_ENTRANTS:
         problem = f"a tournament needs from {fewest} to {MAX_ENTRANTS} bots, not {count}"
+        if count == 1 and not set_aside:
+            problem += "; for the games of one bot among copies of itself, use ascenseur.simulate"
         raise BadInput("\n".join([problem, *map(str, set_aside)]))

@@ -68,6 +68,16 @@ class Schedule:
             reached = stored.blocks.stop
         yield from self._new_games(range(reached, blocks), strikes)
 
+    def games_of_all(self, blocks: int) -> Generator[GameBatch, None, None]:
+        """Yield `games` for work that needs every bot, so a withdrawal raises `BotFault`."""
+        strikes = Strikes()
+        try:
+            yield from self.games(blocks, strikes)
+        except Withdrawn as withdrawn:
+            raise BotFault(
+                f"a bot hung or died {STRIKES} times, so there is no result: {strikes.reports[-1]}"
+            ) from withdrawn
+
     def _play_through(
         self, manifest: Manifest, blocks: int, tally: Tally, strikes: Strikes
     ) -> TournamentResult:

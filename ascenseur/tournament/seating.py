@@ -109,6 +109,28 @@ class Substitution:
         return circles[..., (seats - seats[:, None]) % self.players].reshape(-1, self.players)
 
 
+@attrs.frozen
+class FixedSeats:
+    """The same entrants hold the same seats throughout, so each block is a single game."""
+
+    lineup: tuple[int, ...]
+
+    @property
+    def entrants(self) -> tuple[int, ...]:
+        return tuple(sorted(set(self.lineup)))
+
+    @property
+    def replays(self) -> Ints:
+        return np.zeros(1, np.int64)
+
+    @property
+    def waves(self) -> Ints:
+        return self.replays
+
+    def lineups(self, blocks: Ints) -> Ints:
+        return np.tile(np.array(self.lineup, np.int64), (len(blocks), 1))
+
+
 def _shuffles(seed: int, indexes: Ints, size: int) -> Ints:
     """A random order of `size` things for each index."""
     keys = draws(seeds.stream(seed, "seating"), indexes)

@@ -27,13 +27,13 @@ from ...reporting.logs import Logs
 from ...storage.files import file_errors, replacing
 from ..games import GameBatch
 from ..identity import FileLedger
-from .manifest import NAME, Manifest
+from .manifest import EVENT_NAME, NAME, Manifest
 from .parquet import read_part, write_part
 
 _PART = re.compile(r"(\d+)-(\d+)-(\d+)\.parquet")
 _ROUNDS = "rounds"
 _SET_ASIDE = "set-aside"
-_EARLIER = "earlier"
+EARLIER = "earlier"
 _LOCK = ".lock"
 _PAGES = ("report.html", "report-*.html")
 _OTHER_RESULTS = ("*.html", "*.csv")  # which a user may have had written into the folder
@@ -70,9 +70,7 @@ class Store:
     @classmethod
     def new(cls, folder: Path, manifest: Manifest) -> Store:
         """Give the store for a new run, or raise `BadInput` if `folder` holds other files."""
-        with file_errors("use the folder", folder):
-            if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
-                raise BadInput(f"{folder} holds other files and no stored run; use an empty folder")
+        check_empty(folder)
         return cls(folder, manifest.with_new_id())
 
     @property
@@ -116,18 +114,9 @@ class Store:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other runs out of the folder, or raise `BadInput` if one is there."""
-        lock = FileLock(self.folder / _LOCK, timeout=0)
-        with file_errors("write to", self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire()
-            except Timeout:
-                raise BadInput(f"another run is writing to {self.folder}") from None
-        try:
+        with held(self.folder):
             self._tidy()
             yield
-        finally:
-            lock.release()
 
     @contextmanager
     def writing(self, logs: Logs, ledger: FileLedger) -> Iterator[None]:
@@ -167,7 +156,7 @@ class Store:
             return
         self.update_manifest(self.manifest.with_files(self._ledger))
         if self._is_manifest_due or self._waiting:
-            self._remove_pages()
+            remove_pages(self.folder)
         if self._is_manifest_due or not has_manifest:
             self.manifest.write(self.folder)
             self._is_manifest_due = False
@@ -194,14 +183,11 @@ class Store:
 
         Until the new manifest is written, this run still stands, so a crash loses neither.
         """
-        archive = self.folder / _EARLIER / str(self.manifest.league_round)
+        archive = self.folder / EARLIER / str(self.manifest.league_round)
         outdated_parts = [file.path for file in self._part_files()]
         with file_errors("write to", self.folder):
             self._copy_to(archive)
-            self._remove_pages()
-            for pattern in _OTHER_RESULTS:
-                for path in self.folder.glob(pattern):
-                    path.replace(archive / path.name)
+            put_results_away(self.folder, archive)
             (self.folder / _ROUNDS).mkdir(exist_ok=True)
             for part in update.listing():
                 with replacing(self.folder / _ROUNDS / part.path.name, self.folder) as partial:
@@ -225,12 +211,6 @@ class Store:
             if (self.folder / name).exists():
                 shutil.copytree(self.folder / name, archive / name, dirs_exist_ok=True)
 
-    def _remove_pages(self) -> None:
-        with file_errors("write to", self.folder):
-            for pattern in _PAGES:
-                for page in self.folder.glob(pattern):
-                    page.unlink()
-
     def _part_files(self) -> list[_PartFile]:
         """List the parts of all schedules by their first block, and then the longest first."""
         files = []
@@ -250,3 +230,45 @@ class Store:
                 if file.schedule != self.schedule:
                     (self.folder / _SET_ASIDE).mkdir(exist_ok=True)
                     file.path.replace(self.folder / _SET_ASIDE / file.path.name)
+
+
+def check_empty(folder: Path) -> None:
+    """Raise `BadInput` unless a new run or event may be begun in `folder`."""
+    if (folder / EVENT_NAME).exists() or (folder / NAME).exists():
+        kind = "a run at one table" if (folder / NAME).exists() else "an event over several tables"
+        raise BadInput(f"{folder} holds {kind}; give its rules, or use another folder")
+    with file_errors("use the folder", folder):
+        if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise BadInput(f"{folder} holds other files and no stored run; use an empty folder")
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """Make `folder` and keep other runs out of it, or raise `BadInput` if one is there."""
+    lock = FileLock(folder / _LOCK, timeout=0)
+    with file_errors("write to", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise BadInput(f"another run is writing to {folder}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def remove_pages(folder: Path) -> None:
+    """Remove the pages that `report` has written into a run's `folder`."""
+    with file_errors("write to", folder):
+        for pattern in _PAGES:
+            for page in folder.glob(pattern):
+                page.unlink()
+
+
+def put_results_away(folder: Path, archive: Path) -> None:
+    """Leave no outdated result in a league's `folder`. Those that a user named go to `archive`."""
+    remove_pages(folder)
+    for pattern in _OTHER_RESULTS:
+        for path in folder.glob(pattern):
+            path.replace(archive / path.name)

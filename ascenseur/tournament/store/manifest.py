@@ -25,6 +25,7 @@ from .earlier_versions import converted
 FORMAT = "ascenseur-run"
 VERSION = 4
 NAME = "manifest.json"
+EVENT_NAME = "event.json"  # which an event over several tables has in its place
 
 
 @attrs.frozen
