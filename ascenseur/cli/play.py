@@ -29,12 +29,22 @@ def command(
     """Play a game against bots. The same command resumes it."""
     from ..table.match import Match
     from ..table.saves import held
+    from ..terminal.consent import ask_to_run
     from ..terminal.play import play
     from ..terminal.prompts import Quit, say
 
     check_writable(save)
     with held(save):
-        match = Match.open(save, bots or (), rules, seat, seed, new=new, move_timeout=move_timeout)
+        match = Match.open(
+            save,
+            bots or (),
+            rules,
+            seat,
+            seed,
+            new=new,
+            move_timeout=move_timeout,
+            consent=ask_to_run,
+        )
         if match.earlier_game:
             say(f"The earlier game is kept as {match.earlier_game}.")
         try:

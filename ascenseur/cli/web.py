@@ -37,6 +37,7 @@ def command(
     from ..engine.seeds import checked_seed
     from ..table.earlier_games import put_away
     from ..table.saves import held
+    from ..terminal.consent import ask_to_run
     from ..web.keys import Keys
     from ..web.server import listening, serve
     from ..web.session import Session
@@ -47,6 +48,6 @@ def command(
         if new and (kept := put_away(save)):
             print(f"The earlier game is kept as {kept}.")
         keys = Keys.for_game(save) if lan else None
-        with closing(Session(save, bots or (), rules, seed, move_timeout)) as session:
+        with closing(Session(save, bots or (), rules, seed, move_timeout, ask_to_run)) as session:
             session.warm_up()
             serve(session, listener, keys, opens_browser=browser)

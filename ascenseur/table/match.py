@@ -27,6 +27,7 @@ from . import saves
 from .earlier_games import put_away
 from .hints import hint
 from .identity import date_now, new_id
+from .saved_bots import Consent, check_consent, nobody_to_ask
 from .saved_game import SavedGame
 
 DEFAULT_BOT = "expert"  # which also stands in for a person who has gone
@@ -75,14 +76,28 @@ class Match:
         *,
         new: bool = False,
         move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+        consent: Consent = nobody_to_ask,
     ) -> Match:
         """Resume one person's game at `path`, which must agree with what is given, or start one.
 
-        `bots` are specs, one for all the other seats or one each. `rules` are settings.
+        Args:
+            path: Where the game is saved.
+            bots: Specs, one for all the other seats or one for each.
+            rules: Settings of the rules.
+            seat: The person's seat.
+            seed: What fixes the deals.
+            new: Whether to set a saved game aside and start another.
+            move_timeout: The seconds that a bot may take over a move.
+            consent: Asks the user about saved bots that are neither harmless nor among `bots`.
+
+        Returns:
+            The match, at the person's turn or at its end.
         """
         is_resumed = path.exists() and not new
         settings = list(bots), dict(rules or {}), seat, seed
         saved = _resumed(path, *settings) if is_resumed else _new_game(*settings)
+        if is_resumed:
+            check_consent(path, saved.bots, bots, consent)
         match = cls(saved, path, move_timeout)
         with ExitStack() as on_failure:
             on_failure.callback(match.close)

@@ -25,6 +25,7 @@ from ..storage.settings import RULE_KEYS, read_settings, rules_to_dict
 from ..table.earlier_games import games_set_aside, put_away
 from ..table.identity import date_now, new_id
 from ..table.match import DEFAULT_BOT, Match, Snapshot
+from ..table.saved_bots import Consent, check_consent, needing_consent, nobody_to_ask
 from ..table.saved_game import Guest, SavedGame
 from . import advice, seating
 from .frames import Data, frames_between, game_data, opening_frames, turn_mark
@@ -44,6 +45,7 @@ class Session:
         rules: Mapping[str, Any] | None = None,
         seed: int | None = None,
         move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+        consent: Consent = nobody_to_ask,
     ) -> None:
         """`bots` are specs to offer, `rules` are settings to propose, and `seed` deals one game."""
         self._path, self._seed, self._timeout = path, seed, move_timeout
@@ -58,7 +60,9 @@ class Session:
         self.company: list[Guest] = []  # of the last game that had any, for the next
         self.on_change: Callable[[], object] = lambda: None
         if path.exists():
-            self._play(SavedGame.load(path), new=False)
+            saved = SavedGame.load(path)
+            check_consent(path, saved.bots, bots, consent)
+            self._play(saved, new=False)
 
     def close(self) -> None:
         """It does not wait for a bot that is thinking."""
@@ -197,7 +201,7 @@ class Session:
         return {
             path: saved
             for path, saved in games_set_aside(self._path).items()
-            if set(saved.bots) <= set(self._offered.values())
+            if not needing_consent(saved.bots, self._offered.values())
         }
 
     def _rearrange(self, changed: Callable[[SavedGame], SavedGame]) -> None:

@@ -23,7 +23,7 @@ def test_a_match_resumed_before_every_move_is_the_unbroken_game():
         assert sorted(match.hint()) == sorted(match.hint("win")) == list(legal)
         match.move(legal[0])
         match.close()
-        match = Match.open(path)
+        match = Match.open(path, bots)
         results += filter(None, [match.just_finished])
     match.close()
     (record,) = asc.read_records(match.finish())
