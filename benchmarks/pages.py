@@ -97,11 +97,11 @@ def _on_every_screen(settings: Settings) -> str:
             for page in pages
         ]
         with closing(HTTPConnection(address)) as connection:
-            guests = [{"seat": seat, "name": f"Guest {seat}"} for seat in range(1, PEOPLE)]
+            guests = [{"seat": seat} for seat in range(1, PEOPLE)]
             table = {"bots": [], "guests": guests, "rules": {"schedule": [7]}}
             _ask(connection, "game", table, cookies[0])
             for guest, cookie in zip(guests, cookies[1:], strict=True):
-                _ask(connection, "sit", guest, cookie)
+                _ask(connection, "sit", guest | {"name": f"Guest {guest['seat']}"}, cookie)
             pages[0].reload()  # past the invitation
             with _hints_without_end(address, cookies) as hints:
                 moves = []

@@ -38,7 +38,7 @@ def command(
     from ..table.earlier_games import put_away
     from ..table.saves import held
     from ..terminal.consent import ask_to_run
-    from ..web.keys import Keys
+    from ..web.hosts import Hosts
     from ..web.server import listening, serve
     from ..web.session import Session
 
@@ -47,7 +47,7 @@ def command(
     with listening(port, lan) as listener, held(save):
         if new and (kept := put_away(save)):
             print(f"The earlier game is kept as {kept}.")
-        keys = Keys.for_game(save) if lan else None
+        hosts = Hosts(save) if lan else None
         with closing(Session(save, bots or (), rules, seed, move_timeout, ask_to_run)) as session:
             session.warm_up()
-            serve(session, listener, keys, opens_browser=browser)
+            serve(session, listener, hosts, opens_browser=browser)

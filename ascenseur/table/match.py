@@ -148,6 +148,8 @@ class Match:
 
     def rearrange(self, saved: SavedGame) -> None:
         """Go on with other people, stand-ins or hints."""
+        for seat in set(self.now.saved.bot_seats) - set(saved.bot_seats):
+            self._bots[seat] = _Opponent(self._pool.player(DEFAULT_BOT))
         self._keep(saved, self.game if saved.names == self.now.saved.names else saved.replayed())
         self._let_bots_play()
 
@@ -168,6 +170,10 @@ class Match:
     def _make(self, move: int) -> None:
         saved, before = self.now
         moves = [*saved.moves[: len(before.rounds)], [*map(int, before.round.moves), int(move)]]
+        guest = saved.guest_at(self.view.seat)
+        if guest and guest.has_stand_in:
+            place = (len(before.rounds), len(before.round.moves))
+            saved = saved.with_guest(attrs.evolve(guest, others_moves=(*guest.others_moves, place)))
         self._keep(attrs.evolve(saved, moves=moves), before.move(move))
         self._show_any_end(before, self.game)
 

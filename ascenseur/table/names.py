@@ -1,7 +1,9 @@
 """Players' names, as people type them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import chain, count
 
 from ..errors import BadInput
 
@@ -23,6 +25,22 @@ def tidy(text: str) -> str:
 def name_key(name: str) -> str:
     """Equal for two ways of writing the same player's name."""
     return tidy(name).casefold()
+
+
+def seat_name_key(name: str) -> str:
+    """Give a key that is equal for two names that look alike at a table.
+
+    The page shows the bot `expert#2` as "expert 2".
+    """
+    return name_key(name.replace("#", " "))
+
+
+def different_name(name: str, taken: Iterable[str]) -> str:
+    """Give `name`, or that name with a number such as `#2` if it looks like one that is `taken`."""
+    keys = {seat_name_key(each) for each in taken}
+    stem = re.sub(r"#\d+$", "", name)
+    candidates = chain([name], (f"{stem}#{number}" for number in count(2)))
+    return next(each for each in candidates if seat_name_key(each) not in keys)
 
 
 def checked_names(names: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The rating of one seat in a game that was played, and the luck in its score."""
 
+import math
 from collections.abc import Sequence
 
 import attrs
@@ -19,11 +20,12 @@ from ..players.registry import BOTS, registered
 from ..reporting.tables import Table
 from ..search.advantages import advantages
 from ..search.inference import Likelihood, any_moves, moves_like, moves_of
-from ..stats import interval_text
+from ..stats import Estimate, interval_text
 from ..tournament.rating_results import mean_gain
 
 _MODELS = ("expert", "heuristic", "textbook")  # quick, and a view decides their move
 _SAMPLES, _PAR_DEALS = 48, 512
+FEWEST_ROUNDS = 8  # in fewer, the interval is wider than any two players differ
 _SLOW_SHARE = 4  # a model in plain Python gets fewer of both
 
 
@@ -81,6 +83,8 @@ def rate_seat(rounds: Sequence[Round], names: Sequence[str], seat: int) -> SeatR
         worth = advantages(truth, *moves, table, _by_seat(likelihoods), keys, _SAMPLES // share)
         np.add.at(gains, numbers[rows], worth)
     gain = mean_gain(rules, gains, np.arange(len(rounds)))
+    if len(rounds) < FEWEST_ROUNDS:
+        gain = Estimate(gain.mean, -math.inf, math.inf)
     score, par = sum(each.scores[seat] for each in rounds), _par(rounds, table, seat, share)
     return SeatRating(
         seat=seat,

@@ -7,8 +7,9 @@ from ..engine.round import Round
 from ..reporting.tables import plain_data
 from ..reporting.views import move_text
 from ..table.hints import ADVISER, hint
+from ..table.match import Snapshot
 from ..table.review import SAMPLES, Mark, review, worst
-from ..table.seat_rating import rate_seat
+from ..table.seat_rating import FEWEST_ROUNDS, rate_seat
 from .frames import Data, frame, move_data
 from .refusals import Refused
 
@@ -28,27 +29,61 @@ def hints(game: Game, seat: int, goal: str) -> list[Data]:
     ]
 
 
-def rating(game: Game, seat: int) -> Data:
-    """Over the rounds that are finished."""
+def rating(now: Snapshot, seat: int) -> Data | None:
+    """Rate a person over the finished rounds in which they made every move themselves.
+
+    Args:
+        now: The game.
+        seat: The person's seat.
+
+    Returns:
+        The rating, or None if they played no round alone.
+    """
+    saved, game = now
     if not game.rounds:
         raise Refused("movedOn", "a rating needs a finished round")
-    data: Data = plain_data(_rating(game.rounds, game.names, seat))
+    shared = {round_index for round_index, _ in saved.others_moves(seat)}
+    rounds = tuple(each for each in game.rounds if each.round_index not in shared)
+    if not rounds:
+        return None
+    # Opponents are modelled by their names, and a person may have taken the name of a bot.
+    known = {seat, *saved.bot_seats}
+    names = tuple(name if each in known else "" for each, name in enumerate(game.names))
+    data: Data = plain_data(_rating(rounds, names, seat))
     data["isExact"] = data.pop("is_exact")
-    return data
+    return data | {"roundsLeftOut": len(game.rounds) - len(rounds), "fewestRounds": FEWEST_ROUNDS}
 
 
 _rating = lru_cache(maxsize=64)(rate_seat)
 
 
-def costliest(game: Game, seat: int, round_index: int | None) -> list[Data]:
-    """The seat's costliest decisions in a finished round, or in all of them."""
+def costliest(now: Snapshot, seat: int, round_index: int | None) -> Data:
+    """Review the decisions that a person made themselves.
+
+    Args:
+        now: The game.
+        seat: The person's seat.
+        round_index: A finished round, or None for all of them.
+
+    Returns:
+        The costliest `decisions`, the `frame` at the end of the rounds reviewed, and whether
+        others made some of the seat's moves in them.
+    """
+    saved, game = now
     rounds = game.rounds
     if round_index is not None:
         if not 0 <= round_index < len(rounds):
             raise Refused("movedOn", "only a finished round can be reviewed")
         rounds = rounds[round_index : round_index + 1]
+    others_moves = set(saved.others_moves(seat))
     marks = [mark for finished in rounds for mark in _marks_in(finished, game.names, seat)]
-    return [_decision(mark, game) for mark in worst(marks)]
+    own = [mark for mark in marks if (mark.round_index, mark.move_index) not in others_moves]
+    shared = {index for index, _ in others_moves}
+    return {
+        "decisions": [_decision(mark, game) for mark in worst(own)],
+        "frame": frame(rounds[-1] if rounds else game.round, seat),
+        "hasOthersMoves": any(each.round_index in shared for each in rounds),
+    }
 
 
 @lru_cache(maxsize=1024)

@@ -10,7 +10,9 @@ from ..engine.game import Game, totals_after
 from ..engine.round import Round
 from ..engine.tricks import Play, trick_winner
 from ..engine.view import View
+from ..reporting.text import printable
 from ..storage.settings import rules_to_dict
+from ..table.earlier_games import EarlierGame
 from ..table.match import Snapshot, unseen_result
 
 Data = dict[str, Any]
@@ -97,12 +99,45 @@ def game_data(now: Snapshot, seat: int, frames: list[Data]) -> Data:
         "isSealed": game.rules.bidding == "sealed",
         "turn": turn_mark(now, seat),
         "frames": frames,
-        "sheet": [
-            {"bids": r.bids, "won": r.tricks_won, "totals": totals_after([r], game.rules.players)}
-            for r in game.rounds
-        ],
+        "sheet": _sheet(game.rounds),
         "winners": game.record().winners if game.is_over else [],
     }
+
+
+def earlier_game_data(earlier: EarlierGame, bots_to_name: list[str]) -> Data:
+    """Describe a game that has been put away, with no card of it.
+
+    Args:
+        earlier: The game.
+        bots_to_name: Those of its bots that the command line must name before it can be opened.
+
+    Returns:
+        A row of the host's list.
+    """
+    game = earlier.game
+    return {
+        "file": earlier.path.name,
+        "stamp": earlier.stamp,
+        "date": earlier.date,
+        "names": game.names,
+        "totals": game.totals,
+        "rules": rules_to_dict(game.rules),
+        "sheet": _sheet(game.rounds),
+        "rounds": len(game.rules.hand_sizes),
+        "isRecord": earlier.saved is None,
+        "botsToName": [printable(spec) for spec in bots_to_name],
+    }
+
+
+def _sheet(rounds: tuple[Round, ...]) -> list[Data]:
+    return [
+        {
+            "bids": finished.bids,
+            "won": finished.tricks_won,
+            "totals": totals_after([finished], finished.rules.players),
+        }
+        for finished in rounds
+    ]
 
 
 def _trick_data(plays: tuple[Play, ...]) -> list[Data]:

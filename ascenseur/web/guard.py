@@ -12,13 +12,17 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from .keys import Keys, new_token
+from .hosts import Device, Hosts
+from .keys import new_token
 from .refusals import refusal
 from .seating import HOST, Visitor
 
 MAX_REQUEST_BYTES = 100_000
-MAX_OPEN_REQUESTS = 16  # of one person, or of all who have no seat together
-_KEY_COOKIE, _OWN_COOKIE, _COOKIE_SECONDS = "ascenseur-token", "ascenseur-person", 30 * 24 * 3600
+MAX_OPEN_REQUESTS = 16  # of one device, or of all who have no seat together
+_KEY_COOKIE = "ascenseur-token"
+_OWN_COOKIE = "ascenseur-person"
+_COOKIE_SECONDS = 30 * 24 * 3600
+_THIS_MACHINE = Device("this machine")
 _HOST_HEADER = re.compile(r"(?:\[([0-9a-f:]+)\]|([\w.-]+))(?::[0-9]+)?")
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -34,11 +38,13 @@ Il faut le jeton. Scannez le code QR de la personne qui tient la table.
 
 
 class Guard:
-    """Lets a request through with its `visitor`. Without `keys`, all come from the host."""
+    """Lets a request in with its `device` and `visitor`. Without `hosts`, all are the host's."""
 
-    def __init__(self, app: ASGIApp, keys: Keys | None, has_seat: Callable[[Visitor], bool]):
-        self._app, self._keys, self._has_seat = app, keys, has_seat
-        self._open = Counter[Visitor | None]()
+    def __init__(self, app: ASGIApp, hosts: Hosts | None, has_seat: Callable[[Visitor], bool]):
+        self._app = app
+        self._hosts = hosts
+        self._has_seat = has_seat
+        self._open = Counter[Device | None]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -47,39 +53,51 @@ class Guard:
             await send(message)
 
         request = Request(scope)
-        visitor = scope["visitor"] = _visitor(request, self._keys)
-        person = visitor if visitor and self._has_seat(visitor) else None
-        answer = _intercepted(request, self._keys, visitor)
-        if not answer and self._open[person] >= MAX_OPEN_REQUESTS:
-            answer = refusal("tooMany", f"a person may have {MAX_OPEN_REQUESTS} requests open")
-        self._open[person] += 1
+        device, visitor = self._identify(request)
+        scope["device"] = device
+        scope["visitor"] = visitor
+        counted_as = device if visitor and self._has_seat(visitor) else None
+        answer = _intercepted(request, self._hosts, visitor)
+        if not answer and self._open[counted_as] >= MAX_OPEN_REQUESTS:
+            answer = refusal("tooMany", f"a device may have {MAX_OPEN_REQUESTS} requests open")
+        self._open[counted_as] += 1
         try:
             await (answer or self._app)(scope, receive, send_with_headers)
         finally:
-            self._open[person] -= 1
+            self._open[counted_as] -= 1
+
+    def _identify(self, request: Request) -> tuple[Device | None, Visitor | None]:
+        if self._hosts is None:
+            return _THIS_MACHINE, HOST
+        own_token = request.cookies.get(_OWN_COOKIE)
+        invitation = self._hosts.keys.invitation
+        is_invited = any(_matches(value, invitation) for value in request.cookies.values())
+        if not own_token or not is_invited:
+            return None, None
+        device = _device_of(own_token)
+        self._hosts.note_request(device)
+        return device, self._hosts.visitor(device)
 
 
-def _visitor(request: Request, keys: Keys | None) -> Visitor | None:
-    key, own = request.cookies.get(_KEY_COOKIE), request.cookies.get(_OWN_COOKIE)
-    if not keys or _matches(key, keys.host):
-        return HOST
-    if own and _matches(key, keys.invitation):
-        return Visitor(hashlib.sha256(own.encode(errors="replace")).hexdigest())
-    return None
+def _device_of(own_token: str) -> Device:
+    return Device(hashlib.sha256(own_token.encode(errors="replace")).hexdigest())
 
 
-def _intercepted(request: Request, keys: Keys | None, visitor: Visitor | None) -> Response | None:
+def _intercepted(request: Request, hosts: Hosts | None, visitor: Visitor | None) -> Response | None:
     """The answer to a request that must go no further."""
-    headers, host = request.headers, request.headers.get("host", "").lower()
-    if not _is_own(host, on_network=keys is not None):
+    headers = request.headers
+    host = headers.get("host", "").lower()
+    if not _is_own(host, on_network=hosts is not None):
         message = "the Host header does not name this machine; use the address printed"
         return refusal("badRequest", message, 403)
     if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
         return refusal("badRequest", "the Origin header names another site", 403)
-    if keys and request.method == "GET":
-        for key in (keys.host, keys.invitation):
-            if _matches(request.query_params.get("token"), key):
-                return _welcome(request, keys.host if visitor == HOST else key)
+    if hosts and request.method == "GET":
+        token = request.query_params.get("token")
+        if _matches(token, hosts.keys.host):
+            return _welcome(request, hosts, hosts.ask)
+        if _matches(token, hosts.keys.invitation):
+            return _welcome(request, hosts, hosts.dismiss)
     if visitor is None and "text/html" in headers.get("accept", ""):
         return PlainTextResponse(_SCAN_THE_CODE, 403)
     if visitor is None:
@@ -88,11 +106,18 @@ def _intercepted(request: Request, keys: Keys | None, visitor: Visitor | None) -
     return _unfit_body(request) if request.method == "POST" else None
 
 
-def _welcome(request: Request, key: str) -> Response:
-    """From here on cookies hold the tokens, which keeps them out of the address bar."""
+def _welcome(request: Request, hosts: Hosts, admit: Callable[[Device], None]) -> Response:
+    """Let in a device that has opened a code, and move its tokens from the address to cookies.
+
+    No cookie makes a device the host's. Only `admit` can, and the server remembers that.
+    """
+    own_token = request.cookies.get(_OWN_COOKIE) or new_token()
+    admit(_device_of(own_token))
     welcome = RedirectResponse("/score/" if request.url.path == "/score/" else "/", 303)
-    own = request.cookies.get(_OWN_COOKIE) or new_token()
-    for name, token in ((_KEY_COOKIE, key), (_OWN_COOKIE, own)):
+    # A browser shares its cookies among all the ports of a machine, so each table names its own.
+    _, port = request.scope["server"]
+    cookies = {f"{_KEY_COOKIE}-{port}": hosts.keys.invitation, _OWN_COOKIE: own_token}
+    for name, token in cookies.items():
         welcome.set_cookie(name, token, _COOKIE_SECONDS, httponly=True)
     return welcome
 

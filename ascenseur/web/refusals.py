@@ -6,9 +6,9 @@ from fastapi.responses import JSONResponse
 from ..errors import BadInput
 
 STATUSES = {
-    **dict.fromkeys(("badRequest", "badRules", "badName", "badFile"), 400),
-    **dict.fromkeys(("noToken", "notHost", "noSeat", "hintsOff"), 403),
-    **dict.fromkeys(("movedOn", "seatTaken", "gameGone"), 409),
+    **dict.fromkeys(("badRequest", "badRules", "badName", "badFile", "seatedTwice"), 400),
+    **dict.fromkeys(("noToken", "notHost", "noSeat", "hintsOff", "botsNotNamed"), 403),
+    **dict.fromkeys(("movedOn", "seatTaken", "gameGone", "notWaiting"), 409),
     "tooMany": 429,
     "stuck": 503,
 }

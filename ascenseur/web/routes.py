@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from ..errors import AscenseurError
 from ..reporting.text import printable
 from .guard import Guard
-from .keys import Keys
+from .hosts import Device, Hosts
 from .pages import keeper_files, page
 from .refusals import Refused, refusal
 from .seating import HOST, SeatChange, Visitor
@@ -27,7 +27,22 @@ class _Body(BaseModel):
 
 class _Guest(_Body):
     seat: int
-    name: str = ""
+    person: Visitor | None = None
+
+
+class _Sitting(_Body):
+    name: str
+    seat: int | None = None
+
+
+class _Giving(_Body):
+    seat: int
+    person: Visitor
+
+
+class _HostDevice(_Body):
+    device: Device
+    allowed: bool
 
 
 class _NewGame(_Body):
@@ -36,7 +51,7 @@ class _NewGame(_Body):
     seat: int = 0
     guests: list[_Guest] = []
     name: str | None = None
-    hints: bool = True
+    hints: bool | None = None
 
 
 class _Turn(_Body):
@@ -72,10 +87,19 @@ class _Earlier(_Body):
     file: str
 
 
+class _Deletion(_Earlier):
+    stamp: str
+
+
+async def _device(request: Request) -> Device:
+    return Device(request.scope["device"])
+
+
 async def _visitor(request: Request) -> Visitor:
     return Visitor(request.scope["visitor"])
 
 
+_From = Annotated[Device, Depends(_device)]
 _Who = Annotated[Visitor, Depends(_visitor)]
 
 
@@ -84,13 +108,15 @@ async def _host_only(visitor: _Who) -> None:
         raise Refused("notHost", "only the host may do that")
 
 
-def application(session: Session, keys: Keys | None = None, invitation: str = "") -> FastAPI:
-    """`invitation` is the address for guests, at a table that has `keys`."""
+def application(session: Session, hosts: Hosts | None = None, invitation: str = "") -> FastAPI:
+    """`invitation` is the address for guests, at a table that has `hosts`."""
     app = FastAPI(openapi_url=None)
-    app.add_middleware(Guard, keys=keys, has_seat=session.has_seat)
+    app.add_middleware(Guard, hosts=hosts, has_seat=session.has_seat)
     app.include_router(_pages())
-    app.include_router(_for_everyone(session, Streams(session, can_invite=keys is not None)))
-    app.include_router(_for_the_host(session, invitation if keys else ""))
+    app.include_router(_for_everyone(session, Streams(session, hosts)))
+    app.include_router(_for_the_host(session, invitation if hosts else ""))
+    if hosts:
+        app.include_router(_for_devices(hosts))
     for kind in (AscenseurError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explained)
     return app
@@ -118,15 +144,15 @@ def _for_everyone(session: Session, streams: Streams) -> APIRouter:
     routes = APIRouter(prefix="/api")
 
     @routes.get("/events")
-    async def events(visitor: _Who) -> Response:
-        return StreamingResponse(streams.events(visitor), media_type="text/event-stream")
+    async def events(device: _From, page: str | None = None) -> Response:
+        return StreamingResponse(streams.events(device, page), media_type="text/event-stream")
 
     @routes.get("/game")
     def state(visitor: _Who) -> Any:
         return session.state(visitor)
 
     @routes.post("/sit")
-    def sit(visitor: _Who, body: _Guest) -> None:
+    def sit(visitor: _Who, body: _Sitting) -> None:
         session.sit(visitor, body.seat, body.name)
 
     @routes.post("/move")
@@ -147,8 +173,7 @@ def _for_everyone(session: Session, streams: Streams) -> APIRouter:
 
     @routes.get("/record")
     def record(visitor: _Who, game: str | None = None) -> Response:
-        saved_as = {"Content-Disposition": 'attachment; filename="ascenseur-record.jsonl"'}
-        return Response(session.record(visitor, game), 200, saved_as, "application/jsonl")
+        return _as_download(session.record(visitor, game))
 
     return routes
 
@@ -156,15 +181,15 @@ def _for_everyone(session: Session, streams: Streams) -> APIRouter:
 def _for_the_host(session: Session, invitation: str) -> APIRouter:
     routes = APIRouter(prefix="/api", dependencies=[Depends(_host_only)])
 
-    @routes.get("/choices")
-    async def choices() -> Any:
-        return session.choices()
+    @routes.get("/table")
+    async def table() -> Any:
+        return session.table.as_data()
 
     @routes.post("/game")
     def start(body: _NewGame) -> Any:
         if body.guests and not invitation:
             raise Refused("badRequest", "guests need a server that was started with --lan")
-        guests = [(guest.seat, guest.name) for guest in body.guests]
+        guests = [(guest.seat, guest.person) for guest in body.guests]
         return session.start(body.bots, body.rules, body.seat, guests, body.name, body.hints)
 
     @routes.post("/end")
@@ -179,6 +204,14 @@ def _for_the_host(session: Session, invitation: str) -> APIRouter:
     def reopen(body: _Earlier) -> Any:
         return session.reopen(body.file)
 
+    @routes.get("/earlier/record")
+    def earlier_record(file: str) -> Response:
+        return _as_download(session.earlier_record(file))
+
+    @routes.post("/earlier/delete")
+    def delete(body: _Deletion) -> None:
+        session.delete(body.file, body.stamp)
+
     @routes.get("/invitation")
     def invite() -> Any:
         if not invitation:
@@ -190,11 +223,37 @@ def _for_the_host(session: Session, invitation: str) -> APIRouter:
     def change_seat(body: _Seat) -> None:
         session.change_seat(body.seat, body.change)
 
+    @routes.post("/give")
+    def give_seat(body: _Giving) -> None:
+        session.give_seat(body.seat, body.person)
+
     @routes.post("/hints")
     def allow_hints(body: _Hints) -> None:
         session.allow_hints(body.allowed)
 
     return routes
+
+
+def _for_devices(hosts: Hosts) -> APIRouter:
+    routes = APIRouter(prefix="/api")
+
+    @routes.post("/device", dependencies=[Depends(_host_only)])
+    def decide(body: _HostDevice) -> None:
+        if body.allowed:
+            hosts.agree(body.device)
+        else:
+            hosts.dismiss(body.device)
+
+    @routes.post("/as-friend")
+    def stop_asking(device: _From) -> None:
+        hosts.dismiss(device)
+
+    return routes
+
+
+def _as_download(record: bytes) -> Response:
+    saved_as = {"Content-Disposition": 'attachment; filename="ascenseur-record.jsonl"'}
+    return Response(record, 200, saved_as, "application/jsonl")
 
 
 def _explained(_: Request, error: Exception) -> Response:

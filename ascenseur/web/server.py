@@ -11,7 +11,7 @@ import segno
 import uvicorn
 
 from ..errors import BadInput, whole_number
-from .keys import Keys
+from .hosts import Hosts
 from .network import network_addresses
 from .routes import application
 from .session import Session
@@ -38,10 +38,10 @@ class Server(uvicorn.Server):
     """It answers from a thread, so that no open request keeps Ctrl-C waiting."""
 
     def __init__(
-        self, session: Session, listener: socket.socket, keys: Keys | None, invitation: str = ""
+        self, session: Session, listener: socket.socket, hosts: Hosts | None, invitation: str = ""
     ) -> None:
         config = uvicorn.Config(
-            application(session, keys, invitation),
+            application(session, hosts, invitation),
             log_level="error",
             lifespan="off",
             ws="none",
@@ -62,18 +62,20 @@ class Server(uvicorn.Server):
 
 
 def serve(
-    session: Session, listener: socket.socket, keys: Keys | None, *, opens_browser: bool
+    session: Session, listener: socket.socket, hosts: Hosts | None, *, opens_browser: bool
 ) -> None:
-    """Answer until Ctrl-C. There are `keys` only for a table on the network."""
-    port, hosts = listener.getsockname()[1], network_addresses() if keys else []
+    """Answer until Ctrl-C. There are `hosts` only for a table on the network."""
+    port = listener.getsockname()[1]
+    keys = hosts.keys if hosts else None
+    on_network = network_addresses() if hosts else []
 
     def address(host: str, path: str = "", *, invites: bool = False) -> str:
         token = keys and (keys.invitation if invites else keys.host)
         return f"http://{host}:{port}/{path}" + (f"?token={token}" if token else "")
 
-    invitations = [address(host, invites=True) for host in hosts or [_LOOPBACK]]
-    if hosts:
-        _print_code("On your own phone, and no other,", [address(host) for host in hosts])
+    invitations = [address(host, invites=True) for host in on_network or [_LOOPBACK]]
+    if on_network:
+        _print_code("On your own phone, and no other,", [address(host) for host in on_network])
     elif keys:
         print("This machine is on no network, so a phone cannot reach it.")
     print(f"The table is at {address(_LOOPBACK)}")
@@ -83,7 +85,7 @@ def serve(
     print("Ctrl-C stops the server. The game is saved after each move.", flush=True)
     if opens_browser:  # in a thread, as some browsers do not return until they close
         Thread(target=webbrowser.open, args=[address(_LOOPBACK)], daemon=True).start()
-    server = Server(session, listener, keys, invitations[0])
+    server = Server(session, listener, hosts, invitations[0])
     gc.freeze()  # or now and then a move would wait for a sweep of all that numba has loaded
     sys.setswitchinterval(0.0005)  # or each step of a move would wait 5 ms behind a hint
     server.thread.start()

@@ -132,7 +132,7 @@ def test_a_persons_rating_is_that_of_rate_and_luck_averages_nothing():
 
 @pytest.mark.slow
 def test_a_review_rates_the_people_and_not_the_bots(open_page):
-    record = game_of("random", ["expert"] * 3)
+    record = game_of("random", ["expert"] * 3, rules=asc.Rules(4, peak=5))
     asc.write_records("game.jsonl", [attrs.evolve(record, names=(HOSTILE_NAME, *record.names[1:]))])
     (rating,) = json.loads(ascenseur("replay", "game.jsonl", "--review", "--json").stdout)[
         "ratings"
@@ -145,3 +145,10 @@ def test_a_review_rates_the_people_and_not_the_bots(open_page):
         assert "\x1b" not in text
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.slow
+def test_a_game_of_two_rounds_gets_words_for_an_interval():
+    record = game_of("random", ["expert"] * 3, rules=asc.Rules(4, schedule=[3, 4]))
+    asc.write_records("game.jsonl", [record])
+    assert "needs more rounds" in ascenseur("replay", "game.jsonl", "--review").stdout

@@ -9,7 +9,7 @@ from pathlib import Path
 from support import COMMAND, wait_until
 
 import ascenseur as asc
-from ascenseur.web.keys import Keys
+from ascenseur.web.hosts import Hosts
 from ascenseur.web.server import Server, listening
 from ascenseur.web.session import Session
 
@@ -30,11 +30,22 @@ class Bot:
 
 
 class Client:
-    def __init__(self, port, token=None):
-        self.port, self.cookies = port, ""
+    """A device that talks to the server as a page does."""
+
+    def __init__(self, port, token=None, jar=None):
+        self.port = port
+        self.jar = {} if jar is None else jar
         if token:
-            cookies = self.send(f"/?token={token}").headers.get_all("Set-Cookie")
-            self.cookies = "; ".join(cookie.partition(";")[0] for cookie in cookies)
+            self.open_code(token)
+
+    @property
+    def cookies(self):
+        return "; ".join(f"{name}={value}" for name, value in self.jar.items())
+
+    def open_code(self, token):
+        for cookie in self.send(f"/?token={token}").headers.get_all("Set-Cookie"):
+            name, _, value = cookie.partition(";")[0].partition("=")
+            self.jar[name] = value
 
     def begin(self, path, body=None, **headers):
         """The answer, still unread. A `body` that is not bytes is sent as JSON."""
@@ -73,21 +84,26 @@ class Client:
 class ServerHere(Client):
     """In a thread of this process, and on loopback even with `lan`. It asks as the host."""
 
-    def __init__(self, port=0, lan=False, **settings):
-        self.keys = Keys.for_game(SAVE) if lan else None
-        self.session = Session(SAVE, **settings)
+    def __init__(self, port=0, lan=False, jar=None, opens_code=True, save=SAVE, **settings):
+        hosts = Hosts(save) if lan else None
+        self.keys = hosts.keys if lan else None
+        self.session = Session(save, **settings)
         listener = listening(port, lan=False)
         port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{port}/"
         self.invitation = f"{self.url}?token={self.keys.invitation}" if lan else ""
         self.own_url = f"{self.url}?token={self.keys.host}" if lan else self.url
-        self._server = Server(self.session, listener, self.keys, self.invitation)
+        self._server = Server(self.session, listener, hosts, self.invitation)
         self._server.thread.start()
         wait_until(lambda: self._server.started)
-        super().__init__(port, self.keys and self.keys.host)
+        super().__init__(port, self.keys.host if lan and opens_code else None, jar)
 
     def guest(self):
         return Client(self.port, self.keys.invitation)
+
+    def friend_id(self, name):
+        (friend,) = [each for each in self.ask("table")["friends"] if each["name"] == name]
+        return friend["person"]
 
     def abandon(self):
         """It stops in a fifth of a second, which the next test need not wait for."""
@@ -129,6 +145,10 @@ class Command:
 
 def first_move(game):
     return {"turn": game["turn"], "move": game["frames"][-1]["legal"][0]}
+
+
+def until(news, holds):
+    return next(each for each in news if holds(each))
 
 
 def cards_in(data):

@@ -1,96 +1,28 @@
 """Several people and some bots, each person in a browser of their own."""
 
-import json
 import re
-import socket
-import socketserver
-import time
-from contextlib import suppress
-from threading import Thread
+from contextlib import ExitStack, closing
 
 from support import HOSTILE_NAME
-from web.playing import at_table, lowest_move, press, seat_friends, settled, sit_down
-from web.serving import Command, check_nothing_hidden
-
-import ascenseur as asc
+from web.playing import (
+    SET_HIDDEN,
+    as_host,
+    ask_for_a_seat,
+    at_table,
+    downloaded_record,
+    hand,
+    opponents,
+    press,
+    seat_friends,
+    sit_down,
+    step,
+    to_act,
+)
+from web.serving import Command, cards_in, check_nothing_hidden
+from web.wire import Wire
 
 BO = HOSTILE_NAME[:32]
-
-
-class Wire(socketserver.ThreadingTCPServer):
-    """Between one phone and the server. It keeps all that the phone is sent, and can be cut."""
-
-    daemon_threads = True
-
-    def __init__(self, port):
-        super().__init__(("127.0.0.1", 0), _Relay)
-        self.to_port, self.is_cut, self.ends, self.received = port, False, [], []
-        Thread(target=self.serve_forever, daemon=True).start()
-
-    def url(self, token):
-        return f"http://127.0.0.1:{self.server_address[1]}/?token={token}"
-
-    def cut(self):
-        self.is_cut = True
-        for end in self.ends:
-            with suppress(OSError):
-                end.shutdown(socket.SHUT_RDWR)
-
-    def messages(self):
-        """Every JSON answer and event, and all the rest as text."""
-        found, rest = [], []
-        for line in b"\n".join(self.received).replace(b"HTTP/1.1", b"\n").splitlines():
-            try:
-                found.append(json.loads(line.removeprefix(b"data: ")))
-            except ValueError:
-                rest.append(line.decode(errors="replace"))
-        return found, "\n".join(rest)
-
-
-class _Relay(socketserver.BaseRequestHandler):
-    def handle(self):
-        if self.server.is_cut:
-            return
-        with suppress(OSError), socket.create_connection(("127.0.0.1", self.server.to_port)) as far:
-            self.server.ends += [far, self.request]
-            self.server.received.append(kept := bytearray())
-            Thread(target=_pass_on, args=[self.request, far, bytearray()], daemon=True).start()
-            _pass_on(far, self.request, kept)
-
-
-def _pass_on(source, target, kept):
-    with suppress(OSError):
-        while data := source.recv(65536):
-            kept += data
-            target.sendall(data)
-    with suppress(OSError):
-        target.shutdown(socket.SHUT_RDWR)
-
-
-def to_act(pages):
-    """The page of the person whose turn it is, once all show that round. None at the end."""
-    deadline = time.monotonic() + 120
-    while not all(page.locator("[data-key=download]").count() for page in pages):
-        assert time.monotonic() < deadline, [page.inner_text("#app") for page in pages]
-        for page in pages:
-            if page.locator("[data-key=next]:enabled").count():
-                press(page, "next")
-        ready = [page for page in pages if page.locator(".dock[aria-busy=false] .legal").count()]
-        if ready and len({page.inner_text("h1") for page in pages}) == 1:
-            return ready[0]
-    return None
-
-
-def step(pages):
-    if page := to_act(pages):
-        lowest_move(page).tap()
-        settled(page)
-    return page
-
-
-def hand(page):
-    page.wait_for_selector(".hand .card")
-    return page.locator(".hand button").evaluate_all("(all) => all.map((e) => e.dataset.key)")
+LAPTOP = {"width": 1280, "height": 800}
 
 
 def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_in(phones):
@@ -153,7 +85,6 @@ def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_i
         bo.context.close()
         press(ann, "seats", "stand-in-1")
         ann.locator(".guest", has_text="a bot plays").wait_for()
-        settled(ann)
         press(ann, "free-1")
         ann.tap("dialog .primary")
         ann.locator(".guest", has_text="free, a bot plays").wait_for()
@@ -167,9 +98,7 @@ def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_i
         assert movers.count(bo) > 4
 
         received = {seat: wire.messages() for seat, wire in wires.items()}
-        with cy.expect_download() as download:
-            press(cy, "download")
-        (record,) = asc.read_records(download.value.path())
+        record = downloaded_record(cy)
         assert record.names == ("Ann", BO, "heuristic", "Cy", "random")
         for page, (seat, (messages, rest)) in zip(pages, received.items(), strict=True):
             totals = [f"Total{n}" for n in record.totals[seat:] + record.totals[:seat]]
@@ -180,20 +109,14 @@ def test_a_game_through_a_reload_a_lost_connection_a_killed_server_and_a_stand_i
     finally:
         server.kill()
         for wire in wires.values():
-            wire.shutdown()
-            wire.server_close()
+            wire.close()
 
 
 def test_a_sleeping_phone_hints_turned_off_and_a_second_game(phones, serve):
-    def sleep(page, is_asleep):
-        page.evaluate(
-            "(value) => { Object.defineProperty(document, 'hidden', { value, configurable: true });"
-            "  document.dispatchEvent(new Event('visibilitychange')) }",
-            is_asleep,
-        )
-
     server = serve(lan=True, seed=1, rules={"schedule": [2]})
-    ann, bo = pages = [at_table(phones(), url) for url in (server.own_url, server.invitation)]
+    ann = as_host(phones(), server)
+    bo = at_table(phones(), server.invitation)
+    pages = [ann, bo]
     seat_friends(ann, "=", "random")
     press(ann, "start")
     sit_down(bo, "Bo")
@@ -203,19 +126,113 @@ def test_a_sleeping_phone_hints_turned_off_and_a_second_game(phones, serve):
     assert bo.locator("dialog button").all_inner_texts() == ["Rules", "Close"]
     press(bo, "cancel")
 
-    sleep(bo, True)
+    bo.evaluate(SET_HIDDEN, True)
     step([ann])
     press(ann, "seats", "stand-in-1")
     ann.wait_for_selector("[data-key=give-back-1]")
-    sleep(bo, False)
+    bo.evaluate(SET_HIDDEN, False)
     bo.get_by_text("A bot plays for you").wait_for()
-    settled(ann)
     press(ann, "give-back-1", "cancel")
     movers = list(iter(lambda: step(pages), None))
     assert movers.count(bo) == 2
 
     press(ann, "new")
-    assert ann.input_value("[data-key=bot-0]") == "=Bo"
+    assert opponents(ann) == ["Bo", "random"]
     press(ann, "start")
     press(bo, "follow")
     bo.get_by_role("heading", name="Waiting for Ann").wait_for()
+
+
+def games_in(messages, game_id):
+    """Each state of one game that the server's answers and news held."""
+    games = [each.get("game", each) for each in messages if isinstance(each, dict)]
+    return [game for game in games if game and game.get("id") == game_id]
+
+
+def test_a_whole_evening(phones, serve):
+    """Ann is the host. Bo opens the wrong code, and Cy comes late."""
+    server = serve(lan=True, opens_code=False, seed=1)
+    codes = server.keys
+    with ExitStack() as stack:
+        people = ("laptop", "phone", "Bo", "Cy")
+        wires = {each: stack.enter_context(closing(Wire(server.port))) for each in people}
+
+        laptop = at_table(phones(viewport=LAPTOP), wires["laptop"].url(codes.host))
+        seat_friends(laptop, "=", "heuristic", "random")
+        laptop.select_option("[name=hints]", "false")
+        laptop.select_option("[name=schedule]", "own")
+        laptop.fill("[name=hands]", "3 2")
+        laptop.select_option("[name=scoring]", "rikiki")
+        press(laptop, "start")
+        laptop.wait_for_selector("dialog .invitation img")
+        assert laptop.locator(".card").count() == 0
+
+        bo = at_table(phones(), wires["Bo"].url(codes.host))
+        bo.get_by_text("This is the host’s code").wait_for()
+        laptop.get_by_text("asks to be host").last.wait_for()
+        bo.goto(wires["Bo"].url(codes.invitation))
+        sit_down(bo, "Bo")
+        laptop.locator("dialog [data-key^=agree]").wait_for(state="detached")
+
+        ann = at_table(phones(), wires["phone"].url(codes.host))
+        number = ann.locator("section h2").inner_text().split()[-1]
+        laptop.tap(f"dialog [data-key=agree-{number}]")
+        laptop.tap("dialog .primary")
+        assert len(hand(ann)) == 3
+        assert step([ann, bo]) is ann
+
+        cy = at_table(phones(), wires["Cy"].url(codes.invitation))
+        ask_for_a_seat(cy, "Cy")
+        ann.get_by_text("Waiting for a seat: Cy").wait_for()
+        press(ann, "see-waiting", "give-3", "cancel")
+        assert len(hand(cy)) == 3
+        pages = [ann, bo, cy]
+        movers = list(iter(lambda: step(pages), None))
+        assert movers.count(cy) == 7
+        ids = [server.session.now.saved.id]
+        records = [downloaded_record(cy)]
+
+        press(ann, "new")
+        assert opponents(ann) == ["Bo", "heuristic", "Cy"]
+        kept = [ann.input_value(f"[name={name}]") for name in ("name", "hints", "hands", "scoring")]
+        assert kept == ["Ann", "false", "3 2", "rikiki"]
+        press(ann, "start")
+        press(bo, "follow")
+        press(cy, "follow")
+        for page in pages:
+            assert len(hand(page)) == 3
+            assert page.locator("[data-key=hint]").count() == 0
+        while step(pages):
+            pass
+        ids.append(server.session.now.saved.id)
+        records.append(downloaded_record(bo))
+
+        # The laptop has shown the friends' code all evening.
+        assert laptop.is_visible("dialog .invitation img")
+        assert laptop.locator(".card").count() == 0
+        assert [record.names for record in records] == [("Ann", "Bo", "heuristic", "Cy")] * 2
+        assert records[0].rules == records[1].rules
+        assert records[0].rounds != records[1].rounds
+        for who, seat in {"laptop": 0, "phone": 0, "Bo": 1, "Cy": 3}.items():
+            messages, rest = wires[who].messages()
+            assert not re.search(r'"[2-9TJQKA][CDHS]"', rest)
+            checked = []
+            for game_id, record in zip(ids, records, strict=True):
+                games = games_in(messages, game_id)
+                assert check_nothing_hidden(games, seat, record) > 20
+                checked += games
+            for message in messages:
+                assert not cards_in(without(message, checked)) or is_record(message), message
+
+
+def without(message, games):
+    """The part of a message that is not one of those `games`."""
+    if message in games:
+        return None
+    if isinstance(message, dict) and message.get("game") in games:
+        return message | {"game": None}
+    return message
+
+
+def is_record(message):
+    return isinstance(message, dict) and message.get("format") == "ascenseur-game"

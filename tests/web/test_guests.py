@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from support import SAMPLES, wait_until
-from web.serving import SAVE, Client, check_nothing_hidden, first_move
+from web.serving import SAVE, Client, check_nothing_hidden, first_move, until
 
 import ascenseur as asc
 from ascenseur.web import advice
@@ -37,10 +37,6 @@ def play(people, moves=99):
             people[seat].ask("move", first_move(people[seat].ask("game")))
             continue
         return
-
-
-def until(news, holds):
-    return next(each for each in news if holds(each))
 
 
 def test_each_is_pushed_every_move_and_only_its_own_view(serve):
@@ -83,6 +79,11 @@ def test_nobody_acts_or_looks_for_another_and_only_the_host_arranges(serve):
         (bo, "end", {}, (403, "notHost")),
         (bo, "seat", {"seat": 3, "change": "free"}, (403, "notHost")),
         (bo, "hints", {"allowed": False}, (403, "notHost")),
+        (bo, "give", {"seat": 2, "person": "x"}, (403, "notHost")),
+        (bo, "device", {"device": "x", "allowed": True}, (403, "notHost")),
+        (bo, "table", None, (403, "notHost")),
+        (bo, "earlier/record?file=game-record.jsonl", None, (403, "notHost")),
+        (bo, "earlier/delete", {"file": "game-2.json", "stamp": ""}, (403, "notHost")),
         (bo, "earlier", None, (403, "notHost")),
         (bo, "earlier", {"file": "game-2.json"}, (403, "notHost")),
         (early, "game", None, (403, "noSeat")),
@@ -97,7 +98,7 @@ def test_nobody_acts_or_looks_for_another_and_only_the_host_arranges(serve):
     ]:
         assert who.refused(name, body) == answer, (name, body)
     assert SAVE.read_bytes() == saved
-    assert bo.ask("review", {}) == []
+    assert bo.ask("review", {})["decisions"] == []
     server.ask("hints", {"allowed": False})
     assert server.refused("hint", {"turn": anns["turn"]}) == (403, "hintsOff")
 
@@ -116,7 +117,7 @@ def test_a_bot_stands_in_and_the_seat_goes_back_to_a_new_phone(serve):
     server.ask("seat", {"seat": 1, "change": "free"})
     assert lost.refused("game") == (403, "noSeat")
     assert until(old_news, lambda news: news["people"][1]["isFree"])["game"] is None
-    for name in ("", "cy", "x" * 41, "\ud800"):
+    for name in ("", "x" * 41, "\ud800"):
         assert new.refused("sit", {"seat": 1, "name": name}) == (400, "badName"), ascii(name)
     new.ask("sit", {"seat": 1, "name": "Bo"})
     assert new.ask("game")["frames"][-1]["hand"] == hand
@@ -130,11 +131,14 @@ def test_a_restart_and_the_next_game_keep_everyone_in_a_seat(serve):
     play(people, 4)
     before = [person.ask("game") for person in people.values()]
     server.stop()
-    again = serve(lan=True, port=server.port)
+    again = serve(lan=True, port=server.port, jar=server.jar)
     assert [person.ask("game") for person in people.values()] == before
     assert stat.S_IMODE(Path(".game.json.keys").stat().st_mode) == 0o600
     assert people[1].cookies.rpartition("=")[2] not in SAVE.read_text()
-    again.ask("game", TABLE | {"guests": [{"seat": 2, "name": "Cy"}, {"seat": 3, "name": "Cy"}]})
+    cy = again.friend_id("Cy")
+    twice = [{"seat": 2, "person": cy}, {"seat": 3, "person": cy}]
+    assert again.refused("game", TABLE | {"guests": twice}) == (400, "seatedTwice")
+    again.ask("game", TABLE | {"guests": [{"seat": 2, "person": cy}, {"seat": 3}]})
     assert (people[3].ask("game")["seat"], people[1].refused("game")) == (2, (403, "noSeat"))
     SAVE.unlink()
     assert Keys.for_game(SAVE).invitation != server.keys.invitation

@@ -71,7 +71,7 @@ def test_a_full_table_with_hints(screen, serve, players, cards):
     for seat, name in enumerate(NAMES[1:], 1):
         server.guest().ask("sit", {"seat": seat, "name": name})
         server.ask("seat", {"seat": seat, "change": "stand-in"})
-    page = playing.at_table(phone, server.own_url)
+    page = playing.as_host(phone, server)
     parts = "h1, .tools button, .who, .plate, .slot, .centre, .dock .bar > *, .bids button, .tag"
     for _ in range(3):
         page.wait_for_selector(".dock[aria-busy=false] .legal")

@@ -111,18 +111,23 @@ def test_a_new_game_keeps_the_one_before_which_can_be_opened(serve):
     third = server.ask("game", SHORT_GAME)
     kept = sorted(path.name for path in Path().iterdir())
     assert kept == ["game-2.json", "game-record.jsonl", "game.json"]
-    (listed,) = server.ask("earlier")
+    (listed,) = [each for each in server.ask("earlier") if not each["isRecord"]]
     assert (listed["names"], listed["date"]) == (["You", "random"], first["date"])
     assert server.ask("earlier", {"file": listed["file"]})["turn"] == first["turn"]
     server.ask("end", {})
     assert server.ask("game") is None
-    ids = {json.loads(Path(each["file"]).read_text())["id"] for each in server.ask("earlier")}
+    files = [each["file"] for each in server.ask("earlier") if not each["isRecord"]]
+    ids = {json.loads(Path(file).read_text())["id"] for file in files}
     assert ids == {first["id"], third["id"]}
 
 
-def test_a_page_cannot_open_a_game_whose_bot_is_not_on_offer(serve):
-    Path("game-2.json").write_text((SAMPLES / "play-v1.json").read_text().replace("random", "x.py"))
-    assert serve().refused("earlier", {"file": "game-2.json"}) == (400, "badFile")
+@pytest.mark.parametrize("spec", ["exec:touch RAN", "montecarlo:rollout=(exec:touch RAN)"])
+def test_a_page_cannot_open_a_game_whose_bot_was_not_named(serve, spec):
+    Path("game-2.json").write_text((SAMPLES / "play-v1.json").read_text().replace("random", spec))
+    server = serve()
+    assert server.ask("earlier")[0]["botsToName"] == [spec]
+    assert server.refused("earlier", {"file": "game-2.json"}) == (403, "botsNotNamed")
+    assert not Path("RAN").exists()
 
 
 def test_a_finished_game_is_reviewed_and_downloaded_while_another_is_played(serve):
@@ -130,7 +135,8 @@ def test_a_finished_game_is_reviewed_and_downloaded_while_another_is_played(serv
     game = finished(server, server.ask("game", SHORT_GAME | {"rules": {"schedule": [5]}}))
     review, record = server.ask("review", {}), server.ask("record")
     finished(server, server.ask("game", SHORT_GAME))
-    assert server.ask("review", {"game": game["id"]}) == review != []
+    assert server.ask("review", {"game": game["id"]}) == review
+    assert review["decisions"]
     assert server.ask(f"record?game={game['id']}") == record != server.ask("record")
     assert server.refused("record?game=other") == (409, "gameGone")
 
@@ -144,7 +150,7 @@ def test_the_page_gets_the_rating_that_a_replay_gives(serve):
     Path("game.jsonl").write_text(server.send("/api/record").text)
     (rating,) = json.loads(ascenseur("replay", "game.jsonl", "--json").stdout)["ratings"]
     rating["isExact"] = rating.pop("is_exact")
-    assert server.ask("rating", {}) == rating
+    assert server.ask("rating", {}) == rating | {"roundsLeftOut": 0, "fewestRounds": 8}
     assert (rating["isExact"], rating["mean"] < 0) == (True, True)
 
 
@@ -232,13 +238,13 @@ def test_the_code_has_the_address_of_the_default_route(table):
 
 
 def test_the_saves_of_each_version_resume(serve):
-    for version, names in ((1, 3), (2, 2), (3, 4)):
+    for version, names in ((1, 3), (2, 2), (3, 4), (4, 4)):
         shutil.copy(SAMPLES / f"play-v{version}.json", SAVE)
         moves = json.loads(SAVE.read_text())["moves"]
         server = serve()
         assert len(server.ask("game")["names"]) == names
         saved = json.loads(SAVE.read_text())
-        assert (saved["version"], saved["moves"][0][: len(moves[0])]) == (version, moves[0])
+        assert (saved["version"], saved["moves"][0][: len(moves[0])]) == (4, moves[0])
         server.stop()
     assert "several people" in refusal("play", "--save", SAVE)
 
@@ -247,7 +253,7 @@ def test_the_saves_of_each_version_resume(serve):
 def test_a_named_bot_that_fails_shows_no_card_and_the_game_resumes(serve, capsys):
     Path("mine.py").write_text(BREAKS_ONCE)
     server = serve(bots=["mine.py:Bot"], seed=1)
-    assert server.ask("choices")["bots"][:2] == ["Bot", "expert"]
+    assert server.ask("table")["bots"][:2] == ["Bot", "expert"]
     game = server.ask("move", first_move(server.ask("game", SHORT_GAME | {"bots": ["Bot"]})))
     Path("broken").touch()
     answer = server.send("/api/move", first_move(game))
@@ -270,8 +276,8 @@ def test_the_command_needs_the_token_and_stops_at_once_with_requests_open():
         on_network = {"Host": f"192.0.2.1:{server.port}"}
         paths = ("/", "/score/", "/?token=x")
         assert [stranger.send(path, **on_network).status for path in paths] == [403] * 3
-        assert host.send("/api/choices", **on_network).status == 200
-        assert host.send("/api/choices", Host="elsewhere.invalid").status == 403
+        assert host.send("/api/table", **on_network).status == 200
+        assert host.send("/api/table", Host="elsewhere.invalid").status == 403
 
         move = json.dumps(first_move(host.ask("game", SHORT_GAME | {"bots": ["slow"]})))
         news = host.news()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from faulty_bots import Lowest
 from support import SAMPLES
-from web.playing import at_table, lowest_move, press, settled, tap
+from web.playing import as_host, at_table, lowest_move, press, settled, tap
 from web.serving import BREAKS_ONCE, SAVE, SHORT_GAME, first_move
 
 import ascenseur as asc
@@ -59,7 +59,7 @@ def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
     assert page.locator(".score").all_text_contents() == [f"Total{n}" for n in record.totals]
 
     assert "was better" in tap(page, "review")
-    assert "Compared with expert" in page.inner_text(".rating")
+    assert "Too few rounds" in page.inner_text(".rating")
     assert [page.locator(f".tag.{kind}").count() for kind in ("best", "worse")] == [1, 1]
     assert "2 of" in tap(page, "later")
 
@@ -91,7 +91,8 @@ def test_house_rules_at_a_table_of_eight_stay_in_sight(phone, serve):
 def test_the_table_that_version_1_remembered_is_proposed(phone, serve):
     kept = json.loads((SAMPLES / "browser-v1.json").read_text(encoding="utf-8"))["ascenseur-table"]
     server = serve()
-    kept["proposed"] = server.send("/api/choices").text
+    flags = {key: server.ask("table")[key] for key in ("bots", "rules")}
+    kept["proposed"] = json.dumps(flags, separators=(",", ":"))
     page = at_table(phone, server.url)
     page.wait_for_selector("form")
     page.evaluate("(text) => localStorage.setItem('ascenseur-table', text)", json.dumps(kept))
@@ -100,7 +101,7 @@ def test_the_table_that_version_1_remembered_is_proposed(phone, serve):
 
 
 def test_the_name_that_version_1_remembered_is_proposed(phone, serve):
-    page = at_table(phone, serve(lan=True).own_url)
+    page = as_host(phone, serve(lan=True))
     page.wait_for_selector("form")
     kept = (SAMPLES / "browser-person-v1.json").read_text("utf-8")
     page.evaluate("(text) => localStorage.setItem('ascenseur-person', text)", kept)
@@ -126,13 +127,17 @@ def test_a_tab_on_a_finished_game_keeps_to_it_until_asked(phone, serve):
     server.ask("game", SHORT_GAME | {"rules": {"schedule": [5]}})
     finish(server)
     page = at_table(phone, server.url)
-    own, review = downloaded(page), tap(page, "review")
+    own = downloaded(page)
+    tap(page, "review")
+    review = page.inner_text("main")
     tap(page, "leave")
     server.ask("game", {"bots": ["heuristic"] * 2, "rules": {"schedule": [1]}})
     finish(server)
     page.wait_for_selector("[data-key=follow]")
-    assert (downloaded(page), tap(page, "review")) == (own, review)
-    press(page, "leave", "follow")
+    assert downloaded(page) == own
+    tap(page, "review")
+    assert page.inner_text("main") == review
+    press(page, "follow")
     page.get_by_text("heuristic 2", exact=True).wait_for()
     assert downloaded(page)["names"] == ["You", "heuristic", "heuristic#2"]
 
@@ -147,7 +152,8 @@ def test_dealing_during_a_game_asks_and_the_old_one_can_be_opened(phone, serve):
     assert server.ask("game") == first
     press(page, "start")
     page.tap("dialog .primary")
-    assert "Round 1 of 19" in settled(page)
+    page.wait_for_selector("main.game")
+    assert server.ask("game")["id"] != first["id"]
     press(page, "menu", "end")
     page.tap("dialog .primary")
     press(page, "reopen-game-2.json")
@@ -167,7 +173,7 @@ def test_a_barred_card_has_its_reason_and_the_rules_are_shown(phone, serve):
     for text in ("Also beat", "Made: 10 + 2 per trick · Missed: −2 per trick off"):
         assert text in page.inner_text("dialog")
     press(page, "cancel", "menu", "new")
-    assert page.inner_text(".formula") == "Made: 10 + 1 per trick · Missed: 0"
+    assert page.inner_text(".formula") == "Made: 10 + 2 per trick · Missed: −2 per trick off"
 
 
 def deaf_at_table(phone, server):

@@ -23,4 +23,4 @@ export const SUIT_SIGNS = { spades: "♠︎", hearts: "♥︎", diamonds: "♦�
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, n) => first + n);
 
 /** Why something cannot be done, in words for the person. */
-export class Refusal extends Error {}
+export class Refusal extends Error {} // its `cause` is the server's name for it, if it has one

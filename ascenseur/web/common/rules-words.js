@@ -33,13 +33,14 @@ export const hookText = (hook) =>
   typeof hook === "number" ? t("hookFrom", { n: hook }) : t(hook ? "always" : "never");
 
 /**
+ * Each rule's name and its value, in words.
  * @param {import("common/engine.js").Settings} rules
  * @param {boolean} withPlay whether the cards are played in the page too
  */
-export function rulesList(rules, withPlay) {
+function rulesInWords(rules, withPlay) {
   const dials = typeof rules.scoring === "string" ? ENGINE.scorings[rules.scoring] : rules.scoring;
   const chosen = ["bidding", "first_leader", ...(withPlay ? ["duty", "trump_lead"] : [])];
-  const rows = [
+  return [
     [t("scoring"), dials.made ? formula(dials) : t("table")],
     [t("trump"), [rules.trump].flat().map(named).join(", ")],
     [t("no_trump_peak"), t(rules.no_trump_peak ? "none" : "withTrumps")],
@@ -48,8 +49,31 @@ export function rulesList(rules, withPlay) {
     [t("blind"), t(rules.blind ? "forehead" : "usual")],
     [t("deck"), t("nCards", { n: rules.deck ?? ENGINE.fullDeck })],
   ];
-  return h(
+}
+
+/**
+ * @param {import("common/engine.js").Settings} rules
+ * @param {boolean} withPlay whether the cards are played in the page too
+ */
+export const rulesList = (rules, withPlay) =>
+  h(
     "dl.rules",
-    rows.map(([rule, value]) => h("div", h("dt", rule), h("dd", value))),
+    rulesInWords(rules, withPlay).map(([rule, value]) => h("div", h("dt", rule), h("dd", value))),
   );
+
+/**
+ * The rules in one line: the hands, and whatever is not as in the classic game.
+ * @param {import("common/engine.js").Settings} rules
+ */
+export function rulesLine(rules) {
+  const isLift = typeof rules.schedule === "string";
+  const hands = isLift
+    ? `${named(rules.schedule)}, ${t("nCards", { n: rules.peak })}`
+    : t("ruleIs", { rule: t("cards"), value: rules.schedule.join(" ") });
+  const classicRules = { scoring: "classic", trump: "turned", no_trump_peak: isLift, hook: true };
+  const classic = rulesInWords(classicRules, true);
+  const others = rulesInWords(rules, true)
+    .filter(([, value], index) => value !== classic[index][1])
+    .map(([rule, value]) => t("ruleIs", { rule, value }));
+  return [hands, ...(others.length ? others : [t("classic")])].join(" · ");
 }

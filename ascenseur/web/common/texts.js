@@ -10,6 +10,12 @@ export const COMMON = {
   light: ["Light", "Clair", "Светлая"],
   dark: ["Dark", "Sombre", "Тёмная"],
   open: ["Open", "Ouvrir", "Открыть"],
+  remove: ["Delete", "Supprimer", "Удалить"],
+  deleteGame: [
+    "Delete this game for good?",
+    "Supprimer cette partie pour de bon ?",
+    "Удалить игру навсегда?",
+  ],
   newGame: ["New game", "Nouvelle partie", "Новая игра"],
   player: ["Player", "Joueur", "Игрок"],
   players: ["Players", "Joueurs", "Игроки"],
@@ -107,6 +113,12 @@ export const COMMON = {
   trump_lead: ["Leading trumps", "Entame à l’atout", "Ход с козыря"],
   any: ["Any time", "Libre", "Всегда"],
   broken: ["Once broken", "Après une coupe", "После козыря"],
+  ruleIs: ["{rule}: {value}", "{rule} : {value}", "{rule}: {value}"],
+  blankDials: [
+    "With these dials everyone would score 0. Fill some in, or choose another scoring.",
+    "Avec ce barème, tout le monde marquerait 0. Remplissez-le, ou choisissez un autre décompte.",
+    "С такими очками у всех будет 0. Заполните таблицу или выберите другой подсчёт.",
+  ],
   badHands: [
     "Write the cards of each round as numbers, such as 1 2 3 2 1.",
     "Écrivez les cartes de chaque manche en chiffres, par exemple 1 2 3 2 1.",

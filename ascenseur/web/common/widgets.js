@@ -23,6 +23,7 @@ export function form(submit, body, buttons) {
     event.preventDefault();
     if (isSubmitting) return;
     isSubmitting = true;
+    problem.textContent = "";
     try {
       await submit(new FormData(element));
     } catch (error) {
@@ -44,37 +45,48 @@ export function openDialog(title, body, action) {
   /** @param {FormData} data */
   async function submit(data) {
     await action?.run(data);
-    dialog.close(); // this one only, as the action may have opened another
-    dialog.remove();
-    screenChanged();
+    dismiss(dialog); // this one only, as the action may have opened another
   }
   const buttons = [
-    button("cancel", t(action ? "cancel" : "close"), closeDialog),
+    button("cancel", t(action ? "cancel" : "close"), () => dismiss(dialog)),
     action && h("button.primary", action.label),
   ];
   const dialog = /** @type {HTMLDialogElement} */ (
     h(
       "dialog",
-      { "aria-label": title, onclose: () => dialog.remove() },
+      { "aria-label": title, onclose: () => dismiss(dialog) },
       h("h2", title),
       form(submit, body, buttons),
     )
   );
   document.body.append(dialog);
   dialog.showModal();
+  dialogsChanged();
+  return dialog;
+}
+
+/** @param {HTMLDialogElement} dialog */
+function dismiss(dialog) {
+  if (!dialog.isConnected) return;
+  dialog.close();
+  dialog.remove();
+  dialogsChanged();
+}
+
+/** The page gets a "dialogs" event, once whatever opened or closed one has finished its work. */
+function dialogsChanged() {
   screenChanged();
+  queueMicrotask(() => dispatchEvent(new Event("dialogs")));
 }
 
 /** @param {string} question @param {string} note @param {string} label @param {() => unknown} run */
 export const confirmFirst = (question, note, label, run) =>
   openDialog(question, [h("p", note)], { label, run });
 
-export function closeDialog() {
-  for (const dialog of document.querySelectorAll("dialog")) {
-    dialog.close();
-    dialog.remove();
-    screenChanged();
-  }
+/** @param {string} [spared] a selector for something whose dialog stays open */
+export function closeDialog(spared) {
+  for (const dialog of document.querySelectorAll("dialog"))
+    if (!spared || !dialog.querySelector(spared)) dismiss(dialog);
 }
 
 /** @param {string} name @param {Blob} content */
@@ -158,6 +170,15 @@ export function sheetTable(corner, names, ...rows) {
   const sheet = table([corner, ...names.map((name) => h("span", name))], ...rows);
   sheet.classList.toggle("crowded", letters > 26);
   return sheet;
+}
+
+/**
+ * Scroll a sheet to its last rows. The names stay above them.
+ * @param {Element} parent of the sheet, if there is one
+ */
+export function showLatestRounds(parent) {
+  const sheet = parent.querySelector(".sheet");
+  sheet?.scrollTo({ top: sheet.scrollHeight });
 }
 
 /** @param {string[]} names */

@@ -5,6 +5,7 @@ import { refusalText } from "play/refusals.js";
 /** @typedef {number | string} Move A bid, or a card such as "QS". */
 /** @typedef {{seat: number, card: string}[]} Trick */
 /** @typedef {import("common/engine.js").Settings} Settings */
+/** @typedef {{bids: number[], won: number[], totals: number[]}} Line A finished round. */
 /**
  * @typedef {{round: number, cards: number, dealer: number, turned: string | null, trump: string,
  *   toAct: number | null, isBidding: boolean, bids: (number | null)[], won: number[],
@@ -15,28 +16,42 @@ import { refusalText } from "play/refusals.js";
 /**
  * @typedef {{id: string, date: string | null, rules: Settings, hints: boolean, names: string[],
  *   seat: number, handSizes: number[], isSealed: boolean, turn: string, frames: Frame[],
- *   sheet: {bids: number[], won: number[], totals: number[]}[], winners: number[]}} Game
+ *   sheet: Line[], winners: number[]}} Game
  */
 /**
  * @typedef {{seat: number, name: string, isHost: boolean, isFree: boolean, isHere: boolean,
  *   hasStandIn: boolean}} Person
  */
+/** @typedef {{person: string, name: string, hasAsked: boolean, isHere: boolean}} Waiting */
+/** @typedef {{device: string, number: number, name: string | null, isAsking: boolean}} Device */
 /**
- * @typedef {{isHost: boolean, canInvite: boolean, company: string[], isStuck: boolean,
- *   gameId: string | null, names: string[], people: Person[], game: Game | null,
- *   isSequel: boolean}} News
+ * The table as it stands, from which the next game's form starts.
+ * @typedef {{bots: string[], friends: {person: string, name: string}[],
+ *   opponents: {bot?: string, person?: string}[], seat: number, name: string, rules: Settings,
+ *   hints: boolean, hasPlayed: boolean}} Lineup
+ */
+/**
+ * @typedef {{isHost: boolean, canInvite: boolean, isStuck: boolean, wasEnded: boolean,
+ *   gameId: string | null, names: string[], people: Person[], ownName: string | null,
+ *   isWaiting: boolean, askingNumber: number | null, table: Lineup | null, waiting: Waiting[],
+ *   devices: Device[], game: Game | null, isSequel: boolean}} News
  */
 /**
  * @typedef {{move: Move, points: number, made: number, isBest: boolean, goal: "points" | "win",
  *   settledChance: number | null}} Hint
  */
 /** @typedef {{frame: Frame, made: Move, best: Move, lost: number, kind: string}} Decision */
+/** @typedef {{decisions: Decision[], frame: Frame, hasOthersMoves: boolean}} Review */
 /**
  * @typedef {{baseline: string, mean: number, low: number | null, high: number | null,
- *   score: number, par: number, skill: number, luck: number, isExact: boolean}} Rating
+ *   score: number, par: number, skill: number, luck: number, isExact: boolean, rounds: number,
+ *   roundsLeftOut: number, fewestRounds: number}} Rating
  */
-/** @typedef {{bots: string[], rules: Settings}} Choices */
-/** @typedef {{file: string, date: string | null, names: string[], round: number, rounds: number}} Earlier */
+/**
+ * @typedef {{file: string, stamp: string, date: string, names: string[], totals: number[],
+ *   rules: Settings, sheet: Line[], rounds: number, isRecord: boolean,
+ *   botsToName: string[]}} Earlier
+ */
 
 const SILENCE_MS = 25_000; // the server's heartbeat is every 10 s
 const CHECK_MS = 2000;
@@ -55,14 +70,14 @@ export async function fetched(name, body) {
     answer = await fetch(`api/${name}`, sent);
     content = await answer.blob();
   } catch {
-    throw new Refusal(refusalText("noServer"));
+    throw new Refusal(refusalText("noServer"), { cause: "noServer" });
   } finally {
     document.body.classList.remove("waiting");
   }
   if (answer.ok) return content;
   const isExplained = content.type.startsWith("application/json");
   const { cause = "serverFailed", error = "" } = isExplained ? await parsed(content) : {};
-  throw new Refusal(refusalText(cause, { detail: error, n: ENGINE.longestName }));
+  throw new Refusal(refusalText(cause, { detail: error, n: ENGINE.longestName }), { cause });
 }
 
 /** @param {Blob} content */
@@ -73,26 +88,38 @@ export const ask = async (name, body) => parsed(await fetched(name, body));
 
 /**
  * Keep a stream open while the page is in sight. Gives a function that opens it afresh.
- * @param {(news: News) => void} onNews
- * @param {(isRefused: boolean) => void} onLoss
- * @param {() => boolean} isOverdue whether news should have come by now
+ * @param {object} listener
+ * @param {(news: News) => void} listener.onNews
+ * @param {(isRefused: boolean) => void} listener.onLoss
+ * @param {() => void} listener.onCrowdedOut the stream then stays shut until it is opened afresh
+ * @param {() => boolean} listener.isOverdue whether news should have come by now
  */
-export function listen(onNews, onLoss, isOverdue) {
+export function listen({ onNews, onLoss, onCrowdedOut, isOverdue }) {
+  const pageName = Math.random().toString(36).slice(2);
   /** @type {EventSource | undefined} */
   let source;
   let heardAt = 0;
   let wasOverdue = false;
+  let isStopped = false;
+
+  function stop() {
+    isStopped = true;
+    source?.close();
+    onCrowdedOut();
+  }
 
   function reopen() {
     source?.close();
     // A browser has six connections for all its tabs, so one that is hidden gives its own up.
-    if (document.hidden) return;
+    if (document.hidden || isStopped) return;
     heardAt = Date.now();
-    source = new EventSource("api/events");
+    source = new EventSource(`api/events?page=${pageName}`);
     source.addEventListener("alive", () => (heardAt = Date.now()));
+    source.addEventListener("crowded", stop);
     source.onerror = () => onLoss(source?.readyState === EventSource.CLOSED);
     source.onmessage = ({ data }) => {
-      [heardAt, wasOverdue] = [Date.now(), false];
+      heardAt = Date.now();
+      wasOverdue = false;
       onNews(JSON.parse(data));
     };
   }
@@ -107,5 +134,8 @@ export function listen(onNews, onLoss, isOverdue) {
   document.addEventListener("visibilitychange", reopen);
   addEventListener("online", reopen);
   reopen();
-  return reopen;
+  return () => {
+    isStopped = false;
+    reopen();
+  };
 }

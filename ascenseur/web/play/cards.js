@@ -1,8 +1,7 @@
-// Drawing and naming cards and seats.
+// Drawing and naming cards.
 import { h } from "common/dom.js";
 import { SUIT_SIGNS } from "common/engine.js";
 import { named } from "common/texts.js";
-import { personAt } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @param {string} card */
@@ -42,13 +41,3 @@ export const inHandOrder = (cards) =>
   [..."SHCD"].flatMap((suit) => cards.filter((card) => card[1] === suit));
 
 export const cardBack = () => h("span.card.back", { role: "img", "aria-label": t("hiddenCard") });
-
-/** @param {string} name */
-export const botName = (name) => name.replace(/#(\d+)$/, " $1");
-
-/** @param {import("play/api.js").Game} game @param {number} seat */
-export function nameOf(game, seat) {
-  if (seat === game.seat) return t("you");
-  const person = personAt(seat);
-  return person ? person.name || t("seatN", { n: seat + 1 }) : botName(game.names[seat]);
-}

@@ -4,7 +4,7 @@ import { range } from "common/engine.js";
 import { listed } from "common/language.js";
 import { named } from "common/texts.js";
 import { winnersLine } from "common/widgets.js";
-import { cardFace, cardName, inHandOrder, moveText, nameOf, suitOf } from "play/cards.js";
+import { cardFace, cardName, inHandOrder, moveText, suitOf } from "play/cards.js";
 import { hiddenHand } from "play/felt.js";
 import {
   chooseGame,
@@ -16,6 +16,7 @@ import {
   startReview,
   stepReview,
 } from "play/flow.js";
+import { nameOf } from "play/names.js";
 import { kindText, ratingNote } from "play/review.js";
 import { showSeats, stateOf } from "play/seats.js";
 import { isCurrent, isMoving, personAt, table } from "play/table.js";
@@ -173,16 +174,20 @@ function onwards() {
   return table.news?.isHost && button("new", t("newGame"), chooseGame, primary);
 }
 
-/** @param {Game} game @param {Frame} frame @param {number[]} scores */
-function result(game, frame, scores) {
+/** @param {Frame} frame the last of a round @param {number} seat */
+const outcomeOf = ({ bids, won, scores }, seat) =>
+  t("outcome", {
+    bid: Number(bids[seat]),
+    won: won[seat],
+    points: t("nPoints", { n: Number(scores?.[seat]) }),
+  });
+
+/** @param {Game} game @param {Frame} frame */
+function result(game, frame) {
   const { seat, winners } = game;
   const isLast = !table.coming.length && winners.length > 0;
   const disabled = table.isAsking;
-  const outcome = t("outcome", {
-    bid: Number(frame.bids[seat]),
-    won: frame.won[seat],
-    points: t("nPoints", { n: scores[seat] }),
-  });
+  const outcome = outcomeOf(frame, seat);
   const verdict = !isLast
     ? t(frame.bids[seat] === frame.won[seat] ? "made" : "missed")
     : winnersOf(game);
@@ -201,13 +206,19 @@ function result(game, frame, scores) {
 }
 
 /** @param {Game} game @param {NonNullable<typeof table.review>} review */
-function reviewing(game, { decisions, index, rating }) {
+function reviewing(game, review) {
+  const { decisions, index, rating } = review;
   const back = button("leave", t("backToGame"), () => stepReview(null), {
     class: index + 1 >= decisions.length && "primary",
   });
   if (!decisions.length) {
     speak(t("noMistakes"));
-    return [caption(t("noMistakes"), t("reviewNote")), ratingNote(rating), h("div.buttons", back)];
+    const notes = [
+      review.round !== null && !review.hasOthersMoves && `${outcomeOf(review.frame, game.seat)}.`,
+      t(review.hasOthersMoves ? "ownMovesOnly" : "reviewNote"),
+    ];
+    const summary = caption(t("noMistakes"), notes.filter(Boolean).join(" "));
+    return [summary, ratingNote(rating), h("div.buttons", back)];
   }
   const { frame, made, best, lost, kind } = decisions[index];
   const heading = t("cost", { n: index + 1, all: decisions.length, lost: decimal(lost) });
@@ -249,7 +260,7 @@ export function dock(game, frame) {
   const parts = table.review
     ? reviewing(game, table.review)
     : frame.scores
-      ? result(game, frame, frame.scores)
+      ? result(game, frame)
       : playing(game, frame);
   return h("div.dock", { "aria-busy": isMoving() || table.isHinting }, parts);
 }

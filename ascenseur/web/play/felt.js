@@ -1,7 +1,8 @@
 // The table seen from the person's chair: each seat's bid, tricks, total and card, round the trumps.
 import { classes, h, points } from "common/dom.js";
 import { trumpLabel } from "common/widgets.js";
-import { cardBack, cardFace, nameOf } from "play/cards.js";
+import { cardBack, cardFace } from "play/cards.js";
+import { nameOf } from "play/names.js";
 import { stateOf } from "play/seats.js";
 import { personAt } from "play/table.js";
 import { t } from "play/texts.js";

@@ -8,10 +8,14 @@ import { isCurrent, personAt, table } from "play/table.js";
 
 /** @typedef {import("play/api.js").Game} Game */
 
+// Friends may be looking at the invitation, so no news closes it and shows the cards behind.
+const INVITATION = ".invitation";
 const MOVE_MS = 500;
 const TRICK_MS = 1500;
 /** @type {Record<string, number>} */
 const PACES = { slow: 1.7, normal: 1, fast: 0.55 };
+// These refusals describe a state, which the news shows for just as long as it lasts.
+const TOLD_BY_NEWS = ["stuck", "hintsOff", "noSeat", "notHost"];
 
 /** @type {number | undefined} Runs while the frame shown is being read. */
 let reading;
@@ -19,24 +23,53 @@ let expectsAnotherGame = false;
 let listenAfresh = () => {};
 
 export function connect() {
-  listenAfresh = listen(receive, lose, () => table.answeredTurn === table.game?.turn);
+  listenAfresh = listen({
+    onNews: receive,
+    onLoss: lose,
+    onCrowdedOut() {
+      table.isCrowdedOut = true;
+      table.redraw();
+    },
+    isOverdue: () => table.answeredTurn === table.game?.turn,
+  });
 }
+
+/** Take this page up again, in place of the oldest of the others. */
+export const listenAgain = () => listenAfresh();
 
 /** @param {import("play/api.js").News} news */
 function receive(news) {
-  const { game, news: earlier } = table;
-  Object.assign(table, { news, outage: "" });
-  if (table.problem === refusalText("noServer")) table.problem = "";
+  const earlier = table.news;
+  Object.assign(table, { news, outage: "", isCrowdedOut: false });
+  const isAnotherGame = news.gameId !== earlier?.gameId;
+  if (isAnotherGame || table.problem?.cause === "noServer") table.problem = null;
   if (news.isStuck && !earlier) tryAgain();
-  const staysOnResult = game?.winners.length && !isCurrent() && !expectsAnotherGame;
-  if (staysOnResult) return table.redraw();
-  if (news.game) follow(news.game, news.isSequel);
+  if (earlier && earlier.isHost !== news.isHost) {
+    closeDialog();
+    forgetGame();
+    table.setup = null;
+  }
+
+  const staysOnResult = table.game?.winners.length && !isCurrent() && !expectsAnotherGame;
+  if (staysOnResult) skipToResult();
+  else if (news.game) follow(news.game, news.isSequel);
   else {
-    if (game) closeDialog();
-    Object.assign(table, { game: null, frame: null, coming: [], review: null });
+    if (table.game) closeDialog(INVITATION);
+    forgetGame();
     if (news.isHost && !table.setup) chooseGame();
   }
   advance();
+}
+
+function forgetGame() {
+  Object.assign(table, { game: null, frame: null, coming: [], review: null, hints: [] });
+}
+
+/** Once the next game is dealt, nobody has to step through what is left of the last. */
+function skipToResult() {
+  if (!table.coming.length) return;
+  table.coming = table.coming.slice(-1);
+  showNext();
 }
 
 /** @param {Game} game @param {boolean} isSequel */
@@ -48,12 +81,14 @@ function follow(game, isSequel) {
   if (isSame && isSequel) return void table.coming.push(...game.frames);
   if (isSame && old.turn === game.turn) return;
   if (!isSame) {
-    closeDialog();
+    closeDialog(INVITATION);
     Object.assign(table, { review: null, setup: null });
     expectsAnotherGame = false;
   }
-  const hasSeenResult = isSame && Number(shown?.round) > game.frames[0].round;
-  Object.assign(table, { coming: game.frames.slice(hasSeenResult ? -1 : 0), answeredTurn: "" });
+  // The last round's result is news only to a page that was showing that round, or an earlier one.
+  const missedResult = isSame && Number(shown?.round) <= game.frames[0].round;
+  table.coming = missedResult ? [...game.frames] : game.frames.slice(-1);
+  table.answeredTurn = "";
   showNext();
 }
 
@@ -94,8 +129,11 @@ function advance() {
   table.redraw();
 }
 
+/** Go on to the round being played, however many a bot has played for this person meanwhile. */
 export function nextRound() {
-  table.problem = "";
+  const latestRound = table.coming.at(-1)?.round;
+  table.coming = table.coming.filter(({ round }) => round === latestRound);
+  table.problem = null;
   showNext();
   advance();
 }
@@ -105,16 +143,16 @@ export function nextRound() {
  * @param {() => Promise<unknown>} action
  * @param {"isAsking" | "isHinting"} flag which keeps a second from starting meanwhile
  */
-async function attempt(action, flag = "isAsking") {
+export async function attempt(action, flag = "isAsking") {
   if (table[flag]) return;
-  Object.assign(table, { [flag]: true, problem: "" });
+  Object.assign(table, { [flag]: true, problem: null });
   try {
     const answer = action(); // the request goes before the drawing
     table.redraw();
     await answer;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    table.problem = error.message;
+    if (!TOLD_BY_NEWS.includes(String(error.cause))) table.problem = error;
   } finally {
     table[flag] = false;
     table.redraw();
@@ -126,12 +164,12 @@ export const tryAgain = () => attempt(() => ask("game"));
 export async function chooseGame() {
   const { gameId } = table.news ?? {};
   try {
-    const [choices, earlier] = await Promise.all([ask("choices"), ask("earlier")]);
-    if (gameId === table.news?.gameId) Object.assign(table, { setup: { choices, earlier } });
-    table.problem = "";
+    const earlier = await ask("earlier");
+    if (gameId === table.news?.gameId && table.news?.isHost) table.setup ??= { earlier };
+    table.problem = null;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    table.problem = error.message;
+    table.problem = error;
   }
   table.redraw();
 }
@@ -161,7 +199,8 @@ export function leaveSetup() {
 
 /** From a finished game to whatever the server holds now. */
 export function leaveResult() {
-  [expectsAnotherGame, table.problem] = [true, ""];
+  expectsAnotherGame = true;
+  table.problem = null;
   listenAfresh();
 }
 
@@ -184,22 +223,29 @@ export const showHints = () =>
     const goal = table.hints.length && table.hintGoal === "points" ? "win" : "points";
     const turn = table.game?.turn;
     const hints = await ask("hint", { turn, goal });
-    if (turn === table.game?.turn) Object.assign(table, { hints, hintGoal: goal });
+    if (turn === table.game?.turn && table.game?.hints)
+      Object.assign(table, { hints, hintGoal: goal });
   }, "isHinting");
 
 /** @param {number | null} round or null for all that are finished */
 export const startReview = (round) =>
   attempt(async () => {
     const game = table.game?.id;
-    const decisions = await ask("review", { round, game });
-    table.review = { decisions, index: 0, ...(round === null && { rating: null }) };
+    const review = await ask("review", { round, game });
+    if (game !== table.game?.id) return;
+    table.review = { ...review, round, index: 0 };
     if (round !== null) return;
-    table.redraw();
+
+    /** @param {NonNullable<typeof table.review>["rating"]} rating */
+    function showRating(rating) {
+      if (table.review && table.review.decisions === review.decisions) table.review.rating = rating;
+      table.redraw();
+    }
+    showRating("coming");
     try {
-      const rating = await ask("rating", { game });
-      if (table.review?.decisions === decisions) table.review.rating = rating;
+      showRating(await ask("rating", { game }));
     } catch (error) {
-      if (table.review?.decisions === decisions) delete table.review.rating;
+      showRating(undefined);
       throw error;
     }
   });
@@ -215,5 +261,5 @@ export const downloadRecord = () =>
     saveFile("ascenseur-record.jsonl", await fetched(`record?game=${table.game?.id}`)),
   );
 
-/** @param {"seat" | "hints"} name @param {object} body */
+/** @param {"seat" | "give" | "hints" | "device"} name @param {object} body */
 export const arrange = (name, body) => attempt(() => ask(name, body));

@@ -1,23 +1,29 @@
-// A guest who has no seat yet gives a name, and takes one.
+// A guest who has no seat gives a name, and takes a seat or waits for one.
 import { field, fill, h, valueOf } from "common/dom.js";
 import { ENGINE } from "common/engine.js";
 import { remembered } from "common/storage.js";
 import { form, languageAndTheme } from "common/widgets.js";
 import { ask } from "play/api.js";
-import { botName } from "play/cards.js";
+import { isSameName, seatNames } from "play/names.js";
 import { table } from "play/table.js";
 import { t } from "play/texts.js";
 
+/** @typedef {import("play/api.js").News} News */
+
 const own = remembered("ascenseur-person", { name: "" });
 
-/** @param {object} [props] */
-export const nameField = (props) =>
-  field(
+/**
+ * @param {string | null | undefined} known the name that the table has for this person, if any
+ * @param {object} [props]
+ */
+export function nameField(known, props) {
+  const onScreen = /** @type {HTMLInputElement | null} */ (document.querySelector("[name=name]"));
+  return field(
     t("yourName"),
     h("input", {
       name: "name",
       "data-key": "name",
-      value: own.get().name,
+      value: onScreen?.value ?? (known || own.get().name),
       maxlength: ENGINE.longestName,
       autocomplete: "off",
       autocapitalize: "words",
@@ -25,32 +31,60 @@ export const nameField = (props) =>
       ...props,
     }),
   );
+}
 
 export function joiningScreen() {
   /** @param {FormData} data */
-  async function sit(data) {
-    if (data.has("seat"))
-      await ask("sit", { seat: Number(data.get("seat")), name: data.get("name") });
+  function sit(data) {
+    const seat = data.has("seat") ? Number(data.get("seat")) : null;
+    return ask("sit", { seat, name: data.get("name") });
   }
+  const name = nameField(table.news?.ownName, { required: true });
+  name.addEventListener("input", refreshPlaces);
   return form(
     sit,
-    [
-      h("section", nameField({ required: true }), h("div.places")),
-      h("section", languageAndTheme(table.redraw)),
-    ],
-    [h("button.primary", { "data-key": "sit" }, t("takeSeat"))],
+    [h("section", name, h("div.places")), h("section", languageAndTheme(table.redraw))],
+    [h("button.primary", { "data-key": "sit" })],
   );
+}
+
+/**
+ * The seats that someone of this name may take. A freed one is only for the name that it had.
+ * @param {News} news
+ * @param {string} name
+ */
+function seatsOpenTo({ people }, name) {
+  const free = people.filter(({ isFree }) => isFree);
+  const kept = free.filter((person) => person.name && isSameName(person.name, name));
+  const open = kept.length ? kept : free.filter((person) => !person.name);
+  return open.map(({ seat }) => seat);
+}
+
+/**
+ * What to tell a guest who cannot take a seat now.
+ * @param {News} news
+ */
+function statusOf({ gameId, wasEnded, isWaiting, ownName }) {
+  const sentences = [];
+  if (wasEnded) sentences.push(t("hostEndedGame"));
+  if (!gameId) sentences.push(t("waitForHost"));
+  if (isWaiting) sentences.push(t("hostSeesYou"));
+  else if (ownName) sentences.push(t("youKeepYourSeat"));
+  else if (gameId) sentences.push(t("tableFull"));
+  return sentences.join(" ");
 }
 
 /** The seats change under the form, which stays as it is so that typing goes on. */
 export function refreshPlaces() {
-  const { names = [], people = [] } = table.news ?? {};
-  const places = /** @type {Element} */ (document.querySelector(".places"));
-  const free = people.filter(({ isFree }) => isFree).map(({ seat }) => seat);
+  const { news } = table;
+  const places = document.querySelector(".places");
+  if (!news || !places) return;
+  const typed = /** @type {HTMLInputElement} */ (document.querySelector("[name=name]")).value;
+  const open = seatsOpenTo(news, typed);
   const ticked = Number(places.querySelector(":checked")?.getAttribute("value"));
-  const chosen = free.includes(ticked) ? ticked : free[0];
-  const rows = names.map((name, seat) => {
-    const person = people.find((each) => each.seat === seat);
+  const chosen = open.includes(ticked) ? ticked : open[0];
+  const rows = seatNames(news.names, news.people).map((name, seat) => {
+    const person = news.people.find((each) => each.seat === seat);
     const label = person?.isFree ? [t("free"), person.name].filter(Boolean).join(" · ") : name;
     return h(
       "label.tick",
@@ -60,12 +94,15 @@ export function refreshPlaces() {
         value: seat,
         "data-key": `place-${seat}`,
         checked: seat === chosen,
-        disabled: !person?.isFree,
+        disabled: !open.includes(seat),
       }),
-      h("span", `${seat + 1}. ${person ? label : botName(name)}`),
+      h("span", `${seat + 1}. ${label}`),
     );
   });
-  const wait = names.length ? "tableFull" : "waitForHost";
-  fill(places, !free.length && h("p", { role: "status" }, t(wait)), rows);
-  document.querySelector("[data-key=sit]")?.toggleAttribute("disabled", !free.length);
+  fill(places, !open.length && h("p", { role: "status" }, statusOf(news)), rows);
+
+  const sit = /** @type {HTMLButtonElement} */ (document.querySelector("[data-key=sit]"));
+  const label = t(open.length ? "takeSeat" : "askForSeat");
+  if (sit.textContent !== label) sit.textContent = label;
+  sit.disabled = !open.length && news.ownName === typed.trim();
 }

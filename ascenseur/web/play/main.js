@@ -1,30 +1,24 @@
 // The table in a browser: which screen is shown.
-import { button, draw, drawChanges, fill, focusOn, h, icon } from "common/dom.js";
+import { button, draw, drawChanges, focusOn, h, icon } from "common/dom.js";
 import { lift } from "common/widgets.js";
-import { showMenu, showSheet } from "play/dialogs.js";
+import { prepareBack } from "play/back.js";
+import { askingScreen } from "play/devices.js";
 import { dock } from "play/dock.js";
 import { felt } from "play/felt.js";
-import { chooseGame, connect, tryAgain } from "play/flow.js";
+import { connect } from "play/flow.js";
 import { joiningScreen, refreshPlaces } from "play/joining.js";
-import { refusalText } from "play/refusals.js";
-import { inviteOnce, refreshGuests } from "play/seats.js";
-import { setupScreen } from "play/setup.js";
-import { isCurrent, table } from "play/table.js";
+import { showMenu } from "play/menu.js";
+import { notices, refreshNotices } from "play/notices.js";
+import { inviteOnce, isShownToFriends, refreshGuests } from "play/seats.js";
+import { refreshSetup, setupScreen } from "play/setup.js";
+import { showSheet } from "play/sheet.js";
+import { table } from "play/table.js";
 import { t } from "play/texts.js";
-
-const trouble = h("div.trouble", { role: "alert" });
-
-function showTrouble() {
-  const isStuck = table.news?.isStuck && isCurrent() && !table.setup;
-  const text = table.problem || table.outage || (isStuck ? refusalText("stuck") : "");
-  const lacksSetup = table.problem && table.news?.isHost && !table.game && !table.setup;
-  const again = (isStuck && tryAgain) || (lacksSetup && chooseGame);
-  fill(trouble, text && [h("p.problem", text), again && button("again", t("tryAgain"), again)]);
-}
 
 /** @param {import("play/api.js").Game} game @param {import("play/api.js").Frame} frame */
 function drawTable(game, frame) {
-  const shown = table.review?.decisions[table.review.index]?.frame ?? frame;
+  const { review } = table;
+  const shown = review?.decisions[review.index]?.frame ?? review?.frame ?? frame;
   // Where it does not all fit, as with large text, the hand stays in sight.
   const old = document.querySelector("main.game");
   const fromEnd = old ? old.scrollHeight - old.clientHeight - old.scrollTop : 0;
@@ -51,7 +45,7 @@ function drawTable(game, frame) {
         }),
       ),
     ),
-    trouble,
+    notices,
     h("main.game", felt(game, shown), dock(game, frame)),
   );
   const main = /** @type {Element} */ (document.querySelector("main"));
@@ -71,24 +65,38 @@ function drawForm(title, build) {
   const source = [title, document.documentElement.lang, table.setup];
   if (source.every((part, index) => part === formSource[index])) return;
   formSource = source;
-  draw(h("header", h("h1", `Ascenseur · ${title}`)), trouble, h("main", build()));
+  draw(h("header", h("h1", `Ascenseur · ${title}`)), notices, h("main", build()));
 }
 
-function redraw() {
+function drawScreen() {
   const { game, frame, setup, news } = table;
-  showTrouble();
-  refreshGuests();
-  if (setup) return drawForm(t("newGame"), () => setupScreen(setup));
+  if (news?.askingNumber) {
+    const number = news.askingNumber;
+    return drawForm(t("hostsCode"), () => askingScreen(number));
+  }
+  if (setup && news?.table) {
+    const lineup = news.table;
+    drawForm(t("newGame"), () => setupScreen(setup, lineup));
+    return refreshSetup(setup, lineup);
+  }
   if (news && !news.isHost && !game) {
     drawForm(t("joinTable"), joiningScreen);
     return refreshPlaces();
   }
   formSource = [];
-  if (!game || !frame) return draw(h("header", h("h1", "Ascenseur")), trouble);
-  drawTable(game, frame);
   inviteOnce();
+  if (game && frame && !isShownToFriends()) drawTable(game, frame);
+  else draw(h("header", h("h1", "Ascenseur")), notices);
 }
 
+function redraw() {
+  refreshGuests();
+  refreshNotices();
+  drawScreen();
+  prepareBack();
+}
+
+addEventListener("dialogs", redraw);
 table.redraw = redraw;
 redraw();
 connect();

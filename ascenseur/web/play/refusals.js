@@ -23,9 +23,9 @@ export const refusalText = translator({
     "По этим правилам играть нельзя. Проверьте раунды и подсчёт очков.",
   ],
   badName: [
-    "Give a name of up to {n} characters that nobody else here has.",
-    "Donnez un nom d’au plus {n} caractères, que personne ne porte ici.",
-    "Нужно имя не длиннее {n} знаков, которого за столом ещё нет.",
+    "Give a name of up to {n} characters that no person or bot here has, and not “You”.",
+    "Donnez un nom d’au plus {n} caractères, que personne ne porte ici, pas même un bot, et autre que « You ».",
+    "Нужно имя не длиннее {n} знаков, какого нет ни у людей, ни у ботов за столом, и не «You».",
   ],
   badFile: [
     "That game is no longer there.",
@@ -54,6 +54,17 @@ export const refusalText = translator({
     "Игра уже ушла вперёд, и ход не принят.",
   ],
   seatTaken: ["That seat is taken.", "Cette place est prise.", "Это место занято."],
+  seatedTwice: [
+    "One person is chosen for two seats.",
+    "Une personne est choisie pour deux places.",
+    "Один человек выбран на два места.",
+  ],
+  notWaiting: ["They are no longer asking.", "Cette demande a été retirée.", "Запрос уже отозван."],
+  botsNotNamed: [
+    "Start the server with that game’s bots on its command line.",
+    "Relancez le serveur avec les bots de cette partie sur la ligne de commande.",
+    "Запустите сервер, указав ботов этой игры в командной строке.",
+  ],
   gameGone: [
     "This game has been put away. Its record is in the server’s folder.",
     "Cette partie a été rangée. Son relevé est dans le dossier du serveur.",

@@ -1,13 +1,19 @@
-// The host's view of the guests: the code that invites them, and who holds each seat.
+// The host's view of the guests: the code that invites them, who waits, and who holds each seat.
 import { button, fill, h } from "common/dom.js";
 import { Refusal } from "common/engine.js";
 import { confirmFirst, openDialog } from "common/widgets.js";
 import { ask } from "play/api.js";
+import { deviceRow } from "play/devices.js";
 import { arrange } from "play/flow.js";
+import { seatNames } from "play/names.js";
 import { isCurrent, table } from "play/table.js";
 import { t } from "play/texts.js";
 
+/** @typedef {import("play/api.js").News} News */
 /** @typedef {import("play/api.js").Person} Person */
+
+/** Whether the screen is turned to the friends, who scan its code. No card is drawn meanwhile. */
+export const isShownToFriends = () => document.querySelector("dialog .invitation") !== null;
 
 /** @param {Person} person */
 export function stateOf({ isFree, isHere, hasStandIn }) {
@@ -15,10 +21,9 @@ export function stateOf({ isFree, isHere, hasStandIn }) {
   return states.filter(Boolean).join(", ");
 }
 
-/** @param {Person} guest */
-function row(guest) {
+/** @param {Person} guest @param {string} name */
+function guestRow(guest, name) {
   const { seat, isFree, hasStandIn } = guest;
-  const name = guest.name || t("seatN", { n: seat + 1 });
   const change = (/** @type {string} */ how) => () => arrange("seat", { seat, change: how });
   const free = () => confirmFirst(name, t("freeSeatNote"), t("freeSeat"), change("free"));
   return h(
@@ -34,16 +39,60 @@ function row(guest) {
   );
 }
 
-let listed = "";
+/**
+ * The seats that the host can give away: the free ones, and those in which a bot plays.
+ * @param {News} news
+ */
+function seatsToGive({ game, names, people }) {
+  if (!game || game.winners.length) return [];
+  return [...names.keys()].filter((seat) => {
+    const person = people.find((each) => each.seat === seat);
+    return !person || person.isFree || person.hasStandIn;
+  });
+}
+
+/** @param {import("play/api.js").Waiting} waiting @param {number[]} seats @param {string[]} names */
+function waitingRow({ person, name, isHere }, seats, names) {
+  const choices = seats.map((seat) =>
+    button(`give-${seat}`, t("inPlaceOf", { name: names[seat] }), () =>
+      arrange("give", { seat, person }),
+    ),
+  );
+  const states = [t("waitsForSeat"), !isHere && t("offline")].filter(Boolean);
+  return h(
+    "div.guest.unseated",
+    h("p", h("b", name), " · ", states.join(", ")),
+    choices.length ? h("div.buttons", choices) : h("p.note", t("seatInNextGame")),
+  );
+}
+
+/** What the dialog's lists were made from. */
+let listedFrom = "";
 
 /** Keep the dialog up with the news, if it is open. */
 export function refreshGuests() {
-  const list = document.querySelector("dialog .guests");
-  const guests = table.news?.people.filter(({ isHost }) => !isHost) ?? [];
-  const state = JSON.stringify([guests, table.problem]);
-  if (!list || (list.childElementCount && state === listed)) return;
-  listed = state;
-  fill(list, h("p.problem", { role: "alert" }, table.problem), guests.map(row));
+  const { news, problem } = table;
+  const callers = document.querySelector("dialog .callers");
+  const guests = document.querySelector("dialog .guests");
+  if (!news || !callers || !guests) return;
+  const { people, waiting, devices } = news;
+  const seats = seatsToGive(news);
+  const source = JSON.stringify([people, waiting, devices, seats, news.names, problem?.message]);
+  if (callers.childElementCount && source === listedFrom) return;
+  listedFrom = source;
+  const names = seatNames(news.names, people, news.game?.seat);
+  table.waitingSeen = new Set(waiting.map(({ person }) => person));
+  fill(
+    callers,
+    h("p.problem", { role: "alert" }, problem?.message),
+    devices.filter(({ isAsking }) => isAsking).map(deviceRow),
+    waiting.map((each) => waitingRow(each, seats, names)),
+  );
+  fill(
+    guests,
+    people.filter(({ isHost }) => !isHost).map((guest) => guestRow(guest, names[guest.seat])),
+    devices.filter(({ isAsking }) => !isAsking).map(deviceRow),
+  );
 }
 
 let invitedTo = "";
@@ -53,12 +102,15 @@ export function inviteOnce() {
   const { news, game } = table;
   if (!news?.isHost || !game || !isCurrent() || invitedTo === game.id) return;
   invitedTo = game.id;
-  if (news.people.some(({ isFree, hasStandIn }) => isFree && !hasStandIn)) showSeats();
+  const needsPeople = news.people.some(({ isFree, hasStandIn }) => isFree && !hasStandIn);
+  if (needsPeople && !isShownToFriends()) showSeats();
 }
 
 export async function showSeats() {
   const code = h("div.invitation");
-  openDialog(t("seats"), [code, h("div.guests")]);
+  // All of it appears together, so that the code's coming moves no button from under a finger.
+  const body = h("div", { hidden: true }, h("div.callers"), code, h("div.guests"));
+  openDialog(t("seats"), [body]);
   refreshGuests();
   try {
     const invitation = await ask("invitation");
@@ -71,4 +123,5 @@ export async function showSeats() {
     if (!(error instanceof Refusal)) throw error;
     fill(code, h("p.problem", error.message));
   }
+  body.hidden = false;
 }

@@ -1,21 +1,26 @@
-// The host chooses who plays and by what rules, or goes back to an earlier game.
+// The host chooses who plays and by what rules. The form starts from the server's table.
 import { button, field, fill, h, select } from "common/dom.js";
 import { ENGINE, range, Refusal } from "common/engine.js";
-import { dateText, listed } from "common/language.js";
-import { followRules, readRules, rulesFields } from "common/rules-form.js";
+import { listed } from "common/language.js";
+import { readRules, rulesFields } from "common/rules-form.js";
 import { remembered } from "common/storage.js";
 import { confirmFirst, form, languageAndTheme } from "common/widgets.js";
-import { botName } from "play/cards.js";
+import { earlierSection } from "play/earlier.js";
 import { changeGame, leaveSetup } from "play/flow.js";
 import { nameField } from "play/joining.js";
+import { showSeats } from "play/seats.js";
 import { table } from "play/table.js";
 import { t } from "play/texts.js";
 
-/** Stands among the bots for a friend, before the name of one who is here. No bot's name starts so. */
+/** @typedef {import("play/api.js").Lineup} Lineup */
+/** @typedef {import("play/table.js").Setup} Setup */
+/** @typedef {import("play/table.js").Seating} Seating */
+
+/** Stands among the bots for a friend, before the id of a known one. No bot's name starts so. */
 const FRIEND = "=";
 
-/** The last table, and what the server proposed then: other flags start from themselves. */
-const last = remembered("ascenseur-table", {
+/** This browser's last deal, for a server that has had no game yet and was given the same flags. */
+const lastDeal = remembered("ascenseur-table", {
   proposed: "",
   bots: /** @type {string[]} */ ([]),
   seat: 0,
@@ -23,126 +28,160 @@ const last = remembered("ascenseur-table", {
   hints: true,
 });
 
-/** @typedef {{bots: string[], seat: number}} Seating */
+/** @param {string} opponent */
+const isFriend = (opponent) => opponent.startsWith(FRIEND);
 
-/** @param {string} player */
-const isFriend = (player) => player.startsWith(FRIEND);
+/** @param {Lineup} lineup */
+const flagsOf = ({ bots, rules }) => JSON.stringify({ bots, rules });
 
-/** @param {string[]} offered @param {Seating} seating */
-function seatFields(offered, { bots, seat }) {
-  const { canInvite, company = [] } = table.news ?? {};
-  const friends = canInvite ? ["", ...company] : [];
-  const options = [
-    ...offered.map((name) => [name]),
-    ...friends.map((name) => [FRIEND + name, name || t("aFriend")]),
-  ];
-  const sizes = range(ENGINE.fewestPlayers, ENGINE.mostSeats).map((n) => [n]);
-  const seats = range(0, bots.length).map((n) => [n, n + 1]);
-  const hints = [
-    [true, t("allowed")],
-    [false, t("off")],
-  ];
-  return [
-    field(t("players"), select("players", sizes, bots.length + 1)),
-    field(t("yourPlace"), select("seat", seats, seat)),
-    ...bots.map((bot, n) =>
-      field(t("opponent", { n: n + 1 }), select("bot", options, bot, { "data-key": `bot-${n}` })),
-    ),
-    bots.some(isFriend) &&
-      h(
-        "div.fields.wide",
-        nameField({ placeholder: t("host") }),
-        field(t("hints"), select("hints", hints, last.get().hints)),
-      ),
-  ];
+/**
+ * What the form shows until the host changes it.
+ * @param {Lineup} lineup
+ */
+function startingPoint(lineup) {
+  const { proposed, bots, seat, rules, hints } = lastDeal.get();
+  if (!lineup.hasPlayed && proposed === flagsOf(lineup))
+    return { seating: { opponents: bots, seat }, rules, hints };
+  const opponents = lineup.opponents.map(({ bot, person }) => bot ?? FRIEND + person);
+  return { seating: { opponents, seat: lineup.seat }, rules: lineup.rules, hints: lineup.hints };
 }
 
 /**
- * The friends who are here keep their places.
- * @param {string[]} offered
- * @returns {Seating}
+ * Everyone who can be an opponent, each as a value and its label.
+ * @param {Lineup} lineup
  */
-function lastSeating(offered) {
-  const { bots, seat } = last.get();
-  const company = [...(table.news?.company ?? [])];
-  const friend = () => (table.news?.canInvite ? FRIEND + (company.shift() ?? "") : offered[0]);
-  return { bots: bots.map((player) => (isFriend(player) ? friend() : player)), seat };
+function opponentOptions({ bots, friends }) {
+  const options = bots.map((name) => [name, name]);
+  if (!table.news?.canInvite) return options;
+  const known = friends.map(({ person, name }) => [FRIEND + person, name]);
+  return [...options, [FRIEND, t("aFriend")], ...known];
+}
+
+/** @param {string[][]} options @param {Seating} seating */
+function seatFields(options, { opponents, seat }) {
+  const sizes = range(ENGINE.fewestPlayers, ENGINE.mostSeats).map((n) => [n]);
+  const seats = range(0, opponents.length).map((n) => [n, n + 1]);
+
+  /** @param {string} opponent @param {number} index */
+  function opponentField(opponent, index) {
+    const isKnown = options.some(([value]) => value === opponent);
+    const chosen = isFriend(opponent) && !isKnown ? FRIEND : opponent;
+    const list = select("bot", options, chosen, { "data-key": `bot-${index}` });
+    return field(t("opponent", { n: index + 1 }), list);
+  }
+
+  return [
+    field(t("players"), select("players", sizes, opponents.length + 1)),
+    field(t("yourPlace"), select("seat", seats, seat)),
+    ...opponents.map(opponentField),
+  ];
 }
 
 /** @param {FormData} data @returns {Seating} */
 function seatingIn(data) {
-  const [players, seated] = [Number(data.get("players")), data.getAll("bot").map(String)];
-  const another = seated.slice(-1).map((player) => (isFriend(player) ? FRIEND : player))[0];
-  const bots = range(0, players - 2).map((n) => seated[n] ?? another);
-  return { bots, seat: Math.min(Number(data.get("seat")), players - 1) };
+  const players = Number(data.get("players"));
+  const seated = data.getAll("bot").map(String);
+  const last = seated[seated.length - 1];
+  const another = isFriend(last) ? FRIEND : last;
+  const opponents = range(0, players - 2).map((index) => seated[index] ?? another);
+  return { opponents, seat: Math.min(Number(data.get("seat")), players - 1) };
 }
 
-/** @param {FormData} data @param {import("common/engine.js").Settings} proposed */
-function newGameIn(data, proposed) {
-  const [{ bots, seat }, rules] = [seatingIn(data), readRules(data, proposed)];
-  const players = bots.length + 1;
+/** @param {import("common/engine.js").Settings} rules @param {number} players */
+function checkHandsFit(rules, players) {
   const most = Math.min(Math.floor(rules.deck / players), ENGINE.longestHand);
   const sizes = Array.isArray(rules.schedule) ? rules.schedule : [rules.peak ?? 1];
   if (sizes.some((size) => size < 1 || size > most))
     throw new Refusal(t("doesNotFit", { players, deck: rules.deck, most }));
-  const guests = bots.flatMap((player, n) =>
-    isFriend(player) ? [{ seat: n + Number(n >= seat), name: player.slice(FRIEND.length) }] : [],
-  );
-  const name = String(data.get("name")).trim() || t("host");
-  const company = guests.length > 0 && { guests, name, hints: data.get("hints") === "true" };
-  return { bots: bots.filter((player) => !isFriend(player)), seat, rules, ...company };
+}
+
+/** @param {Seating} seating */
+const guestsIn = ({ opponents, seat }) =>
+  opponents.flatMap((opponent, index) => {
+    if (!isFriend(opponent)) return [];
+    const person = opponent.slice(FRIEND.length) || null;
+    return [{ seat: index < seat ? index : index + 1, person }];
+  });
+
+/**
+ * Read the form, and deal. The host is asked first if a game is being played.
+ * @param {FormData} data
+ * @param {Lineup} lineup which the form was made from
+ */
+function deal(data, lineup) {
+  const seating = seatingIn(data);
+  const { opponents, seat } = seating;
+  const rules = readRules(data, startingPoint(lineup).rules);
+  checkHandsFit(rules, opponents.length + 1);
+  const hints = data.get("hints") === "true";
+  const guests = guestsIn(seating);
+  const name = guests.length ? String(data.get("name")).trim() || t("host") : null;
+  const bots = opponents.filter((opponent) => !isFriend(opponent));
+
+  async function start() {
+    await changeGame("game", { bots, seat, rules, guests, name, hints });
+    const proposed = lineup.hasPlayed ? lastDeal.get().proposed : flagsOf(lineup);
+    lastDeal.set({ proposed, bots: opponents, seat, rules, hints });
+  }
+
+  const isGameOn = table.news?.game?.winners.length === 0;
+  if (!isGameOn) return start();
+  confirmFirst(t("gameIsOn"), t("setAsideNote"), t("deal"), start);
 }
 
 /**
- * Ask first if a game is being played.
- * @param {string} label
- * @param {() => Promise<unknown>} run
+ * Keep the form up with the table, as friends come and go. What the host has changed stays.
+ * @param {Setup} setup
+ * @param {Lineup} lineup
  */
-function replacingGame(label, run) {
-  const { game } = table.news ?? {};
-  if (!game || game.winners.length) return run();
-  confirmFirst(t("gameIsOn"), t("setAsideNote"), label, run);
+export function refreshSetup(setup, lineup) {
+  const find = (/** @type {string} */ selector) =>
+    /** @type {HTMLInputElement} */ (document.querySelector(`#app ${selector}`));
+  const start = startingPoint(lineup);
+  const seating = setup.seating ?? start.seating;
+  const options = opponentOptions(lineup);
+  const fields = find(".seating");
+  const source = JSON.stringify([options, seating]);
+  if (fields.dataset.source !== source) fill(fields, seatFields(options, seating));
+  fields.dataset.source = source;
+  find(".host-name").hidden = !table.news?.canInvite || !seating.opponents.some(isFriend);
+  find("[name=hints]").value = String(setup.hints ?? start.hints);
+
+  const waiting = table.news?.waiting ?? [];
+  const unseated = waiting.filter(({ person }) => !seating.opponents.includes(FRIEND + person));
+  const names = listed(unseated.map(({ name }) => name));
+  find(".to-seat").textContent = names && `${t("waitingNames", { names })}. ${t("chooseThem")}`;
 }
 
-/** @param {import("play/api.js").Earlier} game */
-function earlierGame({ file, date, names, round, rounds }) {
-  const reopen = () => changeGame("earlier", { file });
-  const note = t(table.news?.game?.winners.length === 0 ? "setAsideNote" : "reopenNote");
-  return h(
-    "div.bar.earlier",
-    h(
-      "div",
-      h("p", listed(names.map((name) => (name === "You" ? t("you") : botName(name))))),
-      h(
-        "p.note",
-        [dateText(date), t("roundOf", { n: round, all: rounds })].filter(Boolean).join(" · "),
-      ),
-    ),
-    button(`reopen-${file}`, t("open"), () => confirmFirst(file, note, t("open"), reopen)),
+/** @param {Setup} setup @param {Lineup} lineup */
+export function setupScreen(setup, lineup) {
+  /** @param {Partial<Setup>} changes */
+  function noteChanges(changes) {
+    Object.assign(setup, changes);
+    table.redraw();
+  }
+
+  const hintOptions = [
+    [true, t("allowed")],
+    [false, t("off")],
+  ];
+  const hints = /** @type {HTMLSelectElement} */ (select("hints", hintOptions, true));
+  hints.onchange = () => noteChanges({ hints: hints.value === "true" });
+  const seating = h("div.fields.wide.seating");
+  seating.onchange = () => noteChanges({ seating: seatingIn(new FormData(element)) });
+  const players = h(
+    "div.fields",
+    seating,
+    h("div.host-name", nameField(lineup.name, { placeholder: t("host") })),
+    field(t("hints"), hints),
   );
-}
-
-/** @param {NonNullable<typeof table.setup>} setup */
-export function setupScreen({ choices, earlier }) {
-  const proposed = JSON.stringify(choices);
-  if (last.get().proposed !== proposed) {
-    const bots = Array(choices.rules.players - 1).fill(choices.bots[0]);
-    last.set({ proposed, bots, seat: 0, rules: choices.rules });
-  }
-
-  /** @param {FormData} data */
-  function start(data) {
-    const chosen = newGameIn(data, choices.rules);
-    return replacingGame(t("deal"), () => changeGame("game", chosen));
-  }
-
-  const seating = h("div.fields", seatFields(choices.bots, lastSeating(choices.bots)));
+  const seats = table.news?.canInvite && button("seats", t("seats"), showSeats);
   const element = form(
-    start,
+    (data) => deal(data, lineup),
     [
-      h("section", h("h2", t("players")), seating),
-      h("section", h("h2", t("rules")), rulesFields(last.get().rules, true)),
-      earlier.length > 0 && h("section", h("h2", t("earlierGames")), earlier.map(earlierGame)),
+      h("section", h("div.bar", h("h2", t("players")), seats), players, h("p.note.to-seat")),
+      h("section", h("h2", t("rules")), rulesFields(startingPoint(lineup).rules, true)),
+      earlierSection(setup),
       h("section", languageAndTheme(table.redraw), h("p", h("a", { href: "score/" }, t("keeper")))),
     ],
     [
@@ -150,12 +189,5 @@ export function setupScreen({ choices, earlier }) {
       h("button.primary", { "data-key": "start" }, t("deal")),
     ],
   );
-  seating.addEventListener("change", ({ target }) => {
-    if (target instanceof HTMLInputElement) return;
-    const data = new FormData(element);
-    last.set({ ...seatingIn(data), hints: data.get("hints") !== "false" });
-    fill(seating, seatFields(choices.bots, last.get()));
-  });
-  followRules(element, choices.rules, (rules) => last.set({ rules }));
   return element;
 }

@@ -1,6 +1,11 @@
 // What the table shows now.
 
 /** @typedef {import("play/api.js").Frame} Frame */
+/** @typedef {{opponents: string[], seat: number}} Seating */
+/**
+ * The form for a new game. It has `seating` and `hints` once the host has changed them.
+ * @typedef {{earlier: import("play/api.js").Earlier[], seating?: Seating, hints?: boolean}} Setup
+ */
 
 export const table = {
   /** @type {import("play/api.js").News | null} The server's latest word. */
@@ -15,23 +20,25 @@ export const table = {
   hints: [],
   hintGoal: "points",
   /**
-   * A whole game's review has a rating, which is null until it comes.
-   * @type {{decisions: import("play/api.js").Decision[], index: number,
-   *   rating?: import("play/api.js").Rating | null} | null}
+   * Its `round` is null for a whole game, which also has a rating, or null if there is none to give.
+   * @type {import("play/api.js").Review & {round: number | null, index: number,
+   *   rating?: import("play/api.js").Rating | "coming" | null} | null}
    */
   review: null,
-  /**
-   * Set while a new game is being chosen.
-   * @type {{choices: import("play/api.js").Choices, earlier: import("play/api.js").Earlier[]} | null}
-   */
+  /** @type {Setup | null} Set while a new game is being chosen. */
   setup: null,
+  /** @type {Set<string>} The people waiting for a seat whom the host has been shown. */
+  waitingSeen: new Set(),
   /** The turn that the server has taken a move for. */
   answeredTurn: "",
   isAsking: false,
   isHinting: false,
-  problem: "",
+  /** @type {import("common/engine.js").Refusal | null} Why the last action failed. */
+  problem: null,
   /** Why no news comes, if none does. */
   outage: "",
+  /** Whether the server has dropped this page for a newer one. */
+  isCrowdedOut: false,
   redraw() {},
 };
 
@@ -45,5 +52,6 @@ export const personAt = (seat) =>
 /** Whether what is shown is about to change. */
 export const isMoving = () =>
   table.isAsking ||
+  table.isCrowdedOut ||
   table.answeredTurn === table.game?.turn ||
   (table.coming.length > 0 && !table.frame?.scores);

@@ -1,5 +1,5 @@
-// The score sheet, the last trick, the rules and the menu, over the table.
-import { button, field, h, points } from "common/dom.js";
+// The menu and the rules, over the table.
+import { button, field, h } from "common/dom.js";
 import { dateText } from "common/language.js";
 import { rulesList } from "common/rules-words.js";
 import {
@@ -8,73 +8,19 @@ import {
   languageAndTheme,
   openDialog,
   preferenceSelect,
-  sheetTable,
 } from "common/widgets.js";
-import { cardFace, nameOf } from "play/cards.js";
-import { arrange, changeGame, chooseGame, startReview } from "play/flow.js";
+import { arrange, changeGame, chooseGame } from "play/flow.js";
 import { showSeats } from "play/seats.js";
 import { isCurrent, table } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Game} Game */
-/** @typedef {import("play/api.js").Frame} Frame */
 
 /** @param {() => unknown} action */
 const closing = (action) => () => {
   closeDialog();
   action();
 };
-
-/** @param {Game} game @param {Frame} frame */
-export function showSheet(game, frame) {
-  const rows = game.sheet
-    .slice(0, frame.round + Number(Boolean(frame.scores)))
-    .map(({ bids, won, totals }, round) =>
-      h(
-        "tr",
-        h(
-          "th",
-          { scope: "row" },
-          button(
-            `review-${round}`,
-            round + 1,
-            closing(() => startReview(round)),
-            { "aria-label": `${t("reviewRound")} ${round + 1}` },
-          ),
-        ),
-        totals.map((total, seat) =>
-          h(
-            "td",
-            h(
-              "small",
-              { class: bids[seat] === won[seat] ? "made" : "missed" },
-              `${won[seat]}/${bids[seat]}`,
-            ),
-            h("b", points(total)),
-          ),
-        ),
-      ),
-    );
-  const lastTrick = frame.lastTrick.map(({ seat, card }) =>
-    h(
-      "figure",
-      cardFace(card, seat === frame.lastWinner ? "taking" : ""),
-      h("figcaption", nameOf(game, seat)),
-    ),
-  );
-  openDialog(t("sheet"), [
-    lastTrick.length > 0 && [h("p.note", t("lastTrick")), h("div.last-trick", lastTrick)],
-    h("p.note", t("sheetKey"), " ", t("tapToReview")),
-    h(
-      "div.scroll.sheet",
-      sheetTable(
-        "#",
-        game.names.map((_, seat) => nameOf(game, seat)),
-        rows,
-      ),
-    ),
-  ]);
-}
 
 /** @param {Game} game */
 const showRules = (game) =>
@@ -88,7 +34,7 @@ function forTheHost(game) {
   const end = () =>
     confirmFirst(t("gameIsOn"), t("setAsideNote"), t("endGame"), () => changeGame("end", {}));
   return [
-    hasGuests && button("seats", t("seats"), closing(showSeats)),
+    (hasGuests || table.news?.canInvite) && button("seats", t("seats"), closing(showSeats)),
     isOn && button("hints", t(game.hints ? "hintsOff" : "hintsOn"), closing(toggleHints)),
     isOn && button("end", t("endGame"), closing(end)),
     button("new", t("newGame"), closing(chooseGame)),
