@@ -5,13 +5,13 @@ version 3, a bid or tricks may be "out", and tricks "missed". `rules.players` co
 began, and `names` has everyone, as they sit at the end.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
 from ..errors import BadInput, as_meant, shown, unknown
 from ..storage.formats import structured
-from .counts import MISSED, OUT, Count
+from .counts import Count
 
 
 def _as_meant(counts: list[Count]) -> list[Count]:
@@ -65,6 +65,8 @@ class Plan:
 
     round_index: int
     deals: list[Deal]
+    # Skipping the last round and ending the game give the same deals, so each says which it is.
+    action: Literal["skip", "end"] | None = None
 
 
 @attrs.frozen
@@ -77,7 +79,14 @@ class Amend:
     reason: str = ""
 
 
-Part = Entry | Adjust | Join | Presence | Dealer | Plan | Amend
+@attrs.frozen
+class Rename:
+    """The players were given other names. `before` has the old ones, which undoing brings back."""
+
+    before: list[str]
+
+
+Part = Entry | Adjust | Join | Presence | Dealer | Plan | Amend | Rename
 
 
 @attrs.frozen
@@ -90,24 +99,12 @@ class Together:
 Change = Part | Together
 
 _KINDS: dict[str, type[Part]] = {
-    kind.__name__.lower(): kind for kind in (Adjust, Join, Presence, Dealer, Plan, Amend)
+    kind.__name__.lower(): kind for kind in (Adjust, Join, Presence, Dealer, Plan, Amend, Rename)
 }
 
 
 def parts_of(change: Change) -> list[Part]:
     return change.changes if isinstance(change, Together) else [change]
-
-
-def version_of(change: Change) -> int:
-    """The oldest version of the file that gives it this meaning."""
-    if isinstance(change, Join | Presence | Amend | Together):
-        return 4
-    is_tidy = (
-        isinstance(change, Entry)
-        and change.cards is None
-        and not any(count in (OUT, MISSED) for count in change.tricks)
-    )
-    return 1 if is_tidy else 3
 
 
 def as_data(change: Change) -> dict[str, Any]:

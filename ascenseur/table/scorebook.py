@@ -12,7 +12,7 @@ import attrs
 from ..engine.rules import CardlessRules
 from ..errors import BadInput, whole_number
 from ..storage.files import read_json, write_text
-from ..storage.formats import check_format, marking, structured, unstructured
+from ..storage.formats import check_format, structured, unstructured
 from .changes import (
     Adjust,
     Amend,
@@ -23,20 +23,20 @@ from .changes import (
     Join,
     Plan,
     Presence,
+    Rename,
     as_data,
     from_data,
     parts_of,
-    version_of,
 )
 from .counts import MISSED, OUT, Count, breaks_hook
 from .counts import TricksDoNotAddUp as TricksDoNotAddUp
 from .earlier_dealers import EarlierDealers
 from .identity import check_identity, date_now, new_id
-from .names import checked_names, name_key, tidy
+from .names import checked_names, tidy
 from .scored_game import BookRound, ScoredGame, replaced
 from .sheet import Line, Sheet
 
-FORMAT, VERSION = "ascenseur-score", 4
+FORMAT, VERSION = "ascenseur-score", 5
 _SEVERAL = "ascenseur-scores"  # what the page exports all its games as
 _MOST_BYTES = 20_000_000
 
@@ -112,13 +112,14 @@ class Scorebook:
                 raise BadInput(
                     f"cannot use {path}: its entry {number} is impossible under its rules: {error}"
                 ) from None
-        players = book.game.rules.players
-        if len(book.names) != players or len(set(map(name_key, book.names))) != players:
-            raise BadInput(f"cannot use {path}: it needs {players} different names")
+        try:
+            book.game.check_names(book.names)
+        except BadInput as error:
+            raise BadInput(f"cannot use {path}: {error}") from None
         return book
 
     def save(self, path: Path) -> None:
-        data = marking(FORMAT, self.rules, max(map(version_of, self.entries), default=1))
+        data = {"format": FORMAT, "version": VERSION}
         entries = [as_data(each) for each in self.entries]
         stored = _StoredBook(self.rules, self.names, entries, self.id, self.date)
         data |= {key: value for key, value in unstructured(stored).items() if value is not None}
@@ -189,7 +190,7 @@ class Scorebook:
         self._add(Dealer(seat))
 
     def skip_round(self) -> None:
-        self._add(Plan(self.turn.round_index, self.game.coming[:]))
+        self._add(Plan(self.turn.round_index, self.game.coming[:], "skip"))
 
     def resize_round(self, cards: int) -> None:
         """Deal the round in progress again, with other `cards`."""
@@ -210,7 +211,7 @@ class Scorebook:
 
     def end(self) -> None:
         """Stop at the last finished round."""
-        self._add(Plan(self.turn.round_index, []))
+        self._add(Plan(self.turn.round_index, [], "end"))
 
     def undo(self) -> Change:
         """Take back the last entry, correction or other change, and return it."""
@@ -220,6 +221,8 @@ class Scorebook:
         for part in reversed(parts_of(undone)):
             if isinstance(part, Join):
                 del self.names[part.seat]
+            elif isinstance(part, Rename):
+                self.names = list(part.before)
         self._replay()
         return undone
 
@@ -233,9 +236,12 @@ class Scorebook:
         return change
 
     def rename(self, names: Iterable[str]) -> None:
+        """Give the players other `names`, as a step that can be undone."""
         if len(names := checked_names(names)) != len(self.names):
             raise BadInput(f"this game has {len(self.names)} players, not {len(names)}")
-        self.names, self._undone = names, []
+        if names != self.names:
+            self._add(Rename(before=list(self.names)))
+            self.names = names
 
     def breaks_hook(self, round_index: int) -> bool:
         played = self.rounds()[round_index]

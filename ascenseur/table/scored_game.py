@@ -9,8 +9,21 @@ from ..engine.rules import MAX_ROUNDS, MIN_PLAYERS, ROTATION, CardlessRules
 from ..engine.scoring import MAX_POINTS
 from ..errors import BadInput, unknown, whole_number
 from ..storage.settings import rules_to_dict
-from .changes import Adjust, Amend, Change, Deal, Dealer, Entry, Join, Plan, Presence, Together
+from .changes import (
+    Adjust,
+    Amend,
+    Change,
+    Deal,
+    Dealer,
+    Entry,
+    Join,
+    Plan,
+    Presence,
+    Rename,
+    Together,
+)
 from .counts import MISSED, OUT, Count, check_tricks, most_cards, points_of
+from .names import name_key
 from .sheet import LONGEST_REASON, Adjustment
 
 _TRUMPS = ("turned", *ROTATION)
@@ -93,7 +106,8 @@ class ScoredGame:
             case Entry():
                 self._write(change)
             case Adjust():
-                self.adjustments.append(self._adjustment(max(len(self.finished) - 1, 0), change))
+                latest_round = max(len(self.rounds) - 1, 0)
+                self.adjustments.append(self._adjustment(latest_round, change))
             case Amend():
                 self._amend(change)
             case Together():
@@ -107,6 +121,15 @@ class ScoredGame:
                 self._change_dealer(self._checked_seat(change.seat))
             case Plan():
                 self._plan(change)
+            case Rename():
+                self.check_names(change.before)
+
+    def check_names(self, names: list[str]) -> None:
+        """Refuse `names` unless each player has one, and no two are alike."""
+        players = self.rules.players
+        different = {name_key(name) for name in names}
+        if len(names) != players or len(different) != players:
+            raise BadInput(f"it needs {players} different names")
 
     def _write(self, entry: Entry) -> None:
         if not (rounds := self.rounds):

@@ -29,7 +29,7 @@ class Line:
 
 @attrs.frozen
 class Adjustment:
-    line: int  # the index of the round that it follows, or 0 before any
+    line: int  # the index of its round, which may be one that was never finished
     player: int
     points: int
     reason: str = ""
@@ -53,8 +53,13 @@ class Sheet:
         """By round and by player, adjustments included. With no round, there is still one row."""
         gains = [self.points(line) for line in self.lines] or [[0] * len(self.names)]
         for each in self.adjustments:
-            gains[each.line][each.player] += each.points
+            gains[self.row_of(each)][each.player] += each.points
         return list(accumulate(gains, lambda totals, more: list(map(add, totals, more))))
+
+    def row_of(self, adjustment: Adjustment) -> int:
+        """Give the row of an adjustment: its round's, or the last while that is unfinished."""
+        last_row = max(len(self.lines) - 1, 0)
+        return min(adjustment.line, last_row)
 
     def totals(self) -> list[int]:
         return self.running_totals()[-1]

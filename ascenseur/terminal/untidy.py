@@ -1,7 +1,7 @@
 """The commands for what a real game needs besides bids and tricks, and the name of each step."""
 
 from ..errors import BadInput, shown
-from ..table.changes import Adjust, Amend, Dealer, Entry, Join, Plan, Presence, parts_of
+from ..table.changes import Adjust, Amend, Dealer, Entry, Join, Plan, Presence, Rename, parts_of
 from ..table.names import checked_names, name_key
 from ..table.scorebook import Scorebook
 from ..table.scored_game import BookRound
@@ -54,8 +54,14 @@ def last_step(book: Scorebook) -> str:
             return f"{names[seat]} {'comes back' if plays else 'sits out'}"
         case Dealer(seat):
             return f"{names[seat]} deals"
-        case Plan(_, deals):
-            return "the change to the rounds" if deals else "the early end"
+        case Rename():
+            return "the change of names"
+        case Plan(round_index, action="skip"):
+            return f"the skipping of round {round_index + 1}"
+        case Plan(action="end"):
+            return "the early end"
+        case Plan():
+            return "the change to the rounds"
 
 
 def _entered(book: Scorebook, entry: Entry) -> str:

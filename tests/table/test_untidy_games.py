@@ -1,6 +1,7 @@
 """Late players, adjustments and the like, in the score book, its file, sheets and a terminal."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -54,10 +55,10 @@ def test_an_untidy_evening_and_its_undoing():
     assert [(each.cards, each.dealer) for each in book.rounds()] == [(1, 3), (4, 3), (1, 0), (2, 1)]
     book.end()
     assert book.is_over
-    assert version_saved(book) == 4
+    assert version_saved(book) == 5
     while len(book.entries) > 5:
         book.undo()
-    assert (book.names, version_saved(book)) == (["Zoé", "Marc", "Ирина"], 1)
+    assert (book.names, version_saved(book)) == (["Zoé", "Marc", "Ирина"], 5)
 
 
 def test_who_arrives_after_the_bidding_plays_from_the_next_round():
@@ -203,7 +204,7 @@ def test_an_export_carries_a_scoring_that_has_no_name(scoring, file):
 def test_a_game_keeps_its_identity_and_its_date():
     book = Scorebook.new(["Ann", "Bo", "Cy"])
     assert book.id != Scorebook.new(["Ann", "Bo"]).id
-    assert version_saved(book) == 1
+    assert version_saved(book) == 5
     for key in ("id", "date"):
         damaged = json.loads(Path("book.json").read_text()) | {key: "last Friday"}
         Path("damaged.json").write_text(json.dumps(damaged))
@@ -266,3 +267,28 @@ def test_the_terminal_names_its_steps_and_asks_before_bids_are_lost():
     book = Scorebook.load(Path("ascenseur-score.json"))
     assert (book.sheet().totals()[:2], book.turn.cards) == ([-3, 4], 2)
     assert max(deal.cards for deal in book.game.deals) == 8
+
+
+def test_a_change_of_names_is_a_step_of_its_own():
+    book = Scorebook.load(SAMPLES / "score-v5.json")
+    totals = book.sheet().totals()
+    assert book.names == ["Zoé", "Marcel"]
+    book.undo()
+    assert (book.names, book.sheet().totals()) == (["Zoé", "Marc"], totals)
+    book.redo()
+    assert book.names == ["Zoé", "Marcel"]
+    text = (SAMPLES / "score-v5.json").read_text(encoding="utf-8")
+    Path("damaged.json").write_text(text.replace('"Marc"]', '"Marc", "Di"]'), encoding="utf-8")
+    with pytest.raises(AscenseurError, match="2 different names"):
+        Scorebook.load(Path("damaged.json"))
+
+
+def test_the_terminal_says_what_happened_and_in_which_round():
+    typed = "A|B||0|0|0|1|adjust A|-5|late|names|Al|B|undo|skip|skip|undo|end|undo|quit|"
+    shown = ascenseur("score", "--peak", 2, typed=typed.replace("|", "\n")).stdout
+    assert "Round 2: A -5 (late)" in shown
+    undone = re.findall(r"Undone: ([^.]+)", shown)
+    assert undone == ["the change of names", "the skipping of round 2", "the early end"]
+    sheet = Scorebook.load(Path("ascenseur-score.json")).sheet()
+    export_sheet(sheet, Path("sheet.csv"))
+    assert read_sheet(Path("sheet.csv")).totals() == sheet.totals() == [5, 0]

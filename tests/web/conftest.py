@@ -9,6 +9,8 @@ from web.serving import ServerHere
 UNHURRIED = """
   let clock = 0;
   performance.now = () => clock;
+  Object.defineProperty(Event.prototype, "timeStamp", { get: () => clock });
+  window.passTime = (ms) => (clock += ms);
   for (const type of ["pointerdown", "keydown"])
     addEventListener(type, () => (clock += window.msBetweenPresses ?? 1000), true);
 """

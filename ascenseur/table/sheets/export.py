@@ -42,6 +42,7 @@ def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
     marks = {"sheet_version": 1 if sheet.is_tidy and scoring == sheet.scoring else VERSION}
     is_long = scoring != sheet.scoring and not isinstance(sheet.rules.scoring, Dials)
     for index, totals in enumerate(sheet.running_totals()):
+        in_round = [each for each in sheet.adjustments if sheet.row_of(each) == index]
         for player, name in enumerate(sheet.names):
             row: dict[str, Any] = {"round": index + 1, "player": name, **marks}
             if not is_long or (index, player) == (0, 0):
@@ -50,7 +51,7 @@ def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
                 line = sheet.lines[index]
                 row |= {"cards": line.cards, "bid": line.bids[player], "total": totals[player]}
                 row |= {"tricks": line.tricks[player], "points": sheet.points(line)[player]}
-            if own := [a for a in sheet.adjustments if (a.line, a.player) == (index, player)]:
+            if own := [each for each in in_round if each.player == player]:
                 row["adjustment"] = sum(each.points for each in own)
                 row["reason"] = "; ".join(each.reason for each in own if each.reason)
             yield row

@@ -81,7 +81,7 @@ export function rulesFields(rules, withPlay) {
     .reverse();
   const trumps = Array.isArray(rules.trump) ? rules.trump.map((name) => name[0].toUpperCase()) : [];
   const fields = h(
-    "div",
+    "div.rules-form",
     { onchange: () => showWhatApplies(fields) },
     h(
       "div.fields",
@@ -111,7 +111,7 @@ export function rulesFields(rules, withPlay) {
     ),
     h(
       "details",
-      h("summary", t("moreRules")),
+      h("summary", t("moreRules"), h("span.note.in-force")),
       h(
         "div.fields",
         choice("trump", rules.trump, "own"),
@@ -153,8 +153,36 @@ export function rulesFields(rules, withPlay) {
       ),
     ),
   );
+  const onScreen = document.querySelector(".rules-form");
+  if (onScreen) carryOver(onScreen, fields);
   showWhatApplies(fields);
   return fields;
+}
+
+/**
+ * A form that is drawn again, as in another language, keeps what was typed in it.
+ * @param {Element} old
+ * @param {Element} fields
+ */
+function carryOver(old, fields) {
+  const controls = (/** @type {Element} */ parent) =>
+    /** @type {HTMLInputElement[]} */ ([...parent.querySelectorAll("[name]")]);
+  const typed = new Map(controls(old).map(({ name, value }) => [name, value]));
+  for (const control of controls(fields)) control.value = typed.get(control.name) ?? control.value;
+  const wasOpen = Boolean(old.querySelector("details")?.open);
+  fields.querySelector("details")?.toggleAttribute("open", wasOpen);
+}
+
+/**
+ * Names the rules of the closed section that are on. The first option of each is the classic rule.
+ * @param {HTMLElement} fields
+ */
+function houseRulesInForce(fields) {
+  const lists = /** @type {HTMLSelectElement[]} */ ([...fields.querySelectorAll("details select")]);
+  return lists
+    .filter((list) => list.selectedIndex > 0)
+    .map((list) => t("ruleIs", { rule: named(list.name), value: list.selectedOptions[0].text }))
+    .join(" · ");
 }
 
 /** @param {HTMLElement} fields */
@@ -175,6 +203,7 @@ function showWhatApplies(fields) {
   }
   const dials = ENGINE.scorings[value("scoring")];
   find(".formula").textContent = dials ? formula(dials) : "";
+  find(".in-force").textContent = houseRulesInForce(fields);
 }
 
 /** @param {FormData} data @param {Settings} given those that the fields were made from */
@@ -201,29 +230,26 @@ export function readRules(data, given) {
     if (!letters.length || rules.trump.includes(undefined)) throw new Refusal(t("badTrumps"));
   }
   rules.scoring = text("scoring") === "table" ? given.scoring : text("scoring");
-  if (rules.scoring === "dials") {
-    rules.scoring = { made: {} };
-    for (const dial of DIALS) {
-      for (const term of ENGINE.terms.filter((each) => text(`${dial}.${each}`))) {
-        (rules.scoring[dial] ??= {})[term] = Number(text(`${dial}.${term}`));
-      }
-    }
-  }
+  if (rules.scoring === "dials") rules.scoring = readDials(data);
   return rules;
 }
 
 /**
- * Tell `remember` the rules in `form` whenever they change.
- * @param {HTMLFormElement} form
- * @param {Settings} given
- * @param {(rules: Settings) => void} remember
+ * Gives the scoring that the dials spell, or refuses one under which nobody could ever score.
+ * @param {FormData} data
  */
-export function followRules(form, given, remember) {
-  form.addEventListener("input", () => {
-    try {
-      remember(readRules(new FormData(form), given));
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error; // a list that is half typed
+function readDials(data) {
+  /** @type {Record<string, Record<string, number>>} */
+  const dials = { made: {} };
+  for (const dial of DIALS) {
+    for (const term of ENGINE.terms) {
+      const typed = data.get(`${dial}.${term}`);
+      if (!typed) continue;
+      dials[dial] ??= {};
+      dials[dial][term] = Number(typed);
     }
-  });
+  }
+  const numbers = Object.values(dials).flatMap((terms) => Object.values(terms));
+  if (numbers.every((number) => number === 0)) throw new Refusal(t("blankDials"));
+  return dials;
 }

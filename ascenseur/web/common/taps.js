@@ -1,12 +1,18 @@
-// One guard for every tap and key: the second of a double must not land on what the first put there.
+// One guard for every tap and key, against the second of a double.
+//
+// A control that is still under the finger may be pressed again almost at once, as when four
+// players bid 0. One that has only just come under the finger needs time to be seen first.
 
+const REPEAT_MS = 200;
 const SETTLING_MS = 300;
+const RING_MS = 600;
 const FINGER_PX = 44;
 const ACTING_KEY = /^(Enter| |\d)$/;
+const DIGIT = /^\d$/;
 
-/** @typedef {{key?: string, x: number, y: number}} Press */
+/** @typedef {{key?: string, x: number, y: number, control?: string | null, at: number}} Press */
 
-/** @type {Press | null} */
+/** @type {Press | null} The last one that was let through. */
 let last = null;
 let settledAt = 0;
 let isEcho = false;
@@ -27,21 +33,36 @@ export function screenDrawn() {
   offered = keys;
 }
 
-/** @param {Event} event @param {Press} input */
-function begin(event, input) {
-  const isSame =
-    last !== null &&
-    last.key === input.key &&
-    Math.hypot(last.x - input.x, last.y - input.y) < FINGER_PX;
-  const isTyping = /** @type {Element} */ (event.target).matches?.(
-    "input:not([type=radio], [type=checkbox])",
-  );
+/** @param {Press} press */
+function isSecondOfDouble(press) {
+  if (!last || last.key !== press.key) return false;
+  if (Math.hypot(last.x - press.x, last.y - press.y) >= FINGER_PX) return false;
+  const isSameControl = press.control && press.control === last.control;
+  return press.at < (isSameControl ? last.at + REPEAT_MS : settledAt);
+}
+
+/**
+ * Ring a control in red when its press was dropped, so that the person knows to press again.
+ * @param {Element | null} control
+ */
+function showDropped(control) {
+  control?.animate({ boxShadow: ["0 0 0 4px var(--bad)", "none"] }, RING_MS);
+}
+
+/** @param {Event} event @param {{key?: string, x: number, y: number}} place */
+function begin(event, place) {
+  const target = event.target instanceof Element ? event.target : document.body;
+  const isDigit = DIGIT.test(place.key ?? "");
+  const control = isDigit ? place.key : target.closest("[data-key]")?.getAttribute("data-key");
+  // The event's own time is used, as a busy phone may handle two distant presses together.
+  const press = { ...place, control, at: event.timeStamp };
+  const isTyping = target.matches("input:not([type=radio], [type=checkbox])");
   const isHeld = event instanceof KeyboardEvent && event.repeat;
-  const isTooSoon = isHeld || (isSame && performance.now() < settledAt);
-  isEcho = isTooSoon && (!isTyping || input.key === "Enter");
-  if (isEcho) return;
+  isEcho = (isHeld || isSecondOfDouble(press)) && (!isTyping || press.key === "Enter");
+  if (isEcho) return showDropped(target.closest("button"));
   screenChanged();
-  [last, isAnswered] = [input, false];
+  last = press;
+  isAnswered = false;
 }
 
 /** @param {Event} event */

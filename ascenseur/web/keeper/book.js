@@ -1,6 +1,7 @@
 // A game as the list of its changes, in the file that `ascenseur score` reads and writes.
 import { ENGINE, Refusal } from "common/engine.js";
 import { asPlayed } from "keeper/earlier-dealers.js";
+import { areDifferent, checkedNames } from "keeper/names.js";
 import { Rules, understood } from "keeper/rules.js";
 import { inserted, MISSED, OUT, partsOf, ScoredGame } from "keeper/scored-game.js";
 import { t } from "keeper/texts.js";
@@ -10,49 +11,13 @@ import { t } from "keeper/texts.js";
 /** @typedef {{id?: string, date?: string}} Identity An earlier release saved neither. */
 
 const FORMAT = "ascenseur-score";
-const VERSION = 4;
+const VERSION = 5;
 
 /** @param {Date} date when the game began */
 export const newIdentity = (date = new Date()) => ({
   id: `${date.getTime()}-${Math.random().toString(36).slice(2, 8)}`,
   date: date.toISOString().replace(/\.\d+/, ""),
 });
-
-/**
- * Without stray spaces or invisible marks.
- * @param {unknown} text
- */
-export const tidy = (text) =>
-  String(text)
-    .replace(/[\ufeff\u200b\u200e\u200f]/g, "")
-    .replace(/[\s\p{Cc}]+/gu, " ")
-    .trim()
-    .normalize("NFC");
-
-/**
- * Equal for two ways of writing the same name.
- * @param {string} name
- */
-export const nameKey = (name) => tidy(name).toLowerCase().toUpperCase().toLowerCase();
-
-/** @param {unknown[]} typed */
-function checkedNames(typed) {
-  const names = typed.map(tidy);
-  if (names.includes("") || new Set(names.map(nameKey)).size < names.length)
-    throw new Refusal(t("sameNames"));
-  if (names.some((name) => [...name].length > ENGINE.longestName))
-    throw new Refusal(t("longName", { n: ENGINE.longestName }));
-  return names;
-}
-
-/**
- * The oldest version of the file that gives it this meaning.
- * @param {Change} change
- */
-function versionOf(change) {
-  if (change.kind) return ["adjust", "dealer", "plan"].includes(change.kind) ? 3 : 4;
-  return change.cards || change.tricks.some((won) => won === OUT || won === MISSED) ? 3 : 1;
-}
 
 /**
  * Equal for equal data, in whatever order its keys were written.
@@ -118,7 +83,7 @@ export class Book {
       Array.isArray(entries) && entries.every((entry) => entry instanceof Object),
       "entries",
     );
-    if (new Set(names.map(nameKey)).size < names.length) throw new Refusal(t("sameNames"));
+    if (!areDifferent(names)) throw new Refusal(t("sameNames"));
     const checked = new Rules(rules);
     return new Book(checked, names, data.version < 4 ? asPlayed(checked, entries) : entries, {
       id,
@@ -126,11 +91,9 @@ export class Book {
     });
   }
 
-  /** In the oldest version that can hold it. */
   get text() {
     const { rules, names, entries, identity } = this;
-    const version = entries.reduce((most, each) => Math.max(most, versionOf(each)), rules.version);
-    const marks = { format: FORMAT, version, ...identity };
+    const marks = { format: FORMAT, version: VERSION, ...identity };
     return JSON.stringify({ ...marks, rules: rules.settings, names, entries });
   }
 
@@ -147,16 +110,29 @@ export class Book {
     ]);
   }
 
-  /** @param {unknown[]} names */
-  renamed(names) {
-    return this.#edited(checkedNames(names), this.entries);
+  /** @param {unknown[]} typed */
+  renamed(typed) {
+    const names = checkedNames(typed);
+    if (canonical(names) === canonical(this.names)) return this;
+    return this.#edited(names, [...this.entries, { kind: "rename", before: this.names }]);
   }
 
   undone() {
-    const names = [...this.names];
-    for (const part of this.entries.slice(-1).flatMap(partsOf).reverse())
+    return this.#cutTo(this.entries.length - 1);
+  }
+
+  /**
+   * The book as it stood after its first entries, with the names that its players then had.
+   * @param {number} length how many entries to keep
+   */
+  #cutTo(length) {
+    let names = [...this.names];
+    const latestFirst = this.entries.slice(length).flatMap(partsOf).reverse();
+    for (const part of latestFirst) {
       if (part.kind === "join") names.splice(part.seat, 1);
-    return this.#edited(names, this.entries.slice(0, -1));
+      if (part.kind === "rename") names = [...part.before];
+    }
+    return this.#edited(names, this.entries.slice(0, length));
   }
 
   /** @param {Identity} identity */
@@ -192,12 +168,11 @@ export class Book {
    * @param {Book} other
    */
   holdsAllOf(other) {
-    const shared = this.identity.id ? this.entries.slice(0, other.entries.length) : this.entries;
-    return (
-      canonical([this.rules.settings, shared]) ===
-        canonical([other.rules.settings, other.entries]) &&
-      other.names.every((name) => this.names.includes(name))
-    );
+    // A game without an id is only guessed to be the same, so its later entries prove nothing.
+    const earlier = this.identity.id ? this.#cutTo(other.entries.length) : this;
+    /** @param {Book} book */
+    const content = (book) => canonical([book.rules.settings, book.names, book.entries]);
+    return content(earlier) === content(other);
   }
 
   /** @param {import("keeper/scored-game.js").Round} round a finished one @param {number} seat */
@@ -212,7 +187,10 @@ export class Book {
     const { finished, adjustments } = this.game;
     const rows = finished.map((round) => this.names.map((_, seat) => this.points(round, seat)));
     if (!rows.length) rows.push(this.names.map(() => 0));
-    for (const { line, seat, points } of adjustments) rows[line][seat] += points;
+    for (const { line, seat, points } of adjustments) {
+      // One that was made in an unfinished round counts in the last row.
+      rows[Math.min(line, rows.length - 1)][seat] += points;
+    }
     for (let line = 1; line < rows.length; line++)
       rows[line] = rows[line].map((gain, seat) => gain + rows[line - 1][seat]);
     return rows;

@@ -1,9 +1,9 @@
 // Games as files: exporting one or all, and opening them without counting any game twice.
-import { button, field, h, select } from "common/dom.js";
+import { button, h } from "common/dom.js";
 import { Refusal } from "common/engine.js";
-import { dateText, listed } from "common/language.js";
 import { openDialog, saveFile } from "common/widgets.js";
 import { Book, newIdentity } from "keeper/book.js";
+import { copyQuestion } from "keeper/copies.js";
 import { attempt, go, load, resume, session } from "keeper/session.js";
 import { askForLastingStorage, bookOf, games, keep, storage, textOf } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
@@ -91,23 +91,41 @@ function booksIn(text) {
   return { books, problem: cause && `${t("notOpened", { n })} ${cause}` };
 }
 
+/**
+ * Put a game from a file on the shelf.
+ * @param {Book} book
+ * @param {Book | undefined} kept this browser's copy of that game, if it has one
+ * @param {string} which of the two to keep: "browser", "file" or "both"
+ * @param {File} file
+ * @returns {string} the id of the game to show
+ */
+function shelve(book, kept, which, file) {
+  if (kept && which === "browser") return String(kept.identity.id);
+  if (kept && which === "file") return keep(book.knownAs(kept.identity));
+  const date = book.identity.date ?? newIdentity(new Date(file.lastModified)).date;
+  const ownId = book.identity.id;
+  const id = ownId && textOf(ownId) === null ? ownId : newIdentity(new Date(date)).id;
+  return keep(book.knownAs({ id, date }));
+}
+
 /** @param {File} file */
 export async function openFile(file) {
   const { books, problem } = booksIn(await textIn(file));
   const shelved = games().flatMap(({ book }) => (book instanceof Book ? [book] : []));
-  const copies = books.map((book) => ({ book, kept: shelved.find((old) => book.isCopyOf(old)) }));
-  const differing = copies.filter(({ book, kept }) => kept && !book.holdsAllOf(kept));
+  const copies = books.map((book, index) => ({
+    book,
+    kept: shelved.find((old) => book.isCopyOf(old)),
+    fieldName: `copy-${index}`,
+  }));
+  const questions = copies.flatMap(({ book, kept, fieldName }) =>
+    kept && !book.holdsAllOf(kept) ? [copyQuestion(fieldName, kept, book)] : [],
+  );
 
-  /** @param {boolean} keepsBoth */
-  function shelve(keepsBoth) {
-    const ids = copies.map((copy) => {
-      const { book, kept } = copy;
-      const date = book.identity.date ?? newIdentity(new Date(file.lastModified)).date;
-      const isApart = keepsBoth && differing.includes(copy);
-      const own = book.identity.id;
-      const id = own && textOf(own) === null ? own : newIdentity(new Date(date)).id;
-      return keep(book.knownAs(kept && !isApart ? kept.identity : { id, date }));
-    });
+  /** @param {FormData} answers a copy that was not asked about holds all that the browser's does */
+  function shelveAll(answers) {
+    const ids = copies.map(({ book, kept, fieldName }) =>
+      shelve(book, kept, String(answers.get(fieldName) ?? "file"), file),
+    );
     askForLastingStorage();
     if (ids.length === 1 && !problem) return resume(ids[0]);
     load(session.id);
@@ -115,13 +133,9 @@ export async function openFile(file) {
     throw new Refusal(problem);
   }
 
-  if (!differing.length) return shelve(false);
-  const lines = differing.map(({ kept }) =>
-    h("p", `${dateText(kept?.identity.date)}: ${listed(kept?.names ?? [])}`),
-  );
-  const options = /** @type {const} */ (["replaceCopy", "keepBoth"]).map((key) => [key, t(key)]);
-  openDialog(t("otherCopy"), [lines, field(t("whichCopy"), select("copy", options, null))], {
+  if (!questions.length) return shelveAll(new FormData());
+  openDialog(t("otherCopy"), questions, {
     label: t("open"),
-    run: (data) => attempt(() => shelve(data.get("copy") === "keepBoth")),
+    run: (answers) => attempt(() => shelveAll(answers)),
   });
 }

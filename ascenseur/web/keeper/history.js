@@ -2,8 +2,9 @@
 import { button, h, table } from "common/dom.js";
 import { dateText, listed } from "common/language.js";
 import { confirmFirst, winnersLine } from "common/widgets.js";
-import { Book, nameKey } from "keeper/book.js";
+import { Book } from "keeper/book.js";
 import { download, storageWarning } from "keeper/files.js";
+import { nameKey } from "keeper/names.js";
 import { catchUp, resume, session } from "keeper/session.js";
 import { discard, games } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";

@@ -1,7 +1,7 @@
 // The score keeper: which screen is shown, and what the browser tells it.
 import { button, draw, focusOn, h, icon, speak } from "common/dom.js";
 import { applyPreferences } from "common/language.js";
-import { closeDialog, winnersLine } from "common/widgets.js";
+import { closeDialog, showLatestRounds, winnersLine } from "common/widgets.js";
 import { chart } from "keeper/chart.js";
 import { shortDeckNote } from "keeper/deck.js";
 import { download, storageWarning } from "keeper/files.js";
@@ -12,12 +12,12 @@ import { pad, roundHeader, roundTable, typeOnPad } from "keeper/round.js";
 import { catchUp, go, load, session } from "keeper/session.js";
 import { setupScreen } from "keeper/setup.js";
 import { notes, storage, unsaved } from "keeper/shelf.js";
-import { redoBar, undoButton } from "keeper/steps.js";
+import { stepsBar } from "keeper/steps.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
 /** @typedef {import("common/dom.js").Child} Child */
-/** @typedef {{header: Child | Child[], body: Child | Child[], pad?: Child, side?: Child[]}} Screen */
+/** @typedef {{header: Child | Child[], body: Child | Child[], pad?: Child[], side?: Child[]}} Screen */
 
 const ICONS = {
   round: "M8 3h8a2 2 0 0 1 2 2v14a2 2 0 0 1-2 2H8a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2m4 6 2 3-2 3-2-3z",
@@ -40,25 +40,27 @@ function roundScreen(book) {
     return {
       header: roundHeader(book, now),
       body: [shortDeckNote(book), roundTable(book, now)],
-      pad: pad(book, now),
+      pad: [pad(book, now), stepsBar(book)],
       side: [standings(book), chart(book)],
     };
   const result = winners.length ? winnersLine(winners) : t("gameOver");
   speak(result);
   return {
     header: [h("p.over", winners.length > 0 && `★ ${t("gameOver")}`), title(result)],
-    body: [standings(book), chart(book), storageWarning()],
-    pad: h(
-      "div.pad",
-      h("p.problem", { role: "alert" }, session.problem),
-      redoBar(),
+    body: [standings(book), h("div.unless-aside", chart(book)), storageWarning()],
+    pad: [
       h(
-        "div.buttons",
-        undoButton(book),
-        button("export", t("exportShort"), () => download(session.id)),
-        button("new", t("newGame"), () => go("new"), { class: "primary" }),
+        "div.pad",
+        h("p.problem", { role: "alert" }, session.problem),
+        h(
+          "div.buttons",
+          button("export", t("exportShort"), () => download(session.id)),
+          button("new", t("newGame"), () => go("new"), { class: "primary" }),
+        ),
       ),
-    ),
+      stepsBar(book),
+    ],
+    side: [chart(book)],
   };
 }
 
@@ -99,10 +101,16 @@ const cannotSave = () =>
     button("rescue", t("exportShort"), () => [...unsaved.keys()].forEach(download)),
   );
 
-function redraw(isSameScreen = true) {
+/** What was last drawn. A screen keeps its scrolling only while it stays the same one. */
+let drawn = "";
+
+function redraw() {
   const { book } = session;
   const name = location.hash.slice(1) || (book ? "round" : "new");
   const screen = screenOf(name, book);
+  const drawing = `${name} ${session.id} ${book?.game.now ? "on" : "over"}`;
+  const isSameScreen = drawing === drawn;
+  drawn = drawing;
   const scrollers = () => [...document.querySelectorAll("main, .scroll")];
   const scrolled = scrollers().map((each) => ({ left: each.scrollLeft, top: each.scrollTop }));
   const wasInPad = document.activeElement?.closest(".pad");
@@ -117,12 +125,10 @@ function redraw(isSameScreen = true) {
   if (isSameScreen) {
     scrollers().forEach((each, index) => each.scrollTo(scrolled[index]));
   } else {
-    main.querySelector(".sheet")?.scrollTo({ top: 1e6 }); // to the latest rounds
+    showLatestRounds(main);
   }
   if (!session.problem)
-    document
-      .querySelector(".pad > .buttons, .keys:last-child")
-      ?.scrollIntoView({ block: "nearest" });
+    document.querySelector(".pad > .buttons, .keys")?.scrollIntoView({ block: "nearest" });
   if (wasInPad && document.activeElement === document.body) focusOn(".pad .keys button");
   main.querySelector(".short-deck, .turn")?.scrollIntoView({ block: "nearest" });
 }
@@ -140,7 +146,7 @@ function offerToInstall() {
 addEventListener("hashchange", () => {
   session.problem = "";
   closeDialog();
-  redraw(false);
+  redraw();
   focusOn("h1");
 });
 addEventListener("storage", (event) => {

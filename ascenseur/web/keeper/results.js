@@ -2,7 +2,7 @@
 import { button, h, points, table } from "common/dom.js";
 import { sheetTable } from "common/widgets.js";
 import { correctRound } from "keeper/correction.js";
-import { MISSED, OUT } from "keeper/scored-game.js";
+import { added, MISSED, OUT } from "keeper/scored-game.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
@@ -39,6 +39,27 @@ export function standings(book) {
 /** @param {Book} book */
 export function sheet(book) {
   const { game, runningTotals, names } = book;
+
+  /**
+   * A player's total after a round, with a star if the round had an adjustment.
+   * @param {number} line
+   * @param {number} seat
+   */
+  function totalAfter(line, seat) {
+    const own = game.adjustments.filter((each) => each.seat === seat);
+    // The last row of the running totals also holds the adjustments of the round that follows.
+    const isLast = line === game.finished.length - 1;
+    const later = isLast ? own.filter((each) => each.line > line) : [];
+    const total = runningTotals[line][seat] - added(later.map((each) => each.points));
+    return h("b", points(total), own.some((each) => each.line === line) && "*");
+  }
+
+  /** @param {number} total @param {number} seat */
+  function finalTotal(total, seat) {
+    const inNoRow = game.adjustments.filter((each) => each.line >= game.finished.length);
+    return h("td", h("b", points(total), inNoRow.some((each) => each.seat === seat) && "*"));
+  }
+
   const rows = game.finished.map((round, index) => {
     const { cards, bids, tricks } = round;
     const n = index + 1;
@@ -65,20 +86,12 @@ export function sheet(book) {
                 { class: bids[seat] === tricks[seat] ? "made" : "missed" },
                 `${countText(tricks[seat])}/${bids[seat]}`,
               ),
-          h(
-            "b",
-            points(runningTotals[index][seat]),
-            game.adjustments.some((each) => each.line === index && each.seat === seat) && "*",
-          ),
+          totalAfter(index, seat),
         ),
       ),
     );
   });
-  const totals = h(
-    "tr.sum",
-    h("th", { scope: "row" }, t("total")),
-    book.totals.map((total) => h("td", h("b", points(total)))),
-  );
+  const totals = h("tr.sum", h("th", { scope: "row" }, t("total")), book.totals.map(finalTotal));
   const footnotes = [
     ...game.adjustments.map(
       (each) =>

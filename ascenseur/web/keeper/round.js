@@ -6,7 +6,6 @@ import { confirmFirst, lift, trumpLabel } from "common/widgets.js";
 import { added, hasBids, MISSED, OUT, replaced } from "keeper/scored-game.js";
 import { countText } from "keeper/results.js";
 import { attempt, change, session } from "keeper/session.js";
-import { redoBar, undoButton } from "keeper/steps.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
@@ -40,8 +39,8 @@ export function roundHeader(book, round) {
     h(
       "dl.facts",
       h("div", h("dt", t("cards")), h("dd", round.cards)),
-      h("div", h("dt", t("trump")), h("dd", trumpLabel(round.trump))),
-      h("div", h("dt", t("dealer")), h("dd", book.names[round.dealer])),
+      h("div.trumps", h("dt", t("trump")), h("dd", trumpLabel(round.trump))),
+      h("div.dealer", h("dt", t("dealer")), h("dd", book.names[round.dealer])),
     ),
   ];
 }
@@ -151,6 +150,18 @@ export function pad(book, round) {
     return button(`key-${n}`, n, ask, { class: "barred", "aria-label": t("barred", { n }) });
   }
 
+  function madeOrMissed() {
+    const needsTricks = book.rules.missedPoints(bids[seat], cards) === null;
+    return h(
+      "div.outcomes",
+      button("missed", `✗ ${t("missed")}`, () => enter(MISSED), {
+        class: "missed",
+        disabled: needsTricks,
+      }),
+      button("made", `✓ ${t("made")}`, () => enter(bids[seat]), { class: "primary" }),
+    );
+  }
+
   const question =
     part === "bids" ? t("askBid", { name }) : t("askTricks", { name, n: bids[seat] });
   const remark = remarks(book, round, turn).filter(Boolean).join(" · ");
@@ -162,20 +173,15 @@ export function pad(book, round) {
     { role: "group", "aria-label": question },
     h("p.problem", { role: "alert" }, session.problem),
     book.game.breaksHook(round) && h("p.note.missed.hooked", t("hookBroken", { cards })),
-    redoBar(),
-    h("div.bar", h("div", h("h2", question), h("p.note", remark)), undoButton(book)),
+    h("h2", question),
+    h("p.note", remark),
+    part === "tricks" && madeOrMissed(),
+    // The keys come last, and the pad stands on them, so that nothing above can move them.
     h(
       "div.keys",
       { style: `--columns: ${cards < 7 ? cards + 1 : Math.min(Math.ceil((cards + 1) / 2), 7)}` },
       range(0, cards).map(key),
     ),
-    part === "tricks" &&
-      h(
-        "div.buttons",
-        book.rules.missedPoints(bids[seat], cards) !== null &&
-          button("missed", `✗ ${t("missed")}`, () => enter(MISSED), { class: "missed" }),
-        button("made", `✓ ${t("made")}`, () => enter(bids[seat]), { class: "primary" }),
-      ),
   );
 }
 

@@ -64,19 +64,6 @@ export class Rules {
     );
   }
 
-  /** The oldest version of the file that can hold these. */
-  get version() {
-    const { players, trump, scoring } = this.all;
-    const fitsVersion1 =
-      Object.keys(this.settings).every((name) => ALWAYS_WRITTEN.includes(name)) &&
-      players >= 3 &&
-      players <= 7 &&
-      Math.max(...this.handSizes) * players <= ENGINE.fullDeck &&
-      typeof trump === "string" &&
-      (typeof scoring === "string" || Array.isArray(scoring));
-    return fitsVersion1 ? 1 : 2;
-  }
-
   /** @returns {Deal[]} */
   get deals() {
     const { trump, no_trump_peak, players, deck } = this.all;

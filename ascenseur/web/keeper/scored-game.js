@@ -1,5 +1,6 @@
 // Where a game stands after its changes. Its twin in Python is `table/scored_game.py`.
 import { ENGINE, range, Refusal } from "common/engine.js";
+import { areDifferent } from "keeper/names.js";
 import { misses, understood, whole } from "keeper/rules.js";
 import { t } from "keeper/texts.js";
 
@@ -17,9 +18,10 @@ export const MISSED = "missed";
  *   | {kind: "presence", seat: number, plays: boolean}
  *   | {kind: "dealer", seat: number}
  *   | {kind: "amend", index: number, seat: number, points: number, reason: string}
+ *   | {kind: "rename", before: string[]}
  *   | Plan} Part
  */
-/** @typedef {{kind: "plan", round_index: number, deals: Deal[]}} Plan */
+/** @typedef {{kind: "plan", round_index: number, deals: Deal[], action?: "skip" | "end"}} Plan */
 /** @typedef {Part | {kind: "together", changes: Part[]}} Change One action, and one step to undo. */
 
 /** @param {Change} change */
@@ -101,11 +103,12 @@ export class ScoredGame {
   }
 
   /**
-   * The bid that would make the bids add up, once all the others have bid.
+   * The bid that the hook denies this seat. Only the last to bid is ever denied one.
    * @param {Round} round
    * @param {number} seat
    */
   barredBid(round, seat) {
+    if (seat !== this.biddingOrder(round).at(-1)) return null;
     const others = round.bids.filter((_, other) => other !== seat);
     return others.includes(null) ? null : this.rules.forbiddenBid(round.cards, added(others));
   }
@@ -153,7 +156,7 @@ export class ScoredGame {
         return this.#write(change);
       case "adjust":
         return void this.adjustments.push(
-          adjustment(Math.max(this.finished.length - 1, 0), seat(), change),
+          adjustment(Math.max(this.rounds.length - 1, 0), seat(), change),
         );
       case "amend":
         return this.#amend(change.index, seat(), change);
@@ -164,10 +167,19 @@ export class ScoredGame {
       case "dealer":
         return this.#changeDealer(seat());
       case "plan":
+        understood(change.action == null || ["skip", "end"].includes(change.action), "action");
         return this.#plan(change.round_index, change.deals);
+      case "rename":
+        return this.#checkNames(change.before);
       default:
         return understood(false, "kind");
     }
+  }
+
+  /** @param {unknown} names */
+  #checkNames(names) {
+    const areText = Array.isArray(names) && names.every((name) => typeof name === "string");
+    understood(areText && names.length === this.players && areDifferent(names), "before");
   }
 
   /** @param {Entry} entry */

@@ -1,7 +1,8 @@
 // The game that this tab shows. Every change goes through here, and is saved at once.
 import { Refusal } from "common/engine.js";
 import { closeDialog } from "common/widgets.js";
-import { Book, tidy } from "keeper/book.js";
+import { Book } from "keeper/book.js";
+import { tidy } from "keeper/names.js";
 import { askForLastingStorage, bookOf, keep, notes, textOf } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 

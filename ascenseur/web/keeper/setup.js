@@ -1,9 +1,10 @@
-// Setting up a game. What is typed is remembered at once, for a reload and for the next evening.
+// Setting up a game. The names are remembered as they are typed, and the rules once it starts.
 import { button, fill, focusOn, h, icon, valueOf } from "common/dom.js";
 import { ENGINE } from "common/engine.js";
-import { followRules, readRules, rulesFields } from "common/rules-form.js";
+import { readRules, rulesFields } from "common/rules-form.js";
 import { form, languageAndTheme } from "common/widgets.js";
-import { Book, tidy } from "keeper/book.js";
+import { Book } from "keeper/book.js";
+import { tidy } from "keeper/names.js";
 import { begin, session } from "keeper/session.js";
 import { notes } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
@@ -12,18 +13,26 @@ import { t } from "keeper/texts.js";
 
 export function setupScreen() {
   const { table } = notes.get();
-  const element = form(
-    (data) => begin(Book.start(fromFirstBidder(table), readRules(data, table.rules))),
+
+  /** @param {FormData} data */
+  function start(data) {
+    const rules = readRules(data, table.rules);
+    const book = Book.start(fromFirstBidder(table), rules);
+    notes.set({ table: { ...table, rules } });
+    begin(book);
+  }
+
+  const players = playersList(table);
+  players.addEventListener("input", () => notes.set({ table }));
+  return form(
+    start,
     [
-      h("section", h("h2", t("players")), h("p.note", t("seatingNote")), playersList(table)),
+      h("section", h("h2", t("players")), h("p.note", t("seatingNote")), players),
       h("section", h("h2", t("rules")), rulesFields(table.rules, false)),
       h("section", languageAndTheme(session.redraw)),
     ],
     [h("button.primary", { "data-key": "start" }, t("start"))],
   );
-  followRules(element, table.rules, (rules) => (table.rules = rules));
-  element.addEventListener("input", () => notes.set({ table }));
-  return element;
 }
 
 /**

@@ -7,6 +7,9 @@ import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
 
+const UNDO_ICON = "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3";
+const REDO_ICON = "m15 5 5 5-5 5M20 10H10a5 5 0 0 0 0 10h3";
+
 /** @param {Book} book @param {import("keeper/scored-game.js").Entry} entry its last */
 function entered(book, entry) {
   const before = book.undone().game;
@@ -43,37 +46,40 @@ function lastStep(book) {
     case "dealer":
       return t("stepDealer", { name });
     case "plan":
-      return t(part.deals.length ? "stepRounds" : "stepEnd");
+      if (part.action === "skip") return t("stepSkip", { n: part.round_index + 1 });
+      return t(part.action === "end" ? "stepEnd" : "stepRounds");
+    case "rename":
+      return t("stepRename");
   }
 }
 
 /** @param {Book} book */
-export function undoButton(book) {
+function undoButton(book) {
   const step = book.entries.length ? lastStep(book) : "";
-  const undo = () => change(book.undone(), [...session.undone, book]);
-  const reopen = () => confirmFirst(t("reopenGame"), t("reopenNote", { step }), t("undo"), undo);
-  return button(
-    "undo",
-    [icon("M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3"), t("undo")],
-    session.hasBeenOn || !book.undone().game.now ? undo : reopen,
-    { class: "undo", disabled: !step, title: step },
-  );
+
+  function undo() {
+    const takeBack = () => change(book.undone(), [...session.undone, book]);
+    const reopensOldGame = !session.hasBeenOn && book.undone().game.now !== null;
+    if (!reopensOldGame) return takeBack();
+    confirmFirst(t("reopenGame"), t("reopenNote", { step }), t("reopen"), takeBack);
+  }
+
+  return button("undo", [icon(UNDO_ICON), t("undo")], undo, { disabled: !step, title: step });
 }
 
-/** What was last undone, and the way to put it back. */
-export function redoBar() {
+function redoButton() {
   const book = session.undone.at(-1);
-  return (
-    book &&
-    h(
-      "div.bar.undone",
-      h("p.note", { role: "status" }, t("undone", { step: lastStep(book) })),
-      button(
-        "redo",
-        [icon("m15 5 5 5-5 5M20 10H10a5 5 0 0 0 0 10h3"), t("redo")],
-        () => change(book, session.undone.slice(0, -1)),
-        { class: "undo" },
-      ),
-    )
-  );
+  const redo = () => book && change(book, session.undone.slice(0, -1));
+  return button("redo", [icon(REDO_ICON), t("redo")], redo, { disabled: !book });
+}
+
+/**
+ * Undo, what was last undone, and Redo. The bar is always there and always of one size, so that a
+ * finger can stay on either button.
+ * @param {Book} book
+ */
+export function stepsBar(book) {
+  const undone = session.undone.at(-1);
+  const status = undone && t("undone", { step: lastStep(undone) });
+  return h("div.steps", undoButton(book), h("p.undone", { role: "status" }, status), redoButton());
 }

@@ -3,8 +3,8 @@ import { field, fill, h, points as signed, select, valueOf } from "common/dom.js
 import { ENGINE } from "common/engine.js";
 import { named } from "common/texts.js";
 import { confirmFirst, openDialog } from "common/widgets.js";
-import { tidy } from "keeper/book.js";
 import { cardsField } from "keeper/correction.js";
+import { tidy } from "keeper/names.js";
 import { hasBids, OUT } from "keeper/scored-game.js";
 import { change, go, session } from "keeper/session.js";
 import { t } from "keeper/texts.js";
@@ -160,7 +160,7 @@ export function sitOut(book) {
       h("span.name", name),
     ),
   );
-  ask("sitOut", [note("sitOutNote"), ...boxes], (data) => {
+  ask("whoPlays", [note("sitOutNote"), ...boxes], (data) => {
     const all = isPresent.map((_, seat) => ({
       kind: /** @type {const} */ ("presence"),
       seat,
@@ -219,8 +219,9 @@ const dealFields = (book, { cards, trump }) => [
  * @param {Book} book
  * @param {FormData} data
  * @param {number} dropped
+ * @param {{action?: "skip"}} [naming] what Undo calls the change by
  */
-function replanned(book, data, dropped) {
+function replanned(book, data, dropped, naming = {}) {
   const index = Number(data.get("round"));
   const chosen = data.has("cards")
     ? [{ cards: Number(data.get("cards")), trump: String(data.get("trump")) }]
@@ -229,13 +230,14 @@ function replanned(book, data, dropped) {
     kind: "plan",
     round_index: index,
     deals: [...chosen, ...book.game.deals.slice(index + dropped)],
+    ...naming,
   });
 }
 
 /** @param {Book} book */
 export function skipRound(book) {
   ask("skipRound", [wide(field(t("round"), select("round", openRounds(book), null)))], (data) =>
-    replanned(book, data, 1),
+    replanned(book, data, 1, { action: "skip" }),
   );
 }
 
@@ -264,6 +266,6 @@ export function resizeRound(book) {
 /** @param {Book} book */
 export function endEarly(book) {
   ask("endEarly", [note("endNote")], () =>
-    book.with({ kind: "plan", round_index: book.game.finished.length, deals: [] }),
+    book.with({ kind: "plan", round_index: book.game.finished.length, deals: [], action: "end" }),
   );
 }
