@@ -27,6 +27,7 @@ from . import saves
 from .earlier_games import put_away
 from .hints import hint
 from .identity import date_now, new_id
+from .saved_bots import Consent, check_consent, nobody_to_ask
 from .saved_game import SavedGame
 
 DEFAULT_BOT = "expert"  # which also stands in for a person who has gone
@@ -75,14 +76,28 @@ class Match:
         *,
         new: bool = False,
         move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+        consent: Consent = nobody_to_ask,
     ) -> Match:
         """Resume one person's game at `path`, which must agree with what is given, or start one.
 
-        `bots` are specs, one for all the other seats or one each. `rules` are settings.
+        Args:
+            path: Where the game is saved.
+            bots: Specs, one for all the other seats or one for each.
+            rules: Settings of the rules.
+            seat: The person's seat.
+            seed: What fixes the deals.
+            new: Whether to set a saved game aside and start another.
+            move_timeout: The seconds that a bot may take over a move.
+            consent: Asks the user about saved bots that are neither harmless nor among `bots`.
+
+        Returns:
+            The match, at the person's turn or at its end.
         """
         is_resumed = path.exists() and not new
         settings = list(bots), dict(rules or {}), seat, seed
         saved = _resumed(path, *settings) if is_resumed else _new_game(*settings)
+        if is_resumed:
+            check_consent(path, saved.bots, bots, consent)
         match = cls(saved, path, move_timeout)
         with ExitStack() as on_failure:
             on_failure.callback(match.close)
@@ -133,6 +148,8 @@ class Match:
 
     def rearrange(self, saved: SavedGame) -> None:
         """Go on with other people, stand-ins or hints."""
+        for seat in set(self.now.saved.bot_seats) - set(saved.bot_seats):
+            self._bots[seat] = _Opponent(self._pool.player(DEFAULT_BOT))
         self._keep(saved, self.game if saved.names == self.now.saved.names else saved.replayed())
         self._let_bots_play()
 
@@ -153,6 +170,10 @@ class Match:
     def _make(self, move: int) -> None:
         saved, before = self.now
         moves = [*saved.moves[: len(before.rounds)], [*map(int, before.round.moves), int(move)]]
+        guest = saved.guest_at(self.view.seat)
+        if guest and guest.has_stand_in:
+            place = (len(before.rounds), len(before.round.moves))
+            saved = saved.with_guest(attrs.evolve(guest, others_moves=(*guest.others_moves, place)))
         self._keep(attrs.evolve(saved, moves=moves), before.move(move))
         self._show_any_end(before, self.game)
 
