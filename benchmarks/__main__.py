@@ -20,6 +20,7 @@ from . import (
     soundness,
     speed,
     strength,
+    studies,
 )
 from .measuring import Settings
 
@@ -36,6 +37,8 @@ SECTIONS = {
     "exploit": (exploit.tables, 0.003),
     "soundness": (soundness.tables, 0.05),
     "rare-differences": (soundness.rare_tables, 0.1),
+    "simulate": (studies.speed_tables, 0.05),
+    "means": (studies.coverage_tables, 0.05),
     "rating-coverage": (rating.coverage_tables, 0.01),
     "rating-saving": (rating.saving_tables, 0.02),
     "planted-faults": (rating.fault_tables, 0.02),

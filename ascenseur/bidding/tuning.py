@@ -52,6 +52,16 @@ class Tuning(Tabular):
     without_effect: tuple[str, ...] = ()  # the parameters that changed no round's points
     plays_own_cards: bool = False
 
+    def rows(self) -> list[dict[str, Any]]:
+        """Give a row for each parameter. The gain is that of them all together."""
+        (overall,) = super().rows()
+        rows = []
+        for name, best in self.best.items():
+            least, most = self.as_good.get(name, (None, None))
+            own = {"parameter": name, "best": best, "as_good_from": least, "as_good_to": most}
+            rows.append(overall | own)
+        return rows
+
     def tables(self) -> list[Table]:
         gain = Estimate(self.gain, self.low, self.high)
         return [

@@ -131,7 +131,7 @@ def _without_paths(result: R) -> R:
     names: dict[str, str] = {}
     for name in result.names:
         names[name] = unused_name(without_folders(name), names.values())
-    result = _with_each_table(result, _without_paths)
+    result = _with_each_table(result, lambda table: _without_paths(table))
     return attrs.evolve(
         result,
         standings=tuple(attrs.evolve(each, name=names[each.name]) for each in result.standings),

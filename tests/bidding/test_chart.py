@@ -104,6 +104,8 @@ def test_its_cost_is_the_benchs_and_a_saved_chart_is_a_bidder_and_a_bot():
     bench = asc.bench_bidders(bidders, rounds=chart.rounds, seed=1, regret_hands=0)
     assert [each.name for each in bench.bidders] == ["heuristic", "our table", "point-count"]
     assert bench.bidders[1].behind == chart.cost
+    values = [value for column in chart.bidder.columns for value in column.values.values()]
+    assert chart.to_arrow()["value"].to_pylist() == values
     bots = [
         "our table.json",
         "heuristic:bidder=our table.json",

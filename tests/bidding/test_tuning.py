@@ -21,6 +21,12 @@ def test_tuning_finds_what_a_trump_is_worth_and_measures_it_as_the_bench_does():
     behind = asc.bench_bidders(both, SHORT, rounds=800, seed=1, regret_hands=0).bidders[1].behind
     assert (found.low, found.high) == pytest.approx((behind.low, behind.high))
     assert found.low > 0
+    (row,) = found.to_arrow().to_pylist()
+    assert (row["parameter"], row["best"], row["gain"]) == (
+        "weight",
+        found.best["weight"],
+        found.gain,
+    )
 
 
 def test_tuning_says_how_flat_the_best_is_and_gives_no_more_digits():

@@ -168,7 +168,7 @@ def test_help_groups_the_commands_by_job_and_sets_the_house_rules_apart():
         r"Write a bot:\n  new-bot.*Rank bots:\n  tournament", ascenseur("-h").stdout, re.S
     )
     own, rules = ascenseur("edge", "--help").stdout.split("House rules:")
-    assert own.startswith("Usage: ascenseur edge A B [OPTIONS]")
+    assert own.startswith("Usage: ascenseur edge A B [C]... [OPTIONS]")
     assert ("--games" in own, "--peak" in own, "--peak" in rules) == (True, False, True)
 
 

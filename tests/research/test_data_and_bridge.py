@@ -40,6 +40,29 @@ def test_version_1_of_the_data_set_is_what_is_still_written():
     assert new.select(old.column_names).to_pylist() == old.to_pylist()
 
 
+def test_the_version_3_sample_is_what_is_written():
+    research.write_decisions(SAMPLES / "run-v2", "new.parquet")
+    sample = pq.read_table(SAMPLES / "decisions-v3.parquet")
+    assert json.loads(sample.schema.metadata[b"ascenseur"])["version"] == 3
+    assert pq.read_table("new.parquet").equals(sample, check_metadata=True)
+
+
+@pytest.mark.parametrize("bots", [None, "heuristic", "heuristic#2"])
+def test_a_data_set_holds_each_distinct_game_once_with_its_block(bots):
+    result = asc.run_tournament(["heuristic", "heuristic"], SHORT, 40, seed=1, workers=0)
+    assert research.write_decisions(result, "rows.parquet", bots=bots) == 10 * 56
+    rows = pq.read_table("rows.parquet").to_pandas()
+    assert not rows.duplicated(["block", "round", "move"]).any()
+    assert (rows["block"] == rows["game"] // 4).all()
+
+
+def test_an_event_is_no_one_data_set():
+    result = asc.run_tournament(["random"] * 2, [SHORT, SHARED], 4, 1, 0, rank_by="wins")
+    with pytest.raises(asc.AscenseurError, match="by_rules"):
+        research.write_decisions(result, "rows.parquet")
+    assert research.write_decisions(result.by_rules[SHORT], "rows.parquet")
+
+
 def searcher(simulations):
     def make(game, seat, seed):
         rng = np.random.RandomState(seed)

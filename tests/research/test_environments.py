@@ -2,6 +2,7 @@ import copy
 import pickle
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -147,6 +148,46 @@ def test_an_illegal_action_in_the_single_seat_is_never_silent():
     with pytest.warns(UserWarning, match="forfeits"):
         assert "a bid is from 0" in lenient.step(69)[4]["illegal"]
     assert lenient.step(lenient.action_masks().argmax())[1:3] == (-1, True)
+
+
+ID = "ascenseur.research:Ascenseur-v1"
+
+
+def test_stable_baselines_trains_on_the_id_alone(torch):
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.env_util import make_vec_env
+
+    for env in (ID, make_vec_env(ID, 2)):
+        model = MaskablePPO("MultiInputPolicy", env, n_steps=16, batch_size=16, n_epochs=1)
+        assert model.learn(32).num_timesteps == 32
+
+
+def test_the_vector_environment_takes_gymnasiums_arguments():
+    many = gymnasium.make_vec(ID, 3, render_mode=None, max_episode_steps=2)
+    seen, _ = many.reset(seed=1)
+    cut_short = []
+    for _ in range(5):
+        seen, _, _, truncated, _ = many.step(seen["action_mask"].argmax(axis=1))
+        cut_short.append(truncated.all())
+    assert cut_short == [False, True, False, False, True]
+
+    drawn = gymnasium.make_vec(ID, 2, render_mode="rgb_array")
+    drawn.reset(seed=1)
+    first, second = drawn.render()
+    assert (first.dtype, first.shape[2]) == (np.uint8, 3)
+    assert (first != second).any()
+
+
+def test_a_reset_mask_is_honoured_or_refused():
+    many = research.vector_env(2)
+    many.reset(seed=1, options={"reset_mask": np.array([True, True])})
+    with pytest.raises(asc.AscenseurError, match="reset_mask"):
+        many.reset(options={"reset_mask": np.array([True, False])})
+
+    apart = gymnasium.make_vec(ID, 2, vectorization_mode="sync")
+    before = apart.reset(seed=1)[0]["observation"].copy()
+    after = apart.reset(seed=7, options={"reset_mask": np.array([True, False])})[0]["observation"]
+    assert (before == after).all(axis=1).tolist() == [False, True]
 
 
 def test_a_missing_extra_is_named(monkeypatch):

@@ -7,8 +7,8 @@ import numpy as np
 import pyspiel
 import pytest
 from hypothesis import given, settings
-from open_spiel.python import policy
-from open_spiel.python.algorithms import cfr, exploitability, ismcts, mcts
+from open_spiel.python import observation, policy
+from open_spiel.python.algorithms import cfr, exploitability, generate_playthrough, ismcts, mcts
 from support import DIALS, house_rules
 
 import ascenseur as asc
@@ -196,3 +196,12 @@ def test_bad_input_is_refused(call, cause):
 def test_research_loads_openspiel_only_when_it_is_used():
     script = "import sys, ascenseur.research; sys.exit('pyspiel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_openspiel_can_write_a_playthrough():
+    game = openspiel_game(asc.Rules(2, deck=8, schedule=[2]))
+    public = pyspiel.IIGObservationType(
+        public_info=True, perfect_recall=False, private_info=pyspiel.PrivateInfoType.NONE
+    )
+    assert observation.make_observation(game, public) is None
+    assert "IsTerminal() = True" in generate_playthrough.playthrough(str(game), None, seed=1)

@@ -58,6 +58,12 @@ def client(tmp_path_factory, monkeypatch):
         yield client
 
 
+def test_simulate_gives_the_same_table_on_a_cluster(client, monkeypatch):
+    monkeypatch.setattr(dispatch, "_MOST_GAMES", 16)
+    here = asc.simulate(SLOW * 2, SHORT, games=100, seed=1, workers=0)
+    assert asc.simulate(SLOW * 2, SHORT, games=100, seed=1, scheduler=client).equals(here)
+
+
 def test_a_run_that_loses_a_worker_has_the_plain_digest(client, monkeypatch):
     monkeypatch.setattr(dispatch, "_MOST_GAMES", 80)
     victims = list(client.run(os.getpid).values())[:1]

@@ -51,6 +51,20 @@ class BiddingChart(Tabular):
         """How many figures it holds."""
         return self.bidder.count
 
+    def rows(self) -> list[dict[str, Any]]:
+        """Give a row for each number in the chart's columns, in tenths of a trick."""
+        (overall,) = super().rows()
+        rows = []
+        for column in self.bidder.columns:
+            hands = {
+                "smallest": column.smallest,
+                "largest": column.largest,
+                "trumps": column.trumps,
+            }
+            for line, value in column.values.items():
+                rows.append(overall | hands | {"line": line, "value": value})
+        return rows or [overall]
+
     def tables(self) -> list[Table]:
         return chart_tables(self, "en")
 
