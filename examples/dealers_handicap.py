@@ -4,24 +4,21 @@ from matplotlib.figure import Figure
 
 import ascenseur as asc
 
-SIZES = range(1, 11)
-
-
-def handicap(hand_size: int, hook: bool) -> float:
-    """The other seats' points a round less the dealer's, at a table of heuristic bots."""
-    rules = asc.Rules(players=4, schedule=[hand_size], hook=hook)
-    result = asc.run_tournament(["heuristic"] * 2, rules, games=20_000, seed=1, workers=1)
-    *others, dealer = (group.points.mean for group in result.standings[0].by_position.values())
-    return sum(others) / len(others) - dealer
-
+variants = {"with the hook": asc.Rules(), "without it": asc.Rules(hook=False)}
+rows = asc.simulate("heuristic", variants, games=10_000, seed=1)
+by = ["is_dealer", "rules", "hand_size"]
+handicaps = asc.mean_by(rows, "points", by, versus=True).to_pylist()  # the others, less the dealer
 
 figure = Figure(layout="constrained")
 axes = figure.subplots()
-for hook, name in ((True, "with the hook"), (False, "without it")):
-    costs = [handicap(size, hook) for size in SIZES]
+for name in variants:
+    line = [row for row in handicaps if row["rules"] == name]
+    sizes = [row["hand_size"] for row in line]
+    costs = [row["mean"] for row in line]
+    reaches = [row["high"] - row["mean"] for row in line]
     print(f"{name:>14}:", *(f"{cost:+.1f}" for cost in costs))
-    axes.plot(SIZES, costs, "o-", label=name)
+    axes.errorbar(sizes, costs, reaches, fmt="o-", label=name)
 axes.axhline(0, color="grey", linewidth=1)
-axes.set(xlabel="Hand size", ylabel="The dealer's handicap, points a round", xticks=SIZES)
+axes.set(xlabel="Hand size", ylabel="The dealer's handicap, points a round", xticks=sizes)
 axes.legend()
 figure.savefig("dealers_handicap.png")

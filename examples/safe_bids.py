@@ -13,10 +13,10 @@ SIZES, DEALS = range(1, 7), 100
 
 def shares(hand_size: int) -> list[float]:
     """Of `heuristic`'s hands: those with any safe bid, a safe bid of its own, and its bid made."""
-    rules, hands = asc.Rules(players=4, schedule=[hand_size]), []
-    result = asc.run_tournament(["heuristic"] * 2, rules, games=4 * DEALS, seed=1, workers=1)
-    for game in range(0, result.games, result.games // result.blocks):
-        (finished,) = result.record(game).rounds
+    rules = asc.Rules(players=4, schedule=[hand_size])
+    hands = []
+    for seed in range(DEALS):
+        (finished,) = asc.play_game(["heuristic"] * 4, rules, seed).rounds
         first_lead = finished.start.after(finished.moves[: rules.players])
         for seat, bid in enumerate(finished.bids):
             safe = research.solve(first_lead, seat)

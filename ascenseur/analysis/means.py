@@ -104,7 +104,8 @@ def _as_arrow(rows: Any, names: list[str]) -> pa.Table:
     for name in names:
         if not isinstance(name, str) or name not in present:
             raise unknown("column", name, map(str, present))
-    return pa.table(rows.select(names) if is_arrow else rows[names])
+    table = pa.table(rows.select(names) if is_arrow else rows[names])
+    return pa.table({name: _plain(table[name]) for name in names})
 
 
 def _numbers(table: pa.Table, name: str) -> Floats:
@@ -130,7 +131,6 @@ def _coded(table: pa.Table, names: list[str]) -> tuple[Ints, list[pa.Array]]:
             labels = _plain(column.dictionary)
             indexes = column.indices
         else:
-            column = _plain(column)
             labels = pc.unique(column).drop_null().sort()
             indexes = pc.index_in(column, labels)
         codes[:, place] = indexes.cast(pa.int64()).fill_null(len(labels)).to_numpy()
@@ -138,8 +138,8 @@ def _coded(table: pa.Table, names: list[str]) -> tuple[Ints, list[pa.Array]]:
     return codes, all_labels
 
 
-def _plain(array: pa.Array) -> pa.Array:
-    """Give polars' kind of text as Arrow's usual kind, which can be sorted."""
+def _plain(array: Any) -> Any:
+    """Give polars' kind of text as Arrow's usual kind, which can be filtered and sorted."""
     return array.cast(pa.string()) if pa.types.is_string_view(array.type) else array
 
 

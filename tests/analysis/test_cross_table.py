@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,7 @@ def test_the_command_with_three_bots():
     flags = ["--peak", 3, "--games", 40, "--seed", 1, "--workers", 0]
     data = json.loads(ascenseur("edge", *BOTS, *flags, "--json", "--html", "map.html").stdout)
     assert (len(data["edges"]), data["unbeaten"]) == (6, ["heuristic"])
-    assert Path("map.html").read_text().count("background: #") == 6
+    assert len(re.findall("<td[^>]*background", Path("map.html").read_text())) == 6
     assert "\x1b" not in ascenseur("edge", *BOTS, *flags).stdout
     assert "at least two bots" in refusal("edge", "random")
 

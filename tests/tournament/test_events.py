@@ -90,7 +90,7 @@ def test_a_folder_that_holds_something_else_is_refused_untouched():
     for cause, settings in (
         ("other tables", {"out": "event", "tables": TABLES[:1]}),
         ("seed", {"out": "event", "seed": 2}),
-        ("bots", {"out": "event", "bots": ["textbook", "random"]}),
+        ("textbook", {"out": "event", "bots": ["textbook", "random"]}),
         ("event", {"out": "event", "tables": TABLES[0]}),
         ("single", {"out": "single"}),
     ):
