@@ -58,10 +58,16 @@ class EventResult(Ranking):
 
     def rounds(self) -> Any:
         """Give an Arrow table of every table's rounds, whose first column `rules` says which."""
-        from .rounds import names_of_rules, with_rules_column
+        from .rounds import names_of_rules, numbered_on, with_rules_column
 
         played = [result for result in self._results if result.games] or self._results[:1]
-        tables = [result.rounds() for result in played]
+        tables = []
+        games_before = 0
+        blocks_before = 0
+        for result in played:
+            tables.append(numbered_on(result.rounds(), games_before, blocks_before))
+            games_before += result.games
+            blocks_before += result.blocks
         return with_rules_column(tables, names_of_rules([result.rules for result in played]))
 
     def log(self, bot: str) -> str:
@@ -95,9 +101,12 @@ def overall_result(
     """
     first = results[0]
     by_name: dict[str, list[tuple[Standing, TournamentResult]]] = {}
+    games_before = 0
     for result in results:
         for standing in result.standings:
-            by_name.setdefault(standing.name, []).append((standing, result))
+            renumbered = _with_faults_numbered_on(standing, games_before)
+            by_name.setdefault(standing.name, []).append((renumbered, result))
+        games_before += result.games
     entered = [name for name in first.names if name in by_name]
     standings = _in_order([_overall_standing(by_name[name]) for name in entered], first.rank_by)
     ranked = [standing.name for standing in standings if not standing.withdrawn]
@@ -121,6 +130,12 @@ def overall_result(
         games_played=sum(result.games_played for result in results),
         results=tuple(results),
     )
+
+
+def _with_faults_numbered_on(standing: Standing, games_before: int) -> Standing:
+    """Give a table's standing with its faults' games numbered as the event's `record` has them."""
+    reports = [attrs.evolve(each, game=games_before + each.game) for each in standing.fault_reports]
+    return attrs.evolve(standing, fault_reports=tuple(reports))
 
 
 def _overall_standing(by_table: list[tuple[Standing, TournamentResult]]) -> Standing:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import psutil
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..batch import layout as at
 from ..batch.bits import Ints
@@ -69,6 +70,13 @@ def with_rules_column(tables: Sequence[pa.Table], labels: Sequence[Any]) -> pa.T
             column = categories.take(numbers)
         labelled.append(table.add_column(0, "rules", column))
     return pa.concat_tables(labelled)
+
+
+def numbered_on(table: pa.Table, first_game: int, first_block: int) -> pa.Table:
+    """Give `table` with its games and blocks numbered from these, and no longer from 0."""
+    for name, first in (("game", first_game), ("block", first_block)):
+        table = table.set_column(table.column_names.index(name), name, pc.add(table[name], first))
+    return table
 
 
 def names_of_rules(variants: Sequence[Rules]) -> list[str]:

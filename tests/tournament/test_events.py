@@ -8,12 +8,18 @@ from statistics import fmean
 
 import pytest
 from leagues import SEED, contents, hand_in, ignores_faults, standing, write
-from support import SAMPLES, ascenseur, refusal
+from support import SAMPLES, Cautious, ascenseur, refusal
 
 import ascenseur as asc
 
 TABLES = [asc.Rules(3, peak=2), asc.Rules(5, peak=3)]
 BOTS = ["heuristic", "random"]
+
+
+class FailsAtFive(Cautious):
+    def bid(self, view):
+        assert view.rules.players < 5
+        return super().bid(view)
 
 
 def event(bots=BOTS, tables=TABLES, games=30, **settings):
@@ -49,8 +55,18 @@ def test_its_records_and_rounds_run_through_the_tables():
     assert [result.record(game) for game in range(result.games)] == records
     assert [records[0].rules, records[-1].rules] == TABLES
     rounds = result.rounds()
-    assert sum(rounds["points"].to_pylist()) == sum(sum(each.totals) for each in records)
+    by_game = rounds.to_pandas().groupby("game")["points"].sum()
+    assert list(by_game) == [sum(each.totals) for each in records]
+    assert len(rounds["block"].unique()) == result.blocks
     assert asc.mean_by(rounds, "points", "rules")["rules"].to_pylist() == list(map(str, TABLES))
+
+
+@ignores_faults
+def test_a_fault_names_its_game_in_the_whole_event():
+    result = event({"fussy": FailsAtFive, "random": "random"}, games=10)
+    reports = standing(result, "fussy").fault_reports
+    assert reports
+    assert all(report.fault in result.record(report.game).faults for report in reports)
 
 
 def test_different_scorings_are_ranked_by_wins_or_refused():
