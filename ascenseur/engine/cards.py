@@ -107,6 +107,17 @@ def _new_card(number: int) -> Card:
 DECK = tuple(_new_card(number) for number in range(FULL_DECK))
 
 
+def as_suit(suit: int | str) -> Suit:
+    """Give the `Suit` that a name or a number stands for."""
+    if isinstance(suit, Suit):
+        return suit
+    if isinstance(suit, str):
+        return Suit.parse(suit)
+    if isinstance(suit, Card):
+        raise BadInput(f"{suit} is a card, not a suit; write card.suit")
+    return Suit(whole_number("a suit", suit, 0, len(Suit) - 1))
+
+
 def as_card(card: int | str) -> Card:
     if isinstance(card, Card):
         return card

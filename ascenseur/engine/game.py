@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from ..errors import BadInput, shown, whole_number
-from .round import Round
+from .round import Round, listed_moves
 from .rules import Rules, rules_or_classic
 from .seeds import checked_seed
 from .view import View
@@ -125,7 +125,7 @@ class Game:
             raise BadInput("no round has finished yet")
         return self.rounds[-1].view(seat, self.seed, block=self.block, replay=self.replay)
 
-    def move(self, move: int) -> Game:
+    def move(self, move: int | str) -> Game:
         """The game after a bid or a card, as the phase requires."""
         position = self.round.move(move)
         if not position.is_over:
@@ -138,8 +138,8 @@ class Game:
             )
         return self._with(round=position, rounds=rounds)
 
-    def after(self, moves: Iterable[int]) -> Game:
-        return reduce(Game.move, moves, self)
+    def after(self, moves: Iterable[int | str]) -> Game:
+        return reduce(Game.move, listed_moves(moves), self)
 
     def with_faults(self, faults: Iterable[Fault]) -> Game:
         """The game with faults in the round in progress, which their seats forfeit."""

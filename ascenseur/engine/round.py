@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attr
 
@@ -128,11 +128,13 @@ class Round:
             seat = self._to_act = (leader_of(self, self._winner) + len(self._plays)) % rules.players
             self._legal = cards_in(self._trick.playable(self._dealt[seat] & self._left))
 
-    def move(self, move: int) -> Round:
-        """The position after a bid or a card, whichever is due."""
+    def move(self, move: int | str) -> Round:
+        """Give the position after a bid or a card, whichever is due. A card may be text: "AH"."""
         trick, seat = self._trick, self._to_act
         if seat is None or type(move) is not (Card if trick else int) or move not in self._legal:
             return self.move(self._checked(move))
+        if TYPE_CHECKING:  # the test above shows it, and a check here would slow every search
+            assert isinstance(move, int)
         after = _new(Round)
         after._setting, after._dealt = self._setting, self._dealt
         if not trick:
@@ -161,20 +163,27 @@ class Round:
     def bid(self, bid: int) -> Round:
         return self.move(self._view_for(bid).checked_bid(bid) if self._trick else bid)
 
-    def play(self, card: int) -> Round:
+    def play(self, card: int | str) -> Round:
         return self.move(card if self._trick else self._view_for(card).checked_card(card))
 
-    def after(self, moves: Iterable[int]) -> Round:
-        """The position after some more moves, bids or cards as the phase requires."""
+    def after(self, moves: Iterable[int | str]) -> Round:
+        """Give the position after more moves: bids, cards, or cards as one text, as in "AH 3H"."""
         position = self
-        for move in moves:
+        for move in listed_moves(moves):
             position = position.move(move)
         return position
 
     def _checked(self, move: object) -> int:
         if type(move) is int and move in self._legal:
             return DECK[move]
-        return self._view_for(move).checked_move(move)
+        view = self._view_for(move)
+        if isinstance(move, str) and not self.is_bidding:
+            try:
+                move = Card.parse(move)
+            except BadInput:
+                rule = "that is not a card, such as QS or 10h"
+                raise IllegalMove(view.seat, move, rule, view.legal_cards) from None
+        return view.checked_move(move)
 
     def _view_for(self, move: object) -> View:
         """That of the seat to act, which can say why a move is illegal."""
@@ -392,6 +401,11 @@ class Round:
         if is_checked:
             vars(view)[CHECKED] = True
         return view
+
+
+def listed_moves(moves: Iterable[int | str]) -> Iterable[int | str]:
+    """Give `moves` one by one, where they may be the text of several cards."""
+    return as_cards(moves) if isinstance(moves, str) else moves
 
 
 def rounds_behind(view: View, deals: Iterable[Sequence[int]]) -> list[Round]:

@@ -31,6 +31,15 @@ def beats(best: Card, trump: Suit | None) -> int:
     return higher | (SUIT_MASKS[trump] if trump and trump != best.suit else 0)
 
 
+def takers_of(trick: Sequence[Play], trump: Suit | None) -> int:
+    """Give the mask of the cards that would be the best of `trick`, if they were played next."""
+    takers = _ANY_CARD
+    for _, card in trick:
+        if takers >> card & 1:
+            takers = beats(card, trump)
+    return takers
+
+
 def trick_winner(trick: Sequence[Play], trump: Suit | None) -> int:
     winner, best = trick[0]
     for seat, card in trick[1:]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import IllegalMove, as_whole
-from .cards import FULL_DECK, Card, Suit, mask_of
+from .cards import FULL_DECK, SUIT_MASKS, Card, Suit, as_card, as_suit, cards_in, mask_of
 from .rules import Rules
-from .tricks import Play, tricks_in
+from .tricks import Play, takers_of, tricks_in
 
 if TYPE_CHECKING:
     import numpy as np
@@ -39,7 +39,11 @@ class _Known(NamedTuple):
 
 
 class View(_Known):
-    """One seat's knowledge of a round. `bids`, `tricks_won`, `totals` and `shown` are by seat."""
+    """One seat's knowledge of a round. `bids`, `tricks_won`, `totals` and `shown` are by seat.
+
+    What follows from the fields, such as `unseen`, is worked out when it is first asked for. So a
+    bot that does not ask pays nothing.
+    """
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a view cannot be changed")
@@ -49,6 +53,74 @@ class View(_Known):
         """The `(seat, card)` pairs of the trick in progress."""
         plays = self.plays
         return plays[len(plays) - len(plays) % len(self.bids) :]
+
+    @cached_property
+    def unseen(self) -> tuple[Card, ...]:
+        """The cards that this seat has not seen, sorted. They are in other hands or in the stock.
+
+        While the seat bids blind, its own card is among them.
+        """
+        seen = self._hand_mask
+        for _, card in self.plays:
+            seen |= 1 << card
+        for cards in self.shown:
+            if cards:
+                seen |= mask_of(cards)
+        if self.turned:
+            seen |= 1 << self.turned
+        return cards_in(self.rules.deck_mask & ~seen)
+
+    @cached_property
+    def voids(self) -> tuple[frozenset[Suit], ...]:
+        """By seat, the suits that its plays have shown that it lacks.
+
+        Failing to follow shows one. A house rule may show more: under `duty="trump"`, a discard
+        also shows that the seat has no trumps.
+        """
+        lacking = tricks_in(self.rules, self.plays, self.trump).lacking
+        return tuple(map(_whole_suits_in, lacking))
+
+    @property
+    def tricks_needed(self) -> int:
+        """This seat's bid less its tricks: below 0 once it has too many, and 0 before it bids."""
+        return self.tricks_needed_by(self.seat)
+
+    def tricks_needed_by(self, seat: int) -> int:
+        """Give `seat`'s bid less its tricks, or 0 if its bid has not been heard."""
+        bid = self.bids[seat]
+        return 0 if bid is None else bid - self.tricks_won[seat]
+
+    def in_suit(self, suit: Suit | str | None) -> tuple[Card, ...]:
+        """Give this seat's cards of one suit.
+
+        Args:
+            suit: A `Suit`, or its name. It may be None, as `trump` is in a round without trumps.
+
+        Returns:
+            The cards from lowest to highest. No card is of the suit None.
+        """
+        if suit is None:
+            return ()
+        return cards_in(self._hand_mask & SUIT_MASKS[as_suit(suit)])
+
+    def would_win(self, card: Card | str) -> bool:
+        """Say whether a card, played now, would be the best of the trick so far.
+
+        Args:
+            card: Any card, or its text. It need not be legal, or even be in the hand.
+
+        Returns:
+            True if it beats every card in `trick`, as any lead does. A later seat may beat it.
+        """
+        return bool(self._takers >> as_card(card) & 1)
+
+    @cached_property
+    def _hand_mask(self) -> int:
+        return mask_of(self.hand)
+
+    @cached_property
+    def _takers(self) -> int:
+        return takers_of(self.trick, self.trump)
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -91,6 +163,11 @@ class View(_Known):
 
     def checked_move(self, move: object) -> int:
         return self.checked_bid(move) if None in self.bids else self.checked_card(move)
+
+
+@lru_cache(maxsize=1024)
+def _whole_suits_in(mask: int) -> frozenset[Suit]:
+    return frozenset(suit for suit in Suit if mask & SUIT_MASKS[suit] == SUIT_MASKS[suit])
 
 
 def is_plain_setting(rules: Rules, round_index: int, totals: tuple[int, ...]) -> bool:
