@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import attrs
 import numpy as np
@@ -12,6 +12,7 @@ _ALPHA = 0.05  # the chance that an interval misses
 BURN_IN = 100  # blocks before a confidence sequence is trusted
 _EARLY_SHARE = 0.1  # of alpha, for a verdict before then
 _FEW = 30  # differences, of which a variance says little about those not yet met
+_MOST_STAKED = 0.9  # of a bet's wealth, that the worst value could take
 _TIGHTEST_AT = 600  # blocks at which it is closest to a fixed-sample interval
 
 
@@ -58,7 +59,10 @@ class Estimate:
 
 @attrs.frozen
 class Differences:
-    """Sums of paired differences, of which `nonzero` were not 0 and none can pass ± `largest`."""
+    """These are the sums of `count` paired differences, of which `nonzero` were not 0.
+
+    `largest` is the most that one independent event, such as a deal, can add to a difference.
+    """
 
     count: int
     total: float
@@ -78,9 +82,11 @@ class Differences:
 
     @property
     def estimate(self) -> Estimate:
-        """Student's interval, widened if they are rare by what one not yet met could add."""
+        """Give Student's interval, widened while they are rare for those not yet met."""
         usual = Estimate.from_sums(self.count, self.total, self.squares)
-        unmet = unmet_reach(self.largest, self.count) if self.are_rare else 0.0
+        if not self.are_rare:
+            return usual
+        unmet = _rarity(self.nonzero, self.count) * unmet_reach(self.largest, self.count)
         return Estimate(usual.mean, usual.low - unmet, usual.high + unmet)
 
     @property
@@ -159,9 +165,19 @@ def students_reach(error: float, freedom: float) -> float:
     return float(stdtrit(freedom, 1 - _ALPHA / 2)) * error
 
 
-def unmet_reach(largest: float, count: int) -> float:
+def unmet_reach(largest: float, count: int, alpha: float = _ALPHA) -> float:
     """Give how far values of size `largest` could move a mean, yet be unmet in `count` tries."""
-    return largest * math.log(2 / _ALPHA) / count
+    return largest * math.log(2 / alpha) / count
+
+
+def _rarity(nonzero: int, count: int) -> float:
+    """Give the share of `unmet_reach` that an interval still needs, from 1 down to 0.
+
+    Each difference that is met makes the variance a better guide to those that are not. So the
+    share falls, by ever smaller steps, and no single block makes the interval jump.
+    """
+    enough = min(_FEW, count / 2)
+    return max(1 - nonzero / enough, 0.0) ** 2
 
 
 def interval_text(low: float, high: float, spec: str, unit: str = "games") -> str:
@@ -199,72 +215,111 @@ def holm(p_values: list[float]) -> list[float]:
 
 
 class SequentialTest:
-    """Is a mean above zero, below it, or within `margin` of it? It may be asked at every block.
+    """This tests whether a mean is above zero, below it, or within `margin` of it, at every block.
 
     The interval is the asymptotic confidence sequence of Waudby-Smith and others
     (arXiv 2103.06476), which holds at all sample sizes at once. It trusts the variance seen so far,
-    which says nothing of a rare large value. So while most values are zero it is widened by what
-    one could add, as no value passes ± `largest`. And "equivalent" must also be won by betting
-    against each edge of the margin (Waudby-Smith and Ramdas, arXiv 2010.09686), which is exact.
+    which says nothing of a rare large value. There are three guards against that.
 
-    In the first blocks the variance is still rough. There "better" and "worse" must also be won by
-    such a bet, against the margin and at a tenth of `alpha`, which only a huge difference can do.
+    - While few values are nonzero, the interval is widened by what rounds not yet met could add.
+      A block is a sum of rounds, each with its own deal, and n blocks hold n tries of each. Events
+      of size `largest_in_a_round` that would add more than `unmet_reach` to the mean would have
+      been met, however they are spread among the rounds.
+    - "better" and "worse" keep the whole of that widening until `BURN_IN` values are nonzero. In
+      the first `BURN_IN` blocks they must also be won by a bet, at a tenth of `alpha`, which only
+      a huge difference can do.
+    - "equivalent" must also be won by betting against each edge of the margin (Waudby-Smith and
+      Ramdas, arXiv 2010.09686). That is exact, even if a bot can spoil a whole game at once.
+
+    Args:
+        margin: A mean that is nearer to zero than this counts as equivalent.
+        alpha: The chance of a wrong verdict.
+        largest: No value passes ± this.
+        largest_in_a_round: The most that one round adds to a value. By default a block is a round.
     """
 
-    def __init__(self, margin: float, alpha: float, largest: float) -> None:
-        self._margin, self._alpha, self._largest = margin, alpha, largest
+    def __init__(
+        self, margin: float, alpha: float, largest: float, largest_in_a_round: float | None = None
+    ) -> None:
+        self._margin = margin
+        self._alpha = alpha
+        self._largest = largest
+        self._largest_in_a_round = largest if largest_in_a_round is None else largest_in_a_round
         self._rho2 = (math.log(1 - 2 * math.log(alpha)) - 2 * math.log(alpha)) / _TIGHTEST_AT
-        self.count, self._nonzero, self._total, self._squares = 0, 0, 0.0, 0.0
+        self.count = 0
+        self._nonzero = 0
+        self._total = 0.0
+        self._squares = 0.0
         # Of the bets that the mean is below +margin and above −margin, and of the opposite ones.
-        self._log_wealth, self._log_wealth_outside = [0.0, 0.0], [0.0, 0.0]
+        self._log_wealth = [0.0, 0.0]
+        self._log_wealth_outside = [0.0, 0.0]
 
     def add(self, value: float) -> None:
+        """Take in one block's value."""
         for edge, sign in enumerate((1, -1)):
-            self._log_wealth[edge] += math.log1p(self._stake(sign) * (self._margin - sign * value))
+            inside_by = self._margin - sign * value
+            self._log_wealth[edge] += math.log1p(self._stake(sign) * inside_by)
             if self.count < BURN_IN and self._margin < self._largest:
-                stake = self._stake_outside(sign)
-                self._log_wealth_outside[edge] += math.log1p(stake * (sign * value - self._margin))
+                self._log_wealth_outside[edge] += math.log1p(-self._stake_outside(sign) * inside_by)
         self.count += 1
-        self._nonzero += value != 0
+        if value:
+            self._nonzero += 1
         self._total += value
         self._squares += value * value
 
     @property
     def estimate(self) -> Estimate:
+        """The mean so far, with an interval that holds however often it is looked at."""
         if self.count < 2:
             return Estimate.from_sums(self.count, self._total, self._squares)
+        return self._widened_by(_rarity(self._nonzero, self.count))
+
+    @property
+    def verdict(self) -> Literal["better", "worse", "equivalent", "undecided"]:
+        """What the values so far have shown."""
+        if self.count < 2:
+            return "undecided"
+        are_rare = self._nonzero < min(BURN_IN, self.count / 2)
+        cautious = self._widened_by(1.0 if are_rare else 0.0)
+        is_apart = cautious.low > 0 or cautious.high < 0
+        if self.count < BURN_IN and not (is_apart and self._is_huge()):
+            return "undecided"
+        if self._is_within_the_margin(cautious):
+            return "equivalent"
+        if not is_apart:
+            return "undecided"
+        return "better" if cautious.mean > 0 else "worse"
+
+    def _widened_by(self, share: float) -> Estimate:
+        """Give the confidence sequence, with that share of the widening for unmet rounds."""
         spread = self.count * self._rho2
-        errors = math.sqrt(
-            2 * (spread + 1) / spread * math.log(math.sqrt(spread + 1) / self._alpha)
-        )
+        boundary = math.log(math.sqrt(spread + 1) / self._alpha)
+        errors = math.sqrt(2 * (spread + 1) / spread * boundary)
         reach = errors * standard_error(self.count, self._total, self._squares)
-        if self._nonzero < min(BURN_IN, self.count / 2):
-            reach += self._largest * math.log(2 / self._alpha) / self.count
+        reach += share * unmet_reach(self._largest_in_a_round, self.count, self._alpha)
         mean = self._total / self.count
         return Estimate(mean, mean - reach, mean + reach)
 
-    @property
-    def verdict(self) -> str:
-        interval = self.estimate
-        is_huge = max(self._log_wealth_outside) >= math.log(2 / (_EARLY_SHARE * self._alpha))
-        if self.count < BURN_IN and not (is_huge and interval.low * interval.high > 0):
-            return "undecided"
-        is_within = -self._margin <= interval.low and interval.high <= self._margin
-        if is_within and (
-            self._margin >= self._largest or min(self._log_wealth) >= -math.log(self._alpha)
-        ):
-            return "equivalent"
-        return "better" if interval.low > 0 else "worse" if interval.high < 0 else "undecided"
+    def _is_huge(self) -> bool:
+        return max(self._log_wealth_outside) >= math.log(2 / (_EARLY_SHARE * self._alpha))
+
+    def _is_within_the_margin(self, interval: Estimate) -> bool:
+        if interval.low < -self._margin or interval.high > self._margin:
+            return False
+        return self._margin >= self._largest or min(self._log_wealth) >= -math.log(self._alpha)
 
     def _stake(self, sign: int) -> float:
-        """Kelly's, from the values so far, and never enough for one value to take it all."""
-        return min(max(self._kelly(sign), 0.0), 0.9 / max(self._largest, self._margin))
+        """Give Kelly's stake, from the values so far. No one value can take all the wealth."""
+        most = _MOST_STAKED / max(self._largest, self._margin)
+        return min(max(self._kelly(sign), 0.0), most)
 
     def _stake_outside(self, sign: int) -> float:
-        return min(max(-self._kelly(sign), 0.0), 0.9 / (self._largest + self._margin))
+        most = _MOST_STAKED / (self._largest + self._margin)
+        return min(max(-self._kelly(sign), 0.0), most)
 
     def _kelly(self, sign: int) -> float:
-        margin, count = self._margin, self.count + 1
+        margin = self._margin
+        count = self.count + 1
         gain = margin - sign * self._total / count
         risk = (self._squares - 2 * sign * margin * self._total) / count + margin**2
         return gain / max(risk, 1e-300)

@@ -1,13 +1,14 @@
 """Whether the statistics keep their promises, in simulation with real games."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import ascenseur as asc
-from ascenseur.stats import SequentialTest
+from ascenseur.stats import Differences, SequentialTest
 
 from .measuring import SEED, Settings, markdown
 
@@ -81,40 +82,83 @@ def _savings(a: str, b: str, games: int) -> tuple[str, str]:
     return f"{at_one_table:.1f}×", f"{compared:.1f}×"
 
 
-def _rare_verdicts(runs: int) -> Iterator[list[str]]:
-    """Blocks that mostly do not differ, in a game whose totals can be 12 apart."""
-    rng, margin, largest = np.random.default_rng(SEED), 0.01, 12.0
-    for name, ups, downs, size, wrong in (
-        (
-            "A ahead by 1.5 margins, from rare gains of 3",
-            0.015 / 3,
-            0,
-            3.0,
-            ("equivalent", "worse"),
-        ),
-        (
-            "A ahead by the margin, from rare gains of 12",
-            margin / 12,
-            0,
-            12.0,
-            ("equivalent", "worse"),
-        ),
-        ("Equal, with rare gains and losses of 3", 0.001, 0.001, 3.0, ("better", "worse")),
-    ):
-        verdicts = []
-        for _ in range(runs):
-            test, draws = SequentialTest(margin, 0.05, largest), rng.random(12_500)
-            for value in (size * (draws < ups) - size * (draws > 1 - downs)).tolist():
-                test.add(value)
-                if test.verdict != "undecided":
-                    break
-            verdicts.append(test.verdict)
-        shares = [np.isin(verdicts, kinds).mean() for kinds in (wrong, ["undecided"])]
-        yield [name, *(f"{share:.1%}" for share in shares)]
+class RareCase(NamedTuple):
+    """Blocks that mostly do not differ. `events` gives each nonzero value's chance in a block."""
+
+    name: str
+    events: dict[float, float]
+    largest: float  # that a game can differ by
+    largest_in_a_round: float
+
+    @property
+    def mean(self) -> float:
+        return math.fsum(value * chance for value, chance in self.events.items())
+
+
+RARE_MARGIN = 0.01
+RARE_BLOCKS = 12_500  # as many as `compare` plays by default
+ONE_ROUND = (12.0, 12.0)
+CLASSIC_GAME = (290.0, 20.0)
+RARE_CASES = [
+    RareCase("A ahead by 1.5 margins, from rare gains of 3", {3: 0.005}, *ONE_ROUND),
+    RareCase("A ahead by the margin, from rare gains of 12", {12: RARE_MARGIN / 12}, *ONE_ROUND),
+    RareCase("Equal, with rare gains and losses of 3", {3: 0.001, -3: 0.001}, *ONE_ROUND),
+    RareCase("Classic, equal: gains and losses of 3", {3: 0.02, -3: 0.02}, *CLASSIC_GAME),
+    RareCase("Classic, equal: gains of 3, losses of 20", {3: 0.1, -20: 0.015}, *CLASSIC_GAME),
+    RareCase("Classic, equal: gains of 1/4, losses of 3", {0.25: 0.12, -3: 0.01}, *CLASSIC_GAME),
+    RareCase("Classic, equal: gains of 3, a game lost", {3: 0.11, -33: 0.01}, *CLASSIC_GAME),
+]
+
+
+def _rare_verdicts(case: RareCase, runs: int) -> list[str]:
+    """Give the shares of wrong verdicts, of none, and of last intervals that miss the truth."""
+    rng = np.random.default_rng(SEED)
+    values = [0.0, *case.events]
+    chances = [1 - sum(case.events.values()), *case.events.values()]
+    is_equal = abs(case.mean) < RARE_MARGIN / 2
+    wrong = ("better", "worse") if is_equal else ("equivalent", "worse")
+    counts = Counter[str]()
+    for _ in range(runs):
+        test = SequentialTest(RARE_MARGIN, 0.05, case.largest, case.largest_in_a_round)
+        for value in rng.choice(values, RARE_BLOCKS, p=chances).tolist():
+            test.add(value)
+            if test.verdict != "undecided":
+                break
+        counts["wrong" if test.verdict in wrong else test.verdict] += 1
+        if not test.estimate.low <= case.mean <= test.estimate.high:
+            counts["missed"] += 1
+    return [case.name, *(f"{counts[kind] / runs:.1%}" for kind in ("wrong", "undecided", "missed"))]
+
+
+def _widths(edited: str, games: int) -> list[str]:
+    """Give `compare`'s interval over a tournament's, at each block once 30 have differed."""
+    rules = asc.Rules()
+    first, second = (
+        _scores([bot, *["heuristic"] * 3], rules, games) for bot in (edited, "heuristic")
+    )
+    gains = (first - second).mean(axis=1)
+    test = SequentialTest(1.0, 0.05, *CLASSIC_GAME)
+    ratios = []
+    for count, gain in enumerate(gains.tolist(), 1):
+        test.add(gain)
+        fixed = Differences.of(gains[:count], CLASSIC_GAME[1])
+        if fixed.nonzero >= 30:
+            width = test.estimate.high - test.estimate.low
+            ratios.append(width / (fixed.estimate.high - fixed.estimate.low))
+    span = f"{min(ratios):.2f} to {max(ratios):.2f}" if ratios else "needs more games"
+    return [f"`{edited}`", f"{np.mean(gains != 0):.1%}", span]
 
 
 def rare_tables(settings: Settings) -> Iterator[str]:
-    yield markdown(["Truth", "Wrong verdicts", "Undecided"], _rare_verdicts(settings.scaled(400)))
+    yield markdown(
+        ["Truth", "Wrong verdicts", "Undecided", "Last interval misses"],
+        [_rare_verdicts(case, settings.scaled(400)) for case in RARE_CASES],
+    )
+    edits = ["heuristic:eager=1.0", "heuristic:eager=0.85", "heuristic:bid_try=1", "random"]
+    yield markdown(
+        ["Against `heuristic`", "Blocks that differ", "`compare`'s interval over a tournament's"],
+        [_widths(edited, settings.scaled(8_000)) for edited in edits],
+    )
 
 
 def tables(settings: Settings) -> Iterator[str]:

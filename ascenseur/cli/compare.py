@@ -45,7 +45,8 @@ def command(
     """Find whether one bot is better than another.
 
     A and B take the same seats and cards against the same opponents, and it stops as soon as A is
-    clearly better, worse or equivalent. If --max-games comes first, the verdict is undecided.
+    clearly better, worse or equivalent, in points a game. It also stops if they keep making the
+    same moves. If --max-games comes first, the verdict is undecided.
     """
     from ..engine.rules import Rules
     from ..stats import interval_text
@@ -56,7 +57,9 @@ def command(
 
             def narrowing(so_far: "Comparison") -> None:
                 reach = interval_text(so_far.low, so_far.high, "+.2f")
-                interval = f"{so_far.difference:+.2f} ({reach})"
+                interval = f"{so_far.difference:+.2f} a game ({reach})"
+                if not so_far.differing_rounds:
+                    interval = "the same moves so far"
                 progress(so_far.games, max_games, interval)
                 if not sys.stderr.isatty():
                     print(f"{so_far.games:,} games: {interval}", file=sys.stderr)

@@ -16,10 +16,11 @@ from ..reporting.logs import Logs
 from ..reporting.tables import Table, Tabular
 from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
-from ..stats import BURN_IN, SequentialTest, interval_text
+from ..stats import BURN_IN, interval_text
 from ..storage.files import PathLike
 from .contest import Contest
 from .entrants import entrants_of
+from .evidence import Evidence, Verdict
 from .examining import admitted
 from .faults import FaultLog, Notices
 from .plan import stored_manifest, writing_to
@@ -29,12 +30,20 @@ from .run import MAX_GAMES
 from .schedule import Schedule
 from .seating import Substitution
 from .store.manifest import Manifest
-from .tally import Tally, score_range
+from .tally import Tally
 
 
 @attrs.frozen(kw_only=True, repr=False)
 class Comparison(Tabular):
-    """`difference` is A less B in points a game. `games` counts those of both."""
+    """This is what `compare` found.
+
+    Attributes:
+        verdict: "better", "worse", "equivalent", "same moves" or "undecided".
+        difference: A less B, in points a game. `low` and `high` are its interval.
+        games: Those of both bots together.
+        rounds: Those that each bot played.
+        differing_rounds: Those of them in which A and B did not make the same moves.
+    """
 
     a: str
     b: str
@@ -43,35 +52,65 @@ class Comparison(Tabular):
     seed: int
     margin: float
     alpha: float
-    verdict: str
+    verdict: Verdict
     difference: float
     low: float
     high: float
     games: int
+    rounds: int
+    differing_rounds: int
     faults: dict[str, int]
     repeatable: bool
     unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
 
     def tables(self) -> list[Table]:
-        sentence = {
-            "better": f"{self.a} is better than {self.b}.",
-            "worse": f"{self.a} is worse than {self.b}.",
-            "equivalent": f"They are equivalent: their scores differ by under {self.margin:g}.",
-            "undecided": "The games ran out before a verdict.",
-        }[self.verdict]
-        if self.verdict == "undecided" and self.games < (most := BURN_IN * 2 * self.rules.players):
-            sentence += f" In under {most:,} games, only a huge difference gets one."
-        interval = interval_text(self.low, self.high, "+.2f")
-        field, level = ", ".join(self.field), f"{100 - 100 * self.alpha:g}%"
+        field = ", ".join(self.field)
+        level = f"{100 - 100 * self.alpha:g}%"
+        figures = [f"{self.difference:+.2f}", interval_text(self.low, self.high, "+.2f")]
+        if self.verdict == "same moves":
+            figures = ["-", "-"]
         return [
             Table(
                 title=f"{self.games:,} games against {field}: {self.rules}; seed {self.seed}",
                 headings=["A", "B", "A − B, a game", f"{level} interval", "Verdict"],
-                rows=[[self.a, self.b, f"{self.difference:+.2f}", interval, self.verdict]],
-                notes=[sentence, *notes_on(self)],
+                rows=[[self.a, self.b, *figures, self.verdict]],
+                notes=[self._how_often_they_differed(), *self._conclusion(), *notes_on(self)],
                 text_columns=2,
             )
         ]
+
+    def _how_often_they_differed(self) -> str:
+        if not self.differing_rounds:
+            return f"They made the same moves in all {self.rounds:,} rounds."
+        percent = 100 * self.differing_rounds / self.rounds
+        share = f"{percent:.0f}" if percent >= 10 else f"{percent:.2g}"
+        return (
+            f"They moved differently in {self.differing_rounds:,} of {self.rounds:,} rounds "
+            f"({share}%)."
+        )
+
+    def _conclusion(self) -> list[str]:
+        match self.verdict:
+            case "better" | "worse":
+                return [f"{self.a} is {self.verdict} than {self.b}."]
+            case "equivalent":
+                return [
+                    f"They are equivalent: their scores differ by under {self.margin:g} a game."
+                ]
+            case "same moves":
+                return ["If you expected a difference, check that your edit is saved and reached."]
+        return ["The games ran out before a verdict.", *self._why_undecided()]
+
+    def _why_undecided(self) -> list[str]:
+        """Explain, where the interval alone would seem to give a verdict."""
+        usual_least = BURN_IN * 2 * self.rules.players
+        if self.games < usual_least:
+            return [f"In under {usual_least:,} games, only a huge difference gets one."]
+        if self.low > 0 or self.high < 0:
+            return ["They seldom differ, so a few unusual rounds could still undo the gap."]
+        if -self.margin <= self.low and self.high <= self.margin:
+            return ["They seem equivalent, but a rare large difference is not yet ruled out."]
+        return []
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -132,10 +171,31 @@ def compare(
     out: PathLike | None = None,
     progress: Callable[[Comparison], object] | None = None,
 ) -> Comparison:
-    """Seat A and then B with the same cards and the same `field`, until there is a verdict.
+    """Seat A and then B with the same cards and the same opponents, until there is a verdict.
 
-    `field` is one bot or a list. `out` is a folder to store the games in, or to resume from.
-    `progress` is called with the result so far.
+    Args:
+        a: The bot on trial.
+        b: The bot to beat.
+        field: The bot in the other seats, or a list of them for a mixed table.
+        rules: The classic game for four, by default.
+        seed: Fixes the deals. By default one is drawn, or the stored one is taken.
+        margin: A gap of fewer points a game counts as equivalent.
+        alpha: The chance of a wrong verdict.
+        max_games: The most games to play, for both bots together.
+        workers: One for each core by default. 0 plays in this process.
+        move_timeout: The seconds that a user's bot may think about a move: 60 by default.
+        memory_limit: The megabytes that a user's bot may hold: by default, what is free.
+        on_fault: "forfeit" gives a failing bot the round's lowest score, and "stop" ends the run.
+        scheduler: The address of a Dask scheduler, or a Dask client, to play on.
+        out: A folder to store the games in, or to resume from.
+        progress: Called with the result so far.
+
+    Returns:
+        The verdict, the difference in points a game, and how often the two moved differently.
+
+    Raises:
+        BadInput: An argument cannot be used, or a bot does not load.
+        BotFault: A bot hung or died three times, or failed under `on_fault="stop"`.
     """
     opponents = list(field) if isinstance(field, list | tuple) else [field]
     if not opponents:
@@ -148,7 +208,8 @@ def compare(
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
     blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // contest.games_a_block)
-    test, log = SequentialTest(margin, alpha, score_range(contest.rules)), FaultLog()
+    evidence = Evidence(contest.rules, margin, alpha)
+    log = FaultLog()
     logs = Logs(folder)
     schedule = Schedule(
         contest=contest, workers=workers, scheduler=scheduler, notices=Notices(logs)
@@ -160,14 +221,9 @@ def compare(
         repeater = Repeater(schedule.contest)
         parts = stack.enter_context(closing(schedule.games_of_all(blocks)))
         for batch in parts:
-            totals = batch.points().sum(axis=0)
-            gains = (totals * (batch.lineups == 0)) - (totals * (batch.lineups == 1))
-            for gain in gains.reshape(len(batch.blocks), -1).sum(axis=1).tolist():
-                test.add(gain / contest.rules.players)
-                if test.verdict != "undecided":
-                    break
-            log.add(batch.before(test.count).faults)
-            repeater.add(batch.before(test.count))
+            evidence.add(batch)
+            log.add(batch.before(evidence.blocks).faults)
+            repeater.add(batch.before(evidence.blocks))
             result = Comparison(
                 a=names[0],
                 b=names[1],
@@ -176,11 +232,13 @@ def compare(
                 seed=contest.seed,
                 margin=margin,
                 alpha=alpha,
-                verdict=test.verdict,
-                difference=test.estimate.mean,
-                low=test.estimate.low,
-                high=test.estimate.high,
-                games=test.count * contest.games_a_block,
+                verdict=evidence.verdict,
+                difference=evidence.estimate.mean,
+                low=evidence.estimate.low,
+                high=evidence.estimate.high,
+                games=evidence.blocks * contest.games_a_block,
+                rounds=evidence.rounds,
+                differing_rounds=evidence.differing_rounds,
                 faults=dict(log.counts),
                 repeatable=log.is_repeatable and batch.is_repeatable,
             )

@@ -121,7 +121,9 @@ class Tally:
         """The blocks' differences. Copies of one bot can have none that is unmet."""
         pair = RANKINGS.index(rank_by), max(first, second), min(first, second)
         total, squares, nonzero = self._gaps[:, *pair].tolist()
-        largest = 0 if are_copies else 1 if rank_by == "wins" else score_range(self.rules)
+        largest = 1 if rank_by == "wins" else round_range(self.rules)
+        if are_copies:
+            largest = 0
         total = total if first > second else 0.0 - total
         return Differences(self.blocks, total, squares, int(nonzero), largest)
 
@@ -138,6 +140,12 @@ class Tally:
 def score_range(rules: Rules) -> int:
     """The most by which two totals for a game can differ."""
     return sum(map(rules.points_range, rules.hand_sizes))
+
+
+@lru_cache(maxsize=16)
+def round_range(rules: Rules) -> int:
+    """Give the most by which two scores for one round can differ."""
+    return max(map(rules.points_range, rules.hand_sizes))
 
 
 @kernel

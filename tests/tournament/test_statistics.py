@@ -97,11 +97,77 @@ def test_error_rates_of_the_sequential_test():
     assert share(2, "better") >= 0.9
 
 
+def half_widths(values):
+    """Of the sequential interval after each block of the classic game."""
+    test = SequentialTest(1.0, 0.05, largest=290, largest_in_a_round=20)
+    widths = []
+    for value in values:
+        test.add(value)
+        widths.append(test.estimate.high - test.estimate.mean)
+    return np.array(widths)
+
+
+@pytest.mark.parametrize("size", [0.25, 3.0])
+@pytest.mark.parametrize("share", [0.05, 0.3, 0.5, 1.0])
+def test_the_interval_narrows_steadily_and_is_soon_near_a_tournaments(share, size):
+    rng = np.random.default_rng(0)
+    values = rng.choice([0, size, -size], 1_000, p=[1 - share, share / 2, share / 2])
+    widths = half_widths(values.tolist())
+    steps = widths[40:] / widths[39:-1]
+    assert steps.min() > 0.8
+    assert steps.max() < 1.1
+    thirtieth = np.flatnonzero(values)[29]
+    for last in range(thirtieth, len(values), 20):
+        fixed = Differences.of(values[: last + 1], largest=20).estimate
+        assert widths[last] <= 2.5 * (fixed.high - fixed.mean)
+
+
+def test_a_tournaments_interval_has_no_cliff_either():
+    def half_width(nonzero):
+        values = [3.0 * (-1) ** index for index in range(nonzero)] + [0.0] * (200 - nonzero)
+        found = Differences.of(values, largest=20).estimate
+        return found.high - found.mean
+
+    widths = np.array([half_width(nonzero) for nonzero in range(40)])
+    assert np.abs(np.log(widths[1:] / widths[:-1])).max() < 0.1
+
+
+def test_many_small_gains_are_not_better_while_a_rare_loss_could_undo_them():
+    test = SequentialTest(0.01, 0.05, largest=290, largest_in_a_round=20)
+    for value in [0.25, 0, 0, 0, 0] * 60:
+        test.add(value)
+    assert (test.estimate.low > 0, test.verdict) == (True, "undecided")
+
+
+def test_a_small_edit_gets_an_interval_of_use():
+    found = asc.compare("heuristic:eager=0.85", "heuristic", seed=2, max_games=800, workers=0)
+    assert found.high - found.difference < 1
+    assert f"differently in {found.differing_rounds} of 7,600 rounds" in str(found)
+    assert 0 < found.differing_rounds < 760
+
+
 @pytest.mark.parametrize("bot", ["random", Dicey])
 def test_a_bot_differs_from_itself_by_exactly_zero(bot):
     result = asc.compare(bot, bot, ["random", "heuristic"], asc.Rules(peak=2), seed=1, workers=0)
-    assert (result.difference, result.verdict) == (0, "equivalent")
+    assert (result.difference, result.verdict) == (0, "same moves")
     assert 0 < result.high == -result.low <= 1
+
+
+def test_bots_that_make_the_same_moves_soon_get_no_verdict_on_strength():
+    found = asc.compare("heuristic", "heuristic:bidder=heuristic", seed=1, workers=0)
+    assert (found.verdict, found.differing_rounds, found.games) == ("same moves", 0, 528)
+    assert "the same moves in all 5,016 rounds" in str(found)
+    assert "equivalent" not in str(found)
+
+
+def test_different_moves_are_counted_even_where_the_scores_are_the_same():
+    class DiffersInRoundTwo(Lowest):
+        def bid(self, view):
+            return max(view.legal_bids) if view.round_index == 1 else super().bid(view)
+
+    rules = asc.Rules(schedule=[2, 2, 2], scoring={"made": {"points": 0}, "missed": {"points": 0}})
+    found = asc.compare(DiffersInRoundTwo, Lowest, rules=rules, seed=1, max_games=80, workers=0)
+    assert (found.difference, found.rounds, found.differing_rounds) == (0, 120, 40)
 
 
 def test_compare_finds_the_better_bot_or_runs_out_of_games():
