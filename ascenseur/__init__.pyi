@@ -7,6 +7,7 @@ from .batch.player import BatchPlayer as BatchPlayer
 from .batch.views import ViewBatch as ViewBatch
 from .bidding.bench import bench_bidders as bench_bidders
 from .bidding.charts.making import bidding_chart as bidding_chart
+from .bidding.make_view import make_view as make_view
 from .bidding.tuning import tune as tune
 from .engine.cards import Card as Card
 from .engine.cards import Rank as Rank

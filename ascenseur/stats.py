@@ -225,8 +225,9 @@ class SequentialTest:
       A block is a sum of rounds, each with its own deal, and n blocks hold n tries of each. Events
       of size `largest_in_a_round` that would add more than `unmet_reach` to the mean would have
       been met, however they are spread among the rounds.
-    - "better" and "worse" keep the whole of that widening until `BURN_IN` values are nonzero. In
-      the first `BURN_IN` blocks they must also be won by a bet, at a tenth of `alpha`, which only
+    - A verdict must stand if that much is lost: in full, until `BURN_IN` values are nonzero, and
+      always for values as bad as the worst so far, as a skew makes the variance seem too small.
+      In the first `BURN_IN` blocks it must also be won by a bet, at a tenth of `alpha`, which only
       a huge difference can do.
     - "equivalent" must also be won by betting against each edge of the margin (Waudby-Smith and
       Ramdas, arXiv 2010.09686). That is exact, even if a bot can spoil a whole game at once.
@@ -250,6 +251,8 @@ class SequentialTest:
         self._nonzero = 0
         self._total = 0.0
         self._squares = 0.0
+        self._largest_gain = 0.0
+        self._largest_loss = 0.0
         # Of the bets that the mean is below +margin and above −margin, and of the opposite ones.
         self._log_wealth = [0.0, 0.0]
         self._log_wealth_outside = [0.0, 0.0]
@@ -266,13 +269,16 @@ class SequentialTest:
             self._nonzero += 1
         self._total += value
         self._squares += value * value
+        self._largest_gain = max(self._largest_gain, value)
+        self._largest_loss = max(self._largest_loss, -value)
 
     @property
     def estimate(self) -> Estimate:
         """The mean so far, with an interval that holds however often it is looked at."""
         if self.count < 2:
             return Estimate.from_sums(self.count, self._total, self._squares)
-        return self._widened_by(_rarity(self._nonzero, self.count))
+        unmet = _rarity(self._nonzero, self.count) * self._largest_in_a_round
+        return self._allowing_for(unmet, unmet)
 
     @property
     def verdict(self) -> Literal["better", "worse", "equivalent", "undecided"]:
@@ -280,7 +286,10 @@ class SequentialTest:
         if self.count < 2:
             return "undecided"
         are_rare = self._nonzero < min(BURN_IN, self.count / 2)
-        cautious = self._widened_by(1.0 if are_rare else 0.0)
+        unmet = self._largest_in_a_round if are_rare else 0.0
+        cautious = self._allowing_for(
+            loss=max(unmet, self._largest_loss), gain=max(unmet, self._largest_gain)
+        )
         is_apart = cautious.low > 0 or cautious.high < 0
         if self.count < BURN_IN and not (is_apart and self._is_huge()):
             return "undecided"
@@ -290,15 +299,16 @@ class SequentialTest:
             return "undecided"
         return "better" if cautious.mean > 0 else "worse"
 
-    def _widened_by(self, share: float) -> Estimate:
-        """Give the confidence sequence, with that share of the widening for unmet rounds."""
+    def _allowing_for(self, loss: float, gain: float) -> Estimate:
+        """Give the confidence sequence, widened for losses and gains of these sizes not yet met."""
         spread = self.count * self._rho2
         boundary = math.log(math.sqrt(spread + 1) / self._alpha)
         errors = math.sqrt(2 * (spread + 1) / spread * boundary)
         reach = errors * standard_error(self.count, self._total, self._squares)
-        reach += share * unmet_reach(self._largest_in_a_round, self.count, self._alpha)
         mean = self._total / self.count
-        return Estimate(mean, mean - reach, mean + reach)
+        low = mean - reach - unmet_reach(loss, self.count, self._alpha)
+        high = mean + reach + unmet_reach(gain, self.count, self._alpha)
+        return Estimate(mean, low, high)
 
     def _is_huge(self) -> bool:
         return max(self._log_wealth_outside) >= math.log(2 / (_EARLY_SHARE * self._alpha))

@@ -1,38 +1,40 @@
 """Advice on one position, as tables and as data."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from ..engine.view import View
-from ..players.values import Advice, Explanation
+from ..players.values import Advice, Explanation, MoveValue
 from ..reporting.tables import Table, plain_data
 from ..reporting.views import describe
 
 Why = Mapping[int, Explanation]
 
+_ERRORS_IN_95 = 1.96  # standard errors, in half of a 95% interval
+
 
 def advice_tables(view: View, found: Advice, why: Why, method: str) -> list[Table]:
     kind, verb = ("Bid", "Bid") if view.legal_bids else ("Card", "Play")
     barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in found]
+    intervals = "95% intervals"
+    if any(math.isnan(value.standard_error) for value in found.values()):
+        intervals = "too few for an interval, so raise --samples"
     values = Table(
         title=describe(view),
         headings=[
             kind,
             "Chance made",
-            "Games won, %" if found.goal == "win" else "Expected points",
+            "Games won, %" if found.goal == "win" else "Expected points, this round",
         ],
         rows=[
-            [
-                str(move),
-                f"{value.made:.0%}",
-                f"{value.points:.2f} ± {1.96 * value.standard_error:.2f}",
-            ]
+            [str(move), f"{value.made:.0%}", _with_interval(value)]
             for move, value in sorted(found.items())
         ],
         notes=[
             *(f"The hook forbids {bid}." for bid in barred),
             *filter(None, [found.remark]),
-            f"{verb} {found.best[0]}. ({method}; 95% intervals.)",
+            f"{verb} {found.best[0]}. ({method}; {intervals}.)",
         ],
     )
     if not why:
@@ -62,6 +64,12 @@ def advice_data(view: View, found: Advice, why: Why) -> dict[str, Any]:
         listed[move] |= {"takes": {str(c): chance for c, chance in takes.items()}, "totals": totals}
     data = {"best": written(found.best[0]), "goal": found.goal, f"{kind}s": list(listed.values())}
     return dict(plain_data(data))
+
+
+def _with_interval(value: MoveValue) -> str:
+    if math.isnan(value.standard_error):
+        return f"{value.points:.2f}"
+    return f"{value.points:.2f} ± {_ERRORS_IN_95 * value.standard_error:.2f}"
 
 
 def _percent(chance: float) -> str:

@@ -274,6 +274,8 @@ def _checked(ranges: Any) -> dict[str, Range]:
             span = tuple(number_between(f"a bound of {name}", x, -_LARGEST, _LARGEST) for x in span)
         if not span or span[0] >= span[-1]:
             raise BadInput(f"the range of {name} must rise from low to high, not {shown(span)}")
+        if max(-span[0], span[-1]) >= _LARGEST:
+            raise BadInput(f"the range of {name} must lie within ± {_LARGEST:g}, not {shown(span)}")
         checked[name] = span
     return checked
 

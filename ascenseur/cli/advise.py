@@ -97,6 +97,7 @@ def command(
         found = advice(view, rollout, samples, seed, goal)
         why = explanations(view, rollout, samples, seed) if explain else {}
         player = f"the rollout bot of {bot}" if rollout.traits.gave_way else bot
-        tables = advice_tables(view, found, why, f"{samples:,} deals played out by {player}")
+        deals = "1 deal" if samples == 1 else f"{samples:,} deals"
+        tables = advice_tables(view, found, why, f"{deals} played out by {player}")
         text = "\n\n".join(table.as_text() for table in tables)
         show(as_json(advice_data(view, found, why)) if json else text)

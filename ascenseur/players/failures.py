@@ -1,10 +1,11 @@
 """Wording what went wrong in a bot."""
 
 import traceback
+from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from ..errors import AscenseurError, BadInput, IllegalMove, shown
 from .files_used import is_users
@@ -14,6 +15,10 @@ KINDS = ("exception", "illegal", "timeout", "died")
 STRIKING = ("timeout", "died")  # a failure of these kinds is a strike
 STRIKES = 3  # a bot with this many is withdrawn
 REPORTS_KEPT = 3  # a bot's other faults are counted and stored, but without their tracebacks
+_NO_DEBUGGER = (
+    "it started a debugger, but a bot's own process has no terminal; "
+    "use --workers 0 with tournament or compare"
+)
 _OWN_CODE = str(Path(__file__).parents[1])
 
 
@@ -39,6 +44,8 @@ def failure_of(error: BaseException, row: int = WHOLE_BATCH, in_full: bool = Tru
         failure = Failure(row, "died", f"it called sys.exit({shown(error.code)})")
     elif isinstance(error, IllegalMove | BadInput | ProgramDied):
         failure = Failure(row, "died" if isinstance(error, ProgramDied) else "illegal", str(error))
+    elif isinstance(error, BdbQuit):
+        failure = Failure(row, "exception", _NO_DEBUGGER)
     else:
         said = traceback.format_exception_only(error)[-1].strip()[:300]
         failure = Failure(row, "exception", said)
@@ -55,6 +62,11 @@ def failure_of(error: BaseException, row: int = WHOLE_BATCH, in_full: bool = Tru
     trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_OWN_CODE)]
     text = "".join(trace.format()) if trace.stack or trace.__cause__ else ""
     return failure._replace(where=where, traceback=text, error=error)
+
+
+def refuse_breakpoint(*_: object, **__: object) -> NoReturn:
+    """Stand in for `breakpoint()` in a bot's own process, where nobody could answer its prompt."""
+    raise BdbQuit
 
 
 @contextmanager

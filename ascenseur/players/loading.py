@@ -8,11 +8,11 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial, wraps
-from typing import Any
+from typing import Any, Protocol
 
 import attrs
 
-from ..engine.player import is_player, plays_in_batches
+from ..engine.player import Player, is_player, plays_in_batches
 from ..errors import BadInput, shown
 from .bidders import Bidder
 from .bot_folder import BotFolder
@@ -34,11 +34,30 @@ from .specs import Spec
 Factory = Callable[[], Any]
 
 
-def load_bot(spec: Bot) -> Any:
-    """A new player from a spec such as `montecarlo:samples=500`, a class, a factory or a player."""
+class LoadedBot(Player, Protocol):
+    """This is a bot whose class is known only at run time. Its moves have their types."""
+
+    act: Any  # of a vectorised bot only
+
+    def __getattr__(self, name: str) -> Any:
+        """Give whatever else its class has."""
+
+
+def load_bot(spec: Bot) -> LoadedBot:
+    """Make a new player, whose `bid` and `play` may be called in this process.
+
+    Args:
+        spec: A spec such as `montecarlo:samples=500`, or a class, a factory or a player to copy.
+
+    Returns:
+        The player. One that has only `act` is given `bid` and `play`.
+
+    Raises:
+        BadInput: `spec` names no bot, or the bot does not load.
+    """
     factory = factory_of(spec)
     with (folder := folder_of(spec)):
-        player = as_player(new_player(factory, name_of(spec)))
+        player: LoadedBot = as_player(new_player(factory, name_of(spec)))
     if _file_spec(spec):
         kind = _called_in(folder, type(player), plays_in_batches(player))  # type: ignore[arg-type]
         object.__setattr__(player, "__class__", kind)

@@ -10,7 +10,7 @@ from ..engine.cards import cards_in, mask_of
 from ..engine.round import Round
 from ..engine.rules import Rules
 from ..engine.view import View
-from ..errors import BadInput
+from ..errors import BadInput, shown
 from ..search.sampling import uniform_deals
 from ..storage.formats import check_format, structured, versioned_json
 
@@ -51,6 +51,8 @@ def position_code(view: View) -> str:
 
 
 def view_from_code(code: str) -> View:
+    if not isinstance(code, str):
+        raise BadInput(f"a position's code is text, not {shown(code)}")
     try:
         packed = base64.urlsafe_b64decode("".join(code.split()) + "==")
         data = json.loads(zlib.decompressobj().decompress(packed, _MAX_BYTES))

@@ -1,7 +1,7 @@
 """What the other hands may be, and what each legal move is worth."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 import attrs
 import numpy as np
@@ -27,6 +27,8 @@ from .by_seat import BySeat
 from .loading import load_bot
 from .names import Bot
 
+Move = TypeVar("Move", bound=int)
+
 _POOL, _DEALS_AT_ONCE = 16, 1_024
 _SAME_CHANCE = 0.05  # percent, which a hint would not show
 _SAME_POINTS = 0.005  # of what a bid is worth
@@ -36,6 +38,20 @@ class MoveValue(NamedTuple):
     points: float  # expected for the round, or else the objective: a margin, or percent of wins
     standard_error: float
     made: float  # the chance of making the bid
+
+
+if TYPE_CHECKING:
+
+    class MoveValues(dict[Card, MoveValue]):
+        """This is a plain dict by bid or by card, as a type checker sees it.
+
+        A `Card` is an int, so keys of that type may be returned both from `play` and from `bid`.
+        """
+
+        def __getitem__(self, move: int, /) -> MoveValue: ...
+
+else:
+    MoveValues = dict
 
 
 def sample_deals(
@@ -77,15 +93,25 @@ def evaluate_moves(
     *,
     objective: str = "points",
     inference: bool = True,
-) -> dict[int, MoveValue]:
-    """Each legal bid or card, with its value when `rollout` plays on: one bot, or one a seat.
+) -> MoveValues:
+    """Value each legal bid or card, by playing them all out on the same sampled deals.
 
-    All the moves are played out on the same sampled deals. With `inference`, these lean towards
-    the deals in which `rollout` would have made the opponents' bids and played their cards.
+    Args:
+        view: That of the seat to move.
+        samples: How many deals to play each move out on.
+        rollout: The bot that plays on in every seat, or a list with one for each seat.
+        seed: Fixes the deals.
+        objective: "points" for this round's, "margin" over the others', or "win" for the game.
+        inference: Whether the deals lean towards those in which `rollout` would have made the
+            opponents' bids and played their cards.
+
+    Returns:
+        A dict of each legal move's `MoveValue`.
     """
     judge = Judge.trusting(_table_of(rollout, view), _checked(samples), bool(inference))
     moves, outcomes = _outcomes(view, judge, seeds.seed_from(seed))
-    return _values(moves, outcomes, one_of("objective", objective, OBJECTIVES))
+    values = _values(moves, outcomes, one_of("objective", objective, OBJECTIVES))
+    return cast(MoveValues, values)
 
 
 @attrs.frozen
@@ -155,7 +181,7 @@ def explanations(view: View, model: BatchPlayer, samples: int, seed: int) -> dic
     }
 
 
-def ranked(view: View, values: dict[int, MoveValue]) -> dict[int, MoveValue]:
+def ranked(view: View, values: Mapping[Move, MoveValue]) -> dict[Move, MoveValue]:
     """Best first. A bid that cannot be made comes after any that can and never pays less."""
     sensible = int(sensible_moves(ViewBatch.from_views([view]))[0])
     order = sorted(values, key=lambda move: (-(sensible >> move & 1), -values[move].points))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bdb import BdbQuit
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
@@ -197,8 +198,12 @@ class SeatedBot:
         return len(self._failures) < self._max_failures and self._strikes < STRIKES
 
     def _let_ctrl_c_through(self, error: BaseException) -> None:
-        if isinstance(error, KeyboardInterrupt) and not self._has_own_process:
+        if self._has_own_process:
+            return
+        if isinstance(error, KeyboardInterrupt):
             raise error
+        if isinstance(error, BdbQuit):  # the author has quit the debugger, and so the run
+            raise KeyboardInterrupt from None
 
 
 def _as_floats(values: Any) -> NDArray[np.float64]:

@@ -21,6 +21,7 @@ from ..batch import packed  # noqa: F401  so that the fork server loads it once 
 from ..batch.announcing import KernelRequest, announcers
 from ..errors import AscenseurError
 from ..players.bot_folder import BotFolder
+from ..players.failures import refuse_breakpoint
 from ..players.files_used import FileRecorder, record_every_thread
 from ..players.fingerprint import fingerprint
 from ..players.names import Bot
@@ -166,6 +167,8 @@ def _set_up(setup: Setup, client: _Client) -> int:
         atexit.register(_exit_at_once)
     else:
         record_every_thread(FileRecorder(client.tell_of_file))
+    if not os.environ.get("PYTHONBREAKPOINT"):  # which may name a debugger that needs no terminal
+        sys.breakpointhook = refuse_breakpoint
     client.ignore_forked_children()
     announcers.append(client.tell_of_kernel)
     return pid

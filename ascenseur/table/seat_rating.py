@@ -57,7 +57,7 @@ def rate_seat(rounds: Sequence[Round], names: Sequence[str], seat: int) -> SeatR
     rules, expert = rounds[0].rules, load_bot("expert")
     # Under a scoring that it does not know, `expert` searches, which would take minutes here.
     baseline = "expert" if expert.policy.knows(rules) else "heuristic"
-    own = expert if baseline == "expert" else load_bot(baseline)
+    own: BatchPlayer = expert if baseline == "expert" else load_bot(baseline)
     positions, made, numbers = _choices(rounds)
     models, likelihoods, is_exact = [own] * rules.players, [moves_like(own)] * rules.players, True
     loaded = {baseline: (own, moves_of(own))}

@@ -107,7 +107,7 @@ class Comparison(Tabular):
         if self.games < usual_least:
             return [f"In under {usual_least:,} games, only a huge difference gets one."]
         if self.low > 0 or self.high < 0:
-            return ["They seldom differ, so a few unusual rounds could still undo the gap."]
+            return ["The gap is so slight that a few unusual rounds could still undo it."]
         if -self.margin <= self.low and self.high <= self.margin:
             return ["They seem equivalent, but a rare large difference is not yet ruled out."]
         return []

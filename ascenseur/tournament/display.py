@@ -27,8 +27,20 @@ def differences_table(result: Ranking, every_pair: bool) -> Table:
             [d.first, d.second, format(gap(d), spec), "yes" if d.significant else "no"]
             for d in shown
         ],
+        notes=_why_not_significant(shown, len(result.differences)),
         text_columns=2,
     )
+
+
+def _why_not_significant(shown: list[Difference], pairs: int) -> list[str]:
+    """Explain a "no" that stands beside an interval which leaves out zero."""
+    if all(each.significant or each.low <= 0 <= each.high for each in shown):
+        return []
+    if pairs == 1:
+        return ["Too few deals have differed for that gap to be significant."]
+    return [
+        f"Significant tests all {pairs:,} pairs at once, so it asks more than one pair's interval."
+    ]
 
 
 def gap(difference: Difference) -> Estimate:

@@ -81,7 +81,7 @@ def _differing_rounds(batch: GameBatch) -> Ints:
     first_moves = [span.start for span in move_spans(batch.rules)]
     differs = np.logical_or.reduceat(moves[:, 0] != moves[:, 1], first_moves, axis=-1)
     # The move that is made for a bot at fault may happen to be the other bot's.
-    forfeits = batch.forfeits.any(axis=2).T.reshape(shape)
+    forfeits = np.asarray(batch.forfeits.any(axis=2)).T.reshape(shape)
     differs |= forfeits[:, 0] != forfeits[:, 1]
     counts: Ints = differs.sum(axis=(1, 2))
     return counts

@@ -6,7 +6,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations
-from typing import Any, NamedTuple
+from os import PathLike
+from typing import Any, NamedTuple, overload
 
 import attrs
 import numpy as np
@@ -14,10 +15,12 @@ import numpy as np
 from ..batch import layout as at
 from ..batch.bits import Floats, Ints
 from ..batch.draws import draws
+from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
 from ..batch.unpacking import view_at
 from ..batch.views import ViewBatch
 from ..engine import seeds
+from ..engine.player import Player
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import BadInput, whole_number
 from ..players.names import Bot, by_name
@@ -40,6 +43,34 @@ _ROUNDS_AT_ONCE = 1_024
 _ASKED_A_SAMPLE = 3  # times the square of the hand size: about how often a round asks the field
 
 
+@overload
+def rate(
+    bot: list[Any] | tuple[Bot, ...] | Mapping[str, Bot],
+    rules: Rules | None = ...,
+    field: Bot = ...,
+    rounds: int = ...,
+    seed: int | None = ...,
+    *,
+    samples: int = ...,
+    move_timeout: float | None = ...,
+    progress: Callable[[int, int], object] | None = ...,
+) -> Ratings: ...
+
+
+@overload
+def rate(
+    bot: str | PathLike[str] | Callable[..., object] | Player | BatchPlayer,
+    rules: Rules | None = ...,
+    field: Bot = ...,
+    rounds: int = ...,
+    seed: int | None = ...,
+    *,
+    samples: int = ...,
+    move_timeout: float | None = ...,
+    progress: Callable[[int, int], object] | None = ...,
+) -> Rating: ...
+
+
 def rate(
     bot: Bot,
     rules: Rules | None = None,
@@ -50,12 +81,24 @@ def rate(
     samples: int = SAMPLES,
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """The points a round that `bot` scores at a table of `field`, less what `field` scores there.
+) -> Rating | Ratings:
+    """Measure the points a round that a bot scores among `field`, less what `field` scores there.
 
-    It plays `rounds` rounds, and each of a game's at least once. Where its move is not the field's,
-    both are played out on `samples` deals. One bot gives a `Rating`. A list, or a dict by name,
-    gives `Ratings` from the same deals, with paired differences.
+    Where the bot's move is not the field's, both are played out on imagined deals.
+
+    Args:
+        bot: The bot to rate, or a list of them, or a dict of them by name.
+        rules: The classic game for four, by default.
+        field: The bot in the other seats, which is also the baseline.
+        rounds: How many to play. Each of a game's rounds is played at least once.
+        seed: Fixes the deals. By default one is drawn.
+        samples: How many imagined deals a move is tried on.
+        move_timeout: The seconds that a user's bot may think about a move: 60 by default.
+        progress: Called with the rounds played and the rounds wanted.
+
+    Returns:
+        A `Rating` for one bot. A list or a dict gives `Ratings` from the same deals, with paired
+        differences.
     """
     is_several = isinstance(bot, list | tuple | Mapping)
     named = by_name(bot if is_several else [bot])
