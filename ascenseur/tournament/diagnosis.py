@@ -2,53 +2,60 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from ..batch.bits import Ints
+from ..batch.bits import Floats, Ints
 from ..batch.rounds import RoundBatch
 from ..batch.rules import bidding_places
-from ..batch.unpacking import view_at
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import whole_number
 from ..players.names import Bot, name_of
 from ..players.one_seat import even_deals, next_moves, play_on
-from ..players.positions import position_code
 from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
-from ..reporting.views import describe, move_text
 from ..runtime.client import BotPool
-from ..search.judge import MAX_SAMPLES, Judge, Suspect, likely_deals
+from ..search.judge import MAX_SAMPLES, Judge, likely_deals
 from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
+from ..storage.files import PathLike
+from .decision_table import Judged, change_in, decision_table, write_decision_table
 from .display import position_name
+from .examples import CostlyMove, Suspects
 
 MAX_ROUNDS = 1_000_000
-WORST = 10
+_MAX_EXAMPLES = 100
 _PHASES = ("bid_loss", "play_loss")
 _ROUNDS_AT_ONCE = 512
-_SUSPECTS_A_KIND = 4
+_HABITS_SHOWN = 6
 
 
 @attrs.frozen(kw_only=True)
-class CostlyMove:
-    position: str  # a code for `advise --position`
-    description: str
-    made: str
-    better: str
-    points_lost: float
+class Habit:
+    """This is one way in which the cards of a kind could be better, and its points a round."""
+
     kind: str
+    change: str
+    lost: Estimate
 
 
 @attrs.frozen(kw_only=True, repr=False)
 class Diagnosis(Tabular):
-    """Points a round. `intervals` and `breakdowns` have them as `bid_loss` and `play_loss`."""
+    """This is where a bot loses. Each loss is in points a round.
+
+    Attributes:
+        intervals: The `bid_loss` and the `play_loss`, with their 95% intervals.
+        breakdowns: The same two, by "kind", by "hand_size" and by "position" in the bidding.
+        habits: The losses in card play by how the better card differed, the costliest first.
+        examples: By kind, some mistakes that were drawn in proportion to the points lost.
+        costliest: The largest single mistakes. `worst` has the codes of their positions.
+    """
 
     bot: str
     field: str
@@ -58,10 +65,12 @@ class Diagnosis(Tabular):
     bid_loss: float
     play_loss: float
     intervals: dict[str, Estimate]
-    breakdowns: dict[str, dict[Any, dict[str, Estimate]]]  # by "kind", "hand_size" and "position"
+    breakdowns: dict[str, dict[Any, dict[str, Estimate]]]
+    habits: tuple[Habit, ...]
+    examples: dict[str, tuple[CostlyMove, ...]]
     costliest: tuple[CostlyMove, ...]
-    worst: tuple[str, ...]  # their positions
-    examples: dict[str, CostlyMove] = attrs.Factory(dict)  # by kind, where there is a clear one
+    worst: tuple[str, ...]
+    _judged: Sequence[Judged] = attrs.field(eq=False)
 
     @property
     def by_kind(self) -> dict[str, Estimate]:
@@ -71,6 +80,14 @@ class Diagnosis(Tabular):
             for kind, each in self.breakdowns["kind"].items()
         }
         return dict(sorted(losses.items(), key=lambda item: -item[1].mean))
+
+    def decisions(self) -> Any:
+        """Give an Arrow table of every decision that was judged, with the features of each."""
+        return decision_table(self._judged)
+
+    def write_decisions(self, path: PathLike) -> None:
+        """Write `decisions()` to `path`, whose name ends in `.csv` or `.parquet`."""
+        write_decision_table(self.decisions(), path)
 
     def rows(self) -> list[dict[str, Any]]:
         groups: dict[str, dict[Any, dict[str, Estimate]]] = {
@@ -87,53 +104,69 @@ class Diagnosis(Tabular):
         ]
 
     def tables(self) -> list[Table]:
-        shown = [self.examples[kind] for kind in self.by_kind if kind in self.examples]
-        numbers = {each.kind: str(number) for number, each in enumerate(shown, 1)}
-        kinds = Table(
+        tables = [self._kinds_table()]
+        if self.habits:
+            tables.append(self._habits_table())
+        tables.append(self._circumstances_table())
+        shown = 0
+        for kind in self.by_kind:
+            if kind in self.examples:
+                tables.append(_examples_table(kind, self.examples[kind], first_number=shown + 1))
+                shown += len(self.examples[kind])
+        return tables
+
+    def _kinds_table(self) -> Table:
+        return Table(
             title=f"{self.bot}, in {self.rounds:,} rounds against {self.field}: "
             f"{self.rules}; seed {self.seed}",
-            headings=["Kind of mistake", "Points lost a round", "Example"],
-            rows=[
-                [kind.capitalize(), f"{lost:.2f}", numbers.get(kind, "")]
-                for kind, lost in self.by_kind.items()
-            ],
+            headings=["Kind of mistake", "Points lost a round"],
+            rows=[[kind.capitalize(), f"{lost:.2f}"] for kind, lost in self.by_kind.items()],
             notes=["Each move is compared with the best that was found. ± gives a 95% interval."],
         )
-        examples = Table(
-            title="An example of each kind",
-            headings=["#", "Chosen", "Better", "Points lost"],
-            rows=[[numbers[e.kind], e.made, e.better, f"{e.points_lost:.1f}"] for e in shown],
-            notes=[
-                line
-                for each in shown
-                for line in (
-                    "",
-                    f"{numbers[each.kind]}. {each.description}",
-                    f"ascenseur advise --position {each.position}",
-                )
-            ],
-            text_columns=3,
-        )
-        return [kinds, self._by_circumstance(), *([examples] if shown else [])]
 
-    def _by_circumstance(self) -> Table:
-        by_size, by_position = self.breakdowns["hand_size"], self.breakdowns["position"]
-        groups = {
-            "All rounds": self.intervals,
-            **{f"{size} card{'s' * (size > 1)}": each for size, each in by_size.items()},
-            **{
-                f"Bids {position_name(n, self.rules.players)}".replace("dealer", "last"): each
-                for n, each in by_position.items()
-            },
-        }
+    def _habits_table(self) -> Table:
+        return Table(
+            title="The costliest habits in card play, in points a round",
+            headings=["When", "It was better to", "Lost"],
+            rows=[
+                [habit.kind.capitalize(), habit.change, f"{habit.lost:.2f}"]
+                for habit in self.habits[:_HABITS_SHOWN]
+            ],
+            text_columns=2,
+        )
+
+    def _circumstances_table(self) -> Table:
+        groups = {"All rounds": self.intervals}
+        for size, losses in self.breakdowns["hand_size"].items():
+            groups["1 card" if size == 1 else f"{size} cards"] = losses
+        for place, losses in self.breakdowns["position"].items():
+            name = position_name(place, self.rules.players).replace("dealer", "last")
+            groups[f"Bids {name}"] = losses
         return Table(
             title="By hand size, and by place in the bidding",
             headings=["Points lost a round", "In bidding", "In play"],
             rows=[
-                [name, *(f"{each[phase]:.2f}" for phase in _PHASES)]
-                for name, each in groups.items()
+                [name, *(f"{losses[phase]:.2f}" for phase in _PHASES)]
+                for name, losses in groups.items()
             ],
         )
+
+
+def _examples_table(kind: str, examples: Sequence[CostlyMove], first_number: int) -> Table:
+    rows = []
+    notes = []
+    for number, each in enumerate(examples, first_number):
+        figures = [str(each.cards_left), f"{each.points_lost:.1f}"]
+        rows.append([str(number), each.made, each.better, *figures])
+        notes += ["", f"{number}. {each.description}"]
+        notes.append(f"ascenseur advise --position {each.position}")
+    return Table(
+        title=f"Examples: {kind}",
+        headings=["#", "Chosen", "Better", "Cards left", "Points lost that round"],
+        rows=rows,
+        notes=notes,
+        text_columns=3,
+    )
 
 
 def diagnose(
@@ -144,56 +177,60 @@ def diagnose(
     seed: int | None = None,
     *,
     samples: int = 64,
+    examples: int = 3,
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Diagnosis:
-    """Play `rounds` rounds against `field`, and judge each decision by what its seat could see.
+    """Play some rounds, and judge each of a bot's decisions by what its seat could see.
 
-    The better move is chosen on `samples` deals and valued on as many others, so that luck does not
-    pass for a mistake. Your own bots each run in a process.
+    Args:
+        bot: The bot to judge. One of your own runs in a process.
+        rules: The classic game for four, by default.
+        field: The bot in the other seats.
+        rounds: How many to play, spread evenly over a game's rounds and the seats.
+        seed: Fixes the deals. By default one is drawn.
+        samples: The better move is chosen on so many imagined deals, and valued on as many others,
+            so that luck does not pass for a mistake.
+        examples: How many mistakes of each kind to show.
+        move_timeout: The seconds that a user's bot may think about a move: 60 by default.
+        progress: Called with the rounds played and the rounds wanted.
+
+    Returns:
+        The points lost a round, by kind of mistake, with examples and every judged decision.
     """
-    rules, seed = rules_or_classic(rules), checked_seed(seed)
+    rules = rules_or_classic(rules)
+    seed = checked_seed(seed)
     rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS)
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
-    losses, circumstances = np.zeros((len(KINDS), rounds)), np.zeros((2, rounds), np.int64)
-    suspects: list[tuple[int, Suspect]] = []  # each with its kind
+    examples = whole_number("examples", examples, 0, _MAX_EXAMPLES)
+    judged: list[Judged] = []
+    hand_sizes = np.zeros(rounds, np.int64)
+    places = np.zeros(rounds, np.int64)
+    done = 0
     with BotPool(move_timeout) as pool:
-        player, opponents, model = pool.player(bot), pool.player(field), pool.rollout(field)
+        player = pool.player(bot)
+        opponents = pool.player(field)
+        model = pool.rollout(field)
         # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
-        own = model if field == "heuristic" else pool.player("heuristic")
-        judge, done = Judge(partial(play_on, own, model), likely_deals(model), samples), 0
+        stand_in = model if field == "heuristic" else pool.player("heuristic")
+        judge = Judge(partial(play_on, stand_in, model), likely_deals(model), samples)
         for numbers, seat, dealt in even_deals(rules, rounds, seed, _ROUNDS_AT_ONCE):
-            if found := list(_decisions(dealt, seat, player, opponents)):
-                rows, made = (np.concatenate([each[n] for each in found]) for n in (0, 2))
-                views = RoundBatch.joined([each[1] for each in found]).views()
-                better, lost = judge.losses(views, views.key, made)
-                kinds = kinds_of(views, made, better)
-                np.add.at(losses, (kinds, numbers[rows]), lost)
-                suspects += [
-                    (kinds[n], Suspect(lost[n], views[n : n + 1], int(made[n]), int(better[n])))
-                    for n in np.flatnonzero(lost > 0)
-                ]
-                suspects = _likeliest(suspects)
+            if choices := list(_choices(dealt, seat, player, opponents)):
+                judged.append(_judged(choices, numbers, judge))
             last = dealt.views()
-            circumstances[:, numbers] = last.hand_size, bidding_places(rules)[last.dealer, seat] + 1
+            hand_sizes[numbers] = last.hand_size
+            places[numbers] = bidding_places(rules)[last.dealer, seat] + 1
             done += len(numbers)
             if progress:
                 progress(done, rounds)
-        mistakes = list(map(_costly, judge.mistakes_among(each for _, each in suspects)))
-    costliest, is_bid = mistakes[:WORST], np.arange(len(KINDS)) < len(BID_KINDS)
+        suspects = Suspects(judged, judge)
+        costliest = suspects.costliest()
+        typical = {kind: suspects.typical(kind, examples) for kind in KINDS}
 
-    def estimates(chosen: Any, kinds: Any = True) -> dict[str, Estimate]:
-        return {
-            phase: Estimate.of(losses[of_phase & kinds].sum(axis=0)[chosen])
-            for phase, of_phase in zip(_PHASES, (is_bid, ~is_bid), strict=True)
-        }
-
-    breakdowns: dict[str, dict[Any, dict[str, Estimate]]] = {
-        by: {group: estimates(column == group) for group in np.unique(column).tolist()}
-        for by, column in zip(("hand_size", "position"), circumstances, strict=True)
-    }
-    breakdowns["kind"] = {kind: estimates(slice(None), np.array(KINDS) == kind) for kind in KINDS}
-    overall = estimates(slice(None))
+    losses = np.zeros((len(KINDS), rounds))
+    for part in judged:
+        np.add.at(losses, (part.kinds, part.round_numbers), part.lost)
+    overall = _by_phase(losses)
     return Diagnosis(
         bot=name_of(bot),
         field=name_of(field),
@@ -203,43 +240,75 @@ def diagnose(
         bid_loss=overall["bid_loss"].mean,
         play_loss=overall["play_loss"].mean,
         intervals=overall,
-        breakdowns=breakdowns,
-        costliest=tuple(costliest),
+        breakdowns={
+            "hand_size": _by_group(losses, hand_sizes),
+            "position": _by_group(losses, places),
+            "kind": _by_kind(losses),
+        },
+        habits=_habits(judged, rounds),
+        examples={kind: found for kind, found in typical.items() if found},
+        costliest=costliest,
         worst=tuple(each.position for each in costliest),
-        examples={each.kind: each for each in reversed(mistakes)},
+        judged=judged,
     )
 
 
-def _likeliest(suspects: list[tuple[int, Suspect]]) -> list[tuple[int, Suspect]]:
-    """Those that seem the costliest of all, or of their kind."""
-    kept, of_kind = [], Counter[int]()
-    for rank, (kind, each) in enumerate(sorted(suspects, key=lambda pair: -pair[1].lost)):
-        of_kind[kind] += 1
-        if rank < 3 * WORST or of_kind[kind] <= _SUSPECTS_A_KIND:
-            kept.append((kind, each))
-    return kept
+class _Choices(NamedTuple):
+    """These are the rows of a batch where the seat had a choice, as they stood, and its moves."""
+
+    rows: Ints
+    positions: RoundBatch
+    moves: Ints
 
 
-def _decisions(
-    rounds: RoundBatch, seat: int, player: Seats, field: Seats
-) -> Iterator[tuple[Ints, RoundBatch, Ints]]:
-    """Play on, giving the rows where the seat has a choice, as they stood, and its moves."""
+def _choices(rounds: RoundBatch, seat: int, player: Seats, field: Seats) -> Iterator[_Choices]:
+    """Play `rounds` to their end, and yield the seat's choices at each step."""
     player.new_games()
     field.new_games()
     while rounds.legal.any():
-        moves, is_own = next_moves(rounds, seat, player, field), rounds.to_act == seat
-        if len(rows := np.flatnonzero(is_own & rounds.has_choice)):
-            yield rows, rounds.only(rows), moves[rows]
+        moves = next_moves(rounds, seat, player, field)
+        rows = np.flatnonzero((rounds.to_act == seat) & rounds.has_choice)
+        if len(rows):
+            yield _Choices(rows, rounds.only(rows), moves[rows])
         rounds.advance(moves)
 
 
-def _costly(mistake: Suspect) -> CostlyMove:
-    view, moves = view_at(mistake.views, 0), np.array([[mistake.made], [mistake.better]])
-    return CostlyMove(
-        position=position_code(view),
-        description=describe(view),
-        made=move_text(view.checked_move(mistake.made)),
-        better=move_text(view.checked_move(mistake.better)),
-        points_lost=mistake.lost,
-        kind=KINDS[kinds_of(mistake.views, *moves)[0]],
-    )
+def _judged(choices: Sequence[_Choices], round_numbers: Ints, judge: Judge) -> Judged:
+    rows = np.concatenate([each.rows for each in choices])
+    chosen = np.concatenate([each.moves for each in choices])
+    views = RoundBatch.joined([each.positions for each in choices]).views()
+    better, lost = judge.losses(views, views.key, chosen)
+    return Judged(views, round_numbers[rows], kinds_of(views, chosen, better), chosen, better, lost)
+
+
+def _by_phase(losses: Floats) -> dict[str, Estimate]:
+    """Give the mean loss in bidding and in play, from `losses[kind, round]`."""
+    return {
+        "bid_loss": Estimate.of(losses[: len(BID_KINDS)].sum(axis=0)),
+        "play_loss": Estimate.of(losses[len(BID_KINDS) :].sum(axis=0)),
+    }
+
+
+def _by_group(losses: Floats, groups: Ints) -> dict[int, dict[str, Estimate]]:
+    return {group: _by_phase(losses[:, groups == group]) for group in np.unique(groups).tolist()}
+
+
+def _by_kind(losses: Floats) -> dict[str, dict[str, Estimate]]:
+    row_kinds = np.array(KINDS)[:, None]
+    return {kind: _by_phase(np.where(row_kinds == kind, losses, 0.0)) for kind in KINDS}
+
+
+def _habits(judged: Sequence[Judged], rounds: int) -> tuple[Habit, ...]:
+    """Split each kind of card play by how the better card differed."""
+    by_round: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(rounds))
+    for part in judged:
+        for decision in part.decisions():
+            change = change_in(decision)
+            if change and decision.kind not in BID_KINDS:
+                by_round[decision.kind, change][decision.round_number] += decision.points_lost
+    habits = [
+        Habit(kind=kind, change=change, lost=Estimate.of(lost))
+        for (kind, change), lost in by_round.items()
+    ]
+    costly = [habit for habit in habits if habit.lost.mean > 0]
+    return tuple(sorted(costly, key=lambda habit: -habit.lost.mean))

@@ -1,0 +1,207 @@
+"""A diagnosis's judged decisions as a table, with the features that a rule would test."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..batch.bits import Floats, Ints
+from ..batch.unpacking import unpacked
+from ..batch.views import ViewBatch
+from ..engine.cards import Card, cards_text
+from ..engine.view import View, bidding_place
+from ..errors import BadInput
+from ..players.positions import position_code
+from ..reporting.tables import csv_text
+from ..reporting.views import move_text
+from ..search.kinds import KINDS
+from ..storage.files import PathLike, replacing, write_text
+
+FORMAT = "ascenseur-judged-decisions"
+VERSION = 1
+
+# The columns, in order, each with the name of its Arrow type.
+_ABOUT_A_CARD = {
+    "rank": "int64",
+    "is_trump": "bool",
+    "would_win": "bool",
+    "higher_unseen": "int64",
+    "suit_length": "int64",
+}
+_COLUMNS = {
+    "block": "int64",
+    "kind": "string",
+    "chosen": "string",
+    "better": "string",
+    "change": "string",
+    "points_lost": "float64",
+    "hand": "string",
+    "trump": "string",
+    "trick": "string",
+    "hand_size": "int64",
+    "cards_left": "int64",
+    "trumps_held": "int64",
+    "seats_after": "int64",
+    "total_bids": "int64",
+    "tricks_needed": "int64",
+    "others_need": "int64",
+    "later_seats_needing": "int64",
+    "can_win": "bool",
+    "can_lose": "bool",
+    **{f"chosen_{name}": kind for name, kind in _ABOUT_A_CARD.items()},
+    **{f"better_{name}": kind for name, kind in _ABOUT_A_CARD.items()},
+    "code": "string",
+}
+
+
+class Decision(NamedTuple):
+    """This is one judged decision. Noise may put its loss below 0."""
+
+    view: View
+    round_number: int
+    kind: str
+    chosen: int
+    better: int  # the best move that was found, which may be the chosen one
+    points_lost: float
+
+
+class Judged(NamedTuple):
+    """These are some judged decisions, with a row of each array for each."""
+
+    views: ViewBatch
+    round_numbers: Ints
+    kinds: Ints  # places in `KINDS`
+    chosen: Ints
+    better: Ints
+    lost: Floats
+
+    def decisions(self) -> Iterator[Decision]:
+        """Yield the rows one by one."""
+        for row, view in enumerate(unpacked(self.views)):
+            yield Decision(
+                view=view,
+                round_number=int(self.round_numbers[row]),
+                kind=KINDS[self.kinds[row]],
+                chosen=view.checked_move(int(self.chosen[row])),
+                better=view.checked_move(int(self.better[row])),
+                points_lost=float(self.lost[row]),
+            )
+
+
+def change_in(decision: Decision) -> str | None:
+    """Say how the better move differs from the chosen one, or give None if it is the same."""
+    view = decision.view
+    if decision.better == decision.chosen:
+        return None
+    if view.legal_bids:
+        return "bid more" if decision.better > decision.chosen else "bid less"
+    chosen = Card(decision.chosen)
+    better = Card(decision.better)
+    if not view.trick:
+        return _change_of_lead(view, chosen, better)
+    if view.would_win(chosen) != view.would_win(better):
+        return "win instead of losing" if view.would_win(better) else "lose instead of winning"
+    aim = "win" if view.would_win(better) else "lose"
+    if better.suit != chosen.suit:
+        return "discard from another suit"
+    return f"{aim} with a higher card" if better > chosen else f"{aim} with a lower card"
+
+
+def _change_of_lead(view: View, chosen: Card, better: Card) -> str:
+    if better.suit == chosen.suit:
+        return "lead higher in the suit" if better > chosen else "lead lower in the suit"
+    if better.suit == view.trump:
+        return "lead a trump instead"
+    if chosen.suit == view.trump:
+        return "lead a side suit instead"
+    if better.rank > chosen.rank:
+        return "lead higher, in another suit"
+    return "lead no higher, in another suit"
+
+
+def decision_table(parts: Iterable[Judged]) -> Any:
+    """Give an Arrow table with a row for each decision, round by round."""
+    import pyarrow as pa
+
+    fields = {name: pa.type_for_alias(kind) for name, kind in _COLUMNS.items()}
+    about = json.dumps({"format": FORMAT, "version": VERSION})
+    schema = pa.schema(fields, {"ascenseur": about})
+    batches = [
+        pa.RecordBatch.from_pylist([_row(each) for each in part.decisions()], schema)
+        for part in parts
+    ]
+    return pa.Table.from_batches(batches, schema).sort_by("block")
+
+
+def check_decisions_file(path: PathLike) -> None:
+    """Refuse a file's name that says no format."""
+    if Path(path).suffix.lower() not in (".csv", ".parquet"):
+        raise BadInput(f"the decisions' file must end in .csv or .parquet, but {path} does not")
+
+
+def write_decision_table(table: Any, path: PathLike) -> None:
+    """Write a `decision_table` as CSV or as Parquet, whichever the file's name says."""
+    import pyarrow.parquet as pq
+
+    check_decisions_file(path)
+    if Path(path).suffix.lower() == ".csv":
+        rows = [[*row.values(), VERSION] for row in table.to_pylist()]
+        write_text(path, csv_text([*table.column_names, "table_version"], rows))
+        return
+    with replacing(path) as partial:
+        pq.write_table(table, partial, compression="zstd")
+
+
+def _row(decision: Decision) -> dict[str, Any]:
+    view = decision.view
+    row = {
+        "block": decision.round_number,
+        "kind": decision.kind,
+        "chosen": move_text(decision.chosen),
+        "better": move_text(decision.better),
+        "change": change_in(decision),
+        "points_lost": decision.points_lost,
+        "hand": cards_text(reversed(view.hand)),
+        "trump": str(view.trump) if view.trump else None,
+        "hand_size": view.hand_size,
+        "cards_left": len(view.hand) or view.hand_size,  # a blind bidder does not see its card
+        "trumps_held": len(view.in_suit(view.trump)),
+        "total_bids": sum(bid for bid in view.bids if bid is not None),
+        "code": position_code(view),
+    }
+    if view.legal_bids:
+        row["seats_after"] = view.rules.players - 1 - bidding_place(view)
+        if decision.better == decision.chosen:
+            row["kind"] = "sound bid"
+        return row
+    row |= _about_the_trick(view)
+    for which, card in (("chosen", decision.chosen), ("better", decision.better)):
+        for name, value in _about_a_card(view, Card(card)).items():
+            row[f"{which}_{name}"] = value
+    return row
+
+
+def _about_the_trick(view: View) -> dict[str, Any]:
+    players = view.rules.players
+    others = [(view.seat + step) % players for step in range(1, players)]
+    later_seats = others[: players - 1 - len(view.trick)]
+    would_win = [view.would_win(card) for card in view.legal_cards]
+    return {
+        "trick": cards_text(card for _, card in view.trick),
+        "seats_after": len(later_seats),
+        "tricks_needed": view.tricks_needed,
+        "others_need": sum(max(view.tricks_needed_by(seat), 0) for seat in others),
+        "later_seats_needing": sum(view.tricks_needed_by(seat) > 0 for seat in later_seats),
+        "can_win": any(would_win),
+        "can_lose": not all(would_win),
+    }
+
+
+def _about_a_card(view: View, card: Card) -> dict[str, Any]:
+    return {
+        "rank": int(card.rank),
+        "is_trump": card.suit == view.trump,
+        "would_win": view.would_win(card),
+        "higher_unseen": sum(other.suit == card.suit and other > card for other in view.unseen),
+        "suit_length": len(view.in_suit(card.suit)),
+    }

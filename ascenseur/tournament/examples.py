@@ -1,0 +1,82 @@
+"""Choosing which of a bot's mistakes a diagnosis shows."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from ..batch.draws import draws
+from ..batch.unpacking import view_at
+from ..players.positions import position_code
+from ..reporting.views import describe, move_text
+from ..search.judge import Judge, Suspect
+from ..search.kinds import KINDS, kinds_of
+from .decision_table import Judged
+
+_WORST = 10
+_TRIES_FOR_A_WORST = 3
+_TRIES_FOR_AN_EXAMPLE = 8
+_EXAMPLES_STREAM = 100  # of a decision's key; the judge draws its deals from the lowest ones
+_DRAWS = 2.0**63  # a draw is a whole number below this
+
+
+@attrs.frozen(kw_only=True)
+class CostlyMove:
+    """This is a mistake that stood up to a second look. `points_lost` are those of its round."""
+
+    position: str  # a code for `advise --position` or `make_view(code=)`
+    description: str
+    cards_left: int
+    made: str
+    better: str
+    points_lost: float
+    kind: str
+
+
+class Suspects:
+    """These are the decisions that lost points at a first look, and `judge` takes the second."""
+
+    def __init__(self, parts: Sequence[Judged], judge: Judge) -> None:
+        self._judge = judge
+        self._places = [(part, row) for part in parts for row in np.flatnonzero(part.lost > 0)]
+        self._lost = np.array([part.lost[row] for part, row in self._places], np.float64)
+        self._kinds = np.array([part.kinds[row] for part, row in self._places], np.int64)
+        self._keys = np.array([part.views.key[row] for part, row in self._places], np.int64)
+
+    def costliest(self) -> tuple[CostlyMove, ...]:
+        """Give the largest mistakes. Most are endings, where one card decides the round."""
+        likeliest = np.argsort(-self._lost, kind="stable")[: _TRIES_FOR_A_WORST * _WORST]
+        mistakes = self._judge.mistakes_among(map(self._suspect, likeliest))
+        return tuple(map(_described, mistakes[:_WORST]))
+
+    def typical(self, kind: str, count: int) -> tuple[CostlyMove, ...]:
+        """Draw up to `count` mistakes of a kind, each with a chance in proportion to its loss."""
+        # This is a race of exponential clocks, each as fast as its loss (Efraimidis and Spirakis).
+        uniform = (draws(self._keys, _EXAMPLES_STREAM) + 0.5) / _DRAWS
+        order = np.argsort(-np.log(uniform) / self._lost, kind="stable")
+        of_the_kind = order[self._kinds[order] == KINDS.index(kind)]
+        mistakes: list[Suspect] = []
+        for index in of_the_kind[: _TRIES_FOR_AN_EXAMPLE * count]:
+            mistakes += self._judge.mistakes_among([self._suspect(index)])
+            if len(mistakes) == count:
+                break
+        return tuple(map(_described, mistakes))
+
+    def _suspect(self, index: int) -> Suspect:
+        part, row = self._places[index]
+        views = part.views[row : row + 1]
+        return Suspect(float(part.lost[row]), views, int(part.chosen[row]), int(part.better[row]))
+
+
+def _described(mistake: Suspect) -> CostlyMove:
+    view = view_at(mistake.views, 0)
+    (kind,) = kinds_of(mistake.views, np.array([mistake.made]), np.array([mistake.better]))
+    return CostlyMove(
+        position=position_code(view),
+        description=describe(view),
+        cards_left=len(view.hand) or view.hand_size,
+        made=move_text(view.checked_move(mistake.made)),
+        better=move_text(view.checked_move(mistake.better)),
+        points_lost=mistake.lost,
+        kind=KINDS[kind],
+    )
