@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import ascenseur as asc
+from ascenseur.engine.scoring import SCORINGS
 
 from .measuring import SEED, Settings, edge_now, markdown
 from .strength import edge_table
@@ -23,7 +24,7 @@ HARD_HANDS = {
 
 def tables(settings: Settings) -> Iterator[str]:
     yield edge_table(settings, GAMES)
-    scorings = ("classic", "penalty", "tricks", "rikiki", "escalier")
+    scorings = list(SCORINGS)
     edges = [
         settings.edge("expert", "heuristic", asc.Rules(scoring=name), 2_000) for name in scorings
     ]

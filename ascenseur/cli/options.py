@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..engine.house_rules import CHOICES, SETTINGS, Choice
 from ..errors import BadInput, shown
 
 RuleSettings = dict[str, Any]
@@ -47,71 +48,31 @@ Trust = Annotated[
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 
+
+def _flag_for(choice: Choice) -> Any:
+    """Give the annotation of the flag that sets a declared rule."""
+    if choice.is_switch:
+        flag = choice.name.replace("_", "-")
+        return Annotated[bool | None, Option(f"--{flag}/--no-{flag}", help=f"{choice.help}.")]
+    *earlier, last = choice.values
+    values = f"{', '.join(earlier)} or {last}"
+    return Annotated[str | None, Option(metavar="NAME", help=f"{choice.help}: {values}.")]
+
+
 RULE_FLAGS = {
     "rules_file": Annotated[
         Path | None,
         Option("--rules", metavar="FILE", help="A TOML rules file, which flags override."),
     ],
-    "players": Annotated[
-        str | None, Option(metavar="N", help="Seats at the table, 2 to 8. [default: 4]")
-    ],
-    "deck": Annotated[
-        str | None,
-        Option(metavar="N", help="Cards in the deck, 8 to 52 in fours. The lowest ranks go."),
-    ],
-    "peak": Annotated[str | None, Option(metavar="N|max", help="The largest hand.")],
-    "schedule": Annotated[
-        str | None, Option(metavar="NAME", help="up-down, down-up, up, down, or hand sizes: 3,2,1.")
-    ],
-    "trump": Annotated[
-        str | None,
-        Option(metavar="RULE", help="turned, rotating, none, a suit, or a list: hearts,none."),
-    ],
+    **{
+        setting.name: Annotated[str | None, Option(metavar=setting.metavar, help=setting.help)]
+        for setting in SETTINGS
+    },
+    "no_hook": Annotated[bool | None, Option("--no-hook", help="The same as --hook false.")],
     "no_trump_peak": Annotated[
         bool | None, Option("--no-trump-peak/--trump-peak", help="No trumps with the largest hand.")
     ],
-    "hook": Annotated[
-        str | None,
-        Option(
-            metavar="true|false|N",
-            help="Bar the dealer from making the bids add up: always, never, or from N cards.",
-        ),
-    ],
-    "no_hook": Annotated[bool | None, Option("--no-hook", help="The same as --hook false.")],
-    "bidding": Annotated[
-        str | None, Option(metavar="in-turn|sealed", help="Bid aloud in turn, or all in secret.")
-    ],
-    "blind": Annotated[
-        bool | None,
-        Option("--blind/--no-blind", help="Bid one-card rounds seeing every card but your own."),
-    ],
-    "first_leader": Annotated[
-        str | None,
-        Option(
-            metavar="WHO", help="Who leads first: left (of the dealer), dealer or highest-bidder."
-        ),
-    ],
-    "duty": Annotated[
-        str | None,
-        Option(
-            metavar="follow|trump|beat",
-            help="If you can: follow suit; or else trump; and beat the best card.",
-        ),
-    ],
-    "trump_lead": Annotated[
-        str | None,
-        Option(
-            metavar="any|broken", help="Lead trumps at any time, or only once one has been played."
-        ),
-    ],
-    "scoring": Annotated[
-        str | None,
-        Option(
-            metavar="NAME|DIALS",
-            help="classic, penalty, tricks, rikiki, escalier, or dials: "
-            "'made={points=5,per_trick=2},missed={per_off=-1}'.",
-        ),
-    ],
+    **{name: _flag_for(choice) for name, choice in CHOICES.items()},
 }
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 

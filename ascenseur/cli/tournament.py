@@ -156,7 +156,9 @@ def _rules_of(tables: list[o.RuleSettings]) -> Any:
     for settings in tables:
         sizes = settings.get("players")
         if isinstance(sizes, list):
-            all_rules += [Rules(**settings | {"players": as_meant(size)}) for size in sizes]
+            for size in sizes:
+                at_that_size: o.RuleSettings = settings | {"players": as_meant(size)}
+                all_rules.append(Rules(**at_that_size))
         else:
             all_rules.append(Rules(**settings))
     return all_rules[0] if len(all_rules) == 1 else all_rules

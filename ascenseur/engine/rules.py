@@ -3,37 +3,75 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache, lru_cache
 from itertools import islice
-from typing import Any, ClassVar, Never
+from typing import Any, ClassVar, Literal, Never, cast
 
 import attrs
 
 from ..errors import BadInput, as_whole, one_of, shown, truth_value, whole_number
 from .cards import DECK, FULL_DECK, Card, Suit, mask_of
-from .scoring import MAX_HAND, SCORINGS, PointsTable, Scoring, TablesByHandSize, checked_scoring
+from .house_rules import (
+    CHOICES,
+    LISTED_TRUMPS,
+    ROTATION,
+    SCHEDULES,
+    TRUMP_RULES,
+    Bidding,
+    Duty,
+    FirstLeader,
+    ListedTrump,
+    Schedule,
+    TrumpLead,
+    TrumpRule,
+    checked_choices,
+)
+from .scoring import (
+    MAX_HAND,
+    SCORINGS,
+    GivenScoring,
+    PointsTable,
+    Scoring,
+    TablesByHandSize,
+    checked_scoring,
+)
 from .unplayed import refuse_larger_deck, refuse_unplayed
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
 MAX_ROUNDS = 1_000
 SMALLEST_DECK, USUAL_PEAK = 8, 10  # the usual peak is lower where that many cards do not fit
-SCHEDULES = ("up-down", "down-up", "up", "down")
-TRUMP_RULES = ("turned", "rotating", "none", *map(str, Suit))
-FIRST_LEADERS = ("left", "dealer", "highest-bidder")
-ROTATION = ("spades", "hearts", "diamonds", "clubs", "none")
-BIDDINGS = ("in-turn", "sealed")
-DUTIES = ("follow", "trump", "beat")
-TRUMP_LEADS = ("any", "broken")
+_MOST_LISTED = 20  # hand sizes or trumps, in a description
 _SHORT_DECKS = {
     size: tuple(card for card in DECK if card.rank >= (FULL_DECK - size) // 4)
     for size in range(SMALLEST_DECK, FULL_DECK + 1, 4)
 }
 _DECK_MASKS = {size: mask_of(cards) for size, cards in _SHORT_DECKS.items()}
+_UNVARIED = {"deck": FULL_DECK} | {name: choice.classic for name, choice in CHOICES.items()}
 
 
 @attrs.frozen(init=False)
 class Rules:
-    """`Rules(players=n)` is the classic game. Every other argument is a house rule.
+    """The rules at a table. `Rules(players=n)` is the classic game.
 
     Whatever depends on a rule asks here, or in the compiled twin, `batch/rules.py`.
+
+    Args:
+        players: The number of seats, from 2 to 8.
+        peak: The largest hand, or "max". By default it is 10, or as many as fit.
+        schedule: How the hands grow and shrink, or the hand sizes themselves.
+        trump: How trumps are set, or a list with an entry for each round, which repeats.
+        no_trump_peak: Whether the largest hands have no trumps. By default they have none if
+            the schedule is named and trumps are turned.
+        hook: Whether the last bidder may not make the bids add up to the hand size, or the
+            smallest hand size at which that is so. By default it is on, unless bids are sealed.
+        scoring: A name, dials, a table by bid and tricks, or a function of those.
+        deck: The number of cards, from 8 to 52 in fours.
+        bidding: Whether bids are made aloud in turn, or sealed.
+        blind: Whether a one-card round is bid seeing every card but one's own.
+        first_leader: Who leads to the first trick.
+        duty: What a player must do if they can, besides following suit.
+        trump_lead: When a trump may be led.
+
+    Raises:
+        BadInput: A value is unknown, or two of them do not go together.
     """
 
     MOST_PLAYERS: ClassVar[int] = MAX_PLAYERS
@@ -41,45 +79,53 @@ class Rules:
 
     players: int
     peak: int | None
-    schedule: str | tuple[int, ...]
-    trump: str | tuple[str, ...]
+    schedule: Schedule | tuple[int, ...]
+    trump: TrumpRule | tuple[ListedTrump, ...]
     no_trump_peak: bool
     hook: bool | int
     scoring: Scoring = attrs.field(hash=False)  # caches hash the rules on every move
-    deck: int = FULL_DECK
-    bidding: str = "in-turn"
-    blind: bool = False
-    first_leader: str = "left"
-    duty: str = "follow"
-    trump_lead: str = "any"
+    deck: int
+    bidding: Bidding
+    blind: bool
+    first_leader: FirstLeader
+    duty: Duty
+    trump_lead: TrumpLead
     hand_sizes: tuple[int, ...] = attrs.field(init=False, repr=False, eq=False)
 
     def __init__(
         self,
         players: int = 4,
         *,
-        peak: int | str | None = None,
-        schedule: str | Iterable[int] = "up-down",
-        trump: str | Suit | Iterable[str | Suit | None] = "turned",
+        peak: int | Literal["max"] | None = None,
+        schedule: Schedule | Iterable[int] = "up-down",
+        trump: TrumpRule | Suit | Iterable[ListedTrump | Suit | None] = "turned",
         no_trump_peak: bool | None = None,
         hook: bool | int | None = None,
-        scoring: Any = "classic",
+        scoring: GivenScoring = "classic",
         deck: int = FULL_DECK,
-        bidding: str = "in-turn",
+        bidding: Bidding = "in-turn",
         blind: bool = False,
-        first_leader: str = "left",
-        duty: str = "follow",
-        trump_lead: str = "any",
+        first_leader: FirstLeader = "left",
+        duty: Duty = "follow",
+        trump_lead: TrumpLead = "any",
         **unplayed: Never,
     ) -> None:
         for name in unplayed:
             refuse_unplayed(name)
             raise TypeError(f"Rules() got an unexpected keyword argument {name!r}")
         players = whole_number("players", players, MIN_PLAYERS, self.MOST_PLAYERS)
-        deck, trump = _checked_deck(deck), _checked_trump(trump)
+        deck = _checked_deck(deck)
+        trump = _checked_trump(trump)
+        choices = checked_choices(
+            bidding=bidding,
+            blind=blind,
+            first_leader=first_leader,
+            duty=duty,
+            trump_lead=trump_lead,
+        )
         most = self._most_cards(players, deck)
         if isinstance(schedule, str):
-            schedule = one_of("schedule", schedule, SCHEDULES)
+            schedule = cast(Schedule, one_of("schedule", schedule, SCHEDULES))
             peak = _checked_peak(peak, players, deck, most)
             sizes = _lift(schedule, peak)
         elif peak is None:
@@ -87,51 +133,55 @@ class Rules:
         else:
             raise BadInput("a list of hand sizes already sets the peak; leave one of the two out")
         if no_trump_peak is None:
-            no_trump_peak = isinstance(schedule, str) and trump == "turned"
-        bidding = one_of("way of bidding", bidding, BIDDINGS)
+            no_trump_peak = _is_peak_usually_bare(schedule, trump)
         self.__attrs_init__(
             players=players,
             peak=peak,
             schedule=schedule,
             trump=trump,
             no_trump_peak=truth_value("no_trump_peak", no_trump_peak),
-            hook=_checked_hook(hook, bidding),
+            hook=_checked_hook(hook, choices["bidding"]),
             scoring=checked_scoring(scoring, max(sizes), self.LONGEST_HAND),
             deck=deck,
-            bidding=bidding,
-            blind=truth_value("blind", blind),
-            first_leader=one_of("first leader", first_leader, FIRST_LEADERS),
-            duty=one_of("duty", duty, DUTIES),
-            trump_lead=one_of("rule for leading trumps", trump_lead, TRUMP_LEADS),
+            **choices,
         )
         object.__setattr__(self, "hand_sizes", sizes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle lacks the newer rules, and was played without them.
+        for name, value in (_UNVARIED | state).items():
+            object.__setattr__(self, name, value)
 
     @staticmethod
     def _most_cards(players: int, deck: int) -> int:
         return min(deck // players, MAX_HAND)
 
     def __str__(self) -> str:
-        sizes = self.hand_sizes
-        if isinstance(self.schedule, str):
-            lift = f"{self.schedule} with a peak of {self.peak}"
-        elif len(sizes) <= 20:
-            lift = f"hands of {','.join(map(str, sizes))}"
-        else:
-            lift = f"{len(sizes)} rounds of {min(sizes)} to {max(sizes)} cards"
-        parts = [f"{self.players} players", lift]
+        parts = [f"{self.players} players", self._hands_in_words()]
         if self.trump != "turned":
-            named = self.trump if isinstance(self.trump, str) else "/".join(self.trump[:20])
+            listed = (self.trump,) if isinstance(self.trump, str) else self.trump
+            named = "/".join(listed[:_MOST_LISTED])
             parts.append("no trumps" if named == "none" else f"trumps {named}")
-        if self.no_trump_peak != (isinstance(self.schedule, str) and self.trump == "turned"):
+        if self.no_trump_peak != _is_peak_usually_bare(self.schedule, self.trump):
             parts.append("no trumps at the peak" if self.no_trump_peak else "trumps at the peak")
         if self.hook is not True and self.bidding != "sealed":
             parts.append(f"hook from {self.hook} cards" if self.hook else "no hook")
-        parts += [
-            f"{name.replace('_', ' ')} {value}".removesuffix(" True")
-            for name, value in self.variations.items()
-        ]
+        for name, value in self.variations.items():
+            rule = name.replace("_", " ")
+            parts.append(rule if value is True else f"{rule} {value}")
         parts.append(f"{self.scoring_name} scoring")
         return ", ".join(parts)
+
+    def _hands_in_words(self) -> str:
+        sizes = self.hand_sizes
+        if isinstance(self.schedule, str):
+            return f"{self.schedule} with a peak of {self.peak}"
+        if len(sizes) <= _MOST_LISTED:
+            return f"hands of {','.join(map(str, sizes))}"
+        return f"{len(sizes)} rounds of {min(sizes)} to {max(sizes)} cards"
 
     @property
     def variations(self) -> dict[str, Any]:
@@ -140,9 +190,9 @@ class Rules:
         Code that knows only some of these asks, so that it never mistakes a new one for classic.
         """
         return {
-            field.name: getattr(self, field.name)
-            for field in attrs.fields(Rules)
-            if field.default not in (attrs.NOTHING, getattr(self, field.name))
+            name: value
+            for name, classic in _UNVARIED.items()
+            if (value := getattr(self, name)) != classic
         }
 
     @property
@@ -303,16 +353,26 @@ def _checked_deck(deck: object) -> int:
     return size
 
 
-def _checked_trump(trump: object) -> str | tuple[str, ...]:
+def _checked_trump(trump: object) -> TrumpRule | tuple[ListedTrump, ...]:
     if isinstance(trump, str | Suit) or not isinstance(trump, Iterable):
         if isinstance(trump, str):
             refuse_unplayed(trump, f"unknown trump rule {shown(trump)}: ")
-        return one_of("trump rule", str(trump) if isinstance(trump, Suit) else trump, TRUMP_RULES)
+        name = str(trump) if isinstance(trump, Suit) else trump
+        return cast(TrumpRule, one_of("trump rule", name, TRUMP_RULES))
     listed = list(islice(trump, MAX_ROUNDS + 1))
     if not 1 <= len(listed) <= MAX_ROUNDS or isinstance(trump, Mapping | Set):
         raise BadInput(f"a list of trumps must have from 1 to {MAX_ROUNDS:,} entries, in order")
-    names = (str(each) if isinstance(each, Suit | None) else each for each in listed)
-    return tuple(one_of("entry in a list of trumps", name, ROTATION) for name in names)
+    return tuple(_checked_listed_trump(entry) for entry in listed)
+
+
+def _checked_listed_trump(entry: object) -> ListedTrump:
+    name = str(entry) if isinstance(entry, Suit | None) else entry
+    return cast(ListedTrump, one_of("entry in a list of trumps", name, LISTED_TRUMPS))
+
+
+def _is_peak_usually_bare(schedule: object, trump: object) -> bool:
+    """Give the value that `no_trump_peak` has unless it is given."""
+    return isinstance(schedule, str) and trump == "turned"
 
 
 def _checked_peak(peak: object, players: int, deck: int, most: int) -> int:

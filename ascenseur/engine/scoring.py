@@ -5,11 +5,11 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, cast
 
 import attrs
 
-from ..errors import BadInput, as_meant, known_keys, shown, unknown, whole_number
+from ..errors import BadInput, as_meant, known_keys, one_of, shown, whole_number
 
 PointsTable = tuple[tuple[int, ...], ...]
 
@@ -79,9 +79,19 @@ class TablesByHandSize:
         return {_BY_HAND_SIZE: self.tables}
 
 
-Scoring = str | PointsTable | Dials | TablesByHandSize
+ScoringName = Literal["classic", "penalty", "tricks", "rikiki", "escalier"]
+Scoring = ScoringName | PointsTable | Dials | TablesByHandSize
+# What `Rules` takes as a scoring.
+GivenScoring = (
+    ScoringName
+    | Dials
+    | TablesByHandSize
+    | Mapping[Any, Any]
+    | Iterable[Iterable[int]]
+    | Callable[..., int]
+)
 
-SCORINGS = {
+SCORINGS: dict[ScoringName, Dials] = {
     "classic": Dials(Terms(10, per_trick=1)),
     "penalty": Dials(Terms(10, per_trick=1), Terms(per_off=-1)),
     "tricks": Dials(Terms(10, per_trick=1), Terms(per_trick=1)),
@@ -99,9 +109,7 @@ def checked_scoring(scoring: Any, largest_hand: int, limit: int) -> Scoring:
     if isinstance(scoring, Dials | TablesByHandSize):
         scoring = scoring.to_dict()
     if isinstance(scoring, str):
-        if scoring.strip().lower() not in SCORINGS:
-            raise unknown("scoring", scoring, SCORINGS)
-        return scoring.strip().lower()
+        return cast(ScoringName, one_of("scoring", scoring, SCORINGS))
     if isinstance(scoring, Mapping):
         if list(scoring) == [_BY_HAND_SIZE]:
             return _checked_tables(scoring[_BY_HAND_SIZE], largest_hand, limit)

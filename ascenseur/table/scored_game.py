@@ -5,7 +5,8 @@ from typing import Any
 
 import attrs
 
-from ..engine.rules import MAX_ROUNDS, MIN_PLAYERS, ROTATION, CardlessRules
+from ..engine.house_rules import ROTATION
+from ..engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules
 from ..engine.scoring import MAX_POINTS
 from ..errors import BadInput, unknown, whole_number
 from ..storage.settings import rules_to_dict

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import attrs
 
-from ..engine import rules, scoring
+from ..engine import house_rules, rules, scoring
 from ..engine.cards import FULL_DECK
 from ..errors import BadInput
 from ..reporting.pages import render
@@ -79,15 +79,12 @@ def _engine_facts() -> dict[str, object]:
     return {
         "scorings": {name: dials.to_dict() for name, dials in scoring.SCORINGS.items()},
         "terms": list(attrs.fields_dict(scoring.Terms)),
-        "choices": {
-            "schedule": rules.SCHEDULES,
-            "trump": rules.TRUMP_RULES,
-            "bidding": rules.BIDDINGS,
-            "first_leader": rules.FIRST_LEADERS,
-            "duty": rules.DUTIES,
-            "trump_lead": rules.TRUMP_LEADS,
-        },
-        "rotation": rules.ROTATION,
+        "dials": list(attrs.fields_dict(scoring.Dials)),
+        "schedules": house_rules.SCHEDULES,
+        "trumpRules": house_rules.TRUMP_RULES,
+        "listedTrumps": house_rules.LISTED_TRUMPS,
+        "rotation": house_rules.ROTATION,
+        "choices": [_as_data(choice) for choice in house_rules.CHOICES.values()],
         "usualPeak": rules.USUAL_PEAK,
         "smallestDeck": rules.SMALLEST_DECK,
         "fullDeck": FULL_DECK,
@@ -99,4 +96,14 @@ def _engine_facts() -> dict[str, object]:
         "mostPoints": scoring.MAX_POINTS,
         "longestName": LONGEST_NAME,
         "longestReason": LONGEST_REASON,
+    }
+
+
+def _as_data(choice: house_rules.Choice) -> dict[str, object]:
+    """Give a rule's declaration in the shape of `Choice` in `common/engine.js`."""
+    return {
+        "name": choice.name,
+        "label": choice.label,
+        "isAboutCards": choice.is_about_cards,
+        "values": [{"value": value, "label": each.label} for value, each in choice.values.items()],
     }

@@ -15,6 +15,7 @@ import argparse
 import json
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -74,6 +75,9 @@ def _long_round(rng: np.random.Generator) -> Rules:
     return Rules(players, schedule=[hand_size], trump="turned" if rng.random() < 0.75 else "none")
 
 
+_DUTY_ADJUSTED_FOR: dict[str, Literal["trump", "beat"]] = {"trump": "trump", "beat": "beat"}
+
+
 def _adjusted_round(adjust: str, rng: np.random.Generator) -> Rules:
     players = 2 if adjust == "two-seats" else int(rng.choice([3, 4, 4, 4, 5, 6]))
     usual = Rules(players)
@@ -82,7 +86,7 @@ def _adjusted_round(adjust: str, rng: np.random.Generator) -> Rules:
         players,
         schedule=[int(rng.integers(1, most + 1))],
         trump="turned" if rng.random() < 0.75 else "none",
-        duty=adjust if adjust in ("trump", "beat") else "follow",
+        duty=_DUTY_ADJUSTED_FOR.get(adjust, "follow"),
     )
 
 

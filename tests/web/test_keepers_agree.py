@@ -9,7 +9,7 @@ import attrs
 from support import DIALS, SCORINGS
 
 from ascenseur import AscenseurError
-from ascenseur.engine.rules import ROTATION, SCHEDULES, TRUMP_RULES
+from ascenseur.engine.house_rules import ROTATION, SCHEDULES, TRUMP_RULES
 from ascenseur.engine.scoring import Terms
 from ascenseur.table.changes import Amend, Presence, Rename, Together, as_data, from_data
 from ascenseur.table.counts import MISSED, OUT

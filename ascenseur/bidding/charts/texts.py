@@ -73,13 +73,6 @@ TEXTS: dict[str, tuple[str, str, str]] = {
     ),
     "from_size": (", from {} cards", ", dès {} cartes", " (при {} картах и больше)"),
     "no_hook": ("The bids may add up.", "Le total des demandes est libre.", "Сумма заказов любая."),
-    "bidding=sealed": ("Bids are sealed.", "Les demandes sont secrètes.", "Заказы втайне."),
-    "blind=True": ("With one card, you see all but your own.", "Avec une carte, on voit tout sauf la sienne.", "С одной картой видны все, кроме своей."),
-    "first_leader=dealer": ("The dealer leads.", "Le donneur entame.", "Первым ходит сдающий."),
-    "first_leader=highest-bidder": ("The highest bidder leads.", "La plus forte demande entame.", "Первым ходит заказавший больше всех."),
-    "duty=trump": ("You must trump if you cannot follow.", "Il faut couper.", "Без масти нужно козырять."),
-    "duty=beat": ("You must trump, and beat if you can.", "Il faut couper et monter.", "Нужно козырять и перебивать."),
-    "trump_lead=broken": ("No trump is led until one has been played.", "Pas d’entame à l’atout avant qu’un atout soit tombé.", "С козыря не ходят, пока его не сыграли."),
     "scoring": (
         "With {} cards, a made bid of 0 scores {}, a made {} scores {}, and that bid one short scores {}.",
         "Avec {} cartes, 0 réussi vaut {}, {} réussi vaut {}, et cette demande chutée d’un pli vaut {}.",

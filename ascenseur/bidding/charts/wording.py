@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from ...batch.views import ViewBatch
 from ...engine.cards import Suit
+from ...engine.house_rules import CHOICES
 from ...engine.round import Round, moves_of
 from ...engine.rules import Rules
 from ...engine.view import View
@@ -51,6 +52,11 @@ class Words:
 
     def __call__(self, name: str, *gaps: object) -> str:
         return TEXTS[self._same_as.get(name, name)][self._index].format(*gaps)
+
+    def house_rules(self, rules: Rules) -> list[str]:
+        """Give a sentence for each choice of `rules` that is not the classic game's."""
+        chosen = [choice.values[getattr(rules, name)] for name, choice in CHOICES.items()]
+        return [value.sentence[self._index] for value in chosen if value.sentence]
 
     def rank(self, rank: int) -> str:
         return self("ranks").split()[rank]
@@ -172,9 +178,7 @@ def _rules_of(rules: Rules, words: Words) -> str:
     sentences += [words("turned")] * (rules.trump == "turned")
     from_size = words("from_size", rules.hook_from) * (rules.hook_from > 1)
     sentences += [words("hook_on", from_size) if rules.hook else words("no_hook")]
-    sentences += [
-        words(f"{name}={how}") for name, how in rules.variations.items() if name != "deck"
-    ]
+    sentences += words.house_rules(rules)
     zero, made, missed = map(_signed, points)
     return " ".join([*sentences, words("scoring", size, zero, bid, made, missed)])
 

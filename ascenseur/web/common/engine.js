@@ -1,11 +1,18 @@
 // The engine's names and limits, which pages.py writes into the page.
 
 /** @typedef {Record<string, number>} Terms */
-/** @typedef {{made: Terms, missed?: Terms, zero?: Terms}} Dials */
+/** @typedef {Record<string, Terms>} Dials By the names in `ENGINE.dials`. */
+/** @typedef {import("common/language.js").Text} Text */
+/**
+ * A rule with a few values, of which the first is the classic game's. See house_rules.py.
+ * @typedef {{name: string, label: Text, isAboutCards: boolean,
+ *   values: {value: string | boolean, label: Text}[]}} Choice
+ */
 /** @typedef {Record<string, any>} Settings The arguments of Python's `Rules`. */
 
 /**
- * @type {{scorings: Record<string, Dials>, terms: string[], choices: Record<string, string[]>,
+ * @type {{scorings: Record<string, Dials>, terms: string[], dials: string[],
+ *   choices: Choice[], schedules: string[], trumpRules: string[], listedTrumps: string[],
  *   rotation: string[], usualPeak: number, smallestDeck: number, fullDeck: number,
  *   fewestPlayers: number, mostSeats: number, mostPlayers: number, mostRounds: number,
  *   mostPoints: number, longestHand: number, longestName: number, longestReason: number}}

@@ -24,6 +24,12 @@ export function applyPreferences() {
 /** @typedef {[string, string, string]} Text In the order of `LANGUAGES`. */
 
 /**
+ * Gives a text in the language that is chosen.
+ * @param {Text} text
+ */
+export const inLanguage = (text) => text[CODES.indexOf(root.lang)];
+
+/**
  * A text's `{name}` takes that value. `|` parts its plural forms, which `values.n` chooses among.
  * @template {string} Key
  * @param {Record<Key, Text>} texts
@@ -31,7 +37,7 @@ export function applyPreferences() {
  */
 export function translator(texts) {
   return (key, values = {}) => {
-    const forms = texts[key][CODES.indexOf(root.lang)].split("|");
+    const forms = inLanguage(texts[key]).split("|");
     const plural = forms.length > 1 && PLURALS[root.lang].select(Number(values.n));
     const form =
       plural === "one" ? forms[0] : plural === "few" ? forms[1] : forms[forms.length - 1];

@@ -1,19 +1,29 @@
 // Choosing the rules: fields made from settings, and settings read from the fields.
 import { field, h, select, table } from "common/dom.js";
 import { ENGINE, range, Refusal } from "common/engine.js";
-import { choiceText, formula, hookText } from "common/rules-words.js";
+import { inLanguage } from "common/language.js";
+import { choicesFor, formula, hookText } from "common/rules-words.js";
 import { named, t } from "common/texts.js";
 
 /** @typedef {import("common/engine.js").Settings} Settings */
 
-const DIALS = /** @type {const} */ (["made", "missed", "zero"]);
 const HOOK_SIZES = range(2, 10);
 
-/** @param {string} rule @param {unknown} chosen @param {string[]} more */
-function choice(rule, chosen, ...more) {
-  const names = [...ENGINE.choices[rule], ...more];
-  const options = names.map((name) => [name, choiceText(name)]);
+/**
+ * The field of a rule that has one of `names`, or else a list of the table's own.
+ * @param {string} rule
+ * @param {string[]} names
+ * @param {unknown} chosen
+ */
+function nameOrListField(rule, names, chosen) {
+  const options = [...names, "own"].map((name) => [name, named(name)]);
   return field(named(rule), select(rule, options, Array.isArray(chosen) ? "own" : chosen));
+}
+
+/** @param {import("common/engine.js").Choice} choice @param {Settings} rules */
+function choiceField(choice, rules) {
+  const options = choice.values.map(({ value, label }) => [value, inLanguage(label)]);
+  return field(inLanguage(choice.label), select(choice.name, options, rules[choice.name]));
 }
 
 /** @param {string} name @param {unknown} value @param {Record<string, any>} [props] */
@@ -37,12 +47,12 @@ function scoringFields(scoring = "classic") {
     h(
       "tr",
       h("th", { scope: "row" }, named(term)),
-      DIALS.map((dial) =>
+      ENGINE.dials.map((dial) =>
         h(
           "td",
           numberInput(`${dial}.${term}`, dials[dial]?.[term], {
             ...limits,
-            "aria-label": `${t(dial)}: ${named(term)}`,
+            "aria-label": `${named(dial)}: ${named(term)}`,
           }),
         ),
       ),
@@ -61,11 +71,7 @@ function scoringFields(scoring = "classic") {
       ),
       h("p.note.formula"),
     ),
-    h(
-      "div.wide.dials",
-      table(["", ...DIALS.map((dial) => t(dial))], rows),
-      h("p.note", t("zeroNote")),
-    ),
+    h("div.wide.dials", table(["", ...ENGINE.dials.map(named)], rows), h("p.note", t("zeroNote"))),
   ];
 }
 
@@ -85,7 +91,7 @@ export function rulesFields(rules, withPlay) {
     { onchange: () => showWhatApplies(fields) },
     h(
       "div.fields",
-      choice("schedule", rules.schedule, "own"),
+      nameOrListField("schedule", ENGINE.schedules, rules.schedule),
       h(
         "div.peak",
         field(
@@ -114,7 +120,7 @@ export function rulesFields(rules, withPlay) {
       h("summary", t("moreRules"), h("span.note.in-force")),
       h(
         "div.fields",
-        choice("trump", rules.trump, "own"),
+        nameOrListField("trump", ENGINE.trumpRules, rules.trump),
         field(
           t("no_trump_peak"),
           select(
@@ -136,20 +142,7 @@ export function rulesFields(rules, withPlay) {
             rules.deck,
           ),
         ),
-        choice("bidding", rules.bidding),
-        field(
-          t("blind"),
-          select(
-            "blind",
-            [
-              [false, t("usual")],
-              [true, t("forehead")],
-            ],
-            rules.blind,
-          ),
-        ),
-        choice("first_leader", rules.first_leader),
-        withPlay && [choice("duty", rules.duty), choice("trump_lead", rules.trump_lead)],
+        choicesFor(withPlay).map((choice) => choiceField(choice, rules)),
       ),
     ),
   );
@@ -181,8 +174,14 @@ function houseRulesInForce(fields) {
   const lists = /** @type {HTMLSelectElement[]} */ ([...fields.querySelectorAll("details select")]);
   return lists
     .filter((list) => list.selectedIndex > 0)
-    .map((list) => t("ruleIs", { rule: named(list.name), value: list.selectedOptions[0].text }))
+    .map((list) => t("ruleIs", { rule: labelOf(list.name), value: list.selectedOptions[0].text }))
     .join(" · ");
+}
+
+/** @param {string} rule */
+function labelOf(rule) {
+  const choice = ENGINE.choices.find(({ name }) => name === rule);
+  return choice ? inLanguage(choice.label) : named(rule);
 }
 
 /** @param {HTMLElement} fields */
@@ -211,8 +210,12 @@ export function readRules(data, given) {
   const text = (/** @type {string} */ name) => String(data.get(name) ?? "").trim();
   /** @type {Settings} */
   const rules = {};
-  for (const name of Object.keys(ENGINE.choices)) if (text(name)) rules[name] = text(name);
-  for (const name of ["hook", "no_trump_peak", "blind"])
+  for (const name of ["schedule", "trump"]) if (text(name)) rules[name] = text(name);
+  for (const { name, values } of ENGINE.choices) {
+    const chosen = values.find(({ value }) => String(value) === text(name));
+    if (chosen) rules[name] = chosen.value;
+  }
+  for (const name of ["hook", "no_trump_peak"])
     if (text(name)) rules[name] = JSON.parse(text(name));
   for (const name of ["peak", "deck"]) if (text(name)) rules[name] = Number(text(name));
   if (rules.bidding === "sealed") rules.hook = false;
@@ -226,7 +229,7 @@ export function readRules(data, given) {
         .toLowerCase()
         .replace(/[\s,;]/g, ""),
     ];
-    rules.trump = letters.map((letter) => ENGINE.rotation.find((name) => name[0] === letter));
+    rules.trump = letters.map((letter) => ENGINE.listedTrumps.find((name) => name[0] === letter));
     if (!letters.length || rules.trump.includes(undefined)) throw new Refusal(t("badTrumps"));
   }
   rules.scoring = text("scoring") === "table" ? given.scoring : text("scoring");
@@ -241,7 +244,7 @@ export function readRules(data, given) {
 function readDials(data) {
   /** @type {Record<string, Record<string, number>>} */
   const dials = { made: {} };
-  for (const dial of DIALS) {
+  for (const dial of ENGINE.dials) {
     for (const term of ENGINE.terms) {
       const typed = data.get(`${dial}.${term}`);
       if (!typed) continue;

@@ -1,6 +1,7 @@
 // The rules in force, in words.
 import { h, points } from "common/dom.js";
 import { ENGINE } from "common/engine.js";
+import { inLanguage } from "common/language.js";
 import { named, t } from "common/texts.js";
 
 /**
@@ -20,13 +21,27 @@ function sum(terms = {}) {
 
 /** @param {import("common/engine.js").Dials} dials */
 export const formula = (dials) =>
-  /** @type {const} */ (["made", "missed", "zero"])
-    .filter((dial) => dial !== "zero" || dials.zero)
-    .map((dial) => `${t(dial)}: ${sum(dials[dial])}`)
+  ENGINE.dials
+    .filter((dial) => dial === "missed" || dials[dial])
+    .map((dial) => `${named(dial)}: ${sum(dials[dial])}`)
     .join(" · ");
 
-/** @param {string} name one of the engine's choices for a rule */
-export const choiceText = (name) => (name === "trump" ? t("mustTrump") : named(name));
+/**
+ * The engine's choices that matter to a page.
+ * @param {boolean} withPlay whether the cards are played in the page too
+ */
+export const choicesFor = (withPlay) =>
+  ENGINE.choices.filter((choice) => withPlay || !choice.isAboutCards);
+
+/**
+ * A choice's name and its value under `rules`, in words.
+ * @param {import("common/engine.js").Choice} choice
+ * @param {import("common/engine.js").Settings} rules
+ */
+function choiceInWords({ name, label, values }, rules) {
+  const chosen = values.find(({ value }) => value === rules[name]) ?? values[0];
+  return [inLanguage(label), inLanguage(chosen.label)];
+}
 
 /** @param {boolean | number} hook */
 export const hookText = (hook) =>
@@ -39,14 +54,12 @@ export const hookText = (hook) =>
  */
 function rulesInWords(rules, withPlay) {
   const dials = typeof rules.scoring === "string" ? ENGINE.scorings[rules.scoring] : rules.scoring;
-  const chosen = ["bidding", "first_leader", ...(withPlay ? ["duty", "trump_lead"] : [])];
   return [
     [t("scoring"), dials.made ? formula(dials) : t("table")],
     [t("trump"), [rules.trump].flat().map(named).join(", ")],
     [t("no_trump_peak"), t(rules.no_trump_peak ? "none" : "withTrumps")],
     [t("hook"), hookText(rules.hook)],
-    ...chosen.map((rule) => [named(rule), choiceText(rules[rule] ?? ENGINE.choices[rule][0])]),
-    [t("blind"), t(rules.blind ? "forehead" : "usual")],
+    ...choicesFor(withPlay).map((choice) => choiceInWords(choice, rules)),
     [t("deck"), t("nCards", { n: rules.deck ?? ENGINE.fullDeck })],
   ];
 }

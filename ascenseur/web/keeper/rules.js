@@ -8,11 +8,7 @@ import { t } from "keeper/texts.js";
 /** @type {Settings} */
 const UNVARIED = {
   deck: ENGINE.fullDeck,
-  bidding: "in-turn",
-  blind: false,
-  first_leader: "left",
-  duty: "follow",
-  trump_lead: "any",
+  ...Object.fromEntries(ENGINE.choices.map(({ name, values }) => [name, values[0].value])),
 };
 const ALWAYS_WRITTEN = ["players", "peak", "schedule", "trump", "no_trump_peak", "hook", "scoring"];
 
@@ -153,22 +149,21 @@ function lift(schedule, peak) {
 
 /** @param {Settings} all */
 function checkChoices(all) {
-  for (const [name, choices] of Object.entries(ENGINE.choices)) {
-    understood(
-      choices.includes(all[name]) ||
-        (["schedule", "trump"].includes(name) && Array.isArray(all[name])),
-      name,
-    );
+  for (const { name, values } of ENGINE.choices) {
+    const isKnown = values.some(({ value }) => value === all[name]);
+    understood(isKnown, name);
   }
+  understood(ENGINE.schedules.includes(all.schedule) || Array.isArray(all.schedule), "schedule");
+  understood(ENGINE.trumpRules.includes(all.trump) || Array.isArray(all.trump), "trump");
   if (Array.isArray(all.trump)) {
     understood(
       all.trump.length &&
         all.trump.length <= ENGINE.mostRounds &&
-        all.trump.every((name) => ENGINE.rotation.includes(name)),
+        all.trump.every((name) => ENGINE.listedTrumps.includes(name)),
       "trump",
     );
   }
-  for (const name of ["no_trump_peak", "blind"]) understood(typeof all[name] === "boolean", name);
+  understood(typeof all.no_trump_peak === "boolean", "no_trump_peak");
   understood(typeof all.hook === "boolean" || (Number.isInteger(all.hook) && all.hook > 0), "hook");
 }
 
@@ -197,7 +192,7 @@ function checkScoring(scoring) {
   const dials = typeof scoring === "string" ? ENGINE.scorings[scoring] : scoring;
   understood(dials?.made, "scoring");
   for (const [dial, terms] of Object.entries(dials)) {
-    understood(["made", "missed", "zero"].includes(dial) && terms instanceof Object, dial);
+    understood(ENGINE.dials.includes(dial) && terms instanceof Object, dial);
     for (const [term, value] of Object.entries(terms))
       understood(ENGINE.terms.includes(term) && Number.isInteger(value), term);
   }

@@ -1,0 +1,208 @@
+"""The one declaration of each house rule: its values, and its words in each language.
+
+The command line's flags, the pages' forms, the keeper's checks and every description of a table's
+rules follow from these declarations. What a rule does is in `rules.py`.
+"""
+
+from typing import Any, Literal, NamedTuple, get_args
+
+from ..errors import one_of, truth_value
+
+Schedule = Literal["up-down", "down-up", "up", "down"]
+SuitName = Literal["clubs", "diamonds", "hearts", "spades"]
+TrumpRule = Literal["turned", "rotating", "none", SuitName]
+ListedTrump = Literal["none", SuitName]
+Bidding = Literal["in-turn", "sealed"]
+FirstLeader = Literal["left", "dealer", "highest-bidder"]
+Duty = Literal["follow", "trump", "beat"]
+TrumpLead = Literal["any", "broken"]
+
+SCHEDULES: tuple[Schedule, ...] = get_args(Schedule)
+TRUMP_RULES: tuple[TrumpRule, ...] = get_args(TrumpRule)
+LISTED_TRUMPS: tuple[ListedTrump, ...] = get_args(ListedTrump)
+ROTATION: tuple[ListedTrump, ...] = ("spades", "hearts", "diamonds", "clubs", "none")
+
+
+class Words(NamedTuple):
+    """One text in each language of the pages and of the bidding charts."""
+
+    english: str
+    french: str
+    russian: str
+
+
+class Value(NamedTuple):
+    """The words for one value of a rule. The classic game's value needs no sentence."""
+
+    label: Words  # in a form, beside the rule's own label
+    sentence: Words | None = None  # in a description of the rules in force
+
+
+class Choice(NamedTuple):
+    """A rule that takes one of a few values, of which the first is the classic game's."""
+
+    name: str  # the argument of `Rules`, the key in a rules file and, with hyphens, the flag
+    noun: str  # in the message about an unknown value
+    help: str
+    label: Words
+    values: dict[Any, Value]
+    is_about_cards: bool = False  # so that it does not matter to someone who only keeps the score
+
+    @property
+    def classic(self) -> Any:
+        return next(iter(self.values))
+
+    @property
+    def is_switch(self) -> bool:
+        return isinstance(self.classic, bool)
+
+    def checked(self, value: object) -> Any:
+        """Give `value` as it is declared, however it was typed, or raise `BadInput`."""
+        if self.is_switch:
+            return truth_value(self.name, value)
+        return one_of(self.noun, value, self.values)
+
+
+class Setting(NamedTuple):
+    """A rule whose value may be a number, a list or a table, and so has checks of its own."""
+
+    name: str
+    metavar: str
+    help: str
+
+
+SETTINGS = (
+    Setting("players", "N", "Seats at the table, 2 to 8. [default: 4]"),
+    Setting("deck", "N", "Cards in the deck, 8 to 52 in fours. The lowest ranks go."),
+    Setting("peak", "N|max", "The largest hand."),
+    Setting("schedule", "NAME", f"{', '.join(SCHEDULES)}, or hand sizes: 3,2,1."),
+    Setting("trump", "RULE", "turned, rotating, none, a suit, or a list: hearts,none."),
+    Setting(
+        "hook",
+        "true|false|N",
+        "Bar the dealer from making the bids add up: always, never, or from N cards.",
+    ),
+    Setting(
+        "scoring",
+        "NAME|DIALS",
+        "classic, penalty, tricks, rikiki, escalier, or dials: "
+        "'made={points=5,per_trick=2},missed={per_off=-1}'.",
+    ),
+)
+
+_BIDDING = Choice(
+    name="bidding",
+    noun="way of bidding",
+    help="Bid aloud, or all in secret",
+    label=Words("Bids", "Annonces", "Заказы"),
+    values={
+        "in-turn": Value(Words("In turn", "Tour à tour", "По очереди")),
+        "sealed": Value(
+            Words("Sealed", "Secrètes", "Втёмную"),
+            Words("Bids are sealed.", "Les demandes sont secrètes.", "Заказы втайне."),
+        ),
+    },
+)
+
+_BLIND = Choice(
+    name="blind",
+    noun="blind",
+    help="Bid one-card rounds seeing every card but your own",
+    label=Words("With one card", "À une carte", "С одной картой"),
+    values={
+        False: Value(Words("As usual", "Normal", "Как обычно")),
+        True: Value(
+            Words("Blind", "Sur le front", "Вслепую"),
+            Words(
+                "With one card, you see all but your own.",
+                "Avec une carte, on voit tout sauf la sienne.",
+                "С одной картой видны все, кроме своей.",
+            ),
+        ),
+    },
+)
+
+_DEALERS_LEFT = Words("Dealer’s left", "Gauche du donneur", "Слева от сдающего")
+_DEALER = Words("Dealer", "Donneur", "Сдающий")
+
+_FIRST_LEADER = Choice(
+    name="first_leader",
+    noun="first leader",
+    help="Who leads first, counting from the dealer",
+    label=Words("First to lead", "Qui entame", "Первый ход"),
+    values={
+        "left": Value(_DEALERS_LEFT),
+        "dealer": Value(
+            _DEALER, Words("The dealer leads.", "Le donneur entame.", "Первым ходит сдающий.")
+        ),
+        "highest-bidder": Value(
+            Words("Highest bidder", "Plus forte annonce", "Старший заказ"),
+            Words(
+                "The highest bidder leads.",
+                "La plus forte demande entame.",
+                "Первым ходит заказавший больше всех.",
+            ),
+        ),
+    },
+)
+
+_DUTY = Choice(
+    name="duty",
+    noun="duty",
+    help="If you can, follow suit; or else trump; and beat the best card",
+    label=Words("You must", "Obligation", "Обязательно"),
+    is_about_cards=True,
+    values={
+        "follow": Value(Words("Follow suit", "Fournir", "В масть")),
+        "trump": Value(
+            Words("Follow, or trump", "Fournir ou couper", "В масть или козырем"),
+            Words(
+                "You must trump if you cannot follow.",
+                "Il faut couper.",
+                "Без масти нужно козырять.",
+            ),
+        ),
+        "beat": Value(
+            Words("Also beat", "Et monter", "Ещё и перебивать"),
+            Words(
+                "You must trump, and beat if you can.",
+                "Il faut couper et monter.",
+                "Нужно козырять и перебивать.",
+            ),
+        ),
+    },
+)
+
+_TRUMP_LEAD = Choice(
+    name="trump_lead",
+    noun="rule for leading trumps",
+    help="When trumps may be led",
+    label=Words("Leading trumps", "Entame à l’atout", "Ход с козыря"),
+    is_about_cards=True,
+    values={
+        "any": Value(Words("Any time", "Libre", "Всегда")),
+        "broken": Value(
+            Words("Once broken", "Après une coupe", "После козыря"),
+            Words(
+                "No trump is led until one has been played.",
+                "Pas d’entame à l’atout avant qu’un atout soit tombé.",
+                "С козыря не ходят, пока его не сыграли.",
+            ),
+        ),
+    },
+)
+
+# By name, in the order in which forms and descriptions show them.
+CHOICES = {choice.name: choice for choice in (_BIDDING, _BLIND, _FIRST_LEADER, _DUTY, _TRUMP_LEAD)}
+
+
+def checked_choices(**given: object) -> dict[str, Any]:
+    """Check the value given for each of the `CHOICES`.
+
+    Args:
+        **given: A value for every one of them, by name.
+
+    Returns:
+        The same values, spelled as they are declared.
+    """
+    return {name: choice.checked(given[name]) for name, choice in CHOICES.items()}
