@@ -4,7 +4,7 @@ The manual's page on writing a bot lists the names that most bots need. The othe
 
     array types         Ints, Floats, Float32s
     masks and words     FULL_DECK, ONE_SUIT, byte, in_byte; pick, a choice without a branch
-    a position          KernelView, move_at, with_bid
+    a position          KernelView, known_cards, move_at, with_bid
     the rules           KernelRules, bidder_at, is_blind, duties, has_more_duties, ruled_out_by
     what is certain     fewest_tricks, sensible_bids, leads_with, choices_in
     search              moves_like, bids_like, ismcts_visits
@@ -61,6 +61,7 @@ from .batch.layout import (
     has_played,
     is_bidding,
     is_void,
+    known_cards,
     move_at,
     read_view,
     read_views,
@@ -164,6 +165,7 @@ __all__ = [
     "is_void",
     "ismcts_visits",
     "kernel",
+    "known_cards",
     "lanes_at",
     "leads_with",
     "left_of",

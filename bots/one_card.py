@@ -28,8 +28,14 @@ FLOOR = 0.02
 
 
 def can_calculate(rules: Rules) -> bool:
-    """Whether bids are heard in turn, and the first bidder leads whatever they are."""
-    return set(rules.variations) <= {"deck", "duty", "trump_lead"}
+    """Say whether bids are heard in turn, the first bidder leads, and no card is on show."""
+    known = {"deck", "duty", "trump_lead", "first_bidder", "first_leader", "no_stock_trump"}
+    return (
+        set(rules.variations) <= known
+        and rules.first_leader != "highest-bidder"
+        and rules.steps_to_first_leader == rules.steps_to_first_bidder
+        and not rules.dealer_holds_turned(1)
+    )
 
 
 def one_card_bids(views: ViewBatch) -> Ints:
@@ -51,8 +57,8 @@ def strategy(
     rules: Rules, turned: int, trump: int, earlier: tuple[int, ...], floor: float = FLOOR
 ) -> Ints:
     """The best bid with each card, after the `earlier` bids. −1 means no card, or no trumps."""
-    is_dealer = len(earlier) == rules.players - 1
-    if is_dealer and (forbidden := rules.forbidden_bid(1, sum(earlier))) is not None:
+    is_last = len(earlier) == rules.players - 1
+    if is_last and (forbidden := rules.forbidden_bid(1, sum(earlier))) is not None:
         return np.full(FULL_DECK, 1 - forbidden)
     likelihoods = np.ones((rules.players - 1, FULL_DECK))
     for place, bid in enumerate(earlier):

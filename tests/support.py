@@ -22,6 +22,7 @@ from hypothesis import strategies as st
 import ascenseur as asc
 from ascenseur.cli.main import main
 from ascenseur.engine import scoring
+from ascenseur.engine.house_rules import CHOICES
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -36,6 +37,7 @@ DIALS = {
     "zero": {"points": 5, "per_card": 1},
     "missed": {"per_off": -1},
 }
+OVER = {"made": {"per_trick": 10}, "missed": {"per_off": -10}, "over": {"per_trick": 1}}
 
 
 @st.composite
@@ -45,9 +47,14 @@ def house_rules(draw):
     def one_of(*values):
         return draw(st.sampled_from(values))
 
+    choices = {name: one_of(*choice.values) for name, choice in CHOICES.items()}
     players, deck = one_of(4, 2, 3, 5, 6, 7, 8), one_of(52, 52, 52, 8, 12, 16, 20, 32, 36, 48)
-    most, bidding = min(deck // players, 17), one_of("in-turn", "in-turn", "sealed")
-    if draw(st.booleans()):
+    most = min(deck // players, 17)
+    if choices["no_stock_trump"] != "none":  # which matters only if the whole deck is dealt
+        players, deck = one_of((4, 12), (2, 8), (3, 12), (5, 20), (6, 24), (7, 28), (8, 8), (4, 52))
+        most = deck // players
+        lift = {"schedule": [most, draw(st.integers(1, most))]}
+    elif draw(st.booleans()):
         lift = {"schedule": draw(st.lists(st.integers(1, most), min_size=1, max_size=3))}
     else:
         peak = min(draw(st.integers(1, 3)), most)
@@ -58,15 +65,13 @@ def house_rules(draw):
         players=players,
         deck=deck,
         **lift,
-        trump=one_of("turned", "turned", "rotating", "none", "clubs", ["hearts", "none"]),
+        trump=one_of("turned", "turned", "rotating", "none", "clubs", ["hearts", "turned", "none"]),
         no_trump_peak=one_of(None, True, False),
-        hook=None if bidding == "sealed" else one_of(True, False, 3),
-        bidding=bidding,
-        blind=draw(st.booleans()),
-        first_leader=one_of("left", "dealer", "highest-bidder"),
-        duty=one_of("follow", "trump", "beat"),
-        trump_lead=one_of("any", "broken"),
-        scoring=one_of(*SCORINGS, table, DIALS, lambda bid, won, size: table[bid][won] - size),
+        hook=None if choices["bidding"] == "sealed" else one_of(True, False, 3),
+        **choices,
+        scoring=one_of(
+            *SCORINGS, table, DIALS, OVER, lambda bid, won, size: table[bid][won] - size
+        ),
     )
 
 

@@ -6,7 +6,7 @@ Each loop writes few arrays and never branches on a row, which is what lets it v
 import numpy as np
 
 from ..engine.cards import FULL_DECK
-from .bits import Ints, byte, count_in, in_byte, lowest_bit, pick, suit_mask, suit_of
+from .bits import Ints, byte, card_mask, count_in, in_byte, lowest_bit, pick, suit_mask, suit_of
 from .draws import any_bit, draw
 from .jit import helper, kernel, remembered_helper
 from .layout import (
@@ -30,6 +30,7 @@ from .layout import (
     TRICK_SIZE,
     TRUMP,
     TURN,
+    TURNED,
     VOIDS,
     WON,
     move_at,
@@ -38,7 +39,8 @@ from .layout import (
 from .rules import (
     KernelRules,
     beats,
-    bidder_at,
+    bids_last,
+    dealer_holds_turned,
     duties,
     first_bidder_leads,
     has_more_duties,
@@ -55,10 +57,10 @@ WAIT = -1  # the move of a row that sits this step out
 
 
 def deal(keys: Ints, rules: KernelRules, hand_size: int) -> tuple[Ints, Ints]:
-    """The hands `[seat, row]`, and the top card of each stock."""
-    hands, decks = np.zeros((rules.players, len(keys)), np.int64), np.full_like(keys, rules.deck)
-    _deal(keys, hand_size, hands, decks)
-    return hands, decks
+    """Give the hands, as `[seat, row]`, and the stock of each row. All are masks."""
+    hands, stocks = np.zeros((rules.players, len(keys)), np.int64), np.full_like(keys, rules.deck)
+    _deal(keys, hand_size, hands, stocks)
+    return hands, stocks
 
 
 @kernel
@@ -70,8 +72,15 @@ def _deal(keys: Ints, hand_size: int, hands: Ints, deck: Ints) -> None:
             card = 1 << any_bit(deck[row], draw(keys[row], dealt))
             hand[row] |= card
             deck[row] ^= card
+
+
+@kernel
+def draw_cards(piles: Ints, keys: Ints, counter: int) -> Ints:
+    """Pick a card from each row's pile, which is a mask, by that draw of the row's key."""
+    cards = np.empty(len(keys), np.int64)
     for row in range(len(keys)):
-        deck[row] = any_bit(deck[row], draw(keys[row], players * hand_size))
+        cards[row] = any_bit(piles[row], draw(keys[row], counter))
+    return cards
 
 
 @helper
@@ -99,7 +108,8 @@ def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int, bidder: 
 def _turn_after_bid(turn: int, bid: int, rules: KernelRules) -> int:
     # By seat, not by step: a round taken up from a view that hears no bids starts at that seat.
     seat = count_in(turn, SEAT)
-    return turn - seat + bidder_at(rules, seat, 0) + in_byte(1, STEP) + in_byte(bid, BID_SUM)
+    next_seat = left_of(seat, 1, rules.players)
+    return turn - seat + next_seat + in_byte(1, STEP) + in_byte(bid, BID_SUM)
 
 
 @helper
@@ -231,8 +241,8 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
         legal[row] = narrowed(narrowed(narrowed(hands[row], duty[0]), duty[1]), duty[2])
     for row in range(rows if bidders else 0):
         turn, setup = turns[row], setups[row]
-        is_dealer = count_in(turn, SEAT) == count_in(setup, DEALER)
-        bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_dealer, count_in(turn, BID_SUM))
+        is_last = bids_last(rules, count_in(setup, DEALER), count_in(turn, SEAT))
+        bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_last, count_in(turn, BID_SUM))
         legal[row] = pick(count_in(turn, STEP) < players, bids, legal[row])
 
 
@@ -252,17 +262,22 @@ def hide_bids(words: Ints, round_keys: Ints, rules: KernelRules) -> None:
 
 
 @kernel
-def show_blind_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
-    """Make copied views of blind rounds show the other hands, and hide a bidder's own."""
+def show_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
+    """Make copied views show what they may of the other hands, and hide a blind bidder's own."""
     for row in range(words.shape[1]):
-        turn, shown = words[TURN, row], -1
-        if is_blind(rules, count_in(words[SETUP, row], HAND_SIZE)):
+        turn, setup, shown = words[TURN, row], words[SETUP, row], -1
+        viewer, unplayed = count_in(turn, SEAT), ~words[PLAYED, row]
+        if is_blind(rules, count_in(setup, HAND_SIZE)):
             for seat in range(rules.players):
-                held = dealt[seat, row] & ~words[PLAYED, row]
-                if held and seat != count_in(turn, SEAT):
+                held = dealt[seat, row] & unplayed
+                if held and seat != viewer:
                     shown ^= in_byte(~lowest_bit(held), seat)
             if count_in(turn, STEP) < rules.players:
                 words[HAND, row] = 0
+        elif dealer_holds_turned(rules, count_in(setup, HAND_SIZE)):
+            dealer, turned = count_in(setup, DEALER), byte(setup, TURNED)
+            if card_mask(turned) & unplayed and dealer != viewer:
+                shown ^= in_byte(~turned, dealer)
         words[SHOWN, row] = shown
 
 

@@ -12,7 +12,7 @@ and lets numpy read them in place. `HAND`, `LEGAL`, `KEY` and `SHOWN` belong to 
     WON      a byte a seat
     PLAYED   every card played, as a mask
     VOIDS    a byte a seat: the suits that it is known to lack, a bit each
-    SHOWN    a byte a seat: the card that it shows to the seat to act, in a blind round
+    SHOWN    a byte a seat: the card of its hand that the seat to act can see
     TOTALS   a word a seat, and after them the moves so far, a byte each
 """
 
@@ -21,7 +21,7 @@ from typing import NamedTuple
 from .bits import Ints, byte, card_mask, in_byte, pick, popcount
 from .jit import helper
 from .lanes import Lanes, looked_up
-from .rules import KernelRules, left_of
+from .rules import KernelRules, dealer_holds_turned, is_blind, left_of
 
 HAND, LEGAL, KEY, SETUP, TURN, BIDS, WON, PLAYED, VOIDS, SHOWN, TOTALS = range(11)
 DEALER, HAND_SIZE, TURNED, TRUMP, ROUND_INDEX = range(5)
@@ -42,7 +42,7 @@ class KernelView(NamedTuple):
     seat: int
     hand: int
     legal: int
-    unseen: int  # the cards whose place it does not know
+    unseen: int  # the cards that may be in other hands, so `dealers_card` is among them
     hand_size: int
     dealer: int
     trump: int
@@ -56,7 +56,8 @@ class KernelView(NamedTuple):
     bids: int
     won: int
     voids: int
-    shown: int
+    shown: int  # in a blind round
+    dealers_card: int  # the mask of the card that another seat, as dealer, showed and still holds
 
 
 @helper
@@ -83,9 +84,15 @@ def _view_of(
     rules: KernelRules, setup: int, turn: int, private: tuple[int, ...], tallies: tuple[int, ...]
 ) -> KernelView:
     (hand, legal, shown), (bids, won, played, voids) = private, tallies
-    seen = hand | played | card_mask(byte(setup, TURNED))
-    for seat in range(rules.players if rules.blind else 0):
-        seen |= card_mask(byte(shown, seat))
+    seen, turned = hand | played, card_mask(byte(setup, TURNED))
+    if rules.blind:
+        shown = pick(is_blind(rules, byte(setup, HAND_SIZE)), shown, -1)
+        for seat in range(rules.players):
+            seen |= card_mask(byte(shown, seat))
+    dealers_card = turned & 0
+    if rules.shows_dealers_card:
+        dealers_card = pick(dealer_holds_turned(rules, byte(setup, HAND_SIZE)), turned & ~seen, 0)
+    seen |= turned ^ dealers_card
     return KernelView(
         rules,
         rules.players,
@@ -107,6 +114,7 @@ def _view_of(
         won,
         voids,
         shown,
+        dealers_card,
     )
 
 
@@ -142,6 +150,24 @@ def has_played(view: KernelView, seat: int) -> bool:
 def cards_held(view: KernelView, seat: int) -> int:
     held = popcount(view.hand) + has_played(view, view.seat) - has_played(view, seat)
     return pick(is_bidding(view), view.hand_size, held)  # a blind bidder sees none of its own
+
+
+@helper
+def known_cards(view: KernelView, seat: int) -> int:
+    """Give the mask of the cards among `view.unseen` that `seat` is known to hold."""
+    return pick(seat == view.dealer, view.dealers_card, 0)
+
+
+@helper
+def hidden_cards(view: KernelView) -> int:
+    """Give the mask of the cards whose place is not known, which are those that a sampler deals."""
+    return view.unseen & ~view.dealers_card
+
+
+@helper
+def cards_hidden(view: KernelView, seat: int) -> int:
+    """Say how many of the `hidden_cards` another `seat` holds."""
+    return cards_held(view, seat) - (known_cards(view, seat) != 0)
 
 
 @helper

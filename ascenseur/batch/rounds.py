@@ -61,11 +61,13 @@ class RoundBatch:
         replays = np.zeros(1, np.int64) if replays is None else replays
         hand_size = rules.hand_sizes[round_index]
         deal_keys = draws(draws(seeds.stream(seed, "deal"), blocks), round_index)
-        hands, top = kernels.deal(deal_keys, kernel_rules(rules), hand_size)
+        hands, stocks = kernels.deal(deal_keys, kernel_rules(rules), hand_size)
+        piles = _piles_for_trumps(rules, round_index, hands, stocks)
+        trump_cards = kernels.draw_cards(piles, deal_keys, rules.players * hand_size)
         game_keys = draws(draws(seeds.stream(seed, "decision"), blocks)[:, None], replays)
         return cls.start(
             rules,
-            setups_of(rules, round_index, top).repeat(len(replays)),
+            setups_of(rules, round_index, trump_cards).repeat(len(replays)),
             hands.repeat(len(replays), axis=1),
             draws(game_keys.ravel(), round_index),
             totals,
@@ -189,13 +191,14 @@ class RoundBatch:
             words = kernels.gather(self.words, rows, fields)
         if rules.sealed:
             kernels.hide_bids(words, self.round_keys[chosen], rules)
-        if rules.blind:
-            kernels.show_blind_cards(words, np.ascontiguousarray(self.dealt[:, chosen]), rules)
+        if rules.blind or rules.shows_dealers_card:
+            kernels.show_cards(words, np.ascontiguousarray(self.dealt[:, chosen]), rules)
         return ViewBatch(self.rules, words)
 
     def lent_views(self) -> ViewBatch:
         """`views()` without the copy, for a bot that is known to keep nothing past its call."""
-        if self._kernel_rules.sealed or self._kernel_rules.blind:
+        rules = self._kernel_rules
+        if rules.sealed or rules.blind or rules.shows_dealers_card:
             return self.views()
         return ViewBatch(
             self.rules, self.words[: at.word_count(self.rules.players, self.most_moves)]
@@ -243,12 +246,26 @@ class RoundBatch:
         kernels.present_turn(self.words, self.dealt, self.round_keys, self._kernel_rules)
 
 
-def setups_of(rules: Rules, round_index: int, top: Ints) -> Ints:
-    """A round's `SETUP` words, by the top card of the stock."""
-    turned, trump = top, top // 13
-    if not rules.turns_card(round_index):
-        turned = np.full_like(top, -1)
-        trump = np.full_like(top, rules.fixed_trump(round_index) or -1)
+def _piles_for_trumps(rules: Rules, round_index: int, hands: Ints, stocks: Ints) -> Ints:
+    """Give each row's mask of the cards from which one is drawn to set trumps."""
+    match rules.trump_in(round_index):
+        case "turned":
+            return stocks
+        case "dealer-card":
+            dealers_hands: Ints = hands[rules.dealer(round_index)]
+            return dealers_hands
+        case _:  # a cut; where trumps are fixed, the card goes unused
+            return np.full_like(stocks, rules.deck_mask)
+
+
+def setups_of(rules: Rules, round_index: int, trump_cards: Ints) -> Ints:
+    """Give a round's `SETUP` words, by the card that was turned, shown or cut for trumps."""
+    turned, trump = trump_cards, trump_cards // 13
+    trump_rule = rules.trump_in(round_index)
+    if trump_rule not in ("turned", "dealer-card"):
+        turned = np.full_like(trump_cards, -1)
+        if trump_rule != "cut":
+            trump = np.full_like(trump_cards, rules.fixed_trump(round_index) or -1)
     return _setups(rules, round_index, rules.hand_sizes[round_index], turned, trump)
 
 

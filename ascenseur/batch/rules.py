@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.rules import Rules
-from .bits import Ints, above, byte, pick, read_only, suit_mask, suit_of
+from .bits import Ints, above, byte, pick, popcount, read_only, suit_mask, suit_of
 from .jit import helper
 from .lanes import at_least
 
@@ -25,6 +25,10 @@ class KernelRules(NamedTuple):
     must_trump: bool
     must_beat: bool
     must_break: bool  # trumps, before they are led
+    leads_trumps_last: bool
+    shows_dealers_card: bool  # for trumps, if the whole deck is dealt
+    steps_to_first_bidder: int  # to the left, from the dealer
+    steps_to_first_leader: int  # the same, if all bids are equal
 
 
 @lru_cache(maxsize=1024)
@@ -40,6 +44,10 @@ def kernel_rules(rules: Rules) -> KernelRules:
         must_trump=rules.duty != "follow",
         must_beat=rules.duty == "beat",
         must_break=rules.trump_lead == "broken",
+        leads_trumps_last=rules.trump_lead == "last",
+        shows_dealers_card=rules.no_stock_trump == "dealer-card",
+        steps_to_first_bidder=rules.steps_to_first_bidder,
+        steps_to_first_leader=rules.steps_to_first_leader,
     )
 
 
@@ -80,12 +88,23 @@ def left_of(seat: int, steps: int, players: int) -> int:
 @helper
 def bidder_at(rules: KernelRules, dealer: int, place: int) -> int:
     """The seat that bids in `place`, from 0."""
-    return left_of(dealer, place + 1, rules.players)
+    return left_of(dealer, place + rules.steps_to_first_bidder, rules.players)
 
 
 @helper
 def place_in_bidding(rules: KernelRules, dealer: int, seat: int) -> int:
     return left_of(seat, rules.players - bidder_at(rules, dealer, 0), rules.players)
+
+
+@helper
+def bids_last(rules: KernelRules, dealer: int, seat: int) -> bool:
+    return seat == bidder_at(rules, dealer, rules.players - 1)
+
+
+@helper
+def dealer_holds_turned(rules: KernelRules, hand_size: int) -> bool:
+    """Say whether a card that is turned in a round of that size is one of the dealer's."""
+    return rules.shows_dealers_card & (hand_size * rules.players == popcount(rules.deck))
 
 
 @helper
@@ -95,13 +114,14 @@ def is_blind(rules: KernelRules, hand_size: int) -> bool:
 
 @helper
 def first_bidder_leads(rules: KernelRules) -> bool:
-    return not (rules.dealer_leads | rules.highest_bidder_leads)
+    is_same_seat = rules.steps_to_first_leader == rules.steps_to_first_bidder
+    return is_same_seat and not rules.highest_bidder_leads
 
 
 @helper
 def opening_leader(rules: KernelRules, dealer: int, bids: int) -> int:
     """The seat that leads to the first trick, as `bids` (a byte a seat) stand."""
-    leader = pick(rules.dealer_leads, dealer, bidder_at(rules, dealer, 0))
+    leader = left_of(dealer, rules.steps_to_first_leader, rules.players)
     if rules.highest_bidder_leads:
         for place in range(1, rules.players):
             seat = bidder_at(rules, dealer, place)
@@ -115,9 +135,9 @@ def has_hook(rules: KernelRules, hand_size: int) -> bool:
 
 
 @helper
-def legal_bids(rules: KernelRules, hand_size: int, is_dealer: bool, bid_sum: int) -> int:
+def legal_bids(rules: KernelRules, hand_size: int, is_last: bool, bid_sum: int) -> int:
     barred = hand_size - bid_sum
-    hooked = is_dealer & has_hook(rules, hand_size) & (barred >= 0)
+    hooked = is_last & has_hook(rules, hand_size) & (barred >= 0)
     return (2 << hand_size) - 1 & ~pick(hooked, 1 << (barred & 63), 0)
 
 
@@ -131,7 +151,7 @@ def beats(best_card: int, trump: int) -> int:
 @helper
 def has_more_duties(rules: KernelRules) -> bool:
     """Whether more is asked than to follow suit."""
-    return rules.must_trump | rules.must_break
+    return rules.must_trump | rules.must_break | rules.leads_trumps_last
 
 
 @helper
@@ -140,9 +160,10 @@ def duties(
 ) -> tuple[int, int, int]:
     """Masks of the cards that must be played if they can, the most binding first; 0 for none."""
     trumps, leads = suit_mask(trump), led < 0
-    is_unbroken = rules.must_break & (trumps != 0) & (played & trumps == 0)
+    is_unbroken = rules.must_break & (played & trumps == 0)
+    bars_trumps = (trumps != 0) & (is_unbroken | rules.leads_trumps_last)
     return (
-        pick(leads, pick(is_unbroken, ~trumps, 0), suit_mask(led)),
+        pick(leads, pick(bars_trumps, ~trumps, 0), suit_mask(led)),
         pick(rules.must_trump & (not leads), trumps, 0),
         pick(rules.must_beat & (not leads), beats(best_card, trump), 0),
     )

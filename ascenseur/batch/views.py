@@ -97,7 +97,7 @@ class ViewBatch:
 
     @property
     def shown(self) -> Ints:
-        """`[row, seat]`: masks of the cards seen in other hands, in a blind round."""
+        """`[row, seat]`: masks of the cards seen in other hands, until they are played."""
         cards = by_seat(self.words[at.SHOWN], self.rules.players).astype(np.int64)
         return read_only(np.where(cards >= 0, 1 << np.maximum(cards, 0), 0))
 

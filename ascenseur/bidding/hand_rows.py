@@ -17,7 +17,7 @@ from ..storage.files import PathLike, replacing
 from ..storage.settings import rules_to_dict
 from .hands import Hands
 
-FORMAT, VERSION = "ascenseur-hands", 2
+FORMAT, VERSION = "ascenseur-hands", 3
 
 # Takes some hands, the bids of each bidder that still stands, and tricks and values by bid.
 Writer = Callable[[Hands, Mapping[str, Any], Ints, Floats], None]

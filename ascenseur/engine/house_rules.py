@@ -11,15 +11,19 @@ from ..errors import one_of, truth_value
 Schedule = Literal["up-down", "down-up", "up", "down"]
 SuitName = Literal["clubs", "diamonds", "hearts", "spades"]
 TrumpRule = Literal["turned", "rotating", "none", SuitName]
-ListedTrump = Literal["none", SuitName]
+ListedTrump = Literal["turned", "none", SuitName]
+NoStockTrump = Literal["none", "cut", "dealer-card"]
+RoundsTrump = Literal[ListedTrump, NoStockTrump]  # how one round gets its trumps
+FirstBidder = Literal["left", "dealer"]
 Bidding = Literal["in-turn", "sealed"]
-FirstLeader = Literal["left", "dealer", "highest-bidder"]
+FirstLeader = Literal["left", "dealer", "opposite", "highest-bidder"]
 Duty = Literal["follow", "trump", "beat"]
-TrumpLead = Literal["any", "broken"]
+TrumpLead = Literal["any", "broken", "last"]
 
 SCHEDULES: tuple[Schedule, ...] = get_args(Schedule)
 TRUMP_RULES: tuple[TrumpRule, ...] = get_args(TrumpRule)
 LISTED_TRUMPS: tuple[ListedTrump, ...] = get_args(ListedTrump)
+ROUNDS_TRUMPS: tuple[RoundsTrump, ...] = get_args(RoundsTrump)
 ROTATION: tuple[ListedTrump, ...] = ("spades", "hearts", "diamonds", "clubs", "none")
 
 
@@ -76,11 +80,11 @@ SETTINGS = (
     Setting("deck", "N", "Cards in the deck, 8 to 52 in fours. The lowest ranks go."),
     Setting("peak", "N|max", "The largest hand."),
     Setting("schedule", "NAME", f"{', '.join(SCHEDULES)}, or hand sizes: 3,2,1."),
-    Setting("trump", "RULE", "turned, rotating, none, a suit, or a list: hearts,none."),
+    Setting("trump", "RULE", "turned, rotating, none, a suit, or a list: turned,none."),
     Setting(
         "hook",
         "true|false|N",
-        "Bar the dealer from making the bids add up: always, never, or from N cards.",
+        "Bar the last bidder from making the bids add up: always, never, or from N cards.",
     ),
     Setting(
         "scoring",
@@ -88,6 +92,32 @@ SETTINGS = (
         "classic, penalty, tricks, rikiki, escalier, or dials: "
         "'made={points=5,per_trick=2},missed={per_off=-1}'.",
     ),
+)
+
+_NO_STOCK_TRUMP = Choice(
+    name="no_stock_trump",
+    noun="rule for trumps when the whole deck is dealt",
+    help="Trumps when the whole deck is dealt",
+    label=Words("If no card is left", "S’il ne reste aucune carte", "Если розданы все карты"),
+    values={
+        "none": Value(Words("No trumps", "Sans atout", "Без козыря")),
+        "cut": Value(
+            Words("Cut for trumps", "Tirer l’atout", "Козырь по срезке"),
+            Words(
+                "When the whole deck is dealt, it is first cut for trumps.",
+                "Quand tout le jeu est donné, on tire d’abord l’atout.",
+                "Когда раздают всю колоду, козырь сначала определяют срезкой.",
+            ),
+        ),
+        "dealer-card": Value(
+            Words("Dealer’s last card", "Dernière du donneur", "Последняя у сдающего"),
+            Words(
+                "When the whole deck is dealt, the dealer’s last card is shown and makes trumps.",
+                "Quand tout le jeu est donné, le donneur montre sa dernière carte : c’est l’atout.",
+                "Когда раздают всю колоду, козырь — по открытой последней карте сдающего.",
+            ),
+        ),
+    },
 )
 
 _BIDDING = Choice(
@@ -125,6 +155,24 @@ _BLIND = Choice(
 _DEALERS_LEFT = Words("Dealer’s left", "Gauche du donneur", "Слева от сдающего")
 _DEALER = Words("Dealer", "Donneur", "Сдающий")
 
+_FIRST_BIDDER = Choice(
+    name="first_bidder",
+    noun="first bidder",
+    help="Who bids first, counting from the dealer",
+    label=Words("First to bid", "Qui annonce d’abord", "Первый заказ"),
+    values={
+        "left": Value(_DEALERS_LEFT),
+        "dealer": Value(
+            _DEALER,
+            Words(
+                "The dealer bids first.",
+                "Le donneur demande le premier.",
+                "Первым заказывает сдающий.",
+            ),
+        ),
+    },
+)
+
 _FIRST_LEADER = Choice(
     name="first_leader",
     noun="first leader",
@@ -134,6 +182,14 @@ _FIRST_LEADER = Choice(
         "left": Value(_DEALERS_LEFT),
         "dealer": Value(
             _DEALER, Words("The dealer leads.", "Le donneur entame.", "Первым ходит сдающий.")
+        ),
+        "opposite": Value(
+            Words("Opposite the dealer", "Face au donneur", "Напротив сдающего"),
+            Words(
+                "The player opposite the dealer leads.",
+                "Le joueur face au donneur entame.",
+                "Первым ходит сидящий напротив сдающего.",
+            ),
         ),
         "highest-bidder": Value(
             Words("Highest bidder", "Plus forte annonce", "Старший заказ"),
@@ -189,11 +245,30 @@ _TRUMP_LEAD = Choice(
                 "С козыря не ходят, пока его не сыграли.",
             ),
         ),
+        "last": Value(
+            Words("With nothing else", "En dernier recours", "Если нет других"),
+            Words(
+                "A trump is led only by a player who holds nothing else.",
+                "On n’entame à l’atout que si l’on n’a rien d’autre.",
+                "С козыря ходят, только если других карт нет.",
+            ),
+        ),
     },
 )
 
 # By name, in the order in which forms and descriptions show them.
-CHOICES = {choice.name: choice for choice in (_BIDDING, _BLIND, _FIRST_LEADER, _DUTY, _TRUMP_LEAD)}
+CHOICES = {
+    choice.name: choice
+    for choice in (
+        _NO_STOCK_TRUMP,
+        _BIDDING,
+        _BLIND,
+        _FIRST_BIDDER,
+        _FIRST_LEADER,
+        _DUTY,
+        _TRUMP_LEAD,
+    )
+}
 
 
 def checked_choices(**given: object) -> dict[str, Any]:

@@ -219,7 +219,7 @@ class Round:
         printer.text(str(self))
 
     def _heading(self) -> str:
-        trumps = f"{self.turned} turned" if self.turned else f"{self.trump or 'no'} trumps"
+        trumps = turned_text(self) or f"{self.trump or 'no'} trumps"
         return f"Round {self.round_index + 1}: hands of {self.hand_size}, {trumps}"
 
     @classmethod
@@ -235,15 +235,27 @@ class Round:
         """The deal that `seed` gives for a round of the game, or of a tournament's `block`."""
         round_index = whole_number("round_index", round_index, 0, len(rules.hand_sizes) - 1)
         key = seeds.deal_key(seed, whole_number("block", block, 0), round_index)
-        deck = list(rules.cards)
-        drawn = (deck.pop(seeds.below(seeds.draw(key, n), len(deck))) for n in range(len(deck)))
         size = rules.hand_sizes[round_index]
+        dealer = rules.dealer(round_index)
+        stock = list(rules.cards)
+        cards_dealt = rules.players * size
+        dealt = [stock.pop(seeds.below(seeds.draw(key, n), len(stock))) for n in range(cards_dealt)]
+        hands = [sorted(dealt[first : first + size]) for first in range(0, cards_dealt, size)]
+
+        turned, trump = None, rules.fixed_trump(round_index)
+        trump_rule = rules.trump_in(round_index)
+        # One more draw picks the card that sets trumps, from wherever the rules take it.
+        piles = {"turned": stock, "cut": list(rules.cards), "dealer-card": hands[dealer]}
+        if pile := piles.get(trump_rule):
+            card = pile[seeds.below(seeds.draw(key, cards_dealt), len(pile))]
+            turned = None if trump_rule == "cut" else card
+            trump = card.suit
         return cls.from_hands(
             rules,
-            [[next(drawn) for _ in range(size)] for _ in range(rules.players)],
-            dealer=rules.dealer(round_index),
-            turned=next(drawn) if rules.turns_card(round_index) else None,
-            trump=rules.fixed_trump(round_index),
+            hands,
+            dealer=dealer,
+            turned=turned,
+            trump=trump,
             round_index=round_index,
             totals=totals,
         )
@@ -260,20 +272,33 @@ class Round:
         round_index: int = 0,
         totals: Sequence[int] | None = None,
     ) -> Round:
-        """A round before its first bid. It has no trumps unless `turned` or `trump` is given."""
+        """Set up a round before its first bid.
+
+        Args:
+            rules: The rules in force.
+            hands: Each seat's cards, as text such as "AS 2H" or as a list.
+            dealer: The dealer's seat, by default the last.
+            turned: The card that sets trumps. It is in no hand, unless the whole deck is dealt
+                under `no_stock_trump="dealer-card"`: then it is one of the dealer's.
+            trump: The suit of trumps, where no card is turned. Without either there are none.
+            round_index: The round's number in its game, from 0.
+            totals: Each seat's points from the earlier rounds.
+
+        Returns:
+            The position in which the first bidder is to act.
+        """
         players = rules.players
         held = tuple(tuple(sorted(as_cards(hand))) for hand in hands)
         turned = None if turned is None else as_card(turned)
-        _check_deal(rules, held, turned)
+        dealer = players - 1 if dealer is None else whole_number("dealer", dealer, 0, players - 1)
+        _check_deal(rules, held, dealer, turned)
         if totals is not None and len(totals) != players:
             raise BadInput(f"totals must have one number for each of the {players} seats")
         start = cls(
             rules=rules,
             hand_size=len(held[0]),
             hands=held,
-            dealer=players - 1
-            if dealer is None
-            else whole_number("dealer", dealer, 0, players - 1),
+            dealer=dealer,
             turned=turned,
             trump=_trump_suit(turned, trump),
             bids=(None,) * players,
@@ -295,10 +320,7 @@ class Round:
         held = [
             cards_in(whole_number("a hand's mask", mask, 0, 2**FULL_DECK - 1)) for mask in hands
         ]
-        known = {seat: cards for seat, cards in enumerate(view.shown) if cards}
-        if not is_bidding_blind(view):
-            known[view.seat] = view.hand
-        if len(held) != view.rules.players or any(held[s] != known[s] for s in known):
+        if len(held) != view.rules.players or not _agrees_with(view, held):
             raise BadInput(
                 "hands must have a mask for each seat, and those that the view shows among them"
             )
@@ -390,6 +412,9 @@ class Round:
         if rules.is_blind(hand_size):
             hand = hand if self._trick else ()
             shown = tuple(() if by == seat else held for by, held in enumerate(self.hands))  # type: ignore[misc]
+        elif rules.dealer_holds_turned(hand_size):
+            is_on_show = turned and seat != dealer and (dealer, turned) not in self._plays
+            shown = _replaced(shown, dealer, (turned,)) if is_on_show else shown
         legal = self._legal if seat == self._to_act else ()
         fields = (
             *(rules, seat, dealer, hand_size, hand, turned, trump),
@@ -431,8 +456,15 @@ def rounds_behind(view: View, deals: Iterable[Sequence[int]]) -> list[Round]:
 
 
 @lru_cache(maxsize=4096)
-def _replaced(by_seat: tuple[Any, ...], seat: int, value: int) -> tuple[Any, ...]:
+def _replaced(by_seat: tuple[Any, ...], seat: int, value: object) -> tuple[Any, ...]:
     return (*by_seat[:seat], value, *by_seat[seat + 1 :])
+
+
+def _agrees_with(view: View, hands: Sequence[Hand]) -> bool:
+    """Say whether `hands` hold the viewer's own cards, and those that it sees in other hands."""
+    if not is_bidding_blind(view) and hands[view.seat] != view.hand:
+        return False
+    return all(set(cards) <= set(hands[seat]) for seat, cards in enumerate(view.shown))
 
 
 def _unheard_bids(view: View) -> int:
@@ -447,6 +479,15 @@ def moves_of(position: Round | View) -> tuple[int, ...]:
     return (*(bid for bid in in_order if bid is not None), *(card for _, card in position.plays))
 
 
+def turned_text(position: Round | View) -> str:
+    """Say which card set trumps, as in "9C turned". The text is empty if none is known."""
+    if not position.turned:
+        return ""
+    if position.rules.dealer_holds_turned(position.hand_size):
+        return f"{position.turned} shown by the dealer"
+    return f"{position.turned} turned"
+
+
 def leader_of(position: Round | View, last_winner: int | None) -> int:
     """The seat that led to the trick in progress, or that leads to the next."""
     if trick := position.trick:
@@ -456,13 +497,17 @@ def leader_of(position: Round | View, last_winner: int | None) -> int:
     return position.rules.opening_leader(position.dealer, position.bids)
 
 
-def _check_deal(rules: Rules, hands: tuple[Hand, ...], turned: Card | None) -> None:
+def _check_deal(rules: Rules, hands: tuple[Hand, ...], dealer: int, turned: Card | None) -> None:
     if len(hands) != rules.players:
         raise BadInput(f"{rules.players} players need {rules.players} hands, not {len(hands)}")
     sizes = [len(hand) for hand in hands]
     if len(set(sizes)) > 1 or not sizes[0]:
         raise BadInput(f"every hand must have the same number of cards, at least one, not {sizes}")
-    dealt = Counter(card for hand in (*hands, [turned] if turned else []) for card in hand)
+    dealt = Counter(card for hand in hands for card in hand)
+    if turned and not rules.dealer_holds_turned(sizes[0]):
+        dealt[turned] += 1
+    elif turned and turned not in hands[dealer]:
+        raise BadInput(f"{turned} is shown for trumps, so the dealer, seat {dealer}, must hold it")
     card, times = dealt.most_common(1)[0]
     if times > 1:
         raise BadInput(f"{card} is dealt twice; a card can be in one hand, or turned, only once")

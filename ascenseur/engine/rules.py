@@ -17,8 +17,11 @@ from .house_rules import (
     TRUMP_RULES,
     Bidding,
     Duty,
+    FirstBidder,
     FirstLeader,
     ListedTrump,
+    NoStockTrump,
+    RoundsTrump,
     Schedule,
     TrumpLead,
     TrumpRule,
@@ -44,6 +47,7 @@ _SHORT_DECKS = {
     for size in range(SMALLEST_DECK, FULL_DECK + 1, 4)
 }
 _DECK_MASKS = {size: mask_of(cards) for size, cards in _SHORT_DECKS.items()}
+_SUITS_BY_NAME = {str(suit): suit for suit in Suit}
 _UNVARIED = {"deck": FULL_DECK} | {name: choice.classic for name, choice in CHOICES.items()}
 
 
@@ -59,13 +63,15 @@ class Rules:
         schedule: How the hands grow and shrink, or the hand sizes themselves.
         trump: How trumps are set, or a list with an entry for each round, which repeats.
         no_trump_peak: Whether the largest hands have no trumps. By default they have none if
-            the schedule is named and trumps are turned.
+            the schedule is named, trumps are turned and `no_stock_trump` is not asked for.
+        no_stock_trump: How trumps are set in a round that would turn a card, but deals them all.
         hook: Whether the last bidder may not make the bids add up to the hand size, or the
             smallest hand size at which that is so. By default it is on, unless bids are sealed.
         scoring: A name, dials, a table by bid and tricks, or a function of those.
         deck: The number of cards, from 8 to 52 in fours.
         bidding: Whether bids are made aloud in turn, or sealed.
         blind: Whether a one-card round is bid seeing every card but one's own.
+        first_bidder: Who bids first.
         first_leader: Who leads to the first trick.
         duty: What a player must do if they can, besides following suit.
         trump_lead: When a trump may be led.
@@ -90,6 +96,8 @@ class Rules:
     first_leader: FirstLeader
     duty: Duty
     trump_lead: TrumpLead
+    no_stock_trump: NoStockTrump
+    first_bidder: FirstBidder
     hand_sizes: tuple[int, ...] = attrs.field(init=False, repr=False, eq=False)
 
     def __init__(
@@ -100,11 +108,13 @@ class Rules:
         schedule: Schedule | Iterable[int] = "up-down",
         trump: TrumpRule | Suit | Iterable[ListedTrump | Suit | None] = "turned",
         no_trump_peak: bool | None = None,
+        no_stock_trump: NoStockTrump = "none",
         hook: bool | int | None = None,
         scoring: GivenScoring = "classic",
         deck: int = FULL_DECK,
         bidding: Bidding = "in-turn",
         blind: bool = False,
+        first_bidder: FirstBidder = "left",
         first_leader: FirstLeader = "left",
         duty: Duty = "follow",
         trump_lead: TrumpLead = "any",
@@ -117,8 +127,10 @@ class Rules:
         deck = _checked_deck(deck)
         trump = _checked_trump(trump)
         choices = checked_choices(
+            no_stock_trump=no_stock_trump,
             bidding=bidding,
             blind=blind,
+            first_bidder=first_bidder,
             first_leader=first_leader,
             duty=duty,
             trump_lead=trump_lead,
@@ -133,7 +145,7 @@ class Rules:
         else:
             raise BadInput("a list of hand sizes already sets the peak; leave one of the two out")
         if no_trump_peak is None:
-            no_trump_peak = _is_peak_usually_bare(schedule, trump)
+            no_trump_peak = _is_peak_usually_bare(schedule, trump, choices["no_stock_trump"])
         self.__attrs_init__(
             players=players,
             peak=peak,
@@ -165,7 +177,8 @@ class Rules:
             listed = (self.trump,) if isinstance(self.trump, str) else self.trump
             named = "/".join(listed[:_MOST_LISTED])
             parts.append("no trumps" if named == "none" else f"trumps {named}")
-        if self.no_trump_peak != _is_peak_usually_bare(self.schedule, self.trump):
+        is_usually_bare = _is_peak_usually_bare(self.schedule, self.trump, self.no_stock_trump)
+        if self.no_trump_peak != is_usually_bare:
             parts.append("no trumps at the peak" if self.no_trump_peak else "trumps at the peak")
         if self.hook is not True and self.bidding != "sealed":
             parts.append(f"hook from {self.hook} cards" if self.hook else "no hook")
@@ -214,8 +227,26 @@ class Rules:
         return (round_index - 1) % self.players
 
     def bidding_order(self, dealer: int) -> tuple[int, ...]:
-        """The seats, from the dealer's left round to the dealer."""
-        return _seats_from(dealer + 1, self.players)
+        """Give the seats in the order in which they bid. The hook binds the last of them."""
+        return _seats_from(dealer + self.steps_to_first_bidder, self.players)
+
+    @property
+    def steps_to_first_bidder(self) -> int:
+        """How many seats to the dealer's left the first bidder sits."""
+        return 0 if self.first_bidder == "dealer" else 1
+
+    @property
+    def steps_to_first_leader(self) -> int:
+        """How many seats to the dealer's left the first leader sits, if all bids are equal."""
+        match self.first_leader:
+            case "left":
+                return 1
+            case "dealer":
+                return 0
+            case "opposite":
+                return self.players // 2
+            case "highest-bidder":
+                return self.steps_to_first_bidder
 
     def is_blind(self, hand_size: int) -> bool:
         """Whether each seat sees every hand but its own until the bidding is over."""
@@ -229,23 +260,48 @@ class Rules:
 
     def opening_leader(self, dealer: int, bids: Sequence[int | None]) -> int:
         """The seat that leads to the first trick, as the bids stand."""
-        order = self.bidding_order(dealer)
         if self.first_leader == "highest-bidder":
+            order = self.bidding_order(dealer)
             return max(order, key=lambda seat: bids[seat] or 0)  # the first among equals
-        return dealer if self.first_leader == "dealer" else order[0]
+        return (dealer + self.steps_to_first_leader) % self.players
+
+    def trump_in(self, round_index: int) -> RoundsTrump:
+        """Say how a round gets its trumps.
+
+        Args:
+            round_index: The round's number, from 0.
+
+        Returns:
+            "turned", "cut" or "dealer-card" if a card decides, and otherwise a suit's name or
+            "none".
+        """
+        if self._is_bare_peak(round_index):
+            return "none"
+        if self.trump == "rotating":
+            name = ROTATION[round_index % len(ROTATION)]
+        elif isinstance(self.trump, tuple):
+            name = self.trump[round_index % len(self.trump)]
+        else:
+            name = self.trump
+        if name == "turned" and self.deals_whole_deck(self.hand_sizes[round_index]):
+            return self.no_stock_trump
+        return name
 
     def turns_card(self, round_index: int) -> bool:
         """Whether the top card of the stock is turned for trumps."""
-        has_stock = self.hand_sizes[round_index] * self.players != self.deck
-        return self.trump == "turned" and has_stock and not self._is_bare_peak(round_index)
+        return self.trump_in(round_index) == "turned"
 
     def fixed_trump(self, round_index: int) -> Suit | None:
-        """Trumps in a round that turns no card."""
-        cycle = ROTATION if self.trump == "rotating" else self.trump
-        name = cycle if isinstance(cycle, str) else cycle[round_index % len(cycle)]
-        if name in ("turned", "none") or self._is_bare_peak(round_index):
-            return None
-        return Suit.parse(name)
+        """Give the suit that is trumps in a round however the cards fall, if there is one."""
+        return _SUITS_BY_NAME.get(self.trump_in(round_index))
+
+    def deals_whole_deck(self, hand_size: int) -> bool:
+        """Say whether hands of that size leave no stock."""
+        return hand_size * self.players == self.deck
+
+    def dealer_holds_turned(self, hand_size: int) -> bool:
+        """Say whether a card that is turned in a round of that size is one of the dealer's."""
+        return self.no_stock_trump == "dealer-card" and self.deals_whole_deck(hand_size)
 
     @property
     def hook_from(self) -> int:
@@ -253,14 +309,14 @@ class Rules:
         return min(int(self.hook) or FULL_DECK + 1, FULL_DECK + 1)
 
     def forbidden_bid(self, hand_size: int, others_bid: int) -> int | None:
-        """The bid that the hook denies the dealer when the others' bids add up to `others_bid`."""
+        """Give the bid that the hook bars when the earlier bids add up to `others_bid`."""
         if hand_size >= self.hook_from and others_bid <= hand_size:
             return hand_size - others_bid
         return None
 
     def barred_bid(self, hand_size: int, dealer: int, bids: Sequence[int | None]) -> int | None:
         """The bid that the next seat to bid may not make, after `bids` by seat."""
-        if bids[dealer] is not None or bids.count(None) != 1:
+        if bids.count(None) != 1 or bids[self.bidding_order(dealer)[-1]] is not None:
             return None
         return self.forbidden_bid(hand_size, sum(filter(None, bids)))
 
@@ -370,9 +426,9 @@ def _checked_listed_trump(entry: object) -> ListedTrump:
     return cast(ListedTrump, one_of("entry in a list of trumps", name, LISTED_TRUMPS))
 
 
-def _is_peak_usually_bare(schedule: object, trump: object) -> bool:
+def _is_peak_usually_bare(schedule: object, trump: object, no_stock_trump: str) -> bool:
     """Give the value that `no_trump_peak` has unless it is given."""
-    return isinstance(schedule, str) and trump == "turned"
+    return isinstance(schedule, str) and trump == "turned" and no_stock_trump == "none"
 
 
 def _checked_peak(peak: object, players: int, deck: int, most: int) -> int:
@@ -415,7 +471,7 @@ def _checked_hook(hook: object, bidding: str) -> bool | int:
         return bidding != "sealed"
     if bidding == "sealed" and hook is not False:
         raise BadInput(
-            "the hook cannot apply to sealed bids, as the dealer does not hear the others; "
+            "the hook cannot apply to sealed bids, as no bidder hears the others; "
             "leave one of the two out"
         )
     if isinstance(hook, bool):

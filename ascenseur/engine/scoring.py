@@ -49,17 +49,31 @@ class Terms:
 
 @attrs.frozen
 class Dials:
+    """A scoring as the terms for a bid that is made, and for one that is missed."""
+
     made: Terms
     missed: Terms = Terms()
     zero: Terms | None = None  # replaces `made` for a bid of nothing
+    over: Terms | None = None  # replaces `missed` for more tricks than were bid
+
+    def __getstate__(self) -> dict[str, Terms | None]:
+        return attrs.asdict(self, recurse=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Dials.__init__(self, **state)  # an older pickle lacks the newer dials
 
     @property
     def uses_hand_size(self) -> bool:
-        return any(terms and terms.per_card for terms in (self.made, self.missed, self.zero))
+        dials = self.made, self.missed, self.zero, self.over
+        return any(terms and terms.per_card for terms in dials)
 
     def points(self, bid: int, tricks: int, hand_size: int) -> int:
-        made = self.zero if bid == 0 and self.zero else self.made
-        return (made if bid == tricks else self.missed).total(bid, tricks, hand_size)
+        return self._terms_for(bid, tricks).total(bid, tricks, hand_size)
+
+    def _terms_for(self, bid: int, tricks: int) -> Terms:
+        if tricks == bid:
+            return self.zero if bid == 0 and self.zero else self.made
+        return self.over if tricks > bid and self.over else self.missed
 
     def to_dict(self) -> dict[str, Any]:
         return attrs.asdict(self, filter=lambda _, value: value not in (None, 0))

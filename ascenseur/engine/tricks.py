@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from .cards import DECK, SUIT_MASKS, Card, Suit, cards_in, mask_of
+from .house_rules import TrumpLead
 from .rules import Rules
 
 Play = tuple[int, Card]
@@ -16,6 +17,10 @@ Play = tuple[int, Card]
 Step = tuple[int, bool, "Trick", int]
 
 _ANY_CARD = sum(SUIT_MASKS)
+_BARS_TO_TRUMP_LEADS = {
+    "broken": "it must not lead a trump until one has been played",
+    "last": "it must not lead a trump while it holds another suit",
+}
 
 
 class Duty(NamedTuple):
@@ -55,23 +60,28 @@ class Trick:
     """
 
     def __init__(
-        self, duty: str, trump: Suit | None, is_barred: bool, led: Suit | None, best: Card | None
+        self,
+        duty: str,
+        trump: Suit | None,
+        trump_lead: TrumpLead,
+        led: Suit | None,
+        best: Card | None,
     ) -> None:
-        """`is_barred` while a trump may not be led, as none has been played."""
-        self._duty, self._trump, self._is_barred = duty, trump, is_barred
+        """`trump_lead` is the rule as it now binds: "broken" becomes "any" with the first trump."""
+        self._duty, self._trump, self._trump_lead = duty, trump, trump_lead
         self.led, self.best = led, best
         self.taken_by = beats(best, trump) if best else _ANY_CARD
         self.duties = tuple(self._duties())
         self.duty_masks = tuple(each.cards for each in self.duties)
         self.steps: list[Step | None] = [None] * len(DECK)  # by card, once `step` has met it
-        self.gathered = _trick(duty, trump, is_barred, None, None) if best else self
+        self.gathered = _trick(duty, trump, trump_lead, None, None) if best else self
 
     def _duties(self) -> Iterator[Duty]:
         """Those of the next seat to play, the most binding first."""
         trumps = SUIT_MASKS[self._trump] if self._trump else 0
         if self.led is None:
-            if self._is_barred:
-                yield Duty(_ANY_CARD ^ trumps, "it must not lead a trump until one has been played")
+            if self._trump_lead != "any":
+                yield Duty(_ANY_CARD ^ trumps, _BARS_TO_TRUMP_LEADS[self._trump_lead])
             return
         yield Duty(SUIT_MASKS[self.led], f"it must follow suit in {self.led}")
         if self._duty != "follow":
@@ -97,13 +107,11 @@ class Trick:
         card, lacking = DECK[number], 0
         for duty in self.unmet_by(card):
             lacking |= duty.cards
-        takes, is_barred = (
-            bool(self.taken_by >> card & 1),
-            self._is_barred and card.suit != self._trump,
-        )
-        after = _trick(
-            self._duty, self._trump, is_barred, self.led or card.suit, card if takes else self.best
-        )
+        takes = bool(self.taken_by >> card & 1)
+        breaks_trumps = self._trump_lead == "broken" and card.suit == self._trump
+        trump_lead = "any" if breaks_trumps else self._trump_lead
+        best = card if takes else self.best
+        after = _trick(self._duty, self._trump, trump_lead, self.led or card.suit, best)
         self.steps[card] = step = 1 << card, takes, after, lacking
         return step
 
@@ -124,7 +132,7 @@ class Tricks(NamedTuple):
 
 def tricks_in(rules: Rules, plays: Sequence[Play], trump: Suit | None) -> Tricks:
     players = to_play = rules.players
-    trick = _trick(rules.duty, trump, rules.trump_lead == "broken" and bool(trump), None, None)
+    trick = _trick(rules.duty, trump, rules.trump_lead if trump else "any", None, None)
     won, lacking, played = [0] * players, [0] * players, 0
     winner, slip, due = None, None, plays[0][0] if plays else 0
     for seat, card in plays:

@@ -35,7 +35,7 @@ class _Known(NamedTuple):
     round_index: int
     totals: tuple[int, ...]
     key: int
-    shown: tuple[tuple[Card, ...], ...] = ()  # the cards seen in other hands, in a blind round
+    shown: tuple[tuple[Card, ...], ...] = ()  # the cards seen in other hands, until they are played
 
 
 class View(_Known):
@@ -58,7 +58,8 @@ class View(_Known):
     def unseen(self) -> tuple[Card, ...]:
         """The cards that this seat has not seen, sorted. They are in other hands or in the stock.
 
-        While the seat bids blind, its own card is among them.
+        While the seat bids blind, its own card is among them. A card that the dealer has shown
+        is not: it is in `shown` until it is played.
         """
         seen = self._hand_mask
         for _, card in self.plays:
@@ -139,7 +140,8 @@ class View(_Known):
         elif number is None:
             rule = f"a bid is a whole number, not a {type(bid).__name__}"
         elif 0 <= number <= self.hand_size:
-            rule = f"the hook forbids the dealer to make the bids add up to {self.hand_size}"
+            who = "dealer" if self.seat == self.dealer else "last bidder"
+            rule = f"the hook forbids the {who} to make the bids add up to {self.hand_size}"
         else:
             rule = f"a bid is from 0 to the hand size, {self.hand_size}"
         raise IllegalMove(self.seat, bid, rule, self.legal_bids or self.legal_cards)

@@ -154,7 +154,7 @@ def _as_suit(trump: object) -> Suit:
 def _check_bids(view: View) -> None:
     rules, bids = view.rules, view.bids
     if None not in bids:
-        last = bids[view.dealer]
+        last = bids[rules.bidding_order(view.dealer)[-1]]
         if last == rules.forbidden_bid(view.hand_size, sum(bids) - last):  # type: ignore[arg-type,operator]
             raise BadInput(f"the bids add up to {view.hand_size}, which the hook forbids")
     elif view.plays:
@@ -190,39 +190,72 @@ def _checked_tricks(view: View) -> Tricks:
 
 def _check_cards(view: View, tricks: Tricks, leader: int, hand: int) -> None:
     rules, size, players = view.rules, view.hand_size, view.rules.players
-    others = sum(view.shown, (view.turned,) if view.turned else ())
+    is_dealers = rules.dealer_holds_turned(size)
+    on_stock = (view.turned,) if view.turned and not is_dealers else ()
+    others = sum(view.shown, on_stock)
     seen = hand | tricks.played | mask_of(others)
     if seen.bit_count() < len(view.hand) + len(view.plays) + len(others):
-        twice = Counter([*view.hand, *others, *(card for _, card in view.plays)]).most_common()[0][
-            0
-        ]
+        places = Counter([*view.hand, *others, *(card for _, card in view.plays)])
+        twice, _ = places.most_common()[0]
         raise BadInput(f"{twice} is in two places, among the hand, the plays and the cards shown")
     if strangers := seen & ~rules.deck_mask:
         raise BadInput(f"{cards_in(strangers)[0]} is not in a deck of {rules.deck} cards")
-    if players * size + bool(view.turned) > rules.deck:
+    if players * size + len(on_stock) > rules.deck:
         raise BadInput(f"hands of {size} leave no card to turn")
 
     whole, begun = divmod(len(view.plays), players)
     held = [size - whole - ((seat - leader) % players < begun) for seat in range(players)]
     if len(view.hand) != (due := 0 if is_bidding_blind(view) else held[view.seat]):
         raise BadInput(f"the hand has {len(view.hand)} cards, where it should show {due}")
-    is_blind = rules.is_blind(size)
-    for seat, cards in enumerate(view.shown) if is_blind or any(view.shown) else ():
-        if len(cards) != (due := held[seat] if is_blind and seat != view.seat else 0):
-            raise BadInput(
-                f"it shows {len(cards)} cards of seat {seat}, where it should show {due}"
-            )
+    if view.turned and is_dealers:
+        _check_dealers_card(view, view.turned, tricks, held[view.dealer])
+    if rules.is_blind(size) or any(view.shown):
+        _check_shown(view, held)
 
     lacking, unseen = tricks.lacking, rules.deck_mask ^ seen
     if lacked := hand & lacking[view.seat]:
         card = cards_in(lacked)[0]
         raise BadInput(f"the hand holds {card}, but an earlier play shows that it lacks it")
-    hidden = sum(held) - held[view.seat]
+    hidden = {s: held[s] - len(view.shown[s]) for s in range(players) if s != view.seat}
     # A seat with room for all the hidden cards is in no group that lacks room.
-    if tight := [
-        s for s, mask in enumerate(lacking) if mask and (unseen & ~mask).bit_count() < hidden
-    ]:
-        _check_room({s: (held[s], unseen & ~lacking[s]) for s in tight if s != view.seat})
+    all_hidden = sum(hidden.values())
+    tight = [s for s in hidden if lacking[s] and (unseen & ~lacking[s]).bit_count() < all_hidden]
+    if tight:
+        _check_room({s: (hidden[s], unseen & ~lacking[s]) for s in tight})
+
+
+def _check_dealers_card(view: View, card: Card, tricks: Tricks, dealer_holds: int) -> None:
+    """Check that the card shown for trumps is with the dealer, or was played by the dealer."""
+    if tricks.played >> card & 1:
+        if (view.dealer, card) not in view.plays:
+            raise BadInput(f"{card} is the dealer's card, but another seat played it")
+        return
+    if tricks.lacking[view.dealer] >> card & 1 or not dealer_holds:
+        raise BadInput(f"the dealer has not played {card}, but the plays show that it lacks it")
+    if view.seat != view.dealer:
+        is_in_place = card in view.shown[view.dealer]
+    elif is_bidding_blind(view):
+        is_in_place = card in view.rules.cards and not any(card in each for each in view.shown)
+    else:
+        is_in_place = card in view.hand
+    if not is_in_place:
+        raise BadInput(f"{card} is shown for trumps, so it must be among the dealer's cards")
+
+
+def _check_shown(view: View, held: list[int]) -> None:
+    """Check that no more and no fewer of the others' cards are on show than the rules show."""
+    rules = view.rules
+    due = [0] * rules.players
+    if rules.is_blind(view.hand_size):
+        due = list(held)
+    elif view.turned and rules.dealer_holds_turned(view.hand_size):
+        due[view.dealer] = int((view.dealer, view.turned) not in view.plays)
+    due[view.seat] = 0
+    for seat, cards in enumerate(view.shown):
+        if len(cards) != due[seat]:
+            raise BadInput(
+                f"it shows {len(cards)} cards of seat {seat}, where it should show {due[seat]}"
+            )
 
 
 def _check_room(needs: dict[int, tuple[int, int]]) -> None:

@@ -14,7 +14,7 @@ from ..errors import BadInput
 from ..search.sampling import uniform_deals
 from ..storage.formats import check_format, structured, versioned_json
 
-FORMAT, VERSION = "position", 2
+FORMAT, VERSION = "position", 3
 _MAX_BYTES = 100_000
 
 
@@ -46,7 +46,7 @@ def position_code(view: View) -> str:
         list(view.totals),
         view.key,
     )
-    packed = zlib.compress(versioned_json(FORMAT, position).encode(), 9)
+    packed = zlib.compress(versioned_json(FORMAT, position, VERSION).encode(), 9)
     return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..engine.cards import SUIT_MASKS, Card, Suit, cards_text
+from ..engine.round import turned_text
 from ..engine.tricks import tricks_in
 from ..engine.view import View, bidding_place, is_bidding_blind
 
@@ -41,10 +42,11 @@ def describe(view: View) -> str:
 
 def description(view: View) -> Description:
     rules, is_bidding = view.rules, None in view.bids
-    cards = {seat: held[0] for seat, held in enumerate(view.shown) if held} | dict(view.trick)
     so_far = tricks_in(rules, view.plays, view.trump)
     if is_bidding:
         order = list(rules.bidding_order(view.dealer))
+        on_foreheads = view.shown if rules.is_blind(view.hand_size) else ()
+        cards = {seat: held[0] for seat, held in enumerate(on_foreheads) if held}
     else:
         leader = view.trick[0][0] if view.trick else so_far.winner
         first = rules.opening_leader(view.dealer, view.bids) if leader is None else leader
@@ -63,7 +65,7 @@ def description(view: View) -> Description:
     trumps = f"trumps {view.trump}" if view.trump else "no trumps"
     return Description(
         hand=None if is_bidding_blind(view) else view.hand[::-1],
-        trumps=trumps + (f" ({view.turned} turned)" if view.turned else ""),
+        trumps=trumps + (f" ({turned_text(view)})" if view.turned else ""),
         is_bidding=is_bidding,
         seats=seats,
         task=_bidding(view, seats) if is_bidding else need_text(view),

@@ -19,7 +19,7 @@ from ..batch.draws import draws
 from ..batch.rounds import RoundBatch, setups_of
 from ..batch.rules import points_of
 from ..batch.unpacking import view_at
-from ..engine.cards import mask_of
+from ..engine.cards import Suit, mask_of
 from ..engine.rules import Rules
 from .last_trick import last_trick_values, weakest_first
 from .leaks import Leak, Leaks
@@ -36,7 +36,18 @@ def lines_in(rules: Rules, round_index: int) -> int:
     """The round's size: the sets of bids, times the orders in which a seat can see the cards."""
     size, players = rules.hand_sizes[round_index], rules.players
     seen = players if rules.is_blind(size) else players * (size - 1) + 1
-    return int((size + 1) ** players) * math.perm(rules.deck, seen + rules.turns_card(round_index))
+    sights = math.perm(rules.deck, seen) * _ways_to_set_trumps(rules, round_index, seen)
+    return int((size + 1) ** players) * sights
+
+
+def _ways_to_set_trumps(rules: Rules, round_index: int, cards_out: int) -> int:
+    """Count the equally likely ways to set trumps, once `cards_out` cards have left the deck."""
+    ways = {
+        "turned": rules.deck - cards_out,
+        "cut": len(Suit),
+        "dealer-card": rules.hand_sizes[round_index],
+    }
+    return ways.get(rules.trump_in(round_index), 1)
 
 
 class Holdings(NamedTuple):
@@ -62,8 +73,10 @@ class BestResponse:
         self._size = size = rules.hand_sizes[round_index]
         self._is_blind = rules.is_blind(size)
         self._hides_nodes = self._is_blind or rules.bidding == "sealed"  # from a bidder
-        cards = rules.players * size + rules.turns_card(round_index)
+        self._trump_rule = rules.trump_in(round_index)
+        cards = rules.players * size
         deals = math.perm(rules.deck, cards) // math.factorial(size) ** rules.players
+        deals *= _ways_to_set_trumps(rules, round_index, cards)
         self._weight = 1 / (deals * rules.players)
         self.gain = 0.0
         strategy.try_out(rules, round_index)
@@ -72,14 +85,24 @@ class BestResponse:
                 self._values(nodes, holdings, 0)
 
     def _roots(self) -> tuple[RoundBatch, Holdings]:
-        """A node for each card that may be turned, at which any seat may hold any other cards."""
-        rules, is_turned = self._rules, self._rules.turns_card(self._round_index)
-        tops = np.array(rules.cards if is_turned else rules.cards[:1], np.int64)
+        """Give a node for each card that may set trumps, with the hands that each seat may hold."""
+        rules, tops = self._rules, self._trump_cards()
         hands = _hands_of(rules.cards, self._size)
-        fits = hands & (1 << tops[:, None, None]) * is_turned == np.zeros((rules.players, 1))
+        is_seen = self._trump_rule in ("turned", "dealer-card")
+        holds_top = is_seen & (hands >> tops[:, None, None] & 1 == 1)  # [node, 1, hand]
+        is_dealer = np.arange(rules.players) == rules.dealer(self._round_index)
+        must_hold_top = is_dealer & (self._trump_rule == "dealer-card")
+        fits = holds_top == must_hold_top[:, None]
         nodes, seats, which = np.nonzero(fits)
         start = self._start(tops, np.zeros((rules.players, len(tops)), np.int64))
         return start, Holdings(nodes, seats, hands[which], np.ones(len(nodes)))
+
+    def _trump_cards(self) -> Ints:
+        """Give a card for each way of setting trumps that the players can tell apart."""
+        cards = np.array(self._rules.cards, np.int64)
+        if self._trump_rule == "cut":
+            return cards[:: len(cards) // len(Suit)]
+        return cards if self._trump_rule in ("turned", "dealer-card") else cards[:1]
 
     def _blind_deals(self) -> Iterator[tuple[RoundBatch, Holdings]]:
         """A node for each deal, since there every bid depends on all the other hands."""
@@ -89,10 +112,17 @@ class BestResponse:
         while some := list(islice(sights, _BLIND_VIEWS_AT_ONCE)):
             seen = np.array(some)
             sight, own = np.nonzero((seen[..., None] != deck).all(axis=1))
-            dealt = 1 << np.insert(seen[sight, : players - 1], self._seat, deck[own], axis=1)
+            cards = np.insert(seen[sight, : players - 1], self._seat, deck[own], axis=1)
+            dealt = 1 << cards
             nodes, seats = np.divmod(np.arange(dealt.size), players)
             holdings = Holdings(nodes, seats, dealt.ravel(), np.ones(dealt.size))
-            yield self._start(seen[sight, -1], dealt.T), holdings
+            if self._trump_rule == "cut":
+                for top in self._trump_cards():
+                    yield self._start(np.full(len(dealt), top), dealt.T), holdings
+            elif self._trump_rule == "dealer-card":
+                yield self._start(cards[:, rules.dealer(self._round_index)], dealt.T), holdings
+            else:
+                yield self._start(seen[sight, -1], dealt.T), holdings
 
     def _start(self, tops: Ints, dealt: Ints) -> RoundBatch:
         setups = setups_of(self._rules, self._round_index, tops)

@@ -64,7 +64,7 @@ def write_decisions(
         raise unknown("bot", name, result.names)
     version = encoding_for(result.rules, encoding).version
     about = {
-        **marking(FORMAT, result.rules, VERSION),
+        **marking(FORMAT, VERSION),
         "encoding": version,
         "rules": rules_to_dict(result.rules),
     }

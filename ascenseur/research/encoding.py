@@ -38,27 +38,38 @@ def _widths(seats: int) -> dict[str, int]:
     }
 
 
-_RULES = (
-    "sealed",
-    "blind",
-    "dealer_leads",
-    "highest_bidder_leads",
-    "must_trump",
-    "must_beat",
-    "must_break",
-)
+# The fields that are 1 where a house rule is in force, each with that rule and its values.
+_FLAGS_2: dict[str, tuple[str, tuple[object, ...]]] = {
+    "sealed": ("bidding", ("sealed",)),
+    "blind": ("blind", (True,)),
+    "dealer_leads": ("first_leader", ("dealer",)),
+    "highest_bidder_leads": ("first_leader", ("highest-bidder",)),
+    "must_trump": ("duty", ("trump", "beat")),
+    "must_beat": ("duty", ("beat",)),
+    "must_break": ("trump_lead", ("broken",)),
+}
+_ADDED_IN_3: dict[str, tuple[str, tuple[object, ...]]] = {
+    "dealer_bids_first": ("first_bidder", ("dealer",)),
+    "opposite_leads": ("first_leader", ("opposite",)),
+    "leads_trumps_last": ("trump_lead", ("last",)),
+    "cuts_for_trumps": ("no_stock_trump", ("cut",)),
+    "shows_dealers_card": ("no_stock_trump", ("dealer-card",)),
+}
+_FLAGS = {2: _FLAGS_2, 3: _FLAGS_2 | _ADDED_IN_3}
 _WIDTHS = {
     1: _widths(7),
     2: {
         **_widths(8),
         "shown_by": FULL_DECK,
         "deck": FULL_DECK,
-        **dict.fromkeys(_RULES, 1),
+        **dict.fromkeys(_FLAGS_2, 1),
         "points": _SIDE * _SIDE,
         "totals": 8,
         "rounds_left": 1,
     },
 }
+_WIDTHS[3] = _WIDTHS[2] | dict.fromkeys(_ADDED_IN_3, 1)
+_NEWEST = max(_WIDTHS)
 
 
 @attrs.frozen
@@ -82,20 +93,52 @@ class Encoding:
 _ENCODINGS = {
     1: Encoding(1, np.int8, 0, MAX_HAND),
     2: Encoding(2, np.int32, -MAX_POINTS * MAX_ROUNDS, MAX_POINTS * MAX_ROUNDS),
+    3: Encoding(3, np.int32, -MAX_POINTS * MAX_ROUNDS, MAX_POINTS * MAX_ROUNDS),
 }
 ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_FIELDS = 1, _ENCODINGS[1].size, _ENCODINGS[1].fields
 
 
 def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
-    """That `version`, or by default version 1 wherever it can express the rules."""
+    """Give the encoding of observations under `rules`.
+
+    Args:
+        rules: The rules in force.
+        version: The version wanted. By default it is the earliest that can express the rules.
+
+    Returns:
+        Its version, size, dtype and fields.
+
+    Raises:
+        BadInput: That version would show these rules as another game.
+    """
     has_room = rules.players <= _WIDTHS[1]["seated"]
     if version is None:
-        return _ENCODINGS[1 if has_room and not rules.variations else 2]
-    if whole_number("the encoding's version", version, 1, 2) == 1 and (rules.blind or not has_room):
+        if has_room and not rules.variations:
+            return _ENCODINGS[1]
+        version = _NEWEST if _without_a_field(rules, 2) else 2
+    version = whole_number("the encoding's version", version, 1, _NEWEST)
+    # Version 1 has no field for any rule, and may still be asked for under those of version 2.
+    if missing := _without_a_field(rules, max(version, 2)):
+        raise BadInput(
+            f"version {version} of the encoding has no field for {missing[0]}; "
+            f"use version {_NEWEST}"
+        )
+    if version == 1 and (rules.blind or not has_room):
         raise BadInput(
             "version 1 of the encoding has no room for 8 seats or a blind round; use version 2"
         )
     return _ENCODINGS[version]
+
+
+@lru_cache(maxsize=256)
+def _without_a_field(rules: Rules, version: int) -> list[str]:
+    """List the house rules in force that `version` cannot show, each as `name=value`."""
+    shown = {(name, value) for name, values in _FLAGS[version].values() for value in values}
+    return [
+        f"{name}={value!r}"
+        for name, value in rules.variations.items()
+        if name != "deck" and (name, value) not in shown
+    ]
 
 
 def encode(views: ViewBatch | View, version: int | None = None) -> NDArray[Any]:
@@ -112,24 +155,28 @@ def _encoded(views: ViewBatch, version: int | None, width: int) -> NDArray[Any]:
     encoding = encoding_for(views.rules, version)
     plays = list_plays(views.words, views.kernel_rules, width)
     observations: NDArray[Any] = np.zeros((len(views), encoding.size), encoding.dtype)
+    # Later versions only add fields after those of version 2.
     fill = _encode_version_1 if encoding.version == 1 else _encode_version_2
     fill(views.words, plays, views.kernel_rules, observations)
-    if encoding.version == 2:
-        for name, values in _game_around(views).items():
+    if encoding.version > 1:
+        for name, values in _game_around(views, encoding.version).items():
             observations[:, encoding.fields[name]] = values
     return observations
 
 
-def _game_around(views: ViewBatch) -> dict[str, Any]:
-    """What version 2 adds."""
-    rules, compiled = views.rules, views.kernel_rules
+def _game_around(views: ViewBatch, version: int) -> dict[str, Any]:
+    """Give the fields that `version` has, and version 1 lacks."""
+    rules = views.rules
+    flags = {
+        flag: getattr(rules, name) in values for flag, (name, values) in _FLAGS[version].items()
+    }
     seats = (views.seat[:, None] + np.arange(rules.players)) % rules.players
     shown = bit_matrix(np.take_along_axis(views.shown, seats, axis=1))
     totals = np.take_along_axis(views.totals, seats, axis=1)
     return {
         "shown_by": (shown * np.arange(1, rules.players + 1)[:, None]).sum(axis=1),
-        "deck": bit_matrix(np.array([compiled.deck], np.int64)),
-        **{name: getattr(compiled, name) for name in _RULES},
+        "deck": bit_matrix(np.array([rules.deck_mask], np.int64)),
+        **flags,
         "points": _points_by_hand_size(rules)[views.hand_size],
         "totals": np.pad(totals, ((0, 0), (0, _WIDTHS[2]["totals"] - rules.players))),
         "rounds_left": np.maximum(len(rules.hand_sizes) - 1 - views.round_index[:, None], 0),
@@ -144,10 +191,10 @@ def _points_by_hand_size(rules: Rules) -> NDArray[np.int32]:
     return points.reshape(_SIDE, -1)
 
 
-# Where the fields that both versions have begin. As constants they make the kernels a fifth faster.
+# Where the fields that all versions have begin. As constants they make the kernels a fifth faster.
 _Starts = namedtuple("_Starts", _WIDTHS[1])  # type: ignore[misc]
 _STARTS_1, _STARTS_2 = (
-    _Starts(*(each.fields[name].start for name in _WIDTHS[1])) for each in _ENCODINGS.values()
+    _Starts(*(_ENCODINGS[version].fields[name].start for name in _WIDTHS[1])) for version in (1, 2)
 )
 
 

@@ -10,11 +10,13 @@ def information_state(view: View) -> str:
     Policies are stored under these names, so they must not change.
     """
     order = view.rules.bidding_order(view.dealer)
+    is_cut = view.rules.no_stock_trump == "cut" and view.rules.deals_whole_deck(view.hand_size)
     parts = {
         "place": order.index(view.seat) + 1,
         "hand": cards_text(view.hand),
         "sees": cards_text(card for seat in order for card in view.shown[seat]),
         "turned": view.turned,
+        "cut": view.trump if is_cut else None,
         "bids": " ".join(str(view.bids[seat]) for seat in order if view.bids[seat] is not None),
         "played": cards_text(card for _, card in view.plays),
     }

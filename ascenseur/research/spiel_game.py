@@ -1,7 +1,8 @@
 """One of our rounds as an OpenSpiel game. Importing this registers it as "ascenseur".
 
 Chance deals each hand in the order of bidding, lowest card first, so that no deal has two
-histories, and then turns a card. After that, a state is a `Round`, and knows no rule itself.
+histories, and then picks the card that sets trumps, if one does. A cut for trumps is the ace of
+that suit. After that, a state is a `Round`, and knows no rule itself.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 import pyspiel
 
-from ..engine.cards import DECK, FULL_DECK, Card, cards_text
+from ..engine.cards import DECK, FULL_DECK, Card, Rank, cards_text
 from ..engine.round import Round
 from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 from ..engine.view import View
@@ -29,6 +30,7 @@ from .objectives import checked_objective, payoffs_of
 
 NAME = "ascenseur"
 _DEFAULTS = {"rules": "", "round_index": 0, "objective": "points"}
+_ACES = tuple(card for card in DECK if card.rank == Rank.ACE)
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 
@@ -83,6 +85,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         super().__init__(_game_type(is_zero_sum), information, given)
         self.rules, self.round_index, self.objective = rules, index, objective
         self.hand_size, self.order = size, rules.bidding_order(rules.dealer(index))
+        self.trump_rule = rules.trump_in(index)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through this module, so that a new process registers the game as it reads it.
@@ -92,8 +95,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return SpielState(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        rules = self.rules
-        return rules.players * self.hand_size + rules.turns_card(self.round_index)
+        draws_trumps = self.trump_rule in ("turned", "cut", "dealer-card")
+        return self.rules.players * self.hand_size + draws_trumps
 
     def make_py_observer(self, kind: Any = None, parameters: Any = None) -> _Observer | None:
         """Give the observer of a seat's whole view. OpenSpiel takes None to mean a kind we lack."""
@@ -113,7 +116,11 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             if view.bids[seat] is None:  # sealed
                 moves[place] = int(rng.integers(self.hand_size + 1))
         cards = [card for seat in order for card in sorted(hands[seat])]
-        return self._after(map(action_of, [*cards, *filter(None, [view.turned]), *moves]))
+        if self.trump_rule == "cut":
+            cards += [ace for ace in _ACES if ace.suit == view.trump]
+        elif view.turned:
+            cards.append(view.turned)
+        return self._after(map(action_of, [*cards, *moves]))
 
     def _after(self, actions: Iterable[int]) -> SpielState:
         state = self.new_initial_state()
@@ -152,7 +159,9 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         game, dealt = self.get_game(), self._progress.dealt
         left = [int(card) for card in game.rules.cards if card not in dealt]
         if len(dealt) == game.rules.players * game.hand_size:
-            return [(card, 1 / len(left)) for card in left]
+            dealers_hand = _hand_of(game, dealt, game.rules.dealer(game.round_index))
+            pile = {"turned": left, "cut": _ACES, "dealer-card": dealers_hand}[game.trump_rule]
+            return [(int(card), 1 / len(pile)) for card in pile]
         if held := len(dealt) % game.hand_size:
             left = [card for card in left if card > dealt[-1]]
         # The chance that a card is the lowest of those that the hand has yet to get.
@@ -179,8 +188,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
                 rules,
                 [_hand_of(game, dealt, seat) for seat in range(rules.players)],
                 rules.dealer(index),
-                dealt[-1] if rules.turns_card(index) else None,
-                rules.fixed_trump(index),
+                dealt[-1] if game.trump_rule in ("turned", "dealer-card") else None,
+                dealt[-1].suit if game.trump_rule == "cut" else rules.fixed_trump(index),
                 round_index=index,
             )
         self._progress = _Progress(dealt, position)

@@ -85,5 +85,5 @@ def _asked(policy: Any, game: Any, view: View) -> dict[int, float]:
 def _play_in(rules: Rules, round_index: int) -> tuple[Any, ...]:
     """All that decides what a round's views and moves can be."""
     size = rules.hand_sizes[round_index]
-    trumps = rules.turns_card(round_index), rules.fixed_trump(round_index)
+    trumps = rules.trump_in(round_index)
     return rules.players, rules.variations, size, trumps, size >= rules.hook_from

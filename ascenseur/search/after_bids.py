@@ -8,7 +8,7 @@ from ..batch import layout as at
 from ..batch.bits import Ints
 from ..batch.draws import any_cards, draw, draws
 from ..batch.jit import kernel
-from ..batch.layout import read_view
+from ..batch.layout import cards_hidden, hidden_cards, known_cards, read_view
 from ..batch.rounds import RoundBatch
 from ..batch.rules import KernelRules, bidder_at
 from ..batch.views import ViewBatch, moves_in
@@ -57,11 +57,11 @@ def _deal_again(words: Ints, rules: KernelRules, hands: Ints, settled: int, keys
     for row in range(rows):
         view = read_view(words, row, rules)
         for particle in range(particles):
-            pool = view.unseen
+            pool = hidden_cards(view)
             for place in range(players):
                 seat = bidder_at(rules, view.dealer, place)
                 if place >= settled and seat != view.seat:
-                    hands[row, particle, seat] = any_cards(
-                        pool, view.hand_size, draw(keys[row, particle], seat)
-                    )
+                    key = draw(keys[row, particle], seat)
+                    drawn = any_cards(pool, cards_hidden(view, seat), key)
+                    hands[row, particle, seat] = drawn | known_cards(view, seat)
                 pool &= ~hands[row, particle, seat]

@@ -12,7 +12,7 @@ from ..batch.bits import Floats, Ints, nth_bit, pick, popcount
 from ..batch.draws import any_cards, draw, fraction
 from ..batch.jit import helper, kernel
 from ..batch.kernels import rule_out
-from ..batch.layout import cards_held, read_view
+from ..batch.layout import cards_hidden, hidden_cards, read_view
 from ..batch.rules import KernelRules, is_blind
 
 
@@ -57,27 +57,28 @@ def sample_by_cards(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) ->
         if is_blind(rules, view.hand_size):
             continue
         rule_out(words, row, rules, by_seat)
+        hidden = hidden_cards(view)
         for seat in range(players):
-            if seat != view.seat and by_seat[seat] & view.unseen:
+            if seat != view.seat and by_seat[seat] & hidden:
                 seats[bound], lacking[bound] = seat, by_seat[seat]
-                strides[bound + 1] = strides[bound] * (cards_held(view, seat) + 1)
+                strides[bound + 1] = strides[bound] * (cards_hidden(view, seat) + 1)
                 bound += 1
-        cards = np.empty(popcount(view.unseen), np.int64)
+        cards = np.empty(popcount(hidden), np.int64)
         for index in range(len(cards)):
-            cards[index] = nth_bit(view.unseen, index)
+            cards[index] = nth_bit(hidden, index)
         ways = np.zeros((len(cards) + 1, strides[bound]))
         _count_ways(cards, lacking[:bound], strides, ways)
         if ways[-1, -1] == 0.0:
             return False
 
         for sample in range(hands.shape[1]):
-            key, deal, pool = keys[row, sample], hands[row, sample], view.unseen
+            key, deal, pool = keys[row, sample], hands[row, sample], hidden
             _deal_restricted(cards, lacking[:bound], strides, ways, draw(key, 0), seats, deal)
             for seat in range(players):
                 pool &= ~deal[seat]
             for seat in range(players):
                 if seat != view.seat and not deal[seat]:
-                    deal[seat] = any_cards(pool, cards_held(view, seat), draw(key, 1 + seat))
+                    deal[seat] = any_cards(pool, cards_hidden(view, seat), draw(key, 1 + seat))
                     pool ^= deal[seat]
             deal[view.seat] = view.hand
     return True

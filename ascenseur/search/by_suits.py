@@ -15,7 +15,7 @@ import numpy as np
 from ..batch.bits import Floats, Ints, byte, in_byte, popcount, suit_mask
 from ..batch.draws import any_bit, any_cards, draw, fraction
 from ..batch.jit import helper, kernel
-from ..batch.layout import cards_held, read_view
+from ..batch.layout import cards_hidden, hidden_cards, read_view
 from ..batch.rules import KernelRules, is_blind
 
 _CHOOSE = np.array([[math.comb(n, k) for k in range(14)] for n in range(14)], np.float64)
@@ -127,12 +127,12 @@ def _sample(
         view = read_view(words, row, rules)
         if is_blind(rules, view.hand_size):
             continue
-        unseen, bound = 0, 0
+        hidden, unseen, bound = hidden_cards(view), 0, 0
         for suit in range(4):
-            unseen |= in_byte(popcount(view.unseen & suit_mask(suit)), suit)
+            unseen |= in_byte(popcount(hidden & suit_mask(suit)), suit)
         for seat in range(players):
             if seat != view.seat and byte(view.voids, seat):
-                held, voids = cards_held(view, seat), byte(view.voids, seat)
+                held, voids = cards_hidden(view, seat), byte(view.voids, seat)
                 seats[bound] = seat
                 split_counts[bound] = _list_splits(held, voids, unseen, splits[bound])
                 bound += 1
@@ -145,7 +145,7 @@ def _sample(
             running[index] = total
 
         for sample in range(hands.shape[1]):
-            key, pool = keys[row, sample], view.unseen
+            key, pool = keys[row, sample], hidden
             target, low, high = fraction(draw(key, 0)) * total, 0, reached - 1
             while low < high:
                 middle = (low + high) >> 1
@@ -165,5 +165,5 @@ def _sample(
             pools[sample], hands[row, sample, view.seat] = pool, view.hand
         for seat in range(players):
             if seat != view.seat and not byte(view.voids, seat):
-                _deal_freely(pools, keys[row], seat, cards_held(view, seat), hands[row])
+                _deal_freely(pools, keys[row], seat, cards_hidden(view, seat), hands[row])
     return True

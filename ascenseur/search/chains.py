@@ -150,14 +150,14 @@ def _offer_swaps(
         # A blind bidder's own card is the unknown one, and all the others see it.
         blind = is_blind(rules, view.hand_size)
         one = pick(blind, view.seat, (view.seat + 1 + opponent) % players)
-        elsewhere = view.unseen & ~hands[chain, one]
+        elsewhere = at.hidden_cards(view) & ~hands[chain, one]
         luck[chain] = fraction(draw(key, 0))
         if not (elsewhere and hands[chain, one]):
             continue
         card, other = any_bit(elsewhere, draw(key, 1)), 0
         while not hands[chain, other] >> card & 1:
             other += 1
-        free = ~(lacking[row, one] | lacking[row, other])
+        free = ~(lacking[row, one] | lacking[row, other] | view.dealers_card)
         ours, theirs = hands[chain, one] & free, hands[chain, other] & free
         most = pick(view.step < 2 * players, _MOST_EARLY, _MOST_LATER)
         count = min(1 + draw(key, 2) % most, popcount(ours), popcount(theirs))

@@ -35,9 +35,20 @@ def sample_hands(views: ViewBatch, keys: Ints, count: int) -> Ints:
     sample = sample_by_cards if rules.must_beat else sample_by_suits
     if not sample(views.words, rules, sample_keys, hands):
         raise BadInput("no deal fits this view: the voids shown leave too few cards for some seat")
+    if rules.shows_dealers_card:
+        _add_dealers_cards(views.words, rules, hands)
     if rules.blind:
         _deal_blind_rounds(views.words, rules, sample_keys, hands)
     return hands
+
+
+@kernel
+def _add_dealers_cards(words: Ints, rules: KernelRules, hands: Ints) -> None:
+    """Put the card that the dealer has shown, for which the samplers leave room, in that hand."""
+    for row in range(len(hands)):
+        view = read_view(words, row, rules)
+        for sample in range(hands.shape[1]):
+            hands[row, sample, view.dealer] |= view.dealers_card
 
 
 @kernel

@@ -15,7 +15,7 @@ from ..batch.bits import Floats, Ints, byte, count_in, in_byte, read_only
 from ..batch.draws import any_bit, draw, draws
 from ..batch.jit import helper, kernel
 from ..batch.kernels import bidding_turn, duties_at, turn_after_card
-from ..batch.rules import KernelRules, bidder_at, legal_bids, narrowed
+from ..batch.rules import KernelRules, bids_last, left_of, legal_bids, narrowed
 from ..batch.views import ViewBatch
 from ..engine.cards import FULL_DECK
 from ..errors import number_between, whole_number
@@ -166,8 +166,10 @@ def _back_up(tree: _Tree, node: int, end: _Position, rewards: Floats) -> None:
 def _legal_moves(rules: KernelRules, setup: int, now: _Position, hands: Ints) -> int:
     seat = count_in(now.turn, at.SEAT)
     if count_in(now.turn, at.STEP) < rules.players:
-        size, is_dealer = count_in(setup, at.HAND_SIZE), seat == count_in(setup, at.DEALER)
-        return legal_bids(rules, size, is_dealer, count_in(now.turn, at.BID_SUM))
+        is_last = bids_last(rules, count_in(setup, at.DEALER), seat)
+        return legal_bids(
+            rules, count_in(setup, at.HAND_SIZE), is_last, count_in(now.turn, at.BID_SUM)
+        )
     first, second, third = duties_at(rules, now.turn, setup, now.played)
     return narrowed(narrowed(narrowed(hands[seat] & ~now.played, first), second), third)
 
@@ -177,7 +179,7 @@ def _after(rules: KernelRules, setup: int, now: _Position, move: int) -> _Positi
     seat, step = count_in(now.turn, at.SEAT), count_in(now.turn, at.STEP)
     if step < rules.players:
         bids, dealer = at.with_bid(now.bids, seat, move), count_in(setup, at.DEALER)
-        turn = bidding_turn(rules, dealer, bids, step + 1, bidder_at(rules, seat, 0))
+        turn = bidding_turn(rules, dealer, bids, step + 1, left_of(seat, 1, rules.players))
         turn |= in_byte(count_in(now.turn, at.BID_SUM) + move, at.BID_SUM)
         return _Position(turn, bids, now.won, now.played)
     turn = turn_after_card(now.turn, move, byte(setup, at.TRUMP), rules.players)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..engine.rules import Rules
 from ..errors import BadInput, as_meant, shown
 from .files import PathLike, read_json
-from .settings import rules_from_dict, rules_to_dict, version_for
+from .settings import rules_from_dict, rules_to_dict
 
 if TYPE_CHECKING:
     import cattrs
@@ -61,16 +61,14 @@ def read_versioned(
         raise BadInput(f"cannot use {path}: {error}") from error
 
 
-def marking(name: str, rules: Rules, version: int = 1) -> dict[str, Any]:
-    """What marks a file of format `name` that holds `rules`."""
-    return {"format": name, "version": max(version, version_for(rules))}
+def marking(name: str, version: int) -> dict[str, Any]:
+    """Give the keys that mark a file as being of format `name`, in that `version`."""
+    return {"format": name, "version": version}
 
 
-def versioned_json(name: str, value: Any, indent: int | None = None, version: int = 1) -> str:
-    """An attrs value that has `rules`, as a file of format `name` in at least `version`."""
-    return (
-        json.dumps(marking(name, value.rules, version) | unstructured(value), indent=indent) + "\n"
-    )
+def versioned_json(name: str, value: Any, version: int, indent: int | None = None) -> str:
+    """Give an attrs `value` as the text of a file of format `name`, in that `version`."""
+    return json.dumps(marking(name, version) | unstructured(value), indent=indent) + "\n"
 
 
 def structured(data: object, shape: type[T]) -> T:

@@ -17,7 +17,7 @@ from ..errors import AscenseurError, BadInput, shown
 from .files import PathLike, encodings_of, file_errors, not_text, replacing
 from .formats import check_format, structured, versioned_json
 
-FORMAT, VERSION = "ascenseur-game", 2
+FORMAT, VERSION = "ascenseur-game", 3
 MAX_LINE = 32_000_000  # characters: room for 1,000 rounds with a fault at every move
 _SAMPLE = 1 << 20  # bytes that show the encoding
 
@@ -116,7 +116,7 @@ def _line(record: GameRecord) -> str:
     stored = _StoredGame(
         record.rules, list(record.names), rounds, list(record.totals), list(record.faults)
     )
-    return versioned_json(FORMAT, stored)
+    return versioned_json(FORMAT, stored, VERSION)
 
 
 def _record(line: str) -> GameRecord:
@@ -161,7 +161,11 @@ def _check_schedule(dealt: Round) -> None:
         raise BadInput(f"the rules deal {rules.hand_sizes[index]} cards, not {dealt.hand_size}")
     if dealt.dealer != rules.dealer(index):
         raise BadInput(f"the dealer must be seat {rules.dealer(index)}, not {dealt.dealer}")
-    if bool(dealt.turned) != rules.turns_card(index):
+    trump_rule = rules.trump_in(index)
+    if bool(dealt.turned) != (trump_rule in ("turned", "dealer-card")):
         raise BadInput(f"the rules turn {'no' if dealt.turned else 'a'} card in this round")
-    if not dealt.turned and dealt.trump != rules.fixed_trump(index):
-        raise BadInput(f"trumps must be {rules.fixed_trump(index) or 'none'} in this round")
+    if trump_rule == "cut":
+        if not dealt.trump:
+            raise BadInput("the rules cut for trumps in this round, so it needs a suit")
+    elif not dealt.turned and dealt.trump != rules.fixed_trump(index):
+        raise BadInput(f"trumps must be {trump_rule} in this round")

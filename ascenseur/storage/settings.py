@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 
-from ..engine.cards import FULL_DECK
 from ..engine.rules import Rules
 from ..engine.unplayed import refuse_unplayed
 from ..errors import BadInput, as_meant, known_keys, shown
@@ -18,23 +17,11 @@ RULE_KEYS = tuple(field.name for field in attrs.fields(Rules) if field.init)
 
 
 def rules_to_dict(rules: Rules) -> dict[str, Any]:
-    """A variation that is not in force is left out, so that earlier releases read the rest."""
+    """Give `rules` as data, which leaves out each variation that is not in force."""
     settings = {key: value for key in _ALWAYS_WRITTEN if (value := getattr(rules, key)) is not None}
     if not isinstance(rules.scoring, str | tuple):
         settings["scoring"] = rules.scoring.to_dict()
     return settings | rules.variations
-
-
-def version_for(rules: Rules) -> int:
-    """The oldest version, of any format that holds rules, that can hold these."""
-    fits_version_1 = (
-        not rules.variations
-        and 3 <= rules.players <= 7
-        and max(rules.hand_sizes) <= FULL_DECK // rules.players
-        and isinstance(rules.trump, str)
-        and isinstance(rules.scoring, str | tuple)
-    )
-    return 1 if fits_version_1 else 2
 
 
 def rules_from_dict(data: object, kind: type[Rules] = Rules) -> Rules:

@@ -56,7 +56,7 @@ class Dealer:
 @attrs.frozen
 class Deal:
     cards: int
-    trump: str  # "turned", "none" or a suit's name
+    trump: str  # as `Rules.trump_in` gives it
 
 
 @attrs.frozen

@@ -17,7 +17,6 @@ from .changes import (
     Adjust,
     Amend,
     Change,
-    Deal,
     Dealer,
     Entry,
     Join,
@@ -83,7 +82,7 @@ class Scorebook:
 
     @classmethod
     def new(cls, names: Iterable[str], rules: Mapping[str, Any] | None = None) -> Scorebook:
-        """`names` go from the first to bid to the first to deal. `rules` are settings."""
+        """`names` go round the table, and end with the first to deal. `rules` are settings."""
         names = checked_names(names)
         chosen = CardlessRules(**{**(rules or {}), "players": len(names)})
         return cls(chosen, names, id=new_id(), date=date_now())
@@ -194,14 +193,16 @@ class Scorebook:
 
     def resize_round(self, cards: int) -> None:
         """Deal the round in progress again, with other `cards`."""
-        deal = Deal(cards, self._in_progress().trump)
+        trump = self._in_progress().trump
+        # A cut or the dealer's card only stood in for a turned card, which may now be there.
+        deal = self.game.deal_of(cards, "turned" if trump in ("cut", "dealer-card") else trump)
         self._add(Plan(self.turn.round_index, [deal, *self.game.coming]))
 
     def add_round(self, cards: int) -> None:
         """Play one more before the next round that has no bids, or after the last."""
         index, rule = self.game.first_without_bids, self.rules.trump
         trump = rule if isinstance(rule, str) and rule != "rotating" else "none"
-        self._add(Plan(index, [Deal(cards, trump), *self.game.deals[index:]]))
+        self._add(Plan(index, [self.game.deal_of(cards, trump), *self.game.deals[index:]]))
 
     def lower_rounds(self) -> None:
         """Bring the rounds to come down to what the deck can deal."""

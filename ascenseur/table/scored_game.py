@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from ..engine.house_rules import ROTATION
+from ..engine.house_rules import ROUNDS_TRUMPS
 from ..engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules
 from ..engine.scoring import MAX_POINTS
 from ..errors import BadInput, unknown, whole_number
@@ -26,8 +26,6 @@ from .changes import (
 from .counts import MISSED, OUT, Count, check_tricks, most_cards, points_of
 from .names import name_key
 from .sheet import LONGEST_REASON, Adjustment
-
-_TRUMPS = ("turned", *ROTATION)
 
 
 @attrs.frozen
@@ -78,25 +76,32 @@ class ScoredGame:
     def opening_leader(self, played: BookRound) -> int:
         order = self.bidding_order(played)
         bids = [played.bids[seat] for seat in order]
-        return order[_for_players(self.rules, len(order)).opening_leader(len(order) - 1, bids)]
+        # Those who play count as seats from 0, in the order in which they bid.
+        rules = _for_players(self.rules, len(order))
+        dealer = -rules.steps_to_first_bidder % len(order)
+        return order[rules.opening_leader(dealer, bids)]
 
     def barred_bid(self, played: BookRound) -> int | None:
-        """The last to bid is the dealer, unless the dealer left during the bidding."""
-        heard = [0 if bid == OUT else bid for bid in played.bids]
-        return self.rules.barred_bid(played.cards, self.bidding_order(played)[-1], heard)
+        """Give the bid that the hook bars, once only the last of those who play is yet to bid."""
+        *earlier, last = (played.bids[seat] for seat in self.bidding_order(played))
+        if last is not None or None in earlier:
+            return None
+        return self.rules.forbidden_bid(played.cards, sum(bid or 0 for bid in earlier))
 
     def within_deck(self) -> Plan | None:
         """The rounds without a bid, lowered to what the deck can deal, if any needs more."""
-        most, spare = divmod(self.rules.deck, sum(self.is_present))
+        most = self.rules.deck // sum(self.is_present)
         deals = self.deals[(index := self.first_without_bids) :]
         if not most or all(deal.cards <= most for deal in deals):
             return None
+        lowered = [self.deal_of(most, deal.trump) if deal.cards > most else deal for deal in deals]
+        return Plan(index, lowered)
 
-        def lowered(deal: Deal) -> Deal:
-            has_no_stock = deal.trump == "turned" and not spare
-            return Deal(most, "none" if has_no_stock else deal.trump)
-
-        return Plan(index, [lowered(deal) if deal.cards > most else deal for deal in deals])
+    def deal_of(self, cards: int, trump: str) -> Deal:
+        """Give a deal of `cards` each. If that leaves no card to turn, `no_stock_trump` applies."""
+        if trump == "turned" and cards * sum(self.is_present) == self.rules.deck:
+            return Deal(cards, self.rules.no_stock_trump)
+        return Deal(cards, trump)
 
     @property
     def first_without_bids(self) -> int:
@@ -145,7 +150,7 @@ class ScoredGame:
             self.finished[index] = new
         elif new.is_complete:
             self.finished.append(new)
-            self._due_to_deal = self.rules.bidding_order(new.dealer)[0]
+            self._due_to_deal = (new.dealer + 1) % self.rules.players
             seats = zip(self._is_newcomer, new.bids, strict=True)
             self._is_newcomer = [is_new and bid == OUT for is_new, bid in seats]
             self._deal_next()
@@ -230,8 +235,8 @@ class ScoredGame:
             raise BadInput(f"a game has at most {MAX_ROUNDS:,} rounds")
         for deal in plan.deals:
             self._checked_cards(deal.cards)
-            if deal.trump not in _TRUMPS:
-                raise unknown("trumps", deal.trump, _TRUMPS)
+            if deal.trump not in ROUNDS_TRUMPS:
+                raise unknown("trumps", deal.trump, ROUNDS_TRUMPS)
         if index > played:
             self.coming[index - played - 1 :] = plan.deals
         else:
@@ -246,7 +251,7 @@ class ScoredGame:
 
     def _dealer_among(self, bids: list[Count]) -> int:
         """The deal passes over whoever sits out or is new. It is settled by the first bid."""
-        seats = (self._due_to_deal, *self.rules.bidding_order(self._due_to_deal))
+        seats = [(self._due_to_deal + steps) % len(bids) for steps in range(len(bids))]
         return min(seats, key=lambda seat: (bids[seat] == OUT, self._is_newcomer[seat]))
 
     def _checked_seat(self, seat: int) -> int:
@@ -257,8 +262,7 @@ class ScoredGame:
 
 
 def scheduled_deal(rules: CardlessRules, index: int) -> Deal:
-    trump = "turned" if rules.turns_card(index) else str(rules.fixed_trump(index) or "none")
-    return Deal(rules.hand_sizes[index], trump)
+    return Deal(rules.hand_sizes[index], rules.trump_in(index))
 
 
 def replaced(values: list[Any], index: int, value: object) -> list[Any]:

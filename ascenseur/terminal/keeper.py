@@ -32,7 +32,12 @@ dealer NAME      change who deals
 skip, end        skip this round, or end the game here
 add N, cards N   add a round of N cards, or deal this one again with N
 lower            lower the rounds that need more cards than the deck has"""
-_TRUMPS = {"turned": "turn a card for trumps", "none": "no trumps"}
+_TRUMPS = {
+    "turned": "turn a card for trumps",
+    "cut": "cut for trumps before the deal",
+    "dealer-card": "show the dealer's last card for trumps",
+    "none": "no trumps",
+}
 _RECENT_ROUNDS = 5
 _MOST_PLAYERS = CardlessRules.MOST_PLAYERS
 
@@ -68,7 +73,7 @@ def _new_book(rules: dict[str, Any]) -> Scorebook:
     # A mistyped flag is refused before any name is asked.
     if isinstance(rules.get("scoring", ""), str | dict):  # a table may fit only more players
         CardlessRules(**{"players": MIN_PLAYERS, **rules})
-    say("Who plays? Go round the table, from the first to bid to the first to deal.")
+    say("Who plays? Go round the table, and end with the first to deal.")
     while True:
         names = _ask_names(rules.get("players"))
         try:
@@ -143,7 +148,7 @@ class _Keeper:
         except BadInput as error:
             say(f"{_sentence(error)}.")
         self.book.save(self.path)
-        if turn.bid is None and "first_leader" in self.book.rules.variations:
+        if turn.bid is None and {"first_bidder", "first_leader"} & set(self.book.rules.variations):
             self._announce_leader()
 
     def _announce_leader(self) -> None:

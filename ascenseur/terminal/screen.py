@@ -54,7 +54,9 @@ class Screen:
         cards, rounds = position.hand_size, len(position.rules.hand_sizes)
         trumps = Text(f"{position.trump} are trumps" if position.trump else "no trumps")
         if position.turned:
-            trumps = Text.assemble(trumps, " (", self.card(position.turned), " turned)")
+            is_dealers = position.rules.dealer_holds_turned(cards)
+            how = " shown by the dealer)" if is_dealers else " turned)"
+            trumps = Text.assemble(trumps, " (", self.card(position.turned), how)
         start = f"Round {position.round_index + 1} of {rounds}: {cards} card{'s' * (cards > 1)}, "
         sealed = position.rules.bidding == "sealed" and None in position.bids
         return Text.assemble(start, trumps, "; bids are sealed" * sealed, style="bold")
@@ -66,7 +68,7 @@ class Screen:
         totals: Sequence[int],
         to_act: int | None,
     ) -> Table:
-        """A row for each seat, from the first bidder to the dealer."""
+        """Give a table with a row for each seat, in the order of the bidding."""
         players, plays, trick = position.rules.players, position.plays, position.trick
         last = plays[: len(plays) - len(trick)][-players:]
         table = Table(box=None, padding=(0, 1))
@@ -76,20 +78,27 @@ class Screen:
             table.add_column(heading, justify="right")
         table.add_column(" Trick", min_width=7)
         shown = position.shown if isinstance(position, View) else ()
-        table.add_column("Holds" if any(shown) else "Last trick")
+        # A dealer's card stays on show during the play, when the last trick is wanted too.
+        has_last_trick = bool(last) or not any(shown)
+        if has_last_trick:
+            table.add_column("Last trick")
+        if any(shown):
+            table.add_column("Holds")
         for seat in position.rules.bidding_order(position.dealer):
             bid = position.bids[seat]
-            table.add_row(
+            cells: list[Text | str] = [
                 ">" if seat == to_act else " ",
                 Text(printable(names[seat])[:21] + " (dealer)" * (seat == position.dealer)),
                 "" if bid is None else str(bid),
                 "" if bid is None else str(position.tricks_won[seat]),
                 str(totals[seat]),
                 Text.assemble(" ", self._in_trick(trick, seat, position.trump, False)),
-                self.cards(shown[seat])
-                if any(shown)
-                else self._in_trick(last, seat, position.trump, True),
-            )
+            ]
+            if has_last_trick:
+                cells.append(self._in_trick(last, seat, position.trump, True))
+            if any(shown):
+                cells.append(self.cards(shown[seat]))
+            table.add_row(*cells)
         return table
 
     def _in_trick(

@@ -27,7 +27,7 @@ from ..runtime.client import BotPool
 from ..search.judge import MAX_SAMPLES, Judge, Suspect, likely_deals
 from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
-from .display import position_name
+from .display import ordinal
 
 MAX_ROUNDS = 1_000_000
 WORST = 10
@@ -122,7 +122,7 @@ class Diagnosis(Tabular):
             "All rounds": self.intervals,
             **{f"{size} card{'s' * (size > 1)}": each for size, each in by_size.items()},
             **{
-                f"Bids {position_name(n, self.rules.players)}".replace("dealer", "last"): each
+                f"Bids {'last' if n == self.rules.players else ordinal(n)}": each
                 for n, each in by_position.items()
             },
         }

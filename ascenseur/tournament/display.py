@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from ..engine.rules import Rules
 from ..reporting.tables import Table, csv_text
 from ..stats import Estimate
 from .result import COLUMNS, Ranking, TournamentResult
@@ -35,12 +36,14 @@ def gap(difference: Difference) -> Estimate:
     return Estimate(difference.mean, difference.low, difference.high)
 
 
-def position_name(position: int, players: int) -> str:
-    return (
-        "dealer"
-        if position == players
-        else f"{position}{['st', 'nd', 'rd', 'th'][min(position, 4) - 1]}"
-    )
+def position_name(position: int, rules: Rules) -> str:
+    """Name a place in the bidding, counted from 1: "dealer" for the dealer's, or else as "2nd"."""
+    is_dealers = rules.bidding_order(dealer=0)[position - 1] == 0
+    return "dealer" if is_dealers else ordinal(position)
+
+
+def ordinal(position: int) -> str:
+    return f"{position}{['st', 'nd', 'rd', 'th'][min(position, 4) - 1]}"
 
 
 def breakdown_tables(result: TournamentResult, names_rules: bool = False) -> list[Table]:
@@ -53,7 +56,9 @@ def breakdown_tables(result: TournamentResult, names_rules: bool = False) -> lis
     for field, by in (("by_hand_size", "hand size"), ("by_position", "bidding position")):
         groups = [getattr(each, field) for each in standings]
         keys = list(groups[0]) if groups else []
-        labels = [str(k) if field == "by_hand_size" else position_name(k, len(keys)) for k in keys]
+        labels = [
+            str(k) if field == "by_hand_size" else position_name(k, result.rules) for k in keys
+        ]
         for figure, title, spec in (
             ("points", "Points a round", ".2f"),
             ("hit_rate", "Bids made", ".0%"),

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import attrs
 
+from ..engine.rules import Rules
 from ..errors import unknown
 from ..players.names import unused_name
 from ..reporting.charts import Chart, legend, line_style
@@ -120,8 +121,9 @@ def _breakdowns(result: Ranking, ranked: list[Standing]) -> dict[str, Any]:
     return {
         "by_table": None,
         "legend": legend([each.name for each in ranked]),
-        "by_hand_size": are_few and _bids_made(ranked, "by_hand_size", "Hand size"),
-        "by_position": are_few and _bids_made(ranked, "by_position", "Bidding position"),
+        "by_hand_size": are_few and _bids_made(ranked, result.rules, "by_hand_size", "Hand size"),
+        "by_position": are_few
+        and _bids_made(ranked, result.rules, "by_position", "Bidding position"),
         "breakdowns": breakdown_tables(result),
     }
 
@@ -167,7 +169,7 @@ def _bars(ranked: list[Standing], rank_by: str, score_format: str) -> list[dict[
     ]
 
 
-def _bids_made(ranked: list[Standing], breakdown: str, title: str) -> Chart:
+def _bids_made(ranked: list[Standing], rules: Rules, breakdown: str, title: str) -> Chart:
     chart = Chart()
     with chart.axes() as axes:
         for index, each in enumerate(ranked):
@@ -175,7 +177,8 @@ def _bids_made(ranked: list[Standing], breakdown: str, title: str) -> Chart:
             axes.plot(
                 list(groups), [100 * g.hit_rate.mean for g in groups.values()], **line_style(index)
             )
-            names = [position_name(key, len(groups)) for key in groups]
-            axes.set_xticks(list(groups), names if breakdown == "by_position" else list(groups))
+            is_by_position = breakdown == "by_position"
+            names = [position_name(key, rules) if is_by_position else key for key in groups]
+            axes.set_xticks(list(groups), names)
         axes.set(xlabel=title, ylabel="Bids made, %", ylim=(0, 100))
     return chart

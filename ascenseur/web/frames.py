@@ -32,6 +32,7 @@ def frame(position: Round, seat: int) -> Data:
         "cards": view.hand_size,
         "dealer": view.dealer,
         "turned": view.turned and str(view.turned),
+        "dealerHoldsTurned": view.rules.dealer_holds_turned(view.hand_size),
         "trump": str(view.trump or "none"),
         "toAct": position.to_act,
         "isBidding": position.is_bidding,
@@ -55,7 +56,7 @@ def _duties(view: View) -> list[str]:
     legal = view.legal_cards
     barred = [card for card in view.hand if legal and card not in legal]
     if not barred or not view.trick:
-        return ["broken"] if barred else []
+        return [view.rules.trump_lead] if barred else []
     suit, duties = legal[0].suit, []
     if any(card.suit != suit for card in barred):
         duties.append("follow" if suit == view.trick[0][1].suit else "trump")

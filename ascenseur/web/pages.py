@@ -83,6 +83,7 @@ def _engine_facts() -> dict[str, object]:
         "schedules": house_rules.SCHEDULES,
         "trumpRules": house_rules.TRUMP_RULES,
         "listedTrumps": house_rules.LISTED_TRUMPS,
+        "roundsTrumps": house_rules.ROUNDS_TRUMPS,
         "rotation": house_rules.ROTATION,
         "choices": [_as_data(choice) for choice in house_rules.CHOICES.values()],
         "usualPeak": rules.USUAL_PEAK,

@@ -40,6 +40,7 @@ def describe_round(view: KernelView, inputs: Floats, at: int) -> int:
     rules, left, trumps = view.rules, max(popcount(view.hand), 1), suit_mask(view.trump)
     before = left_of(view.seat, view.players - view.leader, view.players)
     trumps_out = popcount((view.hand | view.unseen) & trumps)
+    is_unbroken = rules.must_break & (trumps_out >= popcount(rules.deck & trumps) - 1)
     at = _mark(inputs, at, view.players, 2, 8)
     at = _mark(inputs, at, left, 1, 10)
     at = _mark(inputs, at, view.players - 1 - before, 0, 3)
@@ -57,7 +58,7 @@ def describe_round(view: KernelView, inputs: Floats, at: int) -> int:
             (FULL_DECK - popcount(rules.deck)) / 16,
             rules.must_trump,
             rules.must_beat,
-            rules.must_break & (trumps != 0) & (trumps_out >= popcount(rules.deck & trumps) - 1),
+            (trumps != 0) & (is_unbroken | rules.leads_trumps_last),
         ),
     )
 

@@ -28,6 +28,7 @@ from ascenseur.botkit import (
     has_more_duties,
     helper,
     in_byte,
+    known_cards,
     lanes_at,
     left_of,
     move_at,
@@ -79,7 +80,9 @@ def believe(view: KernelView, words: Ints, row: int, tells: Float32s, beliefs: B
         set_lanes(chances, subject, lanes_at(chances, subject) + lanes_at(tells, tell))
     for steps in range(view.players):
         at, is_seat = SUBJECTS * steps, steps > 0
-        possible = view.unseen & ~(beliefs.lacking[steps] * is_seat)
+        seat = left_of(view.seat, steps, view.players)
+        elsewhere = view.dealers_card & ~known_cards(view, seat)
+        possible = view.unseen & ~(beliefs.lacking[steps] * is_seat) & ~elsewhere
         for suit in range(4):
             plain = lanes_at(chances, at + PLAIN_SUITS) * pick(suit == view.trump, 0.0, 1.0)
             log_odds = at_most(at_least(lanes_at(chances, at + suit) + plain, -_WIDEST), _WIDEST)

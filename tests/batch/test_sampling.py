@@ -3,7 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 from support import house_rules, played, positions
@@ -17,16 +17,15 @@ pytestmark = pytest.mark.kernels
 
 def every_deal(view):
     """The slow twin: try all the ways to hand out the unseen cards, and keep those that replay."""
-    known = {seat: cards for seat, cards in enumerate(view.shown) if cards}
-    known |= {view.seat: view.hand} if view.hand else {}
-    seen = {*sum(known.values(), ()), view.turned, *(card for _, card in view.plays)}
+    known = [view.hand if seat == view.seat else cards for seat, cards in enumerate(view.shown)]
+    seen = {*sum(known, ()), view.turned, *(card for _, card in view.plays)}
     deals = [((), set(view.rules.cards) - seen)]
-    for seat in range(view.rules.players):
-        held = view.hand_size - sum(by == seat for by, _ in view.plays)
+    for seat, cards in enumerate(known):
+        hidden = view.hand_size - sum(by == seat for by, _ in view.plays) - len(cards)
         deals = [
-            ((*hands, mask_of(hand)), left - set(hand))
+            ((*hands, mask_of([*cards, *others])), left - set(others))
             for hands, left in deals
-            for hand in ([known[seat]] if seat in known else combinations(left, held))
+            for others in combinations(left, hidden)
         ]
     for hands, _ in deals:
         try:
@@ -36,11 +35,11 @@ def every_deal(view):
         yield hands
 
 
-def assert_uniform(view, seed):
+def assert_uniform(view, seed, significance=0.001):
     deals = list(every_deal(view))
     counts = Counter(map(tuple, asc.sample_deals(view, 2000 + 60 * len(deals), seed).tolist()))
     assert set(counts) == set(deals)
-    assert len(deals) == 1 or chisquare([counts[deal] for deal in deals]).pvalue > 0.001
+    assert len(deals) == 1 or chisquare([counts[deal] for deal in deals]).pvalue > significance
     return deals
 
 
@@ -73,6 +72,7 @@ SMALL = {"players": 3, "deck": 20, "schedule": [6], "trump": "spades"}
         ({"duty": "beat"}, 7),
         ({"duty": "beat", "players": 4, "schedule": [5], "trump": "none"}, 8),
         ({"duty": "beat", "trump_lead": "broken", "first_leader": "dealer"}, 8),
+        ({"trump_lead": "last", "first_bidder": "dealer", "first_leader": "opposite"}, 7),
     ],
     ids=str,
 )
@@ -83,11 +83,24 @@ def test_under_each_rule_samples_match_the_enumeration(settings, moves_left, see
     assert_uniform(position.view(position.to_act), seed)
 
 
+@settings(max_examples=25)
+@given(house_rules(), st.sampled_from(["dealer-card", "dealer-card", "cut"]), st.integers(0, 1000))
+def test_when_the_whole_deck_is_dealt_samples_match_the_enumeration(rules, trumps, seed):
+    """The other rules are any, at a table that is small enough to list its deals."""
+    players, size = [(3, 4), (4, 3), (2, 4)][seed % 3]
+    table = {"deck": players * size, "no_stock_trump": trumps}
+    rules = asc.Rules(players, schedule=[size], **rules.variations | table)
+    every_position = list(positions(asc.Round.deal(rules, seed), seed))
+    for position in every_position[2 * players :: 3]:
+        assert_uniform(position.view(seed % players), seed, significance=1e-5)
+
+
 @pytest.mark.parametrize(
     ("rule", "hand", "cards", "lacking"),
     [
         ({"duty": "trump"}, "TC JC QC", "QH TC", "TH JH KH TS JS QS KS AS"),
         ({"duty": "beat"}, "TS JS TC", "QS TS", "KS AS"),
+        ({"trump_lead": "last", "first_leader": "dealer"}, "TS JS KS", "TS", "JC QC KC TH JH KH"),
         (
             {"trump_lead": "broken", "first_leader": "dealer"},
             "TS JS KS",

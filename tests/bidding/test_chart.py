@@ -148,7 +148,7 @@ def test_details_agree_between_seeds_and_show_the_hooks_cost():
     assert first.places["hook"][4].high < first.places["no_hook"][4].low
 
 
-def test_the_command_and_the_version_1_sample():
+def test_the_command_and_the_samples():
     flags = "--peak=3", "--rounds=1000", "--seed=1"
     shown = ascenseur("chart", *flags, "--language=ru", "--out=c.json", "--html=c.html").stdout
     assert "Козырной туз" in shown
@@ -160,12 +160,13 @@ def test_the_command_and_the_version_1_sample():
     assert "unknown language" in refusal("chart", "--language=de")
     hand = asc.Round.from_hands(asc.Rules(2), ["AS KS 7H 2D", "3C 4C 5C 6C"], turned="9S")
     assert asc.load_bot(SAMPLES / "chart-v1.json").bid(hand.view(0)) == 2
+    assert asc.load_bot(SAMPLES / "chart-v2.json").bid(hand.view(0)) == 2
 
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "upgrade"),
+        ('"version": 1', '"version": 3', "upgrade"),
         ('"trump_ace"', '"trump_acce"', "did you mean trump_ace"),
         ('"start": ', '"start": 99999', "from -1,000 to 1,000"),
         ('"smallest": 2', '"smallest": "two"', "expected int"),

@@ -93,7 +93,8 @@ def test_the_bench_writes_a_row_a_hand():
         )
     sample, dealt = pq.read_table(SAMPLES / "hands-v1.parquet"), ["hand", "cards", "turned"]
     assert table.drop_columns("tricks").schema.equals(sample.schema)
-    assert table.schema.equals(pq.read_schema(SAMPLES / "hands-v2.parquet"), check_metadata=True)
+    assert table.schema.equals(pq.read_schema(SAMPLES / "hands-v2.parquet"))
+    assert table.schema.equals(pq.read_schema(SAMPLES / "hands-v3.parquet"), check_metadata=True)
     assert table.select(dealt).equals(sample.select(dealt))
 
 

@@ -158,7 +158,9 @@ def test_dials_and_functions_of_the_hand_size():
         ({"players": 2, "peak": 18}, "no hand has more than 17"),
         ({"players": 2, "schedule": [18]}, "from 1 to 17"),
         ({"trump": []}, "from 1 to 1,000 entries"),
-        ({"trump": ["hearts", "turned"]}, "list of trumps 'turned'"),
+        ({"trump": ["hearts", "cut"]}, "list of trumps 'cut'"),
+        ({"no_stock_trump": "dealer"}, "did you mean dealer-card"),
+        ({"first_bidder": "opposite"}, "known: left, dealer"),
         ({"duty": "overtrump"}, "known: follow, trump, beat"),
         ({"blind": "yes"}, "true or false"),
         ({"scoring": {"missed": {}}}, "what a made bid scores"),
@@ -200,21 +202,9 @@ def test_a_position_code_gives_its_view_back(rules, seed):
         assert view_from_code(position_code(view)) == view
 
 
-@pytest.mark.parametrize(
-    ("settings", "version"),
-    [
-        ({"players": 7, "trump": "rotating", "hook": 3, "scoring": lambda bid, tricks: bid}, 1),
-        ({"deck": 52, "duty": "follow"}, 1),
-        ({"players": 2}, 2),
-        ({"players": 8}, 2),
-        ({"trump": ["hearts"]}, 2),
-        ({"scoring": DIALS}, 2),
-        ({"blind": True}, 2),
-    ],
-)
-def test_a_file_is_version_2_only_if_its_rules_need_that(settings, version):
-    rules = Rules(peak=1, **settings)
+def test_a_record_is_in_the_newest_version_and_leaves_out_the_rules_not_in_force():
+    rules = Rules(peak=1, deck=52, duty="follow", first_bidder="dealer")
     asc.write_records("game.jsonl", [asc.play_game(["random"] * rules.players, rules)])
     written = json.loads(Path("game.jsonl").read_text())
-    assert written["version"] == version
-    assert version == 2 or len(written["rules"]) == 7
+    assert written["version"] == 3
+    assert list(written["rules"])[6:] == ["scoring", "first_bidder"]

@@ -42,7 +42,7 @@ def swap_first_two_cards(game):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda game: game.update(version=3), "version 3.*upgrade"),
+        (lambda game: game.update(version=4), "version 4.*upgrade"),
         (lambda game: game.pop("format"), "ascenseur-game"),
         (lambda game: game["rules"].update(jokers=2), "unknown rules key 'jokers'"),
         (lambda game: game["rounds"].pop(), "need 3 rounds"),

@@ -41,7 +41,9 @@ class WholeGame(RuleBasedStateMachine):
     def no_card_or_trick_is_made_or_lost(self):
         now, players = self.position, self.rules_.players
         cards = [*sum(now.hands, ()), *(card for _, card in now.plays)]
-        assert len(set(cards) - {now.turned}) == len(cards) == players * now.hand_size
+        assert len(set(cards)) == len(cards) == players * now.hand_size
+        if now.turned:
+            assert (now.turned in cards) == (len(cards) == self.rules_.deck)
         assert sum(now.tricks_won) == len(now.plays) // players
         assert now.totals == tuple(sum(r.scores[s] for r in self.finished) for s in range(players))
 

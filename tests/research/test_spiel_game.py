@@ -29,6 +29,9 @@ HOUSE_RULES = [
     {"first_leader": "dealer", "duty": "trump"},
     {"first_leader": "highest-bidder", "duty": "beat"},
     {"trump_lead": "broken", "scoring": "escalier"},
+    {"first_bidder": "dealer", "first_leader": "opposite", "trump_lead": "last"},
+    {"deck": 12, "schedule": [4], "no_stock_trump": "cut"},
+    {"deck": 12, "schedule": [4], "no_stock_trump": "dealer-card"},
     {"scoring": DIALS},
     {"scoring": lambda bid, tricks, size: size - (bid - tricks) ** 2},
 ]

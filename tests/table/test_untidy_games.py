@@ -117,6 +117,7 @@ def test_the_untidy_samples_open():
     assert (book.id, book.date) == ("1798272000000-k3x9qb", "2026-12-26T08:00:00Z")
     assert book.sheet().to_dict()["totals"] == {"Zoé": 9, "Di": 10, "Marc": 10}
     assert read_sheet(SAMPLES / "sheet-v2.csv").to_dict()["totals"] == TOTALS
+    assert read_sheet(SAMPLES / "sheet-v3.csv").to_dict()["totals"] == TOTALS
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import attrs
 from support import DIALS, SCORINGS
 
 from ascenseur import AscenseurError
-from ascenseur.engine.house_rules import ROTATION, SCHEDULES, TRUMP_RULES
+from ascenseur.engine.house_rules import CHOICES, LISTED_TRUMPS, SCHEDULES, TRUMP_RULES
 from ascenseur.engine.scoring import Terms
 from ascenseur.table.changes import Amend, Presence, Rename, Together, as_data, from_data
 from ascenseur.table.counts import MISSED, OUT
@@ -19,6 +19,7 @@ from ascenseur.table.sheets.reading import read_sheet
 from ascenseur.web.pages import write_keeper
 
 GAMES = 400
+ABOUT_THE_SCORE = ("no_stock_trump", "first_bidder", "first_leader")
 IN_THE_PAGE = """async (games) => {
   const { Book } = await import("keeper/book.js");
   const { Refusal } = await import("common/engine.js");
@@ -28,6 +29,9 @@ IN_THE_PAGE = """async (games) => {
   return JSON.stringify(JSON.parse(games).map(({ text, probes }) => {
     const book = Book.parse(text), { rounds, coming, now } = book.game;
     return {
+      orders: rounds.map((round) => book.game.biddingOrder(round)),
+      leaders: book.game.finished.map(
+        (round) => book.rules.openingLeader(book.game.biddingOrder(round), round.bids)),
       totals: book.runningTotals,
       rounds: rounds.map((r) => [r.cards, r.trump, r.dealer, r.bids, r.tricks]),
       coming: coming.map((deal) => [deal.cards, deal.trump]),
@@ -48,11 +52,12 @@ def random_book(rng):
     terms = list(attrs.fields_dict(Terms))
     dials = {
         dial: {term: rng.randint(-5, 9) for term in rng.sample(terms, 2)}
-        for dial in ("made", "missed", "zero")
+        for dial in ("made", "missed", "zero", "over")
     }
     lift = {"schedule": rng.choice(SCHEDULES), "peak": rng.randint(2, 5)}
     rules = rng.choice([lift, {"schedule": [rng.randint(1, 6) for _ in range(5)]}]) | {
-        "trump": rng.choice([*TRUMP_RULES, "turned", rng.sample(ROTATION, 3)]),
+        "trump": rng.choice([*TRUMP_RULES, "turned", rng.sample(LISTED_TRUMPS, 3)]),
+        **{name: rng.choice(list(CHOICES[name].values)) for name in ABOUT_THE_SCORE},
         "hook": rng.choice([True, False, 3]),
         "deck": rng.choice([52, 52, 20, 24]),
         "scoring": rng.choice(
@@ -170,6 +175,8 @@ def in_python(book, probes):
         "rounds": [[r.cards, r.trump, r.dealer, r.bids, r.tricks] for r in rounds],
         "coming": [[deal.cards, deal.trump] for deal in book.game.coming],
         "hooked": [book.breaks_hook(index) for index in range(len(rounds))],
+        "orders": [book.game.bidding_order(each) for each in rounds],
+        "leaders": [book.game.opening_leader(each) for each in book.game.finished],
         "barred": None if book.is_over else book.turn.barred,
         "lowered": (plan := book.game.within_deck()) and as_data(plan),
         "file": json.loads(Path("book.json").read_text()),

@@ -208,6 +208,7 @@ def test_a_second_command_on_one_save_is_refused(command):
         ({"duty": "beat"}, "2H KH QH", "5H", ["beat"]),
         ({"duty": "trump"}, "2D KD AS", "5H", ["trump"]),
         ({"trump_lead": "broken"}, "2D KD AS", "", ["broken"]),
+        ({"trump_lead": "last"}, "2D KD AS", "", ["last"]),
         ({}, "2D KD AS", "5H", []),
     ],
 )

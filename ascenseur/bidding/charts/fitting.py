@@ -34,10 +34,7 @@ class Outcomes(NamedTuple):
 
 def rounds_of(rules: Rules) -> list[tuple[int, bool]]:
     """Each round's hand size, and whether it has trumps."""
-    return [
-        (size, rules.turns_card(index) or rules.fixed_trump(index) is not None)
-        for index, size in enumerate(rules.hand_sizes)
-    ]
+    return [(size, rules.trump_in(index) != "none") for index, size in enumerate(rules.hand_sizes)]
 
 
 def bands_of(rules: Rules) -> Iterator[Band]:

@@ -17,7 +17,7 @@ from ...storage.files import PathLike
 from ...storage.formats import read_versioned
 from .counts import LINES, NEVER, ONE_CARD_KINDS, SITUATIONS, counts_in, one_card_in
 
-FORMAT, VERSION = "ascenseur-chart", 1
+FORMAT, VERSION = "ascenseur-chart", 2
 A_TRICK = 10  # in the chart's units
 _MOST = 1_000  # units
 

@@ -71,6 +71,11 @@ TEXTS: dict[str, tuple[str, str, str]] = {
         "Le donneur ne peut pas rendre le total des demandes égal au nombre de plis{}.",
         "Сдающий не может сравнять сумму заказов с числом взяток{}.",
     ),
+    "hook_on_last": (
+        "The hook: the last bidder may not make the bids add up to the tricks{}.",
+        "Le dernier à parler ne peut pas rendre le total des demandes égal au nombre de plis{}.",
+        "Последний заказывающий не может сравнять сумму заказов с числом взяток{}.",
+    ),
     "from_size": (", from {} cards", ", dès {} cartes", " (при {} картах и больше)"),
     "no_hook": ("The bids may add up.", "Le total des demandes est libre.", "Сумма заказов любая."),
     "scoring": (

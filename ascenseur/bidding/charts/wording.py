@@ -177,7 +177,8 @@ def _rules_of(rules: Rules, words: Words) -> str:
     sentences = [words("deck", rules.deck), words("sizes", _span(min(rules.hand_sizes), size))]
     sentences += [words("turned")] * (rules.trump == "turned")
     from_size = words("from_size", rules.hook_from) * (rules.hook_from > 1)
-    sentences += [words("hook_on", from_size) if rules.hook else words("no_hook")]
+    hook_on = "hook_on_last" if rules.first_bidder == "dealer" else "hook_on"
+    sentences += [words(hook_on, from_size) if rules.hook else words("no_hook")]
     sentences += words.house_rules(rules)
     zero, made, missed = map(_signed, points)
     return " ".join([*sentences, words("scoring", size, zero, bid, made, missed)])
@@ -192,6 +193,7 @@ def _details(chart: Measured, words: Words) -> list[Table]:
     if not chart.details:
         return []
     cards, places, players = chart.details.cards, chart.details.places, chart.bidder.rules.players
+    dealers_place = chart.bidder.rules.bidding_order(dealer=0).index(0) + 1
     worth = Table(
         title=words("worth"),
         headings=[words("cards"), *map(words.heading, cards)],
@@ -213,7 +215,7 @@ def _details(chart: Measured, words: Words) -> list[Table]:
         ],
         rows=[
             [
-                words("dealer") if n == players else str(n),
+                words("dealer") if n == dealers_place else str(n),
                 *(words.estimate(p[n]) for p in places.values()),
             ]
             for n in range(1, players + 1)

@@ -12,7 +12,7 @@ from ...reporting.text import printable, spreadsheet_text
 from ...storage.files import replacing, write_text
 from ..sheet import Sheet
 
-VERSION = 2  # version 1 holds a sheet that is all bids and tricks, under a named scoring
+VERSION = 3
 _LONGEST_CELL = 32_767  # in a workbook
 _ROUND_HEADINGS = ("round", "cards", "player", "bid", "tricks", "points")
 _ADJUSTMENT_HEADINGS = ("adjustment", "reason")
@@ -39,12 +39,11 @@ def export_sheet(sheet: Sheet, path: Path) -> None:
 def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
     """By heading. A sheet without rounds still gives its players' names."""
     scoring = _scoring_cell(sheet)
-    marks = {"sheet_version": 1 if sheet.is_tidy and scoring == sheet.scoring else VERSION}
     is_long = scoring != sheet.scoring and not isinstance(sheet.rules.scoring, Dials)
     for index, totals in enumerate(sheet.running_totals()):
         in_round = [each for each in sheet.adjustments if sheet.row_of(each) == index]
         for player, name in enumerate(sheet.names):
-            row: dict[str, Any] = {"round": index + 1, "player": name, **marks}
+            row: dict[str, Any] = {"round": index + 1, "player": name, "sheet_version": VERSION}
             if not is_long or (index, player) == (0, 0):
                 row["scoring"] = scoring
             if sheet.lines:

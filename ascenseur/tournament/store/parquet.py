@@ -23,7 +23,7 @@ def write_part(batch: GameBatch, manifest: Manifest, path: Path) -> None:
     """Write the games of `batch`, from the run that `manifest` describes, to `path`."""
     table = stored_table(batch, manifest.names)
     about = {
-        **marking(FORMAT, batch.rules, VERSION),
+        **marking(FORMAT, VERSION),
         "run": manifest.id,
         "seconds": batch.seconds.tolist(),
         "repeatable": batch.is_repeatable,

@@ -13,6 +13,7 @@
 /**
  * @type {{scorings: Record<string, Dials>, terms: string[], dials: string[],
  *   choices: Choice[], schedules: string[], trumpRules: string[], listedTrumps: string[],
+ *   roundsTrumps: string[],
  *   rotation: string[], usualPeak: number, smallestDeck: number, fullDeck: number,
  *   fewestPlayers: number, mostSeats: number, mostPlayers: number, mostRounds: number,
  *   mostPoints: number, longestHand: number, longestName: number, longestReason: number}}

@@ -71,7 +71,7 @@ function scoringFields(scoring = "classic") {
       ),
       h("p.note.formula"),
     ),
-    h("div.wide.dials", table(["", ...ENGINE.dials.map(named)], rows), h("p.note", t("zeroNote"))),
+    h("div.wide.dials", table(["", ...ENGINE.dials.map(named)], rows), h("p.note", t("dialsNote"))),
   ];
 }
 

@@ -53,11 +53,13 @@ export const COMMON = {
   peak: ["Most cards", "Cartes au plus", "Максимум карт"],
   trump: ["Trumps", "Atout", "Козырь"],
   trumps: [
-    "Trumps in turn: S ♠︎, H ♥︎, D ♦︎, C ♣︎, N none",
-    "Atouts dans l’ordre : S ♠︎, H ♥︎, D ♦︎, C ♣︎, N sans",
-    "Козыри по порядку: S ♠︎, H ♥︎, D ♦︎, C ♣︎, N без",
+    "Trumps in turn: S ♠︎, H ♥︎, D ♦︎, C ♣︎, N none, T turned",
+    "Atouts dans l’ordre : S ♠︎, H ♥︎, D ♦︎, C ♣︎, N sans, T retournée",
+    "Козыри по порядку: S ♠︎, H ♥︎, D ♦︎, C ♣︎, N без, T открыть",
   ],
   turned: ["Turn a card", "Carte retournée", "Открыть карту"],
+  cut: ["Cut", "À tirer", "По срезке"],
+  "dealer-card": ["Dealer’s card", "Carte du donneur", "Карта сдающего"],
   rotating: ["In rotation", "À tour de rôle", "По очереди"],
   none: ["No trumps", "Sans atout", "Без козыря"],
   spades: ["Spades", "Pique", "Пики"],
@@ -85,10 +87,11 @@ export const COMMON = {
   made: ["Made", "Réussi", "Сыграно"],
   missed: ["Missed", "Raté", "Мимо"],
   zero: ["0 made", "0 réussi", "Сыгран 0"],
-  zeroNote: [
-    "Leave the last column blank to score it like any made bid.",
-    "Laissez la dernière colonne vide pour compter comme une annonce réussie.",
-    "Если последний столбец пуст, ноль считается как любой заказ.",
+  over: ["Too many", "Trop de plis", "Перебор"],
+  dialsNote: [
+    "Left blank, “0 made” scores like any made bid, and “Too many” like any miss.",
+    "Sans chiffres, « 0 réussi » compte comme toute réussite, et « Trop de plis » comme tout raté.",
+    "Пустой столбец «Сыгран 0» считается как «Сыграно», а пустой «Перебор» — как «Мимо».",
   ],
   points: ["points", "points", "очки"],
   per_trick: ["per trick", "par pli", "за взятку"],
@@ -110,9 +113,9 @@ export const COMMON = {
     "Запишите карты каждого раунда числами, например 1 2 3 2 1.",
   ],
   badTrumps: [
-    "Write the trumps with the letters S, H, D, C and N.",
-    "Écrivez les atouts avec les lettres S, H, D, C et N.",
-    "Запишите козыри буквами S, H, D, C и N.",
+    "Write the trumps with the letters S, H, D, C, N and T.",
+    "Écrivez les atouts avec les lettres S, H, D, C, N et T.",
+    "Запишите козыри буквами S, H, D, C, N и T.",
   ],
 };
 

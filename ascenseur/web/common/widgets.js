@@ -124,7 +124,7 @@ export const languageAndTheme = (redraw) =>
     ),
   );
 
-/** @param {string} trump a suit, "turned" or "none" */
+/** @param {string} trump one of `ENGINE.roundsTrumps` */
 export const trumpLabel = (trump) =>
   h(
     "span",

@@ -74,7 +74,7 @@ export function roundTable(book, round) {
     );
   }
 
-  const rows = game.after(round.dealer).map((seat) => {
+  const rows = game.seatsInOrder(round).map((seat) => {
     const gain = last ? book.points(last, seat) : 0;
     return h(
       "tr",

@@ -3,7 +3,7 @@ import { ENGINE, range, Refusal } from "common/engine.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("common/engine.js").Settings} Settings */
-/** @typedef {{cards: number, trump: string}} Deal `trump` is a suit, "turned" or "none". */
+/** @typedef {{cards: number, trump: string}} Deal `trump` is one of `ENGINE.roundsTrumps`. */
 
 /** @type {Settings} */
 const UNVARIED = {
@@ -40,7 +40,7 @@ export class Rules {
     whole(t("players"), all.players, ENGINE.fewestPlayers, ENGINE.mostPlayers);
     whole(t("deck"), all.deck, ENGINE.smallestDeck, ENGINE.fullDeck);
     if (isLift) all.peak ??= Math.min(ENGINE.usualPeak, Math.floor(all.deck / all.players));
-    all.no_trump_peak ??= isLift && all.trump === "turned";
+    all.no_trump_peak ??= isLift && all.trump === "turned" && all.no_stock_trump === "none";
     all.hook ??= all.bidding !== "sealed";
     checkChoices(all);
     this.all = all;
@@ -62,18 +62,34 @@ export class Rules {
 
   /** @returns {Deal[]} */
   get deals() {
-    const { trump, no_trump_peak, players, deck } = this.all;
+    const { trump, no_trump_peak, players } = this.all;
     const cycle = trump === "rotating" ? ENGINE.rotation : [trump].flat();
     const peak = Math.max(...this.handSizes);
     return this.handSizes.map((cards, index) => {
-      const isBare =
-        (no_trump_peak && cards === peak) || (trump === "turned" && cards * players === deck);
-      return { cards, trump: isBare ? "none" : cycle[index % cycle.length] };
+      const isBare = no_trump_peak && cards === peak;
+      return this.dealOf(cards, isBare ? "none" : cycle[index % cycle.length], players);
     });
   }
 
   /**
-   * The bid that the hook denies the dealer.
+   * A deal of `cards` each. If that leaves no card to turn, `no_stock_trump` applies.
+   * @param {number} cards
+   * @param {string} trump
+   * @param {number} players
+   * @returns {Deal}
+   */
+  dealOf(cards, trump, players) {
+    const hasNoCardToTurn = trump === "turned" && cards * players === this.all.deck;
+    return { cards, trump: hasNoCardToTurn ? this.all.no_stock_trump : trump };
+  }
+
+  /** How many seats to the dealer's left the first bidder sits. */
+  get stepsToFirstBidder() {
+    return this.all.first_bidder === "dealer" ? 0 : 1;
+  }
+
+  /**
+   * The bid that the hook denies the last bidder.
    * @param {number} cards
    * @param {number} othersBid
    */
@@ -87,7 +103,10 @@ export class Rules {
     const rule = this.all.first_leader;
     if (rule === "highest-bidder")
       return order.reduce((best, seat) => (bids[seat] > bids[best] ? seat : best));
-    return order[rule === "dealer" ? order.length - 1 : 0];
+    /** @type {Record<string, number>} */
+    const stepsFromDealer = { dealer: 0, left: 1, opposite: Math.floor(order.length / 2) };
+    const place = stepsFromDealer[rule] - this.stepsToFirstBidder;
+    return order[(place + order.length) % order.length];
   }
 
   /** @param {number} bid @param {number} tricks @param {number} cards @returns {number} */
@@ -95,7 +114,9 @@ export class Rules {
     const scoring =
       typeof this.all.scoring === "string" ? ENGINE.scorings[this.all.scoring] : this.all.scoring;
     if (!scoring.made) return (scoring.by_hand_size?.[cards - 1] ?? scoring)[bid][tricks];
-    const terms = bid !== tricks ? scoring.missed : (bid === 0 && scoring.zero) || scoring.made;
+    const made = (bid === 0 && scoring.zero) || scoring.made;
+    const missed = (tricks > bid && scoring.over) || scoring.missed;
+    const terms = bid === tricks ? made : missed;
     const times = {
       points: 1,
       per_trick: tricks,

@@ -97,9 +97,18 @@ export class ScoredGame {
     return range(1, this.players).map((step) => (seat + step) % this.players);
   }
 
+  /**
+   * All the seats from the first to bid, with those who sit the round out.
+   * @param {Round} round
+   */
+  seatsInOrder({ dealer }) {
+    const first = dealer + this.rules.stepsToFirstBidder;
+    return range(0, this.players - 1).map((step) => (first + step) % this.players);
+  }
+
   /** @param {Round} round */
   biddingOrder(round) {
-    return this.after(round.dealer).filter((seat) => round.bids[seat] !== OUT);
+    return this.seatsInOrder(round).filter((seat) => round.bids[seat] !== OUT);
   }
 
   /**
@@ -131,11 +140,9 @@ export class ScoredGame {
     const most = Math.floor(deck / players);
     const coming = this.deals.slice(this.firstWithoutBids);
     if (!most || coming.every(({ cards }) => cards <= most)) return null;
-    const hasStock = deck % players > 0;
-    const deals = coming.map(({ cards, trump }) => ({
-      cards: Math.min(cards, most),
-      trump: cards > most && trump === "turned" && !hasStock ? "none" : trump,
-    }));
+    const deals = coming.map((deal) =>
+      deal.cards > most ? this.rules.dealOf(most, deal.trump, players) : deal,
+    );
     return { kind: "plan", round_index: this.firstWithoutBids, deals };
   }
 
@@ -295,7 +302,7 @@ export class ScoredGame {
     whole(t("rounds"), index + deals.length, 0, ENGINE.mostRounds);
     for (const deal of deals) {
       this.#checkedCards(deal?.cards);
-      understood(["turned", ...ENGINE.rotation].includes(deal.trump), "trump");
+      understood(ENGINE.roundsTrumps.includes(deal.trump), "trump");
     }
     this.coming = [...this.coming.slice(0, Math.max(index - played - 1, 0)), ...deals];
     if (index === played) this.#dealNext();

@@ -208,7 +208,7 @@ const dealFields = (book, { cards, trump }) => [
     t("trump"),
     select(
       "trump",
-      ["turned", ...ENGINE.rotation].map((name) => [name, named(name)]),
+      ENGINE.roundsTrumps.map((name) => [name, named(name)]),
       trump,
     ),
   ),

@@ -11,7 +11,7 @@ import { refusalText } from "play/refusals.js";
  *   toAct: number | null, isBidding: boolean, bids: (number | null)[], won: number[],
  *   hasBid: boolean[], totals: number[], scores: number[] | null, hand: string[], shown: string[][],
  *   trick: Trick, lastTrick: Trick, lastWinner: number | null, legal: Move[],
- *   duties: ("follow" | "trump" | "beat" | "broken")[]}} Frame
+ *   duties: ("follow" | "trump" | "beat" | "broken" | "last")[], dealerHoldsTurned: boolean}} Frame
  */
 /**
  * @typedef {{id: string, date: string | null, rules: Settings, hints: boolean, names: string[],

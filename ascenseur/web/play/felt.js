@@ -95,7 +95,8 @@ export function felt(game, frame) {
       "div.centre",
       frame.trump !== "none" && h("small", t("trump")),
       trumpLabel(frame.trump),
-      frame.turned && cardFace(frame.turned),
+      // The dealer's card lies at the dealer's place, for as long as it is held.
+      frame.turned && !frame.dealerHoldsTurned && cardFace(frame.turned),
     ),
   );
 }

@@ -156,6 +156,11 @@ export const t = translator({
     "Pas d’entame à l’atout avant une coupe",
     "С козыря нельзя, пока козырь не сыгран",
   ],
+  duty_last: [
+    "No trump may be led while you hold another suit",
+    "Pas d’entame à l’atout avec une autre couleur en main",
+    "С козыря нельзя, пока есть другая масть",
+  ],
   doesNotFit: [
     "With {players} players and {deck} cards, a hand has from 1 to {most}.",
     "À {players} joueurs avec {deck} cartes, une main en compte de 1 à {most}.",
