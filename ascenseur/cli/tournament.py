@@ -157,8 +157,8 @@ def _rules_of(tables: list[o.RuleSettings]) -> Any:
         sizes = settings.get("players")
         if isinstance(sizes, list):
             for size in sizes:
-                at_that_table: dict[str, Any] = settings | {"players": as_meant(size)}
-                all_rules.append(Rules(**at_that_table))
+                at_that_size: o.RuleSettings = settings | {"players": as_meant(size)}
+                all_rules.append(Rules(**at_that_size))
         else:
             all_rules.append(Rules(**settings))
     return all_rules[0] if len(all_rules) == 1 else all_rules

@@ -26,7 +26,7 @@ from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
 from ..storage.files import PathLike
 from .decision_table import Judged, change_in, decision_table, write_decision_table
-from .display import position_name
+from .display import ordinal
 from .examples import CostlyMove, Suspects
 
 MAX_ROUNDS = 1_000_000
@@ -140,7 +140,7 @@ class Diagnosis(Tabular):
         for size, losses in self.breakdowns["hand_size"].items():
             groups["1 card" if size == 1 else f"{size} cards"] = losses
         for place, losses in self.breakdowns["position"].items():
-            name = position_name(place, self.rules.players).replace("dealer", "last")
+            name = "last" if place == self.rules.players else ordinal(place)
             groups[f"Bids {name}"] = losses
         return Table(
             title="By hand size, and by place in the bidding",
