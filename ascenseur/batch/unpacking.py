@@ -44,7 +44,8 @@ def packed(views: ViewBatch) -> PackedViews:
     width = int(views.moves_made.max(initial=players)) - players
     plays = list_plays(views.words, views.kernel_rules, width)
     out = np.empty(len(views) * (_MOST_A_ROW + _MOST_A_PLAY * width), np.uint8)
-    size = _write_pickles(views.words, plays, players, out, np.full(_RECENT, _NO_WORD))
+    recent = np.full(_RECENT, _NO_WORD, np.int64)  # not 32 bits, as numpy 1 has it on Windows
+    size = _write_pickles(views.words, plays, players, out, recent)
     return PackedViews(views.rules, out[:size].tobytes(), len(views))
 
 
