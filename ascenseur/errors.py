@@ -1,4 +1,4 @@
-"""The errors raised on purpose, and the checks and wording that they share."""
+"""The errors that Ascenseur raises on purpose, and the checks of input that raise them."""
 
 import difflib
 import importlib
@@ -13,23 +13,33 @@ from typing import Any
 
 
 class AscenseurError(Exception):
-    """The base of every error raised on purpose."""
+    """This is the base of every error that Ascenseur raises on purpose."""
 
 
 class BadInput(AscenseurError, ValueError):
-    """An argument, a spec or a file that cannot be used."""
+    """An argument, a spec or a file cannot be used."""
 
 
 class MissingExtra(AscenseurError, ImportError):
-    """An optional dependency that is not installed."""
+    """An optional dependency is not installed."""
 
 
 class IllegalMove(AscenseurError, ValueError):
-    """A bid or a card that the rules do not allow."""
+    """The rules do not allow a bid or a card.
+
+    Args:
+        seat: Who tried to make the move, or None if it was nobody's turn.
+        move: What was tried.
+        rule: The rule that forbids it, in words.
+        legal: The moves that were allowed.
+    """
 
     def __init__(self, seat: int | None, move: object, rule: str, legal: tuple[int, ...]) -> None:
         super().__init__(seat, move, rule, legal)
-        self.seat, self.move, self.rule, self.legal = seat, move, rule, legal
+        self.seat = seat
+        self.move = move
+        self.rule = rule
+        self.legal = legal
 
     def __str__(self) -> str:
         who = "nobody can" if self.seat is None else f"seat {self.seat} cannot"
@@ -37,30 +47,35 @@ class IllegalMove(AscenseurError, ValueError):
         return f"{who} choose {shown(self.move)}: {self.rule} (legal moves: {legal})"
 
 
+_LONGEST_SHOWN = 80  # characters of a value in a message
+_MOST_BITS_SHOWN = 200  # printing a far larger number would be slow, or refused
 _SHORT = reprlib.Repr()
-_SHORT.maxstring = _SHORT.maxother = 80
+_SHORT.maxstring = _LONGEST_SHOWN
+_SHORT.maxother = _LONGEST_SHOWN
 
 
 def shown(value: object) -> str:
-    """A value as it appears in a message: quoted, and short however large it is."""
-    if isinstance(value, int) and value.bit_length() > 200:
+    """Write a value for a message: quoted, and short however large it is."""
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS_SHOWN:
         return f"(a number of about {value.bit_length() * math.log10(2):,.0f} digits)"
     try:
-        return str(value)[:80] if isinstance(value, numbers.Real) else _SHORT.repr(value)
+        return (
+            str(value)[:_LONGEST_SHOWN] if isinstance(value, numbers.Real) else _SHORT.repr(value)
+        )
     except Exception:  # it holds a number too long to print, or its own repr is broken
         return f"(a {type(value).__name__} that cannot be printed)"
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> BadInput:
-    """The error for a name that is not among the `known` ones."""
+    """Make the error for a `name` that is not among the `known` ones, with a suggestion."""
     known = list(known)
-    close = difflib.get_close_matches(str(name)[:80], known, n=1)
+    close = difflib.get_close_matches(str(name)[:_LONGEST_SHOWN], known, n=1)
     hint = f" (did you mean {close[0]}?)" if close else ""
     return BadInput(f"unknown {kind} {shown(name)}{hint}; known: {', '.join(known) or 'none'}")
 
 
 def as_whole(value: object) -> int | None:
-    """`value` as a plain int, or None for anything else, bools and enums included."""
+    """Give a whole number as a plain int, and None for any other value, a bool or an enum."""
     if type(value) is int:
         return value
     if isinstance(value, bool | Enum) or not isinstance(value, numbers.Integral):
@@ -69,7 +84,7 @@ def as_whole(value: object) -> int | None:
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    """`value` as an int from `low` to `high`, or an error that says so."""
+    """Give `value` as an int from `low` to `high`, or raise `BadInput` about `name`."""
     number = as_whole(value)
     if number is None or number < low or (high is not None and number > high):
         span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
@@ -78,7 +93,7 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
 
 
 def number_between(name: str, value: object, low: float, high: float) -> float:
-    """`value` as a float strictly between `low` and `high`, or an error that says so."""
+    """Give `value` as a float strictly between `low` and `high`, or raise `BadInput`."""
     if (
         isinstance(value, bool)
         or not isinstance(value, numbers.Real)
@@ -90,7 +105,7 @@ def number_between(name: str, value: object, low: float, high: float) -> float:
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say which extra brings it."""
+    """Import an optional dependency, or raise `MissingExtra` with the extra that brings it."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
@@ -101,19 +116,22 @@ def import_extra(module: str, extra: str) -> ModuleType:
 
 
 def truth_value(name: str, value: object) -> bool:
+    """Give `value` back if it is a bool, or raise `BadInput` about `name`."""
     if not isinstance(value, bool):
         raise BadInput(f"{name} must be true or false, not {shown(value)}")
     return value
 
 
 def as_meant(value: object) -> object:
-    """5 for `5.0` or `"5"`, and anything else as it is."""
-    match = isinstance(value, str | float) and re.fullmatch(r"(-?[0-9]{1,20})(\.0)?", str(value))
+    """Give `5.0` or `"5"` as the int 5, and any other kind of value as it is."""
+    if not isinstance(value, str | float):
+        return value
+    match = re.fullmatch(r"(-?[0-9]{1,20})(\.0)?", str(value))
     return int(match[1]) if match else value
 
 
 def known_keys(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
-    """`data` by the `known` keys, which may be written in any case and with hyphens."""
+    """Give `data` under the `known` keys, which it may spell in any case and with hyphens."""
     found: dict[str, Any] = {}
     for written, value in data.items():
         key = str(written).strip().lower().replace("-", "_")
@@ -126,7 +144,7 @@ def known_keys(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> di
 
 
 def one_of(kind: str, name: object, known: Iterable[str]) -> str:
-    """`name` as it stands among the `known` ones, however it was typed."""
+    """Give the one of the `known` names that `name` spells, or raise `BadInput`."""
     tidied = name.strip().lower().replace("_", "-") if isinstance(name, str) else None
     if tidied is None or tidied not in known:
         raise unknown(kind, name, known)

@@ -12,7 +12,7 @@ import ascenseur as asc
 from ascenseur.batch.bits import Floats
 from ascenseur.batch.rounds import RoundBatch
 from ascenseur.botkit import as_batch_player
-from ascenseur.players.by_seat import BySeat
+from ascenseur.players.adapters import BySeat
 from ascenseur.search.judge import Judge
 from ascenseur.stats import Estimate
 from ascenseur.table.hints import ADVISER, hint

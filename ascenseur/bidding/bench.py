@@ -15,10 +15,9 @@ from ..batch.views import ViewBatch
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, whole_number
+from ..players.adapters import Seats, play_on
 from ..players.bidders import nearest_legal
 from ..players.names import Bot, by_name, name_of
-from ..players.one_seat import play_on
-from ..players.seats import Seats
 from ..reporting.text import printable
 from ..runtime.client import BotClient, BotFailed, BotPool
 from ..search.after_bids import deals_after_bids

@@ -13,8 +13,7 @@ from ..batch.rounds import RoundBatch
 from ..batch.rules import points_of
 from ..batch.views import ViewBatch
 from ..engine.rules import Rules
-from ..players.one_seat import even_deals, play_on
-from ..players.seats import Seats
+from ..players.adapters import Seats, even_deals, play_on
 from ..search.rollouts import slices
 
 _ROWS_A_BATCH = 4096

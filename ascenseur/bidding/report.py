@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from ..reporting.charts import Chart, legend, line_style
-from ..reporting.pages import render
+from ..reporting.pages import Chart, legend, line_style, render
 from . import display
 from .results import BenchResult, BidderResult, standing
 

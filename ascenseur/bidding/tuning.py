@@ -15,10 +15,10 @@ from ..batch.rounds import RoundBatch
 from ..engine import seeds
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import BadInput, number_between, shown, whole_number
+from ..players.adapters import even_deals, play_on
 from ..players.bidders import nearest_legal
 from ..players.names import Bot, name_of
-from ..players.one_seat import even_deals, play_on
-from ..players.registry import keyword_arguments, spec_of
+from ..players.specs import keyword_arguments, spec_of
 from ..reporting.tables import Table, Tabular
 from ..runtime.client import BotClient, BotFailed, BotPool
 from ..search.rollouts import slices

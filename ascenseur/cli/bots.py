@@ -17,7 +17,7 @@ def command(
     json: o.Json = False,
 ) -> None:
     """List the installed bots and bidders, with their parameters."""
-    from ..players.registry import BIDDERS, BOTS, registered
+    from ..players.specs import BIDDERS, BOTS, registered
     from ..reporting.text import printable_lines
 
     if name is not None and name not in registered(BOTS, BIDDERS):
@@ -36,8 +36,8 @@ def command(
 
 
 def _describe(name: str, group: str) -> dict[str, Any]:
-    from ..players.registry import default_settings, find_target, registered
-    from ..players.specs import Spec
+    from ..players.importing import find_target
+    from ..players.specs import Spec, default_settings, registered
 
     try:
         target = find_target(Spec("registered", name), "bot", registered(group))

@@ -14,35 +14,53 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .files_used import is_users
 
 TURN = threading.RLock()  # held while a bot's folder stands in for the caller's
-_CALLERS_STREAMS: list[tuple[Any, ...]] = []  # by descriptor, outside each bot that is in a call
+_CALLERS: list[_Caller] = []  # outside each bot that is in a call, from the outermost
 _REPLACEMENTS: list[object] = []  # kept, since a wrapper that is dropped closes what it wraps
 _working_folder = os.getcwd  # several times as quick as `Path.cwd`, and asked at every move
 _NEVER_HIDDEN = ("__main__", "ascenseur", "numba", "numpy")
+_STDOUT = 1
+_STDERR = 2
+
+
+class _Caller(NamedTuple):
+    """What the process had before a bot's call, and gets back after it."""
+
+    working_folder: str
+    stdout: Any
+    stderr: Any
 
 
 class BotFolder:
-    """A context manager. `folder` holds the bot's helper modules, if it was loaded from a file.
+    """A context in which a bot has its own working folder, helper modules and streams.
 
-    A bot `at_home` starts with that as its working folder. One that `shares` it with other authors
-    finds the standard library first, whatever they have called their files.
+    Args:
+        folder: Where its helper modules are, if it was loaded from a file.
+        at_home: Whether it starts with that as its working folder.
+        is_shared: Whether other authors have files there too. Then the standard library comes
+            first, whatever they have called those.
     """
 
-    def __init__(self, folder: Path | None = None, at_home: bool = False, shares: bool = False):
-        self._given, self._folder, self._shares = (folder, at_home, shares), folder, shares
+    def __init__(self, folder: Path | None = None, at_home: bool = False, is_shared: bool = False):
+        self._arguments = (folder, at_home, is_shared)
+        self._folder = folder
+        self._is_shared = is_shared
         self._working_folder = str(folder) if folder and at_home else None
         self._modules: dict[str, ModuleType] = {}
         self._import_path: list[str] | None = None
-        self._streams = self._first_streams = _lent(1), _lent(2)  # which must outlive a wrapper
-        self._helpers = {each.name for each in pkgutil.iter_modules([str(folder)] * bool(folder))}
-        self._depth = 0
+        self._streams = (_lent(_STDOUT), _lent(_STDERR))
+        self._first_streams = self._streams  # they must outlive any wrapper that the bot puts on
+        self._helpers: set[str] = set()
+        if folder:
+            self._helpers = {module.name for module in pkgutil.iter_modules([str(folder)])}
+        self._depth = 0  # of nested calls
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return BotFolder, self._given
+        return BotFolder, self._arguments
 
     def add_module(self, module: ModuleType) -> None:
         """Have `module` stand under its name whenever the bot is in a call."""
@@ -58,14 +76,14 @@ class BotFolder:
         TURN.acquire()
         self._depth += 1
         if self._depth == 1:
-            self._outside = _working_folder(), sys.stdout, sys.stderr
+            self._caller = _Caller(_working_folder(), sys.stdout, sys.stderr)
             self._keeps_turn = bool(self._folder or self._working_folder)
             if self._working_folder:
                 with suppress(OSError):  # it has been removed
                     os.chdir(self._working_folder)
             if self._folder:
                 sys.stdout, sys.stderr = self._streams
-                _CALLERS_STREAMS.append(self._outside)
+                _CALLERS.append(self._caller)
                 self._swap_modules_in(self._folder)
         if not self._keeps_turn:  # with nothing swapped, other threads' bots need not wait
             TURN.release()
@@ -83,50 +101,67 @@ class BotFolder:
     def _leave(self) -> None:
         if self._folder:
             self._swap_modules_out(self._folder)
-            _CALLERS_STREAMS.pop()
-        self._streams = sys.stdout, sys.stderr
-        if not self._folder and self._streams != self._outside[1:]:
+            _CALLERS.pop()
+        self._streams = (sys.stdout, sys.stderr)
+        if not self._folder and self._streams != (self._caller.stdout, self._caller.stderr):
             _REPLACEMENTS.append(self._streams)
-        outside, sys.stdout, sys.stderr = self._outside
-        with suppress(OSError):
-            if (inside := _working_folder()) == outside:
+        sys.stdout = self._caller.stdout
+        sys.stderr = self._caller.stderr
+        with suppress(OSError):  # its working folder has been removed
+            bots_folder = _working_folder()
+            if bots_folder == self._caller.working_folder:
                 return
-            self._working_folder = inside
-        os.chdir(outside)
+            self._working_folder = bots_folder
+        os.chdir(self._caller.working_folder)
 
     def _swap_modules_in(self, folder: Path) -> None:
-        clashing = {name for name in self._helpers if self._hides(name, folder)}
-        hidden = [n for n in sys.modules if n.partition(".")[0] in clashing] if clashing else []
-        hidden += [name for name in self._modules if name in sys.modules and name not in hidden]
-        self._hidden = {name: sys.modules.pop(name) for name in hidden}
+        self._hidden = {name: sys.modules.pop(name) for name in self._modules_in_the_way(folder)}
         sys.modules.update(self._modules)
-        self._count = len(sys.modules)
+        self._modules_before_call = len(sys.modules)
         if self._import_path is None:
-            first = [each for each in sys.path if self._shares and not is_users(f"{each}/module")]
-            others = (str(Path(each).absolute()) for each in sys.path if each not in first)
-            self._import_path = [*first, str(folder), *others]
-        self._outer_path, sys.path = sys.path, self._import_path
+            self._import_path = self._first_import_path(folder)
+        self._callers_path = sys.path
+        sys.path = self._import_path
         # A file handed in again within a second would pass for its old compiled form.
-        self._wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        self._callers_dont_write_bytecode = sys.dont_write_bytecode
+        sys.dont_write_bytecode = True
+
+    def _modules_in_the_way(self, folder: Path) -> list[str]:
+        """List the loaded modules that have the name of one of the bot's own."""
+        clashing = {name for name in self._helpers if self._hides(name, folder)}
+        names = []
+        if clashing:
+            names = [name for name in sys.modules if name.partition(".")[0] in clashing]
+        return names + [name for name in self._modules if name in sys.modules and name not in names]
+
+    def _first_import_path(self, folder: Path) -> list[str]:
+        libraries = []
+        if self._is_shared:
+            libraries = [entry for entry in sys.path if not is_users(f"{entry}/module")]
+        others = [str(Path(entry).absolute()) for entry in sys.path if entry not in libraries]
+        return [*libraries, str(folder), *others]
 
     def _swap_modules_out(self, folder: Path) -> None:
-        sys.dont_write_bytecode = self._wrote_bytecode
-        self._import_path, sys.path = sys.path, self._outer_path
-        newest = list(sys.modules.items())[self._count :] if len(sys.modules) > self._count else []
-        for name, module in newest:
-            if _is_from(module, folder):
-                self._modules[name] = module
+        sys.dont_write_bytecode = self._callers_dont_write_bytecode
+        self._import_path = sys.path
+        sys.path = self._callers_path
+        if len(sys.modules) > self._modules_before_call:
+            imported_meanwhile = list(sys.modules.items())[self._modules_before_call :]
+            for name, module in imported_meanwhile:
+                if _is_from(module, folder):
+                    self._modules[name] = module
         for name in self._modules:
             sys.modules.pop(name, None)
         sys.modules.update(self._hidden)
 
     def _hides(self, name: str, folder: Path) -> bool:
-        """Whether a helper takes the place of a module of that name that is loaded already."""
-        if name in _NEVER_HIDDEN or not (file := getattr(sys.modules.get(name), "__file__", None)):
+        """Say whether a helper takes the place of a module of that name that is loaded."""
+        file = getattr(sys.modules.get(name), "__file__", None)
+        if name in _NEVER_HIDDEN or not file:
             return False
         if is_users(file):
             return not _is_from(sys.modules[name], folder)
-        return self._working_folder is not None and not self._shares
+        return self._working_folder is not None and not self._is_shared
 
 
 def _is_from(module: ModuleType, folder: Path) -> bool:
@@ -148,10 +183,14 @@ class _Passing(io.RawIOBase):
         return self.name
 
     def write(self, data: Any) -> int:
-        stream = (*_CALLERS_STREAMS, (None, sys.__stdout__, sys.__stderr__))[0][self.name]
+        caller = _CALLERS[0] if _CALLERS else _Caller("", sys.__stdout__, sys.__stderr__)
+        stream = caller.stdout if self.name == _STDOUT else caller.stderr
         print(bytes(data).decode(errors="replace"), end="", file=stream, flush=True)
         return len(data)
 
 
 def _lent(descriptor: int) -> Any:
-    return io.TextIOWrapper(_Passing(descriptor), "utf-8", "replace", "", write_through=True)
+    """Give a text stream that passes on to the caller's stream of that number."""
+    return io.TextIOWrapper(
+        _Passing(descriptor), encoding="utf-8", errors="replace", newline="", write_through=True
+    )

@@ -26,13 +26,16 @@ PROTOCOL = 1
 MAX_REPLY = 65_536
 FLUSHING = "A program must end each answer with a newline, and flush its output"
 _SECONDS_UNTIL_NOTICE = 2.0
+_SECONDS_TO_EXIT = 0.2  # once its input has been closed
 
 
 def words_of(command: str) -> list[str]:
-    """As a shell splits it, but that on Windows a backslash is part of a path."""
+    """Split a command as a shell would, but that on Windows a backslash is part of a path."""
     words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    words.escape = "" if os.sep == "\\" else words.escape
+    words.whitespace_split = True
+    words.commenters = ""
+    if os.sep == "\\":
+        words.escape = ""
     return list(words)
 
 
@@ -82,6 +85,7 @@ class Program:
         return self  # messages carry the whole view, so copies of a bot can share the process
 
     def start(self) -> None:
+        """Start the process and greet it, unless it is running."""
         if self._process is None:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(
@@ -92,17 +96,16 @@ class Program:
             self.note_files()
 
     def note_files(self) -> None:
-        """All that shows from outside: the files that its command names, and those held open."""
-        paths, program = [word.rpartition("=")[2] for word in self.arguments[1:]], self.arguments[0]
-        if program != Path(program).name and "python" not in Path(program).name:
-            paths.append(self._executable)  # and not an interpreter, which is no part of the bot
-        with suppress(psutil.Error):
-            held = (
-                psutil.Process(self._process.pid).open_files()
-                if self._process and psutil.LINUX
-                else []
-            )
-            paths += [each.path for each in held if each.mode == "r"]  # only Linux tells the mode
+        """Record the files that show from outside: those in its command, and those held open."""
+        program, *arguments = self.arguments
+        paths = [argument.rpartition("=")[2] for argument in arguments]  # as in --weights=FILE
+        is_a_path = program != Path(program).name
+        if is_a_path and "python" not in Path(program).name:  # an interpreter is no part of the bot
+            paths.append(self._executable)
+        if self._process and psutil.LINUX:  # no other system tells a file's mode
+            with suppress(psutil.Error):
+                held = psutil.Process(self._process.pid).open_files()
+                paths += [file.path for file in held if file.mode == "r"]
         for path in paths:
             note_read(str(self._folder / path) if self._folder else path)
 
@@ -111,7 +114,8 @@ class Program:
         self.start()
         process = self._process
         assert process and process.stdin and process.stdout
-        notice = None if (kind := message["type"]) in self._answered else _notice_of(kind)
+        kind = message["type"]
+        notice = None if kind in self._answered else _notice_of(kind)
         try:
             with suppress(OSError):  # a broken pipe is reported below, when no answer comes
                 process.stdin.write(json.dumps(message).encode() + b"\n")
@@ -135,12 +139,16 @@ class Program:
 
 
 def _notice_of(kind: str) -> threading.Timer:
+    """Start a timer that advises on flushing, if a program's first such answer is slow to come."""
     text = f'Still waiting for the answer to "{kind}". {FLUSHING}.'
-    (timer := threading.Timer(_SECONDS_UNTIL_NOTICE, print, [text], {"file": sys.stderr})).start()
+    timer = threading.Timer(_SECONDS_UNTIL_NOTICE, print, [text], {"file": sys.stderr})
+    timer.start()
     return timer
 
 
 class ExternalBot:
+    """A player that passes each decision to an outside `program`."""
+
     def __init__(self, program: Program) -> None:
         self.program = program
         program.start()
@@ -153,6 +161,7 @@ class ExternalBot:
 
 
 def view_to_json(view: View) -> dict[str, Any]:
+    """Give a view as the data that the `exec:` protocol sends."""
     return {
         "rules": rules_to_dict(view.rules),
         "points": view.rules.points_in_round(view.hand_size),
@@ -188,14 +197,15 @@ def _field_of(line: bytes, field: str) -> Any:
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     children: list[Any] = []
-    with suppress(psutil.Error):
-        children = psutil.Process(process.pid).children(True) if process.poll() is None else []
+    if process.poll() is None:
+        with suppress(psutil.Error):
+            children = psutil.Process(process.pid).children(recursive=True)
     for pipe in (process.stdin, process.stdout):
         with suppress(OSError):
             if pipe:
                 pipe.close()
     with suppress(subprocess.TimeoutExpired):
-        process.wait(0.2)
+        process.wait(_SECONDS_TO_EXIT)
     for child in children:
         with suppress(psutil.Error):
             child.kill()

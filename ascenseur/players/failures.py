@@ -1,4 +1,4 @@
-"""Wording what went wrong in a bot."""
+"""Putting what went wrong in a bot into words."""
 
 import traceback
 from bdb import BdbQuit
@@ -15,6 +15,7 @@ KINDS = ("exception", "illegal", "timeout", "died")
 STRIKING = ("timeout", "died")  # a failure of these kinds is a strike
 STRIKES = 3  # a bot with this many is withdrawn
 REPORTS_KEPT = 3  # a bot's other faults are counted and stored, but without their tracebacks
+MAX_MESSAGE = 300  # characters
 _NO_DEBUGGER = (
     "it started a debugger, but a bot's own process has no terminal; "
     "use --workers 0 with tournament or compare"
@@ -27,6 +28,8 @@ class ProgramDied(AscenseurError):
 
 
 class Failure(NamedTuple):
+    """What went wrong as a bot answered for one row of a batch."""
+
     row: int
     kind: str  # one of `KINDS`
     message: str
@@ -40,28 +43,47 @@ class Failure(NamedTuple):
 
 
 def failure_of(error: BaseException, row: int = WHOLE_BATCH, in_full: bool = True) -> Failure:
-    if isinstance(error, SystemExit):
-        failure = Failure(row, "died", f"it called sys.exit({shown(error.code)})")
-    elif isinstance(error, IllegalMove | BadInput | ProgramDied):
-        failure = Failure(row, "died" if isinstance(error, ProgramDied) else "illegal", str(error))
-    elif isinstance(error, BdbQuit):
-        failure = Failure(row, "exception", _NO_DEBUGGER)
-    else:
-        said = traceback.format_exception_only(error)[-1].strip()[:300]
-        failure = Failure(row, "exception", said)
+    """Describe an error that came out of a bot.
+
+    Args:
+        error: What was raised.
+        row: The row that the bot was answering.
+        in_full: Whether to add its place and its traceback, which are slow to work out.
+
+    Returns:
+        The failure. Its traceback leaves out the project's own frames.
+    """
+    failure = Failure(row, *_kind_and_message(error))
     if not in_full:
         return failure
     trace = traceback.TracebackException.from_exception(error)
-    own = [each for each in trace.stack if is_users(each.filename) and each.filename[0] != "<"]
     where = ""
     if isinstance(error, SyntaxError) and error.filename:
         where = f" ({Path(error.filename).name}, line {error.lineno})"
     elif failure.kind == "exception" and trace.stack:
-        frame = (own or trace.stack)[-1]
-        where = f" ({Path(frame.filename).name}:{frame.lineno})"
+        users_frames = [frame for frame in trace.stack if _is_users_file(frame.filename)]
+        innermost = (users_frames or trace.stack)[-1]
+        where = f" ({Path(innermost.filename).name}:{innermost.lineno})"
     trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_OWN_CODE)]
     text = "".join(trace.format()) if trace.stack or trace.__cause__ else ""
     return failure._replace(where=where, traceback=text, error=error)
+
+
+def _kind_and_message(error: BaseException) -> tuple[str, str]:
+    if isinstance(error, SystemExit):
+        return "died", f"it called sys.exit({shown(error.code)})"
+    if isinstance(error, ProgramDied):
+        return "died", str(error)
+    if isinstance(error, IllegalMove | BadInput):
+        return "illegal", str(error)
+    if isinstance(error, BdbQuit):
+        return "exception", _NO_DEBUGGER
+    last_line = traceback.format_exception_only(error)[-1].strip()
+    return "exception", last_line[:MAX_MESSAGE]
+
+
+def _is_users_file(name: str) -> bool:
+    return is_users(name) and not name.startswith("<")  # as in "<string>" or "<frozen runpy>"
 
 
 def refuse_breakpoint(*_: object, **__: object) -> NoReturn:

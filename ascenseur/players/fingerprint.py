@@ -8,7 +8,7 @@ from ..errors import BadInput
 from .files_used import note_read
 from .loading import definition_of, factory_of
 from .names import Bot
-from .registry import default_settings, spec_of
+from .specs import default_settings, spec_of
 
 DEFINITION = "class"  # the key for the bot's class or factory. No parameter can have this name
 

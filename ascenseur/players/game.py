@@ -1,4 +1,4 @@
-"""One game on the readable engine."""
+"""Playing one game between bots, on the readable engine and in this process."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -20,9 +20,21 @@ def play_game(
     block: int = 0,
     replay: int = 0,
 ) -> GameRecord:
-    """Play a game with a bot in each seat. A bot's exception comes straight out.
+    """Play one game. An exception in a bot comes straight out, so a debugger can catch it.
 
-    `block` and `replay` give the deals and keys of that game of a tournament with this seed.
+    Args:
+        players: A bot for each seat, as a list or as a dict by name.
+        rules: By default, the classic game for that many.
+        seed: Fixes the deals. By default one is drawn.
+        block: Which deals to play, of those that a tournament with this seed has.
+        replay: Which game of that block to take the bots' keys from.
+
+    Returns:
+        The game's record.
+
+    Raises:
+        BadInput: A bot does not load, or the rules need another number of players.
+        IllegalMove: A bot broke the rules.
     """
     named = by_name(players)
     rules = rules_or_classic(rules, len(named))
@@ -37,9 +49,12 @@ def play_game(
 def play_on(game: Game, players: Mapping[int, Any]) -> Game:
     """Let `players`, by seat, move until the game ends or it is the turn of another seat."""
     while (seat := game.to_act) is not None and seat in players:
-        player, legal = players[seat], game.round.legal_moves
-        is_spared = len(legal) == 1 and getattr(player, "skips_forced_moves", False)
-        move = legal[0] if is_spared else legal_move_of(player, game.view(seat))
+        player = players[seat]
+        legal = game.round.legal_moves
+        if len(legal) == 1 and getattr(player, "skips_forced_moves", False):
+            move = legal[0]
+        else:
+            move = legal_move_of(player, game.view(seat))
         game = move_among(game, move, players)
     return game
 

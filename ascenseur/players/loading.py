@@ -1,4 +1,8 @@
-"""From anything that stands for a bot or a bidder to a working one."""
+"""Turning anything that stands for a bot or a bidder into a working one.
+
+Each form is first made into a factory, which gives a fresh player at each call. A bot from a file
+then has its methods wrapped, so that they run in its own folder and among its own modules.
+"""
 
 from __future__ import annotations
 
@@ -18,18 +22,9 @@ from .bidders import Bidder
 from .bot_folder import BotFolder
 from .external import ExternalBot, Program, program_described_by
 from .failures import blamed_on
+from .importing import find_target, imported_file
 from .names import Bot, name_of
-from .registry import (
-    BIDDERS,
-    BOTS,
-    find_target,
-    imported_file,
-    keyword_arguments,
-    parameters_of,
-    registered,
-    spec_of,
-)
-from .specs import Spec
+from .specs import BIDDERS, BOTS, Spec, keyword_arguments, parameters_of, registered, spec_of
 
 Factory = Callable[[], Any]
 
@@ -56,16 +51,17 @@ def load_bot(spec: Bot) -> LoadedBot:
         BadInput: `spec` names no bot, or the bot does not load.
     """
     factory = factory_of(spec)
-    with (folder := folder_of(spec)):
+    folder = folder_of(spec)
+    with folder:
         player: LoadedBot = as_player(new_player(factory, name_of(spec)))
     if _file_spec(spec):
-        kind = _called_in(folder, type(player), plays_in_batches(player))  # type: ignore[arg-type]
-        object.__setattr__(player, "__class__", kind)
+        subclass = _moving_in(folder, type(player), plays_in_batches(player))  # type: ignore[arg-type]
+        object.__setattr__(player, "__class__", subclass)  # which works for a frozen class too
     return player
 
 
 def as_player(player: Any) -> Any:
-    """`player`, with `bid` and `play` added if it has only `act`."""
+    """Give `player`, with `bid` and `play` added if it has only `act`."""
     if hasattr(player, "bid") and hasattr(player, "play"):
         return player
     from ..batch.player import OneAtATime  # a plain bot's process never loads the compiler
@@ -74,10 +70,11 @@ def as_player(player: Any) -> Any:
 
 
 def folder_of(bot: Bot) -> AbstractContextManager[None]:
-    """To be entered around every call of the bot. A file's is made as it is imported."""
+    """Give the context to enter around every call of `bot`. For a file, this imports it."""
     if is_built_in(bot):
         return nullcontext()
-    return imported_file(spec).folder if (spec := _file_spec(bot)) else BotFolder()
+    spec = _file_spec(bot)
+    return imported_file(spec).folder if spec else BotFolder()
 
 
 def _file_spec(bot: Bot) -> Spec | None:
@@ -86,16 +83,24 @@ def _file_spec(bot: Bot) -> Spec | None:
 
 
 @cache
-def _called_in(folder: BotFolder, kind: type, in_batches: bool) -> type:
-    """A subclass whose moves are made in the bot's folder, whoever asks for them."""
-    names = ["bid", "play", "round_over", *["act"] * in_batches]
+def _moving_in(folder: BotFolder, bot_class: type, in_batches: bool) -> type:
+    """Make a subclass whose moves are made in the bot's folder, whoever asks for them."""
+    names = ["bid", "play", "round_over"]
+    if in_batches:
+        names.append("act")
 
-    def method(name: str) -> Any:
-        bound = inspect.getattr_static(kind, name).__get__  # which serves static methods too
-        return _within(folder, lambda self, *views, **named: bound(self, kind)(*views, **named))
+    def wrapped(name: str) -> Any:
+        original = inspect.getattr_static(bot_class, name)
 
-    moves = {name: method(name) for name in names if hasattr(kind, name)}
-    return type(kind.__name__, (kind,), moves | {"__slots__": (), "__module__": kind.__module__})
+        def method(self: Any, *arguments: Any, **named: Any) -> Any:
+            bound = original.__get__(self, bot_class)  # which serves static methods too
+            return bound(*arguments, **named)
+
+        return _within(folder, method)
+
+    members = {name: wrapped(name) for name in names if hasattr(bot_class, name)}
+    members |= {"__slots__": (), "__module__": bot_class.__module__}
+    return type(bot_class.__name__, (bot_class,), members)
 
 
 def _within(folder: AbstractContextManager[None], function: Callable[..., Any]) -> Any:
@@ -119,7 +124,7 @@ def new_player(factory: Factory, name: str) -> Any:
 
 
 def factory_of(bot: Bot) -> Factory:
-    """Something that makes a fresh player each time it is called."""
+    """Give a function that makes a fresh player of `bot`, or raise `BadInput` if it is no bot."""
     if isinstance(bot, str | os.PathLike):
         return _factory_of_spec(spec_of(bot))
     if is_player(bot):
@@ -156,13 +161,21 @@ def _factory_of_spec(spec: Spec) -> Factory:
 
 
 def with_bidder(player: Bot, bidder: Any) -> Pairing:
-    """A bot that bids as `bidder` does and plays its cards as `player` does."""
+    """Make a bot that bids as `bidder` does, and plays its cards as `player` does.
+
+    Args:
+        player: Any bot.
+        bidder: A bidder's spec, a function from a view to a number, or any bot.
+
+    Returns:
+        A bot, which can go wherever a spec can.
+    """
     return Pairing(player, bidder)
 
 
 @attrs.frozen
 class Pairing:
-    """A factory, so that it can go wherever a bot can."""
+    """The factory of a bot that has one bot's card play and another's bids."""
 
     player: Bot
     bidder: Any
@@ -172,20 +185,23 @@ class Pairing:
         return f"{name_of(self.player)}:bidder={name_of(self.bidder)}"
 
     def __call__(self) -> Any:
-        from .pairing import paired
+        from .adapters import paired
 
         return paired(load_bot(self.player), load_bidder(self.bidder))
 
 
 def load_bidder(given: Any) -> Bidder:
-    """From a spec, a function of a view or of a batch, or anything that stands for a bot."""
+    """Make a bidder from a spec, a function of a view or of a batch, or any bot."""
     bidder = _bidder_of_spec(os.fspath(given)) if isinstance(given, str | os.PathLike) else given
     folder = folder_of(given) if _file_spec(given) else None
     if _takes_a_view(bidder):
-        ask, in_batches = bidder, hasattr(getattr(bidder, "func", bidder), "takes_batches")
+        ask = bidder
+        function = getattr(bidder, "func", bidder)  # inside any `partial`
+        in_batches = hasattr(function, "takes_batches")
     else:
         with blamed_on(f"cannot create the bidder {name_of(given)}"), folder or nullcontext():
-            bot = bidder() if callable(bidder) and not _bids(bidder) else copy.deepcopy(bidder)
+            is_factory = callable(bidder) and not _bids(bidder)
+            bot = bidder() if is_factory else copy.deepcopy(bidder)
         if not _bids(bot):
             raise BadInput(f"{name_of(given)} is not a bidder: give a function of a view, or a bot")
         in_batches = plays_in_batches(bot) or not hasattr(bot, "bid")
@@ -194,10 +210,12 @@ def load_bidder(given: Any) -> Bidder:
 
 
 def _bids(thing: object) -> bool:
+    """Say whether `thing` is an instance that can bid."""
     return is_player(thing) or (not isinstance(thing, type) and hasattr(thing, "bid"))
 
 
 def _takes_a_view(thing: Any) -> bool:
+    """Tell a bidding function from a bot or a factory, which need no argument."""
     if isinstance(thing, type) or _bids(thing) or not callable(thing):
         return False
     return any(
@@ -208,13 +226,17 @@ def _takes_a_view(thing: Any) -> bool:
 
 
 def _bidder_of_spec(text: str) -> Any:
-    spec, known = spec_of(text), registered(BIDDERS, BOTS)
-    if not spec.is_program and _takes_a_view(target := find_target(spec, "bidder", known)):
-        return partial(target, **keyword_arguments(target, spec.parameters))
+    spec = spec_of(text)
+    known = registered(BIDDERS, BOTS)
+    if not spec.is_program:
+        target = find_target(spec, "bidder", known)
+        if _takes_a_view(target):
+            return partial(target, **keyword_arguments(target, spec.parameters))
     return factory_of(text)
 
 
 def definition_of(bot: Bot) -> type:
+    """Give the class or the function behind a bot that is not a spec."""
     while isinstance(bot, partial | Pairing):
         bot = bot.func if isinstance(bot, partial) else bot.player
     definition: type = bot if hasattr(bot, "__qualname__") else type(bot)
@@ -222,10 +244,11 @@ def definition_of(bot: Bot) -> type:
 
 
 def is_built_in(bot: Bot) -> bool:
-    """Whether all its code is the project's own, which needs no process to contain it."""
+    """Say whether all of a bot's code is the project's own, which needs no process of its own."""
     if not isinstance(bot, str):
         return False
-    spec, known = spec_of(bot), registered(BIDDERS, BOTS)
+    spec = spec_of(bot)
+    known = registered(BIDDERS, BOTS)
     nested = [spec.parameters[key] for key in ("rollout", "bidder") if key in spec.parameters]
     is_ours = spec.where in known and known[spec.where].module.startswith("ascenseur.bots")
     return spec.kind == "registered" and is_ours and all(map(is_built_in, nested))

@@ -10,28 +10,31 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import BadInput, shown
-from .importing import OWN_FOLDERS_FILE
-from .registry import spec_of
-from .specs import PROGRAM_FILE
+from .specs import OWN_FOLDERS_FILE, PROGRAM_FILE, spec_of
 
 # A spec, a class, a factory, or an instance to copy.
 Bot = Any
 
 
 def name_of(bot: Bot) -> str:
-    """A spec is its own name, but for one that names a class, or a file that holds one bot."""
+    """Give the name that a bot goes by, if it is given none."""
     if isinstance(bot, str | os.PathLike):
-        text = os.fspath(bot).strip()
-        spec = spec_of(text)
-        if spec.kind in ("file", "program") and not spec.name:
-            return place_named_by(Path(spec.where)).name + text[len(spec.where) :]
-        if spec.parameters.get("file") == text:  # a saved chart
-            return Path(text).stem
-        return text[len(spec.where) + 1 :] if spec.name else text
+        return _name_of_spec(os.fspath(bot).strip())
     if isinstance(bot, partial):
         settings = ",".join(f"{key}={shown(value)}" for key, value in bot.keywords.items())
         return name_of(bot.func) + (f":{settings}" if settings else "")
     return str(getattr(bot, "__name__", type(bot).__name__))
+
+
+def _name_of_spec(text: str) -> str:
+    """Shorten a spec to its class or its file's name, and keep its parameters."""
+    spec = spec_of(text)
+    after_the_place = text[len(spec.where) :]
+    if spec.kind in ("file", "program") and not spec.name:
+        return place_named_by(Path(spec.where)).name + after_the_place
+    if spec.parameters.get("file") == text:  # a saved chart
+        return Path(text).stem
+    return after_the_place.removeprefix(":") if spec.name else text
 
 
 def place_named_by(file: Path) -> Path:
@@ -50,6 +53,7 @@ class Naming(NamedTuple):
 
     @classmethod
     def of(cls, given_name: str | None, bot: Bot) -> "Naming":
+        """Give the naming of `bot`, which keeps its `given_name` if it has one."""
         if given_name:
             return cls(given_name)
         if isinstance(bot, str | os.PathLike):
@@ -95,7 +99,7 @@ def by_name(bots: Iterable[Bot] | Mapping[str, Bot]) -> dict[str, Bot]:
 
 
 def with_given_names(bots: Iterable[Bot] | Mapping[str, Bot]) -> list[tuple[str | None, Bot]]:
-    """A name is given as a dict's key, or as `NAME=SPEC`."""
+    """List the bots, each after any name that it was given, as a dict's key or `NAME=SPEC`."""
     if isinstance(bots, Mapping):
         if not all(isinstance(name, str) and name for name in bots):
             raise BadInput("the keys of a dict of bots are their names, and must be text")
@@ -112,5 +116,6 @@ def _name_and_spec(text: str) -> tuple[str | None, str]:
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
+    """Give `name`, or the first of `name#2`, `name#3` and so on that is not `taken`."""
     numbered = (f"{name}#{copy}" if copy > 1 else name for copy in count(1))
     return next(each for each in numbered if each not in taken)

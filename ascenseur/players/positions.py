@@ -14,7 +14,8 @@ from ..errors import BadInput, shown
 from ..search.sampling import uniform_deals
 from ..storage.formats import check_format, structured, versioned_json
 
-FORMAT, VERSION = "position", 3
+FORMAT = "position"
+VERSION = 3
 _MAX_BYTES = 100_000
 
 
@@ -33,24 +34,28 @@ class _Position:
 
 
 def position_code(view: View) -> str:
+    """Write `view` as one word. It holds nothing that the seat could not see."""
     possible = Round.from_view(view, uniform_deals(view, 1)[0])
     position = _Position(
-        view.rules,
-        view.seat,
-        view.dealer,
-        [mask_of(hand) for hand in possible.start.hands],
-        int(view.turned) if view.turned else None,
-        str(view.trump) if view.trump else None,
-        [int(move) for move in possible.moves],
-        view.round_index,
-        list(view.totals),
-        view.key,
+        rules=view.rules,
+        seat=view.seat,
+        dealer=view.dealer,
+        hands=[mask_of(hand) for hand in possible.start.hands],
+        turned=int(view.turned) if view.turned else None,
+        trump=str(view.trump) if view.trump else None,
+        moves=[int(move) for move in possible.moves],
+        round_index=view.round_index,
+        totals=list(view.totals),
+        key=view.key,
     )
-    packed = zlib.compress(versioned_json(FORMAT, position, VERSION).encode(), 9)
+    packed = zlib.compress(
+        versioned_json(FORMAT, position, VERSION).encode(), zlib.Z_BEST_COMPRESSION
+    )
     return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 
 def view_from_code(code: str) -> View:
+    """Give the view that `position_code` wrote, or raise `BadInput`."""
     if not isinstance(code, str):
         raise BadInput(f"a position's code is text, not {shown(code)}")
     try:
@@ -59,14 +64,14 @@ def view_from_code(code: str) -> View:
     except (ValueError, zlib.error):
         raise BadInput("the position is cut off or mistyped; copy the whole of it") from None
     check_format(data, FORMAT, VERSION)
-    at = structured(data, _Position)
+    position = structured(data, _Position)
     start = Round.from_hands(
-        at.rules,
-        [cards_in(hand) for hand in at.hands],
-        at.dealer,
-        at.turned,
-        at.trump,
-        round_index=at.round_index,
-        totals=at.totals,
+        position.rules,
+        [cards_in(hand) for hand in position.hands],
+        position.dealer,
+        position.turned,
+        position.trump,
+        round_index=position.round_index,
+        totals=position.totals,
     )
-    return start.after(at.moves).view(at.seat)._replace(key=at.key)
+    return start.after(position.moves).view(position.seat)._replace(key=position.key)

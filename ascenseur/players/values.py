@@ -23,13 +23,14 @@ from ..search.rollouts import MAX_SAMPLES, OBJECTIVES
 from ..search.sampling import uniform_deals
 from ..search.scale import bid_worth
 from ..search.winning import GOALS
-from .by_seat import BySeat
+from .adapters import BySeat
 from .loading import load_bot
 from .names import Bot
 
 Move = TypeVar("Move", bound=int)
 
-_POOL, _DEALS_AT_ONCE = 16, 1_024
+_POOL = 16
+_DEALS_AT_ONCE = 1_024
 _SAME_CHANCE = 0.05  # percent, which a hint would not show
 _SAME_POINTS = 0.005  # of what a bid is worth
 
@@ -67,7 +68,8 @@ def sample_deals(
         return uniform_deals(view, count, seed)
     views = ViewBatch.from_views([view])
     model = _table_of("heuristic" if inference is True else inference, view)
-    weighing, key = Inference(bids_like(model), _POOL), np.array([seeds.stream(seed, "infer")])
+    weighing = Inference(bids_like(model), _POOL)
+    key = np.array([seeds.stream(seed, "infer")])
     parts = [
         weighing.deals(views, draws(key, first), _DEALS_AT_ONCE)[0][0]
         for first in range(0, count, _DEALS_AT_ONCE)
@@ -152,11 +154,14 @@ def advice(view: View, model: BatchPlayer, samples: int, seed: int, goal: str) -
         values = _values(moves, outcomes, "win")
         chances = [value.points for value in values.values()]
         if max(chances) - min(chances) < _SAME_CHANCE:
-            values, goal, settled = points, "points", max(chances)
+            values = points
+            goal = "points"
+            settled = max(chances)
     # Equal values go by points, and equal points by the chance of making the bid.
     by_points = sorted(moves, key=lambda move: (-points[move].points, -points[move].made))
     values = ranked(view, {move: values[move] for move in by_points})
-    first, trifle = next(iter(values)), _SAME_POINTS * bid_worth(view.rules)[view.hand_size]
+    first = next(iter(values))
+    trifle = _SAME_POINTS * bid_worth(view.rules)[view.hand_size]
     best = (
         move
         for move in values
@@ -173,7 +178,8 @@ class Explanation(NamedTuple):
 
 def explanations(view: View, model: BatchPlayer, samples: int, seed: int) -> dict[int, Explanation]:
     """For each legal move, on the deals of `advice`."""
-    moves, judge = view.legal_bids or view.legal_cards, Judge.trusting(model, samples)
+    moves = view.legal_bids or view.legal_cards
+    judge = Judge.trusting(model, samples)
     found = prospects(judge, ViewBatch.from_views([view]), _key(seed), np.array(moves, np.int64))
     return {
         move: Explanation({c: float(takes[c]) for c in reversed(view.hand)}, totals.tolist())

@@ -15,61 +15,87 @@ from .text import printable
 FOLDER = "logs"
 MAX_BYTES = 100_000  # of one bot's log
 LINES_SHOWN = 20  # of a bot whose log is kept
+_LONGEST_STEM = 60
 _FULL = f"\n[The log is full, at {MAX_BYTES:,} bytes.]\n".encode()
 
 
 class Printed(NamedTuple):
+    """Some text that a bot has printed."""
+
     bot: str
     text: str
 
 
 class Logs:
-    """Call it with each `Printed`, from any thread. Given a run's folder, it also keeps them."""
+    """Shows what bots print, with their names. Call it with each `Printed`, from any thread.
+
+    Args:
+        run: The folder of a stored run. If it is given, the text is kept for `write`, and only a
+            bot's first lines are shown.
+    """
 
     def __init__(self, run: Path | None = None) -> None:
-        self._run, self._lock = run, threading.Lock()
+        self._is_stored = run is not None
+        self._lock = threading.Lock()
         self._lines: Counter[str] = Counter()
         self._bytes: Counter[str] = Counter()
         self.waiting: dict[str, bytes] = {}
 
     def __call__(self, printed: Printed) -> None:
-        bot, lines = printed.bot, printed.text.splitlines()
+        """Show `printed`, and keep it if the run is stored."""
+        lines = printed.text.splitlines()
         with self._lock:
-            if self._run:
-                if self._bytes[bot] <= MAX_BYTES:
-                    text = "".join(f"{line}\n" for line in lines).encode()
-                    self.waiting[bot] = self.waiting.get(bot, b"") + text
-                    self._bytes[bot] += len(text)
-                room = LINES_SHOWN - self._lines[bot]
-                self._lines[bot] += len(lines)
-                rest = [f"(the rest is in {log_file(self._run, bot)})"] * (0 <= room < len(lines))
-                lines = lines[: max(room, 0)] + rest
-            named = (printable(f"{bot}: {line.expandtabs()}") + "\n" for line in lines)
+            if self._is_stored:
+                self._keep(printed.bot, lines)
+                lines = self._still_to_show(printed.bot, lines)
+            named = (printable(f"{printed.bot}: {line.expandtabs()}") + "\n" for line in lines)
             with suppress(OSError, ValueError):  # a bot must not wait on a stream that has gone
                 print("".join(named), end="", file=sys.stderr, flush=True)
+
+    def _keep(self, bot: str, lines: list[str]) -> None:
+        if self._bytes[bot] <= MAX_BYTES:
+            text = "".join(f"{line}\n" for line in lines).encode()
+            self.waiting[bot] = self.waiting.get(bot, b"") + text
+            self._bytes[bot] += len(text)
+
+    def _still_to_show(self, bot: str, lines: list[str]) -> list[str]:
+        room = LINES_SHOWN - self._lines[bot]
+        self._lines[bot] += len(lines)
+        if room < 0:
+            return []
+        if room >= len(lines):
+            return lines
+        # A league's next round is played in a subfolder and then moves, so no folder is named.
+        return [*lines[:room], f"(the rest is in the run's {log_file(Path(), bot).as_posix()})"]
 
     def write(self, run: Path) -> None:
         """Add what has been printed since the last call to the logs in the folder `run`."""
         with self._lock:
-            waiting, self.waiting = self.waiting, {}
+            waiting = self.waiting
+            self.waiting = {}
         for bot, text in waiting.items():
-            with file_errors("write", path := log_file(run, bot)):
+            path = log_file(run, bot)
+            with file_errors("write", path):
                 path.parent.mkdir(exist_ok=True)
                 with path.open("ab") as file:
                     room = MAX_BYTES - len(_FULL) - file.tell()
-                    file.write(text[: max(room, 0)] + _FULL * (0 <= room < len(text)))
+                    if room >= len(text):
+                        file.write(text)
+                    elif room >= 0:
+                        file.write(text[:room] + _FULL)
 
 
 def log_file(run: Path, bot: str) -> Path:
     """Give the file in the folder `run` for what the bot with this name printed."""
     # A name that cannot be a file's is spelled with `_`, and a hash keeps it from any other.
-    stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]|^\.', "_", bot)[:60]
+    stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]|^\.', "_", bot)[:_LONGEST_STEM]
     if stem != bot:
         stem += "-" + hashlib.sha256(bot.encode(errors="replace")).hexdigest()[:6]
     return run / FOLDER / f"{stem}.log"
 
 
 def read_log(run: Path, bot: str) -> str:
+    """Give all that is stored in the folder `run` of what a bot printed."""
     path = log_file(run, bot)
     with file_errors("read", path):
         return path.read_text("utf-8", "replace") if path.is_file() else ""

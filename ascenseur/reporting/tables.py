@@ -20,6 +20,8 @@ _ORANGE = (240, 150, 90)
 
 @attrs.frozen(kw_only=True)
 class Table:
+    """A table of text, with a title above it and notes below."""
+
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -66,19 +68,21 @@ class Tabular:
     """A result that prints as its tables, in a terminal or in a notebook."""
 
     def tables(self) -> list[Table]:
+        """Give the tables that show this result."""
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
-        """The public fields as data for JSON, with None for a figure that is not finite."""
+        """Give the public fields as data for JSON, with None for a figure that is not finite."""
         data: dict[str, Any] = plain_data(self)
         return data
 
     def rows(self) -> list[dict[str, Any]]:
-        """What `to_arrow` holds: by default one row, of the fields that are single values."""
-        return [{k: v for k, v in self.to_dict().items() if not isinstance(v, dict | list)}]
+        """Give the rows of `to_arrow`: by default one, of the fields that are single values."""
+        fields = self.to_dict().items()
+        return [{name: value for name, value in fields if not isinstance(value, dict | list)}]
 
     def to_arrow(self) -> Any:
-        """A pyarrow table, for `.to_pandas()` or `polars.from_arrow`."""
+        """Give the result as an Arrow table, for `.to_pandas()` or `polars.from_arrow`."""
         import pyarrow as pa
 
         return pa.Table.from_pylist(plain_data(self.rows()))
@@ -103,6 +107,7 @@ class Tabular:
 
 
 def plain_data(value: Any) -> Any:
+    """Turn a result, or any part of one, into data for JSON."""
     if isinstance(value, Rules):
         return rules_to_dict(value)
     if attrs.has(type(value)):
@@ -118,17 +123,20 @@ def plain_data(value: Any) -> Any:
 def csv_text(
     headings: Sequence[str], rows: Sequence[Sequence[object]], delimiter: str = ","
 ) -> str:
-    """Numbers stay numbers, and no text can be taken for a formula."""
+    """Write a table as CSV, in which numbers stay numbers and no text passes for a formula."""
     text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter)
     for row in (headings, *plain_data(rows)):
-        csv.writer(text, delimiter=delimiter).writerow(
-            spreadsheet_text(printable(c)) if isinstance(c, str) else c for c in row
+        writer.writerow(
+            spreadsheet_text(printable(cell)) if isinstance(cell, str) else cell for cell in row
         )
     return text.getvalue()
 
 
 def duration(seconds: float) -> str:
+    """Write a time in the unit that suits it, as in `3.4 µs`."""
     for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
         if seconds >= size:
-            return f"{seconds / size:.{1 if seconds < 10 * size else 0}f} {unit}"
+            decimals = 1 if seconds < 10 * size else 0
+            return f"{seconds / size:.{decimals}f} {unit}"
     return f"{seconds * 1e9:.0f} ns"

@@ -7,21 +7,22 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with whatever a terminal would obey spelled out."""
+    """Give `text` on one line, with whatever a terminal would obey spelled out."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def printable_lines(text: str) -> str:
+    """Make each line of `text` printable, and keep the line breaks."""
     return "\n".join(printable(line) for line in text.split("\n"))
 
 
 def spreadsheet_text(text: str) -> str:
-    """`text` as a CSV cell that no spreadsheet runs as a formula."""
+    """Give `text` as a CSV cell that no spreadsheet runs as a formula."""
     return f"'{text}" if _looks_like_formula(text) else text
 
 
 def text_of_cell(cell: str) -> str:
-    """The inverse of `spreadsheet_text`."""
+    """Undo `spreadsheet_text`."""
     return cell.removeprefix("'") if _looks_like_formula(cell) else cell
 
 
@@ -36,5 +37,5 @@ _FOLDERS = re.compile(f"{_ABSOLUTE}|{_RELATIVE}")
 
 
 def without_folders(text: str) -> str:
-    """`text` with each path cut down to its last part, for a page that others will read."""
+    """Cut each path in `text` down to its last part, for a page that others will read."""
     return _FOLDERS.sub("", text)

@@ -9,6 +9,8 @@ from ..engine.view import View, bidding_place, is_bidding_blind
 
 
 class SeatNote(NamedTuple):
+    """What a view shows of one seat."""
+
     is_mine: bool
     bid: int | None
     won: int
@@ -17,7 +19,7 @@ class SeatNote(NamedTuple):
 
 
 class Description(NamedTuple):
-    """`parts.html` shows one as HTML, with its macro `position`."""
+    """A position, ready to be shown. The macro `position` in `parts.html` makes it HTML."""
 
     hand: tuple[Card, ...] | None  # from the highest; None if its holder may not see it
     trumps: str
@@ -30,18 +32,21 @@ class Description(NamedTuple):
         parts = [f"Hand {hand}", self.trumps]
         if not self.is_bidding:
             return "; ".join([*parts, self.task, "trick: " + ", ".join(map(_in_play, self.seats))])
-        if shown := [seat.card for seat in self.seats if seat.card]:
+        shown = [seat.card for seat in self.seats if seat.card]
+        if shown:
             parts.append(f"the others hold {cards_text(shown)}")
         return "; ".join([*parts, f"{len(self.seats)} players", self.task])
 
 
 def describe(view: View) -> str:
-    """On one line."""
+    """Tell the position of `view` in one line."""
     return str(description(view))
 
 
 def description(view: View) -> Description:
-    rules, is_bidding = view.rules, None in view.bids
+    """Gather what a player would say of the position in `view`."""
+    rules = view.rules
+    is_bidding = None in view.bids
     so_far = tricks_in(rules, view.plays, view.trump)
     if is_bidding:
         order = list(rules.bidding_order(view.dealer))
@@ -73,11 +78,15 @@ def description(view: View) -> Description:
 
 
 def need_text(view: View) -> str:
+    """Say how the seat's tricks stand against its bid."""
     need = (view.bids[view.seat] or 0) - view.tricks_won[view.seat]
-    return f"need {need} more" if need > 0 else f"{-need} too many" if need else "need no more"
+    if need > 0:
+        return f"need {need} more"
+    return f"{-need} too many" if need else "need no more"
 
 
 def move_text(move: int) -> str:
+    """Write a card as `AS`, and a bid as `bid 2`."""
     return str(move) if isinstance(move, Card) else f"bid {move}"
 
 

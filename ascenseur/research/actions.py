@@ -21,10 +21,12 @@ ACTIONS = FIRST_BID + MAX_HAND + 1
 def action_mask(views: ViewBatch | View) -> NDArray[np.bool_]:
     """`bool[row, ACTIONS]`, or one such row for a `View`: true for the legal actions."""
     if isinstance(views, View):
-        view, row = checked_view(views), np.zeros(ACTIONS, np.bool_)
+        view = checked_view(views)
+        row = np.zeros(ACTIONS, np.bool_)
         row.put(view.legal_cards or [FIRST_BID + bid for bid in view.legal_bids], True)
         return row
-    cards, bids = bit_matrix(views.legal_cards), bit_matrix(views.legal_bids, MAX_HAND + 1)
+    cards = bit_matrix(views.legal_cards)
+    bids = bit_matrix(views.legal_bids, MAX_HAND + 1)
     return np.concatenate([cards, bids], axis=1)
 
 

@@ -33,7 +33,8 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         if render_mode not in (None, "ansi"):
             raise unknown("render_mode", render_mode, ["ansi"])
-        self.rules, self.render_mode = rules_or_classic(rules), render_mode
+        self.rules = rules_or_classic(rules)
+        self.render_mode = render_mode
         self.encoding = encoding_for(self.rules, encoding)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self.observation_spaces = {
@@ -63,7 +64,8 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        before, self._game = self._game, self._game.move(checked_action(self._game, action))
+        before = self._game
+        self._game = self._game.move(checked_action(self._game, action))
         self._cumulative_rewards[self.agent_selection] = 0
         self.rewards = {
             agent: self._game.totals[seat] - before.totals[seat]

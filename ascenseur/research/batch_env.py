@@ -110,7 +110,8 @@ class BatchEnv:
         A row that ends before the others has no legal action, and its actions are ignored.
         """
         if seed is not None:
-            self.seed, self._episodes = checked_seed(seed), 0
+            self.seed = checked_seed(seed)
+            self._episodes = 0
         self._blocks = self._episodes * self.size + np.arange(self.size, dtype=np.int64)
         given = None if positions is None else self._rounds_at(positions)
         self._episodes += 1
@@ -121,7 +122,9 @@ class BatchEnv:
         if given is None:
             self._rounds_to_deal = list(self._round_indexes)
             return self._step(self._deal().views())
-        self._rounds, self._rounds_to_deal, self.totals = given, [], given.views().totals.copy()
+        self._rounds = given
+        self._rounds_to_deal = []
+        self.totals = given.views().totals.copy()
         return self._next_step(given)
 
     def step(self, actions: ArrayLike) -> Step:

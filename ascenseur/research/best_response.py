@@ -34,7 +34,8 @@ _ROUNDING = 1e-9  # points
 
 def lines_in(rules: Rules, round_index: int) -> int:
     """The round's size: the sets of bids, times the orders in which a seat can see the cards."""
-    size, players = rules.hand_sizes[round_index], rules.players
+    size = rules.hand_sizes[round_index]
+    players = rules.players
     seen = players if rules.is_blind(size) else players * (size - 1) + 1
     sights = math.perm(rules.deck, seen) * _ways_to_set_trumps(rules, round_index, seen)
     return int((size + 1) ** players) * sights
@@ -68,8 +69,11 @@ class BestResponse:
     def __init__(
         self, strategy: Strategy, rules: Rules, round_index: int, objective: str, leaks: Leaks
     ) -> None:
-        self._strategy, self._rules, self._round_index = strategy, rules, round_index
-        self._objective, self._leaks = objective, leaks
+        self._strategy = strategy
+        self._rules = rules
+        self._round_index = round_index
+        self._objective = objective
+        self._leaks = leaks
         self._size = size = rules.hand_sizes[round_index]
         self._is_blind = rules.is_blind(size)
         self._hides_nodes = self._is_blind or rules.bidding == "sealed"  # from a bidder
@@ -86,7 +90,8 @@ class BestResponse:
 
     def _roots(self) -> tuple[RoundBatch, Holdings]:
         """Give a node for each card that may set trumps, with the hands that each seat may hold."""
-        rules, tops = self._rules, self._trump_cards()
+        rules = self._rules
+        tops = self._trump_cards()
         hands = _hands_of(rules.cards, self._size)
         is_seen = self._trump_rule in ("turned", "dealer-card")
         holds_top = is_seen & (hands >> tops[:, None, None] & 1 == 1)  # [node, 1, hand]
@@ -106,7 +111,8 @@ class BestResponse:
 
     def _blind_deals(self) -> Iterator[tuple[RoundBatch, Holdings]]:
         """A node for each deal, since there every bid depends on all the other hands."""
-        rules, players = self._rules, self._rules.players
+        rules = self._rules
+        players = self._rules.players
         deck = np.array(rules.cards, np.int64)
         sights = permutations(deck, players - 1 + rules.turns_card(self._round_index))
         while some := list(islice(sights, _BLIND_VIEWS_AT_ONCE)):
@@ -153,7 +159,8 @@ class BestResponse:
         later = self._values(children, after, step + 1)
         count = len(holdings.nodes)
         sums = np.array([np.bincount(sources, each, count + len(mover)) for each in later], float)
-        values, by_option = sums[:, :count], np.zeros((2, *options.shape))
+        values = sums[:, :count]
+        by_option = np.zeros((2, *options.shape))
         by_option[:, mover, slot] = sums[:, count:]
         if len(own := np.flatnonzero(is_own)):
             choice = positions.only(own), options[own], chances[own], moving.reach[own]
@@ -179,8 +186,11 @@ class BestResponse:
             by_view = np.zeros((len(firsts), 2, options.shape[1]))
             np.add.at(by_view, alike, values.swapaxes(0, 1))
             values = by_view.swapaxes(0, 1)
-            options, chances, reach = options[firsts], chances[firsts], reach[firsts]
-        payoffs, deals = values[0], values[1].max(axis=1)
+            options = options[firsts]
+            chances = chances[firsts]
+            reach = reach[firsts]
+        payoffs = values[0]
+        deals = values[1].max(axis=1)
         best: Ints = np.where(options >= 0, payoffs, -np.inf).argmax(axis=1)
         behind = chances * (payoffs[np.arange(len(best)), best, None] - payoffs)
         behind[behind < _ROUNDING * deals[:, None]] = 0
@@ -192,8 +202,10 @@ class BestResponse:
             if shares[row] <= self._leaks.threshold:
                 break
             view = view_at(positions.views(firsts[row : row + 1]), 0)
-            moves, chance = view.legal_bids or view.legal_cards, deals[row] * reach[row]
-            worse, better = moves[behind[row].argmax()], moves[best[row]]
+            moves = view.legal_bids or view.legal_cards
+            chance = deals[row] * reach[row]
+            worse = moves[behind[row].argmax()]
+            better = moves[best[row]]
             self._leaks.add(
                 Leak(float(shares[row]), float(chance * self._weight), view, worse, better)
             )
@@ -241,7 +253,8 @@ def _listed(masks: Ints, width: int) -> Ints:
     """`[row, slot]`: the bits of each mask from the lowest, and then −1."""
     listed = np.empty((len(masks), width), np.int64)
     for slot in range(width):
-        listed[:, slot], masks = np.frexp(masks & -masks)[1] - 1, masks & masks - 1
+        listed[:, slot] = np.frexp(masks & -masks)[1] - 1
+        masks = masks & masks - 1
     return listed
 
 
@@ -259,11 +272,13 @@ def _after(
     # A seat that waits keeps each holding at every child, unless it has the card that was played.
     waiting = np.flatnonzero(holdings.seats != nodes.to_act[holdings.nodes])
     counts = np.bincount(holdings.nodes[waiting], minlength=len(nodes))
-    starts, counts = (counts.cumsum() - counts)[parents], counts[parents]
+    starts = (counts.cumsum() - counts)[parents]
+    counts = counts[parents]
     at_child = np.arange(len(edges)).repeat(counts)
     kept = waiting[np.arange(len(at_child)) + (starts - counts.cumsum() + counts)[at_child]]
     fits = holdings.hands[kept] & played[at_child] == 0
-    at_child, kept = at_child[fits], kept[fits]
+    at_child = at_child[fits]
+    kept = kept[fits]
 
     moved = moved._replace(nodes=child, hands=moved.hands & ~played[child])
     waited = holdings.only(kept)._replace(nodes=at_child)

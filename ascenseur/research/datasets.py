@@ -69,14 +69,16 @@ def write_decisions(
         "rules": rules_to_dict(result.rules),
     }
     batches = _decisions(result, np.isin(result.names, wanted), version)
-    waiting, total = [next(batches)], 0
+    waiting = [next(batches)]
+    total = 0
     schema = waiting[0].schema.with_metadata({"ascenseur": json.dumps(about)})
     with replacing(path) as partial, pq.ParquetWriter(partial, schema, compression="zstd") as file:
         while waiting:
             batch = next(batches, None)
             if batch is None or sum(map(len, waiting)) >= _ROWS_A_GROUP:
                 file.write_table(pa.Table.from_batches(waiting))
-                total, waiting = total + sum(map(len, waiting)), []
+                total = total + sum(map(len, waiting))
+                waiting = []
             if batch is not None:
                 waiting.append(batch)
     return total
@@ -102,14 +104,16 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) 
         return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
 
     for batch in result.parts():
-        points, games = batch.points(), np.arange(len(batch.games))
+        points = batch.points()
+        games = np.arange(len(batch.games))
         totals = points.sum(axis=0)
         has_won = totals == totals.max(axis=1, keepdims=True)
         is_written = _seats_to_write(batch, is_wanted)
         for index, rounds, moves in batch.positions():
             seats = rounds.to_act.astype(np.int64)
             rows = np.flatnonzero(is_written[games, seats] & ~batch.forfeits[index, games, seats])
-            views, own = rounds.views(rows), (rows, seats[rows])
+            views = rounds.views(rows)
+            own = (rows, seats[rows])
             yield pa.record_batch(
                 {
                     "game": batch.games.start + rows,

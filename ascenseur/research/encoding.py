@@ -95,7 +95,9 @@ _ENCODINGS = {
     2: Encoding(2, np.int32, -MAX_POINTS * MAX_ROUNDS, MAX_POINTS * MAX_ROUNDS),
     3: Encoding(3, np.int32, -MAX_POINTS * MAX_ROUNDS, MAX_POINTS * MAX_ROUNDS),
 }
-ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_FIELDS = 1, _ENCODINGS[1].size, _ENCODINGS[1].fields
+ENCODING_VERSION = 1
+OBSERVATION_SIZE = _ENCODINGS[1].size
+OBSERVATION_FIELDS = _ENCODINGS[1].fields
 
 
 def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
@@ -223,9 +225,12 @@ def _encode(
         turned = byte(words[at.SETUP, row], at.TURNED)
         if turned >= 0:
             out[row, starts.turned + turned] = 1
-        played, trick, place = view.step - players, 1, 0
+        played = view.step - players
+        trick = 1
+        place = 0
         for index in range(played):
-            seat, card = int(plays[row, index, 0]), int(plays[row, index, 1])
+            seat = int(plays[row, index, 0])
+            card = int(plays[row, index, 1])
             out[row, starts.trick + card] = index >= played - view.trick_size
             out[row, starts.played_by + card] = 1 + left_of(seat, own_turn, players)
             out[row, starts.played_in + card] = trick

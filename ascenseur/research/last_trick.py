@@ -42,40 +42,53 @@ def last_trick_values(
     arguments list the holdings, in the order of their nodes.
     """
     others = payoffs.shape[1] - 1
-    values, weights = np.zeros((2, len(nodes))), np.zeros((FULL_DECK, others))
-    holders, rows = np.zeros(FULL_DECK, np.int64), np.zeros(FULL_DECK, np.int64)
-    cards, below = np.zeros(FULL_DECK + 1, np.int64), np.zeros((FULL_DECK + 1, 1 << others))
+    values = np.zeros((2, len(nodes)))
+    weights = np.zeros((FULL_DECK, others))
+    holders = np.zeros(FULL_DECK, np.int64)
+    rows = np.zeros(FULL_DECK, np.int64)
+    cards = np.zeros(FULL_DECK + 1, np.int64)
+    below = np.zeros((FULL_DECK + 1, 1 << others))
     above = np.zeros((2, 1 << others))
     row = 0
     while row < len(nodes):
-        node, held, own, leads = nodes[row], 0, 0, 0
+        node = nodes[row]
+        held = 0
+        own = 0
+        leads = 0
         while row < len(nodes) and nodes[row] == node:
-            card, place = lowest_bit(hands[row]), places[row]
+            card = lowest_bit(hands[row])
+            place = places[row]
             holders[card] *= held >> card & 1
-            held, leads = held | hands[row], leads | hands[row] * (place == leaders[node])
+            held = held | hands[row]
+            leads = leads | hands[row] * (place == leaders[node])
             if place:
                 holders[card] |= 1 << place - 1
                 weights[card, place - 1] = reach[row]
             else:
-                own, rows[card] = own | hands[row], row
+                own = own | hands[row]
+                rows[card] = row
             row += 1
         leader = 1 << leaders[node] >> 1  # its bit among the others, or 0 for the responder
         for led in range(4):
             if not leads & suit_mask(led):
                 continue
-            count, may_lead = 0, suit_mask(led)
+            count = 0
+            may_lead = suit_mask(led)
             for card in orders[trumps[node] + 1, led]:
                 cards[count] = card
                 count += held >> card & 1
             for seats in range(1 << others):
-                below[0, seats], above[0, seats], above[1, seats] = seats == 0, 0.0, 0.0
+                below[0, seats] = seats == 0
+                above[0, seats] = 0.0
+                above[1, seats] = 0.0
             for n in range(count):
                 takers = holders[cards[n]] & ~(leader * (1 - (may_lead >> cards[n] & 1)))
                 _add_below(below[n], below[n + 1], takers, weights[cards[n]])
             for n in range(count - 1, -1, -1):
                 card = cards[n]
                 if (own if leader else own & may_lead) >> card & 1:
-                    payoff, deals = below[n, -1] * payoffs[node, 0], below[n, -1]
+                    payoff = below[n, -1] * payoffs[node, 0]
+                    deals = below[n, -1]
                     for seats in range((1 << others) - 1):
                         payoff += below[n, seats] * above[0, seats]
                         deals += below[n, seats] * above[1, seats]
@@ -90,9 +103,11 @@ def last_trick_values(
 def _add_below(before: Floats, after: Floats, takers: int, weights: Floats) -> None:
     """By set of seats: the ways to serve just those with the cards so far, now one more."""
     for seats in range(len(before)):
-        ways, left = before[seats], seats & takers
+        ways = before[seats]
+        left = seats & takers
         while left:
-            taker, left = lowest_bit(left), left & left - 1
+            taker = lowest_bit(left)
+            left = left & left - 1
             ways += before[seats ^ 1 << taker] * weights[taker]
         after[seats] = ways
 
@@ -104,7 +119,8 @@ def _add_above(above: Floats, takers: int, weights: Floats, payoffs: Floats) -> 
     for seats in range(everyone):
         left = takers & ~seats
         while left:
-            taker, left = lowest_bit(left), left & left - 1
+            taker = lowest_bit(left)
+            left = left & left - 1
             served = seats | 1 << taker
             is_last = served == everyone
             above[0, seats] += weights[taker] * (

@@ -20,11 +20,13 @@ class Leaks:
     """The `count` largest. Of views that are much alike, only the worst is kept."""
 
     def __init__(self, count: int) -> None:
-        self._count, self._by_kind = count, dict[Hashable, Leak]()
+        self._count = count
+        self._by_kind = dict[Hashable, Leak]()
         self.threshold = 0.0 if count else float("inf")  # a share that is no greater is not kept
 
     def add(self, leak: Leak) -> None:
-        kind, kept = _kind_of(leak.view), self._by_kind
+        kind = _kind_of(leak.view)
+        kept = self._by_kind
         if kind not in kept or leak.share > kept[kind].share:
             kept[kind] = leak
             if len(kept) > self._count:

@@ -7,7 +7,9 @@ from types import ModuleType
 from typing import Any
 
 # The defaults of a table with one seat to learn in, however it is made.
-OPPONENTS, SEAT, STRICT = "heuristic", 0, False
+OPPONENTS = "heuristic"
+SEAT = 0
+STRICT = False
 
 
 def register_with_gymnasium() -> None:

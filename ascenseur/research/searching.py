@@ -24,7 +24,8 @@ def sample_rounds(
     inference: bool | Bot | Sequence[Bot] = False,
 ) -> list[Round]:
     """`n` positions that fit `view`, with hands from `sample_deals`. The seed is `view.key`'s."""
-    view, n = checked_view(view), whole_number("n", n, 0, MAX_ROUNDS)
+    view = checked_view(view)
+    n = whole_number("n", n, 0, MAX_ROUNDS)
     deals = sample_deals(view, n, view.key if seed is None else seed, inference=inference)
     return rounds_behind(view, deals.tolist())
 
@@ -38,7 +39,8 @@ def play_out(
     """
     if not isinstance(position, Round):
         raise BadInput(f"expected a Round, such as one from sample_rounds, not {shown(position)}")
-    players, seed = position.rules.players, seeds.seed_from(seed)
+    players = position.rules.players
+    seed = seeds.seed_from(seed)
     listed = list(bots) if isinstance(bots, list | tuple) else [bots] * players
     if len(listed) != players:
         raise BadInput(f"give one bot, or one for each of the {players} seats, not {len(listed)}")
@@ -59,7 +61,8 @@ def _at_random(position: Round, round_key: int) -> tuple[int, ...]:
             choice = seeds.below(
                 seeds.draw(round_key, 8 * step + (position.to_act or 0)), len(moves)
             )
-        position, step = position.move(moves[choice]), step + 1
+        position = position.move(moves[choice])
+        step = step + 1
     return position.scores
 
 

@@ -43,8 +43,10 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         round_index: int | None = None,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
-        self.rules, self.strict = rules_or_classic(rules), strict
-        self._given_seat, self._round_index = checked_seat(seat, self.rules), round_index
+        self.rules = rules_or_classic(rules)
+        self.strict = strict
+        self._given_seat = checked_seat(seat, self.rules)
+        self._round_index = round_index
         if round_index is not None:
             whole_number("round_index", round_index, 0, len(self.rules.hand_sizes) - 1)
         self._opponents = checked_opponents(opponents, self.rules)
@@ -58,7 +60,9 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        rules, index, seed = self.rules, self._round_index, int(self.np_random.integers(2**62))
+        rules = self.rules
+        index = self._round_index
+        seed = int(self.np_random.integers(2**62))
         is_drawn = self._given_seat is None
         self._take_seat(int(self.np_random.integers(rules.players)) if is_drawn else self.seat)
         game = Game(rules, seed) if index is None else OneRound(rules, seed, index)
@@ -66,18 +70,21 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        game, info = self._started(), {}
+        game = self._started()
+        info = {}
         try:
             move = checked_action(game, action)
         except IllegalMove as error:
             if self.strict:
                 raise
             warn_of_forfeit()
-            position, info = game.round, {"illegal": str(error)}
+            position = game.round
+            info = {"illegal": str(error)}
             fault = fault_of(
                 failure_of(error), position.round_index, len(position.moves), self.seat
             )
-            game, move = game.with_faults([fault]), min(position.legal_moves)
+            game = game.with_faults([fault])
+            move = min(position.legal_moves)
         self._game = after = play_on(move_among(game, move, self._players), self._players)
         reward = sum(each.scores[self.seat] for each in after.rounds[len(game.rounds) :])
         return self._observe(), float(reward), after.is_over, False, info

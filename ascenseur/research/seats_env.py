@@ -56,7 +56,8 @@ class SeatsEnv(VectorEnv[Observations, Any, Any]):
             whole_number("max_episode_steps", max_episode_steps, 1)
         self._max_steps = max_episode_steps
         self._steps_taken = 0
-        self.rules, self.strict = rules_or_classic(rules), strict
+        self.rules = rules_or_classic(rules)
+        self.strict = strict
         self._given_seat = checked_seat(seat, self.rules)
         bots = dict(enumerate(checked_opponents(opponents, self.rules), 1))
         self._table = table = BatchEnv(
@@ -90,7 +91,8 @@ class SeatsEnv(VectorEnv[Observations, Any, Any]):
     def step(self, actions: Any) -> tuple[Observations, Any, Any, Any, dict[str, Any]]:
         if self._step is None:
             raise AscenseurError("no episode is in progress; call reset() first")
-        rows, no = np.arange(self.num_envs), np.zeros(self.num_envs, np.bool_)
+        rows = np.arange(self.num_envs)
+        no = np.zeros(self.num_envs, np.bool_)
         if self._step.done or self._steps_taken == self._max_steps:
             return self.reset()[0], np.zeros(self.num_envs), no, no.copy(), {}
         actions = as_moves(actions, self.num_envs)
@@ -119,7 +121,8 @@ class SeatsEnv(VectorEnv[Observations, Any, Any]):
         return self._masks
 
     def _observed(self, step: Step) -> Observations:
-        self._step, self._masks = step, step.masks
+        self._step = step
+        self._masks = step.masks
         if self.render_mode == "human":
             self.render()
         return {"observation": step.observations, "action_mask": self._masks.astype(np.int8)}

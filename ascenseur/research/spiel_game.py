@@ -31,7 +31,8 @@ from .objectives import checked_objective, payoffs_of
 NAME = "ascenseur"
 _DEFAULTS = {"rules": "", "round_index": 0, "objective": "points"}
 _ACES = tuple(card for card in DECK if card.rank == Rank.ACE)
-_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+_CHANCE = int(pyspiel.PlayerId.CHANCE)
+_TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
 
 def load(rules: Rules, round_index: int, objective: str) -> Any:
@@ -70,8 +71,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         except json.JSONDecodeError as error:
             raise BadInput(f"the parameter rules must be quoted JSON: {error}") from None
         index = whole_number("round_index", given["round_index"], 0, len(rules.hand_sizes) - 1)
-        objective, size = checked_objective(given["objective"]), rules.hand_sizes[index]
-        is_zero_sum, spread = objective == "margin", rules.points_range(size)
+        objective = checked_objective(given["objective"])
+        size = rules.hand_sizes[index]
+        is_zero_sum = objective == "margin"
+        spread = rules.points_range(size)
         lowest = rules.lowest_points(size)
         information = pyspiel.GameInfo(
             num_distinct_actions=FIRST_BID + size + 1,
@@ -83,8 +86,11 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             max_game_length=rules.players * (size + 1),
         )
         super().__init__(_game_type(is_zero_sum), information, given)
-        self.rules, self.round_index, self.objective = rules, index, objective
-        self.hand_size, self.order = size, rules.bidding_order(rules.dealer(index))
+        self.rules = rules
+        self.round_index = index
+        self.objective = objective
+        self.hand_size = size
+        self.order = rules.bidding_order(rules.dealer(index))
         self.trump_rule = rules.trump_in(index)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -110,8 +116,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def state_behind(self, view: View, seed: int) -> SpielState:
         """A state that is drawn evenly from those in which a seat has this view, whoever deals."""
         position = Round.from_view(view, uniform_deals(view, 1, seed)[0])
-        order, hands = view.rules.bidding_order(view.dealer), position.start.hands
-        moves, rng = list(position.moves), np.random.default_rng(seed)
+        order = view.rules.bidding_order(view.dealer)
+        hands = position.start.hands
+        moves = list(position.moves)
+        rng = np.random.default_rng(seed)
         for place, seat in enumerate(order[: len(moves)]):
             if view.bids[seat] is None:  # sealed
                 moves[place] = int(rng.integers(self.hand_size + 1))
@@ -156,7 +164,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self.current_player() == _TERMINAL
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        game, dealt = self.get_game(), self._progress.dealt
+        game = self.get_game()
+        dealt = self._progress.dealt
         left = [int(card) for card in game.rules.cards if card not in dealt]
         if len(dealt) == game.rules.players * game.hand_size:
             dealers_hand = _hand_of(game, dealt, game.rules.dealer(game.round_index))
@@ -165,7 +174,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         if held := len(dealt) % game.hand_size:
             left = [card for card in left if card > dealt[-1]]
         # The chance that a card is the lowest of those that the hand has yet to get.
-        due, hands = game.hand_size - held, math.comb(len(left), game.hand_size - held)
+        due = game.hand_size - held
+        hands = math.comb(len(left), game.hand_size - held)
         lowest = enumerate(left[: len(left) - due + 1], 1)
         return [(card, math.comb(len(left) - n, due - 1) / hands) for n, card in lowest]
 
@@ -181,9 +191,11 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             return
         if action not in dict(self.chance_outcomes()):
             raise BadInput(f"chance cannot deal {action} now: each hand comes lowest card first")
-        game, dealt = self.get_game(), (*dealt, DECK[action])
+        game = self.get_game()
+        dealt = (*dealt, DECK[action])
         if len(dealt) == game.max_chance_nodes_in_history():
-            rules, index = game.rules, game.round_index
+            rules = game.rules
+            index = game.round_index
             position = Round.from_hands(
                 rules,
                 [_hand_of(game, dealt, seat) for seat in range(rules.players)],
@@ -207,7 +219,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         """The stock is dealt again too."""
         if not self.position:
             raise BadInput("a state can be resampled only once the cards are dealt")
-        view, seed = self.position.view(player), int(sampler() * 2**53)
+        view = self.position.view(player)
+        seed = int(sampler() * 2**53)
         state: SpielState = self.get_game().state_behind(view, seed)
         return state
 

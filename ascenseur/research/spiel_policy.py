@@ -47,7 +47,9 @@ class PolicyBot(BatchBot):
     skips_forced_moves = True
 
     def __init__(self, chances: Chances, rules: Rules, round_index: int) -> None:
-        self._chances, self._rules, self._round_index = chances, rules, round_index
+        self._chances = chances
+        self._rules = rules
+        self._round_index = round_index
 
     def act(self, views: ViewBatch) -> Ints:
         totals = self.move_chances(views).cumsum(axis=1)

@@ -10,7 +10,7 @@ from ..batch.views import ViewBatch
 from ..engine.cards import FULL_DECK
 from ..engine.rules import Rules
 from ..errors import BadInput
-from ..players.one_seat import next_moves
+from ..players.adapters import next_moves
 from ..runtime.client import BotClient
 
 _TRIAL_ROUNDS = 32
@@ -25,7 +25,8 @@ class Strategy:
     """`bot` is seated for its "chances", which it may not state; `player` to play."""
 
     def __init__(self, bot: BotClient, player: BotClient) -> None:
-        self._bot, self._player = bot, player
+        self._bot = bot
+        self._player = player
 
     def try_out(self, rules: Rules, round_index: int) -> None:
         """Play a few whole rounds, which shows cheaply whether it rolls dice or remembers."""

@@ -31,7 +31,7 @@ from ..players.failures import WHOLE_BATCH, Failure
 from ..players.files_used import FileRecorder, recording
 from ..players.loading import is_built_in
 from ..players.names import Bot, name_of
-from ..players.registry import spec_of
+from ..players.specs import spec_of
 from ..reporting.logs import Logs, Printed
 from ..reporting.views import describe
 from . import bot_process

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 
 from ..errors import AscenseurError
 from ..players.files_used import is_users
-from ..players.registry import BIDDERS, BOTS, registered
+from ..players.specs import BIDDERS, BOTS, registered
 from . import processes, sandbox
 from .processes import Surroundings
 from .server import serve_bot

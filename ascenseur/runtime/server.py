@@ -24,8 +24,8 @@ from ..players.bot_folder import BotFolder
 from ..players.failures import refuse_breakpoint
 from ..players.files_used import FileRecorder, record_every_thread
 from ..players.fingerprint import fingerprint
+from ..players.importing import file_holds_a_bot
 from ..players.names import Bot
-from ..players.registry import file_holds_a_bot
 from . import processes
 from .heartbeat import ANSWERED, HEARTBEAT
 from .packing import received

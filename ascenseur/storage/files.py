@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import stat
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ PathLike = str | os.PathLike[str]
 
 MAX_TOML_BYTES = 1_000_000
 _UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be")
+_QUOTED = r""""(?:\\.|[^"\\\n])*+"?|'[^'\n]*'"""  # a TOML string, in double or single quotes
+_NO_BREAK_SPACE = "\xa0"
 
 
 @contextmanager
@@ -29,6 +32,7 @@ def file_errors(action: str, path: PathLike) -> Iterator[None]:
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
+    """Read a whole file, or raise `BadInput` if it has more than `limit` bytes."""
     with file_errors("read", path), Path(path).open("rb") as file:
         data = file.read(limit + 1)
     if len(data) > limit:
@@ -37,7 +41,7 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def encodings_of(data: bytes, legacy: tuple[str, ...] = ("cp1252",)) -> list[str]:
-    """The encodings in which `data` is text, the likeliest first: Unicode's, or `legacy` ones."""
+    """List the encodings, Unicode's or `legacy` ones, that fit `data`, the likeliest first."""
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=[*_UNICODE, *legacy], threshold=1.0)
@@ -49,27 +53,29 @@ def encodings_of(data: bytes, legacy: tuple[str, ...] = ("cp1252",)) -> list[str
 
 
 def decoded(data: bytes, encoding: str) -> str:
-    """With `\\n` for every line end, and no byte-order mark."""
+    """Decode `data`, with a newline for every kind of line end, and no byte-order mark."""
     return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
 
 
 def not_text(path: PathLike) -> BadInput:
+    """Make the error for a file that no encoding fits."""
     return BadInput(f"{path} is cut off or is not text; save it as UTF-8")
 
 
 def read_text(path: PathLike, limit: int) -> str:
+    """Read a text file of up to `limit` bytes, in whichever usual encoding it has."""
     data = read_bytes(path, limit)
-    if not (encodings := encodings_of(data)):
+    encodings = encodings_of(data)
+    if not encodings:
         raise not_text(path)
     return decoded(data, encodings[0])
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    """Read a TOML file, or raise `BadInput` with the cause."""
     text = read_text(path, MAX_TOML_BYTES)
     # Text copied from a web page has no-break spaces, which TOML allows only within quotes.
-    text = re.sub(
-        r"""("(?:\\.|[^"\\\n])*+"?|'[^'\n]*')|\xa0""", lambda found: found[1] or " ", text
-    )
+    text = re.sub(f"({_QUOTED})|{_NO_BREAK_SPACE}", lambda found: found[1] or " ", text)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -77,6 +83,7 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def read_json(path: PathLike, limit: int) -> Any:
+    """Read a JSON file of up to `limit` bytes, or raise `BadInput` with the cause."""
     text = read_text(path, limit)
     try:
         return json.loads(text)
@@ -85,14 +92,22 @@ def read_json(path: PathLike, limit: int) -> Any:
 
 
 def is_stream(path: PathLike) -> bool:
-    """Whether it is a pipe or a device, or stands for one, as `/dev/stdout` does for a file too."""
+    """Say whether `path` is a pipe or a device, or names an open file as `/dev/stdout` does."""
     is_descriptor = re.match(r"/dev/(std|fd/)|/proc/\w+/fd/", Path(path).as_posix())
     return bool(is_descriptor) or (Path(path).exists() and not Path(path).is_file())
 
 
 @contextmanager
 def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
-    """A file to write, in `scratch` or beside `path`, that becomes `path` only once it is whole."""
+    """Give a file to write, which takes the place of `path` only once it is whole.
+
+    Args:
+        path: The file to make or replace.
+        scratch: The folder for the unfinished file. By default it lies beside `path`.
+
+    Yields:
+        The path to write to.
+    """
     if is_stream(path):
         with file_errors("write", path):
             yield Path(path)  # a pipe or a device is written to, not replaced
@@ -102,7 +117,7 @@ def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
     with file_errors("write", path):
         try:
             if target.exists():  # so that what is private never shows, even half written
-                partial.touch(target.stat().st_mode & 0o777 | 0o600)
+                partial.touch(stat.S_IMODE(target.stat().st_mode) | stat.S_IRUSR | stat.S_IWUSR)
             yield partial
             with partial.open("rb+") as file:
                 os.fsync(file.fileno())
@@ -114,5 +129,6 @@ def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """Write `text` as UTF-8. If that is interrupted, the file stays as it was."""
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")

@@ -48,6 +48,9 @@ def read_versioned(
         shape: The attrs class to read it as.
         convert: Turns the data of any earlier version into that of the newest.
 
+    Returns:
+        An instance of `shape`.
+
     Raises:
         BadInput: It is not a sound file of that format, or is of a later version.
     """
@@ -72,7 +75,7 @@ def versioned_json(name: str, value: Any, version: int, indent: int | None = Non
 
 
 def structured(data: object, shape: type[T]) -> T:
-    """Parsed JSON as the attrs class `shape`, or an error that names the field at fault."""
+    """Turn parsed JSON into the attrs class `shape`, or raise `BadInput` naming a field."""
     import cattrs
 
     def describe(error: BaseException, expected: type | None) -> str:
@@ -88,7 +91,7 @@ def structured(data: object, shape: type[T]) -> T:
 
 
 def unstructured(value: object) -> Any:
-    """An attrs value as data for JSON."""
+    """Turn an attrs value into data for JSON."""
     return _converter().unstructure(value)
 
 

@@ -17,14 +17,15 @@ from ..errors import AscenseurError, BadInput, shown
 from .files import PathLike, encodings_of, file_errors, not_text, replacing
 from .formats import check_format, structured, versioned_json
 
-FORMAT, VERSION = "ascenseur-game", 3
+FORMAT = "ascenseur-game"
+VERSION = 3
 MAX_LINE = 32_000_000  # characters: room for 1,000 rounds with a fault at every move
-_SAMPLE = 1 << 20  # bytes that show the encoding
+_SAMPLE = 2**20  # bytes from the start of a file, which show its encoding
 
 
 @attrs.frozen
 class StoredRound:
-    """`hands` and `bids` are by seat; `plays` is in the order played."""
+    """A round as it is stored. `hands` and `bids` are by seat, and `plays` is in order."""
 
     dealer: int
     hands: list[str]
@@ -35,6 +36,7 @@ class StoredRound:
 
     @classmethod
     def of(cls, position: Round) -> StoredRound:
+        """Give the stored form of a round, finished or not."""
         return cls(
             dealer=position.dealer,
             hands=[cards_text(hand) for hand in position.start.hands],
@@ -45,7 +47,7 @@ class StoredRound:
         )
 
     def replayed(self, rules: Rules, earlier: Sequence[Round]) -> Round:
-        """The round that follows `earlier` in a game, with every move checked."""
+        """Play the round again, as the one after `earlier` in a game, checking every move."""
         position = Round.from_hands(
             rules,
             self.hands,
@@ -59,7 +61,8 @@ class StoredRound:
         if len(self.bids) != rules.players:
             raise BadInput(f"it needs {rules.players} bids, not {len(self.bids)}")
         for seat in rules.bidding_order(self.dealer):
-            if (bid := self.bids[seat]) is None:
+            bid = self.bids[seat]
+            if bid is None:
                 break
             position = position.bid(bid)
         for card in as_cards(self.plays):
@@ -77,7 +80,15 @@ class _StoredGame:
 
 
 def write_records(path: PathLike, records: Iterable[GameRecord]) -> None:
-    """Write games to `path`, which is replaced only once all of them are written."""
+    """Write games as JSON Lines. The file is replaced only once all of them are written.
+
+    Args:
+        path: The file.
+        records: The games, as `play_game` or a tournament's `records()` gives them.
+
+    Raises:
+        BadInput: One of them is no game record, or the file cannot be written.
+    """
     if not isinstance(path, str | Path) and not hasattr(path, "__fspath__"):
         raise BadInput("write_records takes the path first, then the records")
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
@@ -86,12 +97,25 @@ def write_records(path: PathLike, records: Iterable[GameRecord]) -> None:
 
 
 def read_records(path: PathLike) -> Iterator[GameRecord]:
-    """The games in a file, one at a time, each checked move by move against its rules."""
+    """Read the games that `write_records` wrote, checking every move against the rules.
+
+    Args:
+        path: The file.
+
+    Yields:
+        Each game in turn.
+
+    Raises:
+        BadInput: The file cannot be read, or a line is not a sound record. The message names it.
+    """
     with file_errors("read", path), Path(path).open("rb", buffering=0) as file:
         raw = io.BufferedReader(file, _SAMPLE)
         head = raw.peek(_SAMPLE)
-        # The sample must not end inside a character, and a brace never does.
-        if not (encodings := encodings_of(head[: head.rfind(b"}") & ~1])):
+        # The sample must not end inside a character. So it ends before a brace, and at an even
+        # offset in case the text is UTF-16.
+        last_brace = head.rfind(b"}")
+        encodings = encodings_of(head[: last_brace - last_brace % 2])
+        if not encodings:
             raise not_text(path)
         text = io.TextIOWrapper(raw, encodings[0])
         number = 0
@@ -101,7 +125,8 @@ def read_records(path: PathLike) -> Iterator[GameRecord]:
                 if len(line) > MAX_LINE:
                     raise BadInput(f"the line is longer than the limit of {MAX_LINE:,} characters")
                 # Joining files leaves their byte-order marks at the starts of lines.
-                if line := line.strip("\ufeff\x1a \t\n"):
+                line = line.strip("\ufeff\x1a \t\n")
+                if line:
                     yield _record(line)
         except UnicodeError:
             raise not_text(path) from None
@@ -154,7 +179,8 @@ def _record(line: str) -> GameRecord:
 
 
 def _check_schedule(dealt: Round) -> None:
-    rules, index = dealt.rules, dealt.round_index
+    rules = dealt.rules
+    index = dealt.round_index
     if index >= len(rules.hand_sizes):
         raise BadInput(f"the rules have only {len(rules.hand_sizes)} rounds")
     if dealt.hand_size != rules.hand_sizes[index]:

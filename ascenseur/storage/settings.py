@@ -18,20 +18,22 @@ RULE_KEYS = tuple(field.name for field in attrs.fields(Rules) if field.init)
 
 def rules_to_dict(rules: Rules) -> dict[str, Any]:
     """Give `rules` as data, which leaves out each variation that is not in force."""
-    settings = {key: value for key in _ALWAYS_WRITTEN if (value := getattr(rules, key)) is not None}
+    values = {key: getattr(rules, key) for key in _ALWAYS_WRITTEN}
+    settings = {key: value for key, value in values.items() if value is not None}
     if not isinstance(rules.scoring, str | tuple):
         settings["scoring"] = rules.scoring.to_dict()
     return settings | rules.variations
 
 
 def rules_from_dict(data: object, kind: type[Rules] = Rules) -> Rules:
+    """Make rules of class `kind` from the data of `rules_to_dict`, or raise `BadInput`."""
     if not isinstance(data, Mapping):
         raise BadInput(f"rules must be a table of {', '.join(RULE_KEYS)}, not {shown(data)}")
     return kind(**read_settings("rules key", data, RULE_KEYS))
 
 
 def read_settings(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
-    """`data` by the `known` keys, with whole numbers however they were typed."""
+    """Give `data` under the `known` keys, with whole numbers as ints however they were typed."""
     for key in data:
         refuse_unplayed(str(key), f"unknown {kind} {shown(key)}: ")
     return {
@@ -41,7 +43,7 @@ def read_settings(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) ->
 
 
 def read_rule_settings(path: PathLike) -> dict[str, Any]:
-    """The settings of a TOML rules file, at its top or in a `[rules]` table."""
+    """Read the settings of a TOML rules file, at its top or in a `[rules]` table."""
     data = read_toml(path)
     if list(data) == ["rules"] and isinstance(data["rules"], dict):
         data = data["rules"]

@@ -17,8 +17,8 @@ from ..engine.rules import Rules
 from ..engine.seeds import checked_seed
 from ..engine.view import View
 from ..errors import AscenseurError, BadInput
+from ..players.adapters import Seats
 from ..players.names import by_name
-from ..players.seats import Seats
 from ..players.values import Advice
 from ..runtime.client import BotFailed, BotPool
 from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT

@@ -11,8 +11,7 @@ from pathlib import Path
 from ..errors import BadInput
 from ..players.loading import is_built_in
 from ..players.names import by_name
-from ..players.registry import BIDDERS, BOTS, registered, spec_of
-from ..players.specs import parameter_value
+from ..players.specs import BIDDERS, BOTS, parameter_value, registered, spec_of
 from ..reporting.text import printable
 from ..search.rollouts import OBJECTIVES
 from ..search.winning import GOALS

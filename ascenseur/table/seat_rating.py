@@ -14,9 +14,9 @@ from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
 from ..engine import seeds
 from ..engine.round import Round
-from ..players.by_seat import BySeat
+from ..players.adapters import BySeat
 from ..players.loading import load_bot
-from ..players.registry import BOTS, registered
+from ..players.specs import BOTS, registered
 from ..reporting.tables import Table
 from ..search.advantages import advantages
 from ..search.inference import Likelihood, any_moves, moves_like, moves_of

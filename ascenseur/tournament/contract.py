@@ -33,7 +33,8 @@ from .referee import Referee, Task
 from .repeating import CAUSES, Repeater
 from .seating import Circle, Seating, Substitution
 
-_SEED, _GAMES = 1, 8
+_SEED = 1
+_GAMES = 8
 
 
 @attrs.frozen
@@ -84,7 +85,8 @@ def check_entries(
 
 
 def _checks(entrant: Entrant, games: list[Rules], pool: BotPool, mixed: Rules) -> Iterator[Check]:
-    seconds, repeaters = 0.0, []
+    seconds = 0.0
+    repeaters = []
     for rules in games:
         name = f"legal and in time at {rules.players} seats"
         contest = Contest(
@@ -135,8 +137,10 @@ def _blocks(entrant: Entrant, rules: Rules) -> int:
 
 
 def rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:
-    name, views = "each row's answer depends on that row alone", some_views(rules, 3)
-    batch, order = ViewBatch.from_views(views), np.random.default_rng(_SEED).permutation(len(views))
+    name = "each row's answer depends on that row alone"
+    views = some_views(rules, 3)
+    batch = ViewBatch.from_views(views)
+    order = np.random.default_rng(_SEED).permutation(len(views))
     try:
         together = legal_moves_of(player, batch)
         apart = np.concatenate(

@@ -16,9 +16,8 @@ from ..batch.rules import bidding_places
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import whole_number
+from ..players.adapters import Seats, even_deals, next_moves, play_on
 from ..players.names import Bot, name_of
-from ..players.one_seat import even_deals, next_moves, play_on
-from ..players.seats import Seats
 from ..reporting.tables import Table, Tabular
 from ..runtime.client import BotPool
 from ..search.judge import MAX_SAMPLES, Judge, likely_deals

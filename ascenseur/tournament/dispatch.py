@@ -21,7 +21,8 @@ from .seating import Substitution
 
 # Large tasks spread the cost of each step over many rows, and small ones keep the progress bar,
 # the stored run and Ctrl-C prompt. No repeatable bot's result depends on the sizes.
-_FIRST_GAMES, _GROWTH = 32, 16
+_FIRST_GAMES = 32
+_GROWTH = 16
 _SECONDS_A_TASK = 3.0
 # Each entrant is called at each move, however few the games. In a large league those calls alone
 # would fill a task's time, and it would never grow.
@@ -31,7 +32,8 @@ _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
 # Past this many games, the instances of a plain bot fall out of the processor's cache. So a larger
 # task is only for bots that would finish it in a moment.
-_ROOMY_GAMES, _A_MOMENT = 8192, 0.2
+_ROOMY_GAMES = 8192
+_A_MOMENT = 0.2
 _SECONDS_TO_START_WORKERS = 1.0
 # Each referee has a process for each user's bot, so a large league has fewer referees than cores.
 _MOST_BOT_PROCESSES = 256
@@ -113,7 +115,8 @@ class _Run:
                 batch, seconds = self._checked(pending.popleft())
                 yield batch
                 self._size = size = max(_next_size(batch, seconds, self.contest), smallest)
-                spent, to_come = spent + seconds, seconds / len(batch.blocks) * len(self.left)
+                spent = spent + seconds
+                to_come = seconds / len(batch.blocks) * len(self.left)
                 if self._is_league and len(self.left) <= size:
                     continue
                 if while_short and min(spent, to_come / 2) > _SECONDS_TO_START_WORKERS:
@@ -125,7 +128,8 @@ class _Run:
             blocks = self.left[: _blocks_in(_MOST_GAMES, self.contest)]
             task = Task(blocks, most_seconds=_seconds_allowed(self.contest))
             batch, _ = self._checked(backend.submit(task))
-            self.left, self._size = self.left[len(blocks) :], len(blocks)
+            self.left = self.left[len(blocks) :]
+            self._size = len(blocks)
             yield batch
 
     def may_start_large(self, referees: int) -> bool:
@@ -172,7 +176,9 @@ class _Run:
 
 
 def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
-    games, allowed, seconds = len(batch.games), _seconds_allowed(contest), max(seconds, 1e-3)
+    games = len(batch.games)
+    allowed = _seconds_allowed(contest)
+    seconds = max(seconds, 1e-3)
     growth = allowed / seconds
     if contest.users_bots:  # whose calls cost the same however many games they are for
         play = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)

@@ -13,7 +13,7 @@ import attrs
 
 from ..players.loading import definition_of, factory_of, is_built_in
 from ..players.names import Bot
-from ..players.registry import spec_of
+from ..players.specs import spec_of
 from ..runtime.bundle import Bundle, place_of
 from ..runtime.packing import sendable
 from ..runtime.submissions import Submission

@@ -17,9 +17,8 @@ from pathlib import Path
 import attrs
 
 from ..errors import BadInput
-from ..players.importing import OWN_FOLDERS_FILE
 from ..players.names import Bot, Naming, distinct_names, name_of, with_given_names
-from ..players.specs import PROGRAM_FILE
+from ..players.specs import OWN_FOLDERS_FILE, PROGRAM_FILE
 from ..reporting.text import printable
 from ..runtime.bot_process import protection
 from ..runtime.client import BotClient, BotPool

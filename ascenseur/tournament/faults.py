@@ -10,13 +10,13 @@ import attrs
 from ..engine.game import Fault
 from ..engine.view import View
 from ..errors import AscenseurError
-from ..players.failures import REPORTS_KEPT, STRIKING, Failure
+from ..players.failures import MAX_MESSAGE, REPORTS_KEPT, STRIKING, Failure
 from ..players.positions import position_code
 from ..reporting.logs import Logs, Printed
 from ..reporting.text import printable, printable_lines
 from .identity import FileLedger, FileUsed
 
-_MAX_MESSAGE, _MAX_TRACEBACK = 300, 6000
+_MAX_TRACEBACK = 6000  # characters
 
 
 @attrs.frozen(kw_only=True)
@@ -50,7 +50,7 @@ class FaultWarning(UserWarning):
 
 
 def fault_of(failure: Failure, round_index: int, move: int, seat: int) -> Fault:
-    kind, message = failure.kind, printable(failure.message[:_MAX_MESSAGE])
+    kind, message = failure.kind, printable(failure.message[:MAX_MESSAGE])
     return Fault(round_index=round_index, move=move, seat=seat, kind=kind, message=message)
 
 

@@ -14,9 +14,7 @@ from typing import Any
 import attrs
 
 from ..errors import BadInput
-from ..players.importing import OWN_FOLDERS_FILE
-from ..players.registry import BOTS, registered
-from ..players.specs import PROGRAM_FILE
+from ..players.specs import BOTS, OWN_FOLDERS_FILE, PROGRAM_FILE, registered
 from ..storage.files import file_errors, read_bytes, read_toml
 
 _DEEPEST = 4  # levels of folders in which an entrant's bot is looked for

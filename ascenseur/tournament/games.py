@@ -106,7 +106,8 @@ class GameBatch:
 
     def points(self, round_index: int | slice = slice(None)) -> Ints:
         """`[round, game, seat]`, or `[game, seat]` for one round."""
-        rules, forfeits = self.rules, self.forfeits[round_index]
+        rules = self.rules
+        forfeits = self.forfeits[round_index]
         sizes = np.array(rules.hand_sizes, np.int64)[round_index, None, None]
         points = points_of(rules, sizes, self.bids[round_index], self.tricks[round_index])
         if not self.faults:
@@ -151,7 +152,8 @@ class GameBatch:
 
     def record(self, game: int, names: Sequence[str]) -> GameRecord:
         """One game, played again on the readable engine."""
-        row, block = game - self.games.start, game // self.games_a_block
+        row = game - self.games.start
+        block = game // self.games_a_block
         faults = [report.fault for report in self.faults if report.game == game]
         seated = [names[entrant] for entrant in self.lineups[row]]
         replayed = Game(self.rules, self.seed, seated, block=block)

@@ -23,8 +23,8 @@ from ..engine import seeds
 from ..engine.player import Player
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import BadInput, whole_number
+from ..players.adapters import next_moves
 from ..players.names import Bot, by_name
-from ..players.one_seat import next_moves
 from ..reporting.tables import duration
 from ..reporting.views import describe
 from ..runtime.client import BotClient, BotPool

@@ -13,8 +13,7 @@ import attrs
 from ..engine.rules import Rules
 from ..errors import unknown
 from ..players.names import unused_name
-from ..reporting.charts import Chart, legend, line_style
-from ..reporting.pages import render
+from ..reporting.pages import Chart, legend, line_style, render
 from ..reporting.tables import Table
 from ..reporting.text import printable_lines, without_folders
 from .display import breakdown_tables, gap, position_name, ranked_only

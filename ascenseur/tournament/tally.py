@@ -28,7 +28,8 @@ class Tally:
     """Figures are kept for groups of rounds: all of them, each hand size, each bidding position."""
 
     def __init__(self, rules: Rules, entrants: int) -> None:
-        self.rules, self.blocks = rules, 0
+        self.rules = rules
+        self.blocks = 0
         self.hand_sizes = sorted(set(rules.hand_sizes))
         self._size_groups = np.array(
             [1 + self.hand_sizes.index(size) for size in rules.hand_sizes], np.int64
@@ -62,13 +63,17 @@ class Tally:
                 self._forfeits_digest.update(f"{game} {round_index} {seat};".encode())
 
     def _add_figures(self, batch: GameBatch) -> None:
-        players, entrants, games_a_block = self.rules.players, len(self.seats), batch.games_a_block
-        chairs, sums = games_a_block * players, self._sums.reshape(2, entrants, -1)
+        players = self.rules.players
+        entrants = len(self.seats)
+        games_a_block = batch.games_a_block
+        chairs = games_a_block * players
+        sums = self._sums.reshape(2, entrants, -1)
         made = (batch.bids == batch.tricks) & ~batch.forfeits
         rounds = batch.bids, batch.tricks, batch.points(), made
         groups = self._size_groups, np.tile(self._place_groups, games_a_block)
         figures = np.zeros(sums.shape[1:], np.int64)
-        seats, totals = np.zeros(entrants, np.int64), np.zeros(chairs, np.int64)
+        seats = np.zeros(entrants, np.int64)
+        totals = np.zeros(chairs, np.int64)
         so_far = (self.seats.sum() + batch.lineups.size) * max(len(self._size_groups), entrants)
         (interpreted(_add_blocks) if so_far <= _FEW_SCORES else _add_blocks)(
             batch.lineups.reshape(-1, chairs).view(np.uint64),
@@ -166,13 +171,18 @@ def _add_blocks(
     by_size, by_place = groups
     sums, gaps, outcomes, all_seats = running
     figures, seats, totals, scores = scratch
-    chairs, wins, one = seated.shape[1], figures.shape[1] - 2, np.uint64(MADE)
+    chairs = seated.shape[1]
+    wins = figures.shape[1] - 2
+    one = np.uint64(MADE)
     for block in range(len(seated)):
         for index in range(len(by_size)):
             size = by_size[index]
             for chair in range(chairs):
-                at, place = np.uint64(block * chairs + chair), by_place[index, chair]
-                entrant, scored, hit = seated[block, chair], points[index, at], made[index, at]
+                at = np.uint64(block * chairs + chair)
+                place = by_place[index, chair]
+                entrant = seated[block, chair]
+                scored = points[index, at]
+                hit = made[index, at]
                 own = figures[entrant]
                 own[MADE] += hit
                 own[size] += scored
@@ -182,23 +192,30 @@ def _add_blocks(
                 outcomes[entrant, np.uint8(bids[index, at]), np.uint8(tricks[index, at])] += 1
                 totals[chair] += scored
         for first in range(0, chairs, players):
-            table, names = totals[first : first + players], seated[block, first : first + players]
-            best, winners = table[0], 0
+            table = totals[first : first + players]
+            names = seated[block, first : first + players]
+            best = table[0]
+            winners = 0
             for total in table:
                 best, winners = max(best, total), pick(total > best, 1, winners + (total == best))
             for seat in range(players):
                 figures[names[seat], POINTS] += table[seat]
                 figures[names[seat], wins] += (table[seat] == best) * _SHARES[winners]
-                seats[names[seat]], table[seat] = seats[names[seat]] + 1, 0
+                seats[names[seat]] = seats[names[seat]] + 1
+                table[seat] = 0
 
         for entrant in range(len(seats)):
-            own, held = figures[entrant], max(seats[entrant], 1)
-            scores[0, entrant], scores[1, entrant] = own[POINTS] / held, own[wins] / held / _WIN
+            own = figures[entrant]
+            held = max(seats[entrant], 1)
+            scores[0, entrant] = own[POINTS] / held
+            scores[1, entrant] = own[wins] / held / _WIN
             for figure in range(len(own)):
-                mean, own[figure] = own[figure] / held, 0
+                mean = own[figure] / held
+                own[figure] = 0
                 sums[0, entrant, figure] += mean
                 sums[1, entrant, figure] += mean * mean
-            all_seats[entrant], seats[entrant] = all_seats[entrant] + seats[entrant], 0
+            all_seats[entrant] = all_seats[entrant] + seats[entrant]
+            seats[entrant] = 0
             for other in range(entrant):
                 for ranking in range(2):
                     gap = scores[ranking, entrant] - scores[ranking, other]

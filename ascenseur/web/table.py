@@ -9,7 +9,7 @@ from ..engine.rules import Rules
 from ..errors import BadInput, unknown
 from ..players.loading import is_built_in
 from ..players.names import by_name
-from ..players.registry import BOTS, registered
+from ..players.specs import BOTS, registered
 from ..storage.settings import rules_to_dict
 from ..table.match import DEFAULT_BOT
 from ..table.names import YOU

@@ -9,7 +9,7 @@ import pytest
 from support import SAMPLES, Terminal, ascenseur, refusal
 
 import ascenseur as asc
-from ascenseur.players.registry import BIDDERS, BOTS, registered
+from ascenseur.players.specs import BIDDERS, BOTS, registered
 from ascenseur.table.saved_bots import needing_consent
 
 SAVE = Path("game.json")

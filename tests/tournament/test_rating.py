@@ -10,7 +10,7 @@ from support import SHORT, ascenseur, refusal
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
 from ascenseur.botkit import as_batch_player
-from ascenseur.players.by_seat import BySeat
+from ascenseur.players.adapters import BySeat
 from ascenseur.stats import Estimate
 
 QUICK = {"rules": SHORT, "field": "heuristic", "rounds": 60, "seed": 1, "samples": 4}

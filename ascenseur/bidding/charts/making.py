@@ -15,7 +15,7 @@ from ...batch.rules import points_of
 from ...engine import seeds
 from ...engine.rules import Rules, rules_or_classic
 from ...errors import truth_value, whole_number
-from ...players.seats import Seats
+from ...players.adapters import Seats
 from ...reporting.tables import Table, Tabular, plain_data
 from ...runtime.client import BotPool
 from ...stats import Estimate

@@ -55,7 +55,8 @@ def _replayed(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
         raise BadInput("it does not hold the blocks that its name says")
     lineups = manifest.seating.lineups(np.arange(blocks.start, blocks.stop))
     batch = GameBatch.blank(rules, manifest.seed, blocks, lineups, len(manifest.bots))
-    batch.seconds[:], batch.is_repeatable = about["seconds"], about.get("repeatable", True)
+    batch.seconds[:] = about["seconds"]
+    batch.is_repeatable = about.get("repeatable", True)
     table = file.read(["block", "bot", "bid", "cards", "faults"], use_threads=False)
     if len(table) != batch.bids.size:
         raise BadInput(f"it has {len(table):,} rows, not {batch.bids.size:,}")
