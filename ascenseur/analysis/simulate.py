@@ -16,8 +16,7 @@ from ..errors import BadInput, shown, whole_number
 from ..players.names import Bot, Naming, distinct_names, with_given_names
 from ..reporting.progress import ProgressLines
 from ..runtime.fork_server import sharing_fork_servers
-from ..tournament.contest import Contest
-from ..tournament.entrants import Entrant
+from ..tournament.contest import Contest, Entrant
 from ..tournament.faults import Notices
 from ..tournament.rounds import (
     bytes_a_game,

@@ -29,8 +29,8 @@ def command(
     from ..reporting.text import printable
     from ..storage.files import write_text
     from ..tournament import report
-    from ..tournament.display import standings_csv
     from ..tournament.reading import read_run
+    from ..tournament.result import standings_csv
 
     result = read_run(folder)
     author_files = {name: folder / file for name, file in report.page_names(result).items()}

@@ -73,9 +73,9 @@ def command(
     """
     from ..players.specs import PROGRAM_FILE
     from ..storage.records import write_records
-    from ..tournament import display
     from ..tournament.description import read_description
     from ..tournament.overall import EventResult
+    from ..tournament.result import breakdown_tables, differences_table, standings_csv
     from ..tournament.run import run_tournament
 
     check_writable(records, csv)
@@ -124,10 +124,10 @@ def command(
             print(f"The seed was {result.seed}. Keep it from the authors.", file=sys.stderr)
         shown = result.tables()
         if result.differences:
-            shown.insert(1, display.differences_table(result, every_pair=details))
+            shown.insert(1, differences_table(result, every_pair=details))
         by_table = result.by_rules.values() if isinstance(result, EventResult) else [result]
         for each in by_table if details else ():
-            shown += display.breakdown_tables(each, names_rules=each is not result)
+            shown += breakdown_tables(each, names_rules=each is not result)
         text = "\n\n".join(table.as_text() for table in shown)
         text = (
             as_json(result.to_dict() | {"games_played": result.games_played})
@@ -141,7 +141,7 @@ def command(
                 show(text)
         finally:
             if csv:
-                show.write(csv, display.standings_csv(result))
+                show.write(csv, standings_csv(result))
             if records:
                 with show.path_for(records) as target:
                     write_records(target, result.records())

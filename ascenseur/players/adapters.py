@@ -84,9 +84,8 @@ def moves_in(rounds: RoundBatch, due: Ints, bots: Sequence[Seats]) -> Ints:
 
 def show_endings(bot: Seats, rounds: RoundBatch, holds_seat: Any) -> None:
     """Show finished `rounds` to a bot that learns, wherever `holds_seat[row, seat]` is true."""
-    if bot.learns:
-        rows, seats = np.nonzero(holds_seat)
-        bot.round_over(rounds.final_views(rows, seats), seat_ids_of(rows, seats))
+    rows, seats = np.nonzero(holds_seat)
+    bot.round_over(rounds.final_views(rows, seats), seat_ids_of(rows, seats))
 
 
 class BySeat:

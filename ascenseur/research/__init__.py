@@ -1,15 +1,30 @@
-"""Environments, observations and data sets for strategy research."""
+"""Tools for learning agents, and bridges to other libraries.
+
+Start with `encoding.py`, which gives the observations and actions, and `batch_env.py`, which steps
+many tables at once. The Gymnasium and PettingZoo environments and the data sets build on those.
+`openspiel.py` seats OpenSpiel's bots here, and `spiel_game.py` offers our rounds to its algorithms.
+"""
 
 from typing import Any
 
+from ..analysis.exploit.exploitation import exploit
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import import_extra
 from ..search.solver import solve
-from .actions import ACTIONS, FIRST_BID, action_mask, to_actions, to_moves
 from .batch_env import BatchEnv, Step
 from .datasets import write_decisions
-from .encoding import ENCODING_VERSION, OBSERVATION_FIELDS, OBSERVATION_SIZE, encode, encoding_for
-from .exploitation import exploit
+from .encoding import (
+    ACTIONS,
+    ENCODING_VERSION,
+    FIRST_BID,
+    OBSERVATION_FIELDS,
+    OBSERVATION_SIZE,
+    action_mask,
+    encode,
+    encoding_for,
+    to_actions,
+    to_moves,
+)
 from .openspiel import openspiel_bot
 from .registration import OPPONENTS, SEAT, STRICT, register_with_gymnasium
 from .spiel_policy import policy_bot
@@ -44,9 +59,18 @@ register_with_gymnasium()
 def env(
     rules: Rules | None = None, render_mode: str | None = None, *, encoding: int | None = None
 ) -> Any:
-    """A PettingZoo AEC environment in which an episode is a whole game."""
+    """Make a PettingZoo AEC environment, in which an episode is a whole game.
+
+    Args:
+        rules: The classic game for four, by default.
+        render_mode: "ansi", to have `render` give a line of text.
+        encoding: The version of the observations: by default, the first that fits the rules.
+
+    Returns:
+        The environment. An agent's rewards add up to its score.
+    """
     import_extra("pettingzoo", "pettingzoo")
-    from .aec_env import AscenseurEnv
+    from .pettingzoo_env import AscenseurEnv
 
     return AscenseurEnv(rules, render_mode, encoding)
 
@@ -61,33 +85,55 @@ def gym_env(
     render_mode: str | None = None,
     round_index: int | None = None,
 ) -> Any:
-    """A Gymnasium environment for one seat, with the bot `opponents`, or a list, in the others.
+    """Make a Gymnasium environment for one seat at a table of bots.
 
-    `seat` may be "random", for a new one in each episode. An episode is a game, or only the round
-    numbered `round_index`.
+    Args:
+        rules: The classic game for four, by default.
+        opponents: One bot for all the other seats, or a list with one for each.
+        seat: The agent's seat, or "random" for a new one in each episode.
+        strict: Whether an illegal action raises `IllegalMove`. Gymnasium's tools know nothing of
+            masks, so by default it only forfeits the round, with a warning.
+        encoding: The version of the observations: by default, the first that fits the rules.
+        render_mode: "ansi", "human" or "rgb_array".
+        round_index: The one round that makes an episode. By default an episode is a game.
 
-    An illegal action raises `IllegalMove` if `strict`. Otherwise, since Gymnasium's tools know
-    nothing of masks, it is a fault as in a tournament, with a warning.
+    Returns:
+        The environment. Its rewards add up to the seat's score.
     """
     import_extra("gymnasium", "pettingzoo")
-    from .seat_env import SeatEnv
+    from .gymnasium_envs import SeatEnv
 
     return SeatEnv(rules, opponents, seat, strict, encoding, render_mode, round_index)
 
 
 def vector_env(size: int, *settings: Any, **named: Any) -> Any:
-    """`size` of `gym_env`'s tables as one Gymnasium `VectorEnv`, on the batch engine.
+    """Make many of `gym_env`'s tables as one Gymnasium `VectorEnv`, on the batch engine.
 
-    It takes `gym_env`'s other arguments, and `max_episode_steps`.
+    Args:
+        size: How many tables.
+        *settings: As for `gym_env`.
+        **named: As for `gym_env`, and `max_episode_steps`.
+
+    Returns:
+        The environment. Its episodes all end together, and the next step starts new ones.
     """
     import_extra("gymnasium", "pettingzoo")
-    from .seats_env import SeatsEnv
+    from .gymnasium_envs import VectorSeatEnv
 
-    return SeatsEnv(size, *settings, **named)
+    return VectorSeatEnv(size, *settings, **named)
 
 
 def openspiel_game(rules: Rules | None, round_index: int = 0, *, objective: str = "points") -> Any:
-    """That round as a `pyspiel.Game`. With `objective="margin"`, its returns add up to zero."""
+    """Offer one round to OpenSpiel's algorithms.
+
+    Args:
+        rules: The game, or None for the classic one.
+        round_index: Which of its rounds, from 0.
+        objective: "points", or "margin" for returns that add up to zero.
+
+    Returns:
+        A `pyspiel.Game`.
+    """
     import_extra("pyspiel", "openspiel")
     from .spiel_game import load
 

@@ -18,19 +18,19 @@ from ..engine.round import Round
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import AscenseurError, BadInput, shown, whole_number
+from ..players.adapters import NOBODY, moves_in, show_endings
 from ..players.loading import is_built_in
 from ..players.names import Bot
-from ..runtime.client import BotPool
-from .actions import FIRST_BID, action_mask, illegal_action
-from .encoding import encode, encoding_for
+from ..runtime.client import BotClient, BotPool
+from .encoding import FIRST_BID, action_mask, encode, encoding_for, illegal_action
 
 MAX_ROWS = 10_000_000
-CALLER = -1
+CALLER = NOBODY  # in a line-up, in place of a bot's number
 
 
 @attrs.frozen(eq=False, repr=False)
 class Step:
-    """The next decision in every row, and what the last one earned."""
+    """The next decision at every table, and what the last one earned."""
 
     views: ViewBatch
     rewards: Ints  # [row, seat]: a round's points when it ends, and zero before
@@ -38,28 +38,37 @@ class Step:
     encoding: int | None = None  # the version of the observations
 
     def __repr__(self) -> str:
-        return f"<Step: {len(self.views)} rows{', done' * self.done}>"
+        ending = ", done" if self.done else ""
+        return f"<Step: {len(self.views)} rows{ending}>"
 
     @property
     def seats(self) -> Ints:
+        """Whose turn it is at each table."""
         return self.views.seat
 
     @property
     def observations(self) -> NDArray[Any]:
-        """`[row, size of the encoding]`, encoded on each use."""
+        """What each of those seats sees, as `[row, size]`. It is encoded on each use."""
         return encode(self.views, self.encoding)
 
     @property
     def masks(self) -> NDArray[np.bool_]:
-        """`[row, ACTIONS]`: exactly the legal actions."""
+        """Which actions are legal, as `bool[row, ACTIONS]`."""
         return action_mask(self.views)
 
 
 class BatchEnv:
-    """`size` tables at once. The caller acts for every seat that is not given to one of `bots`.
+    """An environment that steps many tables at once. The caller acts for every seat without a bot.
 
-    An episode is a whole game, or only the round numbered `round_index` if that is given. Row r
-    of episode e has the deals of block `e * size + r` of a tournament with the same seed.
+    Row r of episode e has the deals of block `e * size + r` of a tournament with the same seed.
+
+    Args:
+        rules: The classic game for four, by default.
+        size: How many tables.
+        seed: Fixes the deals. By default one is drawn.
+        bots: A dict from seat to bot.
+        round_index: The one round that makes an episode. By default an episode is a game.
+        encoding: The version of the observations: by default, the first that fits the rules.
     """
 
     def __init__(
@@ -80,23 +89,8 @@ class BatchEnv:
         if round_index is not None:
             first = whole_number("round_index", round_index, 0, len(self._round_indexes) - 1)
             self._round_indexes = range(first, first + 1)
-        if not isinstance(bots or {}, Mapping):
-            raise BadInput(
-                f'bots must be a dict from seat to bot, as in {{1: "heuristic"}}, not {shown(bots)}'
-            )
-        by_seat = {
-            whole_number("a bot's seat", seat, 0, self.rules.players - 1): bot
-            for seat, bot in (bots or {}).items()
-        }
-        if len(by_seat) == self.rules.players:
-            raise BadInput("bots have every seat; leave at least one out, for your own actions")
-        # Seats with the same built-in bot are answered in one call.
-        keys = {seat: bot if is_built_in(bot) else seat for seat, bot in by_seat.items()}
-        distinct = {keys[seat]: bot for seat, bot in by_seat.items()}
-        self._bots = [BotPool(in_process=True).player(bot) for bot in distinct.values()]
-        seats = range(self.rules.players)
-        table = [list(distinct).index(keys[s]) if s in keys else CALLER for s in seats]
-        self.lineups = np.tile(np.array(table, np.int8), (self.size, 1))  # [row, seat]: its bot
+        self._bots, lineup = _seated(bots or {}, self.rules.players)
+        self.lineups = np.tile(np.array(lineup, np.int8), (self.size, 1))  # [row, seat]: its bot
         self.forfeits = np.zeros(self.lineups.shape, np.bool_)  # who gets the round's lowest score
         self._episodes = 0
         self._rounds: RoundBatch | None = None
@@ -104,10 +98,15 @@ class BatchEnv:
     def reset(
         self, seed: int | None = None, *, positions: Round | Sequence[Round] | None = None
     ) -> Step:
-        """Start the next episode, or the first one of a new `seed`.
+        """Start the next episode.
 
-        From `positions`, one for each row or one for all, the episode is the rest of their rounds.
-        A row that ends before the others has no legal action, and its actions are ignored.
+        Args:
+            seed: Begins again, from the first episode of this seed.
+            positions: A `Round` for each table, or one for all. The episode is then the rest of
+                those rounds. A table that ends early has no legal action, and ignores any.
+
+        Returns:
+            The first decisions.
         """
         if seed is not None:
             self.seed = checked_seed(seed)
@@ -128,7 +127,17 @@ class BatchEnv:
         return self._next_step(given)
 
     def step(self, actions: ArrayLike) -> Step:
-        """Make an action in each row: a card's number, or `FIRST_BID` plus a bid."""
+        """Make an action at each table, and let the bots move until it is the caller's turn again.
+
+        Args:
+            actions: For each table, a card's number, or `FIRST_BID` plus a bid.
+
+        Returns:
+            The next decisions, and the rewards.
+
+        Raises:
+            AscenseurError: No episode is in progress. An illegal action raises `IllegalMove`.
+        """
         rounds = self._rounds
         if rounds is None or not rounds.legal.any():
             raise AscenseurError("no episode is in progress; call reset() first")
@@ -146,12 +155,11 @@ class BatchEnv:
         self.totals = self.totals + rewards
         for number, bot in enumerate(self._bots):
             if bot.learns:
-                rows, seats = np.nonzero(self.lineups == number)
-                bot.round_over(rounds.final_views(rows, seats), 8 * rows + seats)
+                show_endings(bot, rounds, self.lineups == number)
         if self._rounds_to_deal:
             return self._step(self._deal().views(), rewards)
         own = (self.lineups == CALLER).argmax(axis=1)
-        return self._step(rounds.final_views(np.arange(self.size), own), rewards, True)
+        return self._step(rounds.final_views(np.arange(self.size), own), rewards, done=True)
 
     def _step(self, views: ViewBatch, rewards: Ints | None = None, done: bool = False) -> Step:
         rewards = np.zeros_like(self.totals) if rewards is None else rewards
@@ -172,9 +180,10 @@ class BatchEnv:
 
     def _deal(self) -> RoundBatch:
         round_index = self._rounds_to_deal.pop(0)
-        self._rounds = rounds = RoundBatch.deal(
+        rounds = RoundBatch.deal(
             self.rules, self.seed, round_index, self._blocks, None, self.totals
         )
+        self._rounds = rounds
         self._let_bots_move(rounds)
         return rounds
 
@@ -184,17 +193,36 @@ class BatchEnv:
             due = np.where(rounds.legal, self.lineups.take(first_seats + rounds.to_act), CALLER)
             if due.max() == CALLER:
                 return
-            moves = np.full(self.size, WAIT, np.int64)
-            for number, bot in enumerate(self._bots):
-                if len(rows := np.flatnonzero(due == number)):
-                    moves[rows] = bot.act(rounds.views(rows), 8 * rows + rounds.to_act[rows])
-            rounds.advance(moves)
+            rounds.advance(moves_in(rounds, due, self._bots))
 
     def _checked_moves(self, rounds: RoundBatch, actions: Ints) -> Ints:
-        moves = actions - FIRST_BID * rounds.is_bidding
+        moves = np.where(rounds.is_bidding, actions - FIRST_BID, actions)
         refused = illegal_rows(rounds.legal, moves)
-        for row in refused[rounds.legal[refused] != 0][:1]:
+        in_live_rounds = refused[rounds.legal[refused] != 0]
+        if len(in_live_rounds):
+            row = in_live_rounds[0]
             views = rounds.views(np.array([row]))
             raise illegal_action(views, int(actions[row]), f"in row {row}, ")
         moves[refused] = WAIT
         return moves
+
+
+def _seated(bots: Mapping[int, Bot], players: int) -> tuple[list[BotClient], list[int]]:
+    """Load the bots. Give them, and for each seat its bot's place among them or else `CALLER`."""
+    if not isinstance(bots, Mapping):
+        raise BadInput(
+            f'bots must be a dict from seat to bot, as in {{1: "heuristic"}}, not {shown(bots)}'
+        )
+    by_seat = {whole_number("a bot's seat", seat, 0, players - 1): bots[seat] for seat in bots}
+    if len(by_seat) == players:
+        raise BadInput("bots have every seat; leave at least one out, for your own actions")
+    clients: list[BotClient] = []
+    numbers: dict[object, int] = {}
+    lineup = [CALLER] * players
+    for seat, bot in by_seat.items():
+        key = bot if is_built_in(bot) else seat  # so one call answers for a built-in bot's seats
+        if key not in numbers:
+            numbers[key] = len(clients)
+            clients.append(BotPool(in_process=True).player(bot))
+        lineup[seat] = numbers[key]
+    return clients, lineup

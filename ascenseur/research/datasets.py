@@ -11,8 +11,7 @@ from ..errors import BadInput, unknown
 from ..storage.files import PathLike, replacing
 from ..storage.formats import marking
 from ..storage.settings import rules_to_dict
-from .actions import action_mask, to_actions
-from .encoding import encode, encoding_for
+from .encoding import action_mask, encode, encoding_for, to_actions
 
 if TYPE_CHECKING:
     from ..tournament.games import GameBatch
@@ -113,7 +112,7 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) 
             seats = rounds.to_act.astype(np.int64)
             rows = np.flatnonzero(is_written[games, seats] & ~batch.forfeits[index, games, seats])
             views = rounds.views(rows)
-            own = (rows, seats[rows])
+            own = (rows, seats[rows])  # the game and the seat of each decision
             yield pa.record_batch(
                 {
                     "game": batch.games.start + rows,

@@ -1,6 +1,8 @@
-"""The observation encodings. Each is the same size at every table.
+"""What a learning agent sees and does: observations, actions, and names for information sets.
 
-Seats are counted from the observer's: 0 is itself, 1 its left-hand neighbour, and so on.
+An observation is a row of whole numbers, and each version has the same size at every table. Seats
+are counted from the observer's: 0 is itself, 1 its left-hand neighbour, and so on. The actions are
+the 52 cards, and then the bids.
 """
 
 from collections import namedtuple
@@ -18,22 +20,28 @@ from ..batch.jit import helper, kernel
 from ..batch.kernels import list_plays
 from ..batch.layout import is_bidding, read_view
 from ..batch.rules import KernelRules, has_hook, left_of
+from ..batch.unpacking import view_at
 from ..batch.views import Bytes, ViewBatch
-from ..engine.cards import FULL_DECK
+from ..engine.cards import FULL_DECK, Card, Suit, cards_text
 from ..engine.rules import MAX_ROUNDS, Rules
 from ..engine.scoring import MAX_HAND, MAX_POINTS
 from ..engine.view import View
-from ..errors import BadInput, whole_number
+from ..engine.view_check import checked_view
+from ..errors import BadInput, IllegalMove, whole_number
 
-_SIDE = MAX_HAND + 1
+FIRST_BID = FULL_DECK
+ACTIONS = FIRST_BID + MAX_HAND + 1
+
+_SIDE = MAX_HAND + 1  # of a table by bid and tricks
+_SUITS = len(Suit)
 
 
 def _widths(seats: int) -> dict[str, int]:
     return {
         **dict.fromkeys(("hand", "turned", "trick", "played_by", "played_in"), FULL_DECK),
-        **dict.fromkeys(("trump", "led"), 4),
+        **dict.fromkeys(("trump", "led"), _SUITS),
         **dict.fromkeys(("seated", "dealer", "leader", "has_bid", "bids", "tricks_won"), seats),
-        "voids": 4 * seats,
+        "voids": _SUITS * seats,
         **dict.fromkeys(("hand_size", "is_bidding", "hook"), 1),
     }
 
@@ -74,6 +82,8 @@ _NEWEST = max(_WIDTHS)
 
 @attrs.frozen
 class Encoding:
+    """One version of the observations, with the type and the bounds of its numbers."""
+
     version: int
     dtype: type
     low: int
@@ -81,12 +91,14 @@ class Encoding:
 
     @cached_property
     def fields(self) -> dict[str, slice]:
+        """Where each field lies in an observation."""
         widths = _WIDTHS[self.version]
         spans = pairwise(accumulate(widths.values(), initial=0))
         return {name: slice(*span) for name, span in zip(widths, spans, strict=True)}
 
     @cached_property
     def size(self) -> int:
+        """The length of an observation."""
         return sum(_WIDTHS[self.version].values())
 
 
@@ -120,7 +132,8 @@ def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
         version = _NEWEST if _without_a_field(rules, 2) else 2
     version = whole_number("the encoding's version", version, 1, _NEWEST)
     # Version 1 has no field for any rule, and may still be asked for under those of version 2.
-    if missing := _without_a_field(rules, max(version, 2)):
+    missing = _without_a_field(rules, max(version, 2))
+    if missing:
         raise BadInput(
             f"version {version} of the encoding has no field for {missing[0]}; "
             f"use version {_NEWEST}"
@@ -144,7 +157,15 @@ def _without_a_field(rules: Rules, version: int) -> list[str]:
 
 
 def encode(views: ViewBatch | View, version: int | None = None) -> NDArray[Any]:
-    """`[row, size]`, or one such row for a `View`, as `encoding_for` the views' rules says."""
+    """Turn views into observations.
+
+    Args:
+        views: A batch, or one view.
+        version: The encoding's version: by default, the first that fits the views' rules.
+
+    Returns:
+        An array `[row, size]`, or one such row for a single view.
+    """
     if isinstance(views, View):
         row: NDArray[Any] = _encoded(ViewBatch.from_views([views]), version, len(views.plays))[0]
         return row
@@ -153,7 +174,7 @@ def encode(views: ViewBatch | View, version: int | None = None) -> NDArray[Any]:
 
 
 def _encoded(views: ViewBatch, version: int | None, width: int) -> NDArray[Any]:
-    """`width` is the most cards that any row has seen played."""
+    """Encode a batch in which no row has seen more than `width` cards played."""
     encoding = encoding_for(views.rules, version)
     plays = list_plays(views.words, views.kernel_rules, width)
     observations: NDArray[Any] = np.zeros((len(views), encoding.size), encoding.dtype)
@@ -211,13 +232,13 @@ def _encode_version_2(words: Ints, plays: Bytes, rules: KernelRules, out: NDArra
 
 
 @helper
-def _encode(
-    words: Ints, plays: NDArray[np.int8], rules: KernelRules, starts: Any, out: NDArray[Any]
-) -> None:
+def _encode(words: Ints, plays: Bytes, rules: KernelRules, starts: Any, out: NDArray[Any]) -> None:
+    """Fill the fields that all versions have, which begin at `starts`."""
     players = rules.players
     for row in range(len(out)):
         view = read_view(words, row, rules)
-        own_turn = players - view.seat  # added to a seat, it counts from the observer
+        to_relative = players - view.seat  # so many places to a seat's left is its relative number
+
         hand = view.hand
         while hand:
             out[row, starts.hand + lowest_bit(hand)] = 1
@@ -225,30 +246,116 @@ def _encode(
         turned = byte(words[at.SETUP, row], at.TURNED)
         if turned >= 0:
             out[row, starts.turned + turned] = 1
-        played = view.step - players
+
+        cards_played = view.step - players
         trick = 1
         place = 0
-        for index in range(played):
+        for index in range(cards_played):
             seat = int(plays[row, index, 0])
             card = int(plays[row, index, 1])
-            out[row, starts.trick + card] = index >= played - view.trick_size
-            out[row, starts.played_by + card] = 1 + left_of(seat, own_turn, players)
+            out[row, starts.trick + card] = index >= cards_played - view.trick_size
+            out[row, starts.played_by + card] = 1 + left_of(seat, to_relative, players)
             out[row, starts.played_in + card] = trick
-            trick, place = (trick + 1, 0) if place == players - 1 else (trick, place + 1)
+            place += 1
+            if place == players:
+                trick += 1
+                place = 0
+
         if view.trump >= 0:
             out[row, starts.trump + view.trump] = 1
         if view.led >= 0:
             out[row, starts.led + view.led] = 1
-        out[row, starts.dealer + left_of(view.dealer, own_turn, players)] = 1
-        out[row, starts.leader + left_of(view.leader, own_turn, players)] = 1
-        for offset in range(players):
-            seat = left_of(view.seat, offset, players)
-            out[row, starts.seated + offset] = 1
-            out[row, starts.has_bid + offset] = byte(view.bids, seat) >= 0
-            out[row, starts.bids + offset] = max(byte(view.bids, seat), 0)
-            out[row, starts.tricks_won + offset] = byte(view.won, seat)
-            for suit in range(4):
-                out[row, starts.voids + 4 * offset + suit] = byte(view.voids, seat) >> suit & 1
+        out[row, starts.dealer + left_of(view.dealer, to_relative, players)] = 1
+        out[row, starts.leader + left_of(view.leader, to_relative, players)] = 1
+
+        for relative in range(players):
+            seat = left_of(view.seat, relative, players)
+            bid = byte(view.bids, seat)
+            voids = byte(view.voids, seat)
+            out[row, starts.seated + relative] = 1
+            out[row, starts.has_bid + relative] = bid >= 0
+            out[row, starts.bids + relative] = max(bid, 0)
+            out[row, starts.tricks_won + relative] = byte(view.won, seat)
+            for suit in range(_SUITS):
+                out[row, starts.voids + _SUITS * relative + suit] = (voids >> suit) & 1
         out[row, starts.hand_size] = view.hand_size
         out[row, starts.is_bidding] = is_bidding(view)
         out[row, starts.hook] = has_hook(rules, view.hand_size)
+
+
+def action_mask(views: ViewBatch | View) -> NDArray[np.bool_]:
+    """Say which actions are legal.
+
+    Args:
+        views: A batch, or one view.
+
+    Returns:
+        An array `bool[row, ACTIONS]`, or one such row for a single view.
+    """
+    if isinstance(views, View):
+        view = checked_view(views)
+        row = np.zeros(ACTIONS, np.bool_)
+        row.put(view.legal_cards or [FIRST_BID + bid for bid in view.legal_bids], True)
+        return row
+    cards = bit_matrix(views.legal_cards)
+    bids = bit_matrix(views.legal_bids, MAX_HAND + 1)
+    return np.concatenate([cards, bids], axis=1)
+
+
+def to_actions(views: ViewBatch, moves: Ints) -> Ints:
+    """Turn a vectorised bot's moves into actions.
+
+    Args:
+        views: The batch that it answered.
+        moves: A bid or a card for each row.
+
+    Returns:
+        An action for each row.
+    """
+    return np.where(views.is_bidding, moves + FIRST_BID, moves)
+
+
+def action_of(move: int) -> int:
+    """Give the action for one move of the readable engine, whose cards are `Card`s."""
+    return int(move) if isinstance(move, Card) else FIRST_BID + move
+
+
+def to_moves(actions: Ints) -> Ints:
+    """Turn actions into the moves that a vectorised bot returns.
+
+    Args:
+        actions: An action for each row.
+
+    Returns:
+        A bid or a card for each row.
+    """
+    return np.where(actions >= FIRST_BID, actions - FIRST_BID, actions)
+
+
+def illegal_action(views: ViewBatch, action: Any, where: str = "") -> IllegalMove:
+    """Make the error for an action that the one row of `views` does not allow."""
+    view = view_at(views, 0)
+    legal = tuple(np.flatnonzero(action_mask(views)[0]).tolist())
+    rule = f"actions 0 to 51 are cards, and {FIRST_BID} + n bids n"
+    if isinstance(action, int) and (action >= FIRST_BID) == bool(view.legal_bids):
+        try:
+            view.checked_move(action - FIRST_BID if view.legal_bids else action)
+        except IllegalMove as error:
+            rule = error.rule
+    return IllegalMove(view.seat, action, where + rule, legal)
+
+
+def information_state(view: View) -> str:
+    """Name all that a seat knows of its round. Policies are stored under these names."""
+    order = view.rules.bidding_order(view.dealer)  # seats go by this, so that any of them may deal
+    is_cut = view.rules.no_stock_trump == "cut" and view.rules.deals_whole_deck(view.hand_size)
+    parts = {
+        "place": order.index(view.seat) + 1,
+        "hand": cards_text(view.hand),
+        "sees": cards_text(card for seat in order for card in view.shown[seat]),
+        "turned": view.turned,
+        "cut": view.trump if is_cut else None,
+        "bids": " ".join(str(view.bids[seat]) for seat in order if view.bids[seat] is not None),
+        "played": cards_text(card for _, card in view.plays),
+    }
+    return "; ".join(f"{name} {value}" for name, value in parts.items() if value)

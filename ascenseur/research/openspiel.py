@@ -20,10 +20,11 @@ from ..search.sampling import uniform_deals
 
 # OpenSpiel numbers a card 4 * rank + suit, with the suits in this order, and a bid 52 + bid.
 _SUIT_ORDER = (Suit.CLUBS, Suit.DIAMONDS, Suit.SPADES, Suit.HEARTS)
-_ACTION_OF = {card: 4 * card.rank + _SUIT_ORDER.index(card.suit) for card in DECK}
+_ACTION_OF = {card: len(Suit) * card.rank + _SUIT_ORDER.index(card.suit) for card in DECK}
 _CARD_OF = {action: card for card, action in _ACTION_OF.items()}
 _FIRST_BID = 52
 _DEALS_AT_ONCE = 256
+_SEEDS = 2**31  # OpenSpiel's are C ints
 _WHAT_WORKS = (
     "use open_spiel.python.algorithms.ismcts.ISMCTSBot, which is given a fair sampler, or the "
     "built-in bot ismcts"
@@ -33,10 +34,17 @@ MakeBot = Callable[[Any, int, int], Any]
 
 
 def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
-    """A bot that asks `make(game, seat, seed)` for an OpenSpiel bot at each decision.
+    """Seat a bot that was written for OpenSpiel's `oh_hell`.
 
-    Rules that OpenSpiel cannot express, and a bot that would trust invented cards, are refused
-    here, before any play.
+    Args:
+        make: Called as `make(game, seat, seed)` at each decision, to give an OpenSpiel bot.
+        rules: Those that it will play under.
+
+    Returns:
+        A bot, which can go wherever a spec can.
+
+    Raises:
+        BadInput: OpenSpiel cannot express the rules, or the bot would trust invented cards.
     """
     for size in set(rules.hand_sizes):
         game_of(rules, size)
@@ -53,6 +61,8 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
 
 
 class OpenSpielBot:
+    """A player that asks a new OpenSpiel bot for each of its moves."""
+
     repeatable = False  # OpenSpiel's searches use generators that no seed reaches
 
     def __init__(self, make: MakeBot) -> None:
@@ -65,10 +75,10 @@ class OpenSpielBot:
         return _CARD_OF[self._action(view)]
 
     def _action(self, view: View) -> int:
-        """The hidden cards of the state are one sample, which tells nothing of the real ones."""
+        """Ask the bot, in a state whose hidden cards are one sample and not the real ones."""
         states = _sampled_states(view)
         state = next(states)
-        bot = self._make(state.get_game(), view.seat, view.key % 2**31)
+        bot = self._make(state.get_game(), view.seat, view.key % _SEEDS)
         _refuse_if_misled(bot, view.rules, view.hand_size)
         for part in _parts_of(bot):
             if hasattr(part, "set_resampler"):
@@ -77,16 +87,15 @@ class OpenSpielBot:
 
 
 def _sampled_states(view: View) -> Iterator[Any]:
-    """Without end, each with new hands for the others and a new stock."""
+    """Yield states without end, each with new hands for the others and a new stock."""
     for batch in count():
-        for hands in uniform_deals(
-            view, _DEALS_AT_ONCE if batch else 1, seeds.draw(view.key, batch)
-        ):
+        deals = _DEALS_AT_ONCE if batch else 1  # a bot that does not search needs only one
+        for hands in uniform_deals(view, deals, seeds.draw(view.key, batch)):
             yield state_of(Round.from_view(view, hands))
 
 
 def _parts_of(bot: Any) -> list[Any]:
-    """The bot and its attributes, as it may be a wrapper around the one that searches."""
+    """List the bot and its attributes, as it may be a wrapper around the one that searches."""
     return [bot, *getattr(bot, "__dict__", {}).values()]
 
 
@@ -109,7 +118,9 @@ def _refuse_if_misled(bot: Any, rules: Rules, hand_size: int) -> None:
 
 @cache
 def game_of(rules: Rules, hand_size: int) -> Any:
-    for name, value in rules.variations.items():
+    """Give OpenSpiel's game for one round, or raise `BadInput` if it cannot play that."""
+    if rules.variations:
+        name, value = next(iter(rules.variations.items()))
         raise BadInput(f"OpenSpiel cannot play {name}={value!r}")
     if not 3 <= rules.players <= 7:
         raise BadInput(f"OpenSpiel seats 3 to 7 players, not {rules.players}")
@@ -128,7 +139,7 @@ def game_of(rules: Rules, hand_size: int) -> Any:
 
 
 def state_of(position: Round) -> Any:
-    """The OpenSpiel state of a position, hidden cards and all."""
+    """Give the OpenSpiel state of a position, hidden cards and all."""
     if position.turned is None:
         raise BadInput("OpenSpiel cannot play a round without a turned card")
     state = game_of(position.rules, position.hand_size).new_initial_state()
@@ -140,8 +151,10 @@ def state_of(position: Round) -> Any:
 
 
 def action_of(move: int) -> int:
+    """Give OpenSpiel's action for a bid or a `Card`."""
     return _ACTION_OF[move] if isinstance(move, Card) else _FIRST_BID + move
 
 
 def move_of(action: int) -> int:
+    """Give the bid or the `Card` for one of OpenSpiel's actions."""
     return _CARD_OF[action] if action < _FIRST_BID else action - _FIRST_BID

@@ -7,14 +7,14 @@ from typing import Any
 from ..engine import seeds
 from ..engine.player import legal_move_of
 from ..engine.round import Round, rounds_behind
+from ..engine.rules import MAX_PLAYERS
 from ..engine.view import View
 from ..engine.view_check import checked_view
 from ..errors import BadInput, shown, whole_number
 from ..players.loading import is_built_in, load_bot
 from ..players.names import Bot
 from ..players.values import sample_deals
-
-MAX_ROUNDS = 1_000_000
+from ..search.rollouts import MAX_SAMPLES
 
 
 def sample_rounds(
@@ -23,9 +23,19 @@ def sample_rounds(
     seed: "seeds.Seed | None" = None,
     inference: bool | Bot | Sequence[Bot] = False,
 ) -> list[Round]:
-    """`n` positions that fit `view`, with hands from `sample_deals`. The seed is `view.key`'s."""
+    """Guess at the hidden cards, and give whole positions that a search can play on from.
+
+    Args:
+        view: What the seat knows.
+        n: How many positions.
+        seed: Fixes them. By default it is `view.key`.
+        inference: As for `sample_deals`.
+
+    Returns:
+        The positions, each of which gives that seat this view.
+    """
     view = checked_view(view)
-    n = whole_number("n", n, 0, MAX_ROUNDS)
+    n = whole_number("n", n, 0, MAX_SAMPLES)
     deals = sample_deals(view, n, view.key if seed is None else seed, inference=inference)
     return rounds_behind(view, deals.tolist())
 
@@ -33,9 +43,18 @@ def sample_rounds(
 def play_out(
     position: Round, bots: Bot | Sequence[Bot] = "random", seed: seeds.Seed = 0
 ) -> tuple[int, ...]:
-    """The points by seat, once `bots` have finished the round: one bot, or one for each seat.
+    """Let bots finish a round. They get the keys that they would have in a game with this seed.
 
-    They get the keys that they would have in a game with this seed.
+    Args:
+        position: The round so far.
+        bots: One bot for all the seats, or a list with one for each.
+        seed: Fixes the bots' random choices.
+
+    Returns:
+        Each seat's points for the round.
+
+    Raises:
+        BadInput: `position` is no round, or the list has the wrong length.
     """
     if not isinstance(position, Round):
         raise BadInput(f"expected a Round, such as one from sample_rounds, not {shown(position)}")
@@ -53,24 +72,25 @@ def play_out(
 
 
 def _at_random(position: Round, round_key: int) -> tuple[int, ...]:
-    """The `random` bot's own moves, without the views that it would hardly read."""
+    """Make the `random` bot's own moves, without building the views that it would hardly read."""
     step = len(position.moves)
     while moves := position.legal_moves:
         choice = 0
         if len(moves) > 1:
-            choice = seeds.below(
-                seeds.draw(round_key, 8 * step + (position.to_act or 0)), len(moves)
-            )
+            key = seeds.draw(round_key, MAX_PLAYERS * step + (position.to_act or 0))
+            choice = seeds.below(key, len(moves))
         position = position.move(moves[choice])
-        step = step + 1
+        step += 1
     return position.scores
 
 
 def player_for_a_game(bot: Bot) -> Any:
-    """A built-in bot remembers nothing, so one serves all games, unless it reads a file."""
-    return (isinstance(bot, str) and _built_in(bot)) or load_bot(bot)
+    """Give a player that remembers no earlier game, without loading a built-in bot every time."""
+    shared = _shared_player(bot) if isinstance(bot, str) else None
+    return load_bot(bot) if shared is None else shared
 
 
 @lru_cache(maxsize=64)
-def _built_in(spec: str) -> Any:
-    return is_built_in(spec) and "weights" not in spec and load_bot(spec)
+def _shared_player(spec: str) -> Any:
+    """Load a built-in bot once, or give None for any other, or one whose file may change."""
+    return load_bot(spec) if is_built_in(spec) and "weights" not in spec else None

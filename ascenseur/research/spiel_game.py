@@ -16,6 +16,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 import pyspiel
 
+from ..analysis.exploit.strategy import checked_objective, payoffs_of
 from ..engine.cards import DECK, FULL_DECK, Card, Rank, cards_text
 from ..engine.round import Round
 from ..engine.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
@@ -23,20 +24,18 @@ from ..engine.view import View
 from ..errors import BadInput, whole_number
 from ..search.sampling import uniform_deals
 from ..storage.settings import rules_from_dict, rules_to_dict
-from .actions import FIRST_BID, action_of
-from .encoding import encode, encoding_for
-from .information import information_state
-from .objectives import checked_objective, payoffs_of
+from .encoding import FIRST_BID, action_of, encode, encoding_for, information_state
 
 NAME = "ascenseur"
 _DEFAULTS = {"rules": "", "round_index": 0, "objective": "points"}
+_SEEDS = 2**53  # as many as a float from 0 to 1 can tell apart
 _ACES = tuple(card for card in DECK if card.rank == Rank.ACE)
 _CHANCE = int(pyspiel.PlayerId.CHANCE)
 _TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
 
 def load(rules: Rules, round_index: int, objective: str) -> Any:
-    """The rules go as quoted JSON, since OpenSpiel's game strings cannot hold a comma."""
+    """Load one round as OpenSpiel's game. Its strings cannot hold a comma, so rules are quoted."""
     text = quote(json.dumps(rules_to_dict(rules), separators=(",", ":")), safe='{}[]":')
     round_index = whole_number("round_index", round_index, 0, len(rules.hand_sizes) - 1)
     given = {"rules": text, "round_index": round_index, "objective": checked_objective(objective)}
@@ -64,6 +63,8 @@ def _game_type(is_zero_sum: bool) -> Any:
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    """One round of some rules, with the `parameters` that `load` writes."""
+
     def __init__(self, parameters: dict[str, Any] | None = None) -> None:
         given: dict[str, Any] = _DEFAULTS | (parameters or {})
         try:
@@ -114,7 +115,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return _Observer(self.rules) if wants_a_view else None
 
     def state_behind(self, view: View, seed: int) -> SpielState:
-        """A state that is drawn evenly from those in which a seat has this view, whoever deals."""
+        """Draw a state evenly from those in which a seat has this view, whoever deals."""
         position = Round.from_view(view, uniform_deals(view, 1, seed)[0])
         order = view.rules.bidding_order(view.dealer)
         hands = position.start.hands
@@ -146,17 +147,20 @@ class _Progress(NamedTuple):
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
+    """A state of a `SpielGame`: part of a deal, and then a `Round`."""
+
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self._progress = _Progress()
 
     @property
     def position(self) -> Round | None:
-        """None during the deal."""
+        """The round so far, or None during the deal."""
         return self._progress.position
 
     def current_player(self) -> int:
-        if (position := self._progress.position) is None:
+        position = self._progress.position
+        if position is None:
             return _CHANCE
         return _TERMINAL if position.to_act is None else position.to_act
 
@@ -171,13 +175,17 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             dealers_hand = _hand_of(game, dealt, game.rules.dealer(game.round_index))
             pile = {"turned": left, "cut": _ACES, "dealer-card": dealers_hand}[game.trump_rule]
             return [(int(card), 1 / len(pile)) for card in pile]
-        if held := len(dealt) % game.hand_size:
+        held = len(dealt) % game.hand_size
+        if held:
             left = [card for card in left if card > dealt[-1]]
-        # The chance that a card is the lowest of those that the hand has yet to get.
+        # A card comes next if it is the lowest of those that the hand has yet to get.
         due = game.hand_size - held
-        hands = math.comb(len(left), game.hand_size - held)
-        lowest = enumerate(left[: len(left) - due + 1], 1)
-        return [(card, math.comb(len(left) - n, due - 1) / hands) for n, card in lowest]
+        all_ways = math.comb(len(left), due)
+        outcomes = []
+        for place, card in enumerate(left[: len(left) - due + 1]):
+            higher_cards = len(left) - place - 1
+            outcomes.append((card, math.comb(higher_cards, due - 1) / all_ways))
+        return outcomes
 
     def _legal_actions(self, player: int) -> list[int]:
         return list(map(action_of, self.position.legal_moves if self.position else ()))
@@ -185,9 +193,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def _apply_action(self, action: int) -> None:
         dealt, position = self._progress
         if position:
-            self._progress = _Progress(
-                dealt, position.move(action - FIRST_BID * position.is_bidding)
-            )
+            move = action - FIRST_BID if position.is_bidding else action
+            self._progress = _Progress(dealt, position.move(move))
             return
         if action not in dict(self.chance_outcomes()):
             raise BadInput(f"chance cannot deal {action} now: each hand comes lowest card first")
@@ -216,11 +223,11 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return payoffs
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> SpielState:
-        """The stock is dealt again too."""
+        """Draw a state that `player` cannot tell from this. The stock is dealt again too."""
         if not self.position:
             raise BadInput("a state can be resampled only once the cards are dealt")
         view = self.position.view(player)
-        seed = int(sampler() * 2**53)
+        seed = int(sampler() * _SEEDS)
         state: SpielState = self.get_game().state_behind(view, seed)
         return state
 
@@ -229,12 +236,15 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
 
 def _hand_of(game: SpielGame, dealt: tuple[Card, ...], seat: int) -> tuple[Card, ...]:
-    return dealt[game.order.index(seat) * game.hand_size :][: game.hand_size]
+    first = game.order.index(seat) * game.hand_size
+    return dealt[first : first + game.hand_size]
 
 
 class _Observer:
-    """A view forgets nothing, so it is both observation and information state. Nobody looks at a
-    card until the deal is over."""
+    """Gives a seat's view, as numbers or as text. Nobody looks at a card until the deal is over.
+
+    A view forgets nothing, so it is both the observation and the information state.
+    """
 
     def __init__(self, rules: Rules) -> None:
         encoding = encoding_for(rules)

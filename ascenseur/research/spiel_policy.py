@@ -1,6 +1,6 @@
 """A policy that OpenSpiel computed for one of our rounds, as a bot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -15,16 +15,26 @@ from ..engine.cards import FULL_DECK
 from ..engine.rules import Rules
 from ..engine.view import View
 from ..errors import BadInput, import_extra, shown
-from .actions import action_of
-from .information import information_state
+from .encoding import action_of, information_state
 
 Chances = Callable[[View], dict[int, float]]  # by action
 
+_DRAW_BITS = 63
+_FLOAT_BITS = 53
+
 
 def policy_bot(policy: Any, game: Any = None) -> Callable[[], "PolicyBot"]:
-    """A bot that draws its moves from `policy`, in any round like that of its `openspiel_game`.
+    """Make a bot that draws its moves from a policy that OpenSpiel computed.
 
-    `game` is needed only for OpenSpiel's C++ policies, which do not know theirs.
+    Args:
+        policy: One for a game from `openspiel_game`, such as `solver.average_policy()`.
+        game: That game. It is needed only for OpenSpiel's C++ policies, which do not know theirs.
+
+    Returns:
+        A bot for any round that is like that game's.
+
+    Raises:
+        BadInput: That is no policy, or it is for some other game.
     """
     pyspiel = import_extra("pyspiel", "openspiel")
     from .spiel_game import SpielGame
@@ -38,12 +48,14 @@ def policy_bot(policy: Any, game: Any = None) -> Callable[[], "PolicyBot"]:
     chances: Chances = partial(_asked, policy, game)
     if isinstance(policy, pyspiel.TabularPolicy) or hasattr(policy, "to_dict"):
         rows = policy.to_dict() if hasattr(policy, "to_dict") else policy.policy_table()
-        table = {name: {a: float(p) for a, p in row if p} for name, row in rows.items()}
-        chances = partial(_looked_up, table)
+        table = {name: _without_zeros(row) for name, row in rows.items()}
+        chances = partial(_from_table, table)
     return partial(PolicyBot, chances, game.rules, game.round_index)
 
 
 class PolicyBot(BatchBot):
+    """A player that draws each move by its `chances`, in rounds like one of `rules`."""
+
     skips_forced_moves = True
 
     def __init__(self, chances: Chances, rules: Rules, round_index: int) -> None:
@@ -52,13 +64,16 @@ class PolicyBot(BatchBot):
         self._round_index = round_index
 
     def act(self, views: ViewBatch) -> Ints:
-        totals = self.move_chances(views).cumsum(axis=1)
-        luck = np.array([seeds.draw(key, 0) >> 10 for key in views.key.tolist()]) / 2**53
-        moves: Ints = (totals <= luck[:, None] * totals[:, -1:]).sum(axis=1)
+        """Draw a move for each row, from that row's key."""
+        running_totals = self.move_chances(views).cumsum(axis=1)
+        draws = [seeds.draw(key, 0) >> (_DRAW_BITS - _FLOAT_BITS) for key in views.key.tolist()]
+        fractions = np.array(draws) / 2**_FLOAT_BITS
+        targets = fractions[:, None] * running_totals[:, -1:]
+        moves: Ints = (running_totals <= targets).sum(axis=1)
         return moves
 
     def move_chances(self, views: ViewBatch) -> Floats:
-        """Where the policy says nothing, every legal move is as likely."""
+        """Give each `[row, move]` its chance. Where the policy is silent, all are equal."""
         for index in np.unique(views.round_index).tolist():
             if _play_in(views.rules, index) != _play_in(self._rules, self._round_index):
                 raise BadInput(
@@ -75,17 +90,21 @@ class PolicyBot(BatchBot):
         return chances
 
 
-def _looked_up(table: dict[str, dict[int, float]], view: View) -> dict[int, float]:
+def _without_zeros(row: Iterable[tuple[int, float]]) -> dict[int, float]:
+    return {action: float(chance) for action, chance in row if chance}
+
+
+def _from_table(table: dict[str, dict[int, float]], view: View) -> dict[int, float]:
     return table.get(information_state(view), {})
 
 
 def _asked(policy: Any, game: Any, view: View) -> dict[int, float]:
-    """The state's hidden cards are one sample, which tells nothing of the real ones."""
+    """Ask the policy, in a state whose hidden cards are one sample and not the real ones."""
     return dict(policy.action_probabilities(game.state_behind(view, view.key)))
 
 
 def _play_in(rules: Rules, round_index: int) -> tuple[Any, ...]:
-    """All that decides what a round's views and moves can be."""
+    """Give all that decides what a round's views and moves can be."""
     size = rules.hand_sizes[round_index]
     trumps = rules.trump_in(round_index)
     return rules.players, rules.variations, size, trumps, size >= rules.hook_from

@@ -18,8 +18,7 @@ from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
 from ..stats import BURN_IN, interval_text
 from ..storage.files import PathLike
-from .contest import Contest
-from .entrants import entrants_of
+from .contest import Contest, entrants_of
 from .evidence import Evidence, Verdict
 from .examining import admitted
 from .faults import FaultLog, Notices

@@ -1,4 +1,4 @@
-"""The contract that every bot must keep, as checks that explain their failures."""
+"""What `ascenseur check` does: it tries a bot, and explains any way in which it fails."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -24,8 +24,7 @@ from ..reporting.logs import Logs
 from ..reporting.tables import duration
 from ..runtime.client import BotPool
 from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT, Limits
-from .contest import Contest
-from .entrants import Entrant
+from .contest import Contest, Entrant
 from .entries import Entries
 from .examining import admitted, side_by_side
 from .faults import BotFault
@@ -34,21 +33,25 @@ from .repeating import CAUSES, Repeater
 from .seating import Circle, Seating, Substitution
 
 _SEED = 1
-_GAMES = 8
+_GAMES = 8  # under each set of rules
+_TABLE_SIZES = range(3, 8)
+_PARTS = 9  # into which a batch is split, to see whether its rows stand alone
 
 
 @attrs.frozen
 class Check:
+    """One thing that was tried, and how it went."""
+
     name: str
     passed: bool
     detail: str
 
 
 def short_games(settings: Mapping[str, Any]) -> list[Rules]:
-    """Games with the smallest and the largest hands, under each scoring at a table of its own."""
+    """List short games with small and large hands, each with its own scoring and table size."""
     if "players" in settings:
         return [_short_game(settings)]
-    tables = zip(cycle(range(3, 8)), SCORINGS)
+    tables = zip(cycle(_TABLE_SIZES), SCORINGS)
     return [_short_game({"players": n, "scoring": scoring, **settings}) for n, scoring in tables]
 
 
@@ -64,7 +67,7 @@ def _short_game(settings: Mapping[str, Any]) -> Rules:
 def check_entries(
     entries: Entries, limits: Limits, settings: Mapping[str, Any]
 ) -> dict[str, list[Check]]:
-    """Each bot's checks, up to its first fault. `settings` are house rules to try them under."""
+    """Give each bot's checks, up to its first fault, under the house rules in `settings`."""
     entrants = tuple(entries.entrants)
     games = short_games(settings)
     logs = Logs()
@@ -106,12 +109,13 @@ def _checks(entrant: Entrant, games: list[Rules], pool: BotPool, mixed: Rules) -
         yield Check(name, True, f"{len(batch.games)} games")
         moves = (batch.lineups == 0).sum() * batch.moves.shape[1] / rules.players
         seconds = max(seconds, batch.seconds[0] / moves)
-        repeaters.append(repeater := Repeater(contest))
+        repeater = Repeater(contest)
         repeater.add(batch)
+        repeaters.append(repeater)
     if referee.client(0).traits.in_batches:
-        with BotPool(
-            max(pool.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT), printed=pool.printed
-        ) as patient:
+        # That batch is larger than any so far, so it is not held to a short limit.
+        timeout = max(pool.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT)
+        with BotPool(timeout, printed=pool.printed) as patient:
             yield rows_stand_alone(patient.player(entrant.bot, entrant.name), mixed)
     with contest.pool(printed=lambda _: None, fresh=True, lets_bots_exit=False) as new_pool:
         found = (each.reason(0, new_pool, 0) for each in repeaters)
@@ -137,6 +141,7 @@ def _blocks(entrant: Entrant, rules: Rules) -> int:
 
 
 def rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:
+    """Check that a vectorised bot answers a row alike, whichever rows come with it."""
     name = "each row's answer depends on that row alone"
     views = some_views(rules, 3)
     batch = ViewBatch.from_views(views)
@@ -144,12 +149,14 @@ def rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:
     try:
         together = legal_moves_of(player, batch)
         apart = np.concatenate(
-            [legal_moves_of(player, batch[rows]) for rows in np.array_split(order, 9)]
+            [legal_moves_of(player, batch[rows]) for rows in np.array_split(order, _PARTS)]
         )
     except Exception as error:
         reason = str(error) if isinstance(error, AscenseurError) else repr(error)
         return Check(name, False, f"a batch that mixes bids, cards and hand sizes failed: {reason}")
-    for row in order[together[order] != apart][:1]:
+    differing = order[together[order] != apart]
+    if len(differing):
+        row = differing[0]
         return Check(
             name,
             False,
@@ -160,7 +167,7 @@ def rows_stand_alone(player: BatchPlayer, rules: Rules) -> Check:
 
 
 def some_views(rules: Rules, games: int) -> list[View]:
-    """Every decision of a few games between random bots."""
+    """List every decision of a few games between random bots."""
     views: list[View] = []
     for index in range(len(rules.hand_sizes)):
         rounds = RoundBatch.deal(rules, _SEED, index, np.arange(games))

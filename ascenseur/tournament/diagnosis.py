@@ -25,8 +25,8 @@ from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
 from ..storage.files import PathLike
 from .decision_table import Judged, change_in, decision_table, write_decision_table
-from .display import ordinal
 from .examples import CostlyMove, Suspects
+from .result import ordinal
 
 MAX_ROUNDS = 1_000_000
 _MAX_EXAMPLES = 100

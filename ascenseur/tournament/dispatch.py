@@ -1,28 +1,43 @@
-"""Hands out blocks in tasks of a useful size, and gives the games back in order."""
+"""Handing a run's blocks out to referees, and giving the games back in order.
 
+Blocks go out in tasks. A large task spreads the cost of each step over many games, and a small one
+keeps the progress bar, the stored run and Ctrl-C prompt. So the first task is small, and each one
+after it is sized to take a few seconds at the pace of the last. A run begins in the caller's own
+process, and moves to workers once it proves long enough to repay their start.
+
+A league is the exception. Starting and calling its processes costs more than its games do, so it is
+played in as few tasks as possible. No repeatable bot's result depends on any of these sizes.
+"""
+
+from __future__ import annotations
+
+import math
+import platform
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 from typing import Any
 
 import attrs
 
 from ..errors import BadInput
 from ..players.failures import STRIKES
+from ..runtime.bundle import Bundle
 from ..runtime.cluster import Cluster
 from ..runtime.watchdog import Limits
-from ..runtime.workers import Backend, InProcess, Timed, Workers, worker_count
+from ..runtime.workers import Backend, InProcess, Notify, Timed, Work, Workers, worker_count
 from .contest import Contest
+from .entries import ConfinementWarning, gaps_notice
+from .examining import admitted
 from .faults import FaultReport, Notices
 from .games import GameBatch, move_spans
-from .job import RefereeJob
-from .referee import StruckOut, Task, TooSlow
+from .identity import FileLedger, FileUsed, path_of
+from .referee import Referee, StruckOut, Task, TooSlow
 from .seating import Substitution
 
-# Large tasks spread the cost of each step over many rows, and small ones keep the progress bar,
-# the stored run and Ctrl-C prompt. No repeatable bot's result depends on the sizes.
 _FIRST_GAMES = 32
-_GROWTH = 16
+_GROWTH = 16  # the most by which one task may be larger than the last
 _SECONDS_A_TASK = 3.0
 # Each entrant is called at each move, however few the games. In a large league those calls alone
 # would fill a task's time, and it would never grow.
@@ -32,8 +47,10 @@ _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
 # Past this many games, the instances of a plain bot fall out of the processor's cache. So a larger
 # task is only for bots that would finish it in a moment.
-_ROOMY_GAMES = 8192
-_A_MOMENT = 0.2
+_GAMES_IN_CACHE = 8192
+_A_MOMENT = 0.2  # seconds
+_LEAST_SECONDS = 1e-3  # for a task, however fast the clock says that it was
+_MOST_SHRINKING = 4  # of the last tasks, which are made smaller so that workers end together
 _SECONDS_TO_START_WORKERS = 1.0
 # Each referee has a process for each user's bot, so a large league has fewer referees than cores.
 _MOST_BOT_PROCESSES = 256
@@ -48,12 +65,13 @@ class Withdrawn(Exception):
 
 
 class Strikes:
-    """The hangs and deaths so far. One that recurs when its deal is played again counts once."""
+    """The hangs and deaths so far. One that recurs when its deal is replayed counts once."""
 
     def __init__(self, earlier: list[FaultReport] | None = None) -> None:
         self.reports = list(earlier or [])
 
     def add(self, faults: list[FaultReport]) -> None:
+        """Take note of some faults, and raise `Withdrawn` at a bot's last strike."""
         for count, report in enumerate(faults, 1):
             if report.is_strike and report not in self.reports:
                 self.reports.append(report)
@@ -61,6 +79,7 @@ class Strikes:
                     raise Withdrawn(report.bot, faults[:count])
 
     def of(self, bot: str) -> list[FaultReport]:
+        """List one bot's strikes."""
         return [report for report in self.reports if report.bot == bot]
 
 
@@ -72,58 +91,92 @@ def play_blocks(
     workers: int | None,
     scheduler: Any,
 ) -> Generator[GameBatch, None, None]:
-    """Close the generator to end its processes."""
-    cores = worker_count(workers) if scheduler is None else 1
+    """Play some blocks of a contest. Close the generator to end its processes.
+
+    Args:
+        contest: Who plays, and under what rules.
+        blocks: Which blocks to play.
+        strikes: Gains the hangs and deaths.
+        notices: Hears of faults, of what the bots print, and of the files that they use.
+        workers: As `run_tournament` takes it.
+        scheduler: A Dask scheduler or client, or None to play on this machine.
+
+    Yields:
+        The games, in order.
+
+    Raises:
+        BadInput: There are limits on the bots, but no process to hold them to those.
+    """
+    run = _Run(contest, blocks, strikes, notices)
+    if scheduler is not None:
+        yield from run.play_on(Cluster(RefereeJob(contest), scheduler, notices))
+        return
+    cores = worker_count(workers)
     if cores == 0 and contest.limits != Limits():
         raise BadInput(
             "a move_timeout or a memory_limit needs a worker process, so workers cannot be 0"
         )
-    referees = max(min(cores, _MOST_BOT_PROCESSES // max(len(contest.users_bots), 1)), 1)
-    run = _Run(contest, blocks, strikes, notices)
-    if scheduler is not None:
-        yield from run.on(Cluster(RefereeJob(contest), scheduler, notices))
+    most_referees = _MOST_BOT_PROCESSES // max(len(contest.users_bots), 1)
+    referees = max(min(cores, most_referees), 1)
     if run.may_start_large(referees):
         yield from run.start_large(InProcess(RefereeJob(contest, cores), notices))
     if run.left and (referees == 1 or workers is None):
-        # Until the run proves long enough to repay the start of workers.
-        yield from run.on(InProcess(RefereeJob(contest, cores), notices), while_short=referees > 1)
+        here = InProcess(RefereeJob(contest, cores), notices)
+        yield from run.play_on(here, only_while_short=referees > 1)
     if run.left:
-        yield from run.on(Workers(RefereeJob(contest, -(-cores // referees)), referees, notices))
+        cores_each = math.ceil(cores / referees)
+        yield from run.play_on(Workers(RefereeJob(contest, cores_each), referees, notices))
 
 
 @attrs.define
 class _Run:
+    """The state of `play_blocks`, as it moves from one backend to the next."""
+
     contest: Contest
     left: range  # the blocks that are yet to be handed out
     strikes: Strikes
     notices: Notices
-    _size: int = 1  # of the next task, going by the last
+    _size: int = 1  # the blocks for the next task, going by the last
+    _smallest: int = 1
 
-    def on(self, backend: Backend, while_short: bool = False) -> Iterator[GameBatch]:
+    def play_on(self, backend: Backend, only_while_short: bool = False) -> Iterator[GameBatch]:
+        """Play what is left on `backend`, or only until the run proves worth starting workers."""
         with closing(backend):
-            size, smallest = self._first_size(backend.slots, while_short)
+            self._choose_first_size(backend.slots, only_while_short)
             pending: deque[Callable[[], Timed]] = deque()
-            spent = 0.0
+            seconds_spent = 0.0
             while pending or self.left:
-                # Spare tasks keep workers busy while the oldest is awaited.
-                while self.left and len(pending) < (most := 2 * backend.slots - 1):
-                    if self._is_league and not pending and len(self.left) <= size * backend.slots:
-                        size = smallest = -(-len(self.left) // backend.slots)
-                    count = min(size, max(-(-len(self.left) // most), smallest, size // 4))
-                    pending.append(backend.submit(Task(self.left[:count])))
-                    self.left = self.left[count:]
+                self._hand_out(backend, pending)
                 batch, seconds = self._checked(pending.popleft())
                 yield batch
-                self._size = size = max(_next_size(batch, seconds, self.contest), smallest)
-                spent = spent + seconds
-                to_come = seconds / len(batch.blocks) * len(self.left)
-                if self._is_league and len(self.left) <= size:
-                    continue
-                if while_short and min(spent, to_come / 2) > _SECONDS_TO_START_WORKERS:
+                self._size = max(_next_size(batch, seconds, self.contest), self._smallest)
+                seconds_spent += seconds
+                seconds_to_come = seconds / len(batch.blocks) * len(self.left)
+                # A second referee would save about half of what is to come.
+                is_long = min(seconds_spent, seconds_to_come / 2) > _SECONDS_TO_START_WORKERS
+                is_leagues_last_task = self._is_league and len(self.left) <= self._size
+                if only_while_short and is_long and not is_leagues_last_task:
                     return
 
+    def _hand_out(self, backend: Backend, pending: deque[Callable[[], Timed]]) -> None:
+        # Spare tasks keep the workers busy while the oldest one is awaited.
+        most_pending = 2 * backend.slots - 1
+        while self.left and len(pending) < most_pending:
+            if self._is_league and not pending and len(self.left) <= self._size * backend.slots:
+                self._share_out(backend.slots)
+            even_share = math.ceil(len(self.left) / most_pending)
+            least = max(self._smallest, self._size // _MOST_SHRINKING)
+            count = min(self._size, max(even_share, least))
+            pending.append(backend.submit(Task(self.left[:count])))
+            self.left = self.left[count:]
+
+    def _share_out(self, slots: int) -> None:
+        """Size the tasks so that each worker gets just one more."""
+        self._size = math.ceil(len(self.left) / slots)
+        self._smallest = self._size
+
     def start_large(self, backend: Backend) -> Iterator[GameBatch]:
-        """The largest task. It gives nothing if the bots turn out to be slow, which soon shows."""
+        """Try the largest task. It yields nothing if the bots prove slow, which soon shows."""
         with closing(backend), suppress(TooSlow):
             blocks = self.left[: _blocks_in(_MOST_GAMES, self.contest)]
             task = Task(blocks, most_seconds=_seconds_allowed(self.contest))
@@ -133,16 +186,14 @@ class _Run:
             yield batch
 
     def may_start_large(self, referees: int) -> bool:
-        """A league's first small task, which only finds its speed, can take as long as the rest.
-
-        Against a field, a user's bot gets the same calls whether or not it is in a league.
-        """
-        fits = len(self.left) <= _blocks_in(_MOST_GAMES, self.contest)
+        """Say whether to skip the small first task, which in a league costs as much as the rest."""
         if len(self.left) < 2 or not self.contest.users_bots:
             return False
+        fits_one_task = len(self.left) <= _blocks_in(_MOST_GAMES, self.contest)
         if isinstance(self.contest.seating, Substitution):
-            return fits
-        return self._is_league and (fits or referees == 1)
+            # Against a field, a user's bot must get the same calls in a league as outside one.
+            return fits_one_task
+        return self._is_league and (fits_one_task or referees == 1)
 
     @property
     def _is_league(self) -> bool:
@@ -150,16 +201,15 @@ class _Run:
         has_many_bots = len(self.contest.users_bots) > self.contest.rules.players
         return has_many_bots or self.contest.has_confined_entrants
 
-    def _first_size(self, slots: int, while_short: bool) -> tuple[int, int]:
-        """In blocks, with the smallest size after it."""
-        # So a user's bot gets the same calls whoever else has entered, unless one of them is slow.
-        if while_short or self.contest.users_bots:
-            return self._size, 1
-        size = _blocks_in(_FIRST_GAMES, self.contest)
-        if len(self.left) <= 2 * size * slots:
-            # Much of a search's time is the same for any few games, so each worker gets one task.
-            return (share := -(-len(self.left) // slots)), share
-        return size, max(size // 2, 1)
+    def _choose_first_size(self, slots: int, only_while_short: bool) -> None:
+        self._smallest = 1
+        if only_while_short or self.contest.users_bots:
+            # So a user's bot gets the same calls whoever else has entered, unless one is slow.
+            return
+        self._size = _blocks_in(_FIRST_GAMES, self.contest)
+        self._smallest = max(self._size // 2, 1)
+        if len(self.left) <= 2 * self._size * slots:
+            self._share_out(slots)  # since much of a search's time is the same for any few games
 
     def _checked(self, answer: Callable[[], Timed]) -> Timed:
         """Wait for some games. It raises `Withdrawn` if a bot has now had its last strike."""
@@ -176,17 +226,21 @@ class _Run:
 
 
 def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
+    """Count the blocks for the next task, given that the last one, `batch`, took `seconds`."""
     games = len(batch.games)
+    seconds = max(seconds, _LEAST_SECONDS)
     allowed = _seconds_allowed(contest)
-    seconds = max(seconds, 1e-3)
-    growth = allowed / seconds
-    if contest.users_bots:  # whose calls cost the same however many games they are for
-        play = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)
-        calls = seconds - play
-        growth = max(allowed - calls, 2 * calls, _SECONDS_A_TASK) / play
-    a_bot = _ROOMY_GAMES * contest.games_a_block / contest.rules.players
-    roomy = max(a_bot, games / seconds * _A_MOMENT)
-    return _blocks_in(min(games * min(growth, _GROWTH), roomy), contest)
+    if contest.users_bots:
+        # Calling their processes takes as long for a few games as for many. Only the play grows.
+        playing = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)
+        calling = seconds - playing
+        growth = max(allowed - calling, 2 * calling, _SECONDS_A_TASK) / playing
+    else:
+        growth = allowed / seconds
+    fit_in_cache = _GAMES_IN_CACHE * contest.games_a_block / contest.rules.players
+    done_in_a_moment = games / seconds * _A_MOMENT
+    most = max(fit_in_cache, done_in_a_moment)
+    return _blocks_in(min(games * min(growth, _GROWTH), most), contest)
 
 
 def _seconds_allowed(contest: Contest) -> float:
@@ -194,5 +248,65 @@ def _seconds_allowed(contest: Contest) -> float:
 
 
 def _blocks_in(games: float, contest: Contest) -> int:
+    """Count the whole blocks in about so many games, within the limits on a task."""
     games = min(games, _MOST_GAMES, _MOST_MOVES // move_spans(contest.rules)[-1].stop)
     return max(int(games) // contest.games_a_block, 1)
+
+
+class _RefereeWithOwnPool(Referee):
+    def close(self) -> None:
+        self.pool.close()
+
+
+@attrs.frozen
+class RefereeJob:
+    """Starts a `Referee` wherever it is sent."""
+
+    contest: Contest
+    at_once: int = 1  # how many users' bots may think at the same time; 0 keeps them in the process
+    root: Path | None = None  # where its bots' files are, on a machine that they were sent to
+
+    def start(self, notify: Notify) -> Work:
+        """Load the bots, and give their referee."""
+        if self.root and self.contest.has_confined_entrants:
+            notice = gaps_notice(f"The Dask worker {platform.node()}")
+            if notice:
+                notify(ConfinementWarning(notice))
+        with ExitStack() as on_failure:
+            pool = self.contest.pool(in_process=self.at_once == 0, printed=notify)
+            on_failure.enter_context(pool)
+            referee = _RefereeWithOwnPool(
+                self.contest, pool, notify, max(self.at_once, 1), self.root
+            )
+            on_failure.pop_all()
+        return referee
+
+    def files(self) -> list[Path]:
+        """List the files that a cluster needs: the submissions, and what the user's bots use."""
+        seated = [self.contest.entrants[number] for number in self.contest.seating.entrants]
+        confined = [entrant for entrant in seated if entrant.is_confined]
+        others = [entrant for entrant in seated if not entrant.is_confined]
+        ledger = FileLedger()
+        for entry in admitted(others, 1, self.contest.limits).bots:
+            ledger.add_entry(entry)
+        if len(self.contest.users_bots) > len(confined):
+            self._play_a_block(ledger)
+        paths = [archive.path for entrant in confined for archive in entrant.bot.archives]
+        for entrant in others:
+            paths += [path_of(name, entrant.home) for name in ledger.files_of(entrant.name)]
+        return paths
+
+    def relocated(self, bundle: Bundle, root: Path) -> RefereeJob:
+        """Give the job as it is where `bundle` has been unpacked in `root`."""
+        entrants = tuple(entrant.relocated(bundle, root) for entrant in self.contest.entrants)
+        return RefereeJob(attrs.evolve(self.contest, entrants=entrants), root=root)
+
+    def _play_a_block(self, ledger: FileLedger) -> None:
+        """Play some games here, since a bot may open a file only when it needs it."""
+
+        def note_files(notice: object) -> None:
+            if isinstance(notice, FileUsed):
+                ledger.add(notice)
+
+        with closing(self.start(note_files)) as referee, suppress(StruckOut):
+            referee(Task(range(1)))

@@ -26,7 +26,7 @@ from ..runtime.sandbox import scripts_folder
 from ..runtime.submissions import Archive, Submission, archived, contents_of
 from ..storage.files import PathLike
 from . import examining
-from .entrants import Entrant
+from .contest import Entrant
 from .folders import (
     FolderContents,
     SetAside,

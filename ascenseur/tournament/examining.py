@@ -14,7 +14,7 @@ from ..runtime.client import BotClient, BotPool
 from ..runtime.processes import awaited
 from ..runtime.watchdog import Limits
 from ..runtime.workers import worker_count
-from .entrants import Entrant
+from .contest import Entrant
 from .folders import SetAside
 from .identity import BotEntry, file_name
 

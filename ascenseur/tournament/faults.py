@@ -21,6 +21,8 @@ _MAX_TRACEBACK = 6000  # characters
 
 @attrs.frozen(kw_only=True)
 class FaultReport:
+    """A bot's fault in one game of a run, with what its author needs in order to mend it."""
+
     bot: str
     game: int
     fault: Fault
@@ -29,6 +31,7 @@ class FaultReport:
 
     @property
     def is_strike(self) -> bool:
+        """Whether the bot hung or died, which counts towards its withdrawal."""
         return self.fault.kind in STRIKING
 
     def __str__(self) -> str:
@@ -42,33 +45,35 @@ class FaultReport:
 
 
 class BotFault(AscenseurError):
-    """A fault that ends the run."""
+    """A bot's fault ends the run."""
 
 
 class FaultWarning(UserWarning):
-    """A fault that the run goes on from."""
+    """A bot had a fault, and the run goes on."""
 
 
 def fault_of(failure: Failure, round_index: int, move: int, seat: int) -> Fault:
+    """Give the fault that a game's record keeps of a bot's `failure`."""
     kind, message = failure.kind, printable(failure.message[:MAX_MESSAGE])
     return Fault(round_index=round_index, move=move, seat=seat, kind=kind, message=message)
 
 
 def with_evidence(report: FaultReport, failure: Failure, spec: str, view: View) -> FaultReport:
-    """`report`, with the frames of the bot's own code and a command that replays the position."""
+    """Add to `report` the bot's traceback, and a command that replays the position."""
     command = shlex.join(["ascenseur", "check", spec, "--position", position_code(view)])
     trace = printable_lines(failure.traceback[-_MAX_TRACEBACK:])
     return attrs.evolve(report, traceback=trace, command=command)
 
 
 class FaultLog:
-    """How many faults each bot had, and the first few of them in full."""
+    """A count of each bot's faults, with the first few of them in full."""
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.reports: dict[str, list[FaultReport]] = {}
 
     def add(self, reports: Iterable[FaultReport]) -> None:
+        """Count some more faults."""
         for report in reports:
             self.counts[report.bot] += 1
             kept = self.reports.setdefault(report.bot, [])
@@ -77,6 +82,7 @@ class FaultLog:
 
     @property
     def is_repeatable(self) -> bool:
+        """Whether no bot hung or died, which may not happen again."""
         return not any(report.is_strike for kept in self.reports.values() for report in kept)
 
 

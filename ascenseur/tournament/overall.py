@@ -18,9 +18,9 @@ from ..engine.game import GameRecord
 from ..engine.rules import Rules
 from ..errors import whole_number
 from ..reporting.tables import Table
-from ..stats import Average, Estimate, average_of, holm
+from ..stats import Average, Estimate, average_of
 from .result import Ranking, TournamentResult, with_last_places
-from .standings import SIGNIFICANCE, Difference, Standing
+from .standings import Difference, Standing, in_order, tested_together
 from .store.manifest import EarlierRound
 
 
@@ -108,7 +108,7 @@ def overall_result(
             by_name.setdefault(standing.name, []).append((renumbered, result))
         games_before += result.games
     entered = [name for name in first.names if name in by_name]
-    standings = _in_order([_overall_standing(by_name[name]) for name in entered], first.rank_by)
+    standings = in_order([_overall_standing(by_name[name]) for name in entered], first.rank_by)
     ranked = [standing.name for standing in standings if not standing.withdrawn]
     digests = "".join(result.digest for result in results)
     return EventResult(
@@ -170,21 +170,6 @@ def _overall_standing(by_table: list[tuple[Standing, TournamentResult]]) -> Stan
     )
 
 
-def _in_order(standings: list[Standing], rank_by: str) -> list[Standing]:
-    """Rank the standings, best first and the withdrawn last. Equal entrants share a rank."""
-
-    def merit(standing: Standing) -> float:
-        return standing.win_rate if rank_by == "wins" else standing.mean_score
-
-    playing = [standing for standing in standings if not standing.withdrawn]
-    ranked = [
-        attrs.evolve(standing, rank=1 + sum(merit(other) > merit(standing) for other in playing))
-        for standing in playing
-    ]
-    ranked.sort(key=lambda standing: (standing.rank, -standing.mean_score))
-    return ranked + [standing for standing in standings if standing.withdrawn]
-
-
 def _overall_differences(
     ranked: list[str], results: Sequence[TournamentResult]
 ) -> tuple[Difference, ...]:
@@ -194,17 +179,7 @@ def _overall_differences(
         pair: average_of([gaps[pair] for gaps in gaps_by_table], blocks)
         for pair in combinations(ranked, 2)
     }
-    p_values = holm([average.p_value for average in averages.values()])
-    return tuple(
-        Difference(
-            first=first,
-            second=second,
-            **attrs.asdict(average.estimate),
-            p_value=p_value,
-            significant=p_value < SIGNIFICANCE,
-        )
-        for ((first, second), average), p_value in zip(averages.items(), p_values, strict=True)
-    )
+    return tuple(tested_together(averages))
 
 
 def _gaps_in(result: TournamentResult) -> dict[tuple[str, str], Estimate]:

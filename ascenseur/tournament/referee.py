@@ -37,8 +37,7 @@ from ..players.loading import is_built_in
 from ..runtime.bot_process import Lost, make_room_for
 from ..runtime.client import BotClient, BotPool, moves_of
 from ..runtime.workers import Notify
-from .contest import Contest
-from .entrants import Entrant
+from .contest import Contest, Entrant
 from .faults import BotFault, FaultReport, fault_of, with_evidence
 from .games import GameBatch
 from .identity import FileUsed, file_name

@@ -16,10 +16,9 @@ from ..players.names import unused_name
 from ..reporting.pages import Chart, legend, line_style, render
 from ..reporting.tables import Table
 from ..reporting.text import printable_lines, without_folders
-from .display import breakdown_tables, gap, position_name, ranked_only
 from .folders import SetAside
 from .overall import EventResult
-from .result import Ranking, TournamentResult
+from .result import Ranking, TournamentResult, breakdown_tables, gap, position_name, ranked_only
 from .standings import Standing
 
 R = TypeVar("R", bound=Ranking)

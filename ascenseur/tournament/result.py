@@ -1,8 +1,9 @@
-"""A tournament's result."""
+"""A tournament's result, and the tables that show it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
@@ -13,12 +14,12 @@ from ..engine.rules import Rules
 from ..errors import BadInput, whole_number
 from ..players.failures import STRIKES
 from ..reporting.logs import read_log
-from ..reporting.tables import Table, Tabular, duration
-from ..stats import interval_text
+from ..reporting.tables import Table, Tabular, csv_text, duration
+from ..stats import Estimate, interval_text
 from .folders import SetAside, passed_over_note
 from .games import GameBatch
 from .repeating import CAUSES, SAYS_SO
-from .standings import Difference, Standing, differences, ranked
+from .standings import Difference, Figures, Standing, differences, ranked
 from .store.manifest import EarlierRound, Manifest
 from .tally import Tally
 
@@ -36,7 +37,7 @@ class Games(Protocol):
     """Where a tournament's games are kept."""
 
     def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
-        """The games in order, from the part that holds `from_block`."""
+        """Yield the games in order, from the part that holds `from_block`."""
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -69,10 +70,12 @@ class Ranking(Tabular):
 
     @property
     def field_name(self) -> str:
+        """The field's bots, in words."""
         return ", ".join(name.removesuffix(" (field)") for name in self.field)
 
     @property
     def score_format(self) -> str:
+        """The format in which scores are shown."""
         return ".1f" if self.SCORE_UNIT == "game" else ".2f"
 
     def log(self, bot: str) -> str:
@@ -182,8 +185,10 @@ def _movement_cells(standing: Standing, score_format: str) -> list[str]:
 
 
 def repeatability_notes(is_repeatable: bool, unrepeatable: dict[str, str]) -> list[str]:
+    """Say which bots are not repeatable, and what that means for the run."""
     notes = [f"{name} is not repeatable: {why}." for name, why in unrepeatable.items()]
-    notes += [CAUSES] * any(why != SAYS_SO for why in unrepeatable.values())
+    if any(why != SAYS_SO for why in unrepeatable.values()):
+        notes.append(CAUSES)
     if unrepeatable:
         return [*notes, "So this run may not repeat exactly."]
     return [] if is_repeatable else [_UNREPEATABLE]
@@ -211,6 +216,7 @@ def _standing_row(each: Standing, by_wins: bool, score_format: str) -> list[str]
 def result_of(
     manifest: Manifest, tally: Tally, kept: Games | None, games_played: int = 0
 ) -> TournamentResult:
+    """Make the result of the run that `manifest` describes, from its tally and its games."""
     seating, names = manifest.seating, manifest.names
     standings = ranked(tally, names, manifest.ranked, manifest.rank_by) if tally.blocks else []
     standings = [
@@ -282,3 +288,109 @@ def whole_result(store: Store) -> TournamentResult:
             "run will play it again"
         )
     return result
+
+
+def ranked_only(result: Ranking) -> list[Standing]:
+    """List the standings of the entrants that were not withdrawn."""
+    return [each for each in result.standings if not each.withdrawn]
+
+
+def differences_table(result: Ranking, every_pair: bool) -> Table:
+    """Give the paired differences: of every pair, or else of each bot over the next."""
+    if result.rank_by == "wins":
+        title = "Paired differences in the share of wins"
+        number_format = "+.1%"
+    else:
+        title = f"Paired differences in points a {result.SCORE_UNIT}"
+        number_format = "+.2f"
+    shown = list(result.differences)
+    if not every_pair:
+        title += ", each bot over the next"
+        neighbours = set(pairwise(each.name for each in ranked_only(result)))
+        shown = [each for each in shown if (each.first, each.second) in neighbours]
+    rows = [
+        [
+            each.first,
+            each.second,
+            format(gap(each), number_format),
+            "yes" if each.significant else "no",
+        ]
+        for each in shown
+    ]
+    return Table(
+        title=title,
+        headings=["Bot", "Over", "Difference", "Significant"],
+        rows=rows,
+        notes=_why_not_significant(shown, len(result.differences)),
+        text_columns=2,
+    )
+
+
+def _why_not_significant(shown: list[Difference], pairs: int) -> list[str]:
+    """Explain a "no" that stands beside an interval which leaves out zero."""
+    if all(each.significant or each.low <= 0 <= each.high for each in shown):
+        return []
+    if pairs == 1:
+        return ["Too few deals have differed for that gap to be significant."]
+    return [
+        f"Significant tests all {pairs:,} pairs at once, so it asks more than one pair's interval."
+    ]
+
+
+def gap(difference: Difference) -> Estimate:
+    """Give a difference's mean and interval as an estimate."""
+    return Estimate(difference.mean, difference.low, difference.high)
+
+
+def position_name(position: int, rules: Rules) -> str:
+    """Name a place in the bidding, counted from 1: "dealer" for the dealer's, or else as "2nd"."""
+    is_dealers = rules.bidding_order(dealer=0)[position - 1] == 0
+    return "dealer" if is_dealers else ordinal(position)
+
+
+def ordinal(position: int) -> str:
+    """Write a place at a table as "1st", "2nd" and so on."""
+    suffix = {1: "st", 2: "nd", 3: "rd"}.get(position, "th")
+    return f"{position}{suffix}"
+
+
+def breakdown_tables(result: TournamentResult, names_rules: bool = False) -> list[Table]:
+    """Give the figures by hand size and by position, with the rules in their titles if wanted."""
+    standings = ranked_only(result)
+    if not standings:
+        return []
+    under = f": {result.rules}" if names_rules else ""
+    sizes = [str(size) for size in standings[0].by_hand_size]
+    positions = [position_name(position, result.rules) for position in standings[0].by_position]
+    by_size = {each.name: each.by_hand_size for each in standings}
+    by_position = {each.name: each.by_position for each in standings}
+    return [
+        *_figures_tables(f"by hand size{under}", sizes, by_size),
+        *_figures_tables(f"by bidding position{under}", positions, by_position),
+    ]
+
+
+def _figures_tables(
+    by: str, labels: list[str], figures: dict[str, dict[int, Figures]]
+) -> list[Table]:
+    """Give a table of points and one of bids made, with a row for each bot in `figures`."""
+    points = []
+    made = []
+    for name, groups in figures.items():
+        points.append([name, *(f"{group.points.mean:.2f}" for group in groups.values())])
+        made.append([name, *(f"{group.hit_rate.mean:.0%}" for group in groups.values())])
+    headings = ["Bot", *labels]
+    return [
+        Table(title=f"Points a round {by}", headings=headings, rows=points),
+        Table(title=f"Bids made {by}", headings=headings, rows=made),
+    ]
+
+
+def standings_csv(result: Ranking) -> str:
+    """Give the standings as CSV. Each entrant that was set aside has a row, so none is missed."""
+    # A spreadsheet may find a column by its place, so the later ones stay after the reason.
+    columns = list(COLUMNS)
+    columns.insert(columns.index("repeatable"), "set_aside")
+    entrants = result.rows()
+    entrants += [{"name": each.name, "set_aside": each.reason} for each in result.set_aside]
+    return csv_text(columns, [[entrant.get(column) for column in columns] for entrant in entrants])

@@ -16,7 +16,7 @@ from ..reporting.logs import Logs
 from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
 from ..storage.files import PathLike
-from .entrants import Entrant, entrants_of
+from .contest import Entrant, entrants_of
 from .entries import Entries, entered
 from .examining import Admitted, admitted
 from .folders import SetAside

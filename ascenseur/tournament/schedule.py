@@ -14,11 +14,10 @@ from ..reporting.text import printable
 from .contest import Contest
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .faults import BotFault, FaultLog, FaultWarning, Notices
-from .games import GameBatch
+from .games import GameBatch, TemporaryGames
 from .repeating import Repeater
 from .result import TournamentResult, result_of
 from .store.manifest import Manifest, Withdrawal
-from .store.temporary import TemporaryGames
 from .tally import Tally
 
 if TYPE_CHECKING:

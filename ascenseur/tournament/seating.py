@@ -14,6 +14,8 @@ _CANDIDATES_A_WAVE = 32  # candidates never meet, so not all their processes nee
 
 
 class Seating(Protocol):
+    """A rule for seating entrants, which are known by their numbers."""
+
     @property
     def entrants(self) -> tuple[int, ...]:
         """The entrants that are given seats."""
@@ -27,7 +29,7 @@ class Seating(Protocol):
         """A wave for each game of a block. No ranked entrant plays in two games of one wave."""
 
     def lineups(self, blocks: Ints) -> Ints:
-        """`[game, seat]`: the entrant in each seat, for all the games of `blocks` in order."""
+        """Give the entrant in each `[game, seat]`, for all the games of `blocks` in order."""
 
 
 @attrs.frozen
@@ -58,19 +60,20 @@ class Circle:
         if len(self.entrants) > self.players:
             circles = self._balanced_circles(blocks)
         else:
+            # Adding the block's number passes the spare places on to the next entrants.
             circles = (_shuffles(self.seed, blocks, size) + blocks[:, None]) % len(self.entrants)
-        places = (self.replays[:, None] + np.arange(self.players)) % size
-        lineups: Ints = np.array(self.entrants, np.int64)[circles].take(places, axis=1)
+        places_at_table = (self.replays[:, None] + np.arange(self.players)) % size  # [game, seat]
+        entrants_in_circle = np.array(self.entrants, np.int64)[circles]  # [block, place]
+        lineups: Ints = entrants_in_circle.take(places_at_table, axis=1)
         return lineups.reshape(-1, self.players)
 
     def _balanced_circles(self, blocks: Ints) -> Ints:
-        """Circles in which only neighbours meet, chosen so that all pairs meet about as often.
-
-        Stepping round a prime number of places by 1, 2, 3... puts each pair at each distance
-        equally often. Places beyond the entrants are skipped, and each cycle relabels them all.
-        """
+        """Give a circle for each block, such that all pairs of entrants meet about as often."""
+        # Only neighbours on a circle meet. Stepping round a prime number of places by 1, then by
+        # 2, and so on, puts each pair at each distance equally often. Places beyond the entrants
+        # are skipped, and after each cycle of strides the entrants are shuffled.
         size = len(self.entrants)
-        prime = next(n for n in count(size) if all(n % factor for factor in range(2, n)))
+        prime = _first_prime_from(size)
         cycles, strides = np.divmod(blocks, prime // 2)
         walks = np.arange(prime) * (strides[:, None] + 1) % prime
         circles = walks[walks < size].reshape(len(blocks), size)
@@ -100,13 +103,16 @@ class Substitution:
         return groups.repeat(self.players) * self.players + self.replays
 
     def lineups(self, blocks: Ints) -> Ints:
-        places = _shuffles(self.seed, blocks, max(len(self.field), self.players - 1))
+        others = self.players - 1
+        shuffles = _shuffles(self.seed, blocks, max(len(self.field), others))
+        opponents = (shuffles[:, :others] + blocks[:, None]) % len(self.field)
+        # A circle is a candidate and then its opponents. It turns one seat with each game.
         circles = np.empty((len(blocks), len(self.candidates), self.players), np.int64)
         circles[..., 0] = self.candidates
-        opponents = (places[:, : self.players - 1] + blocks[:, None]) % len(self.field)
         circles[..., 1:] = np.array(self.field)[opponents[:, None]]
         seats = np.arange(self.players)
-        return circles[..., (seats - seats[:, None]) % self.players].reshape(-1, self.players)
+        places_at_table = (seats - seats[:, None]) % self.players  # [game, seat]
+        return circles[..., places_at_table].reshape(-1, self.players)
 
 
 @attrs.frozen
@@ -131,7 +137,11 @@ class FixedSeats:
         return np.tile(np.array(self.lineup, np.int64), (len(blocks), 1))
 
 
+def _first_prime_from(least: int) -> int:
+    return next(n for n in count(least) if all(n % factor for factor in range(2, n)))
+
+
 def _shuffles(seed: int, indexes: Ints, size: int) -> Ints:
-    """A random order of `size` things for each index."""
+    """Give a random order of `size` things for each index."""
     keys = draws(seeds.stream(seed, "seating"), indexes)
     return draws(keys[:, None], np.arange(size)).argsort(axis=1)

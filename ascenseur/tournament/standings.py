@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import attrs
 
-from ..stats import Estimate, holm
+from ..stats import Average, Differences, Estimate, holm
 from .faults import FaultReport
 from .identity import BotEntry
 from .tally import MADE, POINTS, Tally
@@ -51,7 +51,7 @@ class Standing:
 
 @attrs.frozen(kw_only=True)
 class Difference:
-    """`first` less `second`, paired by block: in points a game, or else in the share of wins.
+    """The lead of `first` over `second`, paired by block, in points or in the share of wins.
 
     `p_value` has Holm's correction.
     """
@@ -68,53 +68,75 @@ class Difference:
 def ranked(
     tally: Tally, names: Sequence[str], seated: Sequence[int], rank_by: str
 ) -> list[Standing]:
-    """Best first. Entrants with equal scores share a rank."""
-    scores = {entrant: tally.score(entrant) for entrant in seated}
-    wins = {entrant: tally.win_rate(entrant) for entrant in seated}
-    merits = wins if rank_by == "wins" else scores
-    standings = [
-        Standing(
-            name=names[entrant],
-            rank=1 + sum(other.mean > merits[entrant].mean for other in merits.values()),
-            mean_score=score.mean,
-            low=score.low,
-            high=score.high,
-            win_rate=wins[entrant].mean,
-            win_low=wins[entrant].low,
-            win_high=wins[entrant].high,
-            hit_rate=tally.hit_rate(entrant),
-            seconds_a_move=tally.seconds_a_move(entrant),
-            faults=tally.faults.counts[names[entrant]],
-            fault_reports=tuple(tally.faults.reports.get(names[entrant], ())),
-            by_hand_size=_figures(*(tally.by_hand_size(entrant, f) for f in (POINTS, MADE))),
-            by_position=_figures(*(tally.by_position(entrant, f) for f in (POINTS, MADE))),
-            bids_and_tricks=tally.outcomes[entrant].tolist(),
-        )
-        for entrant, score in scores.items()
+    """Give the standings of the `seated` entrants, whose `names` are by number."""
+    return in_order([_standing(tally, entrant, names[entrant]) for entrant in seated], rank_by)
+
+
+def in_order(standings: Sequence[Standing], rank_by: str) -> list[Standing]:
+    """Rank some standings, best first and the withdrawn last. Equal entrants share a rank."""
+
+    def merit(standing: Standing) -> float:
+        return standing.win_rate if rank_by == "wins" else standing.mean_score
+
+    playing = [standing for standing in standings if not standing.withdrawn]
+    merits = [merit(standing) for standing in playing]
+    with_ranks = [
+        attrs.evolve(standing, rank=1 + sum(other > merit(standing) for other in merits))
+        for standing in playing
     ]
-    return sorted(standings, key=lambda standing: (standing.rank, -standing.mean_score))
+    with_ranks.sort(key=lambda standing: (standing.rank, -standing.mean_score))
+    return with_ranks + [standing for standing in standings if standing.withdrawn]
+
+
+def _standing(tally: Tally, entrant: int, name: str) -> Standing:
+    score = tally.score(entrant)
+    wins = tally.win_rate(entrant)
+    return Standing(
+        name=name,
+        mean_score=score.mean,
+        low=score.low,
+        high=score.high,
+        win_rate=wins.mean,
+        win_low=wins.low,
+        win_high=wins.high,
+        hit_rate=tally.hit_rate(entrant),
+        seconds_a_move=tally.seconds_a_move(entrant),
+        faults=tally.faults.counts[name],
+        fault_reports=tuple(tally.faults.reports.get(name, ())),
+        by_hand_size=_figures(
+            tally.by_hand_size(entrant, POINTS), tally.by_hand_size(entrant, MADE)
+        ),
+        by_position=_figures(tally.by_position(entrant, POINTS), tally.by_position(entrant, MADE)),
+        bids_and_tricks=tally.outcomes[entrant].tolist(),
+    )
 
 
 def differences(
     tally: Tally, bots: Sequence[BotEntry], order: Sequence[Standing], rank_by: str
 ) -> list[Difference]:
-    number = {bot.name: index for index, bot in enumerate(bots)}
-    pairs = list(combinations((number[standing.name] for standing in order), 2))
-    gaps = [
-        tally.differences(one, other, bots[one].is_copy_of(bots[other]), rank_by)
-        for one, other in pairs
-    ]
+    """Compare every pair of the entrants in `order`, with the better placed one first."""
+    numbers = {bot.name: number for number, bot in enumerate(bots)}
+    gaps = {}
+    for first, second in combinations([standing.name for standing in order], 2):
+        are_copies = bots[numbers[first]].is_copy_of(bots[numbers[second]])
+        gaps[first, second] = tally.differences(
+            numbers[first], numbers[second], are_copies, rank_by
+        )
+    return tested_together(gaps)
+
+
+def tested_together(gaps: Mapping[tuple[str, str], Differences | Average]) -> list[Difference]:
+    """Give the differences of some pairs, by their names, with Holm's correction over them all."""
+    p_values = holm([gap.p_value for gap in gaps.values()])
     return [
         Difference(
-            first=bots[first].name,
-            second=bots[second].name,
+            first=first,
+            second=second,
             **attrs.asdict(gap.estimate),
-            p_value=p,
-            significant=p < SIGNIFICANCE,
+            p_value=p_value,
+            significant=p_value < SIGNIFICANCE,
         )
-        for (first, second), gap, p in zip(
-            pairs, gaps, holm([gap.p_value for gap in gaps]), strict=True
-        )
+        for ((first, second), gap), p_value in zip(gaps.items(), p_values, strict=True)
     ]
 
 

@@ -14,7 +14,7 @@ from support import DIALS, house_rules
 import ascenseur as asc
 from ascenseur import research
 from ascenseur.research import exploit, openspiel_game, policy_bot
-from ascenseur.research.actions import action_of
+from ascenseur.research.encoding import action_of
 
 ONE_CARD = asc.Rules(2, deck=8, schedule=[1], trump="spades", hook=False)
 HOUSE_RULES = [

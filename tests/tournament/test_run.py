@@ -15,8 +15,7 @@ from support import HOSTILE_NAME, SHORT, Cautious, Dicey, house_rules
 
 import ascenseur as asc
 from ascenseur.tournament import dispatch, referee, tally
-from ascenseur.tournament.contest import Contest
-from ascenseur.tournament.entrants import Entrant
+from ascenseur.tournament.contest import Contest, Entrant
 from ascenseur.tournament.seating import Circle
 from ascenseur.tournament.store import folder
 

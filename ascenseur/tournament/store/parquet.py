@@ -17,6 +17,7 @@ from ..rounds import stored_table
 from .manifest import FORMAT, VERSION, Manifest
 
 _METADATA = b"ascenseur"
+_ROWS_A_GROUP = 2**18
 
 
 def write_part(batch: GameBatch, manifest: Manifest, path: Path) -> None:
@@ -30,12 +31,12 @@ def write_part(batch: GameBatch, manifest: Manifest, path: Path) -> None:
     }
     table = table.replace_schema_metadata({_METADATA: json.dumps(about)})
     pq.write_table(
-        table, path, compression="zstd", write_page_checksum=True, row_group_size=1 << 18
+        table, path, compression="zstd", write_page_checksum=True, row_group_size=_ROWS_A_GROUP
     )
 
 
 def read_part(path: Path, manifest: Manifest, blocks: range) -> GameBatch:
-    """The games of a part, replayed on the batch engine, which checks every move."""
+    """Read the games of a part, and replay them to check every move. Damage raises `BadInput`."""
     try:
         return _replayed(pq.ParquetFile(path, page_checksum_verification=True), manifest, blocks)
     except (OSError, ValueError, KeyError, TypeError, IndexError, pa.ArrowException) as error:
@@ -48,35 +49,19 @@ def read_part(path: Path, manifest: Manifest, blocks: range) -> GameBatch:
 def _replayed(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
     about = json.loads(file.schema_arrow.metadata[_METADATA])
     check_format(about, FORMAT, VERSION)
-    rules = manifest.rules
     if about.get("run", manifest.id) != manifest.id:
         raise BadInput("it is from a run with other settings or bots")
     if len(blocks) > file.metadata.num_rows:
         raise BadInput("it does not hold the blocks that its name says")
     lineups = manifest.seating.lineups(np.arange(blocks.start, blocks.stop))
-    batch = GameBatch.blank(rules, manifest.seed, blocks, lineups, len(manifest.bots))
+    batch = GameBatch.blank(manifest.rules, manifest.seed, blocks, lineups, len(manifest.bots))
     batch.seconds[:] = about["seconds"]
     batch.is_repeatable = about.get("repeatable", True)
+
     table = file.read(["block", "bot", "bid", "cards", "faults"], use_threads=False)
-    if len(table) != batch.bids.size:
-        raise BadInput(f"it has {len(table):,} rows, not {batch.bids.size:,}")
-    if table["block"][0].as_py() != blocks.start:
-        raise BadInput("it does not hold the blocks that its name says")
-    seated = table["bot"].slice(0, lineups.size).cast(pa.string())
-    if not seated.equals(pa.chunked_array([pa.array(manifest.names).take(lineups.ravel())])):
-        raise BadInput("it is from a run with other bots")
-    first_rows = np.arange(len(lineups)) * rules.players
-    for index, span in enumerate(move_spans(rules)):
-        rows = table.slice(index * lineups.size, lineups.size)
-        cards = rows["cards"].combine_chunks().flatten().to_numpy().reshape(lineups.size, -1)
-        turns = np.vstack([rows["bid"].to_numpy(), cards.T]).astype(np.int64)
-        rounds = batch.deal(index)
-        for move in range(span.stop - span.start):
-            moves = turns[move // rules.players].take(first_rows + rounds.to_act)
-            if count_illegal(rounds.legal, moves):
-                raise BadInput(f"round {index + 1} holds a move that its deal does not allow")
-            rounds.advance(moves)
-        batch.keep(index, span, rounds)
+    _check_rows(table, batch, manifest.names)
+    for index, span in enumerate(move_spans(manifest.rules)):
+        _replay_round(table.slice(index * lineups.size, lineups.size), batch, index, span)
     reports = [
         structured(report, FaultReport)
         for text in table["faults"].drop_null().to_pylist()
@@ -85,3 +70,30 @@ def _replayed(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
     for report in sorted(reports, key=lambda each: (each.fault.round_index, each.fault.move)):
         batch.add_fault(report)
     return batch
+
+
+def _check_rows(table: pa.Table, batch: GameBatch, names: tuple[str, ...]) -> None:
+    if len(table) != batch.bids.size:
+        raise BadInput(f"it has {len(table):,} rows, not {batch.bids.size:,}")
+    if table["block"][0].as_py() != batch.blocks.start:
+        raise BadInput("it does not hold the blocks that its name says")
+    seated = table["bot"].slice(0, batch.lineups.size).cast(pa.string())
+    expected = pa.array(names).take(batch.lineups.ravel())
+    if not seated.equals(pa.chunked_array([expected])):
+        raise BadInput("it is from a run with other bots")
+
+
+def _replay_round(rows: pa.Table, batch: GameBatch, index: int, span: slice) -> None:
+    """Play one round of every game from its `rows`, and keep it in `batch`."""
+    players = batch.rules.players
+    cards = rows["cards"].combine_chunks().flatten().to_numpy().reshape(len(rows), -1)
+    # A seat's first turn is its bid, and each turn after that is a card.
+    moves_by_turn = np.vstack([rows["bid"].to_numpy(), cards.T]).astype(np.int64)
+    first_rows = np.arange(len(batch.games)) * players
+    rounds = batch.deal(index)
+    for step in range(span.stop - span.start):
+        moves = moves_by_turn[step // players].take(first_rows + rounds.to_act)
+        if count_illegal(rounds.legal, moves):
+            raise BadInput(f"round {index + 1} holds a move that its deal does not allow")
+        rounds.advance(moves)
+    batch.keep(index, span, rounds)

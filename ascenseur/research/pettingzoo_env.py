@@ -1,4 +1,4 @@
-"""The PettingZoo environment."""
+"""The PettingZoo environment, in which agents hold every seat."""
 
 from typing import Any, ClassVar
 
@@ -10,13 +10,12 @@ from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import unknown
 from ..reporting.views import describe
-from .actions import ACTIONS
-from .encoding import encoding_for
-from .single_table import checked_action, observation_space, observe
+from .encoding import ACTIONS, encoding_for
+from .gymnasium_envs import checked_action, observation_space, observe
 
 
 class AscenseurEnv(AECEnv):  # type: ignore[misc]
-    """Each round's points are its rewards, so an agent's rewards add up to its score."""
+    """A whole game between agents. Each round's points are their rewards."""
 
     metadata: ClassVar = {
         "name": "ascenseur_v1",
