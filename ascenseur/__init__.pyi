@@ -1,14 +1,15 @@
 from . import bots as bots  # type: ignore[attr-defined]  # installed from ../bots
 from . import research as research
+from .analysis.bench.bench import bench_bidders as bench_bidders
+from .analysis.charts.making import bidding_chart as bidding_chart
 from .analysis.cross_table import cross_table as cross_table
 from .analysis.means import mean_by as mean_by
+from .analysis.rating import rate as rate
 from .analysis.simulate import simulate as simulate
+from .analysis.tuning import tune as tune
 from .batch.player import BatchPlayer as BatchPlayer
 from .batch.views import ViewBatch as ViewBatch
-from .bidding.bench import bench_bidders as bench_bidders
-from .bidding.charts.making import bidding_chart as bidding_chart
 from .bidding.make_view import make_view as make_view
-from .bidding.tuning import tune as tune
 from .engine.cards import Card as Card
 from .engine.cards import Rank as Rank
 from .engine.cards import Suit as Suit
@@ -33,7 +34,6 @@ from .storage.records import write_records as write_records
 from .tournament.comparison import compare as compare
 from .tournament.comparison import edge as edge
 from .tournament.diagnosis import diagnose as diagnose
-from .tournament.rating import rate as rate
 from .tournament.reading import read_run as read_run
 from .tournament.run import run_tournament as run_tournament
 

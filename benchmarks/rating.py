@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 import ascenseur as asc
+from ascenseur.analysis.rating import shares_of
 from ascenseur.batch.bits import Floats
 from ascenseur.batch.rounds import RoundBatch
 from ascenseur.botkit import as_batch_player
@@ -17,7 +18,6 @@ from ascenseur.search.judge import Judge
 from ascenseur.stats import Estimate
 from ascenseur.table.hints import ADVISER, hint
 from ascenseur.table.review import SAMPLES, marks_in
-from ascenseur.tournament.rating import shares_of
 
 from .faults import FAULTS
 from .measuring import SEED, Settings, interval, markdown, worker_pool

@@ -46,8 +46,8 @@ def command(
 
     --players takes a list here, such as 3,4,5.
     """
-    from ..bidding import display
-    from ..bidding.bench import bench_bidders
+    from ..analysis.bench import results as display
+    from ..analysis.bench.bench import bench_bidders
     from ..engine.rules import Rules
 
     check_writable(csv, html, hands_file)
@@ -82,7 +82,7 @@ def command(
         if csv:
             show.write(csv, display.bench_csv(result))
         if html:
-            from ..bidding.report import bench_page
+            from ..analysis.bench.results import bench_page
 
             show.write(html, bench_page(result))
     if not standing:

@@ -30,8 +30,8 @@ def command(
     rules: o.RuleSettings,
 ) -> None:
     """Make a one-page chart that tells a person what to bid."""
-    from ..bidding.charts.making import bidding_chart
-    from ..bidding.charts.texts import LANGUAGES
+    from ..analysis.charts.making import bidding_chart
+    from ..analysis.charts.texts import LANGUAGES
     from ..engine.rules import Rules
 
     check_writable(html, out)

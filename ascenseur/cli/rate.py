@@ -26,8 +26,8 @@ def command(
     Each bot plays at a table of the --field bot. Its rating is the points a round that it scores,
     less what the field bot would score in its seat. Several bots get the same deals.
     """
+    from ..analysis.rating import rate
     from ..engine.rules import Rules
-    from ..tournament.rating import rate
 
     with results_only() as show:
         with progress_bar("rounds") as progress:

@@ -36,7 +36,7 @@ def command(
     rules: o.RuleSettings,
 ) -> None:
     """Search the parameters of a bot or a bidder, and measure the gain on fresh deals."""
-    from ..bidding.tuning import tune
+    from ..analysis.tuning import tune
     from ..engine.rules import Rules
 
     spans = dict(map(_range, ranges))

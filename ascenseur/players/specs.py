@@ -28,7 +28,7 @@ PROGRAM_FILE = "bot.toml"  # it gives the command of a program that runs in the 
 
 _FILE = re.compile(r"(?P<where>.+?\.py)(?::(?P<name>[\w.]+))?(?::(?P<rest>.*))?", re.DOTALL | re.I)
 _MODULE = re.compile(r"(?P<where>[\w.]+):(?P<name>[\w.]+)(?::(?P<rest>.*))?", re.DOTALL)
-_CHARTS_MODULE = "ascenseur.bidding.charts.bot"
+_CHARTS_MODULE = "ascenseur.analysis.charts.numbers"
 _WORDS = {"true": True, "false": False, "none": None}
 _TYPES_IN_WORDS = {"int": "a whole number", "float": "a number", "bool": "true or false"}
 

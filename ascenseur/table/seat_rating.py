@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
+from ..analysis.rating import mean_gain
 from ..batch.bits import Floats, Ints
 from ..batch.draws import draws
 from ..batch.kernels import WAIT
@@ -21,7 +22,6 @@ from ..reporting.tables import Table
 from ..search.advantages import advantages
 from ..search.inference import Likelihood, any_moves, moves_like, moves_of
 from ..stats import Estimate, interval_text
-from ..tournament.rating_results import mean_gain
 
 _MODELS = ("expert", "heuristic", "textbook")  # quick, and a view decides their move
 _SAMPLES, _PAR_DEALS = 48, 512

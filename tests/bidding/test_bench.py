@@ -11,9 +11,8 @@ from ascenseur.bots import bidders as classic
 from support import HOSTILE_NAME, SHORT, Cautious
 
 import ascenseur as asc
+from ascenseur.analysis.bench.results import bench_csv, bench_page
 from ascenseur.bidding.advice import view_of_hand
-from ascenseur.bidding.display import bench_csv
-from ascenseur.bidding.report import bench_page
 
 ONE_CARD = asc.Rules(3, schedule=[1], trump="spades")
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from support import SAMPLES, SHORT, ascenseur, house_rules, refusal
 
 import ascenseur as asc
-from ascenseur.bidding.charts.texts import LANGUAGES
+from ascenseur.analysis.charts.texts import LANGUAGES
 from ascenseur.bidding.typed_hands import typed_hand
 from ascenseur.engine.cards import as_cards
 from ascenseur.tournament.contract import some_views

@@ -89,7 +89,7 @@ def test_a_bot_in_its_own_process_gives_the_results_that_it_gives_here(monkeypat
 
     apart = bench(move_timeout=30).to_dict()
     monkeypatch.setattr(
-        "ascenseur.bidding.bench.BotPool", lambda _: client.BotPool(in_process=True)
+        "ascenseur.analysis.bench.bench.BotPool", lambda _: client.BotPool(in_process=True)
     )
     assert bench().to_dict() == apart
 

@@ -11,7 +11,7 @@ import pytest
 from support import ROOT
 
 from ascenseur import Rules
-from ascenseur.bidding.charts.wording import Words
+from ascenseur.analysis.charts.wording import Words
 from ascenseur.cli.options import RULE_FLAGS
 from ascenseur.engine.house_rules import CHOICES
 from ascenseur.engine.scoring import SCORINGS, ScoringName

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from os import PathLike
 from typing import Any, NamedTuple, overload
@@ -25,20 +26,21 @@ from ..engine.rules import Rules, rules_or_classic
 from ..errors import BadInput, whole_number
 from ..players.adapters import next_moves
 from ..players.names import Bot, by_name
-from ..reporting.tables import duration
+from ..reporting.tables import Table, Tabular, duration
 from ..reporting.views import describe
 from ..runtime.client import BotClient, BotPool
 from ..search.advantages import advantages
 from ..search.inference import moves_of
 from ..search.judge import MAX_SAMPLES
 from ..search.rollouts import slices
-from ..stats import Gap
-from .rating_results import Rating, Ratings, mean_gain
+from ..search.scale import bid_worth
+from ..stats import Estimate, Gap, interval_text, stratified
 
 MAX_ROUNDS = 10_000_000
 SAMPLES = 128
 _FEWEST = 4  # times that a round is played, if there are enough to go round
-_SLOW_MOVE, _PATIENCE = 3e-5, 600  # seconds of one move and of all, beyond which a field is slow
+_SLOW_MOVE = 3e-5
+_PATIENCE = 600  # seconds of one move and of all, beyond which a field is slow
 _ROUNDS_AT_ONCE = 1_024
 _ASKED_A_SAMPLE = 3  # times the square of the hand size: about how often a round asks the field
 
@@ -104,14 +106,16 @@ def rate(
     named = by_name(bot if is_several else [bot])
     if not named:
         raise BadInput("name at least one bot to rate")
-    rules, seed = rules_or_classic(rules), seeds.checked_seed(seed)
+    rules = rules_or_classic(rules)
+    seed = seeds.checked_seed(seed)
     rounds = max(whole_number("rounds", rounds, 1, MAX_ROUNDS), len(rules.hand_sizes))
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
     with BotPool(move_timeout) as pool:
         players = [pool.player(each, name) for name, each in named.items()]
         shares = shares_of(rules, rounds, is_even=any(each.learns for each in players))
         trial = _Trial(rules, seed, shares, samples, pool.player(field), pool.player(field))
-        found, done = [], 0
+        found = []
+        done = 0
 
         def note(more: int) -> None:
             nonlocal done
@@ -176,23 +180,30 @@ class _Trial:
         return np.arange(len(self.shares)).repeat(self.shares)
 
     def of(self, player: BotClient, is_field: bool, note: Callable[[int], None]) -> _Rated:
-        gains, choices, differing, judging = np.zeros(self.shares.sum()), 0, 0, 0.0
-        games, root = np.arange(self.shares.max()), seeds.stream(self.seed, "judge")
+        gains = np.zeros(self.shares.sum())
+        choices = 0
+        differing = 0
+        judging = 0.0
+        games = np.arange(self.shares.max())
+        root = seeds.stream(self.seed, "judge")
         for part in slices(len(games), max(_ROUNDS_AT_ONCE // len(self.shares), 1)):
             if not (found := list(self._decisions(player, games[part], note))):
                 continue
-            started, asked_before = time.perf_counter(), self.model.seconds
+            started = time.perf_counter()
+            asked_before = self.model.seconds
             truth = RoundBatch.joined([each.positions for each in found])
             made = np.concatenate([each.made for each in found])
             numbers = np.concatenate([each.numbers for each in found])
             views = truth.views()
-            instead, keys = self.model.act(views), draws(draws(root, numbers), views.moves_made)
+            instead = self.model.act(views)
+            keys = draws(draws(root, numbers), views.moves_made)
             if not part.start and not is_field:
                 self._warn_if_slow((self.model.seconds - asked_before) / len(views))
             likelihood = moves_of(self.model)
             worth = advantages(truth, made, instead, self.model, likelihood, keys, self.samples)
             np.add.at(gains, numbers, worth)
-            choices, differing = choices + len(made), differing + int((made != instead).sum())
+            choices = choices + len(made)
+            differing = differing + int((made != instead).sum())
             judging += time.perf_counter() - started
         rating = Rating(
             bot=player.name,
@@ -212,7 +223,8 @@ class _Trial:
         self, player: BotClient, games: Ints, note: Callable[[int], None]
     ) -> Iterator[_Decisions]:
         """The bot's choices in whole games, in which the field plays the rounds that it skips."""
-        rules, first_numbers = self.rules, self.shares.cumsum() - self.shares
+        rules = self.rules
+        first_numbers = self.shares.cumsum() - self.shares
         # The first seat is drawn, so that a few games favour none.
         seats = (games + seeds.stream(self.seed, "seat") % rules.players) % rules.players
         totals = np.zeros((len(games), rules.players), np.int64)
@@ -223,7 +235,8 @@ class _Trial:
             own_seats = np.where(games < share, seats, -1)
             while rounds.legal.any():
                 moves = next_moves(rounds, own_seats, player, self.field)
-                has_choice, is_own = rounds.has_choice, rounds.to_act == own_seats
+                has_choice = rounds.has_choice
+                is_own = rounds.to_act == own_seats
                 if len(rows := np.flatnonzero(has_choice & ~is_own)):
                     self._check_field(rounds.views(rows), moves[rows])
                 if len(rows := np.flatnonzero(has_choice & is_own)):
@@ -265,3 +278,85 @@ def _gap(first: _Rated, second: _Rated, indexes: Ints) -> Gap:
     is_sure = first.is_field and second.is_field
     gap = mean_gain(first.rating.rules, first.gains - second.gains, indexes, is_sure)
     return Gap(first=first.rating.bot, second=second.rating.bot, **attrs.asdict(gap))
+
+
+# MERGED rating_results.py: What `rate` finds.
+
+_FEW = 8  # rounds that differ, whose variance says little of those not yet met
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Rating(Tabular):
+    """Points a round at a table of `field`, less the field's in that seat, with a 95% interval."""
+
+    bot: str
+    field: str
+    rules: Rules
+    seed: int
+    rounds: int
+    mean: float
+    low: float
+    high: float
+    choices: int  # the decisions at which it had more than one legal move
+    differing: int  # and those at which the field would have made another
+    bot_seconds: float = attrs.field(eq=False)
+    judge_seconds: float = attrs.field(eq=False)
+
+    def tables(self) -> list[Table]:
+        return [_table([self])]
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Ratings(Tabular):
+    ratings: tuple[Rating, ...]  # best first
+    differences: tuple[Gap, ...]  # of every pair
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [row for each in self.ratings for row in each.rows()]
+
+    def tables(self) -> list[Table]:
+        pairs = Table(
+            title="Differences, on the same deals",
+            headings=["A", "B", "A − B, a round", "95% interval"],
+            rows=[[gap.first, gap.second, *_cells(gap)] for gap in self.differences],
+            text_columns=2,
+        )
+        return [_table(self.ratings), *([pairs] if self.differences else [])]
+
+
+def mean_gain(rules: Rules, gains: Floats, indexes: Ints, is_sure: bool = False) -> Estimate:
+    """Of rounds at these `indexes` in their games. Each index weighs the same.
+
+    Where few rounds differ, the interval allows for a lost bid that has not yet been met.
+    """
+    usual = stratified(gains, indexes)
+    if is_sure or np.count_nonzero(gains) >= min(_FEW, len(gains) / 2):
+        return usual
+    unmet = float(bid_worth(rules)[max(rules.hand_sizes)]) * math.log(2 / 0.05) / len(gains)
+    return Estimate(usual.mean, usual.low - unmet, usual.high + unmet)
+
+
+def _cells(figure: Rating | Gap) -> list[str]:
+    return [f"{figure.mean:+.2f}", interval_text(figure.low, figure.high, "+.2f", "rounds")]
+
+
+def _table(ratings: Sequence[Rating]) -> Table:
+    first = ratings[0]
+    return Table(
+        title=f"{first.rounds:,} round{'s' * (first.rounds > 1)} at a table of {first.field}: "
+        f"{first.rules}; seed {first.seed}",
+        headings=["Bot", "Points a round", "95% interval", "Other moves", "A round takes"],
+        rows=[
+            [
+                each.bot,
+                *_cells(each),
+                f"{each.differing / max(each.choices, 1):.0%}",
+                duration(each.bot_seconds / each.rounds),
+            ]
+            for each in ratings
+        ],
+        notes=[
+            f"Points a round: what the bot scores, less what {first.field} would in its seat.",
+            f"Other moves: how often {first.field} would have chosen another move.",
+        ],
+    )

@@ -16,11 +16,9 @@ from ...errors import one_of
 from ...reporting.pages import render
 from ...reporting.tables import Table
 from ...stats import Estimate
-from .counts import CARDS, LINES, NEVER, ONE_CARD_KINDS, SITUATIONS, counts_in
-from .fitting import rounds_of
-from .numbers import Numbers
+from .fitting import Details, rounds_of
+from .numbers import CARDS, LINES, NEVER, ONE_CARD_KINDS, SITUATIONS, Numbers, counts_in
 from .texts import LANGUAGES, TEXTS
-from .worth import Details
 
 _WIDTH = 100
 
@@ -70,7 +68,8 @@ class Words:
 
 
 def chart_text(chart: Measured, language: str) -> str:
-    words, tables = Words(language, chart.bidder.rules), chart_tables(chart, language)
+    words = Words(language, chart.bidder.rules)
+    tables = chart_tables(chart, language)
     parts = [
         f"{words('title', chart.bidder.rules.players)}\n{_rules_of(chart.bidder.rules, words)}"
     ]
@@ -98,7 +97,8 @@ def chart_page(chart: Measured, language: str) -> str:
 
 
 def chart_tables(chart: Measured, language: str) -> list[Table]:
-    numbers, words = chart.bidder, Words(language, chart.bidder.rules)
+    numbers = chart.bidder
+    words = Words(language, chart.bidder.rules)
     return [_values(numbers, words)] * bool(numbers.columns) + [_one_card(numbers, words)] * bool(
         numbers.one_card
     )
@@ -117,7 +117,8 @@ def _values(numbers: Numbers, words: Words) -> Table:
 
 
 def _one_card(numbers: Numbers, words: Words) -> Table:
-    is_blind, table = numbers.rules.blind, numbers.one_card
+    is_blind = numbers.rules.blind
+    table = numbers.one_card
 
     def cell(least: int | None) -> str:
         if least is None or least == NEVER:
@@ -172,7 +173,8 @@ def _worked(numbers: Numbers, view: View, words: Words) -> tuple[str, str]:
 
 
 def _rules_of(rules: Rules, words: Words) -> str:
-    size, bid = max(rules.hand_sizes), min(2, max(rules.hand_sizes))
+    size = max(rules.hand_sizes)
+    bid = min(2, max(rules.hand_sizes))
     points = [rules.points(*result, size) for result in ((0, 0), (bid, bid), (bid, bid - 1))]
     sentences = [words("deck", rules.deck), words("sizes", _span(min(rules.hand_sizes), size))]
     sentences += [words("turned")] * (rules.trump == "turned")
@@ -192,7 +194,9 @@ def _cost_of(chart: Measured, words: Words) -> str:
 def _details(chart: Measured, words: Words) -> list[Table]:
     if not chart.details:
         return []
-    cards, places, players = chart.details.cards, chart.details.places, chart.bidder.rules.players
+    cards = chart.details.cards
+    places = chart.details.places
+    players = chart.bidder.rules.players
     dealers_place = chart.bidder.rules.bidding_order(dealer=0).index(0) + 1
     worth = Table(
         title=words("worth"),

@@ -20,15 +20,23 @@ from ...reporting.tables import Table, Tabular, plain_data
 from ...runtime.client import BotPool
 from ...stats import Estimate
 from ...storage.files import PathLike, write_text
-from ..hands import deal_hands, in_whole_games
-from .counts import OneCard, counts_in, one_card_in
-from .fitting import Band, Outcomes, bands_of, fitted_column, fitted_one_card
-from .numbers import FORMAT, VERSION, Numbers
+from ..bench.hands import deal_hands, in_whole_games
+from .fitting import (
+    Band,
+    Details,
+    Outcomes,
+    bands_of,
+    cards_worth,
+    fitted_column,
+    fitted_one_card,
+    places_worth,
+)
+from .numbers import FORMAT, VERSION, Numbers, OneCard, counts_in, one_card_in
 from .wording import chart_page, chart_tables, chart_text
-from .worth import Details, cards_worth, places_worth
 
 FIELD = "heuristic"  # in the other seats, and playing the cards
-FEWEST_ROUNDS, MOST_ROUNDS = 1_000, 2_000_000
+FEWEST_ROUNDS = 1_000
+MOST_ROUNDS = 2_000_000
 _FEWEST_A_ROUND = 200  # hands, for each round of the game
 
 
@@ -99,10 +107,12 @@ def bidding_chart(
 
     It is then measured on as many others. `details` adds what cards and places are worth.
     """
-    rules, seed = rules_or_classic(rules), seeds.checked_seed(seed)
+    rules = rules_or_classic(rules)
+    seed = seeds.checked_seed(seed)
     rounds = whole_number("rounds", rounds, FEWEST_ROUNDS, MOST_ROUNDS)
     rounds = in_whole_games(max(rounds, _FEWEST_A_ROUND * len(rules.hand_sizes)), rules)
-    details, field = truth_value("details", details), BotPool().player(FIELD)
+    details = truth_value("details", details)
+    field = BotPool().player(FIELD)
     by_band, one_card = _played_out(
         rules, rounds, seeds.stream(seed, "chart") >> 1, field, progress
     )
@@ -127,15 +137,15 @@ def _played_out(
     progress: Callable[[int, int], object] | None,
 ) -> tuple[dict[Band, Outcomes], list[Any]]:
     """The hands of each band; and those of one card, as the fields of `OneCard` and the points."""
-    bands, done = list(bands_of(rules)), 0
+    bands = list(bands_of(rules))
+    done = 0
     parts: dict[Band | None, list[tuple[Any, ...]]] = defaultdict(list)
     for hands in deal_hands([rules], rounds, seed, field):
-        views, tricks = hands.views, hands.tricks_by_bid(field, field)
-        size, trumps, points = (
-            int(views.hand_size[0]),
-            views.trump[0] >= 0,
-            hands.points_for(tricks),
-        )
+        views = hands.views
+        tricks = hands.tricks_by_bid(field, field)
+        size = int(views.hand_size[0])
+        trumps = views.trump[0] >= 0
+        points = hands.points_for(tricks)
         if size == 1:
             parts[None].append((*one_card_in(views), points))
         else:

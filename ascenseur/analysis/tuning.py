@@ -23,9 +23,10 @@ from ..reporting.tables import Table, Tabular
 from ..runtime.client import BotClient, BotFailed, BotPool
 from ..search.rollouts import slices
 from ..stats import Estimate
-from .hands import deal_hands, in_whole_games
+from .bench.hands import deal_hands, in_whole_games
 
-MAX_ROUNDS, MAX_TRIALS = 1_000_000, 100_000
+MAX_ROUNDS = 1_000_000
+MAX_TRIALS = 100_000
 _FIRST_STEP = 0.15  # of each range
 _SPREAD_SHARE = 6  # one trial in this many
 _SCANNED = 21  # values of each parameter, to see how flat the best is
@@ -101,14 +102,17 @@ def tune(
     A whole bot plays its own cards, unless a `player` is named. A bidder's are played by
     `heuristic`. `rounds` is 20,000, or 4,000 for a whole bot that answers one view at a time.
     """
-    rules, seed, ranges = rules_or_classic(rules), seeds.checked_seed(seed), _checked(ranges)
+    rules = rules_or_classic(rules)
+    seed = seeds.checked_seed(seed)
+    ranges = _checked(ranges)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
     with BotPool(move_timeout) as pool:
         whole = None if player is not None else _as_whole_bot(pool, bidder)
         if rounds is None:
             rounds = 4_000 if whole and not whole.answers_in_batches else 20_000
         rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS), rules)
-        tried, opponents = whole or pool.bidder(bidder), pool.player(field)
+        tried = whole or pool.bidder(bidder)
+        opponents = pool.player(field)
         if whole:
             scoring = partial(_by_playing, rules, rounds, opponents)
         else:
@@ -121,7 +125,8 @@ def tune(
             return _points(tried, on, f"{name_of(bidder)} with {values}")
 
         _with_values(bidder, _values_at(ranges, np.zeros(len(ranges))))  # refuses a wrong name
-        common, fresh = scoring(seeds.stream(seed, "tune") >> 1), scoring(seed)
+        common = scoring(seeds.stream(seed, "tune") >> 1)
+        fresh = scoring(seed)
         before = _points(tried, fresh, f"{name_of(bidder)}, with its own starting values,")
         best = _search(lambda values: points(values, common).mean(), ranges, trials, seed, progress)
         at_best = points(best, common)

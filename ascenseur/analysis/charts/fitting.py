@@ -1,15 +1,31 @@
 """Choosing a chart's whole numbers for the most points, on hands with every bid played out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 from ...batch.bits import Floats, Ints
 from ...engine.rules import Rules
-from .counts import LINES, NEVER, ONE_CARD_KINDS, OTHER_CARDS, SITUATIONS, TRUMPS, OneCard
-from .numbers import A_TRICK, Column, OneCardTable, bids_for
+from ...stats import Estimate
+from ...storage.settings import rules_from_dict, rules_to_dict
+from ...tournament.run import run_tournament
+from .numbers import (
+    A_TRICK,
+    CARDS,
+    LINES,
+    NEVER,
+    ONE_CARD_KINDS,
+    OTHER_CARDS,
+    SITUATIONS,
+    TRUMPS,
+    Column,
+    OneCard,
+    OneCardTable,
+    bids_for,
+)
 
 _BANDS = (2, 3), (4, 6), (7, 10), (11, Rules.LONGEST_HAND)
 _BLURS = 0.5, 0.3  # in tricks: how unsure of its total the smooth stand-in for a chart is
@@ -46,7 +62,8 @@ def bands_of(rules: Rules) -> Iterator[Band]:
 
 def useful_lines(counts: Ints) -> list[int]:
     """Those that say something which the lines before them do not."""
-    products, kept = counts.T.astype(np.float64) @ counts, list[int]()
+    products = counts.T.astype(np.float64) @ counts
+    kept = list[int]()
     for line in range(len(LINES)):
         if np.linalg.matrix_rank(products[np.ix_(*[[*kept, line]] * 2)]) > len(kept):
             kept.append(line)
@@ -55,7 +72,8 @@ def useful_lines(counts: Ints) -> list[int]:
 
 def fitted_column(band: Band, hands: Outcomes, has_hook: bool) -> Column:
     lines = useful_lines(hands.counts)
-    counts, rows = hands.counts[:, lines], np.arange(len(hands.legal))
+    counts = hands.counts[:, lines]
+    rows = np.arange(len(hands.legal))
     # In units of their own spread, so that the scale of the scoring changes nothing.
     points = (hands.points - np.nanmean(hands.points)) / (np.nanstd(hands.points) or 1)
     weights = np.linalg.lstsq(counts, hands.tricks, rcond=None)[0]
@@ -76,12 +94,15 @@ def fitted_column(band: Band, hands: Outcomes, has_hook: bool) -> Column:
     # A step in one number, alone or with the step in `start` that makes up for it.
     ones = np.eye(len(numbers), dtype=np.int64)
     steps = [*ones, *(each - ones[0] for each in ones[1:-1]), *(n * ones[-1] for n in (2, 3, 4))]
-    best, improves = score(numbers), True
+    best = score(numbers)
+    improves = True
     while improves:
         improves = False
         for step, sign in product(steps, (1, -1)):
             if (tried := score(stepped := in_order(numbers + sign * step))) > best + _LEAST_GAIN:
-                best, numbers, improves = tried, stepped, True
+                best = tried
+                numbers = stepped
+                improves = True
     values = {LINES[line]: int(value) for line, value in zip(lines, numbers, strict=False)}
     return Column(**band._asdict(), values=values, hook=int(numbers[-1]) if has_hook else None)
 
@@ -90,7 +111,8 @@ def _smooth_fit(counts: Floats, points: Floats, start: Floats, blur: float) -> F
     """Points are a staircase in the weights. A bidder that bids near its total has a slope."""
     from scipy.optimize import minimize
 
-    bids, barred = np.arange(points.shape[1]), np.where(np.isnan(points), -np.inf, 0.0)
+    bids = np.arange(points.shape[1])
+    barred = np.where(np.isnan(points), -np.inf, 0.0)
     points = np.nan_to_num(points)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
@@ -110,18 +132,21 @@ def _smooth_fit(counts: Floats, points: Floats, start: Floats, blur: float) -> F
 
 def _rounded(counts: Ints, values: Floats) -> Ints:
     """One at a time, the most telling first, while the others make up for what each lost."""
-    products, values = counts.T.astype(np.float64) @ counts, values.copy()
+    products = counts.T.astype(np.float64) @ counts
+    values = values.copy()
     free = sorted(range(len(values)), key=lambda line: (line > 0, products[line, line]))
     while free:
         line = free.pop()
-        lost, values[line] = values[line] - round(values[line]), round(values[line])
+        lost = values[line] - round(values[line])
+        values[line] = round(values[line])
         values[free] += np.linalg.solve(products[np.ix_(free, free)], products[free, line] * lost)
     return values.astype(np.int64)
 
 
 def fitted_one_card(cards: OneCard, points: Floats) -> OneCardTable:
     """`points` is `[row, bid]`. A dealer whom the hook leaves one bid says nothing of them."""
-    gains, table = points[:, 1] - points[:, 0], OneCardTable()
+    gains = points[:, 1] - points[:, 0]
+    table = OneCardTable()
     for (row, situation), (column, kind) in product(
         enumerate(SITUATIONS), enumerate(ONE_CARD_KINDS)
     ):
@@ -131,3 +156,67 @@ def fitted_one_card(cards: OneCard, points: Floats) -> OneCardTable:
             least = int(by_strength[::-1].cumsum()[::-1].argmax())
             table.setdefault(situation, {})[kind] = least
     return table
+
+
+# MERGED worth.py: What each kind of card is worth in tricks, and each place in the bidding in points.
+
+_ROUNDS_A_PLACE = 400_000
+
+
+@attrs.frozen(kw_only=True)
+class CardsWorth:
+    """The tricks that a card adds, when it takes the place of a small card that is no trump."""
+
+    smallest: int
+    largest: int
+    trumps: bool
+    tricks: dict[str, Estimate]
+
+
+@attrs.frozen(kw_only=True)
+class Details:
+    cards: list[CardsWorth]  # with intervals that hold at 95% all at once
+    places: dict[str, dict[int, Estimate]]  # by "hook" or "no_hook", and place: points a round
+
+
+def cards_worth(by_band: Mapping[Band, Outcomes]) -> list[CardsWorth]:
+    from scipy.special import ndtri
+
+    fits = {band: _regressed(hands) for band, hands in by_band.items()}
+    reach = float(ndtri(1 - 0.025 / max(sum(map(len, fits.values())), 1)))  # Bonferroni's
+    return [
+        CardsWorth(
+            **band._asdict(),
+            tricks={
+                line: Estimate(mean, mean - reach * error, mean + reach * error)
+                for line, (mean, error) in fit.items()
+            },
+        )
+        for band, fit in fits.items()
+    ]
+
+
+def _regressed(hands: Outcomes) -> dict[str, tuple[float, float]]:
+    """By least squares within each hand size, with errors that allow for unequal variance."""
+    cards = [LINES.index(line) for line in CARDS]
+    sizes = hands.counts[:, cards].sum(axis=1)
+    # A deck may lack small cards, and then the lowest kind that it has stands in for them.
+    *kinds, _ = [line for line in cards if hands.counts[:, line].any()]
+    inputs = np.column_stack([hands.counts[:, kinds], sizes[:, None] == np.unique(sizes)]) * 1.0
+    inverse = np.linalg.pinv(inputs.T @ inputs)
+    means = inverse @ (inputs.T @ hands.tricks)
+    misses = inputs * (hands.tricks - inputs @ means)[:, None]
+    errors = np.sqrt(np.diag(inverse @ (misses.T @ misses) @ inverse))
+    return {LINES[line]: (float(means[n]), float(errors[n])) for n, line in enumerate(kinds)}
+
+
+def places_worth(rules: Rules, field: str, seed: int) -> dict[str, dict[int, Estimate]]:
+    """On the same deals with the hook and without. Sealed bids can have none."""
+    hooks = {} if rules.bidding == "sealed" else {"hook": rules.hook or True}
+    games = max(_ROUNDS_A_PLACE // len(rules.hand_sizes), 100)
+    found = {}
+    for name, hook in (hooks | {"no_hook": False}).items():
+        table = rules_from_dict(rules_to_dict(rules) | {"hook": hook})
+        result = run_tournament([field] * 2, table, games, seed, 1, keep_games=False)
+        found[name] = {n: each.points for n, each in result.standings[0].by_position.items()}
+    return found

@@ -1,0 +1,230 @@
+"""What the bench finds."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ...engine.rules import Rules
+from ...reporting.pages import Chart, legend, line_style, render
+from ...reporting.tables import Table, Tabular, csv_text
+from ...stats import Estimate, Gap
+from . import results as display
+
+FIGURES = ("points", "hit_rate", "bias", "mean_error", "regret")
+FIGURE_HEADINGS = ["Points", "Bids made", "Bias", "Mean error", "Regret"]
+_FORMATS = [".2f", ".1%", "+.2f", ".2f", ".2f"]
+Figures = dict[str, Estimate]
+
+
+@attrs.frozen(kw_only=True)
+class CostlyHand:
+    hand: str
+    bid: int
+    better_bid: int
+    points_lost: float
+
+
+@attrs.frozen(kw_only=True)
+class BidderResult:
+    """One bidder's figures, a round. A bidder that failed has an `error`, and NaN for each."""
+
+    name: str
+    points: float = math.nan
+    hit_rate: float = math.nan
+    bias: float = math.nan  # the bid less the tricks taken: positive for an overbidder
+    mean_error: float = math.nan
+    regret: float = math.nan
+    rounded: int = 0  # answers that were not whole numbers
+    redirected: int = 0  # answers whose nearest whole number was not a legal bid
+    error: str | None = None
+    intervals: Figures = attrs.field(factory=dict, repr=False)
+    behind: Estimate | None = attrs.field(default=None, repr=False)  # the best bidder, paired
+    breakdowns: dict[str, dict[int | str, Figures]] = attrs.field(factory=dict, repr=False)
+    calibration: dict[int, Estimate] = attrs.field(factory=dict, repr=False)  # tricks, by bid
+    costliest: tuple[CostlyHand, ...] = attrs.field(default=(), repr=False)
+    by_player: dict[str, Estimate] = attrs.field(factory=dict, repr=False)  # points
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class BenchResult(Tabular):
+    rules: tuple[Rules, ...]
+    field: str
+    players: tuple[str, ...]  # the card players; every figure but `by_player` is for the first
+    seed: int
+    rounds: int
+    regret_hands: int
+    samples: int
+    bidders: tuple[BidderResult, ...]  # best first
+    differences: tuple[Gap, ...] = ()  # of every pair
+
+    def rows(self) -> list[dict[str, Any]]:
+        unknown = Estimate(math.nan, math.nan, math.nan)
+        return [
+            {
+                "name": each.name,
+                **{
+                    k: v
+                    for name in FIGURES
+                    for k, v in each.intervals.get(name, unknown).columns(name).items()
+                },
+                "error": each.error,
+            }
+            for each in self.bidders
+        ]
+
+    def tables(self) -> list[Table]:
+        return [summary_table(self), *([matrix_table(self)] if len(self.players) > 1 else [])]
+
+
+def standing(result: BenchResult) -> list[BidderResult]:
+    return [each for each in result.bidders if not each.error]
+
+
+def figure_cells(figures: Figures) -> list[str]:
+    return [format(figures[name], spec) for name, spec in zip(FIGURES, _FORMATS, strict=True)]
+
+
+def summary_table(result: BenchResult) -> Table:
+    notes = [
+        f"The opponents are {result.field}, and {result.players[0]} plays the bidder's cards.",
+        "Figures are for one round, with 95% intervals.",
+    ]
+    if result.regret_hands:
+        notes.append(
+            f"Regret is a lower bound: {result.regret_hands:,} hands, {result.samples:,} samples "
+            f"or more to choose a bid and {result.samples:,} to value it."
+        )
+    for each in result.bidders:
+        if each.error:
+            notes.append(f"{each.name} failed: {each.error}")
+        elif each.rounded or each.redirected:
+            notes.append(
+                f"{each.name}: {each.rounded:,} estimates were rounded, and "
+                f"{each.redirected:,} moved to a legal bid. That costs no penalty."
+            )
+    return Table(
+        title=f"{result.rounds:,} rounds: {' / '.join(map(str, result.rules))}; seed {result.seed}",
+        headings=["Bidder", *FIGURE_HEADINGS],
+        rows=[[each.name, *figure_cells(each.intervals)] for each in standing(result)],
+        notes=notes,
+    )
+
+
+def matrix_table(result: BenchResult) -> Table:
+    return Table(
+        title="Points a round, by who plays the cards",
+        headings=["Bidder", *result.players],
+        rows=[[b.name, *(f"{e:.2f}" for e in b.by_player.values())] for b in standing(result)],
+    )
+
+
+# MERGED display.py: The tables that go with the bench's summary.
+
+
+def behind_table(result: BenchResult) -> Table:
+    best, *others = standing(result)
+    return Table(
+        title=f"Points a round behind {best.name}, paired by hand",
+        headings=["Bidder", "Behind"],
+        rows=[[each.name, f"{each.behind:.2f}"] for each in others],
+    )
+
+
+def pairs_table(result: BenchResult) -> Table:
+    return Table(
+        title="Every pair, in points a round",
+        headings=["Bidder", "Over", "Difference"],
+        rows=[
+            [g.first, g.second, f"{Estimate(g.mean, g.low, g.high):+.2f}"]
+            for g in result.differences
+        ],
+        text_columns=2,
+    )
+
+
+def breakdown_table(bidder: BidderResult) -> Table:
+    return Table(
+        title=f"{bidder.name}, by circumstance",
+        headings=["", *FIGURE_HEADINGS],
+        rows=[
+            [
+                group if isinstance(group, str) else f"{by.replace('_', ' ')} {group}",
+                *figure_cells(figures),
+            ]
+            for by, groups in bidder.breakdowns.items()
+            for group, figures in groups.items()
+        ],
+    )
+
+
+def costliest_table(bidder: BidderResult, most: int | None = None) -> Table:
+    return Table(
+        title=f"The costliest hands of {bidder.name}",
+        headings=["Position", "Bid", "Better", "Lost"],
+        rows=[
+            [each.hand, str(each.bid), str(each.better_bid), f"{each.points_lost:.1f}"]
+            for each in bidder.costliest[:most]
+        ],
+    )
+
+
+def bench_csv(result: BenchResult) -> str:
+    """A row for each bidder overall, and one for each group of each breakdown."""
+    figures = [name + end for name in FIGURES for end in ("", "_low", "_high")]
+    rows: list[list[object]] = []
+    for each in result.bidders:
+        if each.error:
+            rows.append([each.name, "all", "all", *[None] * len(figures), each.error])
+            continue
+        for by, groups in ({"all": {"all": each.intervals}} | each.breakdowns).items():
+            for group, found in groups.items():
+                numbers = (n for e in found.values() for n in (e.mean, e.low, e.high))
+                rows.append([each.name, by, group, *numbers, None])
+    return csv_text(["bidder", "by", "group", *figures, "error"], rows)
+
+
+# MERGED report.py: The bench's result as one page.
+
+_WIDEST_INTERVAL = 1.0  # tricks; a bid made too seldom for this says nothing about calibration
+
+
+def bench_page(result: BenchResult) -> str:
+    bidders = standing(result)
+    return render(
+        Path(__file__).with_name("bench.html"),
+        result=result,
+        bidders=bidders,
+        summary=result.tables(),
+        display=display,
+        legend=legend([each.name for each in bidders]),
+        calibration=_calibration(bidders),
+        by_hand_size=_by_hand_size(bidders, "regret" if result.regret_hands else "points"),
+    )
+
+
+def _calibration(bidders: list[BidderResult]) -> Chart:
+    chart = Chart(height=3.8)
+    with chart.axes() as axes:
+        axes.axline((0, 0), slope=1, color="#999999", linewidth=1)
+        for index, each in enumerate(bidders):
+            known = {b: e for b, e in each.calibration.items() if e.high - e.low < _WIDEST_INTERVAL}
+            means = [e.mean for e in known.values()]
+            reaches = [e.high - e.mean for e in known.values()]
+            axes.errorbar(list(known), means, reaches, **line_style(index))
+        axes.set(xlabel="Bid", ylabel="Tricks taken, on average")
+    return chart
+
+
+def _by_hand_size(bidders: list[BidderResult], figure: str) -> Chart:
+    chart = Chart(height=3.8)
+    with chart.axes() as axes:
+        for index, each in enumerate(bidders):
+            groups = each.breakdowns["hand_size"]
+            axes.plot(
+                list(groups), [found[figure].mean for found in groups.values()], **line_style(index)
+            )
+            axes.set_xticks(list(groups))
+        axes.set(xlabel="Hand size", ylabel=f"{figure.title()} a round")
+    return chart
