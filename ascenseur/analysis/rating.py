@@ -1,11 +1,17 @@
-"""A bot's strength against a field, from the worth of its moves in place of its scores."""
+"""Rating a bot by the worth of its moves, which takes far fewer rounds than its scores would.
+
+The bot plays in one seat at a table of a field. At each of its choices the field is asked what it
+would have done there. Where the two differ, both moves are played out on imagined deals, with the
+field in every seat. The sum of those advantages over a round is, on average, the bot's score less
+the field's, but most of the luck of the cards has gone from it.
+"""
 
 from __future__ import annotations
 
-import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from os import PathLike
 from typing import Any, NamedTuple, overload
@@ -24,7 +30,7 @@ from ..engine import seeds
 from ..engine.player import Player
 from ..engine.rules import Rules, rules_or_classic
 from ..errors import BadInput, whole_number
-from ..players.adapters import next_moves
+from ..players.adapters import NOBODY, next_moves, show_endings
 from ..players.names import Bot, by_name
 from ..reporting.tables import Table, Tabular, duration
 from ..reporting.views import describe
@@ -34,15 +40,59 @@ from ..search.inference import moves_of
 from ..search.judge import MAX_SAMPLES
 from ..search.rollouts import slices
 from ..search.scale import bid_worth
-from ..stats import Estimate, Gap, interval_text, stratified
+from ..stats import Estimate, Gap, interval_text, stratified, unmet_reach
+from .decisions import MAX_ROUNDS_PLAYED, Decisions, decisions_in, joined
 
-MAX_ROUNDS = 10_000_000
 SAMPLES = 128
-_FEWEST = 4  # times that a round is played, if there are enough to go round
-_SLOW_MOVE = 3e-5
-_PATIENCE = 600  # seconds of one move and of all, beyond which a field is slow
+_FEWEST = 4  # times that each of a game's rounds is played, if there are enough to go round
+_FEW_DIFFERING = 8  # rounds, whose variance says little about those not yet met
 _ROUNDS_AT_ONCE = 1_024
+
+# A field is called slow if a move and the whole rating would both take longer than these.
+_SLOW_MOVE_SECONDS = 3e-5
+_SLOW_RATING_SECONDS = 600
 _ASKED_A_SAMPLE = 3  # times the square of the hand size: about how often a round asks the field
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Rating(Tabular):
+    """A bot's points a round among `field`, less the field's in that seat, with an interval."""
+
+    bot: str
+    field: str
+    rules: Rules
+    seed: int
+    rounds: int
+    mean: float
+    low: float
+    high: float
+    choices: int  # the decisions at which it had more than one legal move
+    differing: int  # and those at which the field would have made another
+    bot_seconds: float = attrs.field(eq=False)
+    judge_seconds: float = attrs.field(eq=False)
+
+    def tables(self) -> list[Table]:
+        return [_table([self])]
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Ratings(Tabular):
+    """The ratings of several bots on the same deals."""
+
+    ratings: tuple[Rating, ...]  # best first
+    differences: tuple[Gap, ...]  # of every pair
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [row for each in self.ratings for row in each.rows()]
+
+    def tables(self) -> list[Table]:
+        pairs = Table(
+            title="Differences, on the same deals",
+            headings=["A", "B", "A − B, a round", "95% interval"],
+            rows=[[gap.first, gap.second, *_cells(gap)] for gap in self.differences],
+            text_columns=2,
+        )
+        return [_table(self.ratings), *([pairs] if self.differences else [])]
 
 
 @overload
@@ -101,6 +151,9 @@ def rate(
     Returns:
         A `Rating` for one bot. A list or a dict gives `Ratings` from the same deals, with paired
         differences.
+
+    Raises:
+        BadInput: An argument cannot be used, a bot fails, or `field` does not repeat its moves.
     """
     is_several = isinstance(bot, list | tuple | Mapping)
     named = by_name(bot if is_several else [bot])
@@ -108,7 +161,7 @@ def rate(
         raise BadInput("name at least one bot to rate")
     rules = rules_or_classic(rules)
     seed = seeds.checked_seed(seed)
-    rounds = max(whole_number("rounds", rounds, 1, MAX_ROUNDS), len(rules.hand_sizes))
+    rounds = max(whole_number("rounds", rounds, 1, MAX_ROUNDS_PLAYED), len(rules.hand_sizes))
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
     with BotPool(move_timeout) as pool:
         players = [pool.player(each, name) for name, each in named.items()]
@@ -136,10 +189,7 @@ def rate(
 
 
 def shares_of(rules: Rules, rounds: int, is_even: bool = False) -> Ints:
-    """How often each of the game's rounds is played.
-
-    Long hands hold most of the mistakes, so they get more, unless a bot learns from round to round.
-    """
+    """Share `rounds` out over a game's rounds: evenly, or else by hand size, as mistakes go."""
     weights = np.ones(len(rules.hand_sizes), np.int64) if is_even else np.array(rules.hand_sizes)
     least = min(rounds // len(weights), _FEWEST)
     shares: Ints = np.maximum(rounds * weights // weights.sum(), least)
@@ -147,7 +197,7 @@ def shares_of(rules: Rules, rounds: int, is_even: bool = False) -> Ints:
         if excess < 0:
             shares[np.argmin(shares / weights)] += 1
         else:
-            shares[np.argmax((shares > least) * shares / weights)] -= 1
+            shares[np.argmax(np.where(shares > least, shares / weights, 0))] -= 1
     return shares
 
 
@@ -155,12 +205,6 @@ class _Rated(NamedTuple):
     rating: Rating
     gains: Floats  # by round played
     is_field: bool
-
-
-class _Decisions(NamedTuple):
-    positions: RoundBatch
-    made: Ints
-    numbers: Ints  # of their rounds
 
 
 @attrs.frozen
@@ -180,31 +224,32 @@ class _Trial:
         return np.arange(len(self.shares)).repeat(self.shares)
 
     def of(self, player: BotClient, is_field: bool, note: Callable[[int], None]) -> _Rated:
+        """Rate one bot. `note` is told of each number of rounds that it has played."""
         gains = np.zeros(self.shares.sum())
         choices = 0
         differing = 0
-        judging = 0.0
+        judge_seconds = 0.0
         games = np.arange(self.shares.max())
-        root = seeds.stream(self.seed, "judge")
-        for part in slices(len(games), max(_ROUNDS_AT_ONCE // len(self.shares), 1)):
-            if not (found := list(self._decisions(player, games[part], note))):
+        games_at_once = max(_ROUNDS_AT_ONCE // len(self.shares), 1)
+        for part in slices(len(games), games_at_once):
+            found = list(self._decisions(player, games[part], note))
+            if not found:
                 continue
             started = time.perf_counter()
-            asked_before = self.model.seconds
-            truth = RoundBatch.joined([each.positions for each in found])
-            made = np.concatenate([each.made for each in found])
-            numbers = np.concatenate([each.numbers for each in found])
-            views = truth.views()
+            positions, made, numbers = joined(found)
+            views = positions.views()
+            seconds_before = self.model.seconds
             instead = self.model.act(views)
-            keys = draws(draws(root, numbers), views.moves_made)
-            if not part.start and not is_field:
-                self._warn_if_slow((self.model.seconds - asked_before) / len(views))
+            if part.start == 0 and not is_field:
+                self._warn_if_slow((self.model.seconds - seconds_before) / len(views))
+            round_keys = draws(seeds.stream(self.seed, "judge"), numbers)
+            keys = draws(round_keys, views.moves_made)
             likelihood = moves_of(self.model)
-            worth = advantages(truth, made, instead, self.model, likelihood, keys, self.samples)
+            worth = advantages(positions, made, instead, self.model, likelihood, keys, self.samples)
             np.add.at(gains, numbers, worth)
-            choices = choices + len(made)
-            differing = differing + int((made != instead).sum())
-            judging += time.perf_counter() - started
+            choices += len(made)
+            differing += int((made != instead).sum())
+            judge_seconds += time.perf_counter() - started
         rating = Rating(
             bot=player.name,
             field=self.field.name,
@@ -215,46 +260,46 @@ class _Trial:
             choices=choices,
             differing=differing,
             bot_seconds=player.seconds,
-            judge_seconds=judging,
+            judge_seconds=judge_seconds,
         )
         return _Rated(rating, gains, is_field)
 
     def _decisions(
         self, player: BotClient, games: Ints, note: Callable[[int], None]
-    ) -> Iterator[_Decisions]:
-        """The bot's choices in whole games, in which the field plays the rounds that it skips."""
-        rules = self.rules
+    ) -> Iterator[Decisions]:
+        """Yield the bot's choices in whole games. The field plays the rounds that it skips."""
+        players = self.rules.players
         first_numbers = self.shares.cumsum() - self.shares
-        # The first seat is drawn, so that a few games favour none.
-        seats = (games + seeds.stream(self.seed, "seat") % rules.players) % rules.players
-        totals = np.zeros((len(games), rules.players), np.int64)
+        first_seat = seeds.stream(self.seed, "seat") % players  # so that a few games favour none
+        seats = (games + first_seat) % players
+        totals = np.zeros((len(games), players), np.int64)
         player.new_games()
         self.field.new_games()
         for index, share in enumerate(self.shares.tolist()):
-            rounds = RoundBatch.deal(rules, self.seed, index, games, None, totals)
-            own_seats = np.where(games < share, seats, -1)
-            while rounds.legal.any():
-                moves = next_moves(rounds, own_seats, player, self.field)
-                has_choice = rounds.has_choice
-                is_own = rounds.to_act == own_seats
-                if len(rows := np.flatnonzero(has_choice & ~is_own)):
-                    self._check_field(rounds.views(rows), moves[rows])
-                if len(rows := np.flatnonzero(has_choice & is_own)):
-                    numbers = first_numbers[index] + games[rows]
-                    yield _Decisions(rounds.only(rows), moves[rows], numbers)
-                rounds.advance(moves)
+            rounds = RoundBatch.deal(self.rules, self.seed, index, games, None, totals)
+            takes_part = games < share
+            own_seats = np.where(takes_part, seats, NOBODY)
+            moves_for = partial(self._next_moves, player, own_seats)
+            yield from decisions_in(rounds, own_seats, first_numbers[index] + games, moves_for)
             totals = totals + rounds.scores
-            for bot, is_its in ((player, np.equal), (self.field, np.not_equal)):
-                rows, shown = np.nonzero(is_its(own_seats[:, None], np.arange(rules.players)))
-                if bot.learns and len(rows):
-                    bot.round_over(rounds.final_views(rows, shown), 8 * rows + shown)
-            note(int((games < share).sum()))
+            is_own = own_seats[:, None] == np.arange(players)
+            for bot, holds_seat in ((player, is_own), (self.field, ~is_own)):
+                if bot.learns and holds_seat.any():
+                    show_endings(bot, rounds, holds_seat)
+            note(int(takes_part.sum()))
+
+    def _next_moves(self, player: BotClient, own_seats: Ints, rounds: RoundBatch) -> Ints:
+        moves = next_moves(rounds, own_seats, player, self.field)
+        fields_choices = np.flatnonzero(rounds.has_choice & (rounds.to_act != own_seats))
+        if len(fields_choices):
+            self._check_field(rounds.views(fields_choices), moves[fields_choices])
+        return moves
 
     def _warn_if_slow(self, seconds_a_move: float) -> None:
         asked = (
             _ASKED_A_SAMPLE * self.samples * (self.shares * np.square(self.rules.hand_sizes)).sum()
         )
-        if seconds_a_move > max(_SLOW_MOVE, _PATIENCE / asked):
+        if seconds_a_move > max(_SLOW_MOVE_SECONDS, _SLOW_RATING_SECONDS / asked):
             warnings.warn(
                 f"{self.field.name} takes {duration(seconds_a_move)} a move, and a rating asks its "
                 "field for thousands a round. A quicker field, or compare, would end far sooner",
@@ -262,10 +307,12 @@ class _Trial:
             )
 
     def _check_field(self, views: ViewBatch, made: Ints) -> None:
-        """The judge must know what the field would do on other deals, and in the bot's seat."""
+        """Refuse a field that moves otherwise when asked again, as the judge must ask it."""
         words = views.words.copy()
         words[at.TOTALS : at.TOTALS + self.rules.players] = 0
-        for row in np.flatnonzero(self.model.act(ViewBatch(self.rules, words)) != made)[:1]:
+        differing = np.flatnonzero(self.model.act(ViewBatch(self.rules, words)) != made)
+        if len(differing):
+            row = differing[0]
             raise BadInput(
                 f"{self.field.name} cannot be the field of a rating: asked again, it made another "
                 "move. A field must not remember rounds, read the totals, or use random numbers "
@@ -280,59 +327,23 @@ def _gap(first: _Rated, second: _Rated, indexes: Ints) -> Gap:
     return Gap(first=first.rating.bot, second=second.rating.bot, **attrs.asdict(gap))
 
 
-# MERGED rating_results.py: What `rate` finds.
-
-_FEW = 8  # rounds that differ, whose variance says little of those not yet met
-
-
-@attrs.frozen(kw_only=True, repr=False)
-class Rating(Tabular):
-    """Points a round at a table of `field`, less the field's in that seat, with a 95% interval."""
-
-    bot: str
-    field: str
-    rules: Rules
-    seed: int
-    rounds: int
-    mean: float
-    low: float
-    high: float
-    choices: int  # the decisions at which it had more than one legal move
-    differing: int  # and those at which the field would have made another
-    bot_seconds: float = attrs.field(eq=False)
-    judge_seconds: float = attrs.field(eq=False)
-
-    def tables(self) -> list[Table]:
-        return [_table([self])]
-
-
-@attrs.frozen(kw_only=True, repr=False)
-class Ratings(Tabular):
-    ratings: tuple[Rating, ...]  # best first
-    differences: tuple[Gap, ...]  # of every pair
-
-    def rows(self) -> list[dict[str, Any]]:
-        return [row for each in self.ratings for row in each.rows()]
-
-    def tables(self) -> list[Table]:
-        pairs = Table(
-            title="Differences, on the same deals",
-            headings=["A", "B", "A − B, a round", "95% interval"],
-            rows=[[gap.first, gap.second, *_cells(gap)] for gap in self.differences],
-            text_columns=2,
-        )
-        return [_table(self.ratings), *([pairs] if self.differences else [])]
-
-
 def mean_gain(rules: Rules, gains: Floats, indexes: Ints, is_sure: bool = False) -> Estimate:
-    """Of rounds at these `indexes` in their games. Each index weighs the same.
+    """Estimate the mean gain in a round, with each of a game's rounds weighing the same.
 
-    Where few rounds differ, the interval allows for a lost bid that has not yet been met.
+    Args:
+        rules: The game.
+        gains: The gain in each round that was played.
+        indexes: Each of those rounds' place in its game.
+        is_sure: Whether the gains are zero for certain, as when a field is rated against itself.
+
+    Returns:
+        The mean. If few gains are not zero, its interval allows for a lost bid not yet met.
     """
     usual = stratified(gains, indexes)
-    if is_sure or np.count_nonzero(gains) >= min(_FEW, len(gains) / 2):
+    if is_sure or np.count_nonzero(gains) >= min(_FEW_DIFFERING, len(gains) / 2):
         return usual
-    unmet = float(bid_worth(rules)[max(rules.hand_sizes)]) * math.log(2 / 0.05) / len(gains)
+    lost_bid = float(bid_worth(rules)[max(rules.hand_sizes)])
+    unmet = unmet_reach(lost_bid, len(gains))
     return Estimate(usual.mean, usual.low - unmet, usual.high + unmet)
 
 
@@ -342,9 +353,9 @@ def _cells(figure: Rating | Gap) -> list[str]:
 
 def _table(ratings: Sequence[Rating]) -> Table:
     first = ratings[0]
+    rounds = "1 round" if first.rounds == 1 else f"{first.rounds:,} rounds"
     return Table(
-        title=f"{first.rounds:,} round{'s' * (first.rounds > 1)} at a table of {first.field}: "
-        f"{first.rules}; seed {first.seed}",
+        title=f"{rounds} at a table of {first.field}: {first.rules}; seed {first.seed}",
         headings=["Bot", "Points a round", "95% interval", "Other moves", "A round takes"],
         rows=[
             [

@@ -1,10 +1,15 @@
-"""The best parameters for a bidder or a whole bot, by CMA-ES on common deals."""
+"""Finding the best parameters for a bidder or a whole bot.
+
+Every trial is scored on the same deals, so that two trials differ only where their moves do. A
+spread of trials over the ranges gives a starting point, and CMA-ES searches on from there. Then
+each parameter is scanned alone, to see how flat the best is. The gain is measured on fresh deals,
+since the deals that chose the values would flatter them.
+"""
 
 import math
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import takewhile
 from typing import Any
 
 import attrs
@@ -24,14 +29,17 @@ from ..runtime.client import BotClient, BotFailed, BotPool
 from ..search.rollouts import slices
 from ..stats import Estimate
 from .bench.hands import deal_hands, in_whole_games
+from .decisions import MAX_ROUNDS_HELD
 
-MAX_ROUNDS = 1_000_000
 MAX_TRIALS = 100_000
-_FIRST_STEP = 0.15  # of each range
-_SPREAD_SHARE = 6  # one trial in this many
-_SCANNED = 21  # values of each parameter, to see how flat the best is
-_LARGEST = 1e12
+_USUAL_ROUNDS = 20_000
+_ROUNDS_FOR_A_PLAIN_BOT = 4_000
 _ROUNDS_AT_ONCE = 4_096
+_FIRST_STEP = 0.15  # of each range
+_TRIALS_FOR_ONE_SPREAD = 6  # one trial in this many goes to the opening spread
+_SCANNED = 21  # values of each parameter, to see how flat the best is
+_DIGITS_TRIED = 4  # beyond the first digit of a range's width
+_LARGEST = 1e12
 
 Range = tuple[float, float] | range
 Scoring = Callable[[BotClient], Floats]  # its points in each round of one set of deals
@@ -39,7 +47,7 @@ Scoring = Callable[[BotClient], Floats]  # its points in each round of one set o
 
 @attrs.frozen(kw_only=True, repr=False)
 class Tuning(Tabular):
-    """`gain` is in points a round over the bidder as it was given, on deals not used to tune it."""
+    """The `best` values, and their `gain` in points a round on deals not used to find them."""
 
     bidder: str
     rules: Rules
@@ -65,23 +73,22 @@ class Tuning(Tabular):
 
     def tables(self) -> list[Table]:
         gain = Estimate(self.gain, self.low, self.high)
-        return [
-            Table(
-                title=f"{self.bidder}: {self.rules}; seed {self.seed}",
-                headings=["Parameter", "Best", "As good"],
-                rows=[
-                    [name, "any", "no effect" + " on the bids" * (not self.plays_own_cards)]
-                    if name in self.without_effect
-                    else [name, f"{value:g}", "{:g} to {:g}".format(*self.as_good[name])]
-                    for name, value in self.best.items()
-                ],
-                notes=[
-                    f"Gain over its untuned values: {gain:+.2f} points a round, on fresh deals."
-                    + " That may be luck." * (self.low <= 0),
-                    "As good: not clearly worse, with the other parameters at their best.",
-                ],
-            )
-        ]
+        verdict = f"Gain over its untuned values: {gain:+.2f} points a round, on fresh deals."
+        if self.low <= 0:
+            verdict += " That may be luck."
+        table = Table(
+            title=f"{self.bidder}: {self.rules}; seed {self.seed}",
+            headings=["Parameter", "Best", "As good"],
+            rows=[self._row(name) for name in self.best],
+            notes=[verdict, "As good: not clearly worse, with the other parameters at their best."],
+        )
+        return [table]
+
+    def _row(self, name: str) -> list[str]:
+        if name in self.without_effect:
+            return [name, "any", "no effect" if self.plays_own_cards else "no effect on the bids"]
+        least, most = self.as_good[name]
+        return [name, f"{self.best[name]:g}", f"{least:g} to {most:g}"]
 
 
 def tune(
@@ -97,10 +104,22 @@ def tune(
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Tuning:
-    """Search `ranges`, each `(low, high)` or a `range` of whole numbers.
+    """Search for the parameters with which a bidder or a bot scores the most.
 
-    A whole bot plays its own cards, unless a `player` is named. A bidder's are played by
-    `heuristic`. `rounds` is 20,000, or 4,000 for a whole bot that answers one view at a time.
+    Args:
+        bidder: A function, a class or a spec that takes parameters.
+        ranges: For each parameter, `(low, high)` or a `range` of whole numbers.
+        rules: The classic game for four, by default.
+        seed: Fixes the deals and the search. By default one is drawn.
+        field: The bot in the other seats.
+        player: Who plays the cards. By default a whole bot does, or else `heuristic`.
+        rounds: The rounds in a trial: 20,000 by default, or 4,000 for a bot that is not vectorised.
+        trials: How many sets of values to try.
+        move_timeout: The seconds that a user's bot may think about a move: 60 by default.
+        progress: Called with the trials made and the trials wanted.
+
+    Returns:
+        The best values, the values that are as good, and the gain.
     """
     rules = rules_or_classic(rules)
     seed = seeds.checked_seed(seed)
@@ -109,36 +128,44 @@ def tune(
     with BotPool(move_timeout) as pool:
         whole = None if player is not None else _as_whole_bot(pool, bidder)
         if rounds is None:
-            rounds = 4_000 if whole and not whole.answers_in_batches else 20_000
-        rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS), rules)
+            is_plain_bot = whole and not whole.answers_in_batches
+            rounds = _ROUNDS_FOR_A_PLAIN_BOT if is_plain_bot else _USUAL_ROUNDS
+        rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS_HELD), rules)
         tried = whole or pool.bidder(bidder)
         opponents = pool.player(field)
         if whole:
-            scoring = partial(_by_playing, rules, rounds, opponents)
+            scoring_for = partial(_by_playing, rules, rounds, opponents)
         else:
             player = "heuristic" if player is None else player
-            own = opponents if player == field else pool.player(player)
-            scoring = partial(_by_bids, rules, rounds, opponents, own)
+            card_player = opponents if player == field else pool.player(player)
+            scoring_for = partial(_by_bids, rules, rounds, opponents, card_player)
 
-        def points(values: dict[str, float], on: Scoring) -> Floats:
+        def points(values: dict[str, float], scoring: Scoring) -> Floats:
             tried.load(instead=_with_values(bidder, values))
-            return _points(tried, on, f"{name_of(bidder)} with {values}")
+            return _points(tried, scoring, f"{name_of(bidder)} with {values}")
 
         _with_values(bidder, _values_at(ranges, np.zeros(len(ranges))))  # refuses a wrong name
-        common = scoring(seeds.stream(seed, "tune") >> 1)
-        fresh = scoring(seed)
+        common = scoring_for(seeds.stream(seed, "tune") >> 1)
+        fresh = scoring_for(seed)
         before = _points(tried, fresh, f"{name_of(bidder)}, with its own starting values,")
-        best = _search(lambda values: points(values, common).mean(), ranges, trials, seed, progress)
-        at_best = points(best, common)
-        losses = {
-            name: {
-                value: Estimate.of(at_best - points(best | {name: value}, common))
+        found = _search(
+            lambda values: points(values, common).mean(), ranges, trials, seed, progress
+        )
+
+        at_best = points(found, common)
+        best = {}
+        as_good = {}
+        without_effect = []
+        for name, span in ranges.items():
+            losses = {
+                value: Estimate.of(at_best - points(found | {name: value}, common))
                 for value in _scanned(span)
             }
-            for name, span in ranges.items()
-        }
-        as_good = {name: _as_good(best[name], losses[name]) for name in ranges}
-        best = {name: _rounded(value, ranges[name], *as_good[name]) for name, value in best.items()}
+            least, most = _as_good(found[name], losses)
+            best[name] = _rounded(found[name], span, least, most)
+            as_good[name] = (_rounded(least, span, least, most), _rounded(most, span, least, most))
+            if all(loss.low == loss.high == 0 for loss in losses.values()):
+                without_effect.append(name)
         gain = Estimate.of(points(best, fresh) - before)
     return Tuning(
         bidder=name_of(bidder),
@@ -148,13 +175,8 @@ def tune(
         gain=gain.mean,
         low=gain.low,
         high=gain.high,
-        as_good={
-            n: (_rounded(low, ranges[n], low, high), _rounded(high, ranges[n], low, high))
-            for n, (low, high) in as_good.items()
-        },
-        without_effect=tuple(
-            name for name in ranges if all(e.low == e.high == 0 for e in losses[name].values())
-        ),
+        as_good=as_good,
+        without_effect=tuple(without_effect),
         plays_own_cards=whole is not None,
     )
 
@@ -167,7 +189,7 @@ def _as_whole_bot(pool: BotPool, bidder: Any) -> BotClient | None:
 
 
 def _by_bids(rules: Rules, rounds: int, field: BotClient, player: BotClient, seed: int) -> Scoring:
-    """Every legal bid is played out once on each hand, so a trial costs only its bids."""
+    """Play every legal bid out once on each hand, so that a trial costs only its bids."""
     dealt = list(deal_hands([rules], rounds, seed, field))
     by_bid = [hands.points_for(hands.tricks_by_bid(player, field)) for hands in dealt]
 
@@ -180,6 +202,7 @@ def _by_bids(rules: Rules, rounds: int, field: BotClient, player: BotClient, see
 
 
 def _by_playing(rules: Rules, rounds: int, field: BotClient, seed: int) -> Scoring:
+    """Deal the rounds on which each trial of a whole bot is played."""
     dealt = list(even_deals(rules, rounds, seed, rounds))
     starts = RoundBatch.joined([each for _, _, each in dealt])
     seats = np.concatenate([np.full(len(each), seat) for _, seat, each in dealt])
@@ -205,16 +228,17 @@ def _search(
     import cma
     from scipy.stats.qmc import LatinHypercube
 
-    rng = np.random.default_rng(seeds.stream(seed, "cma") % 2**63)
+    rng = np.random.default_rng(seeds.stream(seed, "cma"))
     options = {
         "bounds": [0, 1],
-        "verbose": -9,
+        "verbose": -9,  # cma's level for silence
         "seed": math.nan,  # leaves numpy's global generator alone
         "randn": lambda *shape: rng.standard_normal(shape),
     }
     # Points are flat wherever a bidder always bids the same, so the start is the best of a spread.
     # CMA-ES needs two dimensions, so one parameter gets an idle partner.
-    spread = LatinHypercube(max(len(ranges), 2), seed=rng).random(-(-trials // _SPREAD_SHARE))
+    sampler = LatinHypercube(max(len(ranges), 2), seed=rng)
+    spread = sampler.random(math.ceil(trials / _TRIALS_FOR_ONE_SPREAD))
     start = max(spread, key=lambda shares: score(_values_at(ranges, shares)))
     strategy = cma.CMAEvolutionStrategy(start, _FIRST_STEP, options)
     generations = max((trials - len(spread)) // strategy.popsize, 1)
@@ -228,40 +252,48 @@ def _search(
 
 
 def _scanned(span: Range) -> list[float]:
-    return sorted(
-        {_values_at({"": span}, np.array([share]))[""] for share in np.linspace(0, 1, _SCANNED)}
-    )
+    return sorted({_value_at(span, float(share)) for share in np.linspace(0, 1, _SCANNED)})
 
 
 def _as_good(best: float, losses: Mapping[float, Estimate]) -> tuple[float, float]:
-    """The values on each side of `best`, up to the first that is clearly worse."""
-    ends = []
-    for side in (sorted(losses, reverse=True), sorted(losses)):
-        outward = [value for value in side if (value - best) * (side[-1] - side[0]) > 0]
-        ends.append([best, *takewhile(lambda value: losses[value].low <= 0, outward)][-1])
-    return ends[0], ends[1]
+    """Give the last values on each side of `best` before the first that is clearly worse."""
+
+    def furthest(outward: list[float]) -> float:
+        end = best
+        for value in outward:
+            if losses[value].low > 0:
+                break
+            end = value
+        return end
+
+    below = sorted((value for value in losses if value < best), reverse=True)
+    above = sorted(value for value in losses if value > best)
+    return furthest(below), furthest(above)
 
 
-def _rounded(value: float, span: Range, low: float, high: float) -> float:
-    """To the digits that tell apart values that are not as good as each other."""
+def _rounded(value: float, span: Range, least: float, most: float) -> float:
+    """Round `value` to the digits that matter, as all from `least` to `most` are as good."""
     if isinstance(span, range):
         return value
-    width = max(high - low, (span[1] - span[0]) / (_SCANNED - 1))
-    return min(max(round(value, -math.floor(math.log10(width / 2))), span[0]), span[1])
+    low, high = span
+    scan_step = (high - low) / (_SCANNED - 1)
+    half_width = max(most - least, scan_step) / 2
+    digits = -math.floor(math.log10(half_width))
+    return min(max(round(value, digits), low), high)
 
 
 def _values_at(ranges: Mapping[str, Range], shares: Floats) -> dict[str, float]:
-    def value(span: Range, share: float) -> float:
-        if isinstance(span, range):
-            return span[min(int(share * len(span)), len(span) - 1)]
-        low, high = span
-        digits = 4 - math.floor(math.log10(high - low))
-        return min(max(round(low + share * (high - low), digits), low), high)
+    """Give each parameter's value at its share, from 0 to 1, of the way along its range."""
+    pairs = zip(ranges.items(), shares, strict=False)  # a lone parameter has an idle partner
+    return {name: _value_at(span, float(share)) for (name, span), share in pairs}
 
-    return {
-        name: value(span, float(share))
-        for (name, span), share in zip(ranges.items(), shares, strict=False)
-    }
+
+def _value_at(span: Range, share: float) -> float:
+    if isinstance(span, range):
+        return span[min(int(share * len(span)), len(span) - 1)]
+    low, high = span
+    digits = _DIGITS_TRIED - math.floor(math.log10(high - low))
+    return min(max(round(low + share * (high - low), digits), low), high)
 
 
 def _checked(ranges: Any) -> dict[str, Range]:
@@ -286,6 +318,7 @@ def _checked(ranges: Any) -> dict[str, Range]:
 
 
 def _with_values(bidder: Any, values: dict[str, float]) -> Any:
+    """Give `bidder` with these parameters set, or raise `BadInput` if it lacks one."""
     if isinstance(bidder, str | os.PathLike):
         spec = spec_of(bidder)
         if not spec.is_program:
@@ -294,9 +327,8 @@ def _with_values(bidder: Any, values: dict[str, float]) -> Any:
             )
             return ":".join(filter(None, (spec.where, spec.name, settings)))
     elif callable(bidder):
-        keyword_arguments(
-            bidder, {name: str(value) for name, value in values.items()}
-        )  # checks them
+        as_text = {name: str(value) for name, value in values.items()}
+        keyword_arguments(bidder, as_text)  # which refuses a name that it lacks
         return partial(bidder, **values)
     raise BadInput(f"{name_of(bidder)} takes no parameters; tune a function, a class or its spec")
 

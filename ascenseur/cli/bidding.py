@@ -46,7 +46,7 @@ def command(
 
     --players takes a list here, such as 3,4,5.
     """
-    from ..analysis.bench import results as display
+    from ..analysis.bench import results
     from ..analysis.bench.bench import bench_bidders
     from ..engine.rules import Rules
 
@@ -70,17 +70,17 @@ def command(
             )
         shown, standing = result.tables(), [each for each in result.bidders if not each.error]
         if len(standing) > 1:
-            shown.append(display.behind_table(result))
+            shown.append(results.behind_table(result))
         if details and len(standing) > 2:
-            shown.append(display.pairs_table(result))
+            shown.append(results.pairs_table(result))
         for each in standing:
             if each.costliest:
-                shown.append(display.costliest_table(each, None if details else 2))
+                shown.append(results.costliest_table(each, None if details else 2))
             if details:
-                shown.append(display.breakdown_table(each))
+                shown.append(results.breakdown_table(each))
         show(as_json(result.to_dict()) if json else "\n\n".join(table.as_text() for table in shown))
         if csv:
-            show.write(csv, display.bench_csv(result))
+            show.write(csv, results.bench_csv(result))
         if html:
             from ..analysis.bench.results import bench_page
 

@@ -111,7 +111,7 @@ class Tally:
         entrants = len(self.seats)
         chairs = batch.games_a_block * self.rules.players
         made = (batch.bids == batch.tricks) & ~batch.forfeits
-        by_round = (batch.bids, batch.tricks, batch.points(), made)
+        by_round: tuple[Any, ...] = (batch.bids, batch.tricks, batch.points(), made)
         rounds = _Rounds(*(each.reshape(len(each), batch.lineups.size) for each in by_round))
         sums = self._sums.reshape(len(self._sums), entrants, -1)
         block = _Block(

@@ -1,8 +1,9 @@
-"""The hands that every bidder is given, and what comes of a bid on them."""
+"""The hands that every bidder is given, what comes of a bid on them, and their Parquet file."""
 
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -24,12 +25,14 @@ from ...search.rollouts import slices
 from ...storage.files import PathLike, replacing
 from ...storage.settings import rules_to_dict
 
+FORMAT = "ascenseur-hands"
+VERSION = 3
 _ROWS_A_BATCH = 4096
 
 
 @attrs.frozen(eq=False)
 class Hands:
-    """Deals of one round of the game, at the moment when one seat is to bid."""
+    """Some deals of one round of the game, at the moment when one seat is to bid."""
 
     views: ViewBatch
     dealt: Ints  # [row, seat]
@@ -38,16 +41,25 @@ class Hands:
 
     @property
     def seat(self) -> int:
+        """The bidder's seat."""
         return int(self.views.seat[0])
 
     @property
     def size(self) -> int:
+        """The number of cards in a hand."""
         return int(self.views.hand_size[0])
 
     def tricks_after(self, rows: Ints, bids: Ints, player: Seats, field: Seats) -> Ints:
-        """The tricks that the seat takes if it makes `bids` on the hands in `rows`.
+        """Play some of the hands out. The later bidders respond to the bid that is made.
 
-        The later bidders respond to the bid. `player` plays the seat's cards and `field` the rest.
+        Args:
+            rows: Which hands. One may be listed several times.
+            bids: The bid to make on each.
+            player: The bot that plays the bidder's cards.
+            field: The bot in the other seats.
+
+        Returns:
+            The tricks that the bidder takes on each.
         """
         tricks = np.empty(len(rows), np.int64)
         for part in slices(len(rows), _ROWS_A_BATCH):
@@ -59,26 +71,27 @@ class Hands:
         return tricks
 
     def tricks_by_bid(self, player: Seats, field: Seats, wanted: Any = None) -> Ints:
-        """`[row, bid]`, on these very deals: for the `wanted` or legal bids, and −1 for others."""
+        """Give the tricks by `[row, bid]` for the `wanted` or legal bids, and −1 for others."""
         wanted = bit_matrix(self.views.legal, self.size + 1) if wanted is None else wanted
         tricks = np.full(wanted.shape, -1)
-        rows, bids = np.argwhere(wanted).T.copy()
+        rows, bids = np.argwhere(wanted).T.copy()  # a kernel needs each to be contiguous
         tricks[wanted] = self.tricks_after(rows, bids, player, field)
         return tricks
 
     def points_for(self, tricks: Ints) -> Floats:
-        """`[row, bid]`, with NaN where `tricks` has none."""
+        """Turn tricks by `[row, bid]` into points, with NaN where there are none."""
         points = points_of(self.views.rules, self.size, np.arange(self.size + 1), tricks.clip(0))
         return np.where(tricks < 0, np.nan, points)
 
 
 def in_whole_games(rounds: int, rules: Rules) -> int:
-    """Rounded up, so that each of the game's rounds weighs the same."""
-    return rounds + -rounds % len(rules.hand_sizes)
+    """Raise `rounds` to whole games, so that each of a game's rounds weighs the same."""
+    rounds_a_game = len(rules.hand_sizes)
+    return math.ceil(rounds / rounds_a_game) * rounds_a_game
 
 
 def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) -> Iterator[Hands]:
-    """`count` hands that go evenly through the rules, their games' rounds and the seats."""
+    """Deal `count` hands, spread evenly over the rules, their games' rounds and the seats."""
     for which, rules in enumerate(rule_sets):
         numbers = np.arange(which, count, len(rule_sets))
         for part, seat, rounds in even_deals(rules, len(numbers), seed, _ROWS_A_BATCH):
@@ -88,11 +101,6 @@ def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) 
             yield Hands(rounds.views(), rounds.dealt.T, rounds.round_keys, numbers[part])
 
 
-# MERGED hand_rows.py: The bench's hands as Parquet, a row each.
-
-FORMAT = "ascenseur-hands"
-VERSION = 3
-
 # Takes some hands, the bids of each bidder that still stands, and tricks and values by bid.
 Writer = Callable[[Hands, Mapping[str, Any], Ints, Floats], None]
 
@@ -101,6 +109,7 @@ Writer = Callable[[Hands, Mapping[str, Any], Ints, Floats], None]
 def hand_writer(
     path: PathLike, bidders: Sequence[str], rule_sets: Sequence[Rules], seed: int
 ) -> Iterator[Writer]:
+    """Give a function that adds hands to a Parquet file, which is whole once the block ends."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 

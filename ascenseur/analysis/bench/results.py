@@ -1,6 +1,7 @@
-"""What the bench finds."""
+"""What the bench finds, and the tables, the CSV and the page that show it."""
 
 import math
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,18 @@ from ...engine.rules import Rules
 from ...reporting.pages import Chart, legend, line_style, render
 from ...reporting.tables import Table, Tabular, csv_text
 from ...stats import Estimate, Gap
-from . import results as display
 
 FIGURES = ("points", "hit_rate", "bias", "mean_error", "regret")
 FIGURE_HEADINGS = ["Points", "Bids made", "Bias", "Mean error", "Regret"]
 _FORMATS = [".2f", ".1%", "+.2f", ".2f", ".2f"]
+_WIDEST_INTERVAL = 1.0  # tricks; a bid made too seldom for this says nothing about calibration
 Figures = dict[str, Estimate]
 
 
 @attrs.frozen(kw_only=True)
 class CostlyHand:
+    """A hand on which a bidder clearly lost points."""
+
     hand: str
     bid: int
     better_bid: int
@@ -28,7 +31,7 @@ class CostlyHand:
 
 @attrs.frozen(kw_only=True)
 class BidderResult:
-    """One bidder's figures, a round. A bidder that failed has an `error`, and NaN for each."""
+    """One bidder's figures, for a round. One that failed has an `error`, and NaN for each."""
 
     name: str
     points: float = math.nan
@@ -49,6 +52,8 @@ class BidderResult:
 
 @attrs.frozen(kw_only=True, repr=False)
 class BenchResult(Tabular):
+    """The figures of all the `bidders`, and the settings that they were measured under."""
+
     rules: tuple[Rules, ...]
     field: str
     players: tuple[str, ...]  # the card players; every figure but `by_player` is for the first
@@ -60,33 +65,35 @@ class BenchResult(Tabular):
     differences: tuple[Gap, ...] = ()  # of every pair
 
     def rows(self) -> list[dict[str, Any]]:
+        """Give a row for each bidder, with the ends of each figure's interval."""
         unknown = Estimate(math.nan, math.nan, math.nan)
-        return [
-            {
-                "name": each.name,
-                **{
-                    k: v
-                    for name in FIGURES
-                    for k, v in each.intervals.get(name, unknown).columns(name).items()
-                },
-                "error": each.error,
-            }
-            for each in self.bidders
-        ]
+        rows = []
+        for bidder in self.bidders:
+            row: dict[str, Any] = {"name": bidder.name}
+            for figure in FIGURES:
+                row |= bidder.intervals.get(figure, unknown).columns(figure)
+            rows.append(row | {"error": bidder.error})
+        return rows
 
     def tables(self) -> list[Table]:
-        return [summary_table(self), *([matrix_table(self)] if len(self.players) > 1 else [])]
+        tables = [summary_table(self)]
+        if len(self.players) > 1:
+            tables.append(matrix_table(self))
+        return tables
 
 
 def standing(result: BenchResult) -> list[BidderResult]:
+    """List the bidders that did not fail, best first."""
     return [each for each in result.bidders if not each.error]
 
 
 def figure_cells(figures: Figures) -> list[str]:
+    """Write a set of figures, in the order of `FIGURE_HEADINGS`."""
     return [format(figures[name], spec) for name, spec in zip(FIGURES, _FORMATS, strict=True)]
 
 
 def summary_table(result: BenchResult) -> Table:
+    """Give each bidder's overall figures."""
     notes = [
         f"The opponents are {result.field}, and {result.players[0]} plays the bidder's cards.",
         "Figures are for one round, with 95% intervals.",
@@ -113,17 +120,19 @@ def summary_table(result: BenchResult) -> Table:
 
 
 def matrix_table(result: BenchResult) -> Table:
+    """Give each bidder's points with each card player."""
     return Table(
         title="Points a round, by who plays the cards",
         headings=["Bidder", *result.players],
-        rows=[[b.name, *(f"{e:.2f}" for e in b.by_player.values())] for b in standing(result)],
+        rows=[
+            [bidder.name, *(f"{points:.2f}" for points in bidder.by_player.values())]
+            for bidder in standing(result)
+        ],
     )
 
 
-# MERGED display.py: The tables that go with the bench's summary.
-
-
 def behind_table(result: BenchResult) -> Table:
+    """Give how far each bidder trails the best."""
     best, *others = standing(result)
     return Table(
         title=f"Points a round behind {best.name}, paired by hand",
@@ -133,18 +142,20 @@ def behind_table(result: BenchResult) -> Table:
 
 
 def pairs_table(result: BenchResult) -> Table:
+    """Give the difference between every two bidders."""
     return Table(
         title="Every pair, in points a round",
         headings=["Bidder", "Over", "Difference"],
         rows=[
-            [g.first, g.second, f"{Estimate(g.mean, g.low, g.high):+.2f}"]
-            for g in result.differences
+            [gap.first, gap.second, f"{Estimate(gap.mean, gap.low, gap.high):+.2f}"]
+            for gap in result.differences
         ],
         text_columns=2,
     )
 
 
 def breakdown_table(bidder: BidderResult) -> Table:
+    """Give one bidder's figures by hand size, place in the bidding and so on."""
     return Table(
         title=f"{bidder.name}, by circumstance",
         headings=["", *FIGURE_HEADINGS],
@@ -160,6 +171,7 @@ def breakdown_table(bidder: BidderResult) -> Table:
 
 
 def costliest_table(bidder: BidderResult, most: int | None = None) -> Table:
+    """Give a bidder's costliest hands, or only the `most` costly."""
     return Table(
         title=f"The costliest hands of {bidder.name}",
         headings=["Position", "Bid", "Better", "Lost"],
@@ -171,7 +183,7 @@ def costliest_table(bidder: BidderResult, most: int | None = None) -> Table:
 
 
 def bench_csv(result: BenchResult) -> str:
-    """A row for each bidder overall, and one for each group of each breakdown."""
+    """Give CSV with a row for each bidder overall, and one for each group of each breakdown."""
     figures = [name + end for name in FIGURES for end in ("", "_low", "_high")]
     rows: list[list[object]] = []
     for each in result.bidders:
@@ -180,24 +192,22 @@ def bench_csv(result: BenchResult) -> str:
             continue
         for by, groups in ({"all": {"all": each.intervals}} | each.breakdowns).items():
             for group, found in groups.items():
-                numbers = (n for e in found.values() for n in (e.mean, e.low, e.high))
+                numbers = chain.from_iterable(map(attrs.astuple, found.values()))
                 rows.append([each.name, by, group, *numbers, None])
     return csv_text(["bidder", "by", "group", *figures, "error"], rows)
 
 
-# MERGED report.py: The bench's result as one page.
-
-_WIDEST_INTERVAL = 1.0  # tricks; a bid made too seldom for this says nothing about calibration
-
-
 def bench_page(result: BenchResult) -> str:
+    """Give the whole result as a web page, with charts."""
     bidders = standing(result)
     return render(
         Path(__file__).with_name("bench.html"),
         result=result,
         bidders=bidders,
         summary=result.tables(),
-        display=display,
+        behind_table=behind_table,
+        breakdown_table=breakdown_table,
+        costliest_table=costliest_table,
         legend=legend([each.name for each in bidders]),
         calibration=_calibration(bidders),
         by_hand_size=_by_hand_size(bidders, "regret" if result.regret_hands else "points"),
@@ -209,9 +219,13 @@ def _calibration(bidders: list[BidderResult]) -> Chart:
     with chart.axes() as axes:
         axes.axline((0, 0), slope=1, color="#999999", linewidth=1)
         for index, each in enumerate(bidders):
-            known = {b: e for b, e in each.calibration.items() if e.high - e.low < _WIDEST_INTERVAL}
-            means = [e.mean for e in known.values()]
-            reaches = [e.high - e.mean for e in known.values()]
+            known = {
+                bid: tricks
+                for bid, tricks in each.calibration.items()
+                if tricks.high - tricks.low < _WIDEST_INTERVAL
+            }
+            means = [tricks.mean for tricks in known.values()]
+            reaches = [tricks.high - tricks.mean for tricks in known.values()]
             axes.errorbar(list(known), means, reaches, **line_style(index))
         axes.set(xlabel="Bid", ylabel="Tricks taken, on average")
     return chart

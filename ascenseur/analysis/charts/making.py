@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ...batch.bits import Floats
+from ...batch.bits import Floats, Ints
 from ...batch.rules import points_of
 from ...engine import seeds
 from ...engine.rules import Rules, rules_or_classic
@@ -20,7 +19,7 @@ from ...reporting.tables import Table, Tabular, plain_data
 from ...runtime.client import BotPool
 from ...stats import Estimate
 from ...storage.files import PathLike, write_text
-from ..bench.hands import deal_hands, in_whole_games
+from ..bench.hands import Hands, deal_hands, in_whole_games
 from .fitting import (
     Band,
     Details,
@@ -42,7 +41,7 @@ _FEWEST_A_ROUND = 200  # hands, for each round of the game
 
 @attrs.frozen(kw_only=True, repr=False)
 class BiddingChart(Tabular):
-    """`cost` is in points a round behind `heuristic`'s own bids, on `rounds` fresh hands."""
+    """A chart, and its `cost` in points a round behind `heuristic`'s bids on fresh hands."""
 
     bidder: Numbers
     seed: int
@@ -52,6 +51,7 @@ class BiddingChart(Tabular):
 
     @property
     def rules(self) -> Rules:
+        """The rules that it was made for."""
         return self.bidder.rules
 
     @property
@@ -77,12 +77,13 @@ class BiddingChart(Tabular):
         return chart_tables(self, "en")
 
     def text(self, language: str = "en") -> str:
+        """Give the chart for a terminal, in the `language` "en", "fr" or "ru"."""
         return chart_text(self, language)
 
     __repr__ = text
 
     def html(self, language: str = "en") -> str:
-        """One page, to print."""
+        """Give the chart as a page to print, in the `language` "en", "fr" or "ru"."""
         return chart_page(self, language)
 
     def to_dict(self) -> dict[str, Any]:
@@ -91,7 +92,7 @@ class BiddingChart(Tabular):
         return marks | dict(plain_data(self.bidder)) | about
 
     def save(self, path: PathLike) -> None:
-        """As JSON. The file's path is then a bot's or a bidder's spec."""
+        """Write the chart as JSON. That file's `path` is then a bot's or a bidder's spec."""
         write_text(path, json.dumps(self.to_dict(), indent=2) + "\n")
 
 
@@ -103,9 +104,17 @@ def bidding_chart(
     details: bool = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> BiddingChart:
-    """A chart for these rules, fitted on `rounds` hands against `heuristic`.
+    """Make a bidding chart for some rules, at a table of `heuristic`.
 
-    It is then measured on as many others. `details` adds what cards and places are worth.
+    Args:
+        rules: The classic game for four, by default.
+        seed: Fixes the deals. By default one is drawn.
+        rounds: The hands to fit it on. It is then measured on as many others.
+        details: Whether to add what each kind of card and each place in the bidding is worth.
+        progress: Called with the hands played and the hands wanted.
+
+    Returns:
+        The chart, which prints as text.
     """
     rules = rules_or_classic(rules)
     seed = seeds.checked_seed(seed)
@@ -116,17 +125,17 @@ def bidding_chart(
     by_band, one_card = _played_out(
         rules, rounds, seeds.stream(seed, "chart") >> 1, field, progress
     )
-    numbers = Numbers(
-        rules=rules,
-        columns=[
-            fitted_column(band, hands, band.largest >= rules.hook_from)
-            for band, hands in by_band.items()
-        ],
-        one_card=fitted_one_card(OneCard(*one_card[:-1]), one_card[-1]) if one_card else {},
-    )
-    found = details and Details(cards=cards_worth(by_band), places=places_worth(rules, FIELD, seed))
+    columns = [
+        fitted_column(band, hands, has_hook=band.largest >= rules.hook_from)
+        for band, hands in by_band.items()
+    ]
+    one_card_table = fitted_one_card(*one_card) if one_card else {}
+    numbers = Numbers(rules=rules, columns=columns, one_card=one_card_table)
+    worth = None
+    if details:
+        worth = Details(cards=cards_worth(by_band), places=places_worth(rules, FIELD, seed))
     cost = Estimate.of(_costs(numbers, rounds, seed, field))
-    return BiddingChart(bidder=numbers, seed=seed, rounds=rounds, cost=cost, details=found or None)
+    return BiddingChart(bidder=numbers, seed=seed, rounds=rounds, cost=cost, details=worth)
 
 
 def _played_out(
@@ -135,40 +144,61 @@ def _played_out(
     seed: int,
     field: Seats,
     progress: Callable[[int, int], object] | None,
-) -> tuple[dict[Band, Outcomes], list[Any]]:
-    """The hands of each band; and those of one card, as the fields of `OneCard` and the points."""
-    bands = list(bands_of(rules))
+) -> tuple[dict[Band, Outcomes], tuple[OneCard, Floats] | None]:
+    """Play every bid on many hands. Give those of each band, and any of one card with points."""
+    by_band: dict[Band, list[Outcomes]] = {band: [] for band in bands_of(rules)}
+    single_cards = []
+    single_points = []
     done = 0
-    parts: dict[Band | None, list[tuple[Any, ...]]] = defaultdict(list)
     for hands in deal_hands([rules], rounds, seed, field):
         views = hands.views
         tricks = hands.tricks_by_bid(field, field)
-        size = int(views.hand_size[0])
-        trumps = views.trump[0] >= 0
         points = hands.points_for(tricks)
-        if size == 1:
-            parts[None].append((*one_card_in(views), points))
+        if hands.size == 1:
+            single_cards.append(one_card_in(views))
+            single_points.append(points)
         else:
-            band = next(b for b in bands if b.trumps == trumps and b.smallest <= size <= b.largest)
-            points = np.pad(points, ((0, 0), (0, band.largest - size)), constant_values=np.nan)
+            band = _band_of(hands, by_band)
+            higher_bids = band.largest - hands.size
+            points = np.pad(points, ((0, 0), (0, higher_bids)), constant_values=np.nan)
             taken = tricks[np.arange(len(views)), field.act(views)]
-            parts[band].append((counts_in(views), views.legal, points, taken))
+            by_band[band].append(Outcomes(counts_in(views), views.legal, points, taken))
+        done += len(views)
         if progress:
-            progress(done := done + len(views), rounds)
-    joined = {
-        key: list(map(np.concatenate, zip(*each, strict=True))) for key, each in parts.items()
-    }
-    return {band: Outcomes(*joined[band]) for band in bands}, joined.get(None, [])
+            progress(done, rounds)
+    outcomes = {band: Outcomes(*_joined(parts)) for band, parts in by_band.items()}
+    if not single_cards:
+        return outcomes, None
+    return outcomes, (OneCard(*_joined(single_cards)), np.concatenate(single_points))
+
+
+def _band_of(hands: Hands, bands: Iterable[Band]) -> Band:
+    has_trumps = hands.views.trump[0] >= 0
+    return next(
+        band
+        for band in bands
+        if band.trumps == has_trumps and band.smallest <= hands.size <= band.largest
+    )
+
+
+def _joined(parts: Sequence[tuple[Any, ...]]) -> list[Any]:
+    """Join tuples of arrays, field by field."""
+    return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
 def _costs(numbers: Numbers, rounds: int, seed: int, field: Seats) -> Floats:
-    """On the bench's hands for this seed. Only those on which the two differ need be played."""
+    """Give the points that the chart loses to the field's bid, on each of the bench's hands."""
+
+    def points(hands: Hands, rows: Ints, bids: Ints) -> Ints:
+        tricks = hands.tricks_after(rows, bids[rows], field, field)
+        return points_of(numbers.rules, hands.size, bids[rows], tricks)
+
     costs = np.zeros(rounds)
     for hands in deal_hands([numbers.rules], rounds, seed, field):
-        both = field.act(hands.views), numbers(hands.views)
-        rows = np.flatnonzero(both[0] != both[1])
-        for sign, bids in zip((1, -1), both, strict=True):
-            tricks = hands.tricks_after(rows, bids[rows], field, field)
-            size = hands.views.hand_size[0]
-            costs[hands.numbers[rows]] += sign * points_of(numbers.rules, size, bids[rows], tricks)
+        fields_bids = field.act(hands.views)
+        charts_bids = numbers(hands.views)
+        rows = np.flatnonzero(fields_bids != charts_bids)  # the others need not be played
+        costs[hands.numbers[rows]] = points(hands, rows, fields_bids) - points(
+            hands, rows, charts_bids
+        )
     return costs

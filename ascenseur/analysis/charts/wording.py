@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,15 +17,16 @@ from ...errors import one_of
 from ...reporting.pages import render
 from ...reporting.tables import Table
 from ...stats import Estimate
-from .fitting import Details, rounds_of
+from .fitting import CardsWorth, Details
 from .numbers import CARDS, LINES, NEVER, ONE_CARD_KINDS, SITUATIONS, Numbers, counts_in
 from .texts import LANGUAGES, TEXTS
 
 _WIDTH = 100
+_LATER_PLACE = 2  # in the bidding, from 0, for the second worked example
 
 
 class Measured(Protocol):
-    """A `BiddingChart`."""
+    """What this module needs of a `BiddingChart`."""
 
     @property
     def bidder(self) -> Numbers: ...
@@ -39,7 +41,7 @@ class Measured(Protocol):
 
 
 class Words:
-    """Call it with the name of a text, and what goes in its gaps."""
+    """A chart's texts in one language. Call it with a text's name, and what goes in its gaps."""
 
     def __init__(self, language: str, rules: Rules) -> None:
         self.language = one_of("language", language, LANGUAGES)
@@ -57,31 +59,37 @@ class Words:
         return [value.sentence[self._index] for value in chosen if value.sentence]
 
     def rank(self, rank: int) -> str:
+        """Write a card's rank."""
         return self("ranks").split()[rank]
 
     def estimate(self, estimate: Estimate) -> str:
+        """Write an estimate with this language's decimal point."""
         return f"{estimate:.2f}".replace(".", self("point")).replace("-", "−")
 
     def heading(self, band: Any) -> str:
+        """Write the heading of the column for a band."""
         sizes = _span(band.smallest, band.largest)
         return sizes if band.trumps else f"{sizes}, {self('no_trumps').lower()}"
 
 
 def chart_text(chart: Measured, language: str) -> str:
-    words = Words(language, chart.bidder.rules)
-    tables = chart_tables(chart, language)
-    parts = [
-        f"{words('title', chart.bidder.rules.players)}\n{_rules_of(chart.bidder.rules, words)}"
-    ]
-    parts += [table.as_text() for table in tables]
-    if examples := _examples(chart.bidder, words):
-        parts.append("\n".join([words("worked"), *(line for each in examples for line in each)]))
-    parts += [_cost_of(chart, words), *(table.as_text() for table in _details(chart, words))]
+    """Give a chart as text for a terminal."""
+    rules = chart.bidder.rules
+    words = Words(language, rules)
+    parts = [f"{words('title', rules.players)}\n{_rules_of(rules, words)}"]
+    parts += [table.as_text() for table in chart_tables(chart, language)]
+    examples = _examples(chart.bidder, words)
+    if examples:
+        parts.append("\n".join([words("worked"), *chain.from_iterable(examples)]))
+    parts.append(_cost_of(chart, words))
+    parts += [table.as_text() for table in _details(chart, words)]
     lines = "\n\n".join(parts).split("\n")
+    # Sentences are wrapped. A table's row is known by the gaps between its columns.
     return "\n".join(line if "  " in line else textwrap.fill(line, _WIDTH) for line in lines)
 
 
 def chart_page(chart: Measured, language: str) -> str:
+    """Give a chart as a page to print."""
     words = Words(language, chart.bidder.rules)
     return render(
         Path(__file__).with_name("chart.html"),
@@ -97,11 +105,15 @@ def chart_page(chart: Measured, language: str) -> str:
 
 
 def chart_tables(chart: Measured, language: str) -> list[Table]:
+    """Give the table of values and the table for one card, if the game has such rounds."""
     numbers = chart.bidder
-    words = Words(language, chart.bidder.rules)
-    return [_values(numbers, words)] * bool(numbers.columns) + [_one_card(numbers, words)] * bool(
-        numbers.one_card
-    )
+    words = Words(language, numbers.rules)
+    tables = []
+    if numbers.columns:
+        tables.append(_values(numbers, words))
+    if numbers.one_card:
+        tables.append(_one_card(numbers, words))
+    return tables
 
 
 def _values(numbers: Numbers, words: Words) -> Table:
@@ -112,7 +124,7 @@ def _values(numbers: Numbers, words: Words) -> Table:
         title=words("add_up"),
         headings=[words("cards"), *map(words.heading, numbers.columns)],
         rows=[[words(line), *map(_signed, row)] for line, row in rows.items()],
-        notes=[words("how"), *[words("how_hooked")] * ("hook" in rows)],
+        notes=[words("how"), words("how_hooked")] if "hook" in rows else [words("how")],
     )
 
 
@@ -134,56 +146,74 @@ def _one_card(numbers: Numbers, words: Words) -> Table:
         title=words("one_card_blind" if is_blind else "one_card"),
         headings=["", *map(words, kinds)],
         rows=[
-            [words(s), *(cell(table[s].get(kind)) for kind in kinds)]
-            for s in SITUATIONS
-            if s in table
+            [words(situation), *(cell(table[situation].get(kind)) for kind in kinds)]
+            for situation in SITUATIONS
+            if situation in table
         ],
     )
 
 
 def _examples(numbers: Numbers, words: Words) -> list[tuple[str, str]]:
-    """A first bid on a middling hand, and a later one on the longest: the hand, and its sum."""
+    """Work out a first bid on a middling hand, and a later bid on the longest."""
     rules = numbers.rules
-    rounds = sorted((size, index) for index, (size, _) in enumerate(rounds_of(rules)) if size > 1)
+    by_size = sorted((size, index) for index, size in enumerate(rules.hand_sizes) if size > 1)
+    if not by_size:
+        return []
+    _, middling = by_size[len(by_size) // 2]
+    _, longest = by_size[-1]
     examples = []
-    for (_, index), place in zip(
-        rounds[len(rounds) // 2 :][:1] + rounds[-1:], (0, 2), strict=False
-    ):
-        position = Round.deal(rules, place, index)
-        for _ in range(min(place, rules.players - 2)):
+    for index, place in ((middling, 0), (longest, _LATER_PLACE)):
+        position = Round.deal(rules, seed=place, round_index=index)
+        earlier_bids = min(place, rules.players - 2)  # the last bidder would meet the hook
+        for _ in range(earlier_bids):
             position = position.move(numbers(position.view(position.to_act or 0)))
         examples.append(_worked(numbers, position.view(position.to_act or 0), words))
     return examples
 
 
 def _worked(numbers: Numbers, view: View, words: Words) -> tuple[str, str]:
-    by_suit = {
-        s: [words.rank(c.rank) for c in view.hand[::-1] if c.suit == s] for s in reversed(Suit)
-    }
-    hand = ", ".join(f"{suit.symbol} {' '.join(ranks)}" for suit, ranks in by_suit.items() if ranks)
+    """Give a line for the position, and one for its sum."""
+    suits = []
+    for suit in reversed(Suit):
+        ranks = [words.rank(card.rank) for card in reversed(view.hand) if card.suit == suit]
+        if ranks:
+            suits.append(f"{suit.symbol} {' '.join(ranks)}")
     trumps = words("trumps_are", view.trump.symbol) if view.trump else words("no_trumps")
     bids = ", ".join(map(str, moves_of(view))) or words("none")
+
     values = numbers.column_for(view.hand_size, view.trump is not None).values
     counts = dict(zip(LINES, counts_in(ViewBatch.from_views([view]))[0].tolist(), strict=True))
-    terms = [(counts[line], value) for line, value in values.items() if counts[line] and value]
-    added = " ".join(f"{'+−'[v < 0]} {f'{n}×' * (n > 1)}{abs(v)}" for n, v in terms) or "0"
-    total = _signed(sum(n * value for n, value in terms))
-    worked = f"{added.removeprefix('+ ')} = {total}, {words('so_bid', numbers(view))}."
-    return words("example", hand, trumps, bids), worked
+    terms = [_term(counts[line], value) for line, value in values.items() if counts[line] and value]
+    added = " ".join(terms).removeprefix("+ ") or "0"
+    total = _signed(sum(counts[line] * value for line, value in values.items()))
+    worked = f"{added} = {total}, {words('so_bid', numbers(view))}."
+    return words("example", ", ".join(suits), trumps, bids), worked
+
+
+def _term(count: int, value: int) -> str:
+    sign = "−" if value < 0 else "+"
+    times = f"{count}×" if count > 1 else ""
+    return f"{sign} {times}{abs(value)}"
 
 
 def _rules_of(rules: Rules, words: Words) -> str:
-    size = max(rules.hand_sizes)
-    bid = min(2, max(rules.hand_sizes))
-    points = [rules.points(*result, size) for result in ((0, 0), (bid, bid), (bid, bid - 1))]
-    sentences = [words("deck", rules.deck), words("sizes", _span(min(rules.hand_sizes), size))]
-    sentences += [words("turned")] * (rules.trump == "turned")
-    from_size = words("from_size", rules.hook_from) * (rules.hook_from > 1)
-    hook_on = "hook_on_last" if rules.first_bidder == "dealer" else "hook_on"
-    sentences += [words(hook_on, from_size) if rules.hook else words("no_hook")]
+    largest = max(rules.hand_sizes)
+    sentences = [words("deck", rules.deck), words("sizes", _span(min(rules.hand_sizes), largest))]
+    if rules.trump == "turned":
+        sentences.append(words("turned"))
+    if rules.hook:
+        from_size = words("from_size", rules.hook_from) if rules.hook_from > 1 else ""
+        whose = "hook_on_last" if rules.first_bidder == "dealer" else "hook_on"
+        sentences.append(words(whose, from_size))
+    else:
+        sentences.append(words("no_hook"))
     sentences += words.house_rules(rules)
-    zero, made, missed = map(_signed, points)
-    return " ".join([*sentences, words("scoring", size, zero, bid, made, missed)])
+    # The scoring is shown by three examples.
+    bid = min(2, largest)
+    zero = _signed(rules.points(0, 0, largest))
+    made = _signed(rules.points(bid, bid, largest))
+    missed = _signed(rules.points(bid, bid - 1, largest))
+    return " ".join([*sentences, words("scoring", largest, zero, bid, made, missed)])
 
 
 def _cost_of(chart: Measured, words: Words) -> str:
@@ -194,38 +224,28 @@ def _cost_of(chart: Measured, words: Words) -> str:
 def _details(chart: Measured, words: Words) -> list[Table]:
     if not chart.details:
         return []
-    cards = chart.details.cards
-    places = chart.details.places
-    players = chart.bidder.rules.players
-    dealers_place = chart.bidder.rules.bidding_order(dealer=0).index(0) + 1
-    worth = Table(
-        title=words("worth"),
-        headings=[words("cards"), *map(words.heading, cards)],
-        rows=[
-            [
-                words(line),
-                *(words.estimate(c.tricks[line]) if line in c.tricks else "" for c in cards),
-            ]
-            for line in CARDS
-            if any(line in each.tricks for each in cards)
-        ],
-        notes=[words("all_at_once")],
-    )
-    by_place = Table(
-        title=words("places"),
-        headings=[
-            words("place"),
-            *(words("with_hook" if n == "hook" else "without_hook") for n in places),
-        ],
-        rows=[
-            [
-                words("dealer") if n == dealers_place else str(n),
-                *(words.estimate(p[n]) for p in places.values()),
-            ]
-            for n in range(1, players + 1)
-        ],
-    )
-    return [worth] * bool(cards) + [by_place]
+    tables = [_cards_table(chart.details.cards, words)] if chart.details.cards else []
+    return [*tables, _places_table(chart.details.places, chart.bidder.rules, words)]
+
+
+def _cards_table(bands: list[CardsWorth], words: Words) -> Table:
+    rows = []
+    for line in CARDS:
+        cells = [words.estimate(band.tricks[line]) if line in band.tricks else "" for band in bands]
+        if any(cells):
+            rows.append([words(line), *cells])
+    headings = [words("cards"), *map(words.heading, bands)]
+    return Table(title=words("worth"), headings=headings, rows=rows, notes=[words("all_at_once")])
+
+
+def _places_table(places: dict[str, dict[int, Estimate]], rules: Rules, words: Words) -> Table:
+    dealers_place = rules.bidding_order(dealer=0).index(0) + 1
+    rows = []
+    for place in range(1, rules.players + 1):
+        label = words("dealer") if place == dealers_place else str(place)
+        rows.append([label, *(words.estimate(points[place]) for points in places.values())])
+    variants = [words("with_hook" if name == "hook" else "without_hook") for name in places]
+    return Table(title=words("places"), headings=[words("place"), *variants], rows=rows)
 
 
 def _span(smallest: int, largest: int) -> str:
