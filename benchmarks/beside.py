@@ -99,10 +99,10 @@ def _with_nothing_compiled(command: str) -> None:
         _process(f"-m ascenseur {command.format(shlex.quote(str(bot)))}", NUMBA_CACHE_DIR=folder)
 
 
-def _league(flags: str) -> None:
+def _league(flags: str, broken: Sequence[str] = BROKEN) -> None:
     with tempfile.TemporaryDirectory() as folder:
         bots, run = (
-            shlex.quote(str(p)) for p in (write_class(Path(folder), BROKEN), Path(folder, "run"))
+            shlex.quote(str(p)) for p in (write_class(Path(folder), broken), Path(folder, "run"))
         )
         _process(f"-m ascenseur tournament {bots} {flags} --seed 1 --out {run}")
 
@@ -152,6 +152,7 @@ WORKS: dict[str, Callable[[], object]] = {
     "`check` of a plain bot, with nothing compiled": partial(_with_nothing_compiled, "check {}"),
     "A league of 30, against each other": partial(_league, "--games 1250"),
     "A league of 30, against `heuristic`": partial(_league, "--games 200 --field heuristic"),
+    "A league of 29, with no entrant that hangs": partial(_league, "--games 1250", BROKEN[:-1]),
     "The bidding bench": lambda: asc.bench_bidders(
         ["zero", "point-count"], rounds=4_000, seed=1, regret_hands=60
     ),
