@@ -16,6 +16,7 @@ from ..reporting.tables import csv_text
 from ..reporting.views import move_text
 from ..search.kinds import KINDS
 from ..storage.files import PathLike, replacing, write_text
+from .plain_moves import PLAIN_MOVES, plain_moves_in
 
 FORMAT = "ascenseur-judged-decisions"
 VERSION = 1
@@ -27,13 +28,13 @@ _ABOUT_A_CARD = {
     "would_win": "bool",
     "higher_unseen": "int64",
     "suit_length": "int64",
+    "later_seats_void": "int64",
 }
 _COLUMNS = {
     "block": "int64",
     "kind": "string",
     "chosen": "string",
     "better": "string",
-    "change": "string",
     "points_lost": "float64",
     "hand": "string",
     "trump": "string",
@@ -50,6 +51,7 @@ _COLUMNS = {
     "can_lose": "bool",
     **{f"chosen_{name}": kind for name, kind in _ABOUT_A_CARD.items()},
     **{f"better_{name}": kind for name, kind in _ABOUT_A_CARD.items()},
+    **{f"gain_if_{name}": "float64" for name in PLAIN_MOVES},
     "code": "string",
 }
 
@@ -63,6 +65,7 @@ class Decision(NamedTuple):
     chosen: int
     better: int  # the best move that was found, which may be the chosen one
     points_lost: float
+    gains: dict[int, float]  # for each legal move, its points less the chosen one's
 
 
 class Judged(NamedTuple):
@@ -74,9 +77,11 @@ class Judged(NamedTuple):
     chosen: Ints
     better: Ints
     lost: Floats
+    gains: Floats  # as in a `Decision`: the first row's legal moves in order, then the next row's
 
     def decisions(self) -> Iterator[Decision]:
         """Yield the rows one by one."""
+        gains = iter(self.gains.tolist())
         for row, view in enumerate(unpacked(self.views)):
             yield Decision(
                 view=view,
@@ -85,38 +90,16 @@ class Judged(NamedTuple):
                 chosen=view.checked_move(int(self.chosen[row])),
                 better=view.checked_move(int(self.better[row])),
                 points_lost=float(self.lost[row]),
+                gains={move: next(gains) for move in view.legal_bids or view.legal_cards},
             )
 
 
-def change_in(decision: Decision) -> str | None:
-    """Say how the better move differs from the chosen one, or give None if it is the same."""
-    view = decision.view
-    if decision.better == decision.chosen:
-        return None
+def later_seats(view: View) -> tuple[int, ...]:
+    """Give the seats that move after the view's own, in the bidding or in this trick."""
     if view.legal_bids:
-        return "bid more" if decision.better > decision.chosen else "bid less"
-    chosen = Card(decision.chosen)
-    better = Card(decision.better)
-    if not view.trick:
-        return _change_of_lead(view, chosen, better)
-    if view.would_win(chosen) != view.would_win(better):
-        return "win instead of losing" if view.would_win(better) else "lose instead of winning"
-    aim = "win" if view.would_win(better) else "lose"
-    if better.suit != chosen.suit:
-        return "discard from another suit"
-    return f"{aim} with a higher card" if better > chosen else f"{aim} with a lower card"
-
-
-def _change_of_lead(view: View, chosen: Card, better: Card) -> str:
-    if better.suit == chosen.suit:
-        return "lead higher in the suit" if better > chosen else "lead lower in the suit"
-    if better.suit == view.trump:
-        return "lead a trump instead"
-    if chosen.suit == view.trump:
-        return "lead a side suit instead"
-    if better.rank > chosen.rank:
-        return "lead higher, in another suit"
-    return "lead no higher, in another suit"
+        return view.rules.bidding_order(view.dealer)[bidding_place(view) + 1 :]
+    players = view.rules.players
+    return tuple((view.seat + step) % players for step in range(1, players - len(view.trick)))
 
 
 def decision_table(parts: Iterable[Judged]) -> Any:
@@ -159,18 +142,19 @@ def _row(decision: Decision) -> dict[str, Any]:
         "kind": decision.kind,
         "chosen": move_text(decision.chosen),
         "better": move_text(decision.better),
-        "change": change_in(decision),
         "points_lost": decision.points_lost,
         "hand": cards_text(reversed(view.hand)),
         "trump": str(view.trump) if view.trump else None,
         "hand_size": view.hand_size,
         "cards_left": len(view.hand) or view.hand_size,  # a blind bidder does not see its card
         "trumps_held": len(view.in_suit(view.trump)),
+        "seats_after": len(later_seats(view)),
         "total_bids": sum(bid for bid in view.bids if bid is not None),
         "code": position_code(view),
     }
+    for name, move in plain_moves_in(view, decision.chosen).items():
+        row[f"gain_if_{name}"] = decision.gains[move]
     if view.legal_bids:
-        row["seats_after"] = view.rules.players - 1 - bidding_place(view)
         if decision.better == decision.chosen:
             row["kind"] = "sound bid"
         return row
@@ -182,16 +166,13 @@ def _row(decision: Decision) -> dict[str, Any]:
 
 
 def _about_the_trick(view: View) -> dict[str, Any]:
-    players = view.rules.players
-    others = [(view.seat + step) % players for step in range(1, players)]
-    later_seats = others[: players - 1 - len(view.trick)]
+    others = [seat for seat in range(view.rules.players) if seat != view.seat]
     would_win = [view.would_win(card) for card in view.legal_cards]
     return {
         "trick": cards_text(card for _, card in view.trick),
-        "seats_after": len(later_seats),
         "tricks_needed": view.tricks_needed,
         "others_need": sum(max(view.tricks_needed_by(seat), 0) for seat in others),
-        "later_seats_needing": sum(view.tricks_needed_by(seat) > 0 for seat in later_seats),
+        "later_seats_needing": sum(view.tricks_needed_by(seat) > 0 for seat in later_seats(view)),
         "can_win": any(would_win),
         "can_lose": not all(would_win),
     }
@@ -204,4 +185,5 @@ def _about_a_card(view: View, card: Card) -> dict[str, Any]:
         "would_win": view.would_win(card),
         "higher_unseen": sum(other.suit == card.suit and other > card for other in view.unseen),
         "suit_length": len(view.in_suit(card.suit)),
+        "later_seats_void": sum(card.suit in view.voids[seat] for seat in later_seats(view)),
     }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from ..batch.bits import Floats, Ints
+from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.rounds import RoundBatch
 from ..batch.rules import bidding_places
 from ..engine.rules import Rules, rules_or_classic
@@ -25,24 +24,15 @@ from ..search.judge import MAX_SAMPLES, Judge, likely_deals
 from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
 from ..storage.files import PathLike
-from .decision_table import Judged, change_in, decision_table, write_decision_table
+from .decision_table import Judged, decision_table, write_decision_table
 from .display import position_name
 from .examples import CostlyMove, Suspects
+from .suggestions import Suggestion, suggestions_from
 
 MAX_ROUNDS = 1_000_000
 _MAX_EXAMPLES = 100
 _PHASES = ("bid_loss", "play_loss")
 _ROUNDS_AT_ONCE = 512
-_HABITS_SHOWN = 6
-
-
-@attrs.frozen(kw_only=True)
-class Habit:
-    """This is one way in which the cards of a kind could be better, and its points a round."""
-
-    kind: str
-    change: str
-    lost: Estimate
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -52,7 +42,7 @@ class Diagnosis(Tabular):
     Attributes:
         intervals: The `bid_loss` and the `play_loss`, with their 95% intervals.
         breakdowns: The same two, by "kind", by "hand_size" and by "position" in the bidding.
-        habits: The losses in card play by how the better card differed, the costliest first.
+        suggestions: Plain rules that seem to gain, the best first. Their gains are for a game.
         examples: By kind, some mistakes that were drawn in proportion to the points lost.
         costliest: The largest single mistakes. `worst` has the codes of their positions.
     """
@@ -66,7 +56,7 @@ class Diagnosis(Tabular):
     play_loss: float
     intervals: dict[str, Estimate]
     breakdowns: dict[str, dict[Any, dict[str, Estimate]]]
-    habits: tuple[Habit, ...]
+    suggestions: tuple[Suggestion, ...]
     examples: dict[str, tuple[CostlyMove, ...]]
     costliest: tuple[CostlyMove, ...]
     worst: tuple[str, ...]
@@ -105,8 +95,8 @@ class Diagnosis(Tabular):
 
     def tables(self) -> list[Table]:
         tables = [self._kinds_table()]
-        if self.habits:
-            tables.append(self._habits_table())
+        if self.suggestions:
+            tables.append(self._suggestions_table())
         tables.append(self._circumstances_table())
         shown = 0
         for kind in self.by_kind:
@@ -116,21 +106,29 @@ class Diagnosis(Tabular):
         return tables
 
     def _kinds_table(self) -> Table:
+        notes = ["Each move is compared with the best that was found. ± gives a 95% interval."]
+        if not self.suggestions:
+            notes.append("No plain rule shows a clear gain. More rounds may find one.")
         return Table(
             title=f"{self.bot}, in {self.rounds:,} rounds against {self.field}: "
             f"{self.rules}; seed {self.seed}",
             headings=["Kind of mistake", "Points lost a round"],
             rows=[[kind.capitalize(), f"{lost:.2f}"] for kind, lost in self.by_kind.items()],
-            notes=["Each move is compared with the best that was found. ± gives a 95% interval."],
+            notes=notes,
         )
 
-    def _habits_table(self) -> Table:
+    def _suggestions_table(self) -> Table:
+        rows = []
+        for each in self.suggestions:
+            rule = f"{each.situation}, {each.condition}" if each.condition else each.situation
+            rows.append([f"{each.gain:+.1f}", f"{rule.capitalize()}: {each.move}"])
         return Table(
-            title="The costliest habits in card play, in points a round",
-            headings=["When", "It was better to", "Lost"],
-            rows=[
-                [habit.kind.capitalize(), habit.change, f"{habit.lost:.2f}"]
-                for habit in self.habits[:_HABITS_SHOWN]
+            title="Plain rules to try",
+            headings=["Gain a game", "Rule"],
+            rows=rows,
+            notes=[
+                "A winner beats the trick so far. With no such card, the bot plays as before.",
+                "These are the best of hundreds, so some may be luck. Confirm one with compare.",
             ],
             text_columns=2,
         )
@@ -245,7 +243,7 @@ def diagnose(
             "position": _by_group(losses, places),
             "kind": _by_kind(losses),
         },
-        habits=_habits(judged, rounds),
+        suggestions=suggestions_from(judged, rounds, len(rules.hand_sizes)),
         examples={kind: found for kind, found in typical.items() if found},
         costliest=costliest,
         worst=tuple(each.position for each in costliest),
@@ -277,8 +275,21 @@ def _judged(choices: Sequence[_Choices], round_numbers: Ints, judge: Judge) -> J
     rows = np.concatenate([each.rows for each in choices])
     chosen = np.concatenate([each.moves for each in choices])
     views = RoundBatch.joined([each.positions for each in choices]).views()
-    better, lost = judge.losses(views, views.key, chosen)
-    return Judged(views, round_numbers[rows], kinds_of(views, chosen, better), chosen, better, lost)
+    better = judge.best_moves(views, views.key)
+    # Every move is valued, because a rule also changes the moves that were right.
+    is_legal = bit_matrix(views.legal)
+    values = judge.values(views, views.key, is_legal)
+    every_row = np.arange(len(views))
+    gains = values - values[every_row, chosen][:, None]
+    return Judged(
+        views=views,
+        round_numbers=round_numbers[rows],
+        kinds=kinds_of(views, chosen, better),
+        chosen=chosen,
+        better=better,
+        lost=gains[every_row, better],
+        gains=gains[is_legal],
+    )
 
 
 def _by_phase(losses: Floats) -> dict[str, Estimate]:
@@ -296,19 +307,3 @@ def _by_group(losses: Floats, groups: Ints) -> dict[int, dict[str, Estimate]]:
 def _by_kind(losses: Floats) -> dict[str, dict[str, Estimate]]:
     row_kinds = np.array(KINDS)[:, None]
     return {kind: _by_phase(np.where(row_kinds == kind, losses, 0.0)) for kind in KINDS}
-
-
-def _habits(judged: Sequence[Judged], rounds: int) -> tuple[Habit, ...]:
-    """Split each kind of card play by how the better card differed."""
-    by_round: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(rounds))
-    for part in judged:
-        for decision in part.decisions():
-            change = change_in(decision)
-            if change and decision.kind not in BID_KINDS:
-                by_round[decision.kind, change][decision.round_number] += decision.points_lost
-    habits = [
-        Habit(kind=kind, change=change, lost=Estimate.of(lost))
-        for (kind, change), lost in by_round.items()
-    ]
-    costly = [habit for habit in habits if habit.lost.mean > 0]
-    return tuple(sorted(costly, key=lambda habit: -habit.lost.mean))
