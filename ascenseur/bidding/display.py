@@ -35,7 +35,7 @@ def pairs_table(result: BenchResult) -> Table:
 
 def breakdown_table(bidder: BidderResult) -> Table:
     return Table(
-        title=f"{bidder.name}, by circumstance",
+        title=f"{bidder.name}, by circumstance, for one round",
         headings=["", *FIGURE_HEADINGS],
         rows=[
             [
@@ -51,7 +51,7 @@ def breakdown_table(bidder: BidderResult) -> Table:
 def costliest_table(bidder: BidderResult, most: int | None = None) -> Table:
     return Table(
         title=f"The costliest hands of {bidder.name}",
-        headings=["Position", "Bid", "Better", "Lost"],
+        headings=["Position", "Bid", "Better", "Lost that round"],
         rows=[
             [each.hand, str(each.bid), str(each.better_bid), f"{each.points_lost:.1f}"]
             for each in bidder.costliest[:most]

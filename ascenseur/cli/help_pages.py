@@ -8,6 +8,20 @@ from typer.core import TyperCommand, TyperGroup
 from .options import RULE_FLAGS
 
 
+# A question, the command that answers it, and what its figures are in. The manual has the same.
+QUESTIONS = (
+    ("Is my bot legal and fast enough?", "check", "seconds a move"),
+    ("Where does it lose points?", "diagnose", "points a round"),
+    ("What is the best move here?", "advise", "points this round"),
+    ("Which parameters are best?", "tune", "points a round"),
+    ("Did my edit help?", "compare", "points a game"),
+    ("How strong is a slow bot?", "rate", "points a round"),
+    ("What does A gain at a table of B?", "edge", "points a round"),
+    ("Which of several bots is best?", "tournament", "points a game"),
+    ("Which way of bidding is best?", "bidding", "points a round"),
+)
+
+
 def grouped_by(jobs: Mapping[str, Iterable[str]]) -> type[TyperGroup]:
     class Grouped(TyperGroup):
         def format_commands(self, ctx: Any, formatter: Any) -> None:
@@ -15,6 +29,8 @@ def grouped_by(jobs: Mapping[str, Iterable[str]]) -> type[TyperGroup]:
             for job, names in jobs.items():
                 rows = [(n.ljust(width), self.commands[n].get_short_help_str(99)) for n in names]
                 _write(formatter, job, rows)
+            with formatter.section("Which command answers which question"):
+                formatter.write_text("\b\n" + "\n".join(_question_lines()))
 
     return Grouped
 
@@ -32,6 +48,16 @@ class Command(TyperCommand):
                 sections["House rules" if each.name in RULE_FLAGS else "Options"].append(row)
         for heading, rows in sections.items():
             _write(formatter, heading, rows)
+
+
+def _question_lines() -> list[str]:
+    """Lay `QUESTIONS` out in columns."""
+    question_width = max(len(question) for question, _, _ in QUESTIONS)
+    command_width = max(len(command) for _, command, _ in QUESTIONS)
+    return [
+        f"{question:{question_width}}  {command:{command_width}}  in {unit}"
+        for question, command, unit in QUESTIONS
+    ]
 
 
 def _is_argument(parameter: Any) -> bool:

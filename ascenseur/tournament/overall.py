@@ -72,9 +72,9 @@ class EventResult(Ranking):
         return [*super().tables(), *self.tables_by_rules()]
 
     def tables_by_rules(self) -> list[Table]:
-        """Give each table's own standings, without the notes that the overall ones have."""
+        """Give each table's own standings, with their unit but not the overall notes."""
         tables = [result.standings_table(shows_seed=False) for result in self._results]
-        return [attrs.evolve(table, notes=()) for table in tables]
+        return [attrs.evolve(table, notes=table.notes[:1]) for table in tables]
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"by_rules": [result.to_dict() for result in self._results]}

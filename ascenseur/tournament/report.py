@@ -94,7 +94,7 @@ def _history_table(result: Ranking, name: str) -> Table:
                 rank = f"{place.rank} of {len(earlier.places)}"
                 score = format(place.mean_score, result.score_format)
                 rows.append([str(number), rank, score, f"{place.win_rate:.1%}"])
-    headings = ["League round", "Rank", "Score", "Wins"]
+    headings = ["League round", "Rank", f"Score a {result.SCORE_UNIT}", "Wins"]
     return Table(title="Earlier rounds", headings=headings, rows=rows)
 
 

@@ -101,7 +101,8 @@ class Ranking(Tabular):
             headings += ["Last score", "Moved"]
             for row, standing in zip(rows, self.standings, strict=True):
                 row += _movement_cells(standing, self.score_format)
-        return Table(title=title, headings=headings, rows=rows, notes=self._notes(), text_columns=2)
+        notes = [f"Score is in points a {self.SCORE_UNIT}.", *self._notes()]
+        return Table(title=title, headings=headings, rows=rows, notes=notes, text_columns=2)
 
     def _notes(self) -> list[str]:
         notes = [
