@@ -3,37 +3,81 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache, lru_cache
 from itertools import islice
-from typing import Any, ClassVar, Never
+from typing import Any, ClassVar, Literal, Never, cast
 
 import attrs
 
 from ..errors import BadInput, as_whole, one_of, shown, truth_value, whole_number
 from .cards import DECK, FULL_DECK, Card, Suit, mask_of
-from .scoring import MAX_HAND, SCORINGS, PointsTable, Scoring, TablesByHandSize, checked_scoring
+from .house_rules import (
+    CHOICES,
+    LISTED_TRUMPS,
+    ROTATION,
+    SCHEDULES,
+    TRUMP_RULES,
+    Bidding,
+    Duty,
+    FirstBidder,
+    FirstLeader,
+    ListedTrump,
+    NoStockTrump,
+    RoundsTrump,
+    Schedule,
+    TrumpLead,
+    TrumpRule,
+    checked_choices,
+)
+from .scoring import (
+    MAX_HAND,
+    SCORINGS,
+    GivenScoring,
+    PointsTable,
+    Scoring,
+    TablesByHandSize,
+    checked_scoring,
+)
 from .unplayed import refuse_larger_deck, refuse_unplayed
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
 MAX_ROUNDS = 1_000
 SMALLEST_DECK, USUAL_PEAK = 8, 10  # the usual peak is lower where that many cards do not fit
-SCHEDULES = ("up-down", "down-up", "up", "down")
-TRUMP_RULES = ("turned", "rotating", "none", *map(str, Suit))
-FIRST_LEADERS = ("left", "dealer", "highest-bidder")
-ROTATION = ("spades", "hearts", "diamonds", "clubs", "none")
-BIDDINGS = ("in-turn", "sealed")
-DUTIES = ("follow", "trump", "beat")
-TRUMP_LEADS = ("any", "broken")
+_MOST_LISTED = 20  # hand sizes or trumps, in a description
 _SHORT_DECKS = {
     size: tuple(card for card in DECK if card.rank >= (FULL_DECK - size) // 4)
     for size in range(SMALLEST_DECK, FULL_DECK + 1, 4)
 }
 _DECK_MASKS = {size: mask_of(cards) for size, cards in _SHORT_DECKS.items()}
+_SUITS_BY_NAME = {str(suit): suit for suit in Suit}
+_UNVARIED = {"deck": FULL_DECK} | {name: choice.classic for name, choice in CHOICES.items()}
 
 
 @attrs.frozen(init=False)
 class Rules:
-    """`Rules(players=n)` is the classic game. Every other argument is a house rule.
+    """The rules at a table. `Rules(players=n)` is the classic game.
 
     Whatever depends on a rule asks here, or in the compiled twin, `batch/rules.py`.
+
+    Args:
+        players: The number of seats, from 2 to 8.
+        peak: The largest hand, or "max". By default it is 10, or as many as fit.
+        schedule: How the hands grow and shrink, or the hand sizes themselves.
+        trump: How trumps are set, or a list with an entry for each round, which repeats.
+        no_trump_peak: Whether the largest hands have no trumps. By default they have none if
+            the schedule is named, trumps are turned and `no_stock_trump` is not asked for.
+        no_stock_trump: How trumps are set in a round that would turn a card, but deals them all.
+        hook: Whether the last bidder may not make the bids add up to the hand size, or the
+            smallest hand size at which that is so. By default it is on, unless bids are sealed.
+        scoring: A name, dials, a table by bid and tricks, or a function of those.
+        deck: The number of cards, from 8 to 52 in fours.
+        bidding: Whether bids are made aloud in turn, or sealed.
+        blind: Whether a one-card round is bid seeing every card but one's own.
+        first_bidder: Who bids first.
+        first_leader: Who leads to the first trick.
+        duty: What a player must do if they can, besides following suit.
+        trump_lead: When a trump may be led.
+
+    Raises:
+        BadInput: A value is unknown, or two of them do not go together.
     """
 
     MOST_PLAYERS: ClassVar[int] = MAX_PLAYERS
@@ -41,45 +85,59 @@ class Rules:
 
     players: int
     peak: int | None
-    schedule: str | tuple[int, ...]
-    trump: str | tuple[str, ...]
+    schedule: Schedule | tuple[int, ...]
+    trump: TrumpRule | tuple[ListedTrump, ...]
     no_trump_peak: bool
     hook: bool | int
     scoring: Scoring = attrs.field(hash=False)  # caches hash the rules on every move
-    deck: int = FULL_DECK
-    bidding: str = "in-turn"
-    blind: bool = False
-    first_leader: str = "left"
-    duty: str = "follow"
-    trump_lead: str = "any"
+    deck: int
+    bidding: Bidding
+    blind: bool
+    first_leader: FirstLeader
+    duty: Duty
+    trump_lead: TrumpLead
+    no_stock_trump: NoStockTrump
+    first_bidder: FirstBidder
     hand_sizes: tuple[int, ...] = attrs.field(init=False, repr=False, eq=False)
 
     def __init__(
         self,
         players: int = 4,
         *,
-        peak: int | str | None = None,
-        schedule: str | Iterable[int] = "up-down",
-        trump: str | Suit | Iterable[str | Suit | None] = "turned",
+        peak: int | Literal["max"] | None = None,
+        schedule: Schedule | Iterable[int] = "up-down",
+        trump: TrumpRule | Suit | Iterable[ListedTrump | Suit | None] = "turned",
         no_trump_peak: bool | None = None,
+        no_stock_trump: NoStockTrump = "none",
         hook: bool | int | None = None,
-        scoring: Any = "classic",
+        scoring: GivenScoring = "classic",
         deck: int = FULL_DECK,
-        bidding: str = "in-turn",
+        bidding: Bidding = "in-turn",
         blind: bool = False,
-        first_leader: str = "left",
-        duty: str = "follow",
-        trump_lead: str = "any",
+        first_bidder: FirstBidder = "left",
+        first_leader: FirstLeader = "left",
+        duty: Duty = "follow",
+        trump_lead: TrumpLead = "any",
         **unplayed: Never,
     ) -> None:
         for name in unplayed:
             refuse_unplayed(name)
             raise TypeError(f"Rules() got an unexpected keyword argument {name!r}")
         players = whole_number("players", players, MIN_PLAYERS, self.MOST_PLAYERS)
-        deck, trump = _checked_deck(deck), _checked_trump(trump)
+        deck = _checked_deck(deck)
+        trump = _checked_trump(trump)
+        choices = checked_choices(
+            no_stock_trump=no_stock_trump,
+            bidding=bidding,
+            blind=blind,
+            first_bidder=first_bidder,
+            first_leader=first_leader,
+            duty=duty,
+            trump_lead=trump_lead,
+        )
         most = self._most_cards(players, deck)
         if isinstance(schedule, str):
-            schedule = one_of("schedule", schedule, SCHEDULES)
+            schedule = cast(Schedule, one_of("schedule", schedule, SCHEDULES))
             peak = _checked_peak(peak, players, deck, most)
             sizes = _lift(schedule, peak)
         elif peak is None:
@@ -87,51 +145,56 @@ class Rules:
         else:
             raise BadInput("a list of hand sizes already sets the peak; leave one of the two out")
         if no_trump_peak is None:
-            no_trump_peak = isinstance(schedule, str) and trump == "turned"
-        bidding = one_of("way of bidding", bidding, BIDDINGS)
+            no_trump_peak = _is_peak_usually_bare(schedule, trump, choices["no_stock_trump"])
         self.__attrs_init__(
             players=players,
             peak=peak,
             schedule=schedule,
             trump=trump,
             no_trump_peak=truth_value("no_trump_peak", no_trump_peak),
-            hook=_checked_hook(hook, bidding),
+            hook=_checked_hook(hook, choices["bidding"]),
             scoring=checked_scoring(scoring, max(sizes), self.LONGEST_HAND),
             deck=deck,
-            bidding=bidding,
-            blind=truth_value("blind", blind),
-            first_leader=one_of("first leader", first_leader, FIRST_LEADERS),
-            duty=one_of("duty", duty, DUTIES),
-            trump_lead=one_of("rule for leading trumps", trump_lead, TRUMP_LEADS),
+            **choices,
         )
         object.__setattr__(self, "hand_sizes", sizes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle lacks the newer rules, and was played without them.
+        for name, value in (_UNVARIED | state).items():
+            object.__setattr__(self, name, value)
 
     @staticmethod
     def _most_cards(players: int, deck: int) -> int:
         return min(deck // players, MAX_HAND)
 
     def __str__(self) -> str:
-        sizes = self.hand_sizes
-        if isinstance(self.schedule, str):
-            lift = f"{self.schedule} with a peak of {self.peak}"
-        elif len(sizes) <= 20:
-            lift = f"hands of {','.join(map(str, sizes))}"
-        else:
-            lift = f"{len(sizes)} rounds of {min(sizes)} to {max(sizes)} cards"
-        parts = [f"{self.players} players", lift]
+        parts = [f"{self.players} players", self._hands_in_words()]
         if self.trump != "turned":
-            named = self.trump if isinstance(self.trump, str) else "/".join(self.trump[:20])
+            listed = (self.trump,) if isinstance(self.trump, str) else self.trump
+            named = "/".join(listed[:_MOST_LISTED])
             parts.append("no trumps" if named == "none" else f"trumps {named}")
-        if self.no_trump_peak != (isinstance(self.schedule, str) and self.trump == "turned"):
+        is_usually_bare = _is_peak_usually_bare(self.schedule, self.trump, self.no_stock_trump)
+        if self.no_trump_peak != is_usually_bare:
             parts.append("no trumps at the peak" if self.no_trump_peak else "trumps at the peak")
         if self.hook is not True and self.bidding != "sealed":
             parts.append(f"hook from {self.hook} cards" if self.hook else "no hook")
-        parts += [
-            f"{name.replace('_', ' ')} {value}".removesuffix(" True")
-            for name, value in self.variations.items()
-        ]
+        for name, value in self.variations.items():
+            rule = name.replace("_", " ")
+            parts.append(rule if value is True else f"{rule} {value}")
         parts.append(f"{self.scoring_name} scoring")
         return ", ".join(parts)
+
+    def _hands_in_words(self) -> str:
+        sizes = self.hand_sizes
+        if isinstance(self.schedule, str):
+            return f"{self.schedule} with a peak of {self.peak}"
+        if len(sizes) <= _MOST_LISTED:
+            return f"hands of {','.join(map(str, sizes))}"
+        return f"{len(sizes)} rounds of {min(sizes)} to {max(sizes)} cards"
 
     @property
     def variations(self) -> dict[str, Any]:
@@ -140,9 +203,9 @@ class Rules:
         Code that knows only some of these asks, so that it never mistakes a new one for classic.
         """
         return {
-            field.name: getattr(self, field.name)
-            for field in attrs.fields(Rules)
-            if field.default not in (attrs.NOTHING, getattr(self, field.name))
+            name: value
+            for name, classic in _UNVARIED.items()
+            if (value := getattr(self, name)) != classic
         }
 
     @property
@@ -164,8 +227,26 @@ class Rules:
         return (round_index - 1) % self.players
 
     def bidding_order(self, dealer: int) -> tuple[int, ...]:
-        """The seats, from the dealer's left round to the dealer."""
-        return _seats_from(dealer + 1, self.players)
+        """Give the seats in the order in which they bid. The hook binds the last of them."""
+        return _seats_from(dealer + self.steps_to_first_bidder, self.players)
+
+    @property
+    def steps_to_first_bidder(self) -> int:
+        """How many seats to the dealer's left the first bidder sits."""
+        return 0 if self.first_bidder == "dealer" else 1
+
+    @property
+    def steps_to_first_leader(self) -> int:
+        """How many seats to the dealer's left the first leader sits, if all bids are equal."""
+        match self.first_leader:
+            case "left":
+                return 1
+            case "dealer":
+                return 0
+            case "opposite":
+                return self.players // 2
+            case "highest-bidder":
+                return self.steps_to_first_bidder
 
     def is_blind(self, hand_size: int) -> bool:
         """Whether each seat sees every hand but its own until the bidding is over."""
@@ -179,23 +260,48 @@ class Rules:
 
     def opening_leader(self, dealer: int, bids: Sequence[int | None]) -> int:
         """The seat that leads to the first trick, as the bids stand."""
-        order = self.bidding_order(dealer)
         if self.first_leader == "highest-bidder":
+            order = self.bidding_order(dealer)
             return max(order, key=lambda seat: bids[seat] or 0)  # the first among equals
-        return dealer if self.first_leader == "dealer" else order[0]
+        return (dealer + self.steps_to_first_leader) % self.players
+
+    def trump_in(self, round_index: int) -> RoundsTrump:
+        """Say how a round gets its trumps.
+
+        Args:
+            round_index: The round's number, from 0.
+
+        Returns:
+            "turned", "cut" or "dealer-card" if a card decides, and otherwise a suit's name or
+            "none".
+        """
+        if self._is_bare_peak(round_index):
+            return "none"
+        if self.trump == "rotating":
+            name = ROTATION[round_index % len(ROTATION)]
+        elif isinstance(self.trump, tuple):
+            name = self.trump[round_index % len(self.trump)]
+        else:
+            name = self.trump
+        if name == "turned" and self.deals_whole_deck(self.hand_sizes[round_index]):
+            return self.no_stock_trump
+        return name
 
     def turns_card(self, round_index: int) -> bool:
         """Whether the top card of the stock is turned for trumps."""
-        has_stock = self.hand_sizes[round_index] * self.players != self.deck
-        return self.trump == "turned" and has_stock and not self._is_bare_peak(round_index)
+        return self.trump_in(round_index) == "turned"
 
     def fixed_trump(self, round_index: int) -> Suit | None:
-        """Trumps in a round that turns no card."""
-        cycle = ROTATION if self.trump == "rotating" else self.trump
-        name = cycle if isinstance(cycle, str) else cycle[round_index % len(cycle)]
-        if name in ("turned", "none") or self._is_bare_peak(round_index):
-            return None
-        return Suit.parse(name)
+        """Give the suit that is trumps in a round however the cards fall, if there is one."""
+        return _SUITS_BY_NAME.get(self.trump_in(round_index))
+
+    def deals_whole_deck(self, hand_size: int) -> bool:
+        """Say whether hands of that size leave no stock."""
+        return hand_size * self.players == self.deck
+
+    def dealer_holds_turned(self, hand_size: int) -> bool:
+        """Say whether a card that is turned in a round of that size is one of the dealer's."""
+        return self.no_stock_trump == "dealer-card" and self.deals_whole_deck(hand_size)
 
     @property
     def hook_from(self) -> int:
@@ -203,14 +309,14 @@ class Rules:
         return min(int(self.hook) or FULL_DECK + 1, FULL_DECK + 1)
 
     def forbidden_bid(self, hand_size: int, others_bid: int) -> int | None:
-        """The bid that the hook denies the dealer when the others' bids add up to `others_bid`."""
+        """Give the bid that the hook bars when the earlier bids add up to `others_bid`."""
         if hand_size >= self.hook_from and others_bid <= hand_size:
             return hand_size - others_bid
         return None
 
     def barred_bid(self, hand_size: int, dealer: int, bids: Sequence[int | None]) -> int | None:
         """The bid that the next seat to bid may not make, after `bids` by seat."""
-        if bids[dealer] is not None or bids.count(None) != 1:
+        if bids.count(None) != 1 or bids[self.bidding_order(dealer)[-1]] is not None:
             return None
         return self.forbidden_bid(hand_size, sum(filter(None, bids)))
 
@@ -303,16 +409,26 @@ def _checked_deck(deck: object) -> int:
     return size
 
 
-def _checked_trump(trump: object) -> str | tuple[str, ...]:
+def _checked_trump(trump: object) -> TrumpRule | tuple[ListedTrump, ...]:
     if isinstance(trump, str | Suit) or not isinstance(trump, Iterable):
         if isinstance(trump, str):
             refuse_unplayed(trump, f"unknown trump rule {shown(trump)}: ")
-        return one_of("trump rule", str(trump) if isinstance(trump, Suit) else trump, TRUMP_RULES)
+        name = str(trump) if isinstance(trump, Suit) else trump
+        return cast(TrumpRule, one_of("trump rule", name, TRUMP_RULES))
     listed = list(islice(trump, MAX_ROUNDS + 1))
     if not 1 <= len(listed) <= MAX_ROUNDS or isinstance(trump, Mapping | Set):
         raise BadInput(f"a list of trumps must have from 1 to {MAX_ROUNDS:,} entries, in order")
-    names = (str(each) if isinstance(each, Suit | None) else each for each in listed)
-    return tuple(one_of("entry in a list of trumps", name, ROTATION) for name in names)
+    return tuple(_checked_listed_trump(entry) for entry in listed)
+
+
+def _checked_listed_trump(entry: object) -> ListedTrump:
+    name = str(entry) if isinstance(entry, Suit | None) else entry
+    return cast(ListedTrump, one_of("entry in a list of trumps", name, LISTED_TRUMPS))
+
+
+def _is_peak_usually_bare(schedule: object, trump: object, no_stock_trump: str) -> bool:
+    """Give the value that `no_trump_peak` has unless it is given."""
+    return isinstance(schedule, str) and trump == "turned" and no_stock_trump == "none"
 
 
 def _checked_peak(peak: object, players: int, deck: int, most: int) -> int:
@@ -355,7 +471,7 @@ def _checked_hook(hook: object, bidding: str) -> bool | int:
         return bidding != "sealed"
     if bidding == "sealed" and hook is not False:
         raise BadInput(
-            "the hook cannot apply to sealed bids, as the dealer does not hear the others; "
+            "the hook cannot apply to sealed bids, as no bidder hears the others; "
             "leave one of the two out"
         )
     if isinstance(hook, bool):

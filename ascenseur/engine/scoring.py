@@ -5,11 +5,11 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, cast
 
 import attrs
 
-from ..errors import BadInput, as_meant, known_keys, shown, unknown, whole_number
+from ..errors import BadInput, as_meant, known_keys, one_of, shown, whole_number
 
 PointsTable = tuple[tuple[int, ...], ...]
 
@@ -49,17 +49,31 @@ class Terms:
 
 @attrs.frozen
 class Dials:
+    """A scoring as the terms for a bid that is made, and for one that is missed."""
+
     made: Terms
     missed: Terms = Terms()
     zero: Terms | None = None  # replaces `made` for a bid of nothing
+    over: Terms | None = None  # replaces `missed` for more tricks than were bid
+
+    def __getstate__(self) -> dict[str, Terms | None]:
+        return attrs.asdict(self, recurse=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Dials.__init__(self, **state)  # an older pickle lacks the newer dials
 
     @property
     def uses_hand_size(self) -> bool:
-        return any(terms and terms.per_card for terms in (self.made, self.missed, self.zero))
+        dials = self.made, self.missed, self.zero, self.over
+        return any(terms and terms.per_card for terms in dials)
 
     def points(self, bid: int, tricks: int, hand_size: int) -> int:
-        made = self.zero if bid == 0 and self.zero else self.made
-        return (made if bid == tricks else self.missed).total(bid, tricks, hand_size)
+        return self._terms_for(bid, tricks).total(bid, tricks, hand_size)
+
+    def _terms_for(self, bid: int, tricks: int) -> Terms:
+        if tricks == bid:
+            return self.zero if bid == 0 and self.zero else self.made
+        return self.over if tricks > bid and self.over else self.missed
 
     def to_dict(self) -> dict[str, Any]:
         return attrs.asdict(self, filter=lambda _, value: value not in (None, 0))
@@ -79,9 +93,19 @@ class TablesByHandSize:
         return {_BY_HAND_SIZE: self.tables}
 
 
-Scoring = str | PointsTable | Dials | TablesByHandSize
+ScoringName = Literal["classic", "penalty", "tricks", "rikiki", "escalier"]
+Scoring = ScoringName | PointsTable | Dials | TablesByHandSize
+# What `Rules` takes as a scoring.
+GivenScoring = (
+    ScoringName
+    | Dials
+    | TablesByHandSize
+    | Mapping[Any, Any]
+    | Iterable[Iterable[int]]
+    | Callable[..., int]
+)
 
-SCORINGS = {
+SCORINGS: dict[ScoringName, Dials] = {
     "classic": Dials(Terms(10, per_trick=1)),
     "penalty": Dials(Terms(10, per_trick=1), Terms(per_off=-1)),
     "tricks": Dials(Terms(10, per_trick=1), Terms(per_trick=1)),
@@ -99,9 +123,7 @@ def checked_scoring(scoring: Any, largest_hand: int, limit: int) -> Scoring:
     if isinstance(scoring, Dials | TablesByHandSize):
         scoring = scoring.to_dict()
     if isinstance(scoring, str):
-        if scoring.strip().lower() not in SCORINGS:
-            raise unknown("scoring", scoring, SCORINGS)
-        return scoring.strip().lower()
+        return cast(ScoringName, one_of("scoring", scoring, SCORINGS))
     if isinstance(scoring, Mapping):
         if list(scoring) == [_BY_HAND_SIZE]:
             return _checked_tables(scoring[_BY_HAND_SIZE], largest_hand, limit)

@@ -25,7 +25,7 @@ from ..search.kinds import BID_KINDS, KINDS, kinds_of
 from ..stats import Estimate
 from ..storage.files import PathLike
 from .decision_table import Judged, decision_table, write_decision_table
-from .display import position_name
+from .display import ordinal
 from .examples import CostlyMove, Suspects
 from .suggestions import Suggestion, suggestions_from
 
@@ -138,7 +138,7 @@ class Diagnosis(Tabular):
         for size, losses in self.breakdowns["hand_size"].items():
             groups["1 card" if size == 1 else f"{size} cards"] = losses
         for place, losses in self.breakdowns["position"].items():
-            name = position_name(place, self.rules.players).replace("dealer", "last")
+            name = "last" if place == self.rules.players else ordinal(place)
             groups[f"Bids {name}"] = losses
         return Table(
             title="By hand size, and by place in the bidding",
