@@ -1,7 +1,7 @@
 """One hand, typed in."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from ..engine.cards import Card, Suit, as_cards
 from ..engine.round import Round
@@ -23,36 +23,64 @@ def view_of_hand(
     place: int | None = None,
     played: str = "",
 ) -> View:
-    """The view of the seat that holds `hand`, after `bids` and the cards `played`, all in order.
+    """Build the view of the seat that is to move, from what it knows.
 
-    `place` (from 1) is the seat's in the bidding, where bids are sealed or all made. In a blind
-    round the cards of the `others`, in the order of bidding, stand for the hand.
+    Args:
+        rules: The rules in force.
+        hand: Its cards, as a player would write them.
+        turned: The turned card, if there is one.
+        bids: The bids so far, in order.
+        others: In a blind round, the others' cards in the order of bidding, in place of `hand`.
+        place: Its place in the bidding, from 1, where the bids are sealed or all made.
+        played: Everyone's cards so far, in order.
+
+    Returns:
+        The view, in the first round of a game.
     """
-    turned_card, made = None if turned is None else Card.parse(turned), as_cards(played)
-    trump, dealer = _trump_of(rules, turned_card), rules.dealer(0)
+    turned_card = None if turned is None else Card.parse(turned)
+    made = as_cards(played)
+    trump = _trump_of(rules, turned_card)
     cards = typed_hand(hand, rules, trump, [*made, turned_card] if turned_card else made)
     if made or (place and len(bids) == rules.players):
         return _after_the_bids(rules, cards, turned_card, bids, place, made)
-    bids, seen = _earlier_bids(rules, bids, place), as_cards(others)
+    bids = _earlier_bids(rules, bids, place)
+    seen = as_cards(others)
     _check_what_is_seen(rules, cards, seen)
-    size = len(cards) or 1
-    if size * rules.players + bool(turned_card) > rules.deck:
-        also = " and a turned card" if turned_card else ""
+    dealer = rules.dealer(0)
+    seat = rules.bidding_order(dealer)[len(bids)]
+    hands = _any_deal(rules, seat, cards, seen, turned_card)
+    try:
+        start = Round.from_hands(rules, hands, dealer, turned_card, trump)
+        return start.after(bids).view(seat)
+    except IllegalMove as error:
+        raise BadInput(f"the earlier bid {error.move} is impossible: {error.rule}") from None
+
+
+def _any_deal(
+    rules: Rules, seat: int, hand: Sequence[Card], seen: Sequence[Card], turned: Card | None
+) -> list[list[Card]]:
+    """Give hands by seat that fit what `seat` sees as it bids: its `hand`, or the cards `seen`."""
+    size = len(hand) or 1
+    dealer = rules.dealer(0)
+    is_on_the_stock = turned is not None and not rules.dealer_holds_turned(size)
+    if size * rules.players + is_on_the_stock > rules.deck:
+        also = " and a turned card" if is_on_the_stock else ""
         raise BadInput(
             f"{rules.players} hands of {size} cards{also} do not fit a deck of {rules.deck}"
         )
-    unseen = (card for card in rules.cards if card not in (*cards, *seen, turned_card))
-    dealt = [[card] for card in seen] or [
-        list(islice(unseen, size)) for _ in range(rules.players - 1)
-    ]
-    dealt.insert(len(bids), list(cards) or [next(unseen)])
-    order = rules.bidding_order(dealer)
-    hands = [dealt[order.index(seat)] for seat in range(rules.players)]
-    try:
-        start = Round.from_hands(rules, hands, dealer, turned_card, trump)
-        return start.after(bids).view(order[len(bids)])
-    except IllegalMove as error:
-        raise BadInput(f"the earlier bid {error.move} is impossible: {error.rule}") from None
+    hands: list[list[Card]] = [[] for _ in range(rules.players)]
+    hands[seat] += hand
+    other_seats = [other for other in rules.bidding_order(dealer) if other != seat]
+    for other, card in zip(other_seats, seen, strict=False):
+        hands[other].append(card)
+    if turned and not is_on_the_stock and not hands[dealer]:
+        hands[dealer].append(turned)
+    # The turned card comes last, so that a deal which cannot hold it is refused with the reason.
+    unseen = (card for card in rules.cards if card not in (*hand, *seen, turned))
+    spare = chain(unseen, [turned] if turned else [])
+    for held in hands:
+        held += islice(spare, size - len(held))
+    return hands
 
 
 def _after_the_bids(
@@ -143,8 +171,11 @@ def with_standings(view: View, totals: Sequence[int], rounds_left: int | None) -
 
 
 def _trump_of(rules: Rules, turned: Card | None) -> Suit | None:
-    is_per_round = rules.trump == "rotating" or not isinstance(rules.trump, str)
-    if is_per_round or (rules.trump == "none" and turned):
+    """Give the trumps of the round in question. Where they vary by round, it must be told."""
+    is_listed = not isinstance(rules.trump, str)
+    if turned and is_listed and "turned" in rules.trump:
+        return turned.suit
+    if is_listed or rules.trump == "rotating" or (rules.trump == "none" and turned):
         raise BadInput(
             "trumps are unclear; give --turned CARD, or --trump SUIT, or neither for no trumps"
         )

@@ -82,11 +82,10 @@ def test_a_blind_bid_reads_the_cards_it_sees(others, bid):
 
 
 def test_a_blind_bid_with_no_card_unseen_is_on_the_card_shown_for_trumps():
-    rules = asc.Rules(8, deck=8, blind=True, hook=False)
-    hands = [[card] for card in rules.cards]
-    dealers_view = asc.Round.from_hands(rules, hands).after([0] * 7).view(7)
-    ace = rules.cards[-1]
-    assert textbook.TextbookBot().bid(dealers_view._replace(turned=ace, trump=ace.suit)) == 1
+    rules = asc.Rules(8, deck=8, blind=True, hook=False, no_stock_trump="dealer-card")
+    *others, ace = rules.cards
+    dealers_view = asc.make_view(shown=others, turned=ace, bids=[0] * 7, rules=rules)
+    assert textbook.TextbookBot().bid(dealers_view) == 1
 
 
 @settings(max_examples=60)

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,7 +57,10 @@ def test_code_runs_and_prints_what_is_shown(page):
             assert printed == shown
         elif language == "sh":
             for line in code.splitlines():
-                assert line.startswith("make ") or run_command(line)
+                if line.startswith("pytest "):
+                    subprocess.run([sys.executable, "-m", *shlex.split(line)], check=True)
+                else:
+                    assert line.startswith("make ") or run_command(line)
         else:
             assert language == "text"
     Path("page.py").write_text(script)

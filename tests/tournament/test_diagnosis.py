@@ -3,10 +3,14 @@ import runpy
 from functools import cache
 
 import numpy as np
+import pyarrow.csv
+import pyarrow.parquet as pq
 import pytest
-from support import ROOT, ascenseur
+from support import ROOT, SAMPLES, ascenseur, refusal
 
 import ascenseur as asc
+from ascenseur.search.judge import Judge
+from ascenseur.tournament.examples import Suspects
 
 RULES = asc.Rules(peak=6, schedule="up")
 
@@ -50,12 +54,86 @@ def test_the_command_lists_the_costliest_decisions():
     assert "advise --position" in ascenseur("diagnose", "random", *flags).stdout
 
 
+def test_examples_are_drawn_in_proportion_to_the_points_lost():
+    class Agrees(Judge):
+        def mistakes_among(self, suspects):
+            return list(suspects)
+
+    found = diagnosis("random:bidder=heuristic")
+    suspects = Suspects(found._judged, Agrees(None, None, 0))
+    kind = "following, needing tricks"
+    rows = found.decisions().to_pylist()
+    losses = np.array([max(row["points_lost"], 0) for row in rows if row["kind"] == kind])
+    drawn = np.mean([each.points_lost for each in suspects.typical(kind, 12)])
+    # A draw in proportion lies between an even draw and a choice of the largest.
+    assert losses[losses > 0].mean() < drawn < np.sort(losses)[-12:].mean()
+
+
+def test_a_kind_has_several_examples_and_they_are_not_all_endings():
+    found = diagnosis("random:bidder=heuristic")
+    cards = [each for kind in found.examples.values() for each in kind if "bid" not in each.made]
+    assert max(map(len, found.examples.values())) == 3
+    assert sum(each.cards_left > 3 for each in cards) >= len(cards) / 4
+    for each in cards:
+        view = asc.make_view(code=each.position)
+        assert len(view.hand) == each.cards_left
+        assert {each.made, each.better} <= set(map(str, view.legal_cards))
+
+
+def test_the_table_of_decisions_adds_up_and_describes_its_positions():
+    found = diagnosis("random:bidder=heuristic")
+    rows = found.decisions().to_pylist()
+    total = sum(row["points_lost"] for row in rows) / found.rounds
+    assert total == pytest.approx(found.bid_loss + found.play_loss)
+    cards = [row for row in rows if row["tricks_needed"] is not None]
+    assert len(rows) - len(cards) > 200 < len(cards)
+    for row in cards[::10]:
+        view = asc.make_view(code=row["code"])
+        assert (row["cards_left"], row["tricks_needed"]) == (len(view.hand), view.tricks_needed)
+        assert row["seats_after"] == 3 - len(view.trick)
+        assert row["better_would_win"] == view.would_win(row["better"])
+        winners = [card for card in view.legal_cards if view.would_win(card)]
+        assert (row["gain_if_highest_winner"] is None) == (not winners or not view.trick)
+        if view.trick and winners and row["better"] == str(winners[-1]):
+            assert row["gain_if_highest_winner"] == pytest.approx(row["points_lost"])
+
+
+def test_it_suggests_the_plain_rule_that_a_bot_breaks():
+    class Overbids:
+        def __init__(self):
+            self.sound = asc.load_bot("heuristic")
+
+        def act(self, views):
+            moves = self.sound.act(views)
+            can_raise = views.legal_bids >> moves + 1 & 1
+            return moves + can_raise
+
+    found = asc.diagnose(Overbids, asc.Rules(peak=2), rounds=60, seed=1, samples=16, examples=0)
+    best = found.suggestions[0]
+    assert (best.situation, best.move) == ("bidding", "bid one less")
+    assert ": bid one less" in str(found)
+    assert found.examples == {}
+
+
+def test_the_command_writes_the_decisions_and_an_earlier_table_still_fits():
+    flags = "diagnose", "random", "--peak", 2, "--rounds", 6, "--examples", 0, "--seed", 1
+    ascenseur(*flags, "--decisions", "rows.parquet")
+    ascenseur(*flags, "--decisions", "rows.csv")
+    written = pq.read_table("rows.parquet")
+    assert pyarrow.csv.read_csv("rows.csv")["code"].equals(written["code"])
+    sample = pq.read_table(SAMPLES / "judged-decisions-v1.parquet")
+    assert set(sample.schema) <= set(written.schema)
+    assert asc.make_view(code=sample["code"][0].as_py()).legal_bids
+    assert ".csv or .parquet" in refusal(*flags, "--decisions", "rows.txt")
+    assert "no folder" in refusal(*flags, "--decisions", "missing/rows.csv")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["CountsKingsTwice", "LeadsHighWithTheBidMade", "AlwaysRuffs"])
 def test_a_planted_fault_grows_its_own_kind_most(name):
     fault = runpy.run_path(str(ROOT / "benchmarks" / "faults.py"))[name]
     sound, found = diagnosis("textbook"), diagnosis(f"{ROOT}/benchmarks/faults.py:{name}")
     growth = {kind: lost.mean - sound.by_kind[kind].mean for kind, lost in found.by_kind.items()}
-    assert max(growth, key=growth.get) == fault.kind == found.examples[fault.kind].kind
+    assert max(growth, key=growth.get) == fault.kind == found.examples[fault.kind][0].kind
     total = sum(lost.mean for lost in found.by_kind.values())
     assert total == pytest.approx(found.bid_loss + found.play_loss)
