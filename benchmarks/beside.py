@@ -144,6 +144,7 @@ WORKS: dict[str, Callable[[], object]] = {
     "`montecarlo`, a move in a tournament": lambda: _seconds_a_move("montecarlo", 12),
     "`expert`, a move in a tournament": lambda: _seconds_a_move("expert", 200),
     "`heuristic`, a single move": partial(_single_move, "heuristic"),
+    "`textbook`, a move in a tournament": lambda: _seconds_a_move("textbook", 40),
     "`expert`, a single move": partial(_single_move, "expert"),
     "`gym_env`, a step": _gym_step,
     "The README's tournament, with nothing compiled": partial(

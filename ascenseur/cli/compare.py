@@ -53,7 +53,7 @@ def command(
     from ..tournament.comparison import compare
 
     with results_only() as show:
-        with progress_bar("games") as progress:
+        with progress_bar("games", workers) as progress:
 
             def narrowing(so_far: "Comparison") -> None:
                 reach = interval_text(so_far.low, so_far.high, "+.2f")
@@ -61,7 +61,7 @@ def command(
                 if not so_far.differing_rounds:
                     interval = "the same moves so far"
                 progress(so_far.games, max_games, interval)
-                if not sys.stderr.isatty():
+                if workers == 0 or not sys.stderr.isatty():  # there is no bar
                     print(f"{so_far.games:,} games: {interval}", file=sys.stderr)
 
             chosen = o.given_only(

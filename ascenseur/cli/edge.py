@@ -48,7 +48,7 @@ def command(
     settings = (Rules(**rules), games, seed, workers)
     result: Tabular
     with results_only() as show:
-        with progress_bar("games") as progress:
+        with progress_bar("games", workers) as progress:
             if len(bots) == 2:
                 result = edge(bots[0], bots[1], *settings, progress=progress, **chosen)
             else:

@@ -28,7 +28,7 @@ def command(
     steps = [
         f"ascenseur check {name}",
         f"ascenseur diagnose {name}",
-        f"ascenseur compare {name} textbook --max-games 800",
+        f"ascenseur compare {name} textbook",
     ]
     with results_only() as show:
         advice = f"Wrote {file}. Check it, find its mistakes, and measure each edit:"

@@ -92,9 +92,12 @@ def check_writable(*paths: Path | None) -> None:
 
 
 @contextmanager
-def progress_bar(unit: str) -> Iterator[Callable[..., None]]:
-    """A function of how many are done, how many are wanted, and a note."""
-    if not sys.stderr.isatty():
+def progress_bar(unit: str, workers: int | None = None) -> Iterator[Callable[..., None]]:
+    """Show a bar in a terminal, and give a function of the count done, the count wanted and a note.
+
+    With 0 `workers` there is no bar, because it would draw over the prompt of a bot's debugger.
+    """
+    if workers == 0 or not sys.stderr.isatty():
         yield lambda *_: None
         return
     from rich import progress as rich

@@ -112,7 +112,7 @@ def command(
 
     with results_only() as show:
         try:
-            with progress_bar("games") as progress:
+            with progress_bar("games", workers) as progress:
                 result = run_tournament(
                     **settings, rules=_rules_of(tables), keep_games=bool(records), progress=progress
                 )

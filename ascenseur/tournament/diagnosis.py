@@ -281,6 +281,7 @@ def _judged(choices: Sequence[_Choices], round_numbers: Ints, judge: Judge) -> J
     values = judge.values(views, views.key, is_legal)
     every_row = np.arange(len(views))
     gains = values - values[every_row, chosen][:, None]
+    better = np.where(gains[every_row, better] == 0, chosen, better)  # an equal is no better
     return Judged(
         views=views,
         round_numbers=round_numbers[rows],

@@ -88,8 +88,8 @@ def suggestions_from(
     for rule, each in sums.items():
         a_round = Estimate.from_sums(rounds, each.total, each.squares)
         if each.rounds >= _FEWEST_ROUNDS and a_round.low > 0:
-            gain = a_round.divided_by(1 / rounds_a_game)
-            clear.append(Suggestion(**rule._asdict(), gain=gain))
+            a_game = a_round.divided_by(1 / rounds_a_game)
+            clear.append(Suggestion(**rule._asdict(), gain=a_game))
 
     best: dict[tuple[str, str], Suggestion] = {}
     for suggestion in sorted(clear, key=lambda each: -each.gain.mean):

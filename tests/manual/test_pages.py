@@ -1,5 +1,6 @@
 """Every block of code in the README and the docs runs, in the order of its page."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -8,6 +9,9 @@ from pathlib import Path
 
 import pytest
 from support import ROOT, ascenseur, run_script
+
+import ascenseur as asc
+from ascenseur.players.external import view_to_json
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
@@ -75,3 +79,20 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in ["-".join(re.findall(r"\w+", each.lower())) for each in headings]
+
+
+def test_the_manual_and_the_help_say_alike_which_command_answers_which_question():
+    page = (ROOT / "docs" / "bots.md").read_text()
+    rows = re.findall(r"^\| ([^|]+\?) \| \[`(\w+)`\]\S+ \| ([^|]+) \|$", page, re.MULTILINE)
+    lines = [" ".join(line.split()) for line in ascenseur("--help").stdout.splitlines()]
+    in_help = [line for line in lines if "?" in line]
+    assert [f"{question} {name} in {unit.lower()}" for question, name, unit in rows] == in_help
+    assert len(rows) > 5
+
+
+def test_the_message_shown_for_a_program_is_what_one_is_sent():
+    blocks = BLOCK.findall((ROOT / "docs" / "bots.md").read_text())
+    (shown,) = [json.loads(code) for _, _, code in blocks if code.startswith('{"type"')]
+    facts = {"hand": "AH 3C", "turned": "9C", "bids": [1, 0, 0], "place": 2, "played": "KD"}
+    sent = view_to_json(asc.make_view(**facts, rules=asc.Rules(3)))
+    assert shown["view"] == json.loads(json.dumps(sent))
