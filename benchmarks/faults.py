@@ -7,10 +7,6 @@ from ascenseur.bots.textbook import TextbookBot
 from ascenseur import Card, View
 
 
-def _need(view: View) -> int:
-    return (view.bids[view.seat] or 0) - view.tricks_won[view.seat]
-
-
 def _follows(view: View) -> bool:
     return bool(view.trick) and view.legal_cards[0].suit == view.trick[0][1].suit
 
@@ -40,21 +36,27 @@ class LeadsHighWithTheBidMade(TextbookBot):  # type: ignore[misc]
     kind = "leading, ducking"
 
     def play(self, view: View) -> Card:
-        return _by_rank(view)[-1] if not view.trick and _need(view) == 0 else super().play(view)
+        return (
+            _by_rank(view)[-1] if not view.trick and view.tricks_needed == 0 else super().play(view)
+        )
 
 
 class FollowsLowWhileShort(TextbookBot):  # type: ignore[misc]
     kind = "following, needing tricks"
 
     def play(self, view: View) -> Card:
-        return _by_rank(view)[0] if _follows(view) and _need(view) > 0 else super().play(view)
+        return (
+            _by_rank(view)[0] if _follows(view) and view.tricks_needed > 0 else super().play(view)
+        )
 
 
 class FollowsHighWithTheBidMade(TextbookBot):  # type: ignore[misc]
     kind = "following, ducking"
 
     def play(self, view: View) -> Card:
-        return _by_rank(view)[-1] if _follows(view) and _need(view) == 0 else super().play(view)
+        return (
+            _by_rank(view)[-1] if _follows(view) and view.tricks_needed == 0 else super().play(view)
+        )
 
 
 class NeverRuffs(TextbookBot):  # type: ignore[misc]
@@ -72,7 +74,7 @@ class AlwaysRuffs(TextbookBot):  # type: ignore[misc]
     def play(self, view: View) -> Card:
         highest = _by_rank(view)[-1]
         can_ruff = view.trick and not _follows(view) and highest.suit == view.trump
-        return highest if can_ruff and _need(view) == 0 else super().play(view)
+        return highest if can_ruff and view.tricks_needed == 0 else super().play(view)
 
 
 FAULTS: tuple[Any, ...] = (

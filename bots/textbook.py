@@ -7,6 +7,7 @@ the card that brings the tricks that it expects closest to the tricks that it wa
 To ruff is to play a trump on another suit. To duck is to lose a trick on purpose.
 """
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -162,7 +163,8 @@ class Unseen:
 
     def above(self, card: Card) -> int:
         """Count those of a card's suit that are higher. A card with none above it is a winner."""
-        return len([rival for rival in self.by_suit[card.suit] if rival > card])
+        rivals = self.by_suit[card.suit]
+        return len(rivals) - bisect(rivals, card)  # they are sorted, and `bisect` counts the lower
 
     def chance_of_none(self, cards: int) -> float:
         """Give the chance that one opponent holds none of so many particular `cards`."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..engine.cards import SUIT_MASKS, Card, Suit, cards_text
+from ..engine.cards import Card, Suit, cards_text
 from ..engine.round import turned_text
 from ..engine.tricks import tricks_in
 from ..engine.view import View, bidding_place, is_bidding_blind
@@ -58,7 +58,7 @@ def description(view: View) -> Description:
             view.bids[seat],
             view.tricks_won[seat],
             cards.get(seat),
-            _voids(so_far.lacking[seat]) if seat != view.seat else (),
+            tuple(sorted(view.voids[seat])) if seat != view.seat else (),
         )
         for seat in order
     )
@@ -73,7 +73,7 @@ def description(view: View) -> Description:
 
 
 def need_text(view: View) -> str:
-    need = (view.bids[view.seat] or 0) - view.tricks_won[view.seat]
+    need = view.tricks_needed
     return f"need {need} more" if need > 0 else f"{-need} too many" if need else "need no more"
 
 
@@ -92,7 +92,3 @@ def _in_play(seat: SeatNote) -> str:
     who = ("me" if seat.is_mine else "opponent") + (f" {seat.card}" if seat.card else "")
     voids = "".join(f", no {suit}" for suit in seat.voids)
     return f"{who} (bid {seat.bid}, won {seat.won}{voids})"
-
-
-def _voids(lacking: int) -> tuple[Suit, ...]:
-    return tuple(suit for suit in Suit if lacking & SUIT_MASKS[suit] == SUIT_MASKS[suit])
