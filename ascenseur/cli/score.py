@@ -77,5 +77,7 @@ def command(
         print(as_json(sheet.to_dict()))
         return
     print(sheet.table().as_text())
-    if sheet.lines:
+    if sheet.is_disputed:
+        print("\nNo winner is named, as the sheet's own points follow another scoring.")
+    elif sheet.lines:
         print("\n" + printable(result_line(sheet.winners, max(sheet.totals()), is_over)))

@@ -42,6 +42,7 @@ class Sheet:
     lines: tuple[Line, ...]
     warnings: tuple[str, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
+    is_disputed: bool = False  # its own points show that it was played under another scoring
 
     def points(self, line: Line) -> list[int]:
         return [
@@ -72,7 +73,9 @@ class Sheet:
 
     @property
     def winners(self) -> list[str]:
-        return [self.names[player] for player in winning_seats(self.totals())] if self.lines else []
+        if self.is_disputed or not self.lines:
+            return []
+        return [self.names[player] for player in winning_seats(self.totals())]
 
     @property
     def looks_finished(self) -> bool:

@@ -1,5 +1,7 @@
 """Points added or taken away by hand, under `adjustment` or `Ann adjustment`."""
 
+from collections.abc import Callable
+
 import attrs
 
 from ...engine.scoring import MAX_POINTS
@@ -23,7 +25,8 @@ class Adjustments:
 
 def read_adjustments(game: WrittenGame, lines: int) -> Adjustments:
     """`lines` is how many of the rounds are finished."""
-    owners, reasons = _columns(game, "adjustment"), _columns(game, "reason")
+    owners = columns_of(game, lambda heading: meaning_of(heading) == "adjustment")
+    reasons = columns_of(game, lambda heading: meaning_of(heading) == "reason", may_be_shared=True)
     rows = sorted(game.rows + game.notes + game.totals, key=lambda row: row.number)
     sums, line_of = {row.number for row in game.totals}, _lines_by_row(game, rows, lines)
     found: list[Adjustment] = []
@@ -31,7 +34,8 @@ def read_adjustments(game: WrittenGame, lines: int) -> Adjustments:
     for column, owner in owners.items():
         above = 0
         for row in (row for row in rows if row.at(column).strip("-−–—0")):
-            points, player = signed(row.at(column)), _player(game, row) if owner is None else owner
+            points = signed(row.at(column))
+            player = player_in(game, row) if owner is None else owner
             if row.number in sums and above:
                 continue
             if doubt := _doubt(row, points, player, above, row.number in sums):
@@ -64,20 +68,32 @@ def _lines_by_row(game: WrittenGame, rows: list[Row], lines: int) -> dict[int, i
     return found
 
 
-def _player(game: WrittenGame, row: Row) -> int | None:
+def player_in(game: WrittenGame, row: Row) -> int | None:
+    """Give the index of the player whom a long sheet's row names, if it names one."""
     keys, name = [name_key(each) for each in game.names], text_of_cell(row.text("player"))
     return keys.index(name_key(name)) if name_key(name) in keys else None
 
 
-def _columns(game: WrittenGame, meaning: str) -> dict[int, int | None]:
-    """The columns that hold `meaning`, each with its player, or None if it is everyone's."""
+def columns_of(
+    game: WrittenGame, is_wanted: Callable[[str], bool], may_be_shared: bool = False
+) -> dict[int, int | None]:
+    """Find the columns of one kind, beside those of the bids and the tricks.
+
+    Args:
+        game: The sheet as it is written.
+        is_wanted: Says whether a heading, without any player's name, is of that kind.
+        may_be_shared: Whether a wide sheet may have one such column for all its players.
+
+    Returns:
+        Each column with the index of its player, or with None if it is everyone's.
+    """
     layout, found = game.layout, dict[int, int | None]()
     for column in sorted(set(range(layout.width)) - layout.read_columns):
         heading = full_heading(layout, column)
-        if meaning_of(heading) == meaning and (meaning == "reason" or not layout.players):
+        if is_wanted(heading) and (may_be_shared or not layout.players):
             found[column] = None
         for player, name in enumerate(game.names):
-            if meaning_of(" ".join(words_beside(name, heading) or ())) == meaning:
+            if is_wanted(" ".join(words_beside(name, heading) or ())):
                 found[column] = player
     if layout.above and len(found) == 1:
         # After the last player's columns, a lone one may be the whole table's.

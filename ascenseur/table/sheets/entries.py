@@ -1,5 +1,9 @@
 """What the rows of a sheet say, round by round, before any rule is checked."""
 
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
 import attrs
 
 from ...errors import BadInput, shown
@@ -8,9 +12,11 @@ from ..names import name_key
 from .body import body_of
 from .games import check_one_game
 from .grids import Grid
+from .hand_column import with_hand_column
 from .headings import ONE_GAME, Layout
 from .rows import Row, WrittenRound
 from .sums import LongSums, WideSums, is_headed_total, without_sum_columns
+from .words import speaks_of_total
 
 
 @attrs.define
@@ -34,9 +40,18 @@ class WrittenGame:
         return rows[0].text(meaning) if rows else ""
 
 
-def written_game(grid: Grid, layout: Layout) -> WrittenGame:
+def written_game(grid: Grid, layout: Layout, schedule: Sequence[int] = ()) -> WrittenGame:
+    """Read the rows of a sheet into rounds.
+
+    Args:
+        grid: The sheet's cells.
+        layout: Its headings.
+        schedule: The hand sizes, if the user has listed them. Rounds that follow it are one game.
+    """
     body = body_of(grid, layout)
-    game = WrittenGame(without_sum_columns(layout, body.rows))
+    layout = without_sum_columns(layout, body.rows)
+    layout = with_hand_column(layout, [attrs.evolve(row, layout=layout) for row in body.rows])
+    game = WrittenGame(layout)
     rows: list[Row] = []
     for row in (attrs.evolve(each, layout=game.layout) for each in body.rows):
         if is_headed_total(row):
@@ -45,7 +60,7 @@ def written_game(grid: Grid, layout: Layout) -> WrittenGame:
             (game.notes if _is_a_note(row) else rows).append(row)
     (_read_wide if layout.players else _read_long)(rows, game)
     breaks = sorted(body.repeats + [row.number for row in game.totals])
-    check_one_game(game.rounds, game.rows, breaks)
+    check_one_game(game.rounds, game.rows, breaks, schedule)
     if all(each.number is not None for each in game.rounds):
         game.rounds.sort(key=lambda each: each.number or 0)
     return game
@@ -93,6 +108,9 @@ def _read_long(rows: list[Row], game: WrittenGame) -> None:
     rounds: dict[str, WrittenRound] = {}
     sums, last = LongSums(), _last_with_entries(rows)
     current = None
+    is_numbered = "round" in game.layout.columns
+    is_by_player = _is_sorted_by_player(rows)
+    rows_so_far: Counter[str] = Counter()
     for row in rows:
         written = text_of_cell(row.text("player"))
         name = spellings.get(name_key(written), written)
@@ -103,7 +121,10 @@ def _read_long(rows: list[Row], game: WrittenGame) -> None:
         if not name and not row.is_blank:
             raise BadInput(f"row {row.number}: there is a bid or tricks, but no player's name")
         label = row.label
-        if "round" not in row.layout.columns and (current is None or name in current.entries):
+        if not is_numbered and is_by_player:
+            rows_so_far[name] += 1
+            label = str(rows_so_far[name])
+        elif not is_numbered and (current is None or name in current.entries):
             label = str(len(rounds) + 1)
         if label:
             current = rounds.setdefault(label, WrittenRound(row.number, label))
@@ -115,6 +136,14 @@ def _read_long(rows: list[Row], game: WrittenGame) -> None:
             spellings[name_key(name)] = name
             sums.add(row, current.label)
     game.names, game.rounds = list(spellings.values()), list(rounds.values())
+
+
+def _is_sorted_by_player(rows: list[Row]) -> bool:
+    """Say whether each player's rows stand together, so that their order gives the rounds."""
+    names = [name_key(row.text("player")) for row in rows if not row.is_blank]
+    runs = [(name, len(list(run))) for name, run in groupby(names) if not speaks_of_total(name)]
+    is_grouped = len(runs) == len(dict(runs))
+    return is_grouped and sum(length > 1 for _, length in runs) > 1
 
 
 def _add_to(current: WrittenRound, row: Row, name: str) -> None:

@@ -1,7 +1,7 @@
 """Noticing a second game under the first, where no round numbers give it away."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from ...errors import BadInput
@@ -10,24 +10,36 @@ from .rows import Row, WrittenRound
 from .words import meaning_of
 
 _LIFTS = {(), (0,), (1,), (-1,), (1, -1), (-1, 1), (1, 0), (-1, 0), (1, 0, -1), (-1, 0, 1)}
+_SHORTEST_LIFT = 2  # steps from one hand size to the next
 
 
-def check_one_game(rounds: list[WrittenRound], rows: list[Row], breaks: list[int]) -> None:
-    """`rows` are those of the `rounds`, and `breaks` the numbers of rows of headings or totals."""
+def check_one_game(
+    rounds: list[WrittenRound], rows: list[Row], breaks: list[int], schedule: Sequence[int]
+) -> None:
+    """Refuse rounds that seem to be those of two games.
+
+    Args:
+        rounds: The rounds, in the order in which they are written.
+        rows: The rows of those rounds.
+        breaks: The numbers of the rows that repeat the headings, or hold totals.
+        schedule: The hand sizes of one game, if the user has listed them.
+    """
     played = [each for each in rounds if each.is_played]
     by_number = {row.number: row for row in rows}
     _check_game_column([by_number[each.row] for each in played])
     _check_same_players(played)
     hands = [each.cards or each.tricks_taken for each in played]
+    if hands == list(schedule[: len(hands)]):
+        return
     after_break = _unless_everywhere(
         [_has_break(breaks, before.last_row, after.row) for before, after in pairwise(played)]
     )
     after_gap = _unless_everywhere([each.row - 1 not in by_number for each in played[1:]])
-    for index in _restarts(hands, after_break, after_gap):
+    for index in sorted({*_restarts(hands, after_break, after_gap), *_second_lifts(hands)}):
         if not all(by_number[each.row].label for each in played[index - 1 : index + 1]):
             raise BadInput(
-                f"row {played[index].row} may start a second game; {ONE_GAME}, "
-                "or number the rounds in a round column"
+                f"row {played[index].row} may start a second game; {ONE_GAME}. If it is all one "
+                "game, number the rounds in a round column, or list its hands with --schedule"
             )
 
 
@@ -54,6 +66,22 @@ def _restarts(hands: list[int], after_break: list[bool], after_gap: list[bool]) 
             if is_back or (was_regular and (starts_again or abs(step) > 1)):
                 yield index
         was_regular &= abs(step) <= 1
+
+
+def _second_lifts(hands: list[int]) -> Iterator[int]:
+    """Yield the rounds at which the hands, after a whole lift, set off on another."""
+    steps = [after - before for before, after in pairwise(hands)]
+    moves: list[int] = []  # the steps so far that changed the hand's size
+    for index, (step, next_step) in enumerate(pairwise(steps), 1):
+        if len(moves) >= _SHORTEST_LIFT and abs(step) != 1:
+            starts_again = hands[index] == hands[0] and next_step == moves[0]
+            was_over = hands[index - 1] == hands[0]
+            if starts_again or (was_over and step and abs(next_step) == 1):
+                yield index
+        if abs(step) > 1:
+            return  # these hands follow no lift, so they say nothing more
+        if step:
+            moves.append(step)
 
 
 def _check_same_players(rounds: list[WrittenRound]) -> None:

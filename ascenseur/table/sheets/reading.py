@@ -5,6 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from ...engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules, Rules
 from ...errors import BadInput, shown, unknown
 from ..counts import MISSED, OUT, TricksDoNotAddUp, check_tricks, most_cards, points_of
@@ -14,6 +16,7 @@ from .entries import WrittenGame, written_game
 from .export import VERSION
 from .grids import Grid, check_calculated, is_workbook, read_data, text_readings, workbook_tabs
 from .headings import Layout, find_layout
+from .own_points import first_disagreement
 from .rows import WrittenRound
 from .unread import unread_columns
 
@@ -21,13 +24,28 @@ _LIFT_KEYS = {"peak", "schedule", "scoring"}
 
 
 def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None = None) -> Sheet:
-    """`rules` are settings for `Rules`. The sheet itself gives the players and the hand sizes."""
+    """Read and check a score sheet.
+
+    Args:
+        path: A CSV, TSV or xlsx file.
+        rules: Settings for `Rules`. The sheet itself gives the players and the hand sizes.
+        tab: The tab to read, of a workbook that has several games.
+
+    Returns:
+        Its finished rounds, with warnings about whatever looks wrong.
+
+    Raises:
+        BadInput: Its totals would be a guess.
+    """
     data = read_data(path)
     try:
         grid, layout = _from_workbook(data, tab) if is_workbook(data) else _from_text(data)
         grid.check_limits()
-        game = written_game(grid, layout)
-        return _checked(game, _rules(rules or {}, game))
+        settings = rules or {}
+        schedule = settings.get("schedule")
+        game = written_game(grid, layout, schedule if isinstance(schedule, list | tuple) else ())
+        sheet = _checked(game, _rules(settings, game))
+        return _with_own_points_checked(sheet, game, is_scoring_given="scoring" in settings)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error
 
@@ -126,6 +144,25 @@ def _checked(game: WrittenGame, rules: Rules) -> Sheet:
     warnings += adjusted.warnings
     warnings += unread_columns(game.layout, game.rows + game.notes, names, adjusted.columns)
     return Sheet(rules, tuple(names), tuple(lines), tuple(warnings), tuple(adjusted.found))
+
+
+def _with_own_points_checked(sheet: Sheet, game: WrittenGame, is_scoring_given: bool) -> Sheet:
+    """Refuse a sheet whose points do not fit the default scoring. Of a chosen one, warn."""
+    names_its_scoring = bool(game.setting("scoring"))
+    if is_scoring_given and names_its_scoring:
+        return sheet  # an export, which is being scored another way on purpose
+    disagreement = first_disagreement(game, sheet)
+    if disagreement is None:
+        return sheet
+    if is_scoring_given or names_its_scoring:
+        warnings = (*sheet.warnings, str(disagreement))
+        return attrs.evolve(sheet, warnings=warnings, is_disputed=bool(disagreement.fitting))
+    if disagreement.fitting:
+        raise BadInput(f"{disagreement}, so give --scoring {disagreement.fitting}")
+    raise BadInput(
+        f"{disagreement}; correct the cell, give your table's scoring with --scoring or --rules, "
+        f"or give --scoring {sheet.scoring} to total the bids and tricks regardless"
+    )
 
 
 def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:

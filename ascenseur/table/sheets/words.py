@@ -6,10 +6,18 @@ from functools import lru_cache
 
 from ..counts import MISSED, OUT
 
+# These are worked out from the points, as a total is, but say nothing of the scoring.
+_STANDINGS = (
+    *("rank", "place", "winner"),
+    *("rang", "gagnant", "gagnante", "vainqueur"),
+    *("место", "победитель"),
+)
 _WORDS = {
-    "round": "round, rounds, round no, round number, deal, manche, manches, no manche, n manche, "
-    "no de manche, tour, donne, раунд, кон, тур, сдача, раздача, номер раунда, no раунда",
-    "cards": "cards, card, hand size, cards dealt, number of cards, no of cards, cartes, carte, "
+    "round": "round, rounds, deal, manche, manches, tour, donne, раунд, раунда, кон, тур, сдача, "
+    "сдачи, раздача, раздачи",
+    "hand": "hand, main",  # the round or the cards, as only the column's cells can show
+    "cards": "cards, card, hand size, cards dealt, cards in hand, cards each, "
+    "number of cards, no of cards, cartes, carte, "
     "nombre de cartes, nb cartes, nb de cartes, карты, карт, количество карт, кол во карт, "
     "число карт",
     "player": "player, players, name, player name, joueur, joueurs, joueuse, nom, prenom, игрок, "
@@ -20,12 +28,11 @@ _WORDS = {
     "plis realises, plis gagnes, levees, levee, realise, взятки, взяток, взятка, взято, взял",
     "scoring": "scoring",
     "version": "sheet version",
-    "game": "game, game no, game number, partie, игра, партия",
+    "game": "game, partie, игра, партия",
     "total": "total, totals, grand total, subtotal, sub total, sum, totaux, total general, "
     "sous total, somme, итого, итог, всего, сумма",
-    "points": "points, point, pts, score, scores, running, cumulative, final, rank, place, "
-    "winner, cumul, cumule, cumules, rang, gagnant, gagnante, vainqueur, очки, очков, баллы, "
-    "счет, место, победитель",
+    "points": "points, point, pts, score, scores, scored, earned, running, cumulative, final, "
+    f"cumul, cumule, cumules, очки, очков, баллы, счет, {', '.join(_STANDINGS)}",
     "adjustment": "adjustment, adjustments, adjust, adj, correction, corrections, ajustement, "
     "ajustements, поправка, поправки, корректировка",
     # These may be adjustments, or only a part of the points that the scoring already gives.
@@ -34,6 +41,9 @@ _WORDS = {
     "notes": "notes, note, comment, comments, remarks, commentaire, commentaires, remarque, "
     "remarques, заметки, примечание, примечания, комментарий",
 }
+# With these, as in `Hand no.` or `Numéro de donne`, a heading says that its column counts.
+_NUMBERING = {"number", "no", "nr", "num", "n", "numero", "номер", "of", "de", "la"}
+_COUNTED = {"round": "round", "hand": "round", "game": "game"}
 ENTRY = ("bid", "tricks")
 MADE = "made"
 _OUTCOME_WORDS = {
@@ -64,7 +74,20 @@ _MEANINGS, _OUTCOMES = (
 
 @lru_cache(maxsize=4096)
 def meaning_of(cell: str) -> str | None:
-    return _MEANINGS.get(plain(cell[:40]))
+    """Give what a heading or a label stands for, as one of the keys of `_WORDS`."""
+    text = plain(cell[:40])
+    if text in _MEANINGS:
+        return _MEANINGS[text]
+    counted = " ".join(word for word in text.split() if word not in _NUMBERING)
+    return _COUNTED.get(_MEANINGS.get(counted, ""))
+
+
+def heads_points(heading: str) -> bool:
+    """Say whether a heading is one such as `Points`, `Round score` or `Running total`."""
+    words = plain(heading).split()
+    meanings = {meaning_of(word) for word in words} - {"round", "hand", "game"}
+    is_standing = any(word in _STANDINGS for word in words)
+    return bool(meanings) and meanings <= {"points", "total"} and not is_standing
 
 
 @lru_cache(maxsize=4096)
@@ -103,6 +126,7 @@ def round_number(label: str) -> int | None:
     match = _NUMBERED.fullmatch(plain(label[:40]))
     if match and not is_number(label):
         around = (match[1], match[3] or "")
-        if all(word in ("", "r", "no", "n") or meaning_of(word) == "round" for word in around):
+        names = ("round", "hand")
+        if all(word in ("", "r", "no", "n") or meaning_of(word) in names for word in around):
             return int(match[2])
     return None
