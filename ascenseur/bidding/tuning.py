@@ -52,6 +52,16 @@ class Tuning(Tabular):
     without_effect: tuple[str, ...] = ()  # the parameters that changed no round's points
     plays_own_cards: bool = False
 
+    def rows(self) -> list[dict[str, Any]]:
+        """Give a row for each parameter. The gain is that of them all together."""
+        (overall,) = super().rows()
+        rows = []
+        for name, best in self.best.items():
+            least, most = self.as_good.get(name, (None, None))
+            own = {"parameter": name, "best": best, "as_good_from": least, "as_good_to": most}
+            rows.append(overall | own)
+        return rows
+
     def tables(self) -> list[Table]:
         gain = Estimate(self.gain, self.low, self.high)
         return [
@@ -264,6 +274,8 @@ def _checked(ranges: Any) -> dict[str, Range]:
             span = tuple(number_between(f"a bound of {name}", x, -_LARGEST, _LARGEST) for x in span)
         if not span or span[0] >= span[-1]:
             raise BadInput(f"the range of {name} must rise from low to high, not {shown(span)}")
+        if max(-span[0], span[-1]) >= _LARGEST:
+            raise BadInput(f"the range of {name} must lie within ± {_LARGEST:g}, not {shown(span)}")
         checked[name] = span
     return checked
 
