@@ -36,23 +36,50 @@ def view_of_hand(
     bids, seen = _earlier_bids(rules, bids, place), as_cards(others)
     _check_what_is_seen(rules, cards, seen)
     size = len(cards) or 1
-    if size * rules.players + bool(turned_card) > rules.deck:
-        also = " and a turned card" if turned_card else ""
-        raise BadInput(
-            f"{rules.players} hands of {size} cards{also} do not fit a deck of {rules.deck}"
-        )
-    unseen = (card for card in rules.cards if card not in (*cards, *seen, turned_card))
-    dealt = [[card] for card in seen] or [
-        list(islice(unseen, size)) for _ in range(rules.players - 1)
-    ]
-    dealt.insert(len(bids), list(cards) or [next(unseen)])
+    _check_trumps_fit(rules, size, turned_card)
     order = rules.bidding_order(dealer)
+    dealt = [[card] for card in seen] or [[] for _ in range(rules.players - 1)]
+    dealt.insert(len(bids), list(cards))
+    if turned_card and rules.dealer_holds_turned(size):
+        _give_to_dealer(turned_card, dealt, order.index(dealer), size)
+    # Any cards will do for the hands that the view does not show.
+    known = {turned_card, *(card for each in dealt for card in each)}
+    unseen = (card for card in rules.cards if card not in known)
+    for each in dealt:
+        each.extend(islice(unseen, size - len(each)))
     hands = [dealt[order.index(seat)] for seat in range(rules.players)]
     try:
         start = Round.from_hands(rules, hands, dealer, turned_card, trump)
         return start.after(bids).view(order[len(bids)])
     except IllegalMove as error:
         raise BadInput(f"the earlier bid {error.move} is impossible: {error.rule}") from None
+
+
+def _check_trumps_fit(rules: Rules, size: int, turned: Card | None) -> None:
+    """Check that hands of that size fit the deck, and go with the card that is turned, if any."""
+    needs_stock = turned is not None and not rules.dealer_holds_turned(size)
+    if size * rules.players + needs_stock > rules.deck:
+        also = " and a turned card" if needs_stock else ""
+        raise BadInput(
+            f"{rules.players} hands of {size} cards{also} do not fit a deck of {rules.deck}"
+        )
+    has_trumps = rules.trump == "turned" and not rules.no_trump_peak
+    if has_trumps and rules.deals_whole_deck(size) and not turned:
+        if rules.no_stock_trump == "cut":
+            raise BadInput("these rules cut for trumps in this round; give the suit with --trump")
+        if rules.no_stock_trump == "dealer-card":
+            raise BadInput(
+                "the dealer shows a card for trumps in this round; give it with --turned"
+            )
+
+
+def _give_to_dealer(card: Card, hands: list[list[Card]], dealer: int, size: int) -> None:
+    """Put the card that is shown for trumps in `hands[dealer]`, unless it is already there."""
+    if card in hands[dealer]:
+        return
+    if len(hands[dealer]) == size or any(card in hand for hand in hands):
+        raise BadInput(f"{card} is shown for trumps, so it must be among the dealer's cards")
+    hands[dealer].append(card)
 
 
 def _after_the_bids(
@@ -95,6 +122,8 @@ def _after_the_bids(
         position = after([*position.plays, (position.to_act or 0, card)])
     if rules.is_blind(position.hand_size):
         raise BadInput("there is no card to choose in a blind round, which has only one")
+    if rules.deals_whole_deck(position.hand_size):
+        _check_trumps_fit(rules, position.hand_size, turned)
     view = checked_view(position.view(seat)._replace(key=0))
     if not view.legal_cards:
         due = order.index(position.to_act or 0) + 1
@@ -143,6 +172,8 @@ def with_standings(view: View, totals: Sequence[int], rounds_left: int | None) -
 
 
 def _trump_of(rules: Rules, turned: Card | None) -> Suit | None:
+    if turned and isinstance(rules.trump, tuple) and "turned" in rules.trump:
+        return turned.suit
     is_per_round = rules.trump == "rotating" or not isinstance(rules.trump, str)
     if is_per_round or (rules.trump == "none" and turned):
         raise BadInput(

@@ -14,7 +14,7 @@ def command(
     ] = "",
     turned: Annotated[
         str | None,
-        Option(metavar="CARD", help="The turned card. Without it or --trump, no trumps."),
+        Option(metavar="CARD", help="The card turned or shown. Without it or --trump, no trumps."),
     ] = None,
     bids: Annotated[str, Option(metavar="N,N", help="The bids so far, in order.")] = "",
     shown: Annotated[

@@ -7,7 +7,6 @@ from typer.core import TyperCommand, TyperGroup
 
 from .options import RULE_FLAGS
 
-
 # A question, the command that answers it, and what its figures are in. The manual has the same.
 QUESTIONS = (
     ("Is my bot legal and fast enough?", "check", "seconds a move"),

@@ -98,7 +98,7 @@ _NO_STOCK_TRUMP = Choice(
     name="no_stock_trump",
     noun="rule for trumps when the whole deck is dealt",
     help="Trumps when the whole deck is dealt",
-    label=Words("If no card is left", "S’il ne reste aucune carte", "Если розданы все карты"),
+    label=Words("If no card is left", "S’il n’y a pas de talon", "Если колода роздана"),
     values={
         "none": Value(Words("No trumps", "Sans atout", "Без козыря")),
         "cut": Value(
@@ -110,7 +110,7 @@ _NO_STOCK_TRUMP = Choice(
             ),
         ),
         "dealer-card": Value(
-            Words("Dealer’s last card", "Dernière du donneur", "Последняя у сдающего"),
+            Words("Dealer’s card", "Carte du donneur", "Карта сдающего"),
             Words(
                 "When the whole deck is dealt, the dealer’s last card is shown and makes trumps.",
                 "Quand tout le jeu est donné, le donneur montre sa dernière carte : c’est l’atout.",
@@ -184,7 +184,7 @@ _FIRST_LEADER = Choice(
             _DEALER, Words("The dealer leads.", "Le donneur entame.", "Первым ходит сдающий.")
         ),
         "opposite": Value(
-            Words("Opposite the dealer", "Face au donneur", "Напротив сдающего"),
+            Words("Opposite", "En face", "Напротив"),
             Words(
                 "The player opposite the dealer leads.",
                 "Le joueur face au donneur entame.",

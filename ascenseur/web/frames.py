@@ -27,11 +27,12 @@ def frame(position: Round, seat: int) -> Data:
     view, players = position.view(seat), position.rules.players
     settled = view.plays[: len(view.plays) - len(view.trick)][-players:]
     scores = position.scores
+    is_turned_on_show = view.turned and (view.dealer, view.turned) not in view.plays
     return {
         "round": view.round_index,
         "cards": view.hand_size,
         "dealer": view.dealer,
-        "turned": view.turned and str(view.turned),
+        "turned": str(view.turned) if is_turned_on_show else None,
         "dealerHoldsTurned": view.rules.dealer_holds_turned(view.hand_size),
         "trump": str(view.trump or "none"),
         "toAct": position.to_act,

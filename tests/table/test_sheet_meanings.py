@@ -94,6 +94,13 @@ def test_hand_is_a_note_where_it_lists_cards():
     assert (sheet.totals(), sheet.warnings) == (TOTALS["classic"], ())
 
 
+def test_a_last_row_that_adds_up_every_column_is_no_player():
+    rows = long_rows(by_player=True)
+    sums = [sum(column) for column in list(zip(*rows, strict=True))[1:]]
+    sheet = read([["Player", "Hand", "Cards", "Bid", "Tricks"], *rows, ["Total", *sums]])
+    assert (sheet.totals(), sheet.warnings) == (TOTALS["classic"], ())
+
+
 def test_a_sheet_by_player_that_lacks_a_row_is_refused():
     rows = [[name, *rest] for name, _, *rest in long_rows(by_player=True)]
     del rows[6]

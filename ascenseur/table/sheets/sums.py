@@ -158,9 +158,10 @@ class LongSums:
         raise _round_or_totals(row)
 
     def _is_no_player(self, row: Row, name: str, current: WrittenRound, is_last: bool) -> bool:
-        if row.label not in ("", current.label):
-            return False
         is_new = name_key(name) not in self.by_player
+        if row.label not in ("", current.label):
+            # A spreadsheet's own row of sums adds up the rounds' numbers too.
+            return is_new and is_last and row.values == self.overall
         if is_new and not row.label and len(self.by_round) > 1:
             return True  # a player would have been in the first round
         if not is_new:

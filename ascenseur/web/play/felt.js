@@ -33,7 +33,8 @@ function seatAt(game, frame, seat, place) {
     taking: isSettled && frame.lastWinner === seat,
     beaten: isSettled && frame.lastWinner !== seat,
   });
-  const [seen] = frame.shown[seat] ?? [];
+  // The dealer's card for trumps lies in the centre, where it is not taken for one that is played.
+  const seen = frame.shown[seat]?.find((card) => card !== frame.turned);
   const announced = frame.hasBid[seat] ? [h("small", t("bidShort")), ` ${bid ?? "?"}`] : "…";
   const tally = frame.isBidding ? announced : `${won}/${bid}`;
   return h(
@@ -95,8 +96,8 @@ export function felt(game, frame) {
       "div.centre",
       frame.trump !== "none" && h("small", t("trump")),
       trumpLabel(frame.trump),
-      // The dealer's card lies at the dealer's place, for as long as it is held.
-      frame.turned && !frame.dealerHoldsTurned && cardFace(frame.turned),
+      frame.turned && cardFace(frame.turned),
+      frame.turned && frame.dealerHoldsTurned && h("small", t("dealerHolds")),
     ),
   );
 }

@@ -161,6 +161,7 @@ export const t = translator({
     "Pas d’entame à l’atout avec une autre couleur en main",
     "С козыря нельзя, пока есть другая масть",
   ],
+  dealerHolds: ["in the dealer’s hand", "en main du donneur", "на руке у сдающего"],
   doesNotFit: [
     "With {players} players and {deck} cards, a hand has from 1 to {most}.",
     "À {players} joueurs avec {deck} cartes, une main en compte de 1 à {most}.",
