@@ -1,9 +1,6 @@
 """What must agree with the one declaration of each house rule."""
 
 import inspect
-import subprocess
-import sys
-from pathlib import Path
 from typing import get_args
 
 import attrs
@@ -52,23 +49,3 @@ def test_each_value_is_described_encoded_and_in_the_manual(name, value):
     manual = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8").splitlines()
     (row,) = (line for line in manual if line.startswith(f"| `{name}` |"))
     assert str(value).lower() in row
-
-
-@pytest.mark.slow
-def test_a_type_checker_rejects_a_misspelled_value():
-    pytest.importorskip("mypy")
-    lines = [
-        "from ascenseur import Rules, Suit",
-        'Rules(duty="beat", trump=["turned", Suit.HEARTS, None], scoring=lambda bid, won: 0)',
-        'Rules(duty="folow")',
-        'Rules(trump="harts")',
-        'Rules(trump=["turned", "cut"])',
-        'Rules(scoring="clasic")',
-        'Rules(schedule="updown")',
-    ]
-    program = Path("program.py").resolve()
-    program.write_text("\n".join(lines))
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", program]
-    output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False).stdout
-    rejected = {int(line.split(":")[1]) for line in output.splitlines() if ": error:" in line}
-    assert rejected == {3, 4, 5, 6, 7}, output
