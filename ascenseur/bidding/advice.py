@@ -46,6 +46,7 @@ def view_of_hand(
     bids = _earlier_bids(rules, bids, place)
     seen = as_cards(others)
     _check_what_is_seen(rules, cards, seen)
+    _check_trumps_are_given(rules, len(cards) or 1, turned_card)
     dealer = rules.dealer(0)
     seat = rules.bidding_order(dealer)[len(bids)]
     hands = _any_deal(rules, seat, cards, seen, turned_card)
@@ -54,6 +55,17 @@ def view_of_hand(
         return start.after(bids).view(seat)
     except IllegalMove as error:
         raise BadInput(f"the earlier bid {error.move} is impossible: {error.rule}") from None
+
+
+def _check_trumps_are_given(rules: Rules, size: int, turned: Card | None) -> None:
+    """Refuse to take a whole deck for a round of no trumps, where the rules give it some."""
+    would_turn = rules.trump == "turned" and not rules.no_trump_peak
+    if turned or not (would_turn and rules.deals_whole_deck(size)):
+        return
+    if rules.no_stock_trump == "cut":
+        raise BadInput("these rules cut for trumps in this round; give the suit with --trump")
+    if rules.no_stock_trump == "dealer-card":
+        raise BadInput("the dealer shows a card for trumps in this round; give it with --turned")
 
 
 def _any_deal(
@@ -123,6 +135,7 @@ def _after_the_bids(
         position = after([*position.plays, (position.to_act or 0, card)])
     if rules.is_blind(position.hand_size):
         raise BadInput("there is no card to choose in a blind round, which has only one")
+    _check_trumps_are_given(rules, position.hand_size, turned)
     view = checked_view(position.view(seat)._replace(key=0))
     if not view.legal_cards:
         due = order.index(position.to_act or 0) + 1

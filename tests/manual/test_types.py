@@ -33,8 +33,13 @@ assert_type(asc.load_bot("heuristic").play(view), asc.Card)
 assert_type(asc.rate("heuristic").mean, float)
 assert_type(asc.rate(["heuristic"]).ratings[0].mean, float)
 asc.Round.deal(asc.Rules(duty="follow")).move("AH")
+asc.Rules(trump=["turned", asc.Suit.HEARTS, None], scoring=lambda bid, tricks: 0)
 
 asc.Rules(duty="folow")  # type: ignore[arg-type]
+asc.Rules(trump="harts")  # type: ignore[arg-type]
+asc.Rules(trump=["turned", "cut"])  # type: ignore[list-item]
+asc.Rules(scoring="clasic")  # type: ignore[arg-type]
+asc.Rules(schedule="updown")  # type: ignore[arg-type]
 print(view.hand[0] == "3H")  # type: ignore[comparison-overlap]
 print(asc.compare("a.py", "b.py").verdict == "beter")  # type: ignore[comparison-overlap]
 """
