@@ -3,13 +3,18 @@ from . import research as research
 from .analysis.bench.bench import bench_bidders as bench_bidders
 from .analysis.charts.making import bidding_chart as bidding_chart
 from .analysis.cross_table import cross_table as cross_table
+from .analysis.diagnosis.diagnosis import diagnose as diagnose
+from .analysis.make_view import make_view as make_view
 from .analysis.means import mean_by as mean_by
 from .analysis.rating import rate as rate
 from .analysis.simulate import simulate as simulate
 from .analysis.tuning import tune as tune
+from .analysis.values import evaluate_moves as evaluate_moves
+from .analysis.values import play_out as play_out
+from .analysis.values import sample_deals as sample_deals
+from .analysis.values import sample_rounds as sample_rounds
 from .batch.player import BatchPlayer as BatchPlayer
 from .batch.views import ViewBatch as ViewBatch
-from .bidding.make_view import make_view as make_view
 from .engine.cards import Card as Card
 from .engine.cards import Rank as Rank
 from .engine.cards import Suit as Suit
@@ -25,15 +30,10 @@ from .players.bidders import batch_bidder as batch_bidder
 from .players.game import play_game as play_game
 from .players.loading import load_bot as load_bot
 from .players.loading import with_bidder as with_bidder
-from .players.values import evaluate_moves as evaluate_moves
-from .players.values import sample_deals as sample_deals
-from .research.searching import play_out as play_out
-from .research.searching import sample_rounds as sample_rounds
 from .storage.records import read_records as read_records
 from .storage.records import write_records as write_records
 from .tournament.comparison import compare as compare
 from .tournament.comparison import edge as edge
-from .tournament.diagnosis import diagnose as diagnose
 from .tournament.reading import read_run as read_run
 from .tournament.run import run_tournament as run_tournament
 

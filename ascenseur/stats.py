@@ -28,7 +28,8 @@ class Estimate:
     def from_sums(cls, count: int, total: float, squares: float) -> "Estimate":
         if count == 0:
             return cls(math.nan, -math.inf, math.inf)
-        mean, reach = float(total / count), math.inf
+        mean = float(total / count)
+        reach = math.inf
         if count > 1:
             reach = students_reach(standard_error(count, total, squares), count - 1)
         return cls(mean, mean - reach, mean + reach)
@@ -109,7 +110,8 @@ class Gap:
 
 def stratified(values: ArrayLike, strata: ArrayLike) -> Estimate:
     """The mean of the strata's means. With too few values for that, its interval ignores them."""
-    values, strata = np.asarray(values, np.float64), np.asarray(strata)
+    values = np.asarray(values, np.float64)
+    strata = np.asarray(strata)
     counts = np.bincount(strata)
     means = np.bincount(strata, values) / counts
     mean = math.fsum(means) / len(means)

@@ -3,18 +3,19 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from . import options as o
+from ..errors import BadInput, one_of
+from . import options
 from .output import as_json, check_writable, progress_bar, results_only
 
 
-@o.with_rule_flags
-def command(
+@options.with_rule_flags
+def bidding_command(
     bidders: Annotated[
         list[str],
         Argument(metavar="BIDDER...", help="my_file.py:function, a built-in bidder, or a bot."),
     ],
     rounds: Annotated[int, Option(help="Hands for each bidder.")] = 20_000,
-    field: o.Field = "heuristic",
+    field: options.Field = "heuristic",
     player: Annotated[
         list[str] | None,
         Option(
@@ -26,21 +27,21 @@ def command(
         int, Option(help="Hands on which to measure the loss against the best bid.")
     ] = 1_000,
     samples: Annotated[int, Option(help="Deals to sample for each of those hands.")] = 200,
-    seed: o.Seed = None,
+    seed: options.Seed = None,
     details: Annotated[
         bool, Option("--details", help="Also show every pair, and figures by kind of hand.")
     ] = False,
-    json: o.Json = False,
-    csv: o.Csv = None,
+    json: options.Json = False,
+    csv: options.Csv = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a page with plots.")
     ] = None,
     hands_file: Annotated[
         Path | None, Option(metavar="FILE", help="Also write Parquet, with a row a hand.")
     ] = None,
-    move_timeout: o.BotTimeout = 60,
+    move_timeout: options.BotTimeout = 60,
     *,
-    rules: o.RuleSettings,
+    rules: options.RuleSettings,
 ) -> None:
     """Benchmark bidding heuristics on the same hands.
 
@@ -68,7 +69,8 @@ def command(
                 move_timeout=move_timeout,
                 progress=progress,
             )
-        shown, standing = result.tables(), [each for each in result.bidders if not each.error]
+        shown = result.tables()
+        standing = [each for each in result.bidders if not each.error]
         if len(standing) > 1:
             shown.append(results.behind_table(result))
         if details and len(standing) > 2:
@@ -87,3 +89,148 @@ def command(
             show.write(html, bench_page(result))
     if not standing:
         raise Exit(2)
+
+
+# MERGED chart.py: None
+
+
+@options.with_rule_flags
+def chart_command(
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write a page to print.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE.json", help="Also save it, to use as a bidder or a bot.")
+    ] = None,
+    language: Annotated[str, Option(metavar="en|fr|ru", help="The chart's language.")] = "en",
+    details: Annotated[
+        bool,
+        Option(
+            "--details", help="Also show what each card and each place in the bidding is worth."
+        ),
+    ] = False,
+    rounds: Annotated[
+        int, Option(help="Hands to fit the chart on. As many others then measure it.")
+    ] = 200_000,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    *,
+    rules: options.RuleSettings,
+) -> None:
+    """Make a one-page chart that tells a person what to bid."""
+    from ..analysis.charts.making import bidding_chart
+    from ..analysis.charts.texts import LANGUAGES
+    from ..engine.rules import Rules
+
+    check_writable(html, out)
+    language = one_of("language", language, LANGUAGES)
+    if out and out.suffix.lower() != ".json":
+        raise BadInput(f"a saved chart's name must end in .json, as in {out.stem}.json")
+    with results_only() as show:
+        with progress_bar("hands") as progress:
+            chart = bidding_chart(
+                Rules(**rules), seed, rounds=rounds, details=details, progress=progress
+            )
+        if out:
+            chart.save(out)
+        if html:
+            show.write(html, chart.html(language))
+        show(as_json(chart.to_dict()) if json else chart.text(language))
+
+
+# MERGED advise.py: None
+
+
+@options.with_rule_flags
+def advise_command(
+    hand: Annotated[
+        str, Option(metavar="CARDS", help='Your cards, as in "AS KS 7h" or "AKxS xxH".')
+    ] = "",
+    turned: Annotated[
+        str | None,
+        Option(metavar="CARD", help="The card turned or shown. Without it or --trump, no trumps."),
+    ] = None,
+    bids: Annotated[str, Option(metavar="N,N", help="The bids so far, in order.")] = "",
+    shown: Annotated[
+        str, Option(metavar="CARDS", help="In a blind round: the others' cards, in bidding order.")
+    ] = "",
+    place: Annotated[
+        int | None,
+        Option(
+            help="Your place in the bidding, from 1. Needed for sealed bids, or to play a card."
+        ),
+    ] = None,
+    played: Annotated[
+        str, Option(metavar="CARDS", help="Everyone's cards so far this round, in order.")
+    ] = "",
+    position: Annotated[
+        str | None,
+        Option(
+            metavar="CODE", help="A position that diagnose printed. It replaces the options above."
+        ),
+    ] = None,
+    goal: Annotated[
+        str, Option(metavar="points|win", help="Play for points in this round, or to win the game.")
+    ] = "points",
+    totals: Annotated[
+        str,
+        Option(metavar="N,N", help="For --goal win: everyone's score, in bidding order."),
+    ] = "",
+    rounds_left: Annotated[
+        int | None, Option(help="For --goal win: the rounds after this one.")
+    ] = None,
+    explain: Annotated[
+        bool,
+        Option(
+            "--explain", help="Show each card's chance of a trick, and the chance of each total."
+        ),
+    ] = False,
+    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 4_000,
+    bot: Annotated[
+        str, Option(metavar="BOT", help="The bot that finishes those deals.")
+    ] = "heuristic",
+    seed: Annotated[int, Option(help="The same seed gives the same deals.")] = 0,
+    json: options.Json = False,
+    move_timeout: options.BotTimeout = 60,
+    *,
+    rules: options.RuleSettings,
+) -> None:
+    """Show what each legal bid or card is worth in one position."""
+    from ..analysis.advice import advice_data, advice_tables
+    from ..analysis.make_view import view_of_hand, with_standings
+    from ..analysis.values import advice, explanations
+    from ..engine.rules import Rules
+    from ..players.positions import view_from_code
+    from ..runtime.client import BotPool
+    from ..search.winning import GOALS
+
+    goal = one_of("goal", goal, GOALS)
+    if position is None:
+        made = options.whole_numbers(bids, "--bids")
+        table_rules = Rules(**rules)
+        view = view_of_hand(
+            table_rules, hand, turned, made, others=shown, place=place, played=played
+        )
+        if goal == "win" or totals or rounds_left is not None:
+            view = with_standings(view, options.whole_numbers(totals, "--totals"), rounds_left)
+    elif (
+        totals
+        or rounds_left is not None
+        or hand
+        or turned
+        or bids
+        or shown
+        or place
+        or played
+        or rules
+    ):
+        raise BadInput("--position already holds the hand, bids, totals and rules; leave those out")
+    else:
+        view = view_from_code(position)
+    with results_only() as show, BotPool(move_timeout) as pool:
+        rollout = pool.rollout(bot)
+        found = advice(view, rollout, samples, seed, goal)
+        why = explanations(view, rollout, samples, seed) if explain else {}
+        player = f"the rollout bot of {bot}" if rollout.traits.gave_way else bot
+        deals = "1 deal" if samples == 1 else f"{samples:,} deals"
+        tables = advice_tables(view, found, why, f"{deals} played out by {player}")
+        text = "\n\n".join(table.as_text() for table in tables)
+        show(as_json(advice_data(view, found, why)) if json else text)

@@ -21,25 +21,6 @@ from .. import __version__
 from ..engine.unplayed import refuse_unplayed
 from ..errors import AscenseurError
 from ..reporting.text import printable_lines
-from . import (
-    advise,
-    bidding,
-    bots,
-    chart,
-    check,
-    compare,
-    diagnose,
-    edge,
-    new_bot,
-    play,
-    rate,
-    replay,
-    report,
-    score,
-    tournament,
-    tune,
-    web,
-)
 from .help_pages import Command, grouped_by
 
 _COMMANDS = {

@@ -122,7 +122,8 @@ def check_outside_run(run: Path | None, *paths: Path | None) -> None:
     """Refuse an output that would replace a stored run, or one of its own files."""
     for path in filter(None, paths) if run else ():
         assert run
-        folder, target = run.resolve(), path.resolve()
+        folder = run.resolve()
+        target = path.resolve()
         is_its_own = target in (folder, folder / "manifest.json", folder / "event.json")
         is_among_its_games = target.is_relative_to(folder) and (
             target.name == "manifest.json" or target.parent.name == "rounds"

@@ -13,6 +13,7 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from ..analysis.values import player_for_a_game
 from ..batch.player import as_moves
 from ..batch.unpacking import unpacked
 from ..batch.views import ViewBatch
@@ -35,7 +36,6 @@ from .encoding import (
     illegal_action,
 )
 from .registration import OPPONENTS, SEAT, STRICT
-from .searching import player_for_a_game
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 _NO_LIMIT = -1  # on an episode's steps, as `gymnasium.make` spells it

@@ -2,10 +2,10 @@
 
 from functools import cache
 
+from ..analysis.values import Advice, advice
 from ..batch.player import BatchPlayer
 from ..engine.view import View
 from ..players.loading import load_bot
-from ..players.values import Advice, advice
 from ..search.winning import GOALS
 
 ADVISER = "heuristic"  # it plays on quickly, and under any scoring

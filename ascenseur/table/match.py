@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
+from ..analysis.values import Advice
 from ..batch.views import ViewBatch
 from ..engine.game import Game
 from ..engine.round import Round
@@ -19,7 +20,6 @@ from ..engine.view import View
 from ..errors import AscenseurError, BadInput
 from ..players.adapters import Seats
 from ..players.names import by_name
-from ..players.values import Advice
 from ..runtime.client import BotFailed, BotPool
 from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT
 from ..storage.files import file_errors

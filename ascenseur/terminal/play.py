@@ -2,11 +2,11 @@
 
 from rich.text import Text
 
+from ..analysis.values import Advice
 from ..engine.cards import Card
 from ..engine.round import Round
 from ..engine.view import View
 from ..errors import BadInput, IllegalMove
-from ..players.values import Advice
 from ..reporting.views import need_text
 from ..table.match import Match
 from ..table.sheet import result_line

@@ -304,7 +304,8 @@ def edge_between(
     a, b = pair.values()
     contest = _contest(pair, 1, rules, seed, limits, on_fault)
     blocks = -(-whole_number("games", games, 1, MAX_GAMES) // contest.games_a_block)
-    tally, repeater = Tally(contest.rules, 2), Repeater(contest)
+    tally = Tally(contest.rules, 2)
+    repeater = Repeater(contest)
     schedule = Schedule(contest=contest, workers=workers, scheduler=scheduler, notices=Notices())
     with closing(schedule.games_of_all(blocks)) as parts:
         for batch in parts:
@@ -312,10 +313,8 @@ def edge_between(
             repeater.add(batch)
             if progress:
                 progress(batch.games.stop, blocks * contest.games_a_block)
-    a_game, rounds = (
-        tally.differences(0, 1, are_copies=a is b or (isinstance(a, str) and a == b)).estimate,
-        len(contest.rules.hand_sizes),
-    )
+    a_game = tally.differences(0, 1, are_copies=a is b or (isinstance(a, str) and a == b)).estimate
+    rounds = len(contest.rules.hand_sizes)
     names = [entrant.name for entrant in contest.entrants]
     result = Edge(
         a=names[0],

@@ -54,7 +54,8 @@ class FaultWarning(UserWarning):
 
 def fault_of(failure: Failure, round_index: int, move: int, seat: int) -> Fault:
     """Give the fault that a game's record keeps of a bot's `failure`."""
-    kind, message = failure.kind, printable(failure.message[:MAX_MESSAGE])
+    kind = failure.kind
+    message = printable(failure.message[:MAX_MESSAGE])
     return Fault(round_index=round_index, move=move, seat=seat, kind=kind, message=message)
 
 

@@ -156,7 +156,8 @@ def _bars(ranked: list[Standing], rank_by: str, score_format: str) -> list[dict[
         for each in ranked
     ]
     finite = [value for span in spans for value in span if math.isfinite(value)]
-    least, most = min(finite, default=0), max(finite, default=0)
+    least = min(finite, default=0)
+    most = max(finite, default=0)
     return [
         {
             "name": each.name,

@@ -218,7 +218,8 @@ def result_of(
     manifest: Manifest, tally: Tally, kept: Games | None, games_played: int = 0
 ) -> TournamentResult:
     """Make the result of the run that `manifest` describes, from its tally and its games."""
-    seating, names = manifest.seating, manifest.names
+    seating = manifest.seating
+    names = manifest.names
     standings = ranked(tally, names, manifest.ranked, manifest.rank_by) if tally.blocks else []
     standings = [
         attrs.evolve(each, repeatable=each.name not in manifest.unrepeatable) for each in standings

@@ -12,7 +12,7 @@ from support import HOSTILE_NAME, SHORT, Cautious
 
 import ascenseur as asc
 from ascenseur.analysis.bench.results import bench_csv, bench_page
-from ascenseur.bidding.advice import view_of_hand
+from ascenseur.analysis.make_view import view_of_hand
 
 ONE_CARD = asc.Rules(3, schedule=[1], trump="spades")
 

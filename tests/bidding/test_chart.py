@@ -10,9 +10,9 @@ from support import SAMPLES, SHORT, ascenseur, house_rules, refusal
 
 import ascenseur as asc
 from ascenseur.analysis.charts.texts import LANGUAGES
-from ascenseur.bidding.typed_hands import typed_hand
+from ascenseur.analysis.check import some_views
+from ascenseur.analysis.make_view import typed_hand
 from ascenseur.engine.cards import as_cards
-from ascenseur.tournament.contract import some_views
 
 RANKS = "2 3 4 5 6 7 8 9 10 J Q K A".split()  # noqa: SIM905
 HOUSE = asc.Rules(5, peak=7, trump="rotating", hook=3, deck=36, first_leader="dealer")

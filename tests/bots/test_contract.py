@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from support import house_rules, positions
 
 import ascenseur as asc
+from ascenseur.analysis.check import some_views
 from ascenseur.batch.rounds import RoundBatch
 from ascenseur.botkit import BatchBot, as_batch_player
 from ascenseur.players.specs import BOTS, registered
-from ascenseur.tournament.contract import some_views
 
 QUICKER = {"montecarlo": "montecarlo:samples=8", "ismcts": "ismcts:simulations=30"}
 SPECS = [

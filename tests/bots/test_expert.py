@@ -17,9 +17,9 @@ from ascenseur.bots.expert.training.settings import Settings
 from support import SAMPLES, SHORT
 
 import ascenseur as asc
+from ascenseur.analysis.check import some_views
+from ascenseur.analysis.make_view import view_of_hand
 from ascenseur.batch.rounds import RoundBatch
-from ascenseur.bidding.advice import view_of_hand
-from ascenseur.tournament.contract import some_views
 
 TINY = Settings(iterations=4, decisions=200, width=8, depth=1)
 

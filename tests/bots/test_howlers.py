@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import ascenseur as asc
-from ascenseur.bidding.advice import view_of_hand
+from ascenseur.analysis.make_view import view_of_hand
+from ascenseur.analysis.values import ranked
 from ascenseur.botkit import bit_matrix, sensible_moves
-from ascenseur.players.values import ranked
 
 RULES = asc.Rules()
 

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from support import house_rules, positions
 
 import ascenseur as asc
+from ascenseur.analysis.check import some_views
+from ascenseur.analysis.make_view import view_of_hand
 from ascenseur.batch import layout as at
-from ascenseur.bidding.advice import view_of_hand
 from ascenseur.botkit import RoundBatch, bit_matrix, ismcts_visits
 from ascenseur.search import tree
-from ascenseur.tournament.contract import some_views
 
 pytestmark = pytest.mark.kernels
 

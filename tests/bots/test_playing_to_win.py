@@ -5,7 +5,7 @@ import pytest
 from support import SAMPLES, ascenseur, refusal
 
 import ascenseur as asc
-from ascenseur.bidding.advice import view_of_hand, with_standings
+from ascenseur.analysis.make_view import view_of_hand, with_standings
 from ascenseur.botkit import RoundBatch
 
 

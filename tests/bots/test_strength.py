@@ -15,8 +15,8 @@ from ascenseur.bots.heuristic.weights import FITTED, NAMES
 from support import DIALS, SCORINGS, played, positions
 
 import ascenseur as asc
+from ascenseur.analysis.make_view import view_of_hand
 from ascenseur.batch.lanes import as_lanes
-from ascenseur.bidding.advice import view_of_hand
 
 THINKERS = ["heuristic", "montecarlo", "expert", "expert:samples=16"]
 

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from support import ROOT, SHORT, ascenseur, house_rules, played, refusal
 
 import ascenseur as asc
-from ascenseur.bidding.advice import view_of_hand
+from ascenseur.analysis.make_view import view_of_hand
 
 SOURCE = Path(inspect.getfile(textbook)).read_text()
 

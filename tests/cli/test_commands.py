@@ -22,7 +22,7 @@ def test_help_and_import_load_nothing_heavy():
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True
     ).stdout.split()
-    assert "ascenseur.cli.score" in loaded
+    assert "ascenseur.cli.playing" in loaded
     assert not {"numpy", "numba", "scipy", "pyarrow", "matplotlib", "rich", "cattrs"} & set(loaded)
     assert "tournament" in ascenseur("--help").stdout
 

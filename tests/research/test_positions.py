@@ -15,7 +15,7 @@ from support import HOSTILE_NAME, ROOT, SHORT, ascenseur, house_rules, positions
 
 import ascenseur as asc
 from ascenseur import research
-from ascenseur.bidding.advice import view_of_hand
+from ascenseur.analysis.make_view import view_of_hand
 from ascenseur.engine.cards import cards_text
 
 

@@ -10,7 +10,7 @@ from faulty_bots import Lowest
 from support import HOSTILE_NAME, SHORT, ascenseur, played
 
 import ascenseur as asc
-from ascenseur.bidding.advice import view_of_hand, with_standings
+from ascenseur.analysis.make_view import view_of_hand, with_standings
 from ascenseur.reporting.views import describe
 from ascenseur.search.judge import Judge
 from ascenseur.search.kinds import KINDS, kinds_of

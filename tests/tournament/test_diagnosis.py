@@ -9,8 +9,8 @@ import pytest
 from support import ROOT, SAMPLES, ascenseur, refusal
 
 import ascenseur as asc
+from ascenseur.analysis.diagnosis.examples import Suspects
 from ascenseur.search.judge import Judge
-from ascenseur.tournament.examples import Suspects
 
 RULES = asc.Rules(peak=6, schedule="up")
 

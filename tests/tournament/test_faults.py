@@ -8,9 +8,9 @@ import pytest
 from support import COMMAND, ROOT, SHORT, ascenseur, processes_in, refusal, wait_until
 
 import ascenseur as asc
+from ascenseur.analysis.check import check_entries
 from ascenseur.runtime import client
 from ascenseur.runtime.watchdog import Limits
-from ascenseur.tournament.contract import check_entries
 from ascenseur.tournament.entries import entered
 from ascenseur.tournament.faults import FaultWarning
 

@@ -157,7 +157,7 @@ def pairs_table(result: BenchResult) -> Table:
 def breakdown_table(bidder: BidderResult) -> Table:
     """Give one bidder's figures by hand size, place in the bidding and so on."""
     return Table(
-        title=f"{bidder.name}, by circumstance",
+        title=f"{bidder.name}, by circumstance, for one round",
         headings=["", *FIGURE_HEADINGS],
         rows=[
             [
@@ -174,7 +174,7 @@ def costliest_table(bidder: BidderResult, most: int | None = None) -> Table:
     """Give a bidder's costliest hands, or only the `most` costly."""
     return Table(
         title=f"The costliest hands of {bidder.name}",
-        headings=["Position", "Bid", "Better", "Lost"],
+        headings=["Position", "Bid", "Better", "Lost that round"],
         rows=[
             [each.hand, str(each.bid), str(each.better_bid), f"{each.points_lost:.1f}"]
             for each in bidder.costliest[:most]

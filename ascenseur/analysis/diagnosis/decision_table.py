@@ -1,22 +1,21 @@
 """A diagnosis's judged decisions as a table, with the features that a rule would test."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..batch.bits import Floats, Ints
-from ..batch.unpacking import unpacked
-from ..batch.views import ViewBatch
-from ..engine.cards import Card, cards_text
-from ..engine.view import View, bidding_place
-from ..errors import BadInput
-from ..players.positions import position_code
-from ..reporting.tables import csv_text
-from ..reporting.views import move_text
-from ..search.kinds import KINDS
-from ..storage.files import PathLike, replacing, write_text
-from .plain_moves import PLAIN_MOVES, plain_moves_in
+from ...batch.bits import Floats, Ints
+from ...batch.unpacking import unpacked
+from ...batch.views import ViewBatch
+from ...engine.cards import Card, cards_text
+from ...engine.view import View, bidding_place
+from ...errors import BadInput
+from ...players.positions import position_code
+from ...reporting.tables import csv_text
+from ...reporting.views import move_text
+from ...search.kinds import KINDS
+from ...storage.files import PathLike, replacing, write_text
 
 FORMAT = "ascenseur-judged-decisions"
 VERSION = 1
@@ -187,3 +186,39 @@ def _about_a_card(view: View, card: Card) -> dict[str, Any]:
         "suit_length": len(view.in_suit(card.suit)),
         "later_seats_void": sum(card.suit in view.voids[seat] for seat in later_seats(view)),
     }
+
+
+# MERGED plain_moves.py: The moves that a plain rule might choose, such as "the lowest card that wins".
+
+# Each name is part of a column of the decisions' table. A side card is any that is not a trump.
+PLAIN_MOVES = {
+    "one_more": "bid one more",
+    "one_less": "bid one less",
+    "lowest_side": "lead the lowest side card",
+    "highest_side": "lead the highest side card",
+    "lowest_trump": "lead the lowest trump",
+    "highest_trump": "lead the highest trump",
+    "lowest_winner": "play the lowest winner",
+    "highest_winner": "play the highest winner",
+    "lowest_loser": "play the lowest loser",
+    "highest_loser": "play the highest loser",
+}
+
+
+def plain_moves_in(view: View, chosen: int) -> dict[str, int]:
+    """Give those of `PLAIN_MOVES` that are open in a position where the bot made `chosen`."""
+    if view.legal_bids:
+        bids = {"one_more": chosen + 1, "one_less": chosen - 1}
+        return {name: bid for name, bid in bids.items() if bid in view.legal_bids}
+    cards = sorted(view.legal_cards, key=lambda card: (card.suit == view.trump, card.rank))
+    if view.trick:
+        winners = [card for card in cards if view.would_win(card)]
+        losers = [card for card in cards if card not in winners]
+        return _ends_of(winners, "winner") | _ends_of(losers, "loser")
+    trumps = [card for card in cards if card.suit == view.trump]
+    side_cards = [card for card in cards if card not in trumps]
+    return _ends_of(side_cards, "side") | _ends_of(trumps, "trump")
+
+
+def _ends_of(cards: Sequence[Card], name: str) -> dict[str, int]:
+    return {f"lowest_{name}": cards[0], f"highest_{name}": cards[-1]} if cards else {}

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import attrs
 
-from ..engine.view import View
-from ..search.kinds import BID_KINDS
-from ..stats import Estimate
-from .decision_table import Decision, Judged, later_seats
-from .plain_moves import PLAIN_MOVES, plain_moves_in
+from ...engine.view import View
+from ...search.kinds import BID_KINDS
+from ...stats import Estimate
+from .decision_table import PLAIN_MOVES, Decision, Judged, later_seats, plain_moves_in
 
 _MOST_SUGGESTED = 5
 _FEWEST_ROUNDS = 10  # that a rule must change, for its interval to mean anything

@@ -1,16 +1,104 @@
-"""One hand, typed in."""
+"""A view from what one seat knows, for a bot's unit tests."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
-from ..engine.cards import Card, Suit, as_cards
+from ..engine.cards import Card, Suit, as_card, as_cards, as_suit, cards_text
 from ..engine.round import Round
-from ..engine.rules import Rules
+from ..engine.rules import Rules, rules_or_classic
 from ..engine.tricks import Play, tricks_in
 from ..engine.view import View
 from ..engine.view_check import checked_view
-from ..errors import BadInput, IllegalMove, whole_number
-from .typed_hands import typed_hand
+from ..errors import BadInput, IllegalMove, shown, whole_number
+from ..errors import shown as quoted
+from ..players.positions import view_from_code
+from ..storage.settings import rules_from_dict, rules_to_dict
+
+Cards = str | Iterable[Card | str]
+
+_FLAG = re.compile(r"--(hand|turned|trump|bids|played|place|shown)\b")
+
+
+def make_view(
+    *,
+    hand: Cards = "",
+    turned: Card | str | None = None,
+    trump: Suit | str | None = None,
+    bids: Iterable[int] = (),
+    played: Cards = "",
+    place: int | None = None,
+    shown: Cards = "",
+    rules: Rules | None = None,
+    code: str | None = None,
+) -> View:
+    """Build the view of a seat that is to move, as `ascenseur advise` does from the same facts.
+
+    Args:
+        hand: Its cards, as in "AS KS 7h" or "AKxS xxH". They may include those that it has played.
+        turned: The turned card. Without it or `trump`, there are no trumps.
+        trump: The suit of trumps, in a round that turns no card.
+        bids: The bids so far, in the order in which they were made.
+        played: Everyone's cards so far this round, in order.
+        place: Its place in the bidding, from 1. It is needed to play a card, or for sealed bids.
+        shown: In a blind round, the others' cards in the order of bidding, in place of `hand`.
+        rules: The classic game for four, by default.
+        code: A position that `diagnose` or a fault printed, in place of all the above.
+
+    Returns:
+        A view to pass to a bot's `bid` or `play`.
+
+    Raises:
+        BadInput: No deal fits these facts, or it is not that seat's turn.
+    """
+    earlier_bids = _listed_bids(bids)
+    if code is not None:
+        has_cards = hand or played or shown or earlier_bids
+        if has_cards or (turned, trump, place, rules) != (None, None, None, None):
+            raise BadInput("a code already holds the hand, the bids and the rules; leave those out")
+        return view_from_code(code)
+
+    rules = rules_or_classic(rules)
+    if trump is not None:
+        rules = _with_trump(rules, trump)
+    typed_hand = hand if isinstance(hand, str) else cards_text(as_cards(hand))
+    try:
+        return view_of_hand(
+            rules,
+            typed_hand,
+            None if turned is None else str(as_card(turned)),
+            earlier_bids,
+            others=cards_text(as_cards(shown)),
+            place=place,
+            played=cards_text(as_cards(played)),
+        )
+    except BadInput as error:
+        raise BadInput(_for_python(str(error))) from None
+
+
+def _listed_bids(bids: Iterable[int]) -> list[int]:
+    if isinstance(bids, str) or not isinstance(bids, Iterable):
+        raise BadInput(f"bids must be a list of numbers, such as [1, 0], not {quoted(bids)}")
+    return [whole_number("each bid", bid, 0) for bid in bids]
+
+
+def _with_trump(rules: Rules, trump: Suit | str) -> Rules:
+    """Give `rules` with that suit as trumps throughout, as the flag `--trump` does."""
+    settings = rules_to_dict(rules)
+    settings["trump"] = "none" if trump == "none" else str(as_suit(trump))
+    # These two are about turned cards, and follow from the new rule.
+    settings.pop("no_trump_peak", None)
+    settings.pop("no_stock_trump", None)
+    return rules_from_dict(settings)
+
+
+def _for_python(message: str) -> str:
+    """Reword a refusal that names the flags of `advise`, so that it names our arguments."""
+    message = message.replace("add --blind", "use Rules(blind=True)")
+    return _FLAG.sub(r"`\1`", message)
+
+
+# MERGED advice.py: One hand, typed in.
 
 
 def view_of_hand(
@@ -195,3 +283,49 @@ def _trump_of(rules: Rules, turned: Card | None) -> Suit | None:
     if rules.trump in ("turned", "none"):
         return turned.suit if turned else None
     return Suit.parse(str(rules.trump))
+
+
+# MERGED typed_hands.py: A hand as players write it: card by card, or suit by suit with `x` for any small card.
+
+_RANKS, _SUIT = r"(?P<ranks>(?:10|[2-9TJQKAX])+)", "(?P<suit>[CDHS♣♦♥♠♧♢♡♤])\ufe0f?"
+_FORMS = [re.compile(form, re.I) for form in (f"{_RANKS}(?:{_SUIT})?", f"{_SUIT}:?{_RANKS}")]
+_SMALL = 2, 3, 1, 4, 0, 5, 6, 7  # places from the bottom of a suit: the most ordinary first
+
+
+def typed_hand(
+    text: str, rules: Rules, trump: Suit | None, seen: Collection[Card]
+) -> tuple[Card, ...]:
+    """`AKxS`, `♠AKx` and `AS KS xS` are the same. Cards with no suit take one that is not named.
+
+    An `x` becomes a small card that is not among those `seen` elsewhere.
+    """
+    joined = re.sub(r"(?<!\S)([♣♦♥♠]\ufe0f?) +", r"\1", text.replace(",", " "))  # as in "♠ AKx"
+    holdings = [_holding(word) for word in joined.split()]
+    named = {suit for suit, _ in holdings}
+    spare = [suit for suit in Suit if suit not in named and suit != trump]
+    if sum(suit is None for suit, _ in holdings) > len(spare):
+        raise BadInput(f"too many suits in {shown(text)}; name them, as in AKxS QxH")
+    written = [(suit or spare.pop(), ranks) for suit, ranks in holdings]
+    cards = list(
+        as_cards(rank + suit.symbol for suit, ranks in written for rank in ranks if rank != "X")
+    )
+    for suit in (suit for suit, ranks in written for rank in ranks if rank == "X"):
+        of_suit = [card for card in rules.cards if card.suit == suit][:-3]  # no A, K or Q
+        small = (of_suit[place] for place in _SMALL if place < len(of_suit))
+        if (card := next((c for c in small if c not in cards and c not in seen), None)) is None:
+            raise BadInput(f"no small card of {suit} is left for an x in {shown(text)}")
+        cards.append(card)
+    return tuple(cards)
+
+
+def _holding(word: str) -> tuple[Suit | None, list[str]]:
+    found = next(filter(None, (form.fullmatch(word) for form in _FORMS)), None)
+    # With neither a suit nor an x, a lone rank is more likely a card that lacks its suit.
+    if not found or not (found["suit"] or re.fullmatch(r".*x.*|(?i:10|[2-9TJQKA]){2,}", word)):
+        raise BadInput(
+            f"{shown(word)} is not a card; write cards as in QS or 10h, or a suit's as in AKxS, "
+            "with x for a small card"
+        )
+    return Suit.parse(found["suit"]) if found["suit"] else None, re.findall(
+        "10|.", found["ranks"].upper()
+    )

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..engine.view import View
-from ..players.values import Advice, Explanation, MoveValue
 from ..reporting.tables import Table, plain_data
 from ..reporting.views import describe
+from .values import Advice, Explanation, MoveValue
 
 Why = Mapping[int, Explanation]
 

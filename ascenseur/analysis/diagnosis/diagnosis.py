@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from ..batch.bits import Floats, Ints, bit_matrix
-from ..batch.rounds import RoundBatch
-from ..batch.rules import bidding_places
-from ..engine.rules import Rules, rules_or_classic
-from ..engine.seeds import checked_seed
-from ..errors import whole_number
-from ..players.adapters import Seats, even_deals, next_moves, play_on
-from ..players.names import Bot, name_of
-from ..reporting.tables import Table, Tabular
-from ..runtime.client import BotPool
-from ..search.judge import MAX_SAMPLES, Judge, likely_deals
-from ..search.kinds import BID_KINDS, KINDS, kinds_of
-from ..stats import Estimate
-from ..storage.files import PathLike
+from ...batch.bits import Floats, Ints, bit_matrix
+from ...batch.rounds import RoundBatch
+from ...batch.rules import bidding_places
+from ...engine.rules import Rules, rules_or_classic
+from ...engine.seeds import checked_seed
+from ...errors import whole_number
+from ...players.adapters import Seats, even_deals, next_moves, play_on
+from ...players.names import Bot, name_of
+from ...reporting.tables import Table, Tabular
+from ...runtime.client import BotPool
+from ...search.judge import MAX_SAMPLES, Judge, likely_deals
+from ...search.kinds import BID_KINDS, KINDS, kinds_of
+from ...stats import Estimate
+from ...storage.files import PathLike
+from ...tournament.result import ordinal
 from .decision_table import Judged, decision_table, write_decision_table
 from .examples import CostlyMove, Suspects
-from .result import ordinal
 from .suggestions import Suggestion, suggestions_from
 
 MAX_ROUNDS = 1_000_000

@@ -24,13 +24,13 @@ from ..reporting.logs import Logs
 from ..reporting.tables import duration
 from ..runtime.client import BotPool
 from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT, Limits
-from .contest import Contest, Entrant
-from .entries import Entries
-from .examining import admitted, side_by_side
-from .faults import BotFault
-from .referee import Referee, Task
-from .repeating import CAUSES, Repeater
-from .seating import Circle, Seating, Substitution
+from ..tournament.contest import Contest, Entrant
+from ..tournament.entries import Entries
+from ..tournament.examining import admitted, side_by_side
+from ..tournament.faults import BotFault
+from ..tournament.referee import Referee, Task
+from ..tournament.repeating import CAUSES, Repeater
+from ..tournament.seating import Circle, Seating, Substitution
 
 _SEED = 1
 _GAMES = 8  # under each set of rules

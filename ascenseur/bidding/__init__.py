@@ -1,1 +1,0 @@
-"""The bench for bidding heuristics."""

@@ -1,0 +1,343 @@
+import inspect
+import os
+import re
+import shlex
+import subprocess
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from ..errors import AscenseurError, BadInput, shown, unknown
+from ..reporting.text import printable_lines
+from ..storage.files import file_errors
+from . import options
+from .output import as_json, check_writable, progress_bar, results_only
+
+
+def new_bot_command(
+    file: Annotated[Path, Argument(metavar="FILE", help="The file to make, such as my_bot.py.")],
+    json: options.Json = False,
+) -> None:
+    """Start your own bot from a copy of textbook. It never replaces a file."""
+    from importlib.resources import files
+
+    file = Path(os.path.expanduser(file))  # noqa: PTH111 (pathlib's raises for an unknown user)
+    if file.suffix != ".py":
+        raise BadInput(f"a bot's file must end in .py, as my_bot.py does, but {file} does not")
+    _write_new(file, files("ascenseur.bots").joinpath("textbook.py").read_bytes())
+    name = _as_argument(file)
+    steps = [
+        f"ascenseur check {name}",
+        f"ascenseur diagnose {name}",
+        f"ascenseur compare {name} textbook",
+    ]
+    with results_only() as show:
+        advice = f"Wrote {file}. Check it, find its mistakes, and measure each edit:"
+        text = printable_lines("\n  ".join([advice, *steps]))
+        show(as_json({"file": str(file), "next": steps}) if json else text)
+
+
+def _write_new(file: Path, source: bytes) -> None:
+    if os.path.lexists(file):
+        raise BadInput(f"{file} exists already, and was left as it is; choose another name")
+    with file_errors("write", file):
+        opened = file.open("xb")  # which also refuses a file that has appeared meanwhile
+        try:
+            with opened:
+                opened.write(source)
+        except OSError:
+            file.unlink()  # or half a bot would block the next try
+            raise
+
+
+def _as_argument(file: Path) -> str:
+    """As this system's shell needs it, and never like a flag."""
+    text = f"./{file}" if str(file).startswith("-") else str(file)
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
+
+
+# MERGED check.py: None
+
+if TYPE_CHECKING:
+    from ..analysis.check import Check
+
+
+@options.with_rule_flags
+def check_command(
+    bot: Annotated[str, Argument(help="A bot such as my_bot.py, or a folder of bots.")],
+    move_timeout: Annotated[
+        float, Option(metavar="SECONDS", help="The longest that it may think about a move.")
+    ] = 1.0,
+    memory_limit: options.MemoryLimit = None,
+    position: Annotated[
+        str | None,
+        Option(
+            metavar="CODE",
+            help="Ask for just one move, in the position that a fault's report gives.",
+        ),
+    ] = None,
+    json: options.Json = False,
+    trust: options.Trust = None,
+    *,
+    rules: options.RuleSettings,
+) -> None:
+    """Check that a bot is legal, repeatable and fast enough.
+
+    It plays at 3 to 7 seats and under every named scoring, unless you give --players or --scoring.
+    A folder's bots run confined, as they would in a league.
+    The exit status is 1 if it fails.
+    """
+    from ..analysis.check import check_entries
+    from ..reporting.tables import plain_data
+    from ..reporting.text import printable, printable_lines
+    from ..runtime.fork_server import sharing_fork_servers
+    from ..runtime.watchdog import Limits
+    from ..tournament.entries import entered
+    from ..tournament.folders import is_folder, passed_over_note
+
+    if position is not None:
+        _ask_again(bot, position)
+        return
+    with results_only() as show:
+        with sharing_fork_servers(), entered([bot], trust=bool(trust)) as entries:
+            found = check_entries(entries, Limits(move_timeout, memory_limit), rules)
+        if is_folder(bot):
+            checks = [_in_a_line(name, found[name]) for name in sorted(found)]
+        else:
+            (checks,) = found.values()
+        passed = all(check.passed for check in checks)
+        if json:
+            about = {"bot": bot, "passed": passed, "passed_over": entries.passed_over}
+            show(as_json(about | {"checks": plain_data(checks)}))
+        for check in () if json else checks:
+            if check.passed or is_folder(bot):
+                show(
+                    printable(f"{'ok' if check.passed else 'FAILED':8}{check.name}: {check.detail}")
+                )
+            else:
+                detail = textwrap.indent(printable_lines(check.detail), " " * 8)
+                show(f"FAILED  {check.name}\n{detail}")
+        if entries.passed_over and not json:
+            show(passed_over_note(entries.passed_over))
+    raise Exit(0 if passed else 1)
+
+
+def _in_a_line(name: str, checks: "list[Check]") -> "Check":
+    """An entrant's first failure, or else its speed."""
+    failed = [each for each in checks if not each.passed]
+    shown = failed[0] if failed else next(each for each in checks if each.name == "fast enough")
+    cause = ""
+    if failed and shown.name.startswith("legal"):  # its detail says whether illegal or late
+        cause = f"{shown.name.replace('legal and in time', 'a fault')}: "
+    elif failed and shown.name == "repeatable":
+        cause = "not repeatable: "
+    return type(shown)(name, not failed, cause + shown.detail.partition("\n")[0])
+
+
+def _ask_again(spec: str, code: str) -> None:
+    """In this process and with no time limit, so that a debugger or Ctrl-C finds the bot's line."""
+    import traceback
+
+    from ..players.loading import load_bot
+    from ..players.positions import view_from_code
+    from ..reporting.text import printable_lines
+    from ..reporting.views import describe
+
+    view = view_from_code(code)
+    player = load_bot(spec)
+    print(describe(view), flush=True)
+    try:
+        if view.legal_bids:
+            print(f"The bot bids {view.checked_bid(player.bid(view))}, which is legal.")
+        elif view.legal_cards:
+            print(f"The bot plays {view.checked_card(player.play(view))}, which is legal.")
+        else:
+            player.round_over(view)
+            print("The bot takes note of the finished round.")
+    except BaseException as error:
+        print(printable_lines(traceback.format_exc().rstrip()))
+        raise Exit(130 if isinstance(error, KeyboardInterrupt) else 1) from None
+
+
+# MERGED diagnose.py: None
+
+
+@options.with_rule_flags
+def diagnose_command(
+    bot: Annotated[str, Argument(help="A built-in name or a file, such as my_bot.py.")],
+    field: options.Field = "heuristic",
+    rounds: Annotated[int, Option(help="How many rounds the bot plays.")] = 1_000,
+    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 64,
+    examples: Annotated[int, Option(help="How many mistakes of each kind to show.")] = 3,
+    decisions: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write every judged decision to this .csv or .parquet file."),
+    ] = None,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    move_timeout: options.BotTimeout = 60,
+    *,
+    rules: options.RuleSettings,
+) -> None:
+    """Show which kinds of mistake cost a bot points a round, with examples."""
+    from ..analysis.diagnosis.decision_table import check_decisions_file
+    from ..analysis.diagnosis.diagnosis import diagnose
+    from ..engine.rules import Rules
+
+    if decisions:
+        check_decisions_file(decisions)
+        check_writable(decisions)
+    with results_only() as show:
+        with progress_bar("rounds") as progress:
+            result = diagnose(
+                bot,
+                Rules(**rules),
+                field,
+                rounds,
+                seed,
+                samples=samples,
+                examples=examples,
+                move_timeout=move_timeout,
+                progress=progress,
+            )
+        show(as_json(result.to_dict()) if json else str(result))
+        if decisions:
+            result.write_decisions(decisions)
+
+
+# MERGED tune.py: None
+
+
+@options.with_rule_flags
+def tune_command(
+    bidder: Annotated[
+        str, Argument(metavar="BOT", help="A bot, or a bidder such as my_file.py:function.")
+    ],
+    ranges: Annotated[
+        list[str],
+        Argument(
+            metavar="NAME=LOW:HIGH...",
+            help="A parameter and its range. Add :STEP for whole numbers.",
+        ),
+    ],
+    field: options.Field = "heuristic",
+    player: Annotated[
+        str | None,
+        Option(metavar="BOT", help="Who plays the cards. [default: the bot itself, or heuristic]"),
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        Option(help="Rounds for each trial. [default: 20000; 4000 for a bot in plain Python]"),
+    ] = None,
+    trials: Annotated[int, Option(help="How many settings to try.")] = 200,
+    seed: options.Seed = None,
+    json: options.Json = False,
+    move_timeout: options.BotTimeout = 60,
+    *,
+    rules: options.RuleSettings,
+) -> None:
+    """Search the parameters of a bot or a bidder, and measure the gain on fresh deals."""
+    from ..analysis.tuning import tune
+    from ..engine.rules import Rules
+
+    spans = dict(map(_range, ranges))
+    if len(spans) < len(ranges):
+        raise BadInput("a parameter has two ranges; give each one")
+    with results_only() as show:
+        with progress_bar("trials") as progress:
+            result = tune(
+                bidder,
+                spans,
+                Rules(**rules),
+                seed,
+                field=field,
+                player=player,
+                rounds=rounds,
+                trials=trials,
+                move_timeout=move_timeout,
+                progress=progress,
+            )
+        show(as_json(result.to_dict()) if json else str(result))
+
+
+def _range(text: str) -> tuple[str, Any]:
+    name, _, span = text.partition("=")
+    try:
+        low, high, *step = span.split(":", 2)
+        if step:
+            return name, range(int(low), int(high) + 1, int(step[0]))
+        return name, (float(low), float(high))
+    except ValueError:
+        raise BadInput(
+            f"write a range as in weight=0:1.5, or high=9:14:1 for whole numbers, not {shown(text)}"
+        ) from None
+
+
+# MERGED bots.py: None
+
+_PARAMETERS_LISTED = 7
+_WIDTH = 64
+
+
+def bots_command(
+    name: Annotated[str | None, Argument(help="One bot, with all its parameters.")] = None,
+    json: options.Json = False,
+) -> None:
+    """List the installed bots and bidders, with their parameters."""
+    from ..players.specs import BIDDERS, BOTS, registered
+    from ..reporting.text import printable_lines
+
+    if name is not None and name not in registered(BOTS, BIDDERS):
+        raise unknown("bot", name, registered(BOTS, BIDDERS))
+    with results_only() as show:
+        listing = {
+            heading: [_describe(each, group) for each in registered(group) if name in (None, each)]
+            for heading, group in (("bots", BOTS), ("bidders", BIDDERS))
+        }
+        sections = [
+            "\n".join([f"{heading.title()}:", *(_entry(each, bool(name)) for each in described)])
+            for heading, described in listing.items()
+            if described
+        ]
+        show(as_json(listing) if json else printable_lines("\n\n".join(sections)))
+
+
+def _describe(name: str, group: str) -> dict[str, Any]:
+    from ..players.importing import find_target
+    from ..players.specs import Spec, default_settings, registered
+
+    try:
+        target = find_target(Spec("registered", name), "bot", registered(group))
+    except AscenseurError as error:
+        return {"name": name, "description": str(error), "parameters": {}, "meanings": {}}
+    description, _, more = (inspect.getdoc(target) or "").partition("\n")
+    defaults = default_settings(target)
+    # Those that the docstring explains, as `name: meaning`, are the ones that a user would set.
+    meanings = {k: v for k, v in re.findall(r"(?m)^(\w+): (.+)", more) if k in defaults}
+    parameters = {key: defaults[key] for key in (*meanings, *defaults)}
+    return {
+        "name": name,
+        "description": description,
+        "parameters": parameters,
+        "meanings": meanings,
+    }
+
+
+def _entry(bot: dict[str, Any], in_full: bool) -> str:
+    settings = {key: f"{key}={value}" for key, value in bot["parameters"].items()}
+    lines = textwrap.wrap(bot["description"], _WIDTH)
+    if in_full and bot["meanings"]:
+        lines.append("")
+        for key, meaning in bot["meanings"].items():
+            lines += textwrap.wrap(
+                f"{settings.pop(key)}: {meaning}", _WIDTH, subsequent_indent="  "
+            )
+        lines += ["", "The other parameters:"] * bool(settings)
+    listed = list(settings.values())
+    if not in_full and len(listed) > _PARAMETERS_LISTED:
+        listed[3:] = [f"and {len(listed) - 3} more (ascenseur bots {bot['name']})"]
+    lines += textwrap.wrap(", ".join(listed), _WIDTH)
+    text = textwrap.indent("\n".join(lines), " " * 16)
+    return f"  {bot['name']:<13} {text.lstrip()}"
