@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import ascenseur as asc
 from ascenseur import botkit as kit
-from ascenseur.analysis.values import ranked
+from ascenseur.analysis.advice import ranked
 from ascenseur.batch.draws import draws
 from ascenseur.batch.unpacking import view_at
 from ascenseur.reporting.views import describe, move_text

@@ -1,5 +1,11 @@
-"""Answering questions about the game, from many games between bots.
+"""Answering questions about the game and about a bot.
 
-Start with `simulate.py`, which plays games into a table of rounds, and `means.py`, which turns such
-a table into means with intervals. `cross_table.py` seats every bot at a table of every other.
+| Question | Start with |
+| --- | --- |
+| What happens over many games? | `simulate.py`, then `means.py` and `cross_table.py` |
+| What is each move worth here? | `values.py`, then `advice.py` and `make_view.py` |
+| Is this bot sound, and how good is it? | `check.py`, `rating.py`, `diagnosis/`, `exploit/` |
+| How should one bid? | `bench/`, `tuning.py`, `charts/` |
+
+Those that study one seat's choices collect them with `decisions.py`.
 """

@@ -1,20 +1,134 @@
-"""Advice on one position, as tables and as data."""
+"""Advice on one position: the best moves, the reasons for them, and tables that show both."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
+import attrs
+import numpy as np
+
+from ..batch.player import BatchPlayer
+from ..batch.views import ViewBatch
+from ..engine.cards import Card
 from ..engine.view import View
+from ..errors import one_of
 from ..reporting.tables import Table, plain_data
 from ..reporting.views import describe
-from .values import Advice, Explanation, MoveValue
+from ..search.choices import sensible_moves
+from ..search.judge import Judge
+from ..search.prospects import prospects
+from ..search.scale import bid_worth
+from ..search.winning import GOALS
+from .values import MoveValue, checked_samples, evaluation_key, outcomes_of, values_of
 
-Why = Mapping[int, Explanation]
+Move = TypeVar("Move", bound=int)
 
 _ERRORS_IN_95 = 1.96  # standard errors, in half of a 95% interval
+_SAME_CHANCE = 0.05  # percent, which a hint would not show
+_SAME_POINTS = 0.005  # of what a bid is worth
+
+
+@attrs.frozen
+class Advice(Mapping[int, MoveValue]):
+    """The legal moves and their values, best first."""
+
+    by_move: dict[int, MoveValue]
+    best: tuple[int, ...]  # the first, and any that is as good
+    goal: str  # what the values are in
+    settled_chance: float | None = None  # of the game, in percent, if no move changes it
+
+    def __getitem__(self, move: int) -> MoveValue:
+        return self.by_move[move]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.by_move)
+
+    def __len__(self) -> int:
+        return len(self.by_move)
+
+    @property
+    def remark(self) -> str:
+        """A sentence on why the values are in points, if the goal was the win."""
+        if self.settled_chance is None:
+            return ""
+        return (
+            f"Your chance of the game is {self.settled_chance:.0f}% whatever you do, "
+            "so these are points."
+        )
+
+
+def advice(view: View, model: BatchPlayer, samples: int, seed: int, goal: str) -> Advice:
+    """Value the legal moves, and say which are best.
+
+    Args:
+        view: That of the seat to move.
+        model: The bot that plays on in every seat.
+        samples: How many deals to play each move out on.
+        seed: Fixes the deals.
+        goal: "points", or "win". If no move changes the chance of the game, points decide.
+
+    Returns:
+        The advice.
+    """
+    goal = one_of("goal", goal, GOALS)
+    moves, outcomes = outcomes_of(view, Judge.trusting(model, checked_samples(samples)), seed)
+    in_points = values_of(moves, outcomes, "points")
+    values = in_points
+    settled_chance = None
+    if goal == "win":
+        in_wins = values_of(moves, outcomes, "win")
+        chances = [value.points for value in in_wins.values()]
+        if max(chances) - min(chances) < _SAME_CHANCE:
+            goal = "points"
+            settled_chance = max(chances)
+        else:
+            values = in_wins
+    # Equal values go by points, and equal points by the chance of making the bid.
+    by_points = sorted(moves, key=lambda move: (-in_points[move].points, -in_points[move].made))
+    values = ranked(view, {move: values[move] for move in by_points})
+    first = next(iter(values))
+    trifle = _SAME_POINTS * bid_worth(view.rules)[view.hand_size]
+
+    def is_as_good(move: int) -> bool:
+        if abs(in_points[first].points - in_points[move].points) >= trifle:
+            return False
+        return goal == "points" or abs(values[first].points - values[move].points) < _SAME_CHANCE
+
+    return Advice(values, tuple(filter(is_as_good, values)), goal, settled_chance)
+
+
+class Explanation(NamedTuple):
+    """What follows from one move."""
+
+    takes: dict[Card, float]  # each card's chance of taking a trick, from the highest
+    totals: list[float]  # the chances of ending with 0, 1, 2... tricks
+
+
+def explanations(view: View, model: BatchPlayer, samples: int, seed: int) -> dict[int, Explanation]:
+    """Explain each legal move, on the deals that `advice` uses."""
+    moves = view.legal_bids or view.legal_cards
+    judge = Judge.trusting(model, samples)
+    found = prospects(
+        judge, ViewBatch.from_views([view]), evaluation_key(seed), np.array(moves, np.int64)
+    )
+    return {
+        move: Explanation({c: float(takes[c]) for c in reversed(view.hand)}, totals.tolist())
+        for move, takes, totals in zip(moves, *found, strict=True)
+    }
+
+
+def ranked(view: View, values: Mapping[Move, MoveValue]) -> dict[Move, MoveValue]:
+    """Order moves by value. A bid that cannot be made follows any that can and pays no less."""
+    sensible = int(sensible_moves(ViewBatch.from_views([view]))[0])
+    order = sorted(values, key=lambda move: (-((sensible >> move) & 1), -values[move].points))
+    return {move: values[move] for move in order}
+
+
+Why = Mapping[int, Explanation]  # by move
 
 
 def advice_tables(view: View, found: Advice, why: Why, method: str) -> list[Table]:
+    """Give the moves' values, and any explanations. `method` says how they were found."""
     kind, verb = ("Bid", "Bid") if view.legal_bids else ("Card", "Play")
     barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in found]
     intervals = "95% intervals"
@@ -58,6 +172,7 @@ def advice_tables(view: View, found: Advice, why: Why, method: str) -> list[Tabl
 
 
 def advice_data(view: View, found: Advice, why: Why) -> dict[str, Any]:
+    """Give the moves' values, and any explanations, as data for JSON."""
     kind, written = ("bid", int) if view.legal_bids else ("card", str)
     listed = {move: {kind: written(move), **found[move]._asdict()} for move in sorted(found)}
     for move, (takes, totals) in why.items():

@@ -1,10 +1,10 @@
-"""A view from what one seat knows, for a bot's unit tests."""
+"""Building a view from what one seat knows, as a person would type it or a unit test give it."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
-from ..engine.cards import Card, Suit, as_card, as_cards, as_suit, cards_text
+from ..engine.cards import Card, Rank, Suit, as_card, as_cards, as_suit, cards_text
 from ..engine.round import Round
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.tricks import Play, tricks_in
@@ -18,6 +18,11 @@ from ..storage.settings import rules_from_dict, rules_to_dict
 Cards = str | Iterable[Card | str]
 
 _FLAG = re.compile(r"--(hand|turned|trump|bids|played|place|shown)\b")
+_RANKS = r"(?P<ranks>(?:10|[2-9TJQKAX])+)"
+_SUIT = "(?P<suit>[CDHS♣♦♥♠♧♢♡♤])\ufe0f?"
+_FORMS = [re.compile(form, re.I) for form in (f"{_RANKS}(?:{_SUIT})?", f"{_SUIT}:?{_RANKS}")]
+_SUIT_AND_SPACE = re.compile(r"(?<!\S)([♣♦♥♠]\ufe0f?) +")  # as in "♠ AKx"
+_SMALL = 2, 3, 1, 4, 0, 5, 6, 7  # places from the bottom of a suit: the most ordinary first
 
 
 def make_view(
@@ -98,9 +103,6 @@ def _for_python(message: str) -> str:
     return _FLAG.sub(r"`\1`", message)
 
 
-# MERGED advice.py: One hand, typed in.
-
-
 def view_of_hand(
     rules: Rules,
     hand: str,
@@ -173,7 +175,7 @@ def _any_deal(
     other_seats = [other for other in rules.bidding_order(dealer) if other != seat]
     for other, card in zip(other_seats, seen, strict=False):
         hands[other].append(card)
-    if turned and not is_on_the_stock and not hands[dealer]:
+    if turned and not is_on_the_stock and not hands[dealer] and turned not in hand:
         hands[dealer].append(turned)
     # The turned card comes last, so that a deal which cannot hold it is refused with the reason.
     unseen = (card for card in rules.cards if card not in (*hand, *seen, turned))
@@ -191,13 +193,15 @@ def _after_the_bids(
     place: int | None,
     played: Sequence[Card],
 ) -> View:
-    """The engine says whose turn it is, and `checked_view` whether any deal fits."""
-    players, order = rules.players, rules.bidding_order(rules.dealer(0))
+    """Build a view of card play. The engine says whose turn it is, and whether a deal fits."""
+    players = rules.players
+    order = rules.bidding_order(rules.dealer(0))
     if len(bids) != players:
         raise BadInput(f"cards are played after all {players} bids; give them in order with --bids")
     if place is None:
         raise BadInput("say which of the bids is yours with --place, from 1")
-    seat, trump = order[whole_number("--place", place, 1, players) - 1], _trump_of(rules, turned)
+    seat = order[whole_number("--place", place, 1, players) - 1]
+    trump = _trump_of(rules, turned)
 
     def after(plays: list[Play]) -> Round:
         own = [card for by, card in plays if by == seat]
@@ -260,8 +264,9 @@ def _check_what_is_seen(rules: Rules, hand: Sequence[Card], others: Sequence[Car
 
 
 def with_standings(view: View, totals: Sequence[int], rounds_left: int | None) -> View:
-    """`view`, with `totals` in the order of bidding, and that many of the game's rounds to come."""
-    order, rounds = view.rules.bidding_order(view.dealer), len(view.rules.hand_sizes)
+    """Give `view` with `totals`, in the order of bidding, and so many rounds to come."""
+    order = view.rules.bidding_order(view.dealer)
+    rounds = len(view.rules.hand_sizes)
     if len(totals) != len(order) or rounds_left is None:
         raise BadInput(
             f"playing to win needs all {len(order)} --totals, in bidding order, and --rounds-left"
@@ -285,47 +290,57 @@ def _trump_of(rules: Rules, turned: Card | None) -> Suit | None:
     return Suit.parse(str(rules.trump))
 
 
-# MERGED typed_hands.py: A hand as players write it: card by card, or suit by suit with `x` for any small card.
-
-_RANKS, _SUIT = r"(?P<ranks>(?:10|[2-9TJQKAX])+)", "(?P<suit>[CDHS♣♦♥♠♧♢♡♤])\ufe0f?"
-_FORMS = [re.compile(form, re.I) for form in (f"{_RANKS}(?:{_SUIT})?", f"{_SUIT}:?{_RANKS}")]
-_SMALL = 2, 3, 1, 4, 0, 5, 6, 7  # places from the bottom of a suit: the most ordinary first
-
-
 def typed_hand(
     text: str, rules: Rules, trump: Suit | None, seen: Collection[Card]
 ) -> tuple[Card, ...]:
-    """`AKxS`, `♠AKx` and `AS KS xS` are the same. Cards with no suit take one that is not named.
+    """Read a hand as players write it. `AKxS`, `♠AKx` and `AS KS xS` are all the same.
 
-    An `x` becomes a small card that is not among those `seen` elsewhere.
+    Args:
+        text: The hand. Cards with no suit take one that is neither named nor trumps.
+        rules: Those that give the deck.
+        trump: The suit of trumps, if there is one.
+        seen: Cards that are elsewhere, so that an `x` cannot stand for them.
+
+    Returns:
+        The cards, with a small one for each `x`.
+
+    Raises:
+        BadInput: A word is no card, or the hand needs more suits or small cards than there are.
     """
-    joined = re.sub(r"(?<!\S)([♣♦♥♠]\ufe0f?) +", r"\1", text.replace(",", " "))  # as in "♠ AKx"
+    joined = _SUIT_AND_SPACE.sub(r"\1", text.replace(",", " "))
     holdings = [_holding(word) for word in joined.split()]
     named = {suit for suit, _ in holdings}
     spare = [suit for suit in Suit if suit not in named and suit != trump]
     if sum(suit is None for suit, _ in holdings) > len(spare):
         raise BadInput(f"too many suits in {shown(text)}; name them, as in AKxS QxH")
-    written = [(suit or spare.pop(), ranks) for suit, ranks in holdings]
-    cards = list(
-        as_cards(rank + suit.symbol for suit, ranks in written for rank in ranks if rank != "X")
-    )
-    for suit in (suit for suit, ranks in written for rank in ranks if rank == "X"):
-        of_suit = [card for card in rules.cards if card.suit == suit][:-3]  # no A, K or Q
-        small = (of_suit[place] for place in _SMALL if place < len(of_suit))
-        if (card := next((c for c in small if c not in cards and c not in seen), None)) is None:
-            raise BadInput(f"no small card of {suit} is left for an x in {shown(text)}")
-        cards.append(card)
+    written = []
+    for suit, ranks in holdings:
+        suit = suit or spare.pop()
+        written += [(rank, suit) for rank in ranks]
+    cards = list(as_cards(rank + suit.symbol for rank, suit in written if rank != "X"))
+    for rank, suit in written:
+        if rank == "X":
+            free = [card for card in _small_cards(rules, suit) if card not in (*cards, *seen)]
+            if not free:
+                raise BadInput(f"no small card of {suit} is left for an x in {shown(text)}")
+            cards.append(free[0])
     return tuple(cards)
 
 
+def _small_cards(rules: Rules, suit: Suit) -> list[Card]:
+    """List the cards that an `x` may stand for, the most ordinary first."""
+    below_queen = [card for card in rules.cards if card.suit == suit and card.rank < Rank.QUEEN]
+    return [below_queen[place] for place in _SMALL if place < len(below_queen)]
+
+
 def _holding(word: str) -> tuple[Suit | None, list[str]]:
-    found = next(filter(None, (form.fullmatch(word) for form in _FORMS)), None)
+    """Read one word of a hand as its suit, if it names one, and its ranks."""
+    found = _FORMS[0].fullmatch(word) or _FORMS[1].fullmatch(word)
     # With neither a suit nor an x, a lone rank is more likely a card that lacks its suit.
     if not found or not (found["suit"] or re.fullmatch(r".*x.*|(?i:10|[2-9TJQKA]){2,}", word)):
         raise BadInput(
             f"{shown(word)} is not a card; write cards as in QS or 10h, or a suit's as in AKxS, "
             "with x for a small card"
         )
-    return Suit.parse(found["suit"]) if found["suit"] else None, re.findall(
-        "10|.", found["ranks"].upper()
-    )
+    suit = Suit.parse(found["suit"]) if found["suit"] else None
+    return suit, re.findall("10|.", found["ranks"].upper())

@@ -1,10 +1,9 @@
-"""What the other hands may be, and what each legal move is worth."""
+"""Tools for a search in plain Python: deals that fit a view, playouts, and the values of moves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-import attrs
 import numpy as np
 
 from ..batch.bits import Ints, bit_matrix
@@ -22,24 +21,18 @@ from ..errors import BadInput, one_of, shown, whole_number
 from ..players.adapters import BySeat
 from ..players.loading import is_built_in, load_bot
 from ..players.names import Bot
-from ..search.choices import sensible_moves
 from ..search.inference import Inference, bids_like
 from ..search.judge import Judge, Outcomes, standard_errors
-from ..search.prospects import prospects
 from ..search.rollouts import MAX_SAMPLES, OBJECTIVES
 from ..search.sampling import uniform_deals
-from ..search.scale import bid_worth
-from ..search.winning import GOALS
 
-Move = TypeVar("Move", bound=int)
-
-_POOL = 16
+_POOL = 16  # deals that are weighed for each one that is kept
 _DEALS_AT_ONCE = 1_024
-_SAME_CHANCE = 0.05  # percent, which a hint would not show
-_SAME_POINTS = 0.005  # of what a bid is worth
 
 
 class MoveValue(NamedTuple):
+    """What one move is worth, over some sampled deals."""
+
     points: float  # expected for the round, or else the objective: a margin, or percent of wins
     standard_error: float
     made: float  # the chance of making the bid
@@ -62,10 +55,18 @@ else:
 def sample_deals(
     view: View, count: int, seed: seeds.Seed = 0, *, inference: bool | Bot | Sequence[Bot] = False
 ) -> Ints:
-    """`int64[count, players]`: masks of the cards that each seat still holds.
+    """Guess at the hidden cards.
 
-    The rows are uniform over all the deals that fit `view`. With `inference` they lean towards
-    those in which a bot would have made the others' bids: `heuristic`, or that bot, or one a seat.
+    Args:
+        view: What the seat knows.
+        count: How many deals.
+        seed: Fixes them. It may be a numpy `Generator`.
+        inference: Without it, all the deals that fit `view` are equally likely. `True` favours
+            those in which `heuristic` would have made the others' bids. It may also be another bot,
+            or a list with one for each seat.
+
+    Returns:
+        An array `int64[count, players]`, with a mask of the cards that each seat still holds.
     """
     seed = seeds.seed_from(seed)
     if inference is False or inference is None or not whole_number("count", count, 0, MAX_SAMPLES):
@@ -74,11 +75,11 @@ def sample_deals(
     model = _table_of("heuristic" if inference is True else inference, view)
     weighing = Inference(bids_like(model), _POOL)
     key = np.array([seeds.stream(seed, "infer")])
-    parts = [
-        weighing.deals(views, draws(key, first), _DEALS_AT_ONCE)[0][0]
-        for first in range(0, count, _DEALS_AT_ONCE)
-    ]
-    # Resampling leaves the copies of one deal side by side.
+    parts = []
+    for first in range(0, count, _DEALS_AT_ONCE):
+        hands_by_row, _ = weighing.deals(views, draws(key, first), _DEALS_AT_ONCE)
+        parts.append(hands_by_row[0])
+    # Resampling leaves the copies of one deal side by side, so they are shuffled.
     order = draws(draws(key, -1), np.arange(len(parts) * _DEALS_AT_ONCE)).argsort(kind="stable")
     return np.concatenate(parts)[order[:count]]
 
@@ -86,7 +87,8 @@ def sample_deals(
 def _table_of(bots: Bot | Sequence[Bot], view: View) -> BatchPlayer:
     if not isinstance(bots, list | tuple):
         return as_batch_player(load_bot(bots))
-    if len(bots) != (players := checked_view(view).rules.players):
+    players = checked_view(view).rules.players
+    if len(bots) != players:
         raise BadInput(f"give one bot, or one for each of the {players} seats, not {len(bots)}")
     return BySeat([as_batch_player(load_bot(bot)) for bot in bots])
 
@@ -114,113 +116,39 @@ def evaluate_moves(
     Returns:
         A dict of each legal move's `MoveValue`.
     """
-    judge = Judge.trusting(_table_of(rollout, view), _checked(samples), bool(inference))
-    moves, outcomes = _outcomes(view, judge, seeds.seed_from(seed))
-    values = _values(moves, outcomes, one_of("objective", objective, OBJECTIVES))
+    judge = Judge.trusting(_table_of(rollout, view), checked_samples(samples), bool(inference))
+    moves, outcomes = outcomes_of(view, judge, seeds.seed_from(seed))
+    values = values_of(moves, outcomes, one_of("objective", objective, OBJECTIVES))
     return cast(MoveValues, values)
 
 
-@attrs.frozen
-class Advice(Mapping[int, MoveValue]):
-    """The legal moves and their values, best first."""
-
-    by_move: dict[int, MoveValue]
-    best: tuple[int, ...]  # the first, and any that is as good
-    goal: str  # what the values are in
-    settled_chance: float | None = None  # of the game, in percent, if no move changes it
-
-    def __getitem__(self, move: int) -> MoveValue:
-        return self.by_move[move]
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self.by_move)
-
-    def __len__(self) -> int:
-        return len(self.by_move)
-
-    @property
-    def remark(self) -> str:
-        if self.settled_chance is None:
-            return ""
-        return (
-            f"Your chance of the game is {self.settled_chance:.0f}% whatever you do, "
-            "so these are points."
-        )
-
-
-def advice(view: View, model: BatchPlayer, samples: int, seed: int, goal: str) -> Advice:
-    """Where no move changes the chance of the game, the goal "win" falls back on points."""
-    goal = one_of("goal", goal, GOALS)
-    moves, outcomes = _outcomes(view, Judge.trusting(model, _checked(samples)), seed)
-    points = values = _values(moves, outcomes, "points")
-    settled = None
-    if goal == "win":
-        values = _values(moves, outcomes, "win")
-        chances = [value.points for value in values.values()]
-        if max(chances) - min(chances) < _SAME_CHANCE:
-            values = points
-            goal = "points"
-            settled = max(chances)
-    # Equal values go by points, and equal points by the chance of making the bid.
-    by_points = sorted(moves, key=lambda move: (-points[move].points, -points[move].made))
-    values = ranked(view, {move: values[move] for move in by_points})
-    first = next(iter(values))
-    trifle = _SAME_POINTS * bid_worth(view.rules)[view.hand_size]
-    best = (
-        move
-        for move in values
-        if abs(points[first].points - points[move].points) < trifle
-        and (goal == "points" or abs(values[first].points - values[move].points) < _SAME_CHANCE)
-    )
-    return Advice(values, tuple(best), goal, settled)
-
-
-class Explanation(NamedTuple):
-    takes: dict[Card, float]  # each card's chance of taking a trick, from the highest
-    totals: list[float]  # the chances of ending with 0, 1, 2... tricks
-
-
-def explanations(view: View, model: BatchPlayer, samples: int, seed: int) -> dict[int, Explanation]:
-    """For each legal move, on the deals of `advice`."""
-    moves = view.legal_bids or view.legal_cards
-    judge = Judge.trusting(model, samples)
-    found = prospects(judge, ViewBatch.from_views([view]), _key(seed), np.array(moves, np.int64))
-    return {
-        move: Explanation({c: float(takes[c]) for c in reversed(view.hand)}, totals.tolist())
-        for move, takes, totals in zip(moves, *found, strict=True)
-    }
-
-
-def ranked(view: View, values: Mapping[Move, MoveValue]) -> dict[Move, MoveValue]:
-    """Best first. A bid that cannot be made comes after any that can and never pays less."""
-    sensible = int(sensible_moves(ViewBatch.from_views([view]))[0])
-    order = sorted(values, key=lambda move: (-(sensible >> move & 1), -values[move].points))
-    return {move: values[move] for move in order}
-
-
-def _outcomes(view: View, judge: Judge, seed: int) -> tuple[Sequence[int], Outcomes]:
+def outcomes_of(view: View, judge: Judge, seed: int) -> tuple[Sequence[int], Outcomes]:
+    """List the legal moves in `view`, and give what `judge` finds when it plays each out."""
     view = checked_view(view)
-    if not (legal := view.legal_bids or view.legal_cards):
+    legal = view.legal_bids or view.legal_cards
+    if not legal:
         raise BadInput(f"seat {view.seat} has no move to make in this view")
     views = ViewBatch.from_views([view])
-    return sorted(legal), judge.outcomes(views, _key(seed), bit_matrix(views.legal))
+    return sorted(legal), judge.outcomes(views, evaluation_key(seed), bit_matrix(views.legal))
 
 
-def _values(moves: Sequence[int], outcomes: Outcomes, objective: str) -> dict[int, MoveValue]:
+def values_of(moves: Sequence[int], outcomes: Outcomes, objective: str) -> dict[int, MoveValue]:
+    """Sum up each move's outcomes, in terms of `objective`."""
     worth = outcomes.worth(objective)
-    figures = worth.mean(axis=1), standard_errors(worth, outcomes.labels), outcomes.is_made.mean(1)
-    return {move: MoveValue(*map(float, each)) for move, *each in zip(moves, *figures, strict=True)}
+    means = worth.mean(axis=1).tolist()
+    errors = standard_errors(worth, outcomes.labels).tolist()
+    made = outcomes.is_made.mean(axis=1).tolist()
+    return dict(zip(moves, map(MoveValue, means, errors, made), strict=True))
 
 
-def _key(seed: int) -> Ints:
+def evaluation_key(seed: int) -> Ints:
+    """Give the key from which a seed's sampled deals are drawn."""
     return np.array([seeds.stream(seed, "evaluate")])
 
 
-def _checked(samples: int) -> int:
+def checked_samples(samples: int) -> int:
+    """Give the number of samples back, or raise `BadInput`."""
     return whole_number("samples", samples, 1, MAX_SAMPLES)
-
-
-# MERGED searching.py: For a search written in Python: positions that fit a view, and bots that finish one.
 
 
 def sample_rounds(

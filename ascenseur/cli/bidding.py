@@ -1,3 +1,5 @@
+"""The commands that study bidding: `bidding`, `chart` and `advise`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -5,7 +7,9 @@ from typer import Argument, Exit, Option
 
 from ..errors import BadInput, one_of
 from . import options
-from .output import as_json, check_writable, progress_bar, results_only
+from .output import BAD_INPUT, as_json, check_writable, progress_bar, results_only
+
+_COSTLIEST_SHOWN = 2  # hands of each bidder, without --details
 
 
 @options.with_rule_flags
@@ -77,7 +81,7 @@ def bidding_command(
             shown.append(results.pairs_table(result))
         for each in standing:
             if each.costliest:
-                shown.append(results.costliest_table(each, None if details else 2))
+                shown.append(results.costliest_table(each, None if details else _COSTLIEST_SHOWN))
             if details:
                 shown.append(results.breakdown_table(each))
         show(as_json(result.to_dict()) if json else "\n\n".join(table.as_text() for table in shown))
@@ -88,10 +92,7 @@ def bidding_command(
 
             show.write(html, bench_page(result))
     if not standing:
-        raise Exit(2)
-
-
-# MERGED chart.py: None
+        raise Exit(BAD_INPUT)
 
 
 @options.with_rule_flags
@@ -134,9 +135,6 @@ def chart_command(
         if html:
             show.write(html, chart.html(language))
         show(as_json(chart.to_dict()) if json else chart.text(language))
-
-
-# MERGED advise.py: None
 
 
 @options.with_rule_flags
@@ -194,9 +192,8 @@ def advise_command(
     rules: options.RuleSettings,
 ) -> None:
     """Show what each legal bid or card is worth in one position."""
-    from ..analysis.advice import advice_data, advice_tables
+    from ..analysis.advice import advice, advice_data, advice_tables, explanations
     from ..analysis.make_view import view_of_hand, with_standings
-    from ..analysis.values import advice, explanations
     from ..engine.rules import Rules
     from ..players.positions import view_from_code
     from ..runtime.client import BotPool
@@ -211,17 +208,7 @@ def advise_command(
         )
         if goal == "win" or totals or rounds_left is not None:
             view = with_standings(view, options.whole_numbers(totals, "--totals"), rounds_left)
-    elif (
-        totals
-        or rounds_left is not None
-        or hand
-        or turned
-        or bids
-        or shown
-        or place
-        or played
-        or rules
-    ):
+    elif rounds_left is not None or any([totals, hand, turned, bids, shown, place, played, rules]):
         raise BadInput("--position already holds the hand, bids, totals and rules; leave those out")
     else:
         view = view_from_code(position)

@@ -7,6 +7,8 @@ from typer.core import TyperCommand, TyperGroup
 
 from .options import RULE_FLAGS
 
+_LONGEST_SUMMARY = 99  # characters, so that none is cut
+
 # A question, the command that answers it, and what its figures are in. The manual has the same.
 QUESTIONS = (
     ("Is my bot legal and fast enough?", "check", "seconds a move"),
@@ -22,19 +24,27 @@ QUESTIONS = (
 
 
 def grouped_by(jobs: Mapping[str, Iterable[str]]) -> type[TyperGroup]:
+    """Make the class of a program whose help lists its commands by job."""
+
     class Grouped(TyperGroup):
         def format_commands(self, ctx: Any, formatter: Any) -> None:
             width = max(map(len, self.commands))
             for job, names in jobs.items():
-                rows = [(n.ljust(width), self.commands[n].get_short_help_str(99)) for n in names]
+                rows = [
+                    (name.ljust(width), self.commands[name].get_short_help_str(_LONGEST_SUMMARY))
+                    for name in names
+                ]
                 _write(formatter, job, rows)
             with formatter.section("Which command answers which question"):
+                # A first line of a backspace tells click not to wrap the others.
                 formatter.write_text("\b\n" + "\n".join(_question_lines()))
 
     return Grouped
 
 
 class Command(TyperCommand):
+    """A command whose help has its arguments, its options and the house rules apart."""
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [*map(_name_of, filter(_is_argument, self.params)), "[OPTIONS]"]
 

@@ -10,9 +10,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Container
-from itertools import chain
 from pathlib import Path
-from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -21,20 +19,44 @@ from .. import __version__
 from ..engine.unplayed import refuse_unplayed
 from ..errors import AscenseurError
 from ..reporting.text import printable_lines
+from . import bidding, playing, ranking, writing
 from .help_pages import Command, grouped_by
+from .output import BAD_INPUT, ENDED_BY_SIGNAL, INTERRUPTED, STDOUT
 
-_COMMANDS = {
-    "Write a bot": (new_bot, check, diagnose, tune, bots),
-    "Rank bots": (tournament, compare, rate, edge, report),
-    "Study bidding": (bidding, chart, advise),
-    "Play, and keep score": (play, web, score, replay),
+_COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Write a bot": {
+        "new-bot": writing.new_bot_command,
+        "check": writing.check_command,
+        "diagnose": writing.diagnose_command,
+        "tune": writing.tune_command,
+        "bots": writing.bots_command,
+    },
+    "Rank bots": {
+        "tournament": ranking.tournament_command,
+        "compare": ranking.compare_command,
+        "rate": ranking.rate_command,
+        "edge": ranking.edge_command,
+        "report": ranking.report_command,
+    },
+    "Study bidding": {
+        "bidding": bidding.bidding_command,
+        "chart": bidding.chart_command,
+        "advise": bidding.advise_command,
+    },
+    "Play, and keep score": {
+        "play": playing.play_command,
+        "web": playing.web_command,
+        "score": playing.score_command,
+        "replay": playing.replay_command,
+    },
 }
+_RARE_COLLECTIONS = 100_000  # new objects between two collections of garbage
 
 
 def app_for(words: Container[str]) -> typer.Typer:
-    """Only the commands among `words` get their flags, which take a third of `--help`'s time."""
+    """Build the program. Flags are slow to build, so only commands among `words` get theirs."""
     app = typer.Typer(
-        cls=grouped_by({job: list(map(_name_of, each)) for job, each in _COMMANDS.items()}),
+        cls=grouped_by(_COMMANDS),
         help="Bots, tournaments and tools for the card game Ascenseur (Oh Hell!, Rikiki).",
         epilog="To start, run: ascenseur new-bot my_bot.py. Each command has its own --help.",
         callback=_options,
@@ -44,19 +66,15 @@ def app_for(words: Container[str]) -> typer.Typer:
         rich_markup_mode=None,  # plain help, which loads in a fraction of the time
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in chain.from_iterable(_COMMANDS.values()):
-        name = _name_of(module)
-        command = _with_home_folder(module.command) if name in words else lambda: None
-        app.command(name, cls=Command, help=module.command.__doc__)(command)
+    for commands in _COMMANDS.values():
+        for name, command in commands.items():
+            function = _with_home_folder(command) if name in words else lambda: None
+            app.command(name, cls=Command, help=command.__doc__)(function)
     return app
 
 
-def _name_of(module: ModuleType) -> str:
-    return module.__name__.rpartition(".")[2].replace("_", "-")
-
-
 def _with_home_folder(command: Callable[..., None]) -> Callable[..., None]:
-    """A shell leaves the `~` of `--out=~/league` as it is, and that of Windows leaves any."""
+    """Expand `~` in a command's paths. A shell leaves it in `--out=~/league`, and on Windows."""
 
     def expanded(value: Any) -> Any:
         if isinstance(value, list):
@@ -97,32 +115,42 @@ def _terminate(number: int, _: object) -> None:
 
 def _fail(message: str) -> None:
     print(f"Error: {printable_lines(message)}", file=sys.stderr)
-    sys.exit(2)
+    sys.exit(BAD_INPUT)
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    gc.set_threshold(100_000)  # loading numba makes much that lasts, and little to collect
-    atexit.register(gc.freeze)  # sweeping it on the way out is a quarter of a short command
-    warnings.showwarning = _show_warning
-    signal.signal(signal.SIGTERM, _terminate)
+    """Run the command on this process's command line, and exit with its status."""
+    _prepare_process()
     try:
-        for word in sys.argv[1:]:
-            if word.startswith("--"):
-                refuse_unplayed(word.partition("=")[0])
-        try:
-            app_for(sys.argv[1:])(replay.with_reviewer(sys.argv[1:]), prog_name="ascenseur")
-        finally:
-            sys.stdout.flush()
-            if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-                sys.exit(128 + signal.SIGTERM)
+        _run(sys.argv[1:])
     except AscenseurError as error:
         _fail(str(error))
     except OSError as error:  # of standard output, as a file's failure is named where it happens
         if error.errno == errno.EMFILE:
             _fail("this process may open no more files; raise that limit with ulimit -n")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try it again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)  # or Python would try again as it exits
         _fail(f"cannot write {error.filename or 'to standard output'}: {error.strerror or error}")
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)
+
+
+def _prepare_process() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    gc.set_threshold(_RARE_COLLECTIONS)  # loading numba makes much that lasts, and little garbage
+    atexit.register(gc.freeze)  # sweeping it on the way out is a quarter of a short command
+    warnings.showwarning = _show_warning
+    signal.signal(signal.SIGTERM, _terminate)
+
+
+def _run(words: list[str]) -> None:
+    for word in words:
+        if word.startswith("--"):
+            refuse_unplayed(word.partition("=")[0])
+    try:
+        app_for(words)(playing.with_reviewer(words), prog_name="ascenseur")
+    finally:
+        sys.stdout.flush()
+        was_terminated = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL  # see `_terminate`
+        if was_terminated:
+            sys.exit(ENDED_BY_SIGNAL + signal.SIGTERM)

@@ -96,10 +96,12 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def given_only(**options: Any) -> dict[str, Any]:
+    """Give those of the `options` that are not None."""
     return {name: value for name, value in options.items() if value is not None}
 
 
 def whole_numbers(text: str, what: str) -> list[int]:
+    """Read a list such as `3,4,5`, or raise `BadInput` about `what`."""
     items = text.replace(",", " ").split()
     if not all(re.fullmatch(r"-?[0-9]{1,9}", item) for item in items):
         raise BadInput(f"{what} must be whole numbers with commas between them, not {text!r}")
@@ -107,13 +109,14 @@ def whole_numbers(text: str, what: str) -> list[int]:
 
 
 def overridden(settings: RuleSettings, flags: RuleSettings) -> RuleSettings:
-    """Flags win, and hand sizes given as a flag replace a file's peak."""
+    """Give a file's `settings` with the `flags` over them. Hand sizes replace a peak."""
     if isinstance(flags.get("schedule"), list):
         settings = {key: value for key, value in settings.items() if key != "peak"}
     return settings | flags
 
 
 def _settings(flags: dict[str, Any]) -> RuleSettings:
+    """Turn the flags' text into arguments for `Rules`, over those of any rules file."""
     from ..storage.settings import read_rule_settings
 
     if re.search("[0-9]", flags.get("schedule", "")):
@@ -136,13 +139,12 @@ def _settings(flags: dict[str, Any]) -> RuleSettings:
 
 
 def _dials(text: str) -> Any:
-    """The inside of a TOML table, on one line."""
+    """Read a scoring's dials, which are written as the inside of a TOML table."""
     import tomllib
 
+    table = text if text.startswith("{") else "{" + text + "}"
     try:
-        return tomllib.loads("scoring = " + (text if text.startswith("{") else f"{{{text}}}"))[
-            "scoring"
-        ]
+        return tomllib.loads(f"scoring = {table}")["scoring"]
     except (ValueError, RecursionError):
         raise BadInput(
             f"cannot read the dials {shown(text)}; write them as in "

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -14,9 +15,18 @@ from typing import Any, TextIO
 from ..errors import BadInput
 from ..storage.files import file_errors, is_stream, write_text
 
+# These are the exit statuses other than 0.
+CHECK_FAILED = 1
+BAD_INPUT = 2
+ENDED_BY_SIGNAL = 128  # plus the signal's number, as shells have it
+INTERRUPTED = ENDED_BY_SIGNAL + signal.SIGINT
+
+STDOUT = 1
+_STDERR = 2
+
 
 class Results:
-    """Standard output, once everything else that would go there goes to standard error."""
+    """Prints results, once all else that would go to standard output goes to standard error."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -35,34 +45,40 @@ class Results:
 
     @contextmanager
     def path_for(self, path: Path) -> Iterator[Path]:
-        """Where to write `path`, which may stand for standard output."""
+        """Give the file to write in place of `path`, which may stand for standard output."""
         if not is_standard_output(path):
             yield path
             return
         with tempfile.TemporaryDirectory() as folder:
-            yield (written := Path(folder, "results"))
+            written = Path(folder, "results")
+            yield written
             with written.open("rb") as file, file_errors("write", "to standard output"):
                 shutil.copyfileobj(file, self._stream.buffer)
                 self._stream.flush()
 
     def write(self, path: Path, text: str) -> None:
+        """Write `text` to a file, which may stand for standard output."""
         with self.path_for(path) as target:
             write_text(target, text)
 
 
 def is_standard_output(path: Path | None) -> bool:
+    """Say whether `path` is one of the names of standard output."""
     return path is not None and path.as_posix() in ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
 
 @contextmanager
 def results_only() -> Iterator[Results]:
-    """Send standard output to standard error for good, and give the only way to print a result.
+    """Send standard output to standard error for good.
 
     It is done on the file descriptor, so it holds for C code, child processes and exit hooks.
+
+    Yields:
+        The only way left to print a result.
     """
     sys.stdout.flush()
-    stream = open(os.dup(1), "w", encoding=sys.stdout.encoding, errors="replace")  # noqa: PTH123, SIM115
-    os.dup2(2, 1)
+    stream = open(os.dup(STDOUT), "w", encoding=sys.stdout.encoding, errors="replace")  # noqa: PTH123, SIM115
+    os.dup2(_STDERR, STDOUT)
     try:
         yield Results(stream)
     finally:
@@ -71,6 +87,7 @@ def results_only() -> Iterator[Results]:
 
 
 def as_json(data: Any) -> str:
+    """Write data as JSON that any reader takes."""
     return json.dumps(data, indent=2, allow_nan=False)
 
 
@@ -93,10 +110,7 @@ def check_writable(*paths: Path | None) -> None:
 
 @contextmanager
 def progress_bar(unit: str, workers: int | None = None) -> Iterator[Callable[..., None]]:
-    """Show a bar in a terminal, and give a function of the count done, the count wanted and a note.
-
-    With 0 `workers` there is no bar, because it would draw over the prompt of a bot's debugger.
-    """
+    """Show a bar on a terminal. Give a function of how many are done and wanted, and a note."""
     if workers == 0 or not sys.stderr.isatty():
         yield lambda *_: None
         return
@@ -120,9 +134,10 @@ def progress_bar(unit: str, workers: int | None = None) -> Iterator[Callable[...
 
 def check_outside_run(run: Path | None, *paths: Path | None) -> None:
     """Refuse an output that would replace a stored run, or one of its own files."""
-    for path in filter(None, paths) if run else ():
-        assert run
-        folder = run.resolve()
+    if run is None:
+        return
+    folder = run.resolve()
+    for path in filter(None, paths):
         target = path.resolve()
         is_its_own = target in (folder, folder / "manifest.json", folder / "event.json")
         is_among_its_games = target.is_relative_to(folder) and (

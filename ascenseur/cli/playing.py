@@ -1,3 +1,5 @@
+"""The commands for people at a table: `play`, `web`, `score` and `replay`."""
+
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +10,8 @@ from typer import Argument, Option
 from ..errors import BadInput, import_extra
 from . import options
 from .output import as_json, check_outside_run, check_writable, progress_bar
+
+_REVIEWER = "heuristic"
 
 
 @options.with_rule_flags
@@ -61,9 +65,6 @@ def play_command(
             match.close()
 
 
-# MERGED web.py: None
-
-
 @options.with_rule_flags
 def web_command(
     bots: Annotated[
@@ -100,15 +101,13 @@ def web_command(
     check_writable(save)
     seed = None if seed is None else checked_seed(seed)
     with listening(port, lan) as listener, held(save):
-        if new and (kept := put_away(save)):
+        kept = put_away(save) if new else None
+        if kept:
             print(f"The earlier game is kept as {kept}.")
         hosts = Hosts(save) if lan else None
         with closing(Session(save, bots or (), rules, seed, move_timeout, ask_to_run)) as session:
             session.warm_up()
             serve(session, listener, hosts, opens_browser=browser)
-
-
-# MERGED score.py: None
 
 
 @options.with_rule_flags
@@ -186,11 +185,6 @@ def score_command(
         print("\n" + printable(result_line(sheet.winners, max(sheet.totals()), is_over)))
 
 
-# MERGED replay.py: None
-
-_REVIEWER = "heuristic"
-
-
 def replay_command(
     source: Annotated[
         Path, Argument(metavar="RECORDS|DIR", help="A file of records, or a stored run.")
@@ -229,7 +223,9 @@ def replay_command(
     record = find_game(source, game)
     marks = []
     ratings = []
-    if review := review or _REVIEWER * json:
+    if json and not review:
+        review = _REVIEWER
+    if review:
         with progress_bar("rounds") as progress:
             marks = marks_of(record, review, samples, progress, move_timeout)
             ratings = [rate_seat(record.rounds, record.names, s) for s in people_in(record.names)]
@@ -255,7 +251,7 @@ def replay_command(
 
 
 def with_reviewer(words: list[str]) -> list[str]:
-    """A command line, with the usual bot after a `--review` that names none."""
+    """Give a command line with the usual bot after a `--review` that names none."""
     following = [*words[1:], "--"]
     return [
         f"--review={_REVIEWER}" if word == "--review" and after.startswith("--") else word

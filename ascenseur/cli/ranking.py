@@ -1,3 +1,5 @@
+"""The commands that rank bots: `tournament`, `compare`, `rate`, `edge` and `report`."""
+
 import os
 import sys
 from pathlib import Path
@@ -15,6 +17,11 @@ from .output import (
     progress_bar,
     results_only,
 )
+
+if TYPE_CHECKING:
+    from ..tournament.comparison import Comparison
+    from ..tournament.overall import EventResult
+    from ..tournament.result import TournamentResult
 
 
 @options.with_rule_flags
@@ -71,15 +78,14 @@ def tournament_command(
 
     --players 3,4,5 plays at each of those tables, and ranks the bots over them all.
     """
-    from ..players.specs import PROGRAM_FILE
     from ..storage.records import write_records
     from ..tournament.description_file import read_description
-    from ..tournament.overall import EventResult
-    from ..tournament.result import breakdown_tables, differences_table, standings_csv
+    from ..tournament.result import standings_csv
     from ..tournament.run import run_tournament
 
     check_writable(records, csv)
     check_outside_run(out, records, csv)
+    # A tournament file changes the working folder, and these paths are relative to the first one.
     out, records, csv = (path and path.absolute() for path in (out, records, csv))
     settings = options.given_only(
         bots=bots,
@@ -97,15 +103,11 @@ def tournament_command(
         scheduler=scheduler,
     )
     tables = [rules]
-    if (
-        Path(bots[0]).suffix.lower() == ".toml"
-        and not bots[0].startswith("exec:")
-        and "=" not in bots[0]
-        and Path(bots[0]).name.lower() != PROGRAM_FILE
-    ):
+    if _is_tournament_file(bots[0]):
         if len(bots) > 1:
             raise BadInput(f"{bots[0]} lists the bots, so do not name others with it")
-        described, described_rules = read_description(file := Path(bots[0]).expanduser())
+        file = Path(bots[0]).expanduser()
+        described, described_rules = read_description(file)
         settings = described | settings | {"bots": described["bots"]}
         tables = [options.overridden(each, rules) for each in described_rules]
         os.chdir(file.parent)  # its paths are relative to it
@@ -122,18 +124,10 @@ def tournament_command(
             raise
         if result.is_league and "seed" not in settings and "out" not in settings:
             print(f"The seed was {result.seed}. Keep it from the authors.", file=sys.stderr)
-        shown = result.tables()
-        if result.differences:
-            shown.insert(1, differences_table(result, every_pair=details))
-        by_table = result.by_rules.values() if isinstance(result, EventResult) else [result]
-        for each in by_table if details else ():
-            shown += breakdown_tables(each, names_rules=each is not result)
-        text = "\n\n".join(table.as_text() for table in shown)
-        text = (
-            as_json(result.to_dict() | {"games_played": result.games_played})
-            if json
-            else f"{text}\n\nDigest {result.digest}"
-        )
+        if json:
+            text = as_json(result.to_dict() | {"games_played": result.games_played})
+        else:
+            text = _tournament_text(result, details)
         try:
             if is_standard_output(csv) or is_standard_output(records):
                 print(text, file=sys.stderr)  # so that what is piped on is one whole file
@@ -145,6 +139,28 @@ def tournament_command(
             if records:
                 with show.path_for(records) as target:
                     write_records(target, result.records())
+
+
+def _is_tournament_file(word: str) -> bool:
+    """Tell a tournament's TOML file from a bot's spec that happens to end in `.toml`."""
+    from ..players.specs import PROGRAM_FILE
+
+    is_a_spec = word.startswith("exec:") or "=" in word or Path(word).name.lower() == PROGRAM_FILE
+    return Path(word).suffix.lower() == ".toml" and not is_a_spec
+
+
+def _tournament_text(result: "TournamentResult | EventResult", details: bool) -> str:
+    from ..tournament.overall import EventResult
+    from ..tournament.result import breakdown_tables, differences_table
+
+    tables = result.tables()
+    if result.differences:
+        tables.insert(1, differences_table(result, every_pair=details))
+    if details:
+        by_table = result.by_rules.values() if isinstance(result, EventResult) else [result]
+        for each in by_table:
+            tables += breakdown_tables(each, names_rules=each is not result)
+    return "\n\n".join([*(table.as_text() for table in tables), f"Digest {result.digest}"])
 
 
 def _rules_of(tables: list[options.RuleSettings]) -> Any:
@@ -162,12 +178,6 @@ def _rules_of(tables: list[options.RuleSettings]) -> Any:
         else:
             all_rules.append(Rules(**settings))
     return all_rules[0] if len(all_rules) == 1 else all_rules
-
-
-# MERGED compare.py: None
-
-if TYPE_CHECKING:
-    from ..tournament.comparison import Comparison
 
 
 @options.with_rule_flags
@@ -246,9 +256,6 @@ def compare_command(
         show(as_json(result.to_dict()) if json else str(result))
 
 
-# MERGED rate.py: None
-
-
 @options.with_rule_flags
 def rate_command(
     bots: Annotated[
@@ -286,9 +293,6 @@ def rate_command(
             )
         alone = result.ratings[0].to_dict() if len(bots) == 1 else {}
         show(as_json(alone | result.to_dict()) if json else str(result))
-
-
-# MERGED edge.py: None
 
 
 @options.with_rule_flags
@@ -339,9 +343,6 @@ def edge_command(
         show(as_json(result.to_dict()) if json else result.as_text(in_colour=show.has_colour))
         if html:
             show.write(html, result.as_page("Edges"))
-
-
-# MERGED report.py: None
 
 
 def report_command(

@@ -1,3 +1,5 @@
+"""The commands for a bot's author: `new-bot`, `check`, `diagnose`, `tune` and `bots`."""
+
 import inspect
 import os
 import re
@@ -10,10 +12,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from ..errors import AscenseurError, BadInput, shown, unknown
-from ..reporting.text import printable_lines
+from ..reporting.text import printable, printable_lines
 from ..storage.files import file_errors
 from . import options
-from .output import as_json, check_writable, progress_bar, results_only
+from .output import CHECK_FAILED, INTERRUPTED, as_json, check_writable, progress_bar, results_only
+
+if TYPE_CHECKING:
+    from ..analysis.check import Check
+
+# These lay out the list of bots.
+_NAME_WIDTH = 13
+_TEXT_WIDTH = 64
+_MOST_PARAMETERS = 7  # of a bot with more, only the first few are listed
+_FEW_PARAMETERS = 3
+
+_STATUS_WIDTH = 8  # of "ok" or "FAILED", in the list of checks
 
 
 def new_bot_command(
@@ -53,15 +66,9 @@ def _write_new(file: Path, source: bytes) -> None:
 
 
 def _as_argument(file: Path) -> str:
-    """As this system's shell needs it, and never like a flag."""
+    """Quote a file's name for this system's shell, so that it never passes for a flag."""
     text = f"./{file}" if str(file).startswith("-") else str(file)
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
-
-
-# MERGED check.py: None
-
-if TYPE_CHECKING:
-    from ..analysis.check import Check
 
 
 @options.with_rule_flags
@@ -91,7 +98,6 @@ def check_command(
     """
     from ..analysis.check import check_entries
     from ..reporting.tables import plain_data
-    from ..reporting.text import printable, printable_lines
     from ..runtime.fork_server import sharing_fork_servers
     from ..runtime.watchdog import Limits
     from ..tournament.entries import entered
@@ -111,38 +117,41 @@ def check_command(
         if json:
             about = {"bot": bot, "passed": passed, "passed_over": entries.passed_over}
             show(as_json(about | {"checks": plain_data(checks)}))
-        for check in () if json else checks:
-            if check.passed or is_folder(bot):
-                show(
-                    printable(f"{'ok' if check.passed else 'FAILED':8}{check.name}: {check.detail}")
-                )
-            else:
-                detail = textwrap.indent(printable_lines(check.detail), " " * 8)
-                show(f"FAILED  {check.name}\n{detail}")
-        if entries.passed_over and not json:
-            show(passed_over_note(entries.passed_over))
-    raise Exit(0 if passed else 1)
+        else:
+            for check in checks:
+                show(_check_text(check, in_full=not is_folder(bot)))
+            if entries.passed_over:
+                show(passed_over_note(entries.passed_over))
+    if not passed:
+        raise Exit(CHECK_FAILED)
+
+
+def _check_text(check: "Check", in_full: bool) -> str:
+    status = ("ok" if check.passed else "FAILED").ljust(_STATUS_WIDTH)
+    if check.passed or not in_full:
+        return printable(f"{status}{check.name}: {check.detail}")
+    detail = textwrap.indent(printable_lines(check.detail), " " * _STATUS_WIDTH)
+    return f"{status}{check.name}\n{detail}"
 
 
 def _in_a_line(name: str, checks: "list[Check]") -> "Check":
-    """An entrant's first failure, or else its speed."""
+    """Sum up an entrant's checks by its first failure, or else by its speed."""
     failed = [each for each in checks if not each.passed]
-    shown = failed[0] if failed else next(each for each in checks if each.name == "fast enough")
+    telling = failed[0] if failed else next(each for each in checks if each.name == "fast enough")
     cause = ""
-    if failed and shown.name.startswith("legal"):  # its detail says whether illegal or late
-        cause = f"{shown.name.replace('legal and in time', 'a fault')}: "
-    elif failed and shown.name == "repeatable":
+    if failed and telling.name.startswith("legal"):  # its detail says whether illegal or late
+        cause = f"{telling.name.replace('legal and in time', 'a fault')}: "
+    elif failed and telling.name == "repeatable":
         cause = "not repeatable: "
-    return type(shown)(name, not failed, cause + shown.detail.partition("\n")[0])
+    return type(telling)(name, not failed, cause + telling.detail.partition("\n")[0])
 
 
 def _ask_again(spec: str, code: str) -> None:
-    """In this process and with no time limit, so that a debugger or Ctrl-C finds the bot's line."""
+    """Ask for one move in this process, with no time limit, so that a debugger can be used."""
     import traceback
 
     from ..players.loading import load_bot
     from ..players.positions import view_from_code
-    from ..reporting.text import printable_lines
     from ..reporting.views import describe
 
     view = view_from_code(code)
@@ -158,10 +167,7 @@ def _ask_again(spec: str, code: str) -> None:
             print("The bot takes note of the finished round.")
     except BaseException as error:
         print(printable_lines(traceback.format_exc().rstrip()))
-        raise Exit(130 if isinstance(error, KeyboardInterrupt) else 1) from None
-
-
-# MERGED diagnose.py: None
+        raise Exit(INTERRUPTED if isinstance(error, KeyboardInterrupt) else CHECK_FAILED) from None
 
 
 @options.with_rule_flags
@@ -205,9 +211,6 @@ def diagnose_command(
         show(as_json(result.to_dict()) if json else str(result))
         if decisions:
             result.write_decisions(decisions)
-
-
-# MERGED tune.py: None
 
 
 @options.with_rule_flags
@@ -275,19 +278,12 @@ def _range(text: str) -> tuple[str, Any]:
         ) from None
 
 
-# MERGED bots.py: None
-
-_PARAMETERS_LISTED = 7
-_WIDTH = 64
-
-
 def bots_command(
     name: Annotated[str | None, Argument(help="One bot, with all its parameters.")] = None,
     json: options.Json = False,
 ) -> None:
     """List the installed bots and bidders, with their parameters."""
     from ..players.specs import BIDDERS, BOTS, registered
-    from ..reporting.text import printable_lines
 
     if name is not None and name not in registered(BOTS, BIDDERS):
         raise unknown("bot", name, registered(BOTS, BIDDERS))
@@ -327,17 +323,19 @@ def _describe(name: str, group: str) -> dict[str, Any]:
 
 def _entry(bot: dict[str, Any], in_full: bool) -> str:
     settings = {key: f"{key}={value}" for key, value in bot["parameters"].items()}
-    lines = textwrap.wrap(bot["description"], _WIDTH)
+    lines = textwrap.wrap(bot["description"], _TEXT_WIDTH)
     if in_full and bot["meanings"]:
         lines.append("")
         for key, meaning in bot["meanings"].items():
-            lines += textwrap.wrap(
-                f"{settings.pop(key)}: {meaning}", _WIDTH, subsequent_indent="  "
-            )
-        lines += ["", "The other parameters:"] * bool(settings)
+            explained = f"{settings.pop(key)}: {meaning}"
+            lines += textwrap.wrap(explained, _TEXT_WIDTH, subsequent_indent="  ")
+        if settings:
+            lines += ["", "The other parameters:"]
     listed = list(settings.values())
-    if not in_full and len(listed) > _PARAMETERS_LISTED:
-        listed[3:] = [f"and {len(listed) - 3} more (ascenseur bots {bot['name']})"]
-    lines += textwrap.wrap(", ".join(listed), _WIDTH)
-    text = textwrap.indent("\n".join(lines), " " * 16)
-    return f"  {bot['name']:<13} {text.lstrip()}"
+    if not in_full and len(listed) > _MOST_PARAMETERS:
+        rest = f"and {len(listed) - _FEW_PARAMETERS} more (ascenseur bots {bot['name']})"
+        listed = [*listed[:_FEW_PARAMETERS], rest]
+    lines += textwrap.wrap(", ".join(listed), _TEXT_WIDTH)
+    label = f"  {bot['name']:<{_NAME_WIDTH}} "
+    margin = " " * len(f"  {'':<{_NAME_WIDTH}} ")
+    return label + textwrap.indent("\n".join(lines), margin).lstrip()

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ..analysis.values import Advice, advice
+from ..analysis.advice import Advice, advice
 from ..batch.player import BatchPlayer
 from ..engine.view import View
 from ..players.loading import load_bot

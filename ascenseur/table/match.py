@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from ..analysis.values import Advice
+from ..analysis.advice import Advice
 from ..batch.views import ViewBatch
 from ..engine.game import Game
 from ..engine.round import Round

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from ..analysis.values import Advice
+from ..analysis.advice import Advice
 from ..engine.cards import Card
 from ..engine.round import Round
 from ..engine.view import View

@@ -206,7 +206,7 @@ def compare(
     contest = _contest(by_name([a, b, *opponents]), 2, rules, seed, limits, on_fault)
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
-    blocks = -(-whole_number("max_games", max_games, 1, MAX_GAMES) // contest.games_a_block)
+    blocks = math.ceil(whole_number("max_games", max_games, 1, MAX_GAMES) / contest.games_a_block)
     evidence = Evidence(contest.rules, margin, alpha)
     log = FaultLog()
     logs = Logs(folder)
@@ -303,7 +303,7 @@ def edge_between(
     """Do the work of `edge`, for the two bots of `pair`, which are by name."""
     a, b = pair.values()
     contest = _contest(pair, 1, rules, seed, limits, on_fault)
-    blocks = -(-whole_number("games", games, 1, MAX_GAMES) // contest.games_a_block)
+    blocks = math.ceil(whole_number("games", games, 1, MAX_GAMES) / contest.games_a_block)
     tally = Tally(contest.rules, 2)
     repeater = Repeater(contest)
     schedule = Schedule(contest=contest, workers=workers, scheduler=scheduler, notices=Notices())
@@ -313,15 +313,15 @@ def edge_between(
             repeater.add(batch)
             if progress:
                 progress(batch.games.stop, blocks * contest.games_a_block)
-    a_game = tally.differences(0, 1, are_copies=a is b or (isinstance(a, str) and a == b)).estimate
-    rounds = len(contest.rules.hand_sizes)
+    are_copies = a is b or (isinstance(a, str) and a == b)
+    a_game = tally.differences(0, 1, are_copies).estimate
     names = [entrant.name for entrant in contest.entrants]
     result = Edge(
         a=names[0],
         b=names[1],
         rules=contest.rules,
         seed=contest.seed,
-        **{name: points / rounds for name, points in attrs.asdict(a_game).items()},
+        **attrs.asdict(a_game.divided_by(len(contest.rules.hand_sizes))),
         games=blocks * contest.games_a_block,
         seconds_a_move={name: tally.seconds_a_move(index) for index, name in enumerate(names)},
         faults=dict(tally.faults.counts),

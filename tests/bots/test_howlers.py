@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import ascenseur as asc
+from ascenseur.analysis.advice import ranked
 from ascenseur.analysis.make_view import view_of_hand
-from ascenseur.analysis.values import ranked
 from ascenseur.botkit import bit_matrix, sensible_moves
 
 RULES = asc.Rules()

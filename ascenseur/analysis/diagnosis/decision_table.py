@@ -20,6 +20,20 @@ from ...storage.files import PathLike, replacing, write_text
 FORMAT = "ascenseur-judged-decisions"
 VERSION = 1
 
+# Each name is part of a column of the decisions' table. A side card is any that is not a trump.
+PLAIN_MOVES = {
+    "one_more": "bid one more",
+    "one_less": "bid one less",
+    "lowest_side": "lead the lowest side card",
+    "highest_side": "lead the highest side card",
+    "lowest_trump": "lead the lowest trump",
+    "highest_trump": "lead the highest trump",
+    "lowest_winner": "play the lowest winner",
+    "highest_winner": "play the highest winner",
+    "lowest_loser": "play the lowest loser",
+    "highest_loser": "play the highest loser",
+}
+
 # The columns, in order, each with the name of its Arrow type.
 _ABOUT_A_CARD = {
     "rank": "int64",
@@ -186,23 +200,6 @@ def _about_a_card(view: View, card: Card) -> dict[str, Any]:
         "suit_length": len(view.in_suit(card.suit)),
         "later_seats_void": sum(card.suit in view.voids[seat] for seat in later_seats(view)),
     }
-
-
-# MERGED plain_moves.py: The moves that a plain rule might choose, such as "the lowest card that wins".
-
-# Each name is part of a column of the decisions' table. A side card is any that is not a trump.
-PLAIN_MOVES = {
-    "one_more": "bid one more",
-    "one_less": "bid one less",
-    "lowest_side": "lead the lowest side card",
-    "highest_side": "lead the highest side card",
-    "lowest_trump": "lead the lowest trump",
-    "highest_trump": "lead the highest trump",
-    "lowest_winner": "play the lowest winner",
-    "highest_winner": "play the highest winner",
-    "lowest_loser": "play the lowest loser",
-    "highest_loser": "play the highest loser",
-}
 
 
 def plain_moves_in(view: View, chosen: int) -> dict[str, int]:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
 
 from ...batch.bits import Floats, Ints, bit_matrix
-from ...batch.rounds import RoundBatch
 from ...batch.rules import bidding_places
 from ...engine.rules import Rules, rules_or_classic
 from ...engine.seeds import checked_seed
 from ...errors import whole_number
-from ...players.adapters import Seats, even_deals, next_moves, play_on
+from ...players.adapters import even_deals, next_moves, play_on
 from ...players.names import Bot, name_of
 from ...reporting.tables import Table, Tabular
 from ...runtime.client import BotPool
@@ -24,11 +23,11 @@ from ...search.kinds import BID_KINDS, KINDS, kinds_of
 from ...stats import Estimate
 from ...storage.files import PathLike
 from ...tournament.result import ordinal
+from ..decisions import MAX_ROUNDS_HELD, Decisions, decisions_in, joined
 from .decision_table import Judged, decision_table, write_decision_table
 from .examples import CostlyMove, Suspects
 from .suggestions import Suggestion, suggestions_from
 
-MAX_ROUNDS = 1_000_000
 _MAX_EXAMPLES = 100
 _PHASES = ("bid_loss", "play_loss")
 _ROUNDS_AT_ONCE = 512
@@ -197,7 +196,7 @@ def diagnose(
     """
     rules = rules_or_classic(rules)
     seed = checked_seed(seed)
-    rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS)
+    rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS_HELD)
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
     examples = whole_number("examples", examples, 0, _MAX_EXAMPLES)
     judged: list[Judged] = []
@@ -212,8 +211,12 @@ def diagnose(
         stand_in = model if field == "heuristic" else pool.player("heuristic")
         judge = Judge(partial(play_on, stand_in, model), likely_deals(model), samples)
         for numbers, seat, dealt in even_deals(rules, rounds, seed, _ROUNDS_AT_ONCE):
-            if choices := list(_choices(dealt, seat, player, opponents)):
-                judged.append(_judged(choices, numbers, judge))
+            player.new_games()
+            opponents.new_games()
+            moves_for = partial(next_moves, seats=seat, player=player, field=opponents)
+            decisions = list(decisions_in(dealt, seat, numbers, moves_for))
+            if decisions:
+                judged.append(_judged(joined(decisions), judge))
             last = dealt.views()
             hand_sizes[numbers] = last.hand_size
             places[numbers] = bidding_places(rules)[last.dealer, seat] + 1
@@ -250,30 +253,9 @@ def diagnose(
     )
 
 
-class _Choices(NamedTuple):
-    """These are the rows of a batch where the seat had a choice, as they stood, and its moves."""
-
-    rows: Ints
-    positions: RoundBatch
-    moves: Ints
-
-
-def _choices(rounds: RoundBatch, seat: int, player: Seats, field: Seats) -> Iterator[_Choices]:
-    """Play `rounds` to their end, and yield the seat's choices at each step."""
-    player.new_games()
-    field.new_games()
-    while rounds.legal.any():
-        moves = next_moves(rounds, seat, player, field)
-        rows = np.flatnonzero((rounds.to_act == seat) & rounds.has_choice)
-        if len(rows):
-            yield _Choices(rows, rounds.only(rows), moves[rows])
-        rounds.advance(moves)
-
-
-def _judged(choices: Sequence[_Choices], round_numbers: Ints, judge: Judge) -> Judged:
-    rows = np.concatenate([each.rows for each in choices])
-    chosen = np.concatenate([each.moves for each in choices])
-    views = RoundBatch.joined([each.positions for each in choices]).views()
+def _judged(decisions: Decisions, judge: Judge) -> Judged:
+    chosen = decisions.made
+    views = decisions.positions.views()
     better = judge.best_moves(views, views.key)
     # Every move is valued, because a rule also changes the moves that were right.
     is_legal = bit_matrix(views.legal)
@@ -283,7 +265,7 @@ def _judged(choices: Sequence[_Choices], round_numbers: Ints, judge: Judge) -> J
     better = np.where(gains[every_row, better] == 0, chosen, better)  # an equal is no better
     return Judged(
         views=views,
-        round_numbers=round_numbers[rows],
+        round_numbers=decisions.rounds,
         kinds=kinds_of(views, chosen, better),
         chosen=chosen,
         better=better,
