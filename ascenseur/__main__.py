@@ -1,3 +1,5 @@
+"""Lets `python -m ascenseur` stand for the `ascenseur` command."""
+
 from .cli.main import main
 
 main()

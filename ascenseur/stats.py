@@ -1,6 +1,12 @@
-"""Intervals and tests on per-block numbers, the block being the independent unit."""
+"""Intervals and tests. Their observations must be independent, so callers give one for each block.
+
+Most take running sums, so that no caller need keep its observations. A sample's variance says
+nothing of a large value that is too rare to have been met yet, so wherever few values differ, an
+interval is widened by `unmet_reach`.
+"""
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -26,6 +32,7 @@ class Estimate:
 
     @classmethod
     def from_sums(cls, count: int, total: float, squares: float) -> "Estimate":
+        """Give Student's interval, from a count, a sum and a sum of squares."""
         if count == 0:
             return cls(math.nan, -math.inf, math.inf)
         mean = float(total / count)
@@ -36,6 +43,7 @@ class Estimate:
 
     @classmethod
     def of(cls, values: ArrayLike) -> "Estimate":
+        """Give Student's interval for the mean of some independent values."""
         values = np.asarray(values, np.float64)
         return cls.from_sums(len(values), float(values.sum()), float((values**2).sum()))
 
@@ -48,6 +56,7 @@ class Estimate:
         return Estimate(-self.mean, -self.high, -self.low)
 
     def columns(self, name: str) -> dict[str, float]:
+        """Give the three figures under `name`, `name_low` and `name_high`."""
         return {name: self.mean, f"{name}_low": self.low, f"{name}_high": self.high}
 
     def __format__(self, spec: str) -> str:
@@ -73,12 +82,14 @@ class Differences:
 
     @classmethod
     def of(cls, values: ArrayLike, largest: float) -> "Differences":
+        """Sum up some differences, of which one event can change any by `largest`."""
         values = np.asarray(values, np.float64)
         sums = float(values.sum()), float((values**2).sum())
         return cls(len(values), *sums, int(np.count_nonzero(values)), largest)
 
     @property
     def are_rare(self) -> bool:
+        """Whether too few are nonzero for their variance to be trusted."""
         return self.nonzero < min(_FEW, self.count / 2)
 
     @property
@@ -92,14 +103,14 @@ class Differences:
 
     @property
     def p_value(self) -> float:
-        """If they are rare, it is no less than the chance that all fall on one side."""
+        """Student's p-value, but if they are rare no less than the sign test's least."""
         usual = p_value(self.count, self.total, self.squares)
         return max(usual, min(2.0 ** (1 - self.nonzero), 1.0)) if self.are_rare else usual
 
 
 @attrs.frozen(kw_only=True)
 class Gap:
-    """`first`'s points a round less `second`'s, on the same deals, with a 95% interval."""
+    """The lead of `first` over `second` in points a round, on the same deals, with an interval."""
 
     first: str
     second: str
@@ -109,7 +120,7 @@ class Gap:
 
 
 def stratified(values: ArrayLike, strata: ArrayLike) -> Estimate:
-    """The mean of the strata's means. With too few values for that, its interval ignores them."""
+    """Estimate the mean of the strata's means. With too few values, its interval ignores them."""
     values = np.asarray(values, np.float64)
     strata = np.asarray(strata)
     counts = np.bincount(strata)
@@ -138,6 +149,9 @@ def average_of(estimates: Sequence[Estimate], counts: Sequence[int]) -> Average:
     Args:
         estimates: Each with its own 95% interval. One that was widened counts as less certain.
         counts: The number of observations behind each.
+
+    Returns:
+        Their mean with its interval, and the test that it is zero.
     """
     from scipy.special import stdtr
 
@@ -173,32 +187,32 @@ def unmet_reach(largest: float, count: int, alpha: float = _ALPHA) -> float:
 
 
 def _rarity(nonzero: int, count: int) -> float:
-    """Give the share of `unmet_reach` that an interval still needs, from 1 down to 0.
-
-    Each difference that is met makes the variance a better guide to those that are not. So the
-    share falls, by ever smaller steps, and no single block makes the interval jump.
-    """
+    """Give the share of `unmet_reach` that an interval still needs, from 1 down to 0."""
+    # Each difference that is met makes the variance a better guide to those that are not. So the
+    # share falls, by ever smaller steps, and no single block makes the interval jump.
     enough = min(_FEW, count / 2)
     return max(1 - nonzero / enough, 0.0) ** 2
 
 
 def interval_text(low: float, high: float, spec: str, unit: str = "games") -> str:
+    """Write an interval's ends in the format `spec`, or say that it needs more of `unit`."""
     return f"{low:{spec}} to {high:{spec}}" if math.isfinite(high - low) else f"needs more {unit}"
 
 
 def share_estimate(count: int, total: float, squares: float) -> Estimate:
-    """Of values from 0 to 1, widened where nearly all are at one end."""
+    """Estimate a mean of values from 0 to 1, more widely if nearly all are at one end."""
     usual = Estimate.from_sums(count, total, squares)
     unmet = unmet_reach(1, count) if min(total, count - total) < 2 else 0.0
     return Estimate(usual.mean, max(usual.low - unmet, 0.0), min(usual.high + unmet, 1.0))
 
 
 def standard_error(count: int, total: float, squares: float) -> float:
+    """Give the standard error of a mean, from a count, a sum and a sum of squares."""
     return math.sqrt(max(squares - total * total / count, 0.0) / (count - 1) / count)
 
 
 def p_value(count: int, total: float, squares: float) -> float:
-    """Student's two-sided test that the mean is zero."""
+    """Give Student's two-sided p-value for a mean of zero."""
     from scipy.special import stdtr
 
     if count < 2 or total == 0:
@@ -208,7 +222,7 @@ def p_value(count: int, total: float, squares: float) -> float:
 
 
 def holm(p_values: list[float]) -> list[float]:
-    """Holm's correction: all of the adjusted tests at once hold their level."""
+    """Raise p-values by Holm's correction, so that all their tests hold their level at once."""
     order = np.argsort(p_values, kind="stable")
     scaled = np.array(p_values)[order] * np.arange(len(order), 0, -1)
     adjusted = np.empty(len(order))
@@ -248,6 +262,7 @@ class SequentialTest:
         self._alpha = alpha
         self._largest = largest
         self._largest_in_a_round = largest if largest_in_a_round is None else largest_in_a_round
+        # This is the paper's ρ², chosen to make the sequence tightest at that many blocks.
         self._rho2 = (math.log(1 - 2 * math.log(alpha)) - 2 * math.log(alpha)) / _TIGHTEST_AT
         self.count = 0
         self._nonzero = 0
@@ -330,8 +345,9 @@ class SequentialTest:
         return min(max(-self._kelly(sign), 0.0), most)
 
     def _kelly(self, sign: int) -> float:
+        """Give the mean over the mean square of how far the values lie inside one edge."""
         margin = self._margin
         count = self.count + 1
         gain = margin - sign * self._total / count
         risk = (self._squares - 2 * sign * margin * self._total) / count + margin**2
-        return gain / max(risk, 1e-300)
+        return gain / max(risk, sys.float_info.min)

@@ -126,6 +126,9 @@ def view_of_hand(
 
     Returns:
         The view, in the first round of a game.
+
+    Raises:
+        BadInput: No deal fits these facts, or it is not that seat's turn.
     """
     turned_card = None if turned is None else Card.parse(turned)
     made = as_cards(played)

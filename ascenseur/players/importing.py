@@ -77,10 +77,8 @@ def _run_source(source: bytes, path: Path, at_home: bool) -> ImportedFile:
 
 
 def _module_name(path: Path) -> str:
-    """Name a module after its file, as pickles, process pools and numba's cache expect.
-
-    A file such as `random.py` gets another name, so that the library can still be imported.
-    """
+    """Name a module after its file, as pickles, process pools and numba's cache expect."""
+    # A file such as `random.py` gets another name, so that the library can still be imported.
     name = path.stem.replace(".", "_")
     libraries = [folder for folder in sys.path if not is_users(f"{folder}/module")]
     is_reserved = name in sys.stdlib_module_names or name in ("ascenseur", "__main__")
@@ -102,7 +100,7 @@ def find_target(spec: Spec, kind: str, known: Mapping[str, EntryPoint]) -> Any:
 
     Raises:
         BadInput: There is no such thing, or it fails as it is imported.
-    """
+    """  # noqa: DOC501
     if spec.kind == "registered":
         if spec.where not in known:
             raise unknown(kind, spec.where, [*known, *_OTHER_FORMS])

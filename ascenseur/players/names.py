@@ -64,11 +64,9 @@ class Naming(NamedTuple):
 
 
 def distinct_names(namings: Sequence[Naming]) -> list[str]:
-    """Give each bot a name of its own.
-
-    Namesakes from different files get as much of their paths as tells them apart, as in
-    `main/my_bot` and `test/my_bot`. Any others get `#2`, `#3`.
-    """
+    """Give each bot a name of its own."""
+    # Namesakes from different files get as much of their paths as tells them apart, as in
+    # `main/my_bot` and `test/my_bot`. Any others get `#2`, `#3`.
     places_by_name: dict[str, set[Path]] = defaultdict(set)
     for name, place in namings:
         if place:

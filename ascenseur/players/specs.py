@@ -165,7 +165,7 @@ def keyword_arguments(target: Callable[..., Any], given: Mapping[str, str]) -> d
 
     Raises:
         BadInput: `target` has no such parameter, or needs a number where text was given.
-    """
+    """  # noqa: DOC501
     declared = parameters_of(target)
     takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
     arguments: dict[str, object] = {}

@@ -46,7 +46,7 @@ def write_decisions(
 
     Raises:
         BadInput: There are no games, no such bot, or several tables.
-    """
+    """  # noqa: DOC501
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -177,6 +177,9 @@ class BotProcess:
     def receive(self) -> Reply:
         """Wait for the result of the last request.
 
+        Returns:
+            Its reply.
+
         Raises:
             Refusal: It answered with an error.
             Lost: It died or was stopped, and has been cleared away.

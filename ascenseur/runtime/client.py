@@ -428,10 +428,8 @@ def moves_of(answer: Answer) -> Ints:
 
 
 def _with_legal_moves(answer: Answer, views: ViewBatch) -> Answer:
-    """Give a failure to each row of an entrant's answer that has neither that nor a legal move.
-
-    Its own process has checked its moves already, but an entrant can tamper with that check.
-    """
+    """Give a failure to each row of an entrant's answer that has neither that nor a legal move."""
+    # Its own process has checked its moves already, but an entrant can tamper with that check.
     values = answer.values
     if values.ndim != 1 or values.dtype.kind != "i" or len(values) > len(views):
         raise BrokenReply

@@ -106,6 +106,9 @@ def fork_server(surroundings: Surroundings, fresh: bool) -> ForkServer:
     Args:
         surroundings: What its processes start with.
         fresh: Whether to give a second server, which has another hash seed than the first.
+
+    Returns:
+        The server, which other calls in that block may share.
     """
     key = repr((surroundings, fresh))
     with _SHARING:

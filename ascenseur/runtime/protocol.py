@@ -85,6 +85,9 @@ def encoded(reply: Reply) -> bytes:
 def read_reply(pipe: BinaryIO) -> Reply:
     """Read the next reply from `pipe`.
 
+    Returns:
+        The reply.
+
     Raises:
         EOFError: The pipe was closed first.
         BrokenReply: The bytes are not a reply.

@@ -120,6 +120,9 @@ class Sandbox:
             hidden: Paths to keep out of sight, even where they lie under a folder that is shown.
             protection: What this system offers.
             more: Other paths to show.
+
+        Returns:
+            The sandbox, which a bot's process has yet to enter.
         """
         hidden = [path.resolve() for path in hidden]
         libraries = [folder for folder in _library_folders() if folder not in hidden]

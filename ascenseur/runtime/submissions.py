@@ -76,6 +76,9 @@ def archived(
         is_left_out: Says which folders to pass over.
         beside: Another archive for the same copy, which counts towards the limits.
 
+    Returns:
+        The archive, from which each private copy is unpacked.
+
     Raises:
         BadInput: The files are past the limits, or cannot be read.
         AscenseurError: The archive cannot be written.
@@ -112,10 +115,8 @@ def _members(
 
 
 def contents_of(folder: Path) -> list[Path]:
-    """List a submitted folder, without any link that leads out of it or to another folder.
-
-    Such a link would have the organiser copy, for its author, whatever it points at.
-    """
+    """List a submitted folder, without any link that leads out of it or to another folder."""
+    # Such a link would have the organiser copy, for its author, whatever it points at.
     with file_errors("read", folder):
         inside = folder.resolve()
         return [

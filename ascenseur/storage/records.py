@@ -107,7 +107,7 @@ def read_records(path: PathLike) -> Iterator[GameRecord]:
 
     Raises:
         BadInput: The file cannot be read, or a line is not a sound record. The message names it.
-    """
+    """  # noqa: DOC501
     with file_errors("read", path), Path(path).open("rb", buffering=0) as file:
         raw = io.BufferedReader(file, _SAMPLE)
         head = raw.peek(_SAMPLE)

@@ -76,6 +76,9 @@ def entered(
         given: A folder, or a list or a dict of bots and folders.
         trust: Whether a folder's entrants run unconfined, in their own places.
         run: Where the run is stored, which no entrant may see.
+
+    Yields:
+        The entrants, with whatever was set aside or passed over.
     """
     named = with_given_names([given] if is_folder(given) else given)  # type: ignore[arg-type]
     named = [(name, _bot_file_of(bot) if name else bot) for name, bot in named]

@@ -122,8 +122,11 @@ def play_event(
         progress: Hears how far it has come, over all the tables.
         update: Whether to play the next round of the league in `folder`.
 
+    Returns:
+        The overall result, with each table's own.
+
     Raises:
-        BadInput: `folder` holds something else, or an event with other settings or bots.
+        CannotResume: `folder` holds an event with other settings or bots.
     """
     if folder is None:
         return _play_tables(plan, event, None, logs, progress)

@@ -47,6 +47,9 @@ def admitted(
         logs: Gets what those that fail have printed. The others will print it again as they play.
         advice: By name, what to add to the reason if that entrant is set aside.
 
+    Returns:
+        Those that play, what a stored run remembers of each, and those that were set aside.
+
     Raises:
         BadInput: One of the user's own bots does not load.
     """

@@ -77,6 +77,9 @@ def contents_of_league(folder: Path, run: Path | None) -> FolderContents:
         folder: A folder of entrants.
         run: Where the league is stored, which may lie in that folder.
 
+    Returns:
+        What may be an entrant, what is shared, and what is neither.
+
     Raises:
         BadInput: It cannot be read, or holds nothing like an entrant.
     """

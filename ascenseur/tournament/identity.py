@@ -96,6 +96,9 @@ def file_name(path: str, home: Path, root: Path | None = None) -> str:
         path: The path that the bot opened.
         home: The bot's own folder.
         root: Where the user's files were unpacked, on a machine that they were sent to.
+
+    Returns:
+        A name that is the same wherever the bot's folder lies.
     """
     file = Path(path)
     if not file.is_absolute():
@@ -119,6 +122,9 @@ def change_in(had: BotEntry, now: BotEntry, home: Path) -> str | None:
         had: The stored entry.
         now: The entry that it has today.
         home: Its own folder today.
+
+    Returns:
+        The first difference in words, or None.
     """
     if had.submitted is not None and now.submitted is None:
         return f"{had.name} played confined, from a folder and without --trust"

@@ -47,6 +47,9 @@ def next_round(
         contest: Its entrants.
         workers: How many bots to ask again at once, if the round has been begun.
 
+    Yields:
+        The new round's store, or that of one which was begun.
+
     Raises:
         BadInput: The rules are not those of the league.
     """

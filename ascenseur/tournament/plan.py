@@ -75,6 +75,9 @@ class Plan:
             logs: Takes what the bots print.
             progress: Hears how far it has come.
             is_next_round: Whether it follows the league's round that `folder` holds.
+
+        Returns:
+            That table's result.
         """
         contest = Contest(
             rules=manifest.rules,

@@ -129,6 +129,9 @@ class Referee:
         Args:
             number: An entrant's number. Where a confined entrant holds several seats of one game,
                 the number of entrants is added once for its second seat, twice for its third...
+
+        Returns:
+            The client through which that bot is asked.
         """
         if number not in self._clients:
             entrant = self.contest.entrants[self.entrant_of(number)]
@@ -313,10 +316,8 @@ class _Wave:
         return moves
 
     def _most_at_once(self) -> int:
-        """Count the bots that may think together: one for each core, unless they are all quick.
-
-        Asking quick bots all together spares the referee a sleep and a waking for each.
-        """
+        """Count the bots that may think together: one for each core, unless they are all quick."""
+        # Asking quick bots all together spares the referee a sleep and a waking for each.
         if self._referee.at_once > 1 and self._slowest_answer < _QUICK_SECONDS:
             return len(self._clients)
         return self._referee.at_once

@@ -120,6 +120,9 @@ def trial_pool(
         workers: 0 keeps the user's own bots in this process.
         ledger: Knows which files they write.
         fresh: Whether their processes have another hash seed than those that play a run.
+
+    Yields:
+        The pool, which is closed when the block ends.
     """
     written = [
         path_of(name, entrant.home)

@@ -147,6 +147,9 @@ class TournamentResult(Ranking):
     def rounds(self) -> Any:
         """Give an Arrow table with a row for each seat of each round, as `simulate` does.
 
+        Returns:
+            The table, in the order played. `mean_by` takes it.
+
         Raises:
             BadInput: The games were not kept, there are none, or they would not fit in memory.
         """

@@ -46,6 +46,9 @@ def open_store(
         workers: How many bots to ask again at once. 0 asks the user's own in this process.
         advice: Another way out, to offer if the bots have changed.
 
+    Returns:
+        The store, whose `writing` block has yet to be entered.
+
     Raises:
         CannotResume: The folder holds a run that these bots cannot go on with.
         BadInput: It holds other files.
@@ -123,10 +126,8 @@ def _games_to_ask(entrant: int, games: GameBatch) -> int | None:
 def _unrepeatable_among(
     suspects: list[int], contest: Contest, workers: int | None, ledger: FileLedger
 ) -> dict[str, str]:
-    """Play some games afresh, and find which of the `suspects` do not even repeat those.
-
-    A run that was stopped has not yet checked its bots for that.
-    """
+    """Play some games afresh, and find which of the `suspects` do not even repeat those."""
+    # A run that was stopped has not yet checked its bots for that.
     suspects = [number for number in suspects if number in contest.users_bots]
     if not suspects:
         return {}

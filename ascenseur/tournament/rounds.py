@@ -39,6 +39,9 @@ def stored_table(batch: GameBatch, names: Sequence[str]) -> pa.Table:
     Args:
         batch: The games.
         names: The entrants' names, by number.
+
+    Returns:
+        An Arrow table with a row for each seat of each round.
     """
     return pa.Table.from_batches(map(pa.record_batch, _stored_columns(batch, names)))
 
@@ -49,6 +52,9 @@ def rounds_table(batch: GameBatch, names: Sequence[str]) -> pa.Table:
     Args:
         batch: The games.
         names: The entrants' names, by number.
+
+    Returns:
+        An Arrow table with a row for each seat of each round.
     """
     rounds = [
         pa.record_batch(stored | _more_columns(batch, index, stored))
