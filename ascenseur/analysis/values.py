@@ -14,7 +14,6 @@ from ..engine import seeds
 from ..engine.cards import Card
 from ..engine.player import legal_move_of
 from ..engine.round import Round, rounds_behind
-from ..engine.rules import MAX_PLAYERS
 from ..engine.view import View
 from ..engine.view_check import checked_view
 from ..errors import BadInput, one_of, shown, whole_number
@@ -211,7 +210,7 @@ def _at_random(position: Round, round_key: int) -> tuple[int, ...]:
     while moves := position.legal_moves:
         choice = 0
         if len(moves) > 1:
-            key = seeds.draw(round_key, MAX_PLAYERS * step + (position.to_act or 0))
+            key = seeds.draw(round_key, seeds.KEYS_A_MOVE * step + (position.to_act or 0))
             choice = seeds.below(key, len(moves))
         position = position.move(moves[choice])
         step += 1

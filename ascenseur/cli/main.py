@@ -16,7 +16,7 @@ from typing import Annotated, Any
 import typer
 
 from .. import __version__
-from ..engine.unplayed import refuse_unplayed
+from ..engine.house_rules import refuse_unplayed
 from ..errors import AscenseurError
 from ..reporting.text import printable_lines
 from . import bidding, playing, ranking, writing

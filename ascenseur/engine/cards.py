@@ -14,10 +14,11 @@ from functools import cache, lru_cache
 from ..errors import BadInput, shown, whole_number
 
 FULL_DECK = 52  # cards are numbered below this, whichever of them the rules deal
+SUIT_SIZE = 13
 
 
 class Suit(IntEnum):
-    """Always truthy, so that `if view.trump:` holds for clubs too."""
+    """A suit. Each is truthy, so that `if view.trump:` holds for clubs too."""
 
     CLUBS = 0
     DIAMONDS = 1
@@ -35,22 +36,24 @@ class Suit(IntEnum):
 
     @property
     def symbol(self) -> str:
+        """Its sign, such as ♥."""
         return "♣♦♥♠"[self]
 
     @classmethod
     def parse(cls, text: str) -> Suit:
-        """Read `hearts`, `H` or `♥`."""
+        """Give the suit that `text` names, as `hearts`, `H` or `♥`, or raise `BadInput`."""
         wanted = text.strip().lower()
         for suit in cls:
-            if wanted in (str(suit), str(suit)[:-1], str(suit)[0], suit.symbol, "♧♢♡♤"[suit]):
+            name = str(suit)
+            if wanted in (name, name.removesuffix("s"), name[0], suit.symbol, "♧♢♡♤"[suit]):
                 return suit
         raise BadInput(f"{shown(text)} is not a suit; write clubs, diamonds, hearts or spades")
 
 
 class Rank(IntEnum):
-    """Always truthy, the two included."""
+    """A rank, from 0 for the two to 12 for the ace. Each is truthy, the two included."""
 
-    TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(13)
+    TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(SUIT_SIZE)
 
     def __bool__(self) -> bool:
         return True
@@ -62,7 +65,11 @@ _CARD = re.compile(r"(10|[2-9TJQKA])([CDHS♣♦♥♠♧♢♡♤])\ufe0f?", re
 
 
 class Card(int):
-    """The int `13 * suit + rank`. Always truthy, the two of clubs included."""
+    """A card, which is the int `13 * suit + rank`. Each is truthy, the two of clubs included.
+
+    Args:
+        number: That int, from 0 to 51.
+    """
 
     suit: Suit
     rank: Rank
@@ -72,7 +79,7 @@ class Card(int):
 
     @classmethod
     def parse(cls, text: str) -> Card:
-        """Read `QS`, `qs`, `Q♠`, `10h` or `Th`."""
+        """Give the card that `text` names, as `QS`, `Q♠`, `10h` or `Th`, or raise `BadInput`."""
         match = _CARD.fullmatch(text.strip()) if isinstance(text, str) else None
         if not match:
             raise BadInput(
@@ -80,7 +87,7 @@ class Card(int):
                 "and a suit (C, D, H, S), such as QS or 10h"
             )
         rank = _RANK_LETTERS.index(match[1].upper().replace("10", "T"))
-        return DECK[13 * Suit.parse(match[2]) + rank]
+        return DECK[SUIT_SIZE * Suit.parse(match[2]) + rank]
 
     def __bool__(self) -> bool:
         return True
@@ -100,7 +107,8 @@ class Card(int):
 
 def _new_card(number: int) -> Card:
     card = int.__new__(Card, number)
-    vars(card).update(suit=Suit(number // 13), rank=Rank(number % 13))
+    suit, rank = divmod(number, SUIT_SIZE)
+    vars(card).update(suit=Suit(suit), rank=Rank(rank))
     return card
 
 
@@ -119,13 +127,14 @@ def as_suit(suit: int | str) -> Suit:
 
 
 def as_card(card: int | str) -> Card:
+    """Give the `Card` that a number or a text stands for."""
     if isinstance(card, Card):
         return card
     return Card.parse(card) if isinstance(card, str) else Card(card)
 
 
 def as_cards(cards: str | Iterable[int | str]) -> tuple[Card, ...]:
-    """Cards from text such as `"AS KS, 7h"`, or from a collection, in the order given."""
+    """Read cards in order, from text such as `"AS KS, 7h"` or from a collection."""
     if isinstance(cards, str):
         cards = cards.replace(",", " ").split()
     if not isinstance(cards, Iterable):
@@ -134,15 +143,18 @@ def as_cards(cards: str | Iterable[int | str]) -> tuple[Card, ...]:
 
 
 def cards_text(cards: Iterable[Card]) -> str:
+    """Write cards as in `AS KS 7H`."""
     return " ".join(map(str, cards))
 
 
 def mask_of(cards: Iterable[int]) -> int:
+    """Give the mask of some different cards, or of some bids."""
     return sum(map(_BITS.__getitem__, cards))
 
 
-@lru_cache(maxsize=1 << 15)  # a search meets the same hands again and again
+@lru_cache(maxsize=2**15)  # a search meets the same hands again and again
 def cards_in(mask: int) -> tuple[Card, ...]:
+    """List the cards of a mask, from the lowest number."""
     return (
         _of_one_suit(mask & _CLUBS)
         + _of_one_suit(mask & _DIAMONDS)
@@ -151,11 +163,14 @@ def cards_in(mask: int) -> tuple[Card, ...]:
     )
 
 
-@cache
+@cache  # a suit has few enough masks for all of them to be kept
 def _of_one_suit(mask: int) -> tuple[Card, ...]:
-    top = int(mask).bit_length() - 1
-    return (*_of_one_suit(mask ^ 1 << top), DECK[top]) if mask else ()
+    if not mask:
+        return ()
+    highest = int(mask).bit_length() - 1
+    return (*_of_one_suit(mask ^ _BITS[highest]), DECK[highest])
 
 
 _BITS = [1 << card for card in DECK]
-SUIT_MASKS = _CLUBS, _DIAMONDS, _HEARTS, _SPADES = [mask_of(DECK[13 * s :][:13]) for s in Suit]
+SUIT_MASKS = [mask_of(card for card in DECK if card.suit == suit) for suit in Suit]
+_CLUBS, _DIAMONDS, _HEARTS, _SPADES = SUIT_MASKS

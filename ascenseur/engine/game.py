@@ -29,7 +29,14 @@ class Fault:
 
 @attrs.frozen(kw_only=True, repr=False)
 class GameRecord:
-    """A finished game. `names` and `totals` are by seat."""
+    """A finished game.
+
+    Attributes:
+        rules: The rules that it was played under.
+        names: By seat.
+        rounds: Each round, as it ended.
+        faults: The moves that bots failed to make.
+    """
 
     rules: Rules
     names: tuple[str, ...]
@@ -40,18 +47,17 @@ class GameRecord:
         return f"<GameRecord: {len(self.rounds)} rounds, totals {self.totals}>"
 
     def __str__(self) -> str:
-        """The score sheet: each seat's tricks out of its bid, and its total."""
-        lines = [
-            str(self.rules),
-            *(f"Seat {s}: {shown(name)}" for s, name in enumerate(self.names)),
-        ]
-        lines.append("Cards" + "".join(f"{f'Seat {seat}':>13}" for seat in range(len(self.names))))
-        for each in self.rounds:
-            results = zip(
-                each.tricks_won, each.bids, totals_after([each], len(self.names)), strict=True
-            )
-            cells = (f"{f'{won}/{bid}':>7}{total:>6}" for won, bid, total in results)
-            lines.append(f"{each.hand_size:>5}{''.join(cells)}")
+        """Show the score sheet: each seat's tricks out of its bid, and its total."""
+        players = len(self.names)
+        lines = [str(self.rules)]
+        lines += [f"Seat {seat}: {shown(name)}" for seat, name in enumerate(self.names)]
+        lines.append("Cards" + "".join(f"Seat {seat}".rjust(13) for seat in range(players)))
+        for finished in self.rounds:
+            line = f"{finished.hand_size:>5}"
+            for seat, total in enumerate(totals_after([finished], players)):
+                result = f"{finished.tricks_won[seat]}/{finished.bids[seat]}"
+                line += f"{result:>7}{total:>6}"
+            lines.append(line)
         return "\n".join(lines)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
@@ -59,6 +65,7 @@ class GameRecord:
 
     @property
     def totals(self) -> tuple[int, ...]:
+        """Each seat's score."""
         return totals_after(self.rounds, self.rules.players)
 
     @property
@@ -69,10 +76,14 @@ class GameRecord:
 
 @attrs.frozen(init=False, repr=False)
 class Game:
-    """A game in progress, as an immutable value. `move` returns the next one.
+    """A game in progress, as an immutable value. `move` gives the next one.
 
-    A round's last card deals the next round. `block` and `replay` give the deals and the keys of
-    that game of a tournament with this seed.
+    Args:
+        rules: The classic game for four, by default.
+        seed: Fixes the deals. By default one is drawn.
+        names: By seat, for the record.
+        block: Which deals to play, of those that a tournament with this seed has.
+        replay: Which game of that block to take the views' keys from.
     """
 
     rules: Rules
@@ -93,8 +104,10 @@ class Game:
         block: int = 0,
         replay: int = 0,
     ) -> None:
-        rules, seed = rules_or_classic(rules), checked_seed(seed)
-        first, replay = Round.deal(rules, seed, block=block), whole_number("replay", replay, 0)
+        rules = rules_or_classic(rules)
+        seed = checked_seed(seed)
+        first = Round.deal(rules, seed, block=block)
+        replay = whole_number("replay", replay, 0)
         self.__attrs_init__(rules, seed, _checked_names(names, rules), block, replay, first)
 
     def __repr__(self) -> str:
@@ -109,24 +122,33 @@ class Game:
 
     @property
     def is_over(self) -> bool:
+        """Whether the last round has ended."""
         return self.round.is_over
 
     @property
     def totals(self) -> tuple[int, ...]:
-        """By seat, over the finished rounds."""
+        """Each seat's points from the finished rounds."""
         return totals_after(self.rounds, self.rules.players)
 
     def view(self, seat: int) -> View:
+        """Give what `seat` may know of the round in progress."""
         return self.round.view(seat, self.seed, block=self.block, replay=self.replay)
 
     def view_of_last_round(self, seat: int) -> View:
-        """What a bot's `round_over` is shown of the round that finished last."""
+        """Give what `seat` saw as the last round ended, as `round_over` is shown it."""
         if not self.rounds:
             raise BadInput("no round has finished yet")
         return self.rounds[-1].view(seat, self.seed, block=self.block, replay=self.replay)
 
     def move(self, move: int | str) -> Game:
-        """The game after a bid or a card, as the phase requires."""
+        """Make a bid or play a card. A round's last card deals the next round.
+
+        Args:
+            move: The bid or the card, whichever is due.
+
+        Returns:
+            The game after it. A move that the rules forbid raises `IllegalMove`.
+        """
         position = self.round.move(move)
         if not position.is_over:
             return self._with(round=position)
@@ -139,14 +161,16 @@ class Game:
         return self._with(round=position, rounds=rounds)
 
     def after(self, moves: Iterable[int | str]) -> Game:
+        """Give the game after several `moves`."""
         return reduce(Game.move, listed_moves(moves), self)
 
     def with_faults(self, faults: Iterable[Fault]) -> Game:
-        """The game with faults in the round in progress, which their seats forfeit."""
+        """Give the game with `faults` in the round in progress, which their seats forfeit."""
         faults = (*self.faults, *faults)
         return self._with(round=with_forfeits(self.round, faults), faults=faults)
 
     def record(self) -> GameRecord:
+        """Give the record of a finished game, or raise `BadInput`."""
         if not self.is_over:
             raise BadInput(
                 f"only a finished game has a record, and this is in round {len(self.rounds) + 1} "
@@ -160,6 +184,7 @@ class Game:
         return finished.round_index + 1 < len(self.rules.hand_sizes)
 
     def _with(self, **changes: Any) -> Game:
+        """Copy the game with some changes. It is done at every move, and beats `attrs.evolve`."""
         game = object.__new__(type(self))
         for put, value in zip(_SETTERS, _fields_of(self), strict=True):
             put(game, value)
@@ -179,7 +204,7 @@ class OneRound(Game):
         return False
 
 
-# A game is copied at every move, and this is quicker than `attrs.evolve`.
+# These read and write a game's slots for `Game._with`, although the class is frozen.
 _fields_of = attrgetter(*attrs.fields_dict(Game))
 _SETTERS = [getattr(Game, name).__set__ for name in attrs.fields_dict(Game)]
 
@@ -194,17 +219,18 @@ def _checked_names(names: Iterable[str] | None, rules: Rules) -> tuple[str, ...]
 
 
 def totals_after(rounds: Sequence[Round], players: int) -> tuple[int, ...]:
-    """Each seat's points after the last of a game's `rounds`."""
+    """Give each seat's points after the last of a game's `rounds`."""
     if not rounds:
         return (0,) * players
     return tuple(map(sum, zip(rounds[-1].totals, rounds[-1].scores, strict=True)))
 
 
 def winning_seats(totals: Sequence[int]) -> tuple[int, ...]:
+    """List the seats that have the highest of `totals`."""
     return tuple(seat for seat, total in enumerate(totals) if total == max(totals))
 
 
 def with_forfeits(finished: Round, faults: Sequence[Fault]) -> Round:
-    """`finished`, with the lowest score for each seat that committed a fault in it."""
+    """Give a round in which each seat that has one of `faults` there gets the lowest score."""
     seats = frozenset(fault.seat for fault in faults if fault.round_index == finished.round_index)
     return attrs.evolve(finished, forfeits=seats)

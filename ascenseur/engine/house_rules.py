@@ -6,7 +6,7 @@ rules follow from these declarations. What a rule does is in `rules.py`.
 
 from typing import Any, Literal, NamedTuple, get_args
 
-from ..errors import one_of, truth_value
+from ..errors import BadInput, one_of, shown, truth_value
 
 Schedule = Literal["up-down", "down-up", "up", "down"]
 SuitName = Literal["clubs", "diamonds", "hearts", "spades"]
@@ -281,3 +281,34 @@ def checked_choices(**given: object) -> dict[str, Any]:
         The same values, spelled as they are declared.
     """
     return {name: choice.checked(given[name]) for name, choice in CHOICES.items()}
+
+
+# People ask for these variants, which are not played, so a refusal says so.
+_JOKERS = "jokers are not played"
+_TWO_DECKS = "two decks are not played"
+_CHOSEN_TRUMPS = "a dealer who chooses trumps is not played"
+_MOST_WITH_JOKERS = 60
+_BY_WORD = {
+    "joker": _JOKERS,
+    "decks": _TWO_DECKS,
+    "double": _TWO_DECKS,
+    "dealer": _CHOSEN_TRUMPS,
+    "choose": _CHOSEN_TRUMPS,
+    "chosen": _CHOSEN_TRUMPS,
+    "choice": _CHOSEN_TRUMPS,
+}
+
+
+def refuse_unplayed(name: str, context: str = "") -> None:
+    """Raise `BadInput`, after `context`, if a key, flag or value names a variant we lack."""
+    for word, message in _BY_WORD.items():
+        is_about_trumps = "trump" in name.lower() + context
+        if word in name.lower() and (message != _CHOSEN_TRUMPS or is_about_trumps):
+            raise BadInput(context + message)
+
+
+def refuse_larger_deck(cards: int, full_deck: int) -> None:
+    """Raise `BadInput` with the likely cause, if so many `cards` are more than one deck."""
+    if cards > full_deck:
+        reason = _JOKERS if cards <= _MOST_WITH_JOKERS else _TWO_DECKS
+        raise BadInput(f"a deck has at most {full_deck} cards, not {shown(cards)}: {reason}")

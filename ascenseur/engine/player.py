@@ -1,4 +1,4 @@
-"""What a bot must do."""
+"""What a bot must do, and how the engine tells a plain bot from a vectorised one."""
 
 from typing import Protocol, runtime_checkable
 
@@ -8,23 +8,26 @@ from .view import View
 
 @runtime_checkable
 class Player(Protocol):
-    """Any class with these two methods. Every seat of every game gets a fresh instance.
+    """A bot is any class with these two methods. Every seat of every game gets a fresh instance.
 
     It may also have `round_over(view)`, which is called with each finished round.
     """
 
     def bid(self, view: View) -> int:
-        """One of `view.legal_bids`."""
+        """Choose one of `view.legal_bids`."""
 
     def play(self, view: View) -> Card:
-        """One of `view.legal_cards`."""
+        """Choose one of `view.legal_cards`."""
 
 
 def is_player(thing: object) -> bool:
+    """Say whether `thing` is an instance that can play."""
     return not isinstance(thing, type) and has_moves(thing)
 
 
 def has_moves(thing: object) -> bool:
+    """Say whether a class or an instance has `bid` and `play`, or else `act`."""
+
     def has(method: str) -> bool:
         return callable(getattr(thing, method, None))
 
@@ -32,13 +35,12 @@ def has_moves(thing: object) -> bool:
 
 
 def plays_in_batches(player: object) -> bool:
-    """Whether `act` speaks for the player.
-
-    It does not for a subclass of a batch bot that overrides `bid` or `play`, nor for a bot that
-    must hear `round_over` at its own table.
-    """
-    if not hasattr(player, "act") or hasattr(player, "round_over"):
+    """Say whether a player's moves may be taken from its `act`."""
+    if not hasattr(player, "act"):
         return False
+    if hasattr(player, "round_over"):  # it must hear that at its own table
+        return False
+    # A subclass of a vectorised bot may have overridden `bid` or `play`, so the nearest class wins.
     for cls in type(player).__mro__:
         if "act" in vars(cls):
             return True
@@ -48,7 +50,7 @@ def plays_in_batches(player: object) -> bool:
 
 
 def legal_move_of(player: Player, view: View) -> int:
-    """The player's bid or card. An illegal one raises `IllegalMove`."""
+    """Ask a player for its bid or its card, and raise `IllegalMove` if that is not legal."""
     if view.legal_bids:
         return view.checked_bid(player.bid(view))
     card = player.play(view)

@@ -1,4 +1,9 @@
-"""One round, as an immutable position."""
+"""One round, as an immutable position.
+
+A search makes millions of moves, so a `Round` is built to be copied cheaply. What no move changes
+lies in one shared `_Setting`, hands are bit masks, and the seat to act and its legal moves are
+worked out once, as each position is made.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import attr
 
@@ -20,10 +25,12 @@ from .view import CHECKED, View, bidding_place, is_bidding_blind, is_plain_setti
 
 Hand = tuple[Card, ...]
 
+# These are what a round is made from, compared by and pickled as.
 _FIELDS = (
-    *("rules", "hand_size", "hands", "dealer", "turned", "trump", "bids", "plays", "tricks_won"),
-    *("round_index", "totals", "forfeits"),
-)
+    "rules", "hand_size", "hands", "dealer", "turned", "trump", "bids", "plays", "tricks_won",
+    "round_index", "totals", "forfeits",
+)  # fmt: skip
+# By seat and card, a tuple of just that play. Adding one to the plays is quicker than building it.
 _ONE_PLAY = [[((seat, card),) for card in DECK] for seat in range(MAX_PLAYERS)]
 _BIDS_UP_TO = [tuple(range(size + 1)) for size in range(FULL_DECK + 1)]
 _new = object.__new__
@@ -43,9 +50,6 @@ class _Setting(NamedTuple):
     is_checked: bool = False  # so that its views need no check; the bare constructor makes none
 
 
-_setting_of = attrgetter(*_Setting._fields[:-2])
-
-
 def _read_only(path: str, about: str | None = None) -> Any:
     return property(attrgetter(path), doc=about)
 
@@ -57,20 +61,31 @@ def _read_only(path: str, about: str | None = None) -> Any:
     unsafe_hash=True,
 )
 class Round:
-    """A position. `hands` holds the cards not yet played, and `totals` the earlier rounds' points.
+    """A position in one round, with every hand known.
 
-    Start from `deal`, `from_hands` or `from_view`; `move` returns the next position. It is meant
-    for searching too: cards are masks inside, and the turn is worked out once a move.
+    Start from `deal`, `from_hands` or `from_view`. Then `move` gives the next position, and leaves
+    this one as it is.
+
+    Attributes:
+        hands: By seat, the cards not yet played.
+        bids: By seat, with None for a bid not yet made.
+        plays: The `(seat, card)` pairs so far, in order.
+        tricks_won: By seat.
+        totals: By seat, the points from the game's earlier rounds.
+        to_act: The seat to move, or None once the round is over.
+        legal_moves: Its bids or its cards, whichever are due.
     """
 
-    __slots__ = (
-        *("__weakref__", "_setting", "_dealt", "_left", "_bids", "_plays", "_won"),
-        *("_trick", "_winner", "_to_act", "_legal"),
-    )
+    __slots__ = (  # noqa: RUF023
+        "__weakref__", "_setting", "_dealt", "_left", "_bids", "_plays", "_won", "_trick",
+        "_winner", "_to_act", "_legal",
+    )  # fmt: skip
     _dealt: Sequence[int]  # by seat: masks, with or without the cards already played
     _left: int  # the mask of the cards not yet played
     _trick: Trick | None  # None during the bidding
     _winner: int | None  # of the trick so far
+    _to_act: int | None
+    _legal: tuple[int, ...]
 
     rules: Rules = _read_only("_setting.rules")
     hand_size: int = _read_only("_setting.hand_size")
@@ -106,74 +121,120 @@ class Round:
             rules, hand_size, dealer, turned, trump, round_index, totals, forfeits
         )
         self._dealt = [mask_of(hand) for hand in hands]
-        self._left, self._plays, self._won = sum(self._dealt), tuple(plays), tuple(tricks_won)
-        self._take_bids(tuple(bids))
-
-    def _take_bids(self, bids: tuple[int | None, ...]) -> None:
-        """Work out the turn and the legal moves, from the beginning."""
-        rules, hand_size, dealer, _, trump = self._setting[:5]
-        self._bids, self._trick, self._winner = bids, None, None
-        self._to_act: int | None = None
-        self._legal: tuple[int, ...] = ()
-        if missing := bids.count(None):
-            self._to_act, self._legal = (
-                rules.bidding_order(dealer)[-missing],
-                _BIDS_UP_TO[hand_size],
-            )
-            if (barred := rules.barred_bid(hand_size, dealer, bids)) is not None:
-                self._legal = self._legal[:barred] + self._legal[barred + 1 :]
-            return
-        self._trick, self._winner = tricks_in(rules, self._plays, trump)[:2]
-        if self._left:
-            seat = self._to_act = (leader_of(self, self._winner) + len(self._plays)) % rules.players
-            self._legal = cards_in(self._trick.playable(self._dealt[seat] & self._left))
+        self._left = sum(self._dealt)
+        self._plays = tuple(plays)
+        self._won = tuple(tricks_won)
+        self._bids = tuple(bids)
+        self._find_the_turn()
 
     def move(self, move: int | str) -> Round:
-        """Give the position after a bid or a card, whichever is due. A card may be text: "AH"."""
-        trick, seat = self._trick, self._to_act
-        if seat is None or type(move) is not (Card if trick else int) or move not in self._legal:
-            return self.move(self._checked(move))
-        if TYPE_CHECKING:  # the test above shows it, and a check here would slow every search
-            assert isinstance(move, int)
-        after = _new(Round)
-        after._setting, after._dealt = self._setting, self._dealt
-        if not trick:
-            after._left, after._plays, after._won = self._left, self._plays, self._won
-            after._take_bids(_replaced(self._bids, seat, move))
-            return after
+        """Make a bid or play a card, whichever is due.
 
-        card, takes, trick, _ = trick.steps[move] or trick.step(move)
-        after._bids = self._bids
-        after._left = left = self._left ^ card
-        after._plays = plays = self._plays + _ONE_PLAY[seat][move]
-        after._winner = winner = seat if takes else self._winner or 0
-        after._won = won = self._won
-        if len(plays) % len(won):
-            seat = (seat + 1) % len(won)
-        else:
-            trick, seat, after._won = (
-                trick.gathered,
-                winner,
-                _replaced(won, winner, won[winner] + 1),
-            )
-        after._trick, after._to_act = trick, seat if left else None
-        after._legal = cards_in(trick.playable(self._dealt[seat] & left))
+        Args:
+            move: The bid, or the card. A card may be given as text, such as "AH".
+
+        Returns:
+            The next position. A move that the rules forbid raises `IllegalMove`, which says why.
+        """
+        kind_due = Card if self._trick else int
+        is_plainly_legal = type(move) is kind_due and move in self._legal
+        legal_move: Any = move if is_plainly_legal else self._checked(move)
+        if self._trick:
+            return self._after_card(self._trick, legal_move)
+        return self._after_bid(legal_move)
+
+    def _after_bid(self, bid: int) -> Round:
+        after = _new(Round)
+        after._setting = self._setting
+        after._dealt = self._dealt
+        after._left = self._left
+        after._plays = self._plays
+        after._won = self._won
+        after._bids = _replaced(self._bids, self._to_act, bid)
+        after._find_the_turn()
         return after
 
+    def _after_card(self, trick: Trick, card: Card) -> Round:
+        seat = self._to_act or 0
+        players = len(self._bids)
+        step = trick.steps[card]
+        after = _new(Round)
+        after._setting = self._setting
+        after._dealt = self._dealt
+        after._bids = self._bids
+
+        # The card leaves its hand for the trick. If it is the best so far, its seat is winning.
+        after._left = self._left ^ step.card_mask
+        after._plays = self._plays + _ONE_PLAY[seat][card]
+        winner = seat if step.takes_the_lead else self._winner or 0
+        after._winner = winner
+
+        if len(after._plays) % players:
+            # The turn passes to the left.
+            next_seat = (seat + 1) % players
+            next_trick = step.trick
+            after._won = self._won
+        else:
+            # Everyone has played. The winner takes the trick, and leads to the next.
+            next_seat = winner
+            next_trick = step.trick.gathered
+            after._won = _replaced(self._won, winner, self._won[winner] + 1)
+
+        after._trick = next_trick
+        after._to_act = next_seat if after._left else None
+        after._legal = cards_in(next_trick.playable(self._dealt[next_seat] & after._left))
+        return after
+
+    def _find_the_turn(self) -> None:
+        """Work out the seat to act and its legal moves, from the bids and the plays."""
+        setting = self._setting
+        rules = setting.rules
+        bids_to_come = self._bids.count(None)
+        if bids_to_come:
+            self._trick = None
+            self._winner = None
+            self._to_act = rules.bidding_order(setting.dealer)[-bids_to_come]
+            self._legal = _BIDS_UP_TO[setting.hand_size]
+            barred = rules.barred_bid(setting.hand_size, setting.dealer, self._bids)
+            if barred is not None:
+                self._legal = self._legal[:barred] + self._legal[barred + 1 :]
+            return
+
+        so_far = tricks_in(rules, self._plays, setting.trump)
+        self._trick = so_far.trick
+        self._winner = so_far.winner
+        if self._left:
+            seat = (leader_of(self, so_far.winner) + len(self._plays)) % rules.players
+            self._to_act = seat
+            self._legal = cards_in(so_far.trick.playable(self._dealt[seat] & self._left))
+        else:
+            self._to_act = None
+            self._legal = ()
+
     def bid(self, bid: int) -> Round:
+        """Give the position after `bid`, or raise `IllegalMove`."""
         return self.move(self._view_for(bid).checked_bid(bid) if self._trick else bid)
 
     def play(self, card: int | str) -> Round:
+        """Give the position after `card`, or raise `IllegalMove`."""
         return self.move(card if self._trick else self._view_for(card).checked_card(card))
 
     def after(self, moves: Iterable[int | str]) -> Round:
-        """Give the position after more moves: bids, cards, or cards as one text, as in "AH 3H"."""
+        """Make several moves.
+
+        Args:
+            moves: Bids and cards in order, or cards as one text, as in "AH 3H".
+
+        Returns:
+            The position after them all.
+        """
         position = self
         for move in listed_moves(moves):
             position = position.move(move)
         return position
 
     def _checked(self, move: object) -> int:
+        """Give the legal move that `move` stands for, or raise `IllegalMove` with the reason."""
         if type(move) is int and move in self._legal:
             return DECK[move]
         view = self._view_for(move)
@@ -186,7 +247,7 @@ class Round:
         return view.checked_move(move)
 
     def _view_for(self, move: object) -> View:
-        """That of the seat to act, which can say why a move is illegal."""
+        """Give the view of the seat to act, which can say why `move` is illegal."""
         if self._to_act is None:
             raise IllegalMove(None, move, "the round is over", ())
         return self._view(self._to_act, key=0)
@@ -202,18 +263,18 @@ class Round:
         return f"<{self._heading()}; bids {self.bids}, tricks {self.tricks_won}, {turn}>"
 
     def __str__(self) -> str:
-        """The whole position, with every hand open."""
-        players, cards = self.rules.players, [card for _, card in self.plays]
-        seats = [
-            f"Seat {seat}{' (dealer)' * (seat == self.dealer)}: bid {'-' if bid is None else bid}, "
-            f"took {self.tricks_won[seat]}, holds {cards_text(self.hands[seat]) or 'nothing'}"
-            for seat, bid in enumerate(self.bids)
-        ]
-        tricks = [
-            f"Seat {self.plays[first][0]} led {cards_text(cards[first : first + players])}"
-            for first in range(0, len(cards), players)
-        ]
-        return "\n".join([self._heading(), *seats, *tricks])
+        """Show the whole position, with every hand open."""
+        lines = [self._heading()]
+        for seat, bid in enumerate(self.bids):
+            who = f"Seat {seat} (dealer)" if seat == self.dealer else f"Seat {seat}"
+            held = cards_text(self.hands[seat]) or "nothing"
+            bid_text = "-" if bid is None else bid
+            lines.append(f"{who}: bid {bid_text}, took {self.tricks_won[seat]}, holds {held}")
+        for first in range(0, len(self.plays), self.rules.players):
+            trick = self.plays[first : first + self.rules.players]
+            leader, _ = trick[0]
+            lines.append(f"Seat {leader} led {cards_text(card for _, card in trick)}")
+        return "\n".join(lines)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -232,21 +293,37 @@ class Round:
         block: int = 0,
         totals: Sequence[int] | None = None,
     ) -> Round:
-        """The deal that `seed` gives for a round of the game, or of a tournament's `block`."""
+        """Deal a round of a game.
+
+        Args:
+            rules: The rules in force.
+            seed: Fixes the cards.
+            round_index: Which of the game's rounds, from 0.
+            block: Which deals, of those that a tournament with this seed has.
+            totals: Each seat's points from the earlier rounds.
+
+        Returns:
+            The position in which the first bidder is to act.
+        """
         round_index = whole_number("round_index", round_index, 0, len(rules.hand_sizes) - 1)
         key = seeds.deal_key(seed, whole_number("block", block, 0), round_index)
         size = rules.hand_sizes[round_index]
         dealer = rules.dealer(round_index)
         stock = list(rules.cards)
         cards_dealt = rules.players * size
-        dealt = [stock.pop(seeds.below(seeds.draw(key, n), len(stock))) for n in range(cards_dealt)]
+        dealt = []
+        for count in range(cards_dealt):
+            place = seeds.below(seeds.draw(key, count), len(stock))
+            dealt.append(stock.pop(place))
         hands = [sorted(dealt[first : first + size]) for first in range(0, cards_dealt, size)]
 
-        turned, trump = None, rules.fixed_trump(round_index)
+        turned = None
+        trump = rules.fixed_trump(round_index)
         trump_rule = rules.trump_in(round_index)
         # One more draw picks the card that sets trumps, from wherever the rules take it.
         piles = {"turned": stock, "cut": list(rules.cards), "dealer-card": hands[dealer]}
-        if pile := piles.get(trump_rule):
+        pile = piles.get(trump_rule)
+        if pile:
             card = pile[seeds.below(seeds.draw(key, cards_dealt), len(pile))]
             turned = None if trump_rule == "cut" else card
             trump = card.suit
@@ -286,6 +363,9 @@ class Round:
 
         Returns:
             The position in which the first bidder is to act.
+
+        Raises:
+            BadInput: The cards cannot be a deal under these rules.
         """
         players = rules.players
         held = tuple(tuple(sorted(as_cards(hand))) for hand in hands)
@@ -313,9 +393,17 @@ class Round:
 
     @classmethod
     def from_view(cls, view: View, hands: Iterable[int]) -> Round:
-        """The position of `view`, if the seats still hold `hands`: a row of `sample_deals`.
+        """Build the position behind a view, from a guess at the hidden cards.
 
-        Earlier bids that are still sealed are taken to be 0.
+        Args:
+            view: What one seat knows. Earlier bids that are still sealed are taken to be 0.
+            hands: A mask of the cards that each seat still holds, such as a row of `sample_deals`.
+
+        Returns:
+            The position, in which that seat has that view.
+
+        Raises:
+            BadInput: The hands do not fit the view.
         """
         held = [
             cards_in(whole_number("a hand's mask", mask, 0, 2**FULL_DECK - 1)) for mask in hands
@@ -326,7 +414,7 @@ class Round:
             )
         start = cls.from_hands(
             view.rules,
-            [[*hand, *(c for s, c in view.plays if s == seat)] for seat, hand in enumerate(held)],
+            _as_dealt(held, view.plays),
             dealer=view.dealer,
             turned=view.turned,
             trump=view.trump,
@@ -339,14 +427,17 @@ class Round:
 
     @property
     def hands(self) -> tuple[Hand, ...]:
+        """By seat, the cards not yet played."""
         return tuple([cards_in(dealt & self._left) for dealt in self._dealt])
 
     @property
     def is_bidding(self) -> bool:
+        """Whether a bid is due."""
         return not self._trick
 
     @property
     def is_over(self) -> bool:
+        """Whether every card has been played."""
         return not self._left
 
     @property
@@ -362,31 +453,32 @@ class Round:
     @property
     def start(self) -> Round:
         """This round as it was dealt."""
-        hands = [
-            [*hand, *(c for by, c in self.plays if by == s)] for s, hand in enumerate(self.hands)
-        ]
+        players = self.rules.players
         start = attr.evolve(
             self,
-            hands=tuple(map(tuple, hands)),
-            bids=(None,) * len(hands),
+            hands=_as_dealt(self.hands, self.plays),
+            bids=(None,) * players,
             plays=(),
-            tricks_won=(0,) * len(hands),
+            tricks_won=(0,) * players,
         )
         start._setting = self._setting._replace(forfeits=frozenset())
         return start
 
     @property
     def legal_bids(self) -> tuple[int, ...]:
+        """The bids open to the seat to act, which are none during the play."""
         return () if self._trick else self._legal
 
     @property
     def legal_cards(self) -> Hand:
+        """The cards open to the seat to act, which are none during the bidding."""
         return self._legal if self._trick else ()  # type: ignore[return-value]
 
     @property
     def scores(self) -> tuple[int, ...]:
         """Each seat's points for this round: all zero until it is over."""
-        rules, hand_size = self._setting[:2]
+        rules = self._setting.rules
+        hand_size = self._setting.hand_size
         if self._left:
             return (0,) * rules.players
         points = rules.points_in_round(hand_size)
@@ -396,8 +488,19 @@ class Round:
         return tuple(scores)
 
     def view(self, seat: int, seed: int = 0, *, block: int = 0, replay: int = 0) -> View:
-        """What `seat` may know, with the key that it would have in that game of a tournament."""
-        rules, bids = self._setting.rules, self._bids
+        """Give what one seat may know.
+
+        Args:
+            seat: Whose view.
+            seed: With the next two, it gives the view the key that it would have in a tournament.
+            block: Which of that tournament's deals.
+            replay: Which game of that block.
+
+        Returns:
+            The view, which leads to no other hand.
+        """
+        rules = self._setting.rules
+        bids = self._bids
         seat = whole_number("seat", seat, 0, rules.players - 1)
         move = len(bids) - bids.count(None) + len(self._plays)
         if not self._trick and rules.bidding == "sealed":  # not even their number is heard
@@ -408,21 +511,25 @@ class Round:
 
     def _view(self, seat: int, key: int) -> View:
         rules, hand_size, dealer, turned, trump, round_index, totals, _, is_checked = self._setting
-        hand, shown = cards_in(self._dealt[seat] & self._left), ((),) * rules.players
+        hand = cards_in(self._dealt[seat] & self._left)
+        shown: tuple[Hand, ...] = ((),) * rules.players
         if rules.is_blind(hand_size):
-            hand = hand if self._trick else ()
-            shown = tuple(() if by == seat else held for by, held in enumerate(self.hands))  # type: ignore[misc]
+            shown = _replaced(self.hands, seat, ())
+            if not self._trick:
+                hand = ()
         elif rules.dealer_holds_turned(hand_size):
             is_on_show = turned and seat != dealer and (dealer, turned) not in self._plays
-            shown = _replaced(shown, dealer, (turned,)) if is_on_show else shown
+            if is_on_show:
+                shown = _replaced(shown, dealer, (turned,))
+        bids = rules.bids_heard(seat, self._bids)
         legal = self._legal if seat == self._to_act else ()
+        legal_bids = () if self._trick else legal
+        legal_cards = legal if self._trick else ()
         fields = (
-            *(rules, seat, dealer, hand_size, hand, turned, trump),
-            *(rules.bids_heard(seat, self._bids), self._won, self._plays),
-            *(((), legal) if self._trick else (legal, ())),
-            *(round_index, totals, key, shown),
-        )
-        view = tuple.__new__(View, fields)
+            rules, seat, dealer, hand_size, hand, turned, trump, bids, self._won, self._plays,
+            legal_bids, legal_cards, round_index, totals, key, shown,
+        )  # fmt: skip
+        view = tuple.__new__(View, fields)  # which skips the cost of naming sixteen arguments
         if is_checked:
             vars(view)[CHECKED] = True
         return view
@@ -433,30 +540,65 @@ def listed_moves(moves: Iterable[int | str]) -> Iterable[int | str]:
     return as_cards(moves) if isinstance(moves, str) else moves
 
 
-def rounds_behind(view: View, deals: Iterable[Sequence[int]]) -> list[Round]:
-    """`Round.from_view` for many deals, of masks by seat. All must be known to fit the view."""
-    bids, order = list(view.bids), view.rules.bidding_order(view.dealer)
-    for seat in order[: _unheard_bids(view)]:
+def rounds_behind(view: View, deals: Sequence[Sequence[int]]) -> list[Round]:
+    """Do as `Round.from_view` for many deals of masks, all known to fit, but far more quickly."""
+    if not deals:
+        return []
+    bids = list(view.bids)
+    for seat in view.rules.bidding_order(view.dealer)[: _unheard_bids(view)]:
         bids[seat] = 0
-    first = _new(Round)
-    first._setting = _Setting._make((*_setting_of(view), frozenset(), True))
-    first._plays, first._won, rounds = view.plays, view.tricks_won, list[Round]()
+    model = _new(Round)
+    model._setting = _Setting(
+        view.rules,
+        view.hand_size,
+        view.dealer,
+        view.turned,
+        view.trump,
+        view.round_index,
+        view.totals,
+        is_checked=True,
+    )
+    model._dealt = deals[0]
+    model._left = sum(deals[0])
+    model._bids = tuple(bids)
+    model._plays = view.plays
+    model._won = view.tricks_won
+    model._find_the_turn()
+
+    # The positions differ only in their hands, and so in the cards that another seat may play.
+    trick = model._trick
+    seat_to_act = model._to_act
+    rounds = []
     for dealt in deals:
-        if not rounds:
-            first._dealt, first._left = dealt, sum(dealt)
-            first._take_bids(tuple(bids))
-        rounds.append(each := _new(Round))
-        each._setting, each._bids, each._plays = first._setting, first._bids, first._plays
-        each._won, each._winner, each._trick = first._won, first._winner, first._trick
-        each._dealt, each._left, each._to_act = dealt, sum(dealt), first._to_act
-        each._legal = first._legal
-        if each._trick and each._to_act not in (view.seat, None):
-            each._legal = cards_in(each._trick.playable(dealt[each._to_act]))
+        position = _new(Round)
+        position._setting = model._setting
+        position._dealt = dealt
+        position._left = sum(dealt)
+        position._bids = model._bids
+        position._plays = model._plays
+        position._won = model._won
+        position._trick = trick
+        position._winner = model._winner
+        position._to_act = seat_to_act
+        if trick and seat_to_act is not None and seat_to_act != view.seat:
+            position._legal = cards_in(trick.playable(dealt[seat_to_act]))
+        else:
+            position._legal = model._legal
+        rounds.append(position)
     return rounds
+
+
+def _as_dealt(hands: Sequence[Hand], plays: Sequence[Play]) -> tuple[Hand, ...]:
+    """Give each seat's hand with the cards that it has played put back."""
+    return tuple(
+        (*hand, *(card for player, card in plays if player == seat))
+        for seat, hand in enumerate(hands)
+    )
 
 
 @lru_cache(maxsize=4096)
 def _replaced(by_seat: tuple[Any, ...], seat: int, value: object) -> tuple[Any, ...]:
+    """Give a tuple by seat with one seat's entry changed."""
     return (*by_seat[:seat], value, *by_seat[seat + 1 :])
 
 
@@ -468,13 +610,14 @@ def _agrees_with(view: View, hands: Sequence[Hand]) -> bool:
 
 
 def _unheard_bids(view: View) -> int:
-    """How many sealed bids were made before the seat's turn came."""
+    """Count the sealed bids that were made before the seat's turn came."""
     has_reached = bool(view.legal_bids) or view.bids[view.seat] is not None
     is_sealed = view.rules.bidding == "sealed" and None in view.bids
     return bidding_place(view) if is_sealed and has_reached else 0
 
 
 def moves_of(position: Round | View) -> tuple[int, ...]:
+    """List the moves so far in order: the bids that are known, and then the cards."""
     in_order = (position.bids[seat] for seat in position.rules.bidding_order(position.dealer))
     return (*(bid for bid in in_order if bid is not None), *(card for _, card in position.plays))
 
@@ -489,8 +632,9 @@ def turned_text(position: Round | View) -> str:
 
 
 def leader_of(position: Round | View, last_winner: int | None) -> int:
-    """The seat that led to the trick in progress, or that leads to the next."""
-    if trick := position.trick:
+    """Give the seat that led to the trick in progress, or that leads to the next."""
+    trick = position.trick
+    if trick:
         return trick[0][0]
     if last_winner is not None:
         return last_winner
@@ -511,8 +655,9 @@ def _check_deal(rules: Rules, hands: tuple[Hand, ...], dealer: int, turned: Card
     card, times = dealt.most_common(1)[0]
     if times > 1:
         raise BadInput(f"{card} is dealt twice; a card can be in one hand, or turned, only once")
-    for card in sorted(set(dealt) - set(rules.cards)):
-        raise BadInput(f"{card} is not in a deck of {rules.deck} cards")
+    strangers = set(dealt) - set(rules.cards)
+    if strangers:
+        raise BadInput(f"{min(strangers)} is not in a deck of {rules.deck} cards")
     if sizes[0] > MAX_HAND:
         raise BadInput(f"no hand has more than {MAX_HAND} cards, and these have {sizes[0]}")
     if sizes[0] > rules.largest_scored_hand:

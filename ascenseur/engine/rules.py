@@ -26,6 +26,8 @@ from .house_rules import (
     TrumpLead,
     TrumpRule,
     checked_choices,
+    refuse_larger_deck,
+    refuse_unplayed,
 )
 from .scoring import (
     MAX_HAND,
@@ -36,15 +38,16 @@ from .scoring import (
     TablesByHandSize,
     checked_scoring,
 )
-from .unplayed import refuse_larger_deck, refuse_unplayed
 
-MIN_PLAYERS, MAX_PLAYERS = 2, 8
+MIN_PLAYERS = 2
+MAX_PLAYERS = 8
 MAX_ROUNDS = 1_000
-SMALLEST_DECK, USUAL_PEAK = 8, 10  # the usual peak is lower where that many cards do not fit
+SMALLEST_DECK = 8
+USUAL_PEAK = 10  # the usual peak is lower where that many cards do not fit
 _MOST_LISTED = 20  # hand sizes or trumps, in a description
 _SHORT_DECKS = {
-    size: tuple(card for card in DECK if card.rank >= (FULL_DECK - size) // 4)
-    for size in range(SMALLEST_DECK, FULL_DECK + 1, 4)
+    size: tuple(card for card in DECK if card.rank >= (FULL_DECK - size) // len(Suit))
+    for size in range(SMALLEST_DECK, FULL_DECK + 1, len(Suit))
 }
 _DECK_MASKS = {size: mask_of(cards) for size, cards in _SHORT_DECKS.items()}
 _SUITS_BY_NAME = {str(suit): suit for suit in Suit}
@@ -141,7 +144,8 @@ class Rules:
             peak = _checked_peak(peak, players, deck, most)
             sizes = _lift(schedule, peak)
         elif peak is None:
-            schedule = sizes = _checked_sizes(schedule, players, deck, most)
+            sizes = _checked_sizes(schedule, players, deck, most)
+            schedule = sizes
         else:
             raise BadInput("a list of hand sizes already sets the peak; leave one of the two out")
         if no_trump_peak is None:
@@ -198,15 +202,9 @@ class Rules:
 
     @property
     def variations(self) -> dict[str, Any]:
-        """The rules in force that change the play itself, by name.
-
-        Code that knows only some of these asks, so that it never mistakes a new one for classic.
-        """
-        return {
-            name: value
-            for name, classic in _UNVARIED.items()
-            if (value := getattr(self, name)) != classic
-        }
+        """The rules in force that change the play, by name, so that no code takes them for classic."""
+        values = {name: getattr(self, name) for name in _UNVARIED}
+        return {name: value for name, value in values.items() if value != _UNVARIED[name]}
 
     @property
     def cards(self) -> tuple[Card, ...]:
@@ -215,6 +213,7 @@ class Rules:
 
     @property
     def deck_mask(self) -> int:
+        """The deck, as a mask."""
         return _DECK_MASKS[self.deck]
 
     @property
@@ -223,7 +222,7 @@ class Rules:
         return self._most_cards(self.players, self.deck)
 
     def dealer(self, round_index: int) -> int:
-        """The last seat deals first, and the deal passes to the left."""
+        """Give a round's dealer. The last seat deals first, and the deal passes to the left."""
         return (round_index - 1) % self.players
 
     def bidding_order(self, dealer: int) -> tuple[int, ...]:
@@ -249,17 +248,17 @@ class Rules:
                 return self.steps_to_first_bidder
 
     def is_blind(self, hand_size: int) -> bool:
-        """Whether each seat sees every hand but its own until the bidding is over."""
+        """Say whether, with hands of that size, each seat bids seeing every hand but its own."""
         return self.blind and hand_size == 1
 
     def bids_heard(self, seat: int, bids: tuple[int | None, ...]) -> tuple[int | None, ...]:
-        """Those of `bids` that `seat` may know."""
+        """Give `bids`, which are by seat, with None for those that `seat` may not know."""
         if self.bidding == "sealed" and None in bids:
             return tuple(bid if by == seat else None for by, bid in enumerate(bids))
         return bids
 
     def opening_leader(self, dealer: int, bids: Sequence[int | None]) -> int:
-        """The seat that leads to the first trick, as the bids stand."""
+        """Give the seat that leads to the first trick, as the `bids` by seat stand."""
         if self.first_leader == "highest-bidder":
             order = self.bidding_order(dealer)
             return max(order, key=lambda seat: bids[seat] or 0)  # the first among equals
@@ -288,7 +287,7 @@ class Rules:
         return name
 
     def turns_card(self, round_index: int) -> bool:
-        """Whether the top card of the stock is turned for trumps."""
+        """Say whether that round turns the top card of the stock for trumps."""
         return self.trump_in(round_index) == "turned"
 
     def fixed_trump(self, round_index: int) -> Suit | None:
@@ -306,7 +305,8 @@ class Rules:
     @property
     def hook_from(self) -> int:
         """The smallest hand size at which the hook applies: past any hand if it never does."""
-        return min(int(self.hook) or FULL_DECK + 1, FULL_DECK + 1)
+        never = FULL_DECK + 1
+        return min(int(self.hook), never) if self.hook else never
 
     def forbidden_bid(self, hand_size: int, others_bid: int) -> int | None:
         """Give the bid that the hook bars when the earlier bids add up to `others_bid`."""
@@ -315,22 +315,25 @@ class Rules:
         return None
 
     def barred_bid(self, hand_size: int, dealer: int, bids: Sequence[int | None]) -> int | None:
-        """The bid that the next seat to bid may not make, after `bids` by seat."""
-        if bids.count(None) != 1 or bids[self.bidding_order(dealer)[-1]] is not None:
+        """Give the bid that the next seat may not make, after `bids` by seat, if there is one."""
+        last_bidder = self.bidding_order(dealer)[-1]
+        if bids.count(None) != 1 or bids[last_bidder] is not None:
             return None
         return self.forbidden_bid(hand_size, sum(filter(None, bids)))
 
     @property
     def scoring_name(self) -> str:
+        """The scoring's name, or "custom"."""
         return self.scoring if isinstance(self.scoring, str) else "custom"
 
     @property
     def scores_by_hand_size(self) -> bool:
+        """Whether the points depend on the hand size too."""
         return not isinstance(self.scoring, str | tuple) and self.scoring.uses_hand_size
 
     @property
     def largest_scored_hand(self) -> int:
-        """A scoring that was given as a table or a function has an end."""
+        """The largest hand that the scoring covers. One given as a table has an end."""
         if isinstance(self.scoring, TablesByHandSize):
             return len(self.scoring.tables)
         return len(self.scoring) - 1 if isinstance(self.scoring, tuple) else self.LONGEST_HAND
@@ -338,11 +341,23 @@ class Rules:
     @property
     def points_table(self) -> PointsTable:
         """Points as `[bid][tricks]`, for a scoring that does not use the hand size."""
-        self.points(0, 0)
+        self.points(0, 0)  # which refuses a scoring that does use it
         return self.points_in_round(self.largest_scored_hand)
 
     def points(self, bid: int, tricks: int, hand_size: int | None = None) -> int:
-        """`hand_size` may be left out where the scoring does not use it."""
+        """Give the score for one seat's round.
+
+        Args:
+            bid: What it bid.
+            tricks: What it took.
+            hand_size: It may be left out, where the scoring does not use it.
+
+        Returns:
+            The points.
+
+        Raises:
+            BadInput: The scoring needs the hand size.
+        """
         scoring = SCORINGS[self.scoring] if isinstance(self.scoring, str) else self.scoring
         if isinstance(scoring, tuple):
             return scoring[bid][tricks]
@@ -352,16 +367,16 @@ class Rules:
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def points_in_round(self, hand_size: int) -> PointsTable:
-        """Points as `[bid][tricks]`, for all that can happen with `hand_size` cards."""
+        """Give the points by `[bid][tricks]`, for all that can happen with `hand_size` cards."""
         counts = range(hand_size + 1)
         return tuple(tuple(self.points(bid, won, hand_size) for won in counts) for bid in counts)
 
     def lowest_points(self, hand_size: int) -> int:
-        """The worst score possible in a round, which a bot gets for a fault."""
+        """Give the worst score possible in a round, which a bot gets for a fault."""
         return min(map(min, self.points_in_round(hand_size)))
 
     def points_range(self, hand_size: int) -> int:
-        """How far the best score in a round is above the worst."""
+        """Give how far the best score in a round is above the worst."""
         return max(map(max, self.points_in_round(hand_size))) - self.lowest_points(hand_size)
 
     def _is_bare_peak(self, round_index: int) -> bool:
@@ -371,7 +386,8 @@ class Rules:
 class CardlessRules(Rules):
     """The rules of a game that is only scored here, so that no deck limits it."""
 
-    MOST_PLAYERS, LONGEST_HAND = 12, FULL_DECK
+    MOST_PLAYERS = 12
+    LONGEST_HAND = FULL_DECK
 
     @staticmethod
     def _most_cards(players: int, deck: int) -> int:
@@ -379,7 +395,7 @@ class CardlessRules(Rules):
 
 
 def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
-    """The `rules` argument of a public function, checked."""
+    """Check the `rules` argument of a public function. None is the classic game for `players`."""
     if rules is None:
         return _classic(players)
     if not isinstance(rules, Rules) or isinstance(rules, CardlessRules):
@@ -389,7 +405,7 @@ def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
 
 @cache
 def _classic(players: int) -> Rules:
-    """One object, as caches find the very same rules far sooner than equal ones."""
+    """Give one object for each classic game, since caches find that sooner than an equal one."""
     return Rules(players=players)
 
 
@@ -439,7 +455,7 @@ def _checked_peak(peak: object, players: int, deck: int, most: int) -> int:
     number = as_whole(peak)
     if number is None or not 1 <= number <= most:
         cause = f"does not fit {players} players and {deck} cards"
-        if number and number > most != deck // players:
+        if number and number > most and most != deck // players:
             cause = f"is too many, as no hand has more than {most} cards"
         raise BadInput(
             f"a peak of {shown(peak)} {cause}; give a whole number from 1 to {most}, or 'max'"
@@ -459,7 +475,7 @@ def _checked_sizes(schedule: object, players: int, deck: int, most: int) -> tupl
             f"schedule must be one of {', '.join(SCHEDULES)}, or a list of hand sizes, "
             f"not {shown(schedule)}"
         )
-    sizes = [size for size, _ in zip(schedule, range(MAX_ROUNDS + 1), strict=False)]
+    sizes = list(islice(schedule, MAX_ROUNDS + 1))
     if not 1 <= len(sizes) <= MAX_ROUNDS:
         raise BadInput(f"a schedule must have from 1 to {MAX_ROUNDS:,} rounds")
     name = f"with {players} players and {deck} cards, each hand size of the schedule"

@@ -1,4 +1,4 @@
-"""Points by bid, tricks taken and hand size."""
+"""The kinds of scoring, which give points by bid, tricks taken and hand size."""
 
 from __future__ import annotations
 
@@ -37,6 +37,7 @@ class Terms:
         Terms.__init__(self, **state)  # an older pickle lacks the newer terms
 
     def total(self, bid: int, tricks: int, hand_size: int) -> int:
+        """Add up the terms for one seat's round."""
         off = abs(tricks - bid)
         return (
             self.points
@@ -115,9 +116,15 @@ SCORINGS: dict[ScoringName, Dials] = {
 
 
 def checked_scoring(scoring: Any, largest_hand: int, limit: int) -> Scoring:
-    """A name, dials or tables that cover `largest_hand`, and hands up to `limit` at most.
+    """Turn a scoring as it was given into one of the forms that `Rules` holds.
 
-    A table may be given as rows `[bid][tricks]`, as a dict by `(bid, tricks)` or as a function.
+    Args:
+        scoring: A name, dials, rows by `[bid][tricks]`, a dict by `(bid, tricks)` or a function.
+        largest_hand: The largest hand that it must cover.
+        limit: The largest hand that is worth keeping.
+
+    Returns:
+        A name, dials or tables. A function is asked once for every case, and not kept.
     """
     totals = range(largest_hand + 1)
     if isinstance(scoring, Dials | TablesByHandSize):
@@ -139,7 +146,7 @@ def checked_scoring(scoring: Any, largest_hand: int, limit: int) -> Scoring:
 
 
 def _takes_hand_size(function: Callable[..., Any]) -> bool:
-    """A third parameter that has a default counts only if it is named for the hand size."""
+    """Say whether a function wants the hand size. With a default, it must be so named."""
     try:
         third = list(inspect.signature(function).parameters.values())[2]
     except (IndexError, TypeError, ValueError):

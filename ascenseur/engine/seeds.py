@@ -22,54 +22,63 @@ MIX_1 = 0xBF58476D1CE4E5B9
 MIX_2 = 0x94D049BB133111EB
 MAX_SEED = 2**64 - 1
 _WORD = 2**64 - 1
+KEY_BITS = 63
+KEYS_A_MOVE = 8  # one for each seat that a table can have
+_SHORT_SEEDS = 10**9
+_ROOM_FOR_A_BOUND = 7  # bits, so that the product in `below` fits an int64, as it must compiled
 
 
 def checked_seed(seed: int | None) -> int:
-    """The seed given, or a new one that is short enough to type again."""
-    return secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    """Give `seed` back, or for None a new one that is short enough to type again."""
+    return (
+        secrets.randbelow(_SHORT_SEEDS) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    )
 
 
 def seed_from(seed: Seed) -> int:
-    """A sampler's seed, which may be given as a numpy `Generator` to draw one from."""
-    return int(seed.integers(2**63)) if hasattr(seed, "integers") else seed
+    """Give a sampler's seed, drawing it first if a numpy `Generator` was given."""
+    return int(seed.integers(2**KEY_BITS)) if hasattr(seed, "integers") else seed
 
 
 def stream(seed: int, use: str) -> int:
-    """The key at the root of one use of a seed, such as "deal" or "decision"."""
+    """Give the key at the root of one use of a seed, such as "deal" or "decision"."""
     return _stream(whole_number("seed", seed, 0, MAX_SEED), use)
 
 
 @lru_cache(maxsize=256)
 def _stream(seed: int, use: str) -> int:
     text = f"ascenseur {use} {seed}"
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big") >> 1
+    first_word = hashlib.sha256(text.encode()).digest()[:8]
+    return int.from_bytes(first_word, "big") >> 1
 
 
 def draw(key: int, *counters: int) -> int:
-    """The draw numbered `counter` under `key`, which is itself a key for the next counter."""
+    """Give the draw with a counter's number under `key`. It is the key for any next counter."""
     for counter in counters:
         word = (key + (counter + 1) * GOLDEN_GAMMA) & _WORD
-        word = (word ^ word >> 30) * MIX_1 & _WORD
-        word = (word ^ word >> 27) * MIX_2 & _WORD
-        key = (word ^ word >> 31) >> 1
+        word = ((word ^ (word >> 30)) * MIX_1) & _WORD
+        word = ((word ^ (word >> 27)) * MIX_2) & _WORD
+        key = (word ^ (word >> 31)) >> 1
     return key
 
 
 def below(drawn: int, bound: int) -> int:
-    """A draw as a number from 0 to `bound` − 1, for a bound of at most 64."""
-    return (drawn >> 7) * bound >> 56
+    """Turn a draw into a number from 0 to `bound` − 1, for a bound of at most 64."""
+    return ((drawn >> _ROOM_FOR_A_BOUND) * bound) >> (KEY_BITS - _ROOM_FOR_A_BOUND)
 
 
 def deal_key(seed: int, block: int, round_index: int) -> int:
+    """Give the key from which one round's cards are dealt."""
     return draw(stream(seed, "deal"), block, round_index)
 
 
 def decision_key(seed: int, block: int, replay: int, round_index: int, seat: int, move: int) -> int:
-    return draw(round_key(seed, block, replay, round_index), 8 * move + seat)
+    """Give the key in a seat's view, after so many moves of a round."""
+    return draw(round_key(seed, block, replay, round_index), KEYS_A_MOVE * move + seat)
 
 
 def round_key(seed: int, block: int, replay: int, round_index: int) -> int:
-    """What a round's decisions draw their keys from."""
+    """Give the key from which a round's decisions draw theirs."""
     return _draw_once(stream(seed, "decision"), block, replay, round_index)
 
 

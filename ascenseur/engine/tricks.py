@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+import attrs
+
 from .cards import DECK, SUIT_MASKS, Card, Suit, cards_in, mask_of
 from .house_rules import TrumpLead
 from .rules import Rules
 
 Play = tuple[int, Card]
-
-# What comes of a card: its mask, whether it is now the best, the trick after it, and the cards that
-# its player is shown to lack.
-Step = tuple[int, bool, "Trick", int]
 
 _ANY_CARD = sum(SUIT_MASKS)
 _BARS_TO_TRUMP_LEADS = {
@@ -31,32 +29,55 @@ class Duty(NamedTuple):
 
 
 def beats(best: Card, trump: Suit | None) -> int:
-    """The mask of the cards that take a trick from `best`: higher ones of its suit, and trumps."""
-    higher = SUIT_MASKS[best.suit] >> best + 1 << best + 1
-    return higher | (SUIT_MASKS[trump] if trump and trump != best.suit else 0)
+    """Give the mask of the cards that beat `best`: higher ones of its suit, and any trump."""
+    up_to_best = (1 << (best + 1)) - 1
+    higher = SUIT_MASKS[best.suit] & ~up_to_best
+    if trump and trump != best.suit:
+        return higher | SUIT_MASKS[trump]
+    return higher
 
 
 def takers_of(trick: Sequence[Play], trump: Suit | None) -> int:
     """Give the mask of the cards that would be the best of `trick`, if they were played next."""
     takers = _ANY_CARD
     for _, card in trick:
-        if takers >> card & 1:
+        if (takers >> card) & 1:
             takers = beats(card, trump)
     return takers
 
 
 def trick_winner(trick: Sequence[Play], trump: Suit | None) -> int:
+    """Give the seat that played the best card of `trick`."""
     winner, best = trick[0]
     for seat, card in trick[1:]:
-        if beats(best, trump) >> card & 1:
-            winner, best = seat, card
+        if (beats(best, trump) >> card) & 1:
+            winner = seat
+            best = card
     return winner
+
+
+@attrs.frozen
+class Step:
+    """What comes of playing one card to a trick."""
+
+    card_mask: int
+    takes_the_lead: bool  # whether it is now the best card of the trick
+    trick: Trick  # the trick after it
+    shown_lacking: int  # the mask of the cards that its player cannot hold
 
 
 class Trick:
     """All that the rules need to know of the trick in progress.
 
-    There are only a few hundred such states, so each is worked out once and knows its successors.
+    There are only a few hundred such states. So each is made once, by `_trick`, and keeps in
+    `steps` what each card does to it. That makes a move in a search cheap.
+
+    Args:
+        duty: The rule on what a player must play.
+        trump: The suit of trumps.
+        trump_lead: That rule as it now binds. "broken" becomes "any" with the first trump.
+        led: The suit led, or None before the lead.
+        best: The best card so far.
     """
 
     def __init__(
@@ -67,17 +88,19 @@ class Trick:
         led: Suit | None,
         best: Card | None,
     ) -> None:
-        """`trump_lead` is the rule as it now binds: "broken" becomes "any" with the first trump."""
-        self._duty, self._trump, self._trump_lead = duty, trump, trump_lead
-        self.led, self.best = led, best
+        self._duty = duty
+        self._trump = trump
+        self._trump_lead = trump_lead
+        self.led = led
+        self.best = best
         self.taken_by = beats(best, trump) if best else _ANY_CARD
         self.duties = tuple(self._duties())
         self.duty_masks = tuple(each.cards for each in self.duties)
-        self.steps: list[Step | None] = [None] * len(DECK)  # by card, once `step` has met it
+        self.steps = _Steps(self)
         self.gathered = _trick(duty, trump, trump_lead, None, None) if best else self
 
     def _duties(self) -> Iterator[Duty]:
-        """Those of the next seat to play, the most binding first."""
+        """Yield the duties of the next seat to play, the most binding first."""
         trumps = SUIT_MASKS[self._trump] if self._trump else 0
         if self.led is None:
             if self._trump_lead != "any":
@@ -90,30 +113,43 @@ class Trick:
             yield Duty(self.taken_by, f"it must beat {self.best}")
 
     def playable(self, hand: int) -> int:
-        for cards in self.duty_masks:
-            hand = hand & cards or hand
+        """Give the mask of the cards of `hand` that may be played next."""
+        for duty_cards in self.duty_masks:
+            if hand & duty_cards:
+                hand &= duty_cards
         return hand
 
     def unmet_by(self, card: int) -> Iterator[Duty]:
-        """The cards that a player cannot hold who plays `card`, by the duty unmet."""
+        """Yield each duty that `card` does not meet, with the cards that its player must lack."""
         allowed = _ANY_CARD
         for duty in self.duties:
-            if duty.cards >> card & 1:
+            if (duty.cards >> card) & 1:
                 allowed &= duty.cards
             else:
                 yield duty._replace(cards=duty.cards & allowed)
 
-    def step(self, number: int) -> Step:
-        card, lacking = DECK[number], 0
+    def step(self, card: Card) -> Step:
+        """Work out what `card` does to this trick. `steps` remembers the answer."""
+        lacking = 0
         for duty in self.unmet_by(card):
             lacking |= duty.cards
-        takes = bool(self.taken_by >> card & 1)
+        takes_the_lead = bool((self.taken_by >> card) & 1)
         breaks_trumps = self._trump_lead == "broken" and card.suit == self._trump
         trump_lead = "any" if breaks_trumps else self._trump_lead
-        best = card if takes else self.best
+        best = card if takes_the_lead else self.best
         after = _trick(self._duty, self._trump, trump_lead, self.led or card.suit, best)
-        self.steps[card] = step = 1 << card, takes, after, lacking
-        return step
+        return Step(1 << card, takes_the_lead, after, lacking)
+
+
+class _Steps(dict[int, Step]):
+    """A trick's steps by card, each worked out when it is first asked for."""
+
+    def __init__(self, trick: Trick) -> None:
+        self._trick = trick
+
+    def __missing__(self, card: int) -> Step:
+        self[card] = self._trick.step(DECK[card])
+        return self[card]
 
 
 _trick = cache(Trick)
@@ -131,27 +167,37 @@ class Tricks(NamedTuple):
 
 
 def tricks_in(rules: Rules, plays: Sequence[Play], trump: Suit | None) -> Tricks:
-    players = to_play = rules.players
+    """Go through a round's `plays`, up to the first that cannot have been made."""
+    players = rules.players
     trick = _trick(rules.duty, trump, rules.trump_lead if trump else "any", None, None)
-    won, lacking, played = [0] * players, [0] * players, 0
-    winner, slip, due = None, None, plays[0][0] if plays else 0
+    won = [0] * players
+    lacking = [0] * players
+    played = 0
+    winner = None
+    seat_due = plays[0][0] if plays else 0
+    cards_due = players
     for seat, card in plays:
-        bit, takes, after, lacks = trick.steps[card] or trick.step(card)
-        if seat != due or lacking[seat] & bit:
-            slip = seat, card
-            break
-        if lacks:
-            lacking[seat] |= lacks
-        if takes:
+        step = trick.steps[card]
+        if seat != seat_due or lacking[seat] & step.card_mask:
+            return Tricks(trick, winner, won, lacking, played, slip=(seat, card))
+        lacking[seat] |= step.shown_lacking
+        played |= step.card_mask
+        if step.takes_the_lead:
             winner = seat
-        trick, played, due = after, played | bit, (seat + 1) % players
-        if not (to_play := to_play - 1):
-            trick, to_play, due = trick.gathered, players, winner or 0
-            won[due] += 1
-    return Tricks(trick, winner, won, lacking, played, slip)
+        cards_due -= 1
+        if cards_due:
+            trick = step.trick
+            seat_due = (seat + 1) % players
+        else:
+            trick = step.trick.gathered
+            seat_due = winner or 0
+            won[seat_due] += 1
+            cards_due = players
+    return Tricks(trick, winner, won, lacking, played, None)
 
 
 def playable(
     rules: Rules, hand: tuple[Card, ...], plays: Sequence[Play], trump: Suit | None
 ) -> tuple[Card, ...]:
+    """Give those cards of `hand` that may be played after a round's `plays` so far."""
     return cards_in(tricks_in(rules, plays, trump).trick.playable(mask_of(hand)))

@@ -13,9 +13,10 @@ from .tricks import Play, takers_of, tricks_in
 if TYPE_CHECKING:
     import numpy as np
 
-# In the `vars` of a view that the engine made, which `_replace` does not carry over.
+# This key marks a view that the engine made, which needs no check. `_replace` drops the mark.
 CHECKED = "_is_checked"
-MOST_TOTAL, MOST_ROUND_INDEX = 2**62, 2**31 - 1
+MOST_TOTAL = 2**62
+MOST_ROUND_INDEX = 2**31 - 1
 
 
 # A tuple, since tournaments build millions of views, and no other value is built as fast.
@@ -39,10 +40,28 @@ class _Known(NamedTuple):
 
 
 class View(_Known):
-    """One seat's knowledge of a round. `bids`, `tricks_won`, `totals` and `shown` are by seat.
+    """All that one seat knows of a round. It is what a bot is given.
 
     What follows from the fields, such as `unseen`, is worked out when it is first asked for. So a
     bot that does not ask pays nothing.
+
+    Attributes:
+        rules: The rules in force.
+        seat: Whose view it is.
+        dealer: The dealer's seat.
+        hand_size: The cards dealt to each seat.
+        hand: The seat's cards not yet played. It is empty while the seat bids blind.
+        turned: The card that set trumps, if one is known.
+        trump: The suit of trumps, or None.
+        bids: By seat, with None for a bid not yet heard.
+        tricks_won: By seat.
+        plays: The `(seat, card)` pairs so far, in order.
+        legal_bids: The bids open to it, if it is to bid.
+        legal_cards: The cards open to it, if it is to play.
+        round_index: Which of the game's rounds, from 0.
+        totals: By seat, the points from the earlier rounds.
+        key: A random number that belongs to this decision.
+        shown: By seat, the cards that it sees in other hands.
     """
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -113,7 +132,7 @@ class View(_Known):
         Returns:
             True if it beats every card in `trick`, as any lead does. A later seat may beat it.
         """
-        return bool(self._takers >> as_card(card) & 1)
+        return bool((self._takers >> as_card(card)) & 1)
 
     @cached_property
     def _hand_mask(self) -> int:
@@ -131,7 +150,7 @@ class View(_Known):
         return np.random.default_rng(self.key)
 
     def checked_bid(self, bid: object) -> int:
-        """`bid` as an int if it is legal; otherwise `IllegalMove` says why not."""
+        """Give `bid` as an int if it is legal, or raise `IllegalMove` with the reason."""
         number = None if isinstance(bid, Card) else as_whole(bid)
         if number is not None and number in self.legal_bids:
             return number
@@ -147,23 +166,32 @@ class View(_Known):
         raise IllegalMove(self.seat, bid, rule, self.legal_bids or self.legal_cards)
 
     def checked_card(self, card: object) -> Card:
-        """`card` as a Card if it is legal; otherwise `IllegalMove` says why not."""
+        """Give `card` as a `Card` if it is legal, or raise `IllegalMove` with the reason."""
         number = as_whole(card)
         if number is not None and number in self.legal_cards:
             return Card(number)
         if not self.legal_cards:
             rule = "the bidding is not over" if None in self.bids else "it is not its turn"
         elif number is None or not 0 <= number < FULL_DECK:
-            rule = "that is not a Card" + "; Card.parse reads text" * isinstance(card, str)
-        elif (card := Card(number)) not in self.hand:
-            rule = "that card is not in its hand"
+            rule = "that is not a Card"
+            if isinstance(card, str):
+                rule += "; Card.parse reads text"
         else:
-            unmet = tricks_in(self.rules, self.plays, self.trump).trick.unmet_by(card)
-            binding = (duty.wording for duty in unmet if duty.cards & mask_of(self.hand))
-            rule = next(binding, "it is not among the view's legal cards")
+            card = Card(number)
+            rule = self._rule_against(card)
         raise IllegalMove(self.seat, card, rule, self.legal_cards or self.legal_bids)
 
+    def _rule_against(self, card: Card) -> str:
+        if card not in self.hand:
+            return "that card is not in its hand"
+        trick = tricks_in(self.rules, self.plays, self.trump).trick
+        for duty in trick.unmet_by(card):
+            if duty.cards & self._hand_mask:
+                return duty.wording
+        return "it is not among the view's legal cards"
+
     def checked_move(self, move: object) -> int:
+        """Check `move` as a bid or as a card, whichever is due."""
         return self.checked_bid(move) if None in self.bids else self.checked_card(move)
 
 
@@ -173,7 +201,7 @@ def _whole_suits_in(mask: int) -> frozenset[Suit]:
 
 
 def is_plain_setting(rules: Rules, round_index: int, totals: tuple[int, ...]) -> bool:
-    """Whether these parts of a view are of the kinds and sizes that kernels take."""
+    """Say whether these parts of a view are of the kinds and sizes that kernels take."""
     return (
         type(rules) is Rules
         and {int}.issuperset(map(type, (round_index, *totals)))
@@ -183,9 +211,10 @@ def is_plain_setting(rules: Rules, round_index: int, totals: tuple[int, ...]) ->
 
 
 def bidding_place(view: View) -> int:
-    """Where the seat comes in the bidding, from 0."""
+    """Give the seat's place in the bidding, from 0."""
     return view.rules.bidding_order(view.dealer).index(view.seat)
 
 
 def is_bidding_blind(view: View) -> bool:
+    """Say whether the seat may not yet see its own card."""
     return view.rules.is_blind(view.hand_size) and None in view.bids

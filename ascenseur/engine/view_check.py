@@ -1,4 +1,8 @@
-"""Whether any deal fits a view. Kernels trust their input, so a view is checked where it enters."""
+"""Whether any deal fits a view. Kernels trust their input, so a view is checked where it enters.
+
+A view that the engine made is marked, and passes at once. Any other has its types checked, then its
+bids, its plays and its cards, and last whether the hidden cards can be dealt at all.
+"""
 
 import operator
 from collections import Counter
@@ -22,7 +26,10 @@ from .view import (
 )
 
 _MOST_KEY = 2**63 - 1
-_INT, _CARD, _TUPLE, _INT_OR_NONE = {int}, {Card}, {tuple}, {int, type(None)}
+_INT = {int}
+_CARD = {Card}
+_TUPLE = {tuple}
+_INT_OR_NONE = {int, type(None)}
 
 
 class CheckedView(NamedTuple):
@@ -35,51 +42,58 @@ class CheckedView(NamedTuple):
     legal: int  # a mask of bids or of cards
 
 
-_last: list[Any] = [(None,)]  # one view is often passed to several functions in a row
+class _Remembered:
+    """The last view that was checked. One is often passed to several functions in a row."""
+
+    last: CheckedView | None = None
 
 
 def checked_view(view: object) -> View:
+    """Give `view` with its cards as `Card`s, or raise `BadInput` if no deal fits it."""
     return view if isinstance(view, View) and CHECKED in vars(view) else checked(view).view
 
 
 def checked(view: object) -> CheckedView:
-    """An error says why no deal fits `view`. Its legal moves may be fewer than the rules allow."""
+    """Check `view`, whose legal moves may be fewer than the rules allow, and keep what is found."""
     if not isinstance(view, View):
         raise BadInput(f"expected a View, such as round.view(round.to_act), not {shown(view)}")
-    last: CheckedView = _last[0]
-    if last[0] is view:
-        return last
-    if CHECKED in vars(view):
-        tricks, legal = (
-            tricks_in(view.rules, view.plays, view.trump),
-            view.legal_cards or view.legal_bids,
-        )
-        found = view, tricks, leader_of(view, tricks.winner), mask_of(view.hand), mask_of(legal)
-        _last[0] = last = CheckedView._make(found)
-        return last
+    found = _Remembered.last
+    if found is None or found.view is not view:
+        found = _taken_on_trust(view) if CHECKED in vars(view) else _checked_in_full(view)
+        _Remembered.last = found
+    return found
+
+
+def _taken_on_trust(view: View) -> CheckedView:
+    tricks = tricks_in(view.rules, view.plays, view.trump)
+    legal = mask_of(view.legal_cards or view.legal_bids)
+    return CheckedView(view, tricks, leader_of(view, tricks.winner), mask_of(view.hand), legal)
+
+
+def _checked_in_full(view: View) -> CheckedView:
     try:
-        view = view if _is_plain(view) else _well_formed(view)
+        if not _is_plain(view):
+            view = _well_formed(view)
         _check_bids(view)
-        tricks, hand = _checked_tricks(view), mask_of(view.hand)
+        tricks = _checked_tricks(view)
+        hand = mask_of(view.hand)
         leader = leader_of(view, tricks.winner)
         _check_cards(view, tricks, leader, hand)
-        last = CheckedView(
-            view, tricks, leader, hand, _checked_legal_moves(view, tricks, leader, hand)
-        )
+        legal = _checked_legal_moves(view, tricks, leader, hand)
     except BadInput as error:
         raise BadInput(f"no deal fits this view: {error}") from None
-    _last[0] = last
-    return last
+    return CheckedView(view, tricks, leader, hand, legal)
 
 
 def _is_plain(view: View) -> bool:
-    """A quick test that `_well_formed` has nothing to change or to refuse."""
+    """Say quickly whether `_well_formed` would have nothing to change or to refuse."""
+    rules = view.rules
     try:
         seats, cards = zip(*view.plays, strict=True) if view.plays else ((), ())
         counts = *view.tricks_won, *view.legal_bids, *filter(None, view.bids)
         numbers = view.seat, view.dealer, view.hand_size, view.key, *counts, *seats
         return (
-            is_plain_setting(rules := view.rules, view.round_index, view.totals)
+            is_plain_setting(rules, view.round_index, view.totals)
             and _TUPLE.issuperset(map(type, _tuples_in(view)))
             and _INT.issuperset(map(type, numbers))
             and _INT_OR_NONE.issuperset(map(type, view.bids))
@@ -102,7 +116,8 @@ _tuples_in = operator.attrgetter("hand", "bids", "tricks_won", "plays", "legal_b
 
 
 def _well_formed(view: View) -> View:
-    if not isinstance(rules := view.rules, Rules):
+    rules = view.rules
+    if not isinstance(rules, Rules):
         raise BadInput(f"rules must be a Rules, not {shown(rules)}")
     last_seat = rules_or_classic(rules).players - 1
     size = whole_number("hand_size", view.hand_size, 1, rules.largest_hand)
@@ -148,11 +163,14 @@ def _well_formed(view: View) -> View:
 
 
 def _as_suit(trump: object) -> Suit:
-    return trump if isinstance(trump, Suit) else Suit(whole_number("trump", trump, 0, 3))
+    return (
+        trump if isinstance(trump, Suit) else Suit(whole_number("trump", trump, 0, len(Suit) - 1))
+    )
 
 
 def _check_bids(view: View) -> None:
-    rules, bids = view.rules, view.bids
+    rules = view.rules
+    bids = view.bids
     if None not in bids:
         last = bids[rules.bidding_order(view.dealer)[-1]]
         if last == rules.forbidden_bid(view.hand_size, sum(bids) - last):  # type: ignore[arg-type,operator]
@@ -168,7 +186,8 @@ def _check_bids(view: View) -> None:
 
 
 def _checked_tricks(view: View) -> Tricks:
-    rules, plays = view.rules, view.plays
+    rules = view.rules
+    plays = view.plays
     if view.turned and view.turned.suit != view.trump:
         raise BadInput(f"{view.turned} is turned, but trumps are {view.trump or 'none'}")
     if len(plays) > rules.players * view.hand_size:
@@ -178,18 +197,21 @@ def _checked_tricks(view: View) -> Tricks:
     tricks = tricks_in(rules, plays, view.trump)
     if tricks.slip:
         seat, card = tricks.slip
-        if 0 <= seat < rules.players and tricks.lacking[seat] >> card & 1:
+        if 0 <= seat < rules.players and (tricks.lacking[seat] >> card) & 1:
             raise BadInput(
                 f"seat {seat} played {card}, but an earlier play shows that it lacked it"
             )
         raise BadInput(f"seat {seat} played {card} out of turn")
-    if (won := tuple(tricks.won)) != view.tricks_won:
+    won = tuple(tricks.won)
+    if won != view.tricks_won:
         raise BadInput(f"tricks_won is {view.tricks_won}, but the plays give {won}")
     return tricks
 
 
 def _check_cards(view: View, tricks: Tricks, leader: int, hand: int) -> None:
-    rules, size, players = view.rules, view.hand_size, view.rules.players
+    rules = view.rules
+    size = view.hand_size
+    players = view.rules.players
     is_dealers = rules.dealer_holds_turned(size)
     on_stock = (view.turned,) if view.turned and not is_dealers else ()
     others = sum(view.shown, on_stock)
@@ -198,39 +220,48 @@ def _check_cards(view: View, tricks: Tricks, leader: int, hand: int) -> None:
         places = Counter([*view.hand, *others, *(card for _, card in view.plays)])
         twice, _ = places.most_common()[0]
         raise BadInput(f"{twice} is in two places, among the hand, the plays and the cards shown")
-    if strangers := seen & ~rules.deck_mask:
+    strangers = seen & ~rules.deck_mask
+    if strangers:
         raise BadInput(f"{cards_in(strangers)[0]} is not in a deck of {rules.deck} cards")
     if players * size + len(on_stock) > rules.deck:
         raise BadInput(f"hands of {size} leave no card to turn")
 
-    whole, begun = divmod(len(view.plays), players)
-    held = [size - whole - ((seat - leader) % players < begun) for seat in range(players)]
-    if len(view.hand) != (due := 0 if is_bidding_blind(view) else held[view.seat]):
+    whole_tricks, cards_in_trick = divmod(len(view.plays), players)
+    held = [size - whole_tricks] * players
+    for place in range(cards_in_trick):
+        held[(leader + place) % players] -= 1
+    due = 0 if is_bidding_blind(view) else held[view.seat]
+    if len(view.hand) != due:
         raise BadInput(f"the hand has {len(view.hand)} cards, where it should show {due}")
     if view.turned and is_dealers:
         _check_dealers_card(view, view.turned, tricks, held[view.dealer])
     if rules.is_blind(size) or any(view.shown):
         _check_shown(view, held)
 
-    lacking, unseen = tricks.lacking, rules.deck_mask ^ seen
-    if lacked := hand & lacking[view.seat]:
+    lacking = tricks.lacking
+    unseen = rules.deck_mask ^ seen
+    lacked = hand & lacking[view.seat]
+    if lacked:
         card = cards_in(lacked)[0]
         raise BadInput(f"the hand holds {card}, but an earlier play shows that it lacks it")
-    hidden = {s: held[s] - len(view.shown[s]) for s in range(players) if s != view.seat}
-    # A seat with room for all the hidden cards is in no group that lacks room.
-    all_hidden = sum(hidden.values())
-    tight = [s for s in hidden if lacking[s] and (unseen & ~lacking[s]).bit_count() < all_hidden]
-    if tight:
-        _check_room({s: (hidden[s], unseen & ~lacking[s]) for s in tight})
+    hidden = [count - len(cards) for count, cards in zip(held, view.shown, strict=True)]
+    hidden[view.seat] = 0
+    # A seat that could take all the hidden cards itself is in no group that lacks room.
+    needs = {}
+    for seat in range(players):
+        open_to_it = unseen & ~lacking[seat]
+        if seat != view.seat and lacking[seat] and open_to_it.bit_count() < sum(hidden):
+            needs[seat] = (hidden[seat], open_to_it)
+    _check_room(needs)
 
 
 def _check_dealers_card(view: View, card: Card, tricks: Tricks, dealer_holds: int) -> None:
     """Check that the card shown for trumps is with the dealer, or was played by the dealer."""
-    if tricks.played >> card & 1:
+    if (tricks.played >> card) & 1:
         if (view.dealer, card) not in view.plays:
             raise BadInput(f"{card} is the dealer's card, but another seat played it")
         return
-    if tricks.lacking[view.dealer] >> card & 1 or not dealer_holds:
+    if (tricks.lacking[view.dealer] >> card) & 1 or not dealer_holds:
         raise BadInput(f"the dealer has not played {card}, but the plays show that it lacks it")
     if view.seat != view.dealer:
         is_in_place = card in view.shown[view.dealer]
@@ -259,7 +290,8 @@ def _check_shown(view: View, held: list[int]) -> None:
 
 
 def _check_room(needs: dict[int, tuple[int, int]]) -> None:
-    """Hall's condition: a deal exists if every group of seats has enough cards open to it."""
+    """Apply Hall's condition to `needs`, which has each seat's count and mask of open cards."""
+    # A deal exists if, and only if, every group of seats has enough cards open to it.
     groups: list[tuple[tuple[int, ...], int, int]] = [((), 0, 0)]
     for seat, (held, cards) in needs.items():
         groups += [((*seats, seat), n + held, mask | cards) for seats, n, mask in groups]
@@ -272,7 +304,10 @@ def _check_room(needs: dict[int, tuple[int, int]]) -> None:
 
 
 def _checked_legal_moves(view: View, tricks: Tricks, leader: int, hand: int) -> int:
-    rules, bids, open_bids, open_cards = view.rules, view.bids, 0, 0
+    rules = view.rules
+    bids = view.bids
+    open_bids = 0
+    open_cards = 0
     if None not in bids:
         if view.seat == (leader + len(view.plays)) % rules.players:
             open_cards = tricks.trick.playable(hand)
@@ -280,9 +315,10 @@ def _checked_legal_moves(view: View, tricks: Tricks, leader: int, hand: int) -> 
         rules.bidding == "sealed" or bidding_place(view) == rules.players - bids.count(None)
     ):
         barred = rules.barred_bid(view.hand_size, view.dealer, bids)
-        open_bids = (2 << view.hand_size) - 1 ^ (0 if barred is None else 1 << barred)
+        open_bids = mask_of(bid for bid in range(view.hand_size + 1) if bid != barred)
     given = view.legal_bids + view.legal_cards
-    legal, allowed = mask_of(given), open_bids if view.legal_bids else open_cards
+    legal = mask_of(given)
+    allowed = open_bids if view.legal_bids else open_cards
     if legal & ~allowed or legal.bit_count() < len(given) or (view.legal_bids and view.legal_cards):
         if view.legal_cards and not (open_cards and view.legal_bids):
             raise BadInput(

@@ -19,7 +19,6 @@ from .encoding import action_of, information_state
 
 Chances = Callable[[View], dict[int, float]]  # by action
 
-_DRAW_BITS = 63
 _FLOAT_BITS = 53
 
 
@@ -66,7 +65,7 @@ class PolicyBot(BatchBot):
     def act(self, views: ViewBatch) -> Ints:
         """Draw a move for each row, from that row's key."""
         running_totals = self.move_chances(views).cumsum(axis=1)
-        draws = [seeds.draw(key, 0) >> (_DRAW_BITS - _FLOAT_BITS) for key in views.key.tolist()]
+        draws = [seeds.draw(key, 0) >> (seeds.KEY_BITS - _FLOAT_BITS) for key in views.key.tolist()]
         fractions = np.array(draws) / 2**_FLOAT_BITS
         targets = fractions[:, None] * running_totals[:, -1:]
         moves: Ints = (running_totals <= targets).sum(axis=1)

@@ -19,7 +19,8 @@ from .judge import everyone, gains_on
 from .race import ordered_sum
 from .rollouts import slices
 
-_DEALS_AT_ONCE, _POSITIONS_AT_ONCE = 262_144, 2_048
+_DEALS_AT_ONCE = 262_144
+_POSITIONS_AT_ONCE = 2_048
 
 
 def advantages(

@@ -27,8 +27,10 @@ def deals_after_bids(
     A particle filter. After each earlier bid it keeps the deals that explain it, and deals afresh
     to the seats that have not yet bid, so that even six bids leave many different deals.
     """
-    players, earlier = views.rules.players, int(views.moves_made[0])
-    later_keys, keys = rollout_keys(keys, count), draws(keys, 0)
+    players = views.rules.players
+    earlier = int(views.moves_made[0])
+    later_keys = rollout_keys(keys, count)
+    keys = draws(keys, 0)
     particles = 2 * count if earlier else count
     hands = sample_hands(views, draws(keys, 0), particles)
     bids = moves_in(views.words, players).astype(np.int64).repeat(particles, axis=0)

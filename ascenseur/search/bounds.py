@@ -67,9 +67,11 @@ def sensible_bids(view: KernelView, points: Ints | Floats) -> int:
     for bid in range(1, view.hand_size + 1 if view.rules.highest_bidder_leads else 0):
         least, most = _reach(view, bid)
         possible = possible & ~(1 << bid) | view.legal & (least <= bid <= most) << bid
-    kept, hopeless = view.legal, view.legal & ~possible
+    kept = view.legal
+    hopeless = view.legal & ~possible
     while hopeless:
-        bid, hopeless = lowest_bit(hopeless), hopeless & hopeless - 1
+        bid = lowest_bit(hopeless)
+        hopeless = hopeless & hopeless - 1
         least, most = _reach(view, bid)
         others = possible
         while others and kept >> bid & 1:

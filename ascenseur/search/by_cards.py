@@ -36,12 +36,14 @@ def _deal_restricted(
 ) -> None:
     state = ways.shape[1] - 1
     for i in range(len(cards) - 1, -1, -1):
-        left, taker = fraction(draw(key, i)) * ways[i + 1, state] - ways[i, state], -1
+        left = fraction(draw(key, i)) * ways[i + 1, state] - ways[i, state]
+        taker = -1
         for j in range(len(lacking)):
             has_room = state % strides[j + 1] >= strides[j]
             if left >= 0.0 and has_room and not lacking[j] >> cards[i] & 1:
                 weight = ways[i, state - strides[j]]
-                left, taker = left - weight, pick(weight > 0.0, j, taker)
+                left = left - weight
+                taker = pick(weight > 0.0, j, taker)
         if taker >= 0:
             hands[seats[taker]] |= 1 << cards[i]
             state -= strides[taker]
@@ -50,17 +52,21 @@ def _deal_restricted(
 @kernel
 def sample_by_cards(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) -> bool:
     players = rules.players
-    by_seat, lacking = np.zeros(players, np.int64), np.zeros(players, np.int64)
-    seats, strides = np.zeros(players, np.int64), np.ones(players + 1, np.int64)
+    by_seat = np.zeros(players, np.int64)
+    lacking = np.zeros(players, np.int64)
+    seats = np.zeros(players, np.int64)
+    strides = np.ones(players + 1, np.int64)
     for row in range(len(hands)):
-        view, bound = read_view(words, row, rules), 0
+        view = read_view(words, row, rules)
+        bound = 0
         if is_blind(rules, view.hand_size):
             continue
         rule_out(words, row, rules, by_seat)
         hidden = hidden_cards(view)
         for seat in range(players):
             if seat != view.seat and by_seat[seat] & hidden:
-                seats[bound], lacking[bound] = seat, by_seat[seat]
+                seats[bound] = seat
+                lacking[bound] = by_seat[seat]
                 strides[bound + 1] = strides[bound] * (cards_hidden(view, seat) + 1)
                 bound += 1
         cards = np.empty(popcount(hidden), np.int64)
@@ -72,7 +78,9 @@ def sample_by_cards(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) ->
             return False
 
         for sample in range(hands.shape[1]):
-            key, deal, pool = keys[row, sample], hands[row, sample], hidden
+            key = keys[row, sample]
+            deal = hands[row, sample]
+            pool = hidden
             _deal_restricted(cards, lacking[:bound], strides, ways, draw(key, 0), seats, deal)
             for seat in range(players):
                 pool &= ~deal[seat]

@@ -61,11 +61,14 @@ def _list_splits(held: int, voids: int, unseen: int, splits: Ints) -> int:
 @helper
 def _count_ways(unseen: int, splits: Ints, split_counts: Ints, ways: Floats, sums: Ints) -> int:
     """Fill `ways[j, state]`, and `sums[j]` with the states reached; return the last j's count."""
-    ways[0, 0], sums[0, 0], reached = 1.0, 0, 1
+    ways[0, 0] = 1.0
+    sums[0, 0] = 0
+    reached = 1
     for j in range(len(split_counts)):
         for state in range(_STATES):
             ways[j + 1, state] = 0.0
-        earlier, reached = reached, 0
+        earlier = reached
+        reached = 0
         for before in sums[j, :earlier]:
             for split in splits[j, : split_counts[j]]:
                 if _fits(split, unseen - before):
@@ -80,13 +83,15 @@ def _count_ways(unseen: int, splits: Ints, split_counts: Ints, ways: Floats, sum
 @helper
 def _last_split(taken: int, unseen: int, splits: Ints, ways: Floats, j: int, drawn: int) -> int:
     """Seat j's split, given that it and the seats before it have `taken` between them."""
-    left, chosen = fraction(drawn) * ways[j + 1, _state(taken)], 0
+    left = fraction(drawn) * ways[j + 1, _state(taken)]
+    chosen = 0
     for split in splits:
         if _fits(split, taken):
             before = taken - split
             weight = ways[j, _state(before)] * _ways(split, unseen - before)
             if weight > 0.0:
-                left, chosen = left - weight, split
+                left = left - weight
+                chosen = split
                 if left < 0.0:
                     break
     return chosen
@@ -121,18 +126,22 @@ def _sample(
 ) -> bool:
     players = rules.players
     splits = np.empty((players, _MAX_SPLITS), np.int64)
-    split_counts, seats = np.empty(players, np.int64), np.empty(players, np.int64)
+    split_counts = np.empty(players, np.int64)
+    seats = np.empty(players, np.int64)
     pools = np.empty(hands.shape[1], np.int64)
     for row in range(len(hands)):
         view = read_view(words, row, rules)
         if is_blind(rules, view.hand_size):
             continue
-        hidden, unseen, bound = hidden_cards(view), 0, 0
+        hidden = hidden_cards(view)
+        unseen = 0
+        bound = 0
         for suit in range(4):
             unseen |= in_byte(popcount(hidden & suit_mask(suit)), suit)
         for seat in range(players):
             if seat != view.seat and byte(view.voids, seat):
-                held, voids = cards_hidden(view, seat), byte(view.voids, seat)
+                held = cards_hidden(view, seat)
+                voids = byte(view.voids, seat)
                 seats[bound] = seat
                 split_counts[bound] = _list_splits(held, voids, unseen, splits[bound])
                 bound += 1
@@ -145,8 +154,11 @@ def _sample(
             running[index] = total
 
         for sample in range(hands.shape[1]):
-            key, pool = keys[row, sample], hidden
-            target, low, high = fraction(draw(key, 0)) * total, 0, reached - 1
+            key = keys[row, sample]
+            pool = hidden
+            target = fraction(draw(key, 0)) * total
+            low = 0
+            high = reached - 1
             while low < high:
                 middle = (low + high) >> 1
                 low, high = (middle + 1, high) if running[middle] <= target else (low, middle)
@@ -162,7 +174,8 @@ def _sample(
                     )
                     hands[row, sample, seats[j]] |= cards
                     pool ^= cards
-            pools[sample], hands[row, sample, view.seat] = pool, view.hand
+            pools[sample] = pool
+            hands[row, sample, view.seat] = view.hand
         for seat in range(players):
             if seat != view.seat and not byte(view.voids, seat):
                 _deal_freely(pools, keys[row], seat, cards_hidden(view, seat), hands[row])

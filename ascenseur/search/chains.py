@@ -20,14 +20,16 @@ from .past import opponents_turns, played_by_seat
 from .rollouts import Deals, rollout_keys
 
 _CHAINS = 2  # for each position: few, so that each gets far from the true deal
-_MOST_EARLY, _MOST_LATER = 4, 2  # cards in a swap, up to the first trick and after it
+_MOST_EARLY = 4
+_MOST_LATER = 2  # cards in a swap, up to the first trick and after it
 _REMEMBERED = 509  # hands for each opponent, as a chain keeps meeting the same ones
 _STAGES = slice(1), slice(1, 3), slice(3, None)  # of a seat's moves
 
 
 def deals_around(truth: RoundBatch, likelihood: Likelihood, keys: Ints, count: int) -> Deals:
     """`count` deals for the seat to act in each row of `truth`."""
-    chains, length = _Chains(truth, likelihood), -(-count // _CHAINS)
+    chains = _Chains(truth, likelihood)
+    length = -(-count // _CHAINS)
     chain_keys = draws(draws(keys, 0)[:, None], np.arange(_CHAINS)).ravel()
     players = truth.rules.players
     # A longer hand takes more swaps to change, and fewer of them succeed.
@@ -50,9 +52,13 @@ class _Chains:
     """`hands[chain, holder]` are the cards still held, and the last holder is the stock."""
 
     def __init__(self, truth: RoundBatch, likelihood: Likelihood) -> None:
-        views, players = truth.views(), truth.rules.players
-        self._truth, self._views, self._likelihood = truth, views, likelihood
-        self._played, self._viewers = played_by_seat(views), views.seat
+        views = truth.views()
+        players = truth.rules.players
+        self._truth = truth
+        self._views = views
+        self._likelihood = likelihood
+        self._played = played_by_seat(views)
+        self._viewers = views.seat
         dealt = truth.dealt.T | self._played
         turned = np.where(views.turned < 0, 0, 1 << views.turned.clip(0))
         stock = truth.rules.deck_mask & ~turned & ~dealt.sum(axis=1)
@@ -73,9 +79,13 @@ class _Chains:
 
     def step(self, chains: Ints, opponent: int, keys: Ints) -> Ints:
         """Offer these chains a swap with that opponent's hand, and give those that took it."""
-        offered, rows, before = self.hands[chains], chains // _CHAINS, self._weights[chains]
-        affected, luck = np.zeros(before.shape, np.int64), np.empty(len(keys))
-        words, rules = self._views.words, self._views.kernel_rules
+        offered = self.hands[chains]
+        rows = chains // _CHAINS
+        before = self._weights[chains]
+        affected = np.zeros(before.shape, np.int64)
+        luck = np.empty(len(keys))
+        words = self._views.words
+        rules = self._views.kernel_rules
         _offer_swaps(words, rules, self._lacking, rows, opponent, keys, offered, affected, luck)
         weights = before.copy()
         for order in (1, 2):  # a seat that rules the swap out saves asking the other
@@ -83,7 +93,8 @@ class _Chains:
             weights[asked, seats] = self._weigh(offered[asked], rows[asked], seats)
         is_taken = (luck < (weights / before).cumprod(axis=1)[:, -1]) & affected.any(axis=1)
         taken: Ints = chains[is_taken]
-        self.hands[taken], self._weights[taken] = offered[is_taken], weights[is_taken]
+        self.hands[taken] = offered[is_taken]
+        self._weights[taken] = weights[is_taken]
         return taken
 
     def _weigh(self, hands: Ints, rows: Ints, seats: Ints) -> Floats:
@@ -145,7 +156,8 @@ def _offer_swaps(
     """
     players = rules.players
     for chain in range(len(keys)):
-        row, key = rows[chain], keys[chain]
+        row = rows[chain]
+        key = keys[chain]
         view = at.read_view(words, row, rules)
         # A blind bidder's own card is the unknown one, and all the others see it.
         blind = is_blind(rules, view.hand_size)
@@ -154,11 +166,13 @@ def _offer_swaps(
         luck[chain] = fraction(draw(key, 0))
         if not (elsewhere and hands[chain, one]):
             continue
-        card, other = any_bit(elsewhere, draw(key, 1)), 0
+        card = any_bit(elsewhere, draw(key, 1))
+        other = 0
         while not hands[chain, other] >> card & 1:
             other += 1
         free = ~(lacking[row, one] | lacking[row, other] | view.dealers_card)
-        ours, theirs = hands[chain, one] & free, hands[chain, other] & free
+        ours = hands[chain, one] & free
+        theirs = hands[chain, other] & free
         most = pick(view.step < 2 * players, _MOST_EARLY, _MOST_LATER)
         count = min(1 + draw(key, 2) % most, popcount(ours), popcount(theirs))
         swapped = any_cards(ours, count, draw(key, 3)) | any_cards(theirs, count, draw(key, 4))

@@ -44,10 +44,12 @@ def lowest_of_runs(cards: int, rivals: int) -> int:
 
 @kernel
 def _choices(words: Ints, rules: KernelRules, points: Ints) -> Ints:
-    choices, bidders = np.empty(words.shape[1], np.int64), 0
+    choices = np.empty(words.shape[1], np.int64)
+    bidders = 0
     for row in range(len(choices)):  # a loop of its own, which vectorises
         view = read_view(words, row, rules)
-        choices[row], bidders = distinct_cards(view), bidders + is_bidding(view)
+        choices[row] = distinct_cards(view)
+        bidders = bidders + is_bidding(view)
     for row in range(len(choices) if bidders else 0):
         view = read_view(words, row, rules)
         if is_bidding(view):

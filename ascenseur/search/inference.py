@@ -22,7 +22,9 @@ from .sampling import sample_hands
 Likelihood = Callable[[ViewBatch, Ints], Floats]
 
 # How likely a move is, beside the model's own. None is 0, so that no move rules a deal out.
-_NEXT_BID, _FAR_BID, _OTHER_CARD = 0.15, 0.03, 0.1
+_NEXT_BID = 0.15
+_FAR_BID = 0.03
+_OTHER_CARD = 0.1
 _VIEWS_A_BATCH = 8192  # small enough to stay in the processor's cache
 _GOLDEN_RATIO = 0.6180339887498949
 
@@ -55,7 +57,8 @@ def _likelihoods(words: Ints, rules: KernelRules, expected: Ints, made: Ints) ->
     likelihoods = np.empty(len(made))
     for row in range(len(made)):
         view = at.read_view(words, row, rules)
-        low, high = min(expected[row], made[row]), max(expected[row], made[row])
+        low = min(expected[row], made[row])
+        high = max(expected[row], made[row])
         is_equivalent = distinct_cards(view) & above(low) & ~above(high) == 0
         of_bid = pick(high == low, 1.0, pick(high == low + 1, _NEXT_BID, _FAR_BID))
         likelihoods[row] = pick(at.is_bidding(view), of_bid, pick(is_equivalent, 1.0, _OTHER_CARD))
@@ -86,7 +89,8 @@ class Inference:
         dealt = (hands | played_by_seat(views)[:, None]).transpose(2, 0, 1).copy()
         round_keys = draws(keys[:, None], np.arange(pool))
         judged = views.moves_made if self.from_cards else np.minimum(views.moves_made, players)
-        turns, weights = opponents_turns(views, dealt[..., 0], judged), np.ones(dealt.size)
+        turns = opponents_turns(views, dealt[..., 0], judged)
+        weights = np.ones(dealt.size)
         at_once = max(1, _VIEWS_A_BATCH // pool)
         for first in range(0, len(turns.rows), at_once):
             part = slice(first, first + at_once)

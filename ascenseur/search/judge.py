@@ -107,7 +107,8 @@ class Judge:
 
     def losses(self, views: ViewBatch, keys: Ints, made: Ints) -> tuple[Ints, Floats]:
         """The best moves, and what those `made` lose to them. Noise may put a loss below 0."""
-        best, every_row = self.best_moves(views, keys), np.arange(len(views))
+        best = self.best_moves(views, keys)
+        every_row = np.arange(len(views))
         values = self.values(views, keys, bit_matrix((1 << best) ^ (1 << made)))
         return best, np.nan_to_num(values[every_row, best] - values[every_row, made])
 
@@ -122,7 +123,8 @@ class Judge:
         for rows in _in_parts(better != made, count):
             deals = self.dealing(views[rows], draws(keys[rows], _CHECKING), count)
             gains = gains_on(deals, self.playing_on, views[rows], better[rows], made[rows])
-            lost[rows], errors[rows] = _mean(gains), standard_errors(gains, deals.labels)
+            lost[rows] = _mean(gains)
+            errors[rows] = standard_errors(gains, deals.labels)
         # A few deals that happen to agree show no noise, so there is always one deal's worth.
         worth = bid_worth(views.rules)[views.hand_size]
         noise = np.hypot(errors, worth / count)
@@ -140,7 +142,8 @@ class Judge:
 
     def _best_moves(self, views: ViewBatch, keys: Ints, more: int) -> Ints:
         tried = bit_matrix(choices_in(views))
-        rows, sums = np.nonzero(tried)[0], np.full(tried.shape, -np.inf)
+        rows = np.nonzero(tried)[0]
+        sums = np.full(tried.shape, -np.inf)
         points = self.outcomes(views, draws(keys, _CHOOSING), tried).worth()
         sums[tried] = ordered_sum(points)
         slots = tried.cumsum().reshape(tried.shape) - 1
@@ -174,7 +177,8 @@ def gains_on(
     deals: Deals, playing_on: PlayingOn, views: ViewBatch, moves: Ints, others: Ints
 ) -> Floats:
     """`[row, sample]`: the points of `moves`, less those of `others`."""
-    rows, both = np.tile(np.arange(len(views)), 2), np.concatenate((moves, others))
+    rows = np.tile(np.arange(len(views)), 2)
+    both = np.concatenate((moves, others))
     points = outcomes_on(deals, playing_on, views, rows, both).worth()
     gains: Floats = points[: len(views)] - points[len(views) :]
     return gains

@@ -14,10 +14,12 @@ KINDS = (*BID_KINDS, *(f"{situation}, {aim}" for situation in _SITUATIONS for ai
 
 def kinds_of(views: ViewBatch, made: Ints, better: Ints) -> Ints:
     """Places in `KINDS`. A card's kind comes of its position alone."""
-    own, trick = (np.arange(len(views)), views.seat), views.trick
+    own = (np.arange(len(views)), views.seat)
+    trick = views.trick
     led = trick[:, 0, 1] if trick.shape[1] else np.full(len(views), -1)
     situation = np.where(led < 0, 0, np.where(made // 13 == led // 13, 1, 2))
-    bid, won = views.bids[own].clip(0), views.tricks_won[own]
+    bid = views.bids[own].clip(0)
+    won = views.tricks_won[own]
     now, with_one_more = (
         points_of(views.rules, views.hand_size, bid, np.minimum(won + more, views.hand_size))
         for more in (0, 1)

@@ -27,7 +27,8 @@ def opponents_turns(views: ViewBatch, dealt: Ints, judged: Ints) -> Turns:
     replay = RoundBatch.start(
         views.rules, views.words[at.SETUP], dealt, views.key.copy(), views.totals
     )
-    history, viewers = moves_in(views.words, players).astype(np.int64), views.seat
+    history = moves_in(views.words, players).astype(np.int64)
+    viewers = views.seat
     # By seat, as a rollout may have made sealed bids in another order.
     order = bidding_places(views.rules).argsort()[views.dealer][:, : history.shape[1]]
     history[:, :players] = np.take_along_axis(views.bids, order, axis=1)
@@ -36,7 +37,8 @@ def opponents_turns(views: ViewBatch, dealt: Ints, judged: Ints) -> Turns:
     words = np.empty((len(steps), *replay.words.shape), np.int64)
     seats = np.empty_like(moves)
     for step in steps:
-        words[step], seats[step] = replay.words, replay.to_act
+        words[step] = replay.words
+        seats[step] = replay.to_act
         replay.advance(moves[step])
     turns = step_of, rows = np.nonzero((moves != WAIT) & (seats != viewers))
     return Turns(words[step_of, :, rows].T, rows, seats[turns], moves[turns])

@@ -18,7 +18,8 @@ class Race:
     """
 
     def __init__(self, head_start: Floats, samples: int, evidence: float) -> None:
-        self._sums, self._evidence = head_start, evidence  # [row, move]: −inf once dropped
+        self._sums = head_start
+        self._evidence = evidence  # [row, move]: −inf once dropped
         self._favourites = head_start.argmax(axis=1)
         entered = np.isfinite(head_start)
         self._slots = entered.cumsum().reshape(entered.shape) - 1
@@ -40,11 +41,13 @@ class Race:
         """
         rows, moves = self.runners()
         stage = slice(self._samples, self._samples + values.shape[1])
-        self._values[self._slots[rows, moves], stage], self._copies[rows, stage] = values, copies
+        self._values[self._slots[rows, moves], stage] = values
+        self._copies[rows, stage] = copies
         self._sums[rows, moves] += ordered_sum(values)
         self._samples = stage.stop
 
-        standings, favourites = self._sums.copy(), self._favourites[rows]
+        standings = self._sums.copy()
+        favourites = self._favourites[rows]
         handicaps = self._evidence * self._noise(rows, moves, favourites)
         standings[rows, moves] -= handicaps * np.isfinite(self._sums[rows, favourites])
         self.leaders[rows] = leaders = standings.argmax(axis=1)[rows]

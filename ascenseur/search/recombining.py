@@ -45,12 +45,15 @@ def _recombine(
 @helper
 def _lay_out(hands: Ints, weights: Floats, options: Ints, odds: Ints) -> None:
     """Each lane gets a run of the hands. Their odds are whole, so sums of them are exact."""
-    most, lane, step = 1e-200, 0, 0
+    most = 1e-200
+    lane = 0
+    step = 0
     for weight in weights:
         most = max(most, weight)
     scale = 2.0**62 / len(hands) / most
     for index in range(len(hands)):
-        options[step, lane], odds[step, lane] = hands[index], max(int(weights[index] * scale), 1)
+        options[step, lane] = hands[index]
+        odds[step, lane] = max(int(weights[index] * scale), 1)
         lane, step = (lane + 1, 0) if step + 1 == len(options) else (lane, step + 1)
 
 
@@ -60,7 +63,8 @@ def _sweep(hands: Ints, options: Ints, odds: Ints, key: int, viewer: int, sums: 
     for sweep in range(_SWEEPS):
         for seat in range(players):
             for sample in range(samples if seat != viewer else 0):
-                taken, drawn = -hands[sample, seat], draw(draw(key, sample), sweep * players + seat)
+                taken = -hands[sample, seat]
+                drawn = draw(draw(key, sample), sweep * players + seat)
                 for each in range(players):
                     taken += hands[sample, each]
                 hands[sample, seat] = _free_hand(options[seat], odds[seat], taken, drawn, sums)
@@ -76,10 +80,12 @@ def _free_hand(options: Ints, odds: Ints, taken: int, drawn: int, sums: Ints) ->
     total = 0
     for lane in range(LANES):
         sums[0, lane], total = total, total + sums[0, lane]
-    target, found = min(int(fraction(drawn) * total), total - 1), np.uint64(0)
+    target = min(int(fraction(drawn) * total), total - 1)
+    found = np.uint64(0)
     for lane in range(1, LANES):
         found += np.uint64(sums[0, lane] <= target)
-    running, place = sums[0, found], 0
+    running = sums[0, found]
+    place = 0
     for step in range(len(options)):
         running += pick(options[step, found] & taken == 0, odds[step, found], 0)
         place += running <= target

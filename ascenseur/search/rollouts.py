@@ -42,7 +42,8 @@ class Deals(NamedTuple):
     def first_alike(self) -> Ints:
         """`[row, sample]`: the first sample that is the same deal."""
         rows, samples = self.labels.shape
-        row, sample = np.arange(rows)[:, None], np.arange(samples)
+        row = np.arange(rows)[:, None]
+        sample = np.arange(samples)
         labels = self.labels + row * (self.labels.max(initial=0) + 1)
         earliest = np.full(labels.max(initial=0) + 1, samples)
         np.minimum.at(earliest, labels.ravel(), np.tile(sample, rows))
@@ -116,7 +117,8 @@ class Search:
 
     def _eliminate(self, views: ViewBatch, head_start: Floats) -> Ints:
         """Each stage doubles the samples, and then drops the moves that are not worth more."""
-        race, prices = Race(head_start, self.samples, self.evidence), _budget_prices(views)
+        race = Race(head_start, self.samples, self.evidence)
+        prices = _budget_prices(views)
         halves = (self.samples >> times for times in range(_STAGES))
         stages = sorted({0, self.samples, *(n for n in halves if n >= _FEWEST_TO_JUDGE)})
         for start, stop in pairwise(stages):
@@ -161,7 +163,9 @@ def played_out(
     is_new = alike == np.arange(alike.shape[1])  # a deal that was drawn twice is played once
     candidate, sample = np.nonzero(is_new)
     source = rows[candidate]
-    first_moves, seats, figures = moves[candidate], views.seat[source], []
+    first_moves = moves[candidate]
+    seats = views.seat[source]
+    figures = []
     for part in slices(len(source), _ROLLOUTS_A_BATCH):
         deal = source[part], sample[part]
         rounds = RoundBatch.from_views(views, source[part], deals.hands[deal], deals.keys[deal])

@@ -30,7 +30,8 @@ def uniform_deals(view: View, count: int, seed: int = 0) -> Ints:
 
 def sample_hands(views: ViewBatch, keys: Ints, count: int) -> Ints:
     """`[row, sample, seat]`: `count` deals for each view, which follow from its key in `keys`."""
-    rules, sample_keys = views.kernel_rules, draws(keys[:, None], np.arange(count))
+    rules = views.kernel_rules
+    sample_keys = draws(keys[:, None], np.arange(count))
     hands = np.zeros((len(views), count, rules.players), np.int64)
     sample = sample_by_cards if rules.must_beat else sample_by_suits
     if not sample(views.words, rules, sample_keys, hands):

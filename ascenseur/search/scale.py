@@ -39,7 +39,8 @@ stakes = bid_worth  # its released name
 def standard_scoring(rules: Rules) -> StandardScoring:
     """A named scoring is its own standard form."""
     own = points_array(rules)
-    points, units = np.zeros(own.shape), np.ones(len(own))
+    points = np.zeros(own.shape)
+    units = np.ones(len(own))
     for size in range(1, len(own)):
         judged_at = size if rules.scores_by_hand_size else max(rules.hand_sizes)
         named = _most_like(own[size], judged_at, rules.players)
@@ -53,7 +54,8 @@ def standard_scoring(rules: Rules) -> StandardScoring:
 
 def in_standard_points(rules: Rules, hand_sizes: Ints, scores: Ints) -> Floats:
     """`scores[row, sample, seat]`, to the same bits at every scale."""
-    standard, sizes = standard_scoring(rules), hand_sizes[:, None, None]
+    standard = standard_scoring(rules)
+    sizes = hand_sizes[:, None, None]
     in_bids = (scores - points_array(rules)[sizes, 0, 1]) / bid_worth(rules)[sizes]
     points: Floats = in_bids * standard.bid_worth[sizes] + standard.points[sizes, 0, 1]
     return points

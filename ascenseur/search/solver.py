@@ -20,7 +20,8 @@ _NO, _YES, _OPEN = range(3)
 _TURN, _PLAYED, _NEED, _UNTRIED, _CARD, _HOLDERS = range(6)
 _PLANES = 3
 # An entry of the table, after the planes. Its answers have two bits for each number of tricks.
-_SHAPE, _ANSWERS = _PLANES, _PLANES + 1
+_SHAPE = _PLANES
+_ANSWERS = _PLANES + 1
 
 
 def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int, ...]:
@@ -36,9 +37,12 @@ def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int,
         raise BadInput("only a position whose bidding is over can be solved")
     seat = whole_number("seat", seat, 0, position.rules.players - 1)
     budget = np.array([whole_number("limit", limit, 1, 2**62)], np.int64)
-    rounds, won = RoundBatch.from_rounds([position]), position.tricks_won[seat]
-    words, hands = rounds.words[:, 0].copy(), rounds.dealt[:, 0].copy()
-    cards_left, rules = sum(map(len, position.hands)), kernel_rules(position.rules)
+    rounds = RoundBatch.from_rounds([position])
+    won = position.tricks_won[seat]
+    words = rounds.words[:, 0].copy()
+    hands = rounds.dealt[:, 0].copy()
+    cards_left = sum(map(len, position.hands))
+    rules = kernel_rules(position.rules)
     table = np.zeros((1 << min(cards_left // 2 + 1, 21), _ANSWERS + 1), np.int64)
     totals = []
     for need in range(position.hand_size - sum(position.tricks_won) + 1):
@@ -59,15 +63,24 @@ def _can_force(
     """Depth first, on a stack of its own: numba cannot safely cache a function that recurses."""
     nodes = np.zeros((FULL_DECK + 1, _HOLDERS + _PLANES), np.int64)
     credits = np.zeros((FULL_DECK + 1, 2, FULL_DECK), np.int64)
-    setup, dealt = words[at.SETUP], hands.sum()
+    setup = words[at.SETUP]
+    dealt = hands.sum()
     trump = byte(setup, at.TRUMP)
-    nodes[0, _TURN], nodes[0, _PLAYED], nodes[0, _NEED] = words[at.TURN], words[at.PLAYED], need
+    nodes[0, _TURN] = words[at.TURN]
+    nodes[0, _PLAYED] = words[at.PLAYED]
+    nodes[0, _NEED] = need
     _note_holders(nodes, hands, dealt & ~words[at.PLAYED])
-    depth, answer, is_new = 0, _OPEN, True
+    depth = 0
+    answer = _OPEN
+    is_new = True
     while True:
-        turn, played, need = nodes[depth, _TURN], nodes[depth, _PLAYED], nodes[depth, _NEED]
-        mover, leads = count_in(turn, at.SEAT), count_in(turn, at.TRICK_SIZE) == 0
-        held, context = dealt & ~played, byte(turn, at.BEST_CARD) + 1
+        turn = nodes[depth, _TURN]
+        played = nodes[depth, _PLAYED]
+        need = nodes[depth, _NEED]
+        mover = count_in(turn, at.SEAT)
+        leads = count_in(turn, at.TRICK_SIZE) == 0
+        held = dealt & ~played
+        context = byte(turn, at.BEST_CARD) + 1
         needs_half = int(2 * need > popcount(hands[seat] & held))
         shape = _shape(held, mover, rules.must_break and played & suit_mask(trump) != 0)
         if is_new:
@@ -141,11 +154,14 @@ def _most_credited(cards: int, credits: Ints, context: int, needs_half: int) -> 
 @helper
 def _by_sure_tricks(hands: Ints, held: int, seat: int, trump: int, need: int) -> int:
     """Between tricks. A trump above all of the other side's takes a trick whenever it is played."""
-    trumps, tricks = held & suit_mask(trump), popcount(hands[seat] & held)
-    own, lost = hands[seat] & trumps, 0
+    trumps = held & suit_mask(trump)
+    tricks = popcount(hands[seat] & held)
+    own = hands[seat] & trumps
+    lost = 0
     for other in range(len(hands)):
         lost = max(lost, popcount(_above_all(hands[other] & trumps, own)))
-    least, most = popcount(_above_all(own, trumps ^ own)), tricks - lost
+    least = popcount(_above_all(own, trumps ^ own))
+    most = tricks - lost
     return _NO if need < least or need > most else _YES if least == most else _OPEN
 
 

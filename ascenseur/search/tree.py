@@ -52,7 +52,8 @@ def ismcts_visits(views: ViewBatch, simulations: int, exploration: float) -> Int
     simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
     bonuses = number_between("exploration", exploration, 0, 1e6) * np.sqrt(_logarithms(simulations))
     tree = _Tree(np.empty((simulations + 1, 8), np.int64), np.empty(simulations + 1), bonuses)
-    scoring, visits = standard_scoring(views.rules), np.zeros((len(views), FULL_DECK), np.int64)
+    scoring = standard_scoring(views.rules)
+    visits = np.zeros((len(views), FULL_DECK), np.int64)
     rewards = scoring.points / scoring.bid_worth[:, None, None]
     is_forced = views.legal & (views.legal - 1) == 0
     visits[is_forced] = simulations * (views.legal[is_forced, None] >> np.arange(FULL_DECK) & 1)
@@ -83,7 +84,8 @@ def _search(
 ) -> Ints:
     visits = np.zeros((len(deals), FULL_DECK), np.int64)
     for row in range(len(deals)):
-        setup, size = words[at.SETUP, row], 1
+        setup = words[at.SETUP, row]
+        size = 1
         root = _Position(
             words[at.TURN, row], words[at.BIDS, row], words[at.WON, row], words[at.PLAYED, row]
         )
@@ -105,17 +107,21 @@ def _simulate(
     rules: KernelRules, setup: int, now: _Position, hands: Ints, key: int, tree: _Tree, spare: int
 ) -> tuple[int, _Position]:
     """The last node reached, which is `spare` if one was added, and how the round ends."""
-    node, moves = 0, rules.players * (count_in(setup, at.HAND_SIZE) + 1)
+    node = 0
+    moves = rules.players * (count_in(setup, at.HAND_SIZE) + 1)
     for step in range(count_in(now.turn, at.STEP), moves):
         legal = _legal_moves(rules, setup, now, hands)
         if node == spare:
             move = any_bit(legal, draw(key, step))
         else:
-            child, untried = _best_child(tree, node, legal), legal & ~tree.nodes[node, _EXPANDED]
+            child = _best_child(tree, node, legal)
+            untried = legal & ~tree.nodes[node, _EXPANDED]
             if untried:
-                child, mover = spare, count_in(now.turn, at.SEAT)
+                child = spare
+                mover = count_in(now.turn, at.SEAT)
                 _add_child(tree, node, child, any_bit(untried, draw(key, step)), mover)
-            node, move = child, tree.nodes[child, _MOVE]
+            node = child
+            move = tree.nodes[child, _MOVE]
         now = _after(rules, setup, now, move)
     return node, now
 
@@ -123,15 +129,19 @@ def _simulate(
 @helper
 def _best_child(tree: _Tree, parent: int, legal: int) -> int:
     """By UCB1, among those that are `legal`, which are each counted as available."""
-    nodes, best, highest = tree.nodes, 0, -np.inf
+    nodes = tree.nodes
+    best = 0
+    highest = -np.inf
     child = nodes[parent, _FIRST_CHILD]
     while child:
         if legal >> nodes[child, _MOVE] & 1:
             nodes[child, _AVAILABLE] += 1
-            visits, bonus = nodes[child, _VISITS], tree.bonuses[nodes[child, _AVAILABLE]]
+            visits = nodes[child, _VISITS]
+            bonus = tree.bonuses[nodes[child, _AVAILABLE]]
             bound = tree.rewards[child] / visits + bonus / np.sqrt(visits)
             if bound > highest:
-                best, highest = child, bound
+                best = child
+                highest = bound
         child = nodes[child, _NEXT_SIBLING]
     return best
 
@@ -147,8 +157,11 @@ def _clear(tree: _Tree, node: int) -> None:
 def _add_child(tree: _Tree, parent: int, child: int, move: int, mover: int) -> None:
     _clear(tree, child)
     nodes = tree.nodes
-    nodes[child, _MOVE], nodes[child, _MOVER], nodes[child, _PARENT] = move, mover, parent
-    nodes[child, _NEXT_SIBLING], nodes[child, _AVAILABLE] = nodes[parent, _FIRST_CHILD], 1
+    nodes[child, _MOVE] = move
+    nodes[child, _MOVER] = mover
+    nodes[child, _PARENT] = parent
+    nodes[child, _NEXT_SIBLING] = nodes[parent, _FIRST_CHILD]
+    nodes[child, _AVAILABLE] = 1
     nodes[parent, _FIRST_CHILD] = child
     nodes[parent, _EXPANDED] |= 1 << move
 
@@ -176,9 +189,11 @@ def _legal_moves(rules: KernelRules, setup: int, now: _Position, hands: Ints) ->
 
 @helper
 def _after(rules: KernelRules, setup: int, now: _Position, move: int) -> _Position:
-    seat, step = count_in(now.turn, at.SEAT), count_in(now.turn, at.STEP)
+    seat = count_in(now.turn, at.SEAT)
+    step = count_in(now.turn, at.STEP)
     if step < rules.players:
-        bids, dealer = at.with_bid(now.bids, seat, move), count_in(setup, at.DEALER)
+        bids = at.with_bid(now.bids, seat, move)
+        dealer = count_in(setup, at.DEALER)
         turn = bidding_turn(rules, dealer, bids, step + 1, left_of(seat, 1, rules.players))
         turn |= in_byte(count_in(now.turn, at.BID_SUM) + move, at.BID_SUM)
         return _Position(turn, bids, now.won, now.played)

@@ -6,8 +6,8 @@ from typing import Any
 
 import attrs
 
+from ..engine.house_rules import refuse_unplayed
 from ..engine.rules import Rules
-from ..engine.unplayed import refuse_unplayed
 from ..errors import BadInput, as_meant, known_keys, shown
 from .files import PathLike, read_toml
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import attrs
 import pytest
-from ascenseur.tournament.display import differences_table
 from support import SHORT, Terminal, ascenseur, refusal
 
 import ascenseur as asc
+from ascenseur.tournament.result import differences_table
 
 STOPS = """
 class Stops:
