@@ -7,7 +7,7 @@ The manual's page on writing a bot lists the names that most bots need. The othe
     a position          KernelView, known_cards, move_at, with_bid
     the rules           KernelRules, bidder_at, is_blind, duties, has_more_duties, ruled_out_by
     what is certain     fewest_tricks, sensible_bids, leads_with, choices_in
-    search              moves_like, bids_like, ismcts_visits
+    search              moves_like, ismcts_visits
     asking another bot  as_batch_player, legal_moves_of
     any scoring         bid_worth, standard_scoring
     the game's win      chance_of_the_game, odds_behind, spreads_in, GOALS, SPREAD_A_ROUND,
@@ -17,7 +17,7 @@ The manual's page on writing a bot lists the names that most bots need. The othe
     training            RoundBatch: rounds with all their hands, which checks no move
     parameters          whole_number, number_between, truth_value, unknown, BadInput
     files of weights    PathLike, file_errors, replacing, check_format, import_extra
-    earlier names       Spot, spot_at, spots_at, stakes
+    earlier names       Spot, spot_at, spots_at
 """
 
 from .batch.bits import (
@@ -88,13 +88,20 @@ from .batch.rules import (
 )
 from .engine.cards import FULL_DECK
 from .errors import BadInput, import_extra, number_between, truth_value, unknown, whole_number
-from .search.bounds import fewest_tricks, leads_with, sensible_bids, sure_trumps
-from .search.choices import choices_in, distinct_cards, sensible_moves
-from .search.inference import Inference, bids_like, moves_like
+from .search.choices import (
+    choices_in,
+    distinct_cards,
+    fewest_tricks,
+    leads_with,
+    sensible_bids,
+    sensible_moves,
+    sure_trumps,
+)
+from .search.inference import Inference, moves_like
+from .search.ismcts import ismcts_visits
 from .search.rollouts import Search
 from .search.sampling import sample_hands
-from .search.scale import bid_worth, stakes, standard_scoring
-from .search.tree import ismcts_visits
+from .search.scale import bid_worth, standard_scoring
 from .search.winning import (
     GOALS,
     LAST_SPREAD,
@@ -140,7 +147,6 @@ __all__ = [
     "beats",
     "bid_worth",
     "bidder_at",
-    "bids_like",
     "bit_matrix",
     "byte",
     "cards_held",
@@ -196,7 +202,6 @@ __all__ = [
     "spots_at",
     "spreads_in",
     "square_root",
-    "stakes",
     "standard_scoring",
     "still_needs",
     "suit_mask",

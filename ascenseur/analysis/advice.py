@@ -15,8 +15,7 @@ from ..errors import one_of
 from ..reporting.tables import Table, plain_data
 from ..reporting.views import describe
 from ..search.choices import sensible_moves
-from ..search.judge import Judge
-from ..search.prospects import prospects
+from ..search.judge import Judge, prospects
 from ..search.scale import bid_worth
 from ..search.winning import GOALS
 from .values import MoveValue, checked_samples, evaluation_key, outcomes_of, values_of

@@ -20,7 +20,7 @@ from ..errors import BadInput, one_of, shown, whole_number
 from ..players.adapters import BySeat
 from ..players.loading import is_built_in, load_bot
 from ..players.names import Bot
-from ..search.inference import Inference, bids_like
+from ..search.inference import Inference, moves_like
 from ..search.judge import Judge, Outcomes, standard_errors
 from ..search.rollouts import MAX_SAMPLES, OBJECTIVES
 from ..search.sampling import uniform_deals
@@ -72,7 +72,7 @@ def sample_deals(
         return uniform_deals(view, count, seed)
     views = ViewBatch.from_views([view])
     model = _table_of("heuristic" if inference is True else inference, view)
-    weighing = Inference(bids_like(model), _POOL)
+    weighing = Inference(moves_like(model), _POOL)
     key = np.array([seeds.stream(seed, "infer")])
     parts = []
     for first in range(0, count, _DEALS_AT_ONCE):

@@ -202,7 +202,7 @@ class Rules:
 
     @property
     def variations(self) -> dict[str, Any]:
-        """The rules in force that change the play, by name, so that no code takes them for classic."""
+        """The rules in force that change the play, by name. Code that lacks one must refuse it."""
         values = {name: getattr(self, name) for name in _UNVARIED}
         return {name: value for name, value in values.items() if value != _UNVARIED[name]}
 

@@ -1,26 +1,43 @@
 """What a seat's moves gained over a baseline's, without the luck of the cards.
 
-Value both moves at each decision, with the baseline playing on. Summed over a round, the
+Both moves are valued at each decision, with the baseline playing on. Summed over a round, the
 differences have the mean of the seat's points less the baseline's (the performance difference
-lemma). Each is averaged over the deals that the seat could not tell apart, which removes the luck.
+lemma). Each is averaged over deals that the seat could not tell apart, which removes the luck.
+
+Those deals must follow exactly what the opponents' moves imply, and are found by starting from the
+true one. To a seat that sees only its view, the true deal is itself one fair draw. A Metropolis
+chain of card swaps keeps that distribution, so each later deal of the chain is a fair draw too,
+however short the chain. They are not independent of the true deal. So they can value a move after
+the round, and must never choose one.
 """
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batch.bits import Floats, Ints, bit_matrix
+from ..batch import layout as at
+from ..batch.bits import Floats, Ints, bit_matrix, count_in, pick, popcount
+from ..batch.draws import any_bit, any_cards, draw, draws, fraction
+from ..batch.jit import kernel
+from ..batch.kernels import rule_out
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
-from ..batch.rules import points_array
+from ..batch.rules import KernelRules, is_blind, points_array
 from ..batch.views import ViewBatch
-from .chains import deals_around
-from .inference import Likelihood
-from .judge import everyone, gains_on
-from .race import ordered_sum
-from .rollouts import slices
+from .inference import Deals, Likelihood, opponents_turns, played_by_seat, rollout_keys
+from .judge import gains_on
+from .rollouts import everyone, ordered_sum, slices
 
 _DEALS_AT_ONCE = 262_144
 _POSITIONS_AT_ONCE = 2_048
+_CHAINS = 2  # for each position: few, so that each gets far from the true deal
+_MOST_EARLY = 4
+_MOST_LATER = 2  # cards in a swap, up to the first trick and after it
+_REMEMBERED = 509  # hands for each opponent, as a chain keeps meeting the same ones
+_STAGES = slice(1), slice(1, 3), slice(3, None)  # of a seat's moves
+_FIRST_SEAT = 1  # whose view a swap changes
+_OTHER_SEAT = 2
 
 
 def advantages(
@@ -32,9 +49,19 @@ def advantages(
     keys: Ints,
     samples: int,
 ) -> Floats:
-    """The points of the moves `made` in `truth`, less those of the baseline's moves `instead`.
+    """Value some moves against a baseline's.
 
-    `table` plays on in every seat, and `likelihood` says how the opponents have moved so far.
+    Args:
+        truth: The positions, with every hand as it really was.
+        made: The move that was made in each.
+        instead: The baseline's move in each.
+        table: Plays on in every seat.
+        likelihood: How the opponents have moved so far.
+        keys: One for each position.
+        samples: The deals on which each pair of moves is played out.
+
+    Returns:
+        The points that each move gained.
     """
     gains = np.zeros(len(truth))
     views = truth.views()
@@ -48,7 +75,7 @@ def advantages(
 
 
 def _are_settled(views: ViewBatch) -> NDArray[np.bool_]:
-    """Whether the seat scores the same however many of the remaining tricks it takes."""
+    """Say whether each seat scores the same however many of the tricks left it takes."""
     own = np.arange(len(views)), views.seat
     points = points_array(views.rules)[views.hand_size, views.bids[own].clip(0)]
     more = np.arange(points.shape[1]) - views.tricks_won[own][:, None]
@@ -56,3 +83,168 @@ def _are_settled(views: ViewBatch) -> NDArray[np.bool_]:
     changes = is_possible & (points != points[more == 0][:, None])
     are_settled: NDArray[np.bool_] = ~views.is_bidding & ~changes.any(axis=1)
     return are_settled
+
+
+def deals_around(truth: RoundBatch, likelihood: Likelihood, keys: Ints, count: int) -> Deals:
+    """Draw `count` deals for the seat to act in each row of `truth`, by chains of swaps."""
+    chains = _Chains(truth, likelihood)
+    length = math.ceil(count / _CHAINS)
+    chain_keys = draws(draws(keys, 0)[:, None], np.arange(_CHAINS)).ravel()
+    players = truth.rules.players
+    # A longer hand takes more swaps to change, and fewer of them succeed.
+    steps = (players - 1) * truth.views().hand_size.repeat(_CHAINS)
+    hands = np.empty((len(chain_keys), length, players), np.int64)
+    changes = np.zeros((len(chain_keys), length), np.int64)
+    for sample in range(length):
+        for step in range(steps.max()):
+            moving = np.flatnonzero(steps > step)
+            step_keys = draws(draws(chain_keys[moving], sample), step)
+            changes[chains.step(moving, step % (players - 1), step_keys), sample] = 1
+        hands[:, sample] = chains.hands[:, :players]
+    changes[:, 0] = 1
+    labels = changes.reshape(len(truth), -1).cumsum(axis=1)
+    by_row = hands.reshape(len(truth), -1, players)
+    return Deals(rollout_keys(keys, count), by_row[:, :count], labels[:, :count])
+
+
+class _Chains:
+    """Some chains of deals. `hands[chain, holder]` has masks, and the last holder is the stock."""
+
+    def __init__(self, truth: RoundBatch, likelihood: Likelihood) -> None:
+        views = truth.views()
+        players = truth.rules.players
+        self._truth = truth
+        self._views = views
+        self._likelihood = likelihood
+        self._played = played_by_seat(views)
+        self._viewers = views.seat
+        dealt = truth.dealt.T | self._played
+        turned = np.where(views.turned < 0, 0, 1 << views.turned.clip(0))
+        stock = truth.rules.deck_mask & ~turned & ~dealt.sum(axis=1)
+        self.hands = np.column_stack((dealt & ~self._played, stock)).repeat(_CHAINS, axis=0)
+        self._lacking = np.zeros((len(truth), players + 1), np.int64)
+        _rule_out_all(views.words, views.kernel_rules, self._lacking)
+
+        turns = opponents_turns(views, dealt.T.copy(), views.moves_made)
+        self._turns = turns
+        # [row, seat, n]: the seat's bid and then its cards, as places in `turns`, or −1.
+        nth = count_in(turns.words[at.TURN], at.STEP) // players
+        self._turn_at = np.full((len(truth), players, nth.max(initial=0) + 1), -1)
+        self._turn_at[turns.rows, turns.seats, nth] = np.arange(len(nth))
+        self._met = np.full((len(truth), players, _REMEMBERED), -1)
+        self._weight_of_met = np.zeros(self._met.shape)
+        self._weights = np.ones((len(self.hands), players))
+        chains, seats = np.nonzero(self._weights)
+        self._weights[chains, seats] = self._weigh(self.hands[chains], chains // _CHAINS, seats)
+
+    def step(self, chains: Ints, opponent: int, keys: Ints) -> Ints:
+        """Offer these chains a swap with that opponent's hand, and give those that took it."""
+        offered = self.hands[chains]
+        rows = chains // _CHAINS
+        before = self._weights[chains]
+        affected = np.zeros(before.shape, np.int64)
+        luck = np.empty(len(keys))
+        words = self._views.words
+        rules = self._views.kernel_rules
+        _offer_swaps(words, rules, self._lacking, rows, opponent, keys, offered, affected, luck)
+        weights = before.copy()
+        # A seat that rules the swap out saves asking the other.
+        for order in (_FIRST_SEAT, _OTHER_SEAT):
+            asked, seats = np.nonzero((affected == order) & weights.all(axis=1, keepdims=True))
+            weights[asked, seats] = self._weigh(offered[asked], rows[asked], seats)
+        odds = (weights / before).cumprod(axis=1)[:, -1]  # a product in a fixed order
+        is_taken = (luck < odds) & affected.any(axis=1)
+        taken: Ints = chains[is_taken]
+        self.hands[taken] = offered[is_taken]
+        self._weights[taken] = weights[is_taken]
+        return taken
+
+    def _weigh(self, hands: Ints, rows: Ints, seats: Ints) -> Floats:
+        """Give the likelihood of each of these seats' moves, had the cards been `hands`."""
+        every = np.arange(len(rows))
+        seen = hands[every, seats] | hands[every, self._viewers[rows]]  # both, in a blind round
+        slots = seen % _REMEMBERED
+        weights: Floats = self._weight_of_met[rows, seats, slots]
+        new = np.flatnonzero(self._met[rows, seats, slots] != seen)
+        weights[new] = 1.0
+        # A seat's moves are tried in stages, since most hands are ruled out by the first few.
+        possible = new
+        for stage in _STAGES:
+            turns = self._turn_at[rows[possible], seats[possible], stage]
+            asked = possible[np.nonzero(turns >= 0)[0]]
+            if len(asked):
+                found = self._likelihoods(hands[asked], rows[asked], turns[turns >= 0])
+                np.multiply.at(weights, asked, found)
+                possible = possible[weights[possible] > 0]
+        self._met[rows[new], seats[new], slots[new]] = seen[new]
+        kept = new[self._met[rows[new], seats[new], slots[new]] == seen[new]]  # two may want a slot
+        self._weight_of_met[rows[kept], seats[kept], slots[kept]] = weights[kept]
+        return weights
+
+    def _likelihoods(self, hands: Ints, rows: Ints, turns: Ints) -> Floats:
+        retold = RoundBatch(
+            self._truth.rules,
+            self._turns.words.take(turns, axis=1),
+            np.ascontiguousarray((hands[:, :-1] | self._played[rows]).T),
+            self._truth.round_keys[rows],
+            self._truth.most_moves,
+        )
+        found = np.ones(len(rows))
+        chose = np.flatnonzero(retold.has_choice)
+        if len(chose):
+            found[chose] = self._likelihood(retold.views(chose), self._turns.moves[turns[chose]])
+        return found
+
+
+@kernel
+def _rule_out_all(words: Ints, rules: KernelRules, lacking: Ints) -> None:
+    for row in range(len(lacking)):
+        rule_out(words, row, rules, lacking[row])
+
+
+@kernel
+def _offer_swaps(
+    words: Ints,
+    rules: KernelRules,
+    lacking: Ints,
+    rows: Ints,
+    opponent: int,
+    keys: Ints,
+    hands: Ints,
+    affected: Ints,
+    luck: Floats,
+) -> None:
+    """Swap cards in `hands`, and mark the seats `affected`. A swap is as likely as its undoing."""
+    players = rules.players
+    for chain in range(len(keys)):
+        row = rows[chain]
+        key = keys[chain]
+        view = at.read_view(words, row, rules)
+        # A blind bidder's own card is the unknown one, and all the others see it.
+        blind = is_blind(rules, view.hand_size)
+        one = pick(blind, view.seat, (view.seat + 1 + opponent) % players)
+        elsewhere = at.hidden_cards(view) & ~hands[chain, one]
+        luck[chain] = fraction(draw(key, 0))
+        if not (elsewhere and hands[chain, one]):
+            continue
+        # The other holder is drawn in proportion to its cards. It may be the stock.
+        card = any_bit(elsewhere, draw(key, 1))
+        other = 0
+        while not (hands[chain, other] >> card) & 1:
+            other += 1
+        may_move = ~(lacking[row, one] | lacking[row, other] | view.dealers_card)
+        ours = hands[chain, one] & may_move
+        theirs = hands[chain, other] & may_move
+        is_early = view.step < 2 * players  # the bids, and one trick
+        most = pick(is_early, _MOST_EARLY, _MOST_LATER)
+        count = min(1 + draw(key, 2) % most, popcount(ours), popcount(theirs))
+        if count == 0:
+            continue
+        swapped = any_cards(ours, count, draw(key, 3)) | any_cards(theirs, count, draw(key, 4))
+        hands[chain, one] ^= swapped
+        hands[chain, other] ^= swapped
+        for seat in range(players):
+            if seat == one:
+                affected[chain, seat] = _FIRST_SEAT
+            elif blind or seat == other:
+                affected[chain, seat] = _OTHER_SEAT

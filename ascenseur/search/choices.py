@@ -1,44 +1,52 @@
-"""The legal moves that are worth weighing."""
+"""The legal moves that are worth weighing, and what a hand is certain of.
+
+Two cards of a suit are equivalent if no card that is still in play lies between them, so only one
+need be tried. A bid is not sensible if the hand cannot make it, however the cards lie, and a bid
+that it can make never pays less.
+"""
 
 import numpy as np
 
-from ..batch.bits import Ints, pick
+from ..batch.bits import Floats, Ints, above, byte, lowest_bit, pick, popcount, suit_mask, suit_of
 from ..batch.jit import helper, kernel
-from ..batch.layout import KernelView, is_bidding, read_view
-from ..batch.rules import KernelRules, points_array
+from ..batch.layout import KernelView, is_bidding, read_view, with_bid
+from ..batch.rules import KernelRules, beats, opening_leader, points_array
 from ..batch.views import ViewBatch
-from .bounds import sensible_bids
+from ..engine.cards import SUIT_SIZE, Suit
 
-_TWOS = sum(1 << 13 * suit for suit in range(4))
+_SUITS = len(Suit)
+_TWOS = sum(1 << (SUIT_SIZE * suit) for suit in Suit)
+_SAFE_SHIFT = 63  # a mask that keeps a shift in range even where there is no best card
 
 
 def choices_in(views: ViewBatch) -> Ints:
-    """Masks of the sensible bids, or of the distinct cards."""
+    """Give each row's mask of the sensible bids, or of the distinct cards."""
     return _choices(views.words, views.kernel_rules, points_array(views.rules))
 
 
 def sensible_moves(views: ViewBatch) -> Ints:
-    """`views.legal`, with only the sensible bids."""
+    """Give each row's mask of legal moves, without the bids that are not sensible."""
     return np.where(views.is_bidding, choices_in(views), views.legal)
 
 
 def distinct_moves(views: ViewBatch) -> Ints:
-    """`views.legal`, with only the lowest of each run of equivalent cards."""
+    """Give each row's mask of legal moves, with only the lowest of equivalent cards."""
     return np.where(views.is_bidding, views.legal, choices_in(views))
 
 
 @helper
 def distinct_cards(view: KernelView) -> int:
-    """The legal cards, without those that touch a lower one: no card still in play lies between."""
-    rivals = view.unseen | pick(view.trick_size > 0, 1 << (view.best_card & 63), 0)
+    """Give the mask of the legal cards, with only the lowest of each run of equivalent ones."""
+    rivals = view.unseen | pick(view.trick_size > 0, 1 << (view.best_card & _SAFE_SHIFT), 0)
     return lowest_of_runs(view.legal, rivals)
 
 
 @helper
 def lowest_of_runs(cards: int, rivals: int) -> int:
+    """Give `cards` without each that has a lower one of its suit, and no rival between."""
     gaps = ~(rivals | cards) & ~_TWOS
     # Adding a bit just above each card carries it through the gap, to the next card that counts.
-    touched = (cards << 1 & ~_TWOS) + gaps
+    touched = ((cards << 1) & ~_TWOS) + gaps
     return cards & ~(touched & ~_TWOS)
 
 
@@ -50,8 +58,103 @@ def _choices(words: Ints, rules: KernelRules, points: Ints) -> Ints:
         view = read_view(words, row, rules)
         choices[row] = distinct_cards(view)
         bidders = bidders + is_bidding(view)
-    for row in range(len(choices) if bidders else 0):
+    if not bidders:
+        return choices
+    for row in range(len(choices)):
         view = read_view(words, row, rules)
         if is_bidding(view):
             choices[row] = sensible_bids(view, points[view.hand_size])
     return choices
+
+
+@helper
+def sure_trumps(trumps: int, rivals: int) -> int:
+    """Count the tricks that `trumps` must take, since each of their `rivals` beats only one."""
+    sure = 0
+    while trumps:
+        sure = max(sure, popcount(trumps) - popcount(rivals & above(lowest_bit(trumps))))
+        trumps &= trumps - 1
+    return sure
+
+
+@helper
+def fewest_tricks(view: KernelView, hand: int, leads: bool) -> int:
+    """Count the tricks that `hand` cannot avoid, from the start of a trick that it may lead."""
+    if leads:
+        # Strike out each suit whose lowest card is still a winner.
+        exits = hand
+        while exits and view.unseen & beats(lowest_bit(exits), view.trump) == 0:
+            exits &= ~suit_mask(suit_of(lowest_bit(exits)))
+        if not exits:
+            return popcount(hand)  # it can never lose the lead
+    trumps = suit_mask(view.trump)
+    return sure_trumps(hand & trumps, view.unseen & trumps)
+
+
+@helper
+def _can_take_a_trick(view: KernelView) -> bool:
+    """Say whether it has a trump, or a card above one that another seat may lead."""
+    can = view.hand & suit_mask(view.trump) != 0
+    for suit in range(_SUITS):
+        others = view.unseen & suit_mask(suit)
+        their_lowest = others & -others
+        from_there_up = -their_lowest
+        can |= view.hand & suit_mask(suit) & from_there_up != 0
+    return can
+
+
+@helper
+def leads_with(view: KernelView, bid: int) -> bool:
+    """Say whether the seat would lead first after `bid`, as the others' bids stand."""
+    return opening_leader(view.rules, view.dealer, with_bid(view.bids, view.seat, bid)) == view.seat
+
+
+@helper
+def _reach(view: KernelView, bid: int) -> tuple[int, int]:
+    """Give the fewest and the most tricks that can follow `bid`."""
+    leads = leads_with(view, bid)
+    surely_leads = leads
+    if view.rules.highest_bidder_leads:  # then a later bid may take the lead away
+        for seat in range(view.players):
+            surely_leads &= seat == view.seat or byte(view.bids, seat) >= 0
+    most = view.hand_size if leads or _can_take_a_trick(view) else 0
+    return fewest_tricks(view, view.hand, surely_leads), most
+
+
+@helper
+def sensible_bids(view: KernelView, points: Ints | Floats) -> int:
+    """Give the mask of the sensible bids, under a scoring with these `points[bid, tricks]`."""
+    if not view.hand:  # a blind bid
+        return view.legal
+    least, most = _reach(view, 0)
+    from_least_to_most = (1 << (most + 1)) - (1 << least)
+    possible = view.legal & from_least_to_most
+    if view.rules.highest_bidder_leads:  # then each bid has a reach of its own
+        for bid in range(1, view.hand_size + 1):
+            least, most = _reach(view, bid)
+            possible &= ~(1 << bid)
+            if least <= bid <= most:
+                possible |= view.legal & (1 << bid)
+
+    # Under some scorings a sure miss pays best, and then that bid stays.
+    sensible = view.legal
+    hopeless = view.legal & ~possible
+    while hopeless:
+        bid = lowest_bit(hopeless)
+        hopeless &= hopeless - 1
+        least, most = _reach(view, bid)
+        others = possible
+        while others:
+            if _never_pays_less(points, lowest_bit(others), bid, least, most):
+                sensible ^= 1 << bid
+                break
+            others &= others - 1
+    return sensible
+
+
+@helper
+def _never_pays_less(points: Ints | Floats, bid: int, other: int, least: int, most: int) -> bool:
+    never = True
+    for tricks in range(least, most + 1):
+        never &= points[bid, tricks] >= points[other, tricks]
+    return never

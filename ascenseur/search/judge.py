@@ -1,6 +1,8 @@
-"""The one judge of moves. Hints, advice, reviews, diagnoses, regret and ratings all ask it.
+"""The one judge of moves, which hints, advice, reviews, diagnoses and regret all ask.
 
-It plays the moves that it compares on the same deals, so that the luck of those deals cancels.
+It plays the moves that it compares on the same deals, so that the luck of those deals cancels. The
+move that looks best on some deals is partly lucky on them. So the judge chooses the best move on
+one set of deals, values it on a second, and takes a third look before it calls a move a mistake.
 """
 
 from __future__ import annotations
@@ -17,17 +19,16 @@ from ..batch.bits import Floats, Ints, bit_matrix
 from ..batch.draws import draws
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
+from ..batch.rules import points_of
 from ..batch.views import ViewBatch
+from ..engine.cards import SUIT_SIZE
 from .choices import choices_in
-from .inference import Inference, moves_like
-from .race import ordered_sum
-from .rollouts import Deals, objective_of, played_out, sampled_deals, slices
+from .inference import Deals, Inference, moves_like, sampled_deals
+from .rollouts import PlayingOn, endings_on, everyone, objective_of, ordered_sum, played_out, slices
 from .scale import bid_worth
 
 # Gives so many deals for each view, which follow from its key.
 Dealing = Callable[[ViewBatch, Ints, int], Deals]
-# Plays rounds to their end, given the seat that is judged in each.
-PlayingOn = Callable[[RoundBatch, Ints], object]
 
 MAX_SAMPLES = 20_000
 _CLOSE_CALL = 2.5  # standard errors
@@ -38,9 +39,16 @@ _TRIFLE = 0.01  # of what a bid is worth
 _DEALS_AT_ONCE = 65_536
 _CHOOSING, _CLOSE_CALLS, _VALUING, _CHECKING = range(4)  # each has deals of its own
 
+# These are the kinds of mistake, in a player's words.
+_SITUATIONS = ("leading", "following", "ruffing or discarding")
+_LEADING, _FOLLOWING, _NOT_FOLLOWING = range(len(_SITUATIONS))
+_AIMS = ("needing tricks", "ducking")
+BID_KINDS = ("overbid", "underbid")
+KINDS = (*BID_KINDS, *(f"{situation}, {aim}" for situation in _SITUATIONS for aim in _AIMS))
+
 
 class Outcomes(NamedTuple):
-    """Of some moves, by `[candidate, sample]`."""
+    """What came of some candidates, each a move in one view, by `[candidate, sample]`."""
 
     views: ViewBatch
     rows: Ints  # each candidate's view
@@ -49,10 +57,13 @@ class Outcomes(NamedTuple):
     labels: Ints  # equal for the samples that come of one deal
 
     def worth(self, objective: str = "points") -> Floats:
+        """Give each outcome in terms of `objective`."""
         return objective_of(objective, self.views, self.rows, self.scores)
 
 
 class Verdicts(NamedTuple):
+    """What the judge found of the move in each row."""
+
     best: Ints
     lost: Floats  # points, against the best move
     is_mistake: NDArray[np.bool_]
@@ -69,23 +80,31 @@ class Suspect(NamedTuple):
 
 @attrs.frozen
 class Judge:
+    """Values moves by playing them out.
+
+    Args:
+        playing_on: Finishes the sampled deals.
+        dealing: Draws them.
+        samples: The usual number for one decision.
+    """
+
     playing_on: PlayingOn
     dealing: Dealing
     samples: int
 
     @classmethod
     def trusting(cls, model: BatchPlayer, samples: int, infers: bool = True) -> Judge:
-        """One for which `model` plays on in every seat, and the others have moved much like it."""
+        """Make a judge for which `model` plays on, and the others have moved much like it."""
         return cls(everyone(model), likely_deals(model if infers else None), samples)
 
     def outcomes(self, views: ViewBatch, keys: Ints, wanted: Any, count: int = 0) -> Outcomes:
-        """Of the moves `wanted[row, move]`, on `count` deals or the usual number."""
+        """Play out the moves `wanted[row, move]`, on `count` deals or the usual number."""
         rows, moves = np.argwhere(wanted).T.copy()
         deals = self.dealing(views, keys, count or self.samples)
         return outcomes_on(deals, self.playing_on, views, rows, moves)
 
     def best_moves(self, views: ViewBatch, keys: Ints) -> Ints:
-        """Close calls get more samples."""
+        """Choose each row's best move. Close calls get more samples."""
         best = np.empty(len(views), np.int64)
         for size in np.unique(views.hand_size).tolist():
             more = self.samples * (_EXTRA_CARDS // (size + 1))
@@ -94,30 +113,29 @@ class Judge:
         return best
 
     def values(self, views: ViewBatch, keys: Ints, wanted: NDArray[np.bool_]) -> Floats:
-        """The points to expect of the moves `wanted[row, move]`, and NaN for the others.
-
-        These are not the deals that chose the best move, on which luck would pass for its gain.
-        """
+        """Give the points of the moves `wanted[row, move]` on new deals, and NaN for others."""
         values = np.full(wanted.shape, np.nan)
         for rows in _in_parts(wanted.any(axis=1), self.samples):
-            asked = views[rows], draws(keys[rows], _VALUING), wanted[rows]
+            outcomes = self.outcomes(views[rows], draws(keys[rows], _VALUING), wanted[rows])
             among, moves = np.nonzero(wanted[rows])
-            values[rows[among], moves] = _mean(self.outcomes(*asked).worth())
+            values[rows[among], moves] = _mean(outcomes.worth())
         return values
 
     def losses(self, views: ViewBatch, keys: Ints, made: Ints) -> tuple[Ints, Floats]:
-        """The best moves, and what those `made` lose to them. Noise may put a loss below 0."""
+        """Give the best moves, and what those `made` lose to them. Noise may make that < 0."""
         best = self.best_moves(views, keys)
         every_row = np.arange(len(views))
-        values = self.values(views, keys, bit_matrix((1 << best) ^ (1 << made)))
+        both_if_they_differ = (1 << best) ^ (1 << made)
+        values = self.values(views, keys, bit_matrix(both_if_they_differ))
         return best, np.nan_to_num(values[every_row, best] - values[every_row, made])
 
     def verdicts(self, views: ViewBatch, keys: Ints, made: Ints) -> Verdicts:
+        """Say which of the moves `made` are clear mistakes."""
         best, lost = self.losses(views, keys, made)
         return self.checked(views, keys, made, np.where(lost > 0, best, made))
 
     def checked(self, views: ViewBatch, keys: Ints, made: Ints, better: Ints) -> Verdicts:
-        """A second look on new deals. A mistake is a loss that is then clear of its noise."""
+        """Take a second look on new deals. A mistake is a loss that is clear of its noise."""
         lost, errors = np.zeros((2, len(views)))
         count = self.samples * _SECOND_LOOK
         for rows in _in_parts(better != made, count):
@@ -131,7 +149,7 @@ class Judge:
         return Verdicts(better, lost, (lost > _CLEAR * noise) & (lost > _TRIFLE * worth))
 
     def mistakes_among(self, suspects: Iterable[Suspect]) -> list[Suspect]:
-        """The costliest first. The largest of many losses is partly luck, so each is found anew."""
+        """Judge each suspect afresh, and list the clear mistakes from the costliest."""
         found = []
         for each in suspects:
             made, better = np.array([[each.made], [each.better]])
@@ -140,43 +158,45 @@ class Judge:
                 found.append(each._replace(lost=float(verdict.lost[0])))
         return sorted(found, key=lambda each: -each.lost)
 
-    def _best_moves(self, views: ViewBatch, keys: Ints, more: int) -> Ints:
-        tried = bit_matrix(choices_in(views))
-        rows = np.nonzero(tried)[0]
-        sums = np.full(tried.shape, -np.inf)
-        points = self.outcomes(views, draws(keys, _CHOOSING), tried).worth()
-        sums[tried] = ordered_sum(points)
-        slots = tried.cumsum().reshape(tried.shape) - 1
-        gaps = points[slots[rows, sums.argmax(axis=1)[rows]]] - points
-        close = tried.copy()
-        close[tried] = _mean(gaps) <= _CLOSE_CALL * np.sqrt(_mean(gaps**2) / self.samples)
+    def _best_moves(self, views: ViewBatch, keys: Ints, more_samples: int) -> Ints:
+        is_tried = bit_matrix(choices_in(views))  # [row, move]
+        points = self.outcomes(views, draws(keys, _CHOOSING), is_tried).worth()
+        sums = np.full(is_tried.shape, -np.inf)
+        sums[is_tried] = ordered_sum(points)
+
+        # Each candidate is compared with its row's leader, deal by deal.
+        rows, _ = np.nonzero(is_tried)
+        candidate_numbers = is_tried.cumsum().reshape(is_tried.shape) - 1
+        leaders = candidate_numbers[rows, sums.argmax(axis=1)[rows]]
+        gaps = points[leaders] - points
+        is_close = is_tried.copy()
+        is_close[is_tried] = _mean(gaps) <= _CLOSE_CALL * np.sqrt(_mean(gaps**2) / self.samples)
+
         # Where every deal has come out alike, more of them would seldom tell the moves apart.
-        differs = np.zeros(tried.shape, np.bool_)
-        differs[tried] = gaps.any(axis=1)
-        doubtful = close & (close & differs).any(axis=1, keepdims=True)
-        if len(active := np.flatnonzero(doubtful.any(axis=1))):
-            asked = views[active], draws(keys[active], _CLOSE_CALLS), doubtful[active], more
-            sums[doubtful] += ordered_sum(self.outcomes(*asked).worth())
-        best: Ints = np.where(close, sums, -np.inf).argmax(axis=1)
+        differs = np.zeros(is_tried.shape, np.bool_)
+        differs[is_tried] = gaps.any(axis=1)
+        is_doubtful = is_close & (is_close & differs).any(axis=1, keepdims=True)
+        again = np.flatnonzero(is_doubtful.any(axis=1))
+        if len(again):
+            more_keys = draws(keys[again], _CLOSE_CALLS)
+            more = self.outcomes(views[again], more_keys, is_doubtful[again], more_samples)
+            sums[is_doubtful] += ordered_sum(more.worth())
+        best: Ints = np.where(is_close, sums, -np.inf).argmax(axis=1)
         return best
 
 
 def outcomes_on(
     deals: Deals, playing_on: PlayingOn, views: ViewBatch, rows: Ints, moves: Ints
 ) -> Outcomes:
-    def ending(rounds: RoundBatch, seats: Ints) -> Ints:
-        playing_on(rounds, seats)
-        own = np.arange(len(rounds)), seats
-        return np.column_stack((rounds.scores, rounds.bids[own] == rounds.tricks_won[own]))
-
-    found = played_out(views, rows, moves, deals, ending)
-    return Outcomes(views, rows, found[..., :-1], found[..., -1] != 0, deals.labels[rows])
+    """Play out `moves`, each in its view among `rows`, on that view's `deals`."""
+    scores, is_made = endings_on(deals, playing_on, views, rows, moves)
+    return Outcomes(views, rows, scores, is_made, deals.labels[rows])
 
 
 def gains_on(
     deals: Deals, playing_on: PlayingOn, views: ViewBatch, moves: Ints, others: Ints
 ) -> Floats:
-    """`[row, sample]`: the points of `moves`, less those of `others`."""
+    """Give the points of `moves` less those of `others`, by `[row, sample]`."""
     rows = np.tile(np.arange(len(views)), 2)
     both = np.concatenate((moves, others))
     points = outcomes_on(deals, playing_on, views, rows, both).worth()
@@ -184,21 +204,18 @@ def gains_on(
     return gains
 
 
-def everyone(model: BatchPlayer) -> PlayingOn:
-    return lambda rounds, _: rounds.play_out(model, asks_last_trick=False)
-
-
 def likely_deals(model: BatchPlayer | None) -> Dealing:
-    """Those on which `model` would have moved much as the others did. With none, any that fit."""
+    """Deal so that `model` would have moved much as the others did, or uniformly for None."""
     inference = None if model is None else Inference(moves_like(model), from_cards=True)
     return partial(sampled_deals, inference)
 
 
 def standard_errors(values: Floats, labels: Ints) -> Floats:
-    """Of each row's mean. Samples with one label count as one, and a single one gives NaN."""
+    """Give each row's error. Samples with one label count as one, and one alone gives NaN."""
     errors = np.full(len(values), np.nan)
     for row, offsets in enumerate(values - _mean(values)[:, None]):
-        if (groups := len(np.unique(labels[row]))) > 1:
+        groups = len(np.unique(labels[row]))
+        if groups > 1:
             squares = ordered_sum(np.bincount(labels[row], offsets) ** 2)
             errors[row] = np.sqrt(squares * groups / (groups - 1)) / len(offsets)
     return errors
@@ -212,3 +229,53 @@ def _mean(values: Floats) -> Floats:
 def _in_parts(is_chosen: ArrayLike, samples: int) -> list[Ints]:
     rows = np.flatnonzero(is_chosen)
     return [rows[part] for part in slices(len(rows), max(_DEALS_AT_ONCE // samples, 1))]
+
+
+class Prospects(NamedTuple):
+    """The tricks that come of each move, which explain its worth."""
+
+    takes: Floats  # [move, card]: the chance that the seat takes a trick with it
+    totals: Floats  # [move, tricks]: the chance that the seat ends with so many
+
+
+def prospects(judge: Judge, views: ViewBatch, keys: Ints, moves: Ints) -> Prospects:
+    """Find the prospects of `moves` in one view, on the deals that `keys` give the judge."""
+    players = views.rules.players
+
+    def ending(rounds: RoundBatch, seats: Ints) -> Ints:
+        """Give the mask of the cards with which the seat takes tricks."""
+        judge.playing_on(rounds, seats)
+        plays = rounds.views().plays.reshape(len(rounds), -1, players, 2)
+        played_by, cards = np.moveaxis(plays, -1, 0)  # [round, trick, place]
+        later_leaders = played_by[:, 1:, 0]
+        winners = np.column_stack((later_leaders, rounds.to_act))
+        takes_trick = (played_by == seats[:, None, None]) & (played_by == winners[..., None])
+        masks: Ints = np.where(takes_trick, 1 << cards, 0).sum(axis=(1, 2))
+        return masks[:, None]
+
+    deals = judge.dealing(views, keys, judge.samples)
+    winning = bit_matrix(played_out(views, np.zeros_like(moves), moves, deals, ending)[..., 0])
+    is_total = winning.sum(axis=2)[..., None] == np.arange(views.hand_size[0] + 1)
+    return Prospects(winning.mean(axis=1), is_total.mean(axis=1))
+
+
+def kinds_of(views: ViewBatch, made: Ints, better: Ints) -> Ints:
+    """Give each mistake's place in `KINDS`. A card's kind comes of its position alone."""
+    trick = views.trick
+    card_led = trick[:, 0, 1] if trick.shape[1] else np.full(len(views), -1)
+    follows = made // SUIT_SIZE == card_led // SUIT_SIZE
+    situation = np.where(card_led < 0, _LEADING, np.where(follows, _FOLLOWING, _NOT_FOLLOWING))
+
+    own = (np.arange(len(views)), views.seat)
+    bid = views.bids[own].clip(0)
+    won = views.tricks_won[own]
+    one_more = np.minimum(won + 1, views.hand_size)
+    points_now = points_of(views.rules, views.hand_size, bid, won)
+    # Once a bid is overshot, some scorings pay for more tricks.
+    is_ducking = (won >= bid) & (
+        points_of(views.rules, views.hand_size, bid, one_more) <= points_now
+    )
+
+    is_underbid = made < better
+    kind_of_card = len(BID_KINDS) + len(_AIMS) * situation + is_ducking
+    return np.where(views.is_bidding, is_underbid, kind_of_card)

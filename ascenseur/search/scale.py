@@ -16,6 +16,9 @@ from ..batch.rules import points_array
 from ..engine.rules import Rules
 from ..engine.scoring import SCORINGS
 
+_BIDS_IN_A_RANGE = 8
+_SMALL_BID = 3
+
 
 class StandardScoring(NamedTuple):
     """The scoring at the scale and the offset of the named one that it is most like."""
@@ -27,17 +30,14 @@ class StandardScoring(NamedTuple):
 
 @lru_cache(maxsize=256)
 def bid_worth(rules: Rules) -> Floats:
-    """By hand size: what making an ordinary bid is worth, which makes scorings comparable."""
+    """Give by hand size what making an ordinary bid is worth, which makes scorings comparable."""
     by_size = [_worth(table, size, rules.players) for size, table in enumerate(points_array(rules))]
     return read_only(np.array(by_size))
 
 
-stakes = bid_worth  # its released name
-
-
 @lru_cache(maxsize=256)
 def standard_scoring(rules: Rules) -> StandardScoring:
-    """A named scoring is its own standard form."""
+    """Give the standard form of the scoring in `rules`. A named scoring is its own."""
     own = points_array(rules)
     points = np.zeros(own.shape)
     units = np.ones(len(own))
@@ -45,6 +45,7 @@ def standard_scoring(rules: Rules) -> StandardScoring:
         judged_at = size if rules.scores_by_hand_size else max(rules.hand_sizes)
         named = _most_like(own[size], judged_at, rules.players)
         ours, theirs = (_worth(table, judged_at, rules.players) for table in (own[size], named))
+        # The score at [0, 1], for a bid of 0 that took a trick, is the origin of each scale.
         # The product is exact and the quotient rounds once, so every scale gives the same bits.
         points[size] = (own[size] - own[size, 0, 1]) * theirs / ours + named[0, 1]
         units[size] = ours / theirs
@@ -53,7 +54,7 @@ def standard_scoring(rules: Rules) -> StandardScoring:
 
 
 def in_standard_points(rules: Rules, hand_sizes: Ints, scores: Ints) -> Floats:
-    """`scores[row, sample, seat]`, to the same bits at every scale."""
+    """Convert `scores[row, sample, seat]`, to the same bits at every scale."""
     standard = standard_scoring(rules)
     sizes = hand_sizes[:, None, None]
     in_bids = (scores - points_array(rules)[sizes, 0, 1]) / bid_worth(rules)[sizes]
@@ -62,18 +63,20 @@ def in_standard_points(rules: Rules, hand_sizes: Ints, scores: Ints) -> Floats:
 
 
 def _worth(points: NDArray[Any], size: int, players: int) -> float:
-    """`points` is `[bid, tricks]`."""
+    """Measure how much more a fair share's bid pays when made, from `points[bid, tricks]`."""
     if not size:
         return 1.0
     bid = min(size // players, size - 1)
     made = points[bid, bid] + points[bid + 1, bid + 1]
     missed = points[bid, bid + 1] + points[bid + 1, bid]
-    return float(max(abs(made - missed) / 2, np.ptp(points[: size + 1, : size + 1]) / 8)) or 1.0
+    # Some scorings hardly care whether that bid is made, so their whole range counts too.
+    least = np.ptp(points[: size + 1, : size + 1]) / _BIDS_IN_A_RANGE
+    return float(max(abs(made - missed) / 2, least)) or 1.0
 
 
 def _most_like(points: Ints, size: int, players: int) -> Ints:
-    """The named scoring whose shape is nearest, for the small bids that are most often made."""
-    side = min(size, 3) + 1
+    """Find the named scoring whose shape is nearest, for the small bids most often made."""
+    side = min(size, _SMALL_BID) + 1
 
     def shape(table: Ints) -> Floats:
         in_bids: Floats = (table[:side, :side] - table[0, 1]) / _worth(table, size, players)

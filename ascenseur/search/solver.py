@@ -1,4 +1,13 @@
-"""With all hands open: the trick totals that one seat can force against all the others."""
+"""With all hands open: the trick totals that one seat can force against all the others.
+
+For each total, a depth-first search asks whether the seat can take exactly so many more tricks. At
+its own turns one good card is enough, and at the others' turns every card must be good for it.
+
+Four things make that quick. Only the lowest of equivalent cards is tried. Cards that have often
+settled a question are tried first. Sure trumps bound the answer. And a table remembers the answers
+between tricks, by the order of the cards that are left, so that positions which differ only in the
+ranks already played are one.
+"""
 
 import numpy as np
 
@@ -9,7 +18,7 @@ from ..batch.jit import helper, kernel
 from ..batch.kernels import duties_at, turn_after_card
 from ..batch.rounds import RoundBatch
 from ..batch.rules import KernelRules, kernel_rules, narrowed
-from ..engine.cards import FULL_DECK
+from ..engine.cards import FULL_DECK, Suit
 from ..engine.round import Round
 from ..errors import BadInput, shown, whole_number
 from .choices import lowest_of_runs
@@ -22,12 +31,27 @@ _PLANES = 3
 # An entry of the table, after the planes. Its answers have two bits for each number of tricks.
 _SHAPE = _PLANES
 _ANSWERS = _PLANES + 1
+_ANSWER_BITS = 2
+_ANSWER_MASK = (1 << _ANSWER_BITS) - 1
+_MOST_TABLE_BITS = 21
+_MOST_CARDS_TRIED = 2**62
+_SUITS = len(Suit)
+_BITS_A_LENGTH = 4
 
 
 def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int, ...]:
-    """The totals, counting the tricks already won, that `seat` can be sure to end on exactly.
+    """Find the totals that a seat can be sure to end on exactly, whatever the others do.
 
-    The bids do not matter, once they are all made. A search that passes `limit` cards is refused.
+    Args:
+        position: Any position whose bidding is over. The bids do not matter.
+        seat: The one against all the others.
+        limit: The most cards to try.
+
+    Returns:
+        The totals, which count the tricks already won. There may be none.
+
+    Raises:
+        BadInput: The bidding is not over, or the search passes the limit.
     """
     if not isinstance(position, Round):
         raise BadInput(
@@ -36,14 +60,14 @@ def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int,
     if position.is_bidding:
         raise BadInput("only a position whose bidding is over can be solved")
     seat = whole_number("seat", seat, 0, position.rules.players - 1)
-    budget = np.array([whole_number("limit", limit, 1, 2**62)], np.int64)
+    budget = np.array([whole_number("limit", limit, 1, _MOST_CARDS_TRIED)], np.int64)
     rounds = RoundBatch.from_rounds([position])
     won = position.tricks_won[seat]
     words = rounds.words[:, 0].copy()
     hands = rounds.dealt[:, 0].copy()
     cards_left = sum(map(len, position.hands))
     rules = kernel_rules(position.rules)
-    table = np.zeros((1 << min(cards_left // 2 + 1, 21), _ANSWERS + 1), np.int64)
+    table = np.zeros((1 << min(cards_left // 2 + 1, _MOST_TABLE_BITS), _ANSWERS + 1), np.int64)
     totals = []
     for need in range(position.hand_size - sum(position.tricks_won) + 1):
         answer = _can_force(words, hands, rules, seat, need, table, budget)
@@ -52,7 +76,8 @@ def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int,
                 f"these {cards_left} cards are not solved within the limit of {limit:,} tried; "
                 "raise limit=, or solve a later position"
             )
-        totals += [won + need] * (answer == _YES)
+        if answer == _YES:
+            totals.append(won + need)
     return tuple(totals)
 
 
@@ -60,8 +85,10 @@ def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int,
 def _can_force(
     words: Ints, hands: Ints, rules: KernelRules, seat: int, need: int, table: Ints, budget: Ints
 ) -> int:
-    """Depth first, on a stack of its own: numba cannot safely cache a function that recurses."""
+    """Give `_YES` or `_NO` for taking just `need` more tricks, or `_OPEN` if out of budget."""
+    # It keeps a stack of its own, because numba cannot safely cache a function that recurses.
     nodes = np.zeros((FULL_DECK + 1, _HOLDERS + _PLANES), np.int64)
+    # By the trick's best card, whether the seat needs over half its tricks, and the card played.
     credits = np.zeros((FULL_DECK + 1, 2, FULL_DECK), np.int64)
     setup = words[at.SETUP]
     dealt = hands.sum()
@@ -91,11 +118,12 @@ def _can_force(
                 legal = hands[mover] & held
                 for duty in duties_at(rules, turn, setup, played):
                     legal = narrowed(legal, duty)
-                rivals = held & ~hands[mover] | card_mask(byte(turn, at.BEST_CARD))
+                rivals = (held & ~hands[mover]) | card_mask(byte(turn, at.BEST_CARD))
                 nodes[depth, _UNTRIED] = lowest_of_runs(legal, rivals)
         else:
+            # The last card tried here has its answer. If the mover wants that, it is settled.
             if (answer == _YES) == (mover == seat):
-                credits[context, needs_half, nodes[depth, _CARD]] += 1 << popcount(held) // 2
+                credits[context, needs_half, nodes[depth, _CARD]] += 1 << (popcount(held) // 2)
             elif nodes[depth, _UNTRIED]:
                 answer = _OPEN
             if answer != _OPEN and leads:
@@ -117,11 +145,19 @@ def _can_force(
 
 @helper
 def _note_holders(nodes: Ints, hands: Ints, held: int) -> None:
+    """Fill the root's bit planes."""
     for seat in range(len(hands)):
         for card in range(FULL_DECK):
-            for plane in range(_PLANES if (hands[seat] & held) >> card & 1 else 0):
-                place = popcount(held & (1 << card) - 1)
-                nodes[0, _HOLDERS + plane] |= (seat >> plane & 1) << place
+            if ((hands[seat] & held) >> card) & 1:
+                place = _place_among(held, card)
+                for plane in range(_PLANES):
+                    nodes[0, _HOLDERS + plane] |= ((seat >> plane) & 1) << place
+
+
+@helper
+def _place_among(held: int, card: int) -> int:
+    lower_cards = (1 << card) - 1
+    return popcount(held & lower_cards)
 
 
 @helper
@@ -133,16 +169,18 @@ def _play(
     nodes[depth, _CARD] = card
     nodes[depth, _UNTRIED] ^= 1 << card
     nodes[depth + 1, _TURN] = after
-    nodes[depth + 1, _PLAYED] = nodes[depth, _PLAYED] | 1 << card
+    nodes[depth + 1, _PLAYED] = nodes[depth, _PLAYED] | (1 << card)
     nodes[depth + 1, _NEED] = nodes[depth, _NEED] - takes_trick
-    lower = (1 << popcount(held & (1 << card) - 1)) - 1
+    # The card's bit leaves each plane, and the higher ones close up.
+    lower = (1 << _place_among(held, card)) - 1
     for plane in range(_HOLDERS, _HOLDERS + _PLANES):
-        nodes[depth + 1, plane] = nodes[depth, plane] & lower | nodes[depth, plane] >> 1 & ~lower
+        bits = nodes[depth, plane]
+        nodes[depth + 1, plane] = (bits & lower) | ((bits >> 1) & ~lower)
 
 
 @helper
 def _most_credited(cards: int, credits: Ints, context: int, needs_half: int) -> int:
-    """The card that has most often settled the question against the same best card."""
+    """Choose the card that has most often settled the question against the same best card."""
     best = lowest_bit(cards)
     while cards:
         if credits[context, needs_half, lowest_bit(cards)] > credits[context, needs_half, best]:
@@ -153,16 +191,17 @@ def _most_credited(cards: int, credits: Ints, context: int, needs_half: int) -> 
 
 @helper
 def _by_sure_tricks(hands: Ints, held: int, seat: int, trump: int, need: int) -> int:
-    """Between tricks. A trump above all of the other side's takes a trick whenever it is played."""
+    """Answer between tricks, if the trumps that are above all the other side's settle it."""
     trumps = held & suit_mask(trump)
-    tricks = popcount(hands[seat] & held)
-    own = hands[seat] & trumps
-    lost = 0
+    own_trumps = hands[seat] & trumps
+    surely_lost = 0
     for other in range(len(hands)):
-        lost = max(lost, popcount(_above_all(hands[other] & trumps, own)))
-    least = popcount(_above_all(own, trumps ^ own))
-    most = tricks - lost
-    return _NO if need < least or need > most else _YES if least == most else _OPEN
+        surely_lost = max(surely_lost, popcount(_above_all(hands[other] & trumps, own_trumps)))
+    least = popcount(_above_all(own_trumps, trumps ^ own_trumps))
+    most = popcount(hands[seat] & held) - surely_lost
+    if need < least or need > most:
+        return _NO
+    return _YES if least == most else _OPEN
 
 
 @helper
@@ -175,9 +214,10 @@ def _above_all(cards: int, others: int) -> int:
 
 @helper
 def _shape(held: int, leader: int, are_trumps_broken: bool) -> int:
+    """Pack what the bit planes leave out: the leader, that flag, and the length of each suit."""
     shape = 2 * leader + are_trumps_broken
-    for suit in range(4):
-        shape = shape << 4 | popcount(held & suit_mask(suit))
+    for suit in range(_SUITS):
+        shape = (shape << _BITS_A_LENGTH) | popcount(held & suit_mask(suit))
     return shape
 
 
@@ -187,7 +227,7 @@ def _slot(table: Ints, nodes: Ints, depth: int, shape: int) -> tuple[int, bool]:
     key = shape
     for plane in range(_PLANES):
         key = draw(key, nodes[depth, _HOLDERS + plane])
-    slot = key & len(table) - 1
+    slot = key & (len(table) - 1)
     is_there = table[slot, _SHAPE] == shape
     for plane in range(_PLANES):
         is_there &= table[slot, plane] == nodes[depth, _HOLDERS + plane]
@@ -197,7 +237,8 @@ def _slot(table: Ints, nodes: Ints, depth: int, shape: int) -> tuple[int, bool]:
 @helper
 def _recall(table: Ints, nodes: Ints, depth: int, shape: int) -> int:
     slot, is_there = _slot(table, nodes, depth, shape)
-    known = table[slot, _ANSWERS] >> 2 * nodes[depth, _NEED] & 3
+    shift = _ANSWER_BITS * nodes[depth, _NEED]
+    known = (table[slot, _ANSWERS] >> shift) & _ANSWER_MASK  # the answer plus 1, or 0 for none
     return known - 1 if is_there and known else _OPEN
 
 
@@ -207,4 +248,6 @@ def _remember(table: Ints, nodes: Ints, depth: int, shape: int, answer: int) -> 
     for plane in range(_PLANES):
         table[slot, plane] = nodes[depth, _HOLDERS + plane]
     table[slot, _SHAPE] = shape
-    table[slot, _ANSWERS] = table[slot, _ANSWERS] * is_there | answer + 1 << 2 * nodes[depth, _NEED]
+    if not is_there:
+        table[slot, _ANSWERS] = 0
+    table[slot, _ANSWERS] |= (answer + 1) << (_ANSWER_BITS * nodes[depth, _NEED])

@@ -18,11 +18,14 @@ from .scale import bid_worth
 GOALS = ("points", "win")
 SPREAD_A_ROUND = 0.37  # of a bid's worth: the Gumbel scale with the variance of a round's points
 LAST_SPREAD = 0.06  # with no rounds to come, where a single point still counts
+_NO_SPREAD = 1e-3  # once the game is over
+_HOPELESS = 200.0  # spreads behind
+_SQUARINGS = 6
 
 
 @lru_cache(maxsize=256)
 def _spreads(rules: Rules) -> Floats:
-    """By round, in points."""
+    """Give the spread after each round, in points."""
     each = bid_worth(rules)[list(rules.hand_sizes)].tolist()
     later = [math.fsum(worth * worth for worth in each[n + 1 :]) for n in range(len(each))]
     by_round: Floats = np.maximum(SPREAD_A_ROUND * np.sqrt(later), LAST_SPREAD * np.array(each))
@@ -31,34 +34,39 @@ def _spreads(rules: Rules) -> Floats:
 
 @helper
 def odds_behind(gap: float, spread: float) -> float:
-    """The odds of a seat `gap` behind, against the leader's: exp(−gap / spread), by squaring."""
-    odds = 1.0 / (1.0 + min(gap / spread, 200.0) / 64)
-    for _ in range(6):
+    """Give the odds of a seat that is `gap` behind the leader: about exp(−gap / spread)."""
+    # A library's exponential would round differently between processors, so this squares instead.
+    odds = 1.0 / (1.0 + min(gap / spread, _HOPELESS) / 2**_SQUARINGS)
+    for _ in range(_SQUARINGS):
         odds *= odds
     return odds
 
 
 @helper
 def chance_of_the_game(totals: Ints | Floats, seat: int, more: float, spread: float) -> float:
-    """If `seat` had `more` points."""
+    """Give the chance that `seat` wins from `totals`, if it had `more` points."""
     top = totals[seat] + more
     for other in range(len(totals)):
-        top = max(top, 1.0 * totals[other] if other != seat else top)
-    own = everyone = odds_behind(top - (totals[seat] + more), spread)
+        if other != seat:
+            top = max(top, float(totals[other]))
+    own = odds_behind(top - (totals[seat] + more), spread)
+    everyone = own
     for other in range(len(totals)):
-        everyone += odds_behind(top - totals[other], spread) if other != seat else 0.0
+        if other != seat:
+            everyone += odds_behind(top - totals[other], spread)
     return own / everyone
 
 
 def spreads_in(views: ViewBatch) -> Floats:
+    """Give the spread for each row's round."""
     spreads: Floats = _spreads(views.rules).take(views.round_index, mode="clip")
     return spreads
 
 
 def chances_after(views: ViewBatch, rows: Ints, scores: Ints | Floats) -> Floats:
-    """Of the game, for the seats to act in `views[rows]`, if their rounds end with `scores`."""
+    """Give the chance of the game for the seats of `views[rows]`, after these `scores`."""
     is_last = views.round_index >= len(views.rules.hand_sizes) - 1
-    spreads = np.where(is_last, 1e-3, spreads_in(views))  # nothing is left to chance
+    spreads = np.where(is_last, _NO_SPREAD, spreads_in(views))
     return _chances(
         np.ascontiguousarray(views.totals[rows] + scores), views.seat[rows], spreads[rows]
     )

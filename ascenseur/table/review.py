@@ -15,8 +15,7 @@ from ..players.names import Bot
 from ..reporting.tables import Table
 from ..reporting.views import describe, move_text
 from ..runtime.client import BotPool
-from ..search.judge import MAX_SAMPLES, Judge
-from ..search.kinds import KINDS, kinds_of
+from ..search.judge import KINDS, MAX_SAMPLES, Judge, kinds_of
 from .hints import is_advised
 
 WORST = 10

@@ -11,7 +11,7 @@ from support import house_rules
 import ascenseur as asc
 from ascenseur.batch.rounds import RoundBatch
 from ascenseur.engine.cards import mask_of
-from ascenseur.search.chains import deals_around
+from ascenseur.search.advantages import deals_around
 from ascenseur.search.inference import moves_of
 
 FIELD = asc.load_bot("heuristic")

@@ -10,7 +10,7 @@ from support import house_rules, played, positions
 
 import ascenseur as asc
 from ascenseur.engine.cards import DECK, as_cards, cards_in, mask_of
-from ascenseur.search.inference import Inference, bids_like
+from ascenseur.search.inference import Inference, moves_like
 
 pytestmark = pytest.mark.kernels
 
@@ -145,7 +145,7 @@ def test_samples_draw_on_every_unseen_card_and_follow_the_seed():
 
 def test_inference_gives_a_high_bidder_more_trumps_but_rules_no_deal_out():
     start = asc.Round.from_hands(asc.Rules(3), ["AS KS QS", "2H 3H 4H", "2C 3C 4C"], turned="2S")
-    inference = Inference(bids_like(asc.load_bot("heuristic")))
+    inference = Inference(moves_like(asc.load_bot("heuristic")))
 
     def trumps_of_first_bidder(bid):
         views = asc.ViewBatch.from_views([start.bid(bid).view(1)])

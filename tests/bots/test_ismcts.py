@@ -10,7 +10,7 @@ from ascenseur.analysis.check import some_views
 from ascenseur.analysis.make_view import view_of_hand
 from ascenseur.batch import layout as at
 from ascenseur.botkit import RoundBatch, bit_matrix, ismcts_visits
-from ascenseur.search import tree
+from ascenseur.search import ismcts as tree
 
 pytestmark = pytest.mark.kernels
 

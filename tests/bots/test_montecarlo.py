@@ -6,7 +6,7 @@ from support import played
 
 import ascenseur as asc
 from ascenseur.botkit import Inference, Search, moves_like
-from ascenseur.search.race import Race
+from ascenseur.search.rollouts import Race
 
 pytestmark = pytest.mark.kernels
 

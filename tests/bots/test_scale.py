@@ -7,7 +7,7 @@ import pytest
 from support import DIALS, SAMPLES, SCORINGS
 
 import ascenseur as asc
-from ascenseur.botkit import RoundBatch, as_batch_player, points_array, stakes, standard_scoring
+from ascenseur.botkit import RoundBatch, as_batch_player, bid_worth, points_array, standard_scoring
 
 SPECS = [
     "textbook",
@@ -70,13 +70,13 @@ def test_a_named_scoring_is_its_own_standard_form(name, schedule):
     rules = asc.Rules(scoring=name, schedule=schedule)
     standard = standard_scoring(rules)
     assert (standard.points[1:] == points_array(rules)[1:]).all()
-    assert (standard.bid_worth == stakes(rules)).all()
+    assert (standard.bid_worth == bid_worth(rules)).all()
     assert (standard.units == 1).all()
 
 
 def test_a_stake_scales_even_below_one_point():
     small, large = (asc.Rules(scoring={"made": {}, "zero": {"points": n}}) for n in (1, 40))
-    assert (40 * stakes(small)[1:] == stakes(large)[1:]).all()
+    assert (40 * bid_worth(small)[1:] == bid_worth(large)[1:]).all()
 
 
 @pytest.mark.parametrize("spec", SPECS[:4] + SPECS[5:6])

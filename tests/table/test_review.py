@@ -12,8 +12,7 @@ from support import HOSTILE_NAME, SHORT, ascenseur, played
 import ascenseur as asc
 from ascenseur.analysis.make_view import view_of_hand, with_standings
 from ascenseur.reporting.views import describe
-from ascenseur.search.judge import Judge
-from ascenseur.search.kinds import KINDS, kinds_of
+from ascenseur.search.judge import KINDS, Judge, kinds_of
 from ascenseur.stats import Estimate
 from ascenseur.table.hints import hint
 from ascenseur.table.review import SAMPLES, marks_in

@@ -30,7 +30,7 @@ from ...players.names import Bot, by_name, name_of
 from ...reporting.text import printable
 from ...reporting.views import describe
 from ...runtime.client import BotClient, BotFailed, BotPool
-from ...search.after_bids import deals_after_bids
+from ...search.inference import deals_after_bids
 from ...search.judge import MAX_SAMPLES, Judge, Suspect
 from ...stats import Differences, Estimate, Gap
 from ...storage.files import PathLike

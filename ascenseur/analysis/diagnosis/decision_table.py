@@ -14,7 +14,7 @@ from ...errors import BadInput
 from ...players.positions import position_code
 from ...reporting.tables import csv_text
 from ...reporting.views import move_text
-from ...search.kinds import KINDS
+from ...search.judge import KINDS
 from ...storage.files import PathLike, replacing, write_text
 
 FORMAT = "ascenseur-judged-decisions"

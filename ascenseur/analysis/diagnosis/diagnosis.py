@@ -18,8 +18,7 @@ from ...players.adapters import even_deals, next_moves, play_on
 from ...players.names import Bot, name_of
 from ...reporting.tables import Table, Tabular
 from ...runtime.client import BotPool
-from ...search.judge import MAX_SAMPLES, Judge, likely_deals
-from ...search.kinds import BID_KINDS, KINDS, kinds_of
+from ...search.judge import BID_KINDS, KINDS, MAX_SAMPLES, Judge, kinds_of, likely_deals
 from ...stats import Estimate
 from ...storage.files import PathLike
 from ...tournament.result import ordinal

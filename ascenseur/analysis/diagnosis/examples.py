@@ -9,8 +9,7 @@ from ...batch.draws import draws
 from ...batch.unpacking import view_at
 from ...players.positions import position_code
 from ...reporting.views import describe, move_text
-from ...search.judge import Judge, Suspect
-from ...search.kinds import KINDS, kinds_of
+from ...search.judge import KINDS, Judge, Suspect, kinds_of
 from .decision_table import Judged
 
 _WORST = 10

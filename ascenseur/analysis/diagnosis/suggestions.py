@@ -11,7 +11,7 @@ from typing import NamedTuple
 import attrs
 
 from ...engine.view import View
-from ...search.kinds import BID_KINDS
+from ...search.judge import BID_KINDS
 from ...stats import Estimate
 from .decision_table import PLAIN_MOVES, Decision, Judged, later_seats, plain_moves_in
 

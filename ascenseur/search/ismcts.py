@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..batch import layout as at
-from ..batch.bits import Floats, Ints, byte, count_in, in_byte, read_only
+from ..batch.bits import Floats, Ints, bit_matrix, byte, count_in, in_byte, read_only
 from ..batch.draws import any_bit, draw, draws
 from ..batch.jit import helper, kernel
 from ..batch.kernels import bidding_turn, duties_at, turn_after_card
@@ -27,6 +27,9 @@ MAX_SIMULATIONS = 1_000_000
 _DEALS_A_BATCH = 16_384
 # A node's fields. The root is node 0, so 0 also ends a list of children.
 _MOVE, _MOVER, _PARENT, _FIRST_CHILD, _NEXT_SIBLING, _EXPANDED, _VISITS, _AVAILABLE = range(8)
+_FIELDS = _AVAILABLE + 1
+_MOST_EXPLORATION = 1e6
+_LAST_POWER = 35  # of the series for artanh, which is then exact to the last bit
 
 
 class _Position(NamedTuple):
@@ -45,18 +48,26 @@ class _Tree(NamedTuple):
 
 
 def ismcts_visits(views: ViewBatch, simulations: int, exploration: float) -> Ints:
-    """`[row, move]`: how many of the `simulations` began with each move.
+    """Search each view with a tree. Every seat plays for its own points, in units of `bid_worth`.
 
-    Each seat plays for its own points, in units of `bid_worth`. `exploration` is UCB1's constant.
+    Args:
+        views: The decisions.
+        simulations: How many for each.
+        exploration: The constant of UCB1.
+
+    Returns:
+        By `[row, move]`, how many simulations began with that move.
     """
     simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-    bonuses = number_between("exploration", exploration, 0, 1e6) * np.sqrt(_logarithms(simulations))
-    tree = _Tree(np.empty((simulations + 1, 8), np.int64), np.empty(simulations + 1), bonuses)
+    bonuses = number_between("exploration", exploration, 0, _MOST_EXPLORATION) * np.sqrt(
+        _logarithms(simulations)
+    )
+    tree = _Tree(np.empty((simulations + 1, _FIELDS), np.int64), np.empty(simulations + 1), bonuses)
     scoring = standard_scoring(views.rules)
     visits = np.zeros((len(views), FULL_DECK), np.int64)
     rewards = scoring.points / scoring.bid_worth[:, None, None]
     is_forced = views.legal & (views.legal - 1) == 0
-    visits[is_forced] = simulations * (views.legal[is_forced, None] >> np.arange(FULL_DECK) & 1)
+    visits[is_forced] = simulations * bit_matrix(views.legal[is_forced])
     open_rows = np.flatnonzero(~is_forced)
     for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // simulations)):
         asked = views[open_rows[part]]
@@ -70,10 +81,10 @@ def ismcts_visits(views: ViewBatch, simulations: int, exploration: float) -> Int
 
 @lru_cache(maxsize=4)
 def _logarithms(most: int) -> Floats:
-    """Of 1 to `most`, after a spare 0. A library's would round differently between processors."""
+    """Give a spare 0 and the logarithms up to `most`, to the same bits on any processor."""
     ratios = 1 / (2 * np.arange(2, most + 1) - 1)  # ln(n / (n − 1)) = 2 artanh(ratio)
     series = np.zeros(len(ratios))
-    for odd in range(35, 0, -2):
+    for odd in range(_LAST_POWER, 0, -2):
         series = series * ratios * ratios + 1 / odd
     return read_only(np.concatenate([[0.0, 0.0], 2 * ratios * series]).cumsum())
 
@@ -94,7 +105,8 @@ def _search(
             key = draw(keys[row], number)
             leaf, end = _simulate(rules, setup, root, deals[row, number], key, tree, size)
             _back_up(tree, leaf, end, rewards[count_in(setup, at.HAND_SIZE)])
-            size += leaf == size
+            if leaf == size:  # it was added
+                size += 1
         child = tree.nodes[0, _FIRST_CHILD]
         while child:
             visits[row, tree.nodes[child, _MOVE]] = tree.nodes[child, _VISITS]
@@ -106,7 +118,7 @@ def _search(
 def _simulate(
     rules: KernelRules, setup: int, now: _Position, hands: Ints, key: int, tree: _Tree, spare: int
 ) -> tuple[int, _Position]:
-    """The last node reached, which is `spare` if one was added, and how the round ends."""
+    """Give the last node reached, which is `spare` if one was added, and how the round ends."""
     node = 0
     moves = rules.players * (count_in(setup, at.HAND_SIZE) + 1)
     for step in range(count_in(now.turn, at.STEP), moves):
@@ -128,13 +140,13 @@ def _simulate(
 
 @helper
 def _best_child(tree: _Tree, parent: int, legal: int) -> int:
-    """By UCB1, among those that are `legal`, which are each counted as available."""
+    """Choose by UCB1 among the children that are `legal`, and count each as available."""
     nodes = tree.nodes
     best = 0
     highest = -np.inf
     child = nodes[parent, _FIRST_CHILD]
     while child:
-        if legal >> nodes[child, _MOVE] & 1:
+        if (legal >> nodes[child, _MOVE]) & 1:
             nodes[child, _AVAILABLE] += 1
             visits = nodes[child, _VISITS]
             bonus = tree.bonuses[nodes[child, _AVAILABLE]]
@@ -198,5 +210,6 @@ def _after(rules: KernelRules, setup: int, now: _Position, move: int) -> _Positi
         turn |= in_byte(count_in(now.turn, at.BID_SUM) + move, at.BID_SUM)
         return _Position(turn, bids, now.won, now.played)
     turn = turn_after_card(now.turn, move, byte(setup, at.TRUMP), rules.players)
-    won = now.won + in_byte(count_in(turn, at.TRICK_SIZE) == 0, count_in(turn, at.SEAT))
-    return _Position(turn, now.bids, won, now.played | 1 << move)
+    ends_trick = count_in(turn, at.TRICK_SIZE) == 0  # and then its winner is to act
+    won = now.won + in_byte(ends_trick, count_in(turn, at.SEAT))
+    return _Position(turn, now.bids, won, now.played | (1 << move))
