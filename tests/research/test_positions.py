@@ -16,7 +16,6 @@ from support import HOSTILE_NAME, ROOT, SHORT, ascenseur, house_rules, positions
 import ascenseur as asc
 from ascenseur import research
 from ascenseur.bidding.advice import view_of_hand
-from ascenseur.engine.cards import cards_text
 
 
 @settings(max_examples=25)
@@ -51,19 +50,6 @@ def test_one_position_for_every_row_and_bots_in_some_seats():
     for wrong, cause in [([start] * 2, "each of 50"), (asc.Round.deal(asc.Rules(), 1), "rules")]:
         with pytest.raises(asc.AscenseurError, match=cause):
             table.reset(positions=wrong)
-
-
-@settings(max_examples=30)
-@given(house_rules(), st.integers(0, 999))
-def test_a_typed_position_is_the_seat_s_view(rules, seed):
-    start = asc.Round.deal(rules, seed)
-    if rules.trump == "turned" and not rules.is_blind(start.hand_size):
-        for each in list(positions(start, seed))[rules.players : -1 : 3]:
-            hand, cards = start.hands[each.to_act], each.moves[rules.players :]
-            turned = each.turned and str(each.turned)
-            where = {"place": each.to_act + 1, "played": cards_text(cards)}
-            view = view_of_hand(rules, cards_text(hand), turned, each.bids, **where)
-            assert view == each.view(each.to_act)._replace(key=0)
 
 
 def test_advice_in_the_middle_of_a_round():

@@ -115,6 +115,13 @@ def test_it_suggests_the_plain_rule_that_a_bot_breaks():
     assert found.examples == {}
 
 
+def test_a_bot_that_never_has_a_choice_has_an_empty_table():
+    rules = asc.Rules(2, schedule=[1], first_bidder="dealer")  # seat 0 bids last, under the hook
+    found = asc.diagnose("random", rules, rounds=1, seed=1)
+    assert (found.decisions().num_rows, found.examples, found.suggestions) == (0, {}, ())
+    assert "No plain rule" in str(found)
+
+
 def test_the_command_writes_the_decisions_and_an_earlier_table_still_fits():
     flags = "diagnose", "random", "--peak", 2, "--rounds", 6, "--examples", 0, "--seed", 1
     ascenseur(*flags, "--decisions", "rows.parquet")
