@@ -59,8 +59,9 @@ def write_decisions(
     if not result.games:
         raise BadInput("this tournament has no games")
     wanted = [bots] if isinstance(bots, str) else list(result.names if bots is None else bots)
-    for name in set(wanted) - set(result.names):
-        raise unknown("bot", name, result.names)
+    for name in wanted:
+        if name not in result.names:
+            raise unknown("bot", name, result.names)
     version = encoding_for(result.rules, encoding).version
     about = {
         **marking(FORMAT, VERSION),

@@ -207,7 +207,8 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         return action_mask(self._started().view(self.seat))
 
     def _take_seat(self, seat: int) -> None:
-        self.seat, others = seat, (other for other in range(self.rules.players) if other != seat)
+        self.seat = seat
+        others = [other for other in range(self.rules.players) if other != seat]
         self._players = dict(zip(others, map(player_for_a_game, self._opponents), strict=True))
 
     def _observe(self) -> Observation:

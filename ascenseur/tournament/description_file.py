@@ -56,6 +56,7 @@ def _rule_settings(table: object, common: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise BadInput(f"rules must be a [rules] table, or several [[rules]], not {shown(table)}")
     own = read_settings("rules key", table, RULE_KEYS)
-    for key in own.keys() & common.keys():
-        raise BadInput(f"{key} is given twice")
+    for key in own:
+        if key in common:
+            raise BadInput(f"{key} is given twice")
     return common | own
