@@ -4,7 +4,7 @@ The manual's page on writing a bot lists the names that most bots need. The othe
 
     array types         Ints, Floats, Float32s
     masks and words     FULL_DECK, ONE_SUIT, byte, in_byte; pick, a choice without a branch
-    a position          KernelView, known_cards, move_at, with_bid
+    a position          KernelView, known_cards, move_at, with_bid, without_hook
     the rules           KernelRules, bidder_at, is_blind, duties, has_more_duties, ruled_out_by
     what is certain     fewest_tricks, sensible_bids, leads_with, choices_in
     search              moves_like, bids_like, ismcts_visits
@@ -86,6 +86,7 @@ from .batch.rules import (
     points_array,
     ruled_out_by,
 )
+from .batch.views import without_hook
 from .engine.cards import FULL_DECK
 from .errors import BadInput, import_extra, number_between, truth_value, unknown, whole_number
 from .search.bounds import fewest_tricks, leads_with, sensible_bids, sure_trumps
@@ -208,4 +209,5 @@ __all__ = [
     "unknown",
     "whole_number",
     "with_bid",
+    "without_hook",
 ]

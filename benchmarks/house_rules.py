@@ -19,12 +19,32 @@ HOUSE_RULES: dict[str, dict[str, Any]] = {
     '`bidding="sealed"`': {"bidding": "sealed"},
     "`blind=True`": {"blind": True},
     "the same, one-card rounds only": {"blind": True, "schedule": [1] * 19},
+    '`first_bidder="dealer"`': {"first_bidder": "dealer"},
+    '`first_leader="opposite"`': {"first_leader": "opposite"},
     '`first_leader="dealer"`': {"first_leader": "dealer"},
     '`first_leader="highest-bidder"`': {"first_leader": "highest-bidder"},
     '`duty="trump"`': {"duty": "trump"},
     '`duty="beat"`': {"duty": "beat"},
     '`trump_lead="broken"`': {"trump_lead": "broken"},
+    '`trump_lead="last"`': {"trump_lead": "last"},
+    '`no_stock_trump="cut"`, 13 cards only': {"no_stock_trump": "cut", "schedule": [13] * 4},
+    '`no_stock_trump="dealer-card"`, 13 cards only': {
+        "no_stock_trump": "dealer-card",
+        "schedule": [13] * 4,
+    },
     "a list of trumps": {"trump": ["hearts", "none", "clubs"]},
+    "a list with turned trumps": {"trump": ["turned", "none"]},
+    "dials, with `over`": {
+        "scoring": {
+            "made": {"per_trick": 10},
+            "zero": {"points": 10},
+            "missed": {"per_off": -10},
+            "over": {"per_trick": 1},
+        }
+    },
+    "dials, with a costly `over`": {
+        "scoring": {"made": {"points": 10, "per_trick": 1}, "over": {"per_off": -5}}
+    },
     "dials, with `per_card`": {
         "scoring": {
             "made": {"points": 10, "per_trick": 1},
@@ -65,12 +85,12 @@ def tables(settings: Settings) -> Iterator[str]:
                 name,
                 settings.edge("expert", "heuristic", rules, 800),
                 settings.edge("montecarlo", "heuristic", rules, games),
-                settings.edge("heuristic", "random:bidder=fair-share", rules, 800),
+                settings.edge("heuristic", "textbook", rules, 400),
             )
         )
     pairs = (
         "`expert` over `heuristic`",
         "`montecarlo` over `heuristic`",
-        "`heuristic` over fair-share bids and random play",
+        "`heuristic` over `textbook`",
     )
     yield markdown(["Rule", *pairs], rows)

@@ -14,6 +14,7 @@ from ascenseur.batch.unpacking import view_at
 from ascenseur.players.values import ranked
 from ascenseur.reporting.views import describe, move_text
 
+from .hard_bids import HANDS, hard_bid_table
 from .measuring import SEED, Settings, markdown
 from .positions import KINDS, hands_with_sure_tricks, positions
 
@@ -150,4 +151,5 @@ def sure_trick_table(bots: Mapping[str, Any], count: int) -> str:
 
 def tables(settings: Settings) -> Iterator[str]:
     yield sure_trick_table(BOTS, settings.scaled(2_000))
+    yield hard_bid_table(BOTS, settings.scaled(HANDS))
     yield from hunt(BOTS, settings.scaled)

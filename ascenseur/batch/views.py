@@ -161,6 +161,19 @@ class ViewBatch:
         return read_only(self.words[field].view(np.int8)[index::8].astype(np.int64))
 
 
+def without_hook(views: ViewBatch) -> ViewBatch:
+    """Give the same positions as they would be if the rules had no hook."""
+    words = views.words.copy()
+    is_to_bid = views.legal_bids != 0
+    words[at.LEGAL] = np.where(is_to_bid, (2 << views.hand_size) - 1, views.legal)
+    return ViewBatch(_rules_without_hook(views.rules), words)
+
+
+@lru_cache(maxsize=64)
+def _rules_without_hook(rules: Rules) -> Rules:
+    return attrs.evolve(rules, hook=False)
+
+
 def by_seat(word: Ints, players: int) -> Bytes:
     """A field with a byte a seat, as `[row, seat]`."""
     return word.view(np.int8).reshape(-1, 8)[:, :players]

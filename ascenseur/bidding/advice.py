@@ -85,7 +85,7 @@ def _any_deal(
     other_seats = [other for other in rules.bidding_order(dealer) if other != seat]
     for other, card in zip(other_seats, seen, strict=False):
         hands[other].append(card)
-    if turned and not is_on_the_stock and not hands[dealer]:
+    if turned and not is_on_the_stock and not hands[dealer] and turned not in hand:
         hands[dealer].append(turned)
     # The turned card comes last, so that a deal which cannot hold it is refused with the reason.
     unseen = (card for card in rules.cards if card not in (*hand, *seen, turned))

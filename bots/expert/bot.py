@@ -33,7 +33,10 @@ class ExpertBot(BatchBot):
     def __init__(self, samples: int = 0, weights: str = "", goal: str = "points") -> None:
         if goal not in GOALS:
             raise unknown("goal", goal, GOALS)
-        model = load_policy(weights) if weights else Policy(shipped(), rare=shipped(SHIPPED_RARE))
+        if weights:
+            model = load_policy(weights)
+        else:
+            model = Policy(shipped(), rare=shipped(SHIPPED_RARE), is_guided=True)
         self.policy: Any = model
         if goal == "win":
             if not isinstance(model, Policy):
@@ -41,7 +44,7 @@ class ExpertBot(BatchBot):
                     f"{weights} was trained before goal=win existed; leave goal out, or train "
                     "new weights with --start-from that file"
                 )
-            self.policy = Policy(model.network, goal, model.rare)
+            self.policy = Policy(model.network, goal, model.rare, model.is_guided)
         self._objective, self.search = "win" if goal == "win" else "margin", None
         if whole_number("samples", samples, 0):
             inference = Inference(model.likelihood, from_cards=True)

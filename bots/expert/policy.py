@@ -25,6 +25,7 @@ from .forward import judge
 from .hand import KEEPS_BID_ALIVE
 from .network import Network
 from .rare import is_rare
+from .unlikely_bids import settle_unlikely_bids
 
 # exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
 _CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
@@ -43,8 +44,17 @@ class Policy(BatchBot):
 
     rare: Network | None = None  # it takes the network's place in the rounds of `rare.py`
 
-    def __init__(self, network: Network, goal: str = "points", rare: Network | None = None) -> None:
-        self.network, self.goal, self.rare = network, goal, rare
+    # Whether `unlikely_bids.py` applies. A user's own weights play just as they were trained.
+    is_guided: bool = False
+
+    def __init__(
+        self,
+        network: Network,
+        goal: str = "points",
+        rare: Network | None = None,
+        is_guided: bool = False,
+    ) -> None:
+        self.network, self.goal, self.rare, self.is_guided = network, goal, rare, is_guided
 
     def knows(self, rules: Rules) -> bool:
         """Training seldom meets a scoring that rewards a miss."""
@@ -87,7 +97,9 @@ class Policy(BatchBot):
     def _judged_by(self, network: Network, views: ViewBatch) -> _Judgement:
         spreads = spreads_in(views) if self.goal == "win" else None
         asked = decisions_in(views, network.tells, spreads)
-        worth = judge(network.layers, asked)[0]
+        worth, forecasts = judge(network.layers, asked)
+        if self.is_guided:
+            settle_unlikely_bids(network, views, asked, worth, forecasts)
         return worth, asked.moves, _best_moves(worth, asked)
 
 

@@ -9,6 +9,7 @@ The shipped weights come from these runs, in order:
     for long hands      --long --steps 600 --rounds 768 --rate 0.04
     each adjustment     --adjust NAME --steps 200 --rounds 1024 --rate 0.02
     the correction      --correction --refine --steps 4000 --rounds 400
+    its bids again      --correction --refine --bids --steps 5000 --rounds 450 --seed 1
 """
 
 import argparse
@@ -145,13 +146,13 @@ def main() -> None:
     parser.add_argument(
         "--correction", "--finesse", action="store_true", help="fit that instead, to a .npy file"
     )
+    parser.add_argument("--bids", action="store_true", help="refine only the correction's bids")
     given = parser.parse_args()
     if given.correction:
         bot = HeuristicBot(correction=1.0 if given.refine else 1e-9)
+        correction = fit_correction(given.steps, given.rounds, given.seed, bot, given.bids)
         with given.out.open("wb") as file:
-            np.save(
-                file, fit_correction(given.steps, given.rounds, given.seed, bot).astype(np.float16)
-            )
+            np.save(file, correction.astype(np.float16))
         return
     start = (FITTED_LONG if given.long else FITTED) if given.refine else GUESS
     if given.adjust:

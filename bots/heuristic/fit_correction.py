@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from ascenseur import ViewBatch
-from ascenseur.botkit import LANES, Float32s
+from ascenseur import Rules, ViewBatch
+from ascenseur.botkit import LANES, Float32s, RoundBatch, bit_matrix
 
 from ..expert import ExpertBot
 from ..expert.training.curriculum import rules_of
@@ -26,36 +26,57 @@ from .correction import (
 )
 from .groups import groups_for, unpacked
 
-ROUNDS_A_TABLE = 1600
+ROUNDS_A_TABLE, ROUNDS_PLAYED = 1600, 400
+TAUGHT = 0.4  # the share of the seats at which the expert moves
+ODD_BIDS = 0.05  # the share of the bids that are poor, and yet can be made
+WILD_ROUNDS = 0.1  # the share of the rounds in which every seat bids at random
 MOST_MOVES = 1_500_000  # kept of each kind
 MOVES_A_STEP, RATE = 2048, 0.012
 TEMPERATURE, ENTROPY = 0.03, 0.012  # in made bids
 HOWLER = 0.06  # in made bids: what a move gives away beyond this counts three times
 # A row for each move: whether it is its decision's first, its regret, its count, and its features.
 _IS_FIRST, _REGRET, _COUNT, _FEATURES = range(4)
+# What turns each weight as it is fitted, in log-odds, into made bids.
+_SCALES = np.ones(SHAPE, np.float32)
+_SCALES[SUMS] = TEMPERATURE
+_SCALES[:SUMS, -1] = 3 * TEMPERATURE
 
 
-def fit_correction(steps: int, tables: int, seed: int, bot: HeuristicBot) -> Float32s:
-    """On the positions that `bot` gets into, at that many tables."""
-    rng, weights = np.random.default_rng(seed), np.zeros((KINDS, *SHAPE), np.float32)
-    for kind, parts in _lessons(bot, tables, rng).items():
-        weights[kind] = _fitted(np.concatenate(parts), steps, rng)
+def fit_correction(
+    steps: int, tables: int, seed: int, bot: HeuristicBot, only_bids: bool = False
+) -> Float32s:
+    """Fit the correction on the positions that a bot gets into.
+
+    Args:
+        steps: The most steps of descent for each kind of decision.
+        tables: How many sets of rules to play under.
+        seed: The same seed gives the same lessons.
+        bot: The bot that plays, beside the expert.
+        only_bids: Whether to train the bot's own correction further for bids, and keep the rest.
+
+    Returns:
+        The weights, by kind of decision.
+    """
+    rng = np.random.default_rng(seed)
+    weights = bot.correction.copy() if only_bids else np.zeros((KINDS, *SHAPE), np.float32)
+    rounds_played = 0 if only_bids else ROUNDS_PLAYED
+    for kind, parts in _lessons(bot, tables, rounds_played, rng).items():
+        start = weights[kind] if only_bids else None
+        weights[kind] = _fitted(np.concatenate(parts), steps, rng, start)
     return weights
 
 
 def _lessons(
-    bot: HeuristicBot, tables: int, rng: np.random.Generator
+    bot: HeuristicBot, tables: int, rounds_played: int, rng: np.random.Generator
 ) -> dict[int, list[NDArray[np.float16]]]:
     teacher, lessons, counts = ExpertBot().policy, defaultdict(list), np.zeros(KINDS)
+    # A round has few bids to learn from, so most stop there.
+    is_played = np.arange(ROUNDS_A_TABLE) < rounds_played
     for number in range(tables):
         rules = rules_of(number, rng)
-        # A round has few bids to learn from, so most stop there. Those have more rare hands.
-        is_played = np.arange(ROUNDS_A_TABLE) < ROUNDS_A_TABLE // 4
-        share = np.where(is_played, 0.15, 0.6)[:, None]
-        sizes = rng.integers(1, max(rules.hand_sizes) + 1, ROUNDS_A_TABLE)
-        sizes[::8] = rng.integers(max(rules.hand_sizes), rules.largest_hand + 1, len(sizes[::8]))
-        rounds = deal(rules, sizes, np.zeros((len(sizes), rules.players), np.int64), rng, share)
-        is_taught = rng.random((len(sizes), rules.players)) < 0.4
+        rounds = _dealt(rules, rng)
+        is_taught = rng.random((ROUNDS_A_TABLE, rules.players)) < TAUGHT
+        is_wild = ~is_played & (rng.random(ROUNDS_A_TABLE) < WILD_ROUNDS)
         while len(live := np.flatnonzero(rounds.legal * (rounds.is_bidding | is_played))):
             views = rounds.views(live)
             regrets = teacher.regrets(views)
@@ -64,10 +85,25 @@ def _lessons(
                     lessons[kind].append(lesson.astype(np.float16))
                     counts[kind] += len(lesson)
             moves = np.where(is_taught[live, views.seat], regrets.argmin(axis=1), bot.act(views))
-            is_odd = views.is_bidding & (rng.random(len(live)) < 0.05)
+            is_odd = views.is_bidding & (rng.random(len(live)) < ODD_BIDS)
             odd = (regrets + 2 * rng.random(regrets.shape)).argmin(axis=1)
-            rounds.advance_rows(live, np.where(is_odd, odd, moves))
+            wild = (bit_matrix(views.legal) + rng.random(regrets.shape)).argmax(axis=1)
+            rounds.advance_rows(live, np.select([is_wild[live], is_odd], [wild, odd], moves))
     return lessons
+
+
+def _dealt(rules: Rules, rng: np.random.Generator) -> RoundBatch:
+    """Deal a table's rounds. The later ones, which are only bid, have more of the rare hands."""
+    peak = max(rules.hand_sizes)
+    sizes = rng.integers(1, peak + 1, ROUNDS_A_TABLE)
+    sizes[::8] = rng.integers(peak, rules.largest_hand + 1, len(sizes[::8]))
+    stacked = np.where(np.arange(ROUNDS_A_TABLE) < ROUNDS_PLAYED, 0.15, 0.6)[:, None]
+    # The last bidder gets more of them, since a rare hand is hardest to bid under the hook.
+    last_bidder = rules.bidding_order(rules.dealer(0))[-1]
+    pickers = rng.integers(rules.players, size=ROUNDS_A_TABLE)
+    pickers[::3] = last_bidder
+    totals = np.zeros((ROUNDS_A_TABLE, rules.players), np.int64)
+    return deal(rules, sizes, totals, rng, stacked, pickers)
 
 
 def _lessons_in(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[int, Float32s]:
@@ -100,8 +136,13 @@ def _lessons_in(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[
     return {kind: lesson[kinds == kind] for kind in np.unique(kinds).tolist()}
 
 
-def _fitted(lesson: NDArray[np.floating], steps: int, rng: np.random.Generator) -> Float32s:
-    """Adam, on features that are whitened so that it converges quickly."""
+def _fitted(
+    lesson: NDArray[np.floating], steps: int, rng: np.random.Generator, start: Float32s | None
+) -> Float32s:
+    """Fit one kind's weights by Adam, from `start` or else from random ones.
+
+    The features are whitened, so that it converges quickly.
+    """
     firsts = np.flatnonzero(lesson[:, _IS_FIRST])
     order, sizes = rng.permutation(len(firsts)), np.diff(firsts, append=len(lesson))
     starts = sizes[order].cumsum() - sizes[order]
@@ -115,8 +156,12 @@ def _fitted(lesson: NDArray[np.floating], steps: int, rng: np.random.Generator) 
         np.column_stack([lesson[:, :_FEATURES], features @ whiten]),
         starts[np.diff(starts // MOVES_A_STEP, prepend=0) > 0],
     )
-    weights = (0.1 * rng.standard_normal(SHAPE)).astype(np.float32)
-    weights[SUMS] = 0
+    if start is None:
+        weights = (0.1 * rng.standard_normal(SHAPE)).astype(np.float32)
+        weights[SUMS] = 0
+    else:
+        weights = start / _SCALES
+        weights[:, :-1] = weights[:, :-1] @ np.linalg.inv(whiten.T)
     momentum, power = np.zeros_like(weights), np.zeros_like(weights)
     for step in range(min(steps, 30 * len(batches))):  # no longer than a small lesson bears
         gradient = _gradient(weights, batches[step % len(batches)])
@@ -126,9 +171,8 @@ def _fitted(lesson: NDArray[np.floating], steps: int, rng: np.random.Generator) 
         weights -= rate * (momentum / (np.sqrt(power) + 1e-9) + 0.02 * weights)
     weights[:, :-1] = weights[:, :-1] @ whiten.T
     weights[SUMS, :TABLE_FEATURES] = 0  # the same for every move
-    weights[SUMS] *= TEMPERATURE
-    weights[:SUMS, -1] *= 3 * TEMPERATURE
-    return weights
+    fitted: Float32s = weights * _SCALES
+    return fitted
 
 
 def _gradient(weights: Float32s, batch: Float32s) -> Float32s:

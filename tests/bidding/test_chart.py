@@ -162,7 +162,7 @@ def test_the_command_and_the_samples():
     assert "unknown language" in refusal("chart", "--language=de")
     hand = asc.Round.from_hands(asc.Rules(2), ["AS KS 7H 2D", "3C 4C 5C 6C"], turned="9S")
     assert asc.load_bot(SAMPLES / "chart-v1.json").bid(hand.view(0)) == 2
-    assert asc.load_bot(SAMPLES / "chart-v2.json").bid(hand.view(0)) == 2
+    assert asc.load_bot(SAMPLES / "chart-v2.json").bid(hand.view(0)) == 3
 
 
 @pytest.mark.parametrize(

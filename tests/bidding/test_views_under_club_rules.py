@@ -37,7 +37,7 @@ def test_a_seats_own_facts_give_its_view_back_under_any_rules(rules, seed):
 @pytest.mark.parametrize(
     ("facts", "cause"),
     [
-        ({"turned": "QS"}, "the dealer, seat 2, must hold it"),
+        ({"turned": "QS"}, "QS is shown for trumps, so the dealer, seat 2, must hold it"),
         ({"turned": "KS", "bids": [1, 1]}, "the dealer, seat 2, must hold it"),
         ({"turned": "KS", "bids": [1, 1, 1], "place": 3, "played": "QH KH"}, "dealer's cards"),
         ({}, "give it with `turned`"),

@@ -12,10 +12,10 @@ RULES = [
 DIGESTS = {
     "textbook": ["f9372b686824", "1252afff849d", "d80316bc62b1"],
     "ismcts:simulations=100": ["a4aca3bf4abf", "612dc7092b19", "5063c5e37706"],
-    "heuristic": ["25e0101cf84d", "f07a95ceb03c", "ed215f71478a"],
-    "montecarlo:samples=50": ["78df4788ec45", "75dae3df558c", "d0589f3e2dbd"],
-    "expert": ["7ada7aedc2c2", "1bcec80ae6f5", "faf4a789f094"],
-    "expert:samples=4": ["c82666d85f0b", "d09b4c579fa8", "0bace118495b"],
+    "heuristic": ["27544206951d", "12fb1f7bb41e", "132d992a7fa8"],
+    "montecarlo:samples=50": ["9b245b36c71b", "bb806c7aa64c", "b2148daf4c76"],
+    "expert": ["22a107a37a50", "1bcec80ae6f5", "faf4a789f094"],
+    "expert:samples=4": ["20f089ff69c1", "d09b4c579fa8", "0bace118495b"],
 }
 
 

@@ -141,6 +141,8 @@ def test_it_bids_for_a_scoring_by_hand_size(spec):
         {"first_leader": "highest-bidder"},
         {"blind": True, "schedule": [1] * 4},
         {"scoring": DIALS},
+        {"first_bidder": "dealer", "first_leader": "opposite", "trump_lead": "last"},
+        {"deck": 24, "schedule": [6, 6], "no_stock_trump": "dealer-card"},
     ],
     ids=str,
 )

@@ -57,12 +57,14 @@ def test_one_position_for_every_row_and_bots_in_some_seats():
 @given(house_rules(), st.integers(0, 999))
 def test_a_typed_position_is_the_seat_s_view(rules, seed):
     start = asc.Round.deal(rules, seed)
-    if rules.trump == "turned" and not rules.is_blind(start.hand_size):
+    order = rules.bidding_order(start.dealer)
+    is_cut = rules.trump_in(0) == "cut"
+    if rules.trump == "turned" and not is_cut and not rules.is_blind(start.hand_size):
         for each in list(positions(start, seed))[rules.players : -1 : 3]:
             hand, cards = start.hands[each.to_act], each.moves[rules.players :]
             turned = each.turned and str(each.turned)
-            where = {"place": each.to_act + 1, "played": cards_text(cards)}
-            view = view_of_hand(rules, cards_text(hand), turned, each.bids, **where)
+            where = {"place": order.index(each.to_act) + 1, "played": cards_text(cards)}
+            view = view_of_hand(rules, cards_text(hand), turned, each.moves[: rules.players], **where)
             assert view == each.view(each.to_act)._replace(key=0)
 
 
