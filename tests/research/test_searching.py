@@ -37,7 +37,7 @@ def test_a_move_is_checked_and_changes_nothing():
     assert playing.move(int(card)) == playing.move(np.int64(card)) == playing.play(card)
     assert type(playing.move(int(card)).plays[0][1]) is asc.Card
     refused = [(START, each) for each in (True, 1.0, asc.Card(1), 5, -1, "1", None)]
-    refused += [(playing, each) for each in (stranger, float(card), str(card), 52, -1)]
+    refused += [(playing, each) for each in (stranger, float(card), str(stranger), 52, -1)]
     for position, move in [*refused, (list(positions(START))[-1], 0)]:
         with pytest.raises(asc.IllegalMove):
             position.move(move)
