@@ -12,6 +12,7 @@ the round, and must never choose one.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,7 +129,8 @@ class _Chains:
         turns = opponents_turns(views, dealt.T.copy(), views.moves_made)
         self._turns = turns
         # [row, seat, n]: the seat's bid and then its cards, as places in `turns`, or −1.
-        nth = count_in(turns.words[at.TURN], at.STEP) // players
+        steps: Any = count_in(turns.words[at.TURN], at.STEP)
+        nth = steps // players
         self._turn_at = np.full((len(truth), players, nth.max(initial=0) + 1), -1)
         self._turn_at[turns.rows, turns.seats, nth] = np.arange(len(nth))
         self._met = np.full((len(truth), players, _REMEMBERED), -1)

@@ -36,7 +36,7 @@ def _spreads(rules: Rules) -> Floats:
 def odds_behind(gap: float, spread: float) -> float:
     """Give the odds of a seat that is `gap` behind the leader: about exp(−gap / spread)."""
     # A library's exponential would round differently between processors, so this squares instead.
-    odds = 1.0 / (1.0 + min(gap / spread, _HOPELESS) / 2**_SQUARINGS)
+    odds = 1.0 / (1.0 + min(gap / spread, _HOPELESS) / (1 << _SQUARINGS))
     for _ in range(_SQUARINGS):
         odds *= odds
     return odds
