@@ -17,7 +17,7 @@ from threading import Event, Thread
 from typing import Any
 from urllib.parse import urlsplit
 
-from ascenseur.web.pages import keeper_files
+from ascenseur.apps.web.pages import keeper_files
 
 from .measuring import COMMAND, SEED, Settings, markdown
 

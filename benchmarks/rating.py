@@ -10,14 +10,14 @@ import numpy as np
 
 import ascenseur as asc
 from ascenseur.analysis.rating import shares_of
+from ascenseur.apps.play.hints import ADVISER, hint
+from ascenseur.apps.play.review import SAMPLES, marks_in
 from ascenseur.batch.bits import Floats
 from ascenseur.batch.rounds import RoundBatch
 from ascenseur.botkit import as_batch_player
 from ascenseur.players.adapters import BySeat
 from ascenseur.search.judge import Judge
 from ascenseur.stats import Estimate
-from ascenseur.table.hints import ADVISER, hint
-from ascenseur.table.review import SAMPLES, marks_in
 
 from .faults import FAULTS
 from .measuring import SEED, Settings, interval, markdown, worker_pool

@@ -34,11 +34,11 @@ def play_command(
     rules: options.RuleSettings,
 ) -> None:
     """Play a game against bots. The same command resumes it."""
-    from ..table.match import Match
-    from ..table.saves import held
-    from ..terminal.consent import ask_to_run
-    from ..terminal.play import play
-    from ..terminal.prompts import Quit, say
+    from ..apps.play.match import Match
+    from ..apps.saves import held
+    from ..apps.terminal.consent import ask_to_run
+    from ..apps.terminal.play import play
+    from ..apps.terminal.prompts import Quit, say
 
     check_writable(save)
     with held(save):
@@ -90,13 +90,13 @@ def web_command(
     """
     for module in ("fastapi", "uvicorn", "segno"):
         import_extra(module, "web")
+    from ..apps.play.earlier_games import put_away
+    from ..apps.saves import held
+    from ..apps.terminal.consent import ask_to_run
+    from ..apps.web.hosts import Hosts
+    from ..apps.web.server import listening, serve
+    from ..apps.web.session import Session
     from ..engine.seeds import checked_seed
-    from ..table.earlier_games import put_away
-    from ..table.saves import held
-    from ..terminal.consent import ask_to_run
-    from ..web.hosts import Hosts
-    from ..web.server import listening, serve
-    from ..web.session import Session
 
     check_writable(save)
     seed = None if seed is None else checked_seed(seed)
@@ -134,16 +134,16 @@ def score_command(
     rules: options.RuleSettings,
 ) -> None:
     """Keep score live, or total a sheet from a spreadsheet."""
+    from ..apps.saves import check_same_rules, held
+    from ..apps.scorekeeper.scorebook import Scorebook
+    from ..apps.scorekeeper.sheet import result_line
+    from ..apps.scorekeeper.spreadsheets.export import checked_export, export_sheet
+    from ..apps.scorekeeper.spreadsheets.reading import read_sheet
+    from ..apps.terminal.keeper import keep_score
     from ..reporting.text import printable
-    from ..table.saves import check_same_rules, held
-    from ..table.scorebook import Scorebook
-    from ..table.sheet import result_line
-    from ..table.sheets.export import checked_export, export_sheet
-    from ..table.sheets.reading import read_sheet
-    from ..terminal.keeper import keep_score
 
     if page:
-        from ..web.pages import write_keeper
+        from ..apps.web.pages import write_keeper
 
         if file or export or tab or new or json or rules:
             raise BadInput(
@@ -206,15 +206,15 @@ def replay_command(
     move_timeout: options.BotTimeout = 60,
 ) -> None:
     """Step through a recorded game, or review it."""
+    from ..apps.play.review import review as marks_of
+    from ..apps.play.review import worst_table
+    from ..apps.play.seat_rating import people_in, rate_seat, ratings_table
+    from ..apps.play.story import find_game
+    from ..apps.terminal import replay
+    from ..apps.terminal.prompts import say
     from ..errors import BadInput
     from ..reporting.tables import plain_data
     from ..storage.files import write_text
-    from ..table.review import review as marks_of
-    from ..table.review import worst_table
-    from ..table.seat_rating import people_in, rate_seat, ratings_table
-    from ..table.story import find_game
-    from ..terminal import replay
-    from ..terminal.prompts import say
 
     check_writable(html)
     check_outside_run(source, html)
@@ -230,7 +230,7 @@ def replay_command(
             marks = marks_of(record, review, samples, progress, move_timeout)
             ratings = [rate_seat(record.rounds, record.names, s) for s in people_in(record.names)]
     if html:
-        from ..table.replay_page import replay_page
+        from ..apps.play.replay_page import replay_page
 
         write_text(html, replay_page(record, marks, review, ratings))
     if json:

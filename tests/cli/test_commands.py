@@ -37,7 +37,10 @@ def test_totalling_a_sheet_loads_no_compiler():
         ROOT / "tests/samples/wide.csv",
     ]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert ("ascenseur.table.sheets" in imports, "numba" in imports) == (True, False)
+    assert ("ascenseur.apps.scorekeeper.spreadsheets" in imports, "numba" in imports) == (
+        True,
+        False,
+    )
 
 
 def test_every_public_name_can_be_imported():

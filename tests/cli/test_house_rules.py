@@ -11,10 +11,10 @@ import pytest
 from support import ROOT, SAMPLES, Terminal, ascenseur, refusal
 
 import ascenseur as asc
+from ascenseur.apps.play.match import Match
+from ascenseur.apps.play.review import review
+from ascenseur.apps.scorekeeper.scorebook import Scorebook
 from ascenseur.players.positions import view_from_code
-from ascenseur.table.match import Match
-from ascenseur.table.review import review
-from ascenseur.table.scorebook import Scorebook
 
 
 def result_of(*arguments):

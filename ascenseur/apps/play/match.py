@@ -1,0 +1,257 @@
+"""A game among people and bots, which is saved after every move."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from ...analysis.advice import Advice
+from ...batch.views import ViewBatch
+from ...engine.game import Game
+from ...engine.round import Round
+from ...engine.rules import Rules
+from ...engine.seeds import checked_seed
+from ...engine.view import View
+from ...errors import AscenseurError, BadInput
+from ...players.adapters import Seats
+from ...players.names import by_name
+from ...runtime.client import BotFailed, BotPool
+from ...runtime.watchdog import DEFAULT_MOVE_TIMEOUT
+from ...storage.files import file_errors
+from .. import saves
+from ..identity import date_now, new_id
+from .earlier_games import put_away
+from .hints import hint
+from .saved_bots import Consent, check_consent, nobody_to_ask
+from .saved_game import SavedGame
+
+DEFAULT_BOT = "expert"  # which also stands in for a person who has gone
+_ONLY_SEAT = np.zeros(1, np.int64)
+
+
+class Snapshot(NamedTuple):
+    """A match at one moment, which another thread may read while it goes on."""
+
+    saved: SavedGame
+    game: Game
+
+    def is_played_by_bot(self, seat: int) -> bool:
+        has_stand_in = any(each.seat == seat and each.has_stand_in for each in self.saved.guests)
+        return has_stand_in or seat in self.saved.bot_seats
+
+
+class Match:
+    """Once begun, and after each `move`, it is a person's turn or the game is over.
+
+    Users' bots play in a worker, which `close` ends.
+    """
+
+    def __init__(
+        self,
+        saved: SavedGame,
+        path: Path,
+        move_timeout: float,
+        on_change: Callable[[Snapshot], object] = lambda _: None,
+    ) -> None:
+        self.path, self.seat, self._on_change = path, saved.seat, on_change
+        self._pool = BotPool(move_timeout)
+        self._bots: dict[int, _Opponent] = {}
+        saved = attrs.evolve(saved, id=saved.id or new_id())
+        self.now = Snapshot(saved, Game(saved.rules, saved.seed, saved.names))
+        self.earlier_game: Path | None = None  # where a game that this one replaced is kept
+
+    @classmethod
+    def open(
+        cls,
+        path: Path,
+        bots: Sequence[str] = (),
+        rules: Mapping[str, Any] | None = None,
+        seat: int | None = None,
+        seed: int | None = None,
+        *,
+        new: bool = False,
+        move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+        consent: Consent = nobody_to_ask,
+    ) -> Match:
+        """Resume one person's game at `path`, which must agree with what is given, or start one.
+
+        Args:
+            path: Where the game is saved.
+            bots: Specs, one for all the other seats or one for each.
+            rules: Settings of the rules.
+            seat: The person's seat.
+            seed: What fixes the deals.
+            new: Whether to set a saved game aside and start another.
+            move_timeout: The seconds that a bot may take over a move.
+            consent: Asks the user about saved bots that are neither harmless nor among `bots`.
+
+        Returns:
+            The match, at the person's turn or at its end.
+        """
+        is_resumed = path.exists() and not new
+        settings = list(bots), dict(rules or {}), seat, seed
+        saved = _resumed(path, *settings) if is_resumed else _new_game(*settings)
+        if is_resumed:
+            check_consent(path, saved.bots, bots, consent)
+        match = cls(saved, path, move_timeout)
+        with ExitStack() as on_failure:
+            on_failure.callback(match.close)
+            match.begin(new=not is_resumed)
+            on_failure.pop_all()
+        return match
+
+    def begin(self, *, new: bool, taken_from: Path | None = None) -> None:
+        """Nothing changes on disk until the bots have loaded. A `new` game replaces none."""
+        saved = self.now.saved
+        for seat, (name, spec) in zip(saved.bot_seats, by_name(saved.bots).items(), strict=True):
+            self._bots[seat] = _Opponent(self._pool.player(spec, name))
+        for guest in saved.guests:
+            self._bots[guest.seat] = _Opponent(self._pool.player(DEFAULT_BOT))
+        if new:
+            self.earlier_game = put_away(self.path)
+        if taken_from:
+            with file_errors("rename", taken_from):
+                taken_from.rename(self.path)
+        game = self.game
+        self._keep(saved, saved.replayed())
+        for move in (move for moves in saved.moves for move in moves):
+            if (mover := game.to_act) is not None and mover in self._bots:
+                self._bots[mover].remind(game.view(mover))
+            self._show_any_end(game, game := game.move(move))
+        self._let_bots_play()
+
+    def close(self) -> None:
+        self._pool.close()
+
+    @property
+    def game(self) -> Game:
+        return self.now.game
+
+    @property
+    def view(self) -> View:
+        """That of the person whose turn it is."""
+        return self.game.view(self.seat if self.game.to_act is None else self.game.to_act)
+
+    @property
+    def just_finished(self) -> Round | None:
+        return unseen_result(self.game, self.seat)
+
+    def move(self, move: int) -> None:
+        """Make a person's bid or card, and let the bots answer."""
+        self._make(self.view.checked_move(move))
+        self._let_bots_play()
+
+    def rearrange(self, saved: SavedGame) -> None:
+        """Go on with other people, stand-ins or hints."""
+        for seat in set(self.now.saved.bot_seats) - set(saved.bot_seats):
+            self._bots[seat] = _Opponent(self._pool.player(DEFAULT_BOT))
+        self._keep(saved, self.game if saved.names == self.now.saved.names else saved.replayed())
+        self._let_bots_play()
+
+    def hint(self, goal: str = "points") -> Advice:
+        return hint(self.view, goal)
+
+    def finish(self) -> Path:
+        """Leave a record of the finished game in place of the saved one, and say where."""
+        self.now.saved.save(self.path)  # in case it has been moved away
+        kept = put_away(self.path)
+        assert kept
+        return kept
+
+    def _let_bots_play(self) -> None:
+        while (seat := self.game.to_act) is not None and self.now.is_played_by_bot(seat):
+            self._make(self._bots[seat].move(self.view))
+
+    def _make(self, move: int) -> None:
+        saved, before = self.now
+        moves = [*saved.moves[: len(before.rounds)], [*map(int, before.round.moves), int(move)]]
+        guest = saved.guest_at(self.view.seat)
+        if guest and guest.has_stand_in:
+            place = (len(before.rounds), len(before.round.moves))
+            saved = saved.with_guest(attrs.evolve(guest, others_moves=(*guest.others_moves, place)))
+        self._keep(attrs.evolve(saved, moves=moves), before.move(move))
+        self._show_any_end(before, self.game)
+
+    def _keep(self, saved: SavedGame, game: Game) -> None:
+        """Nobody sees a move before it is saved."""
+        saved.save(self.path)
+        self.now = Snapshot(saved, game)
+        self._on_change(self.now)
+
+    def _show_any_end(self, before: Game, after: Game) -> None:
+        if len(after.rounds) > len(before.rounds):
+            for seat, bot in self._bots.items():
+                bot.round_over(after.view_of_last_round(seat))
+
+
+def unseen_result(game: Game, seat: int) -> Round | None:
+    """The round that has ended since the last move of `seat`, if one has."""
+    is_news = game.rounds and (game.is_over or game.round.bids[seat] is None)
+    return game.rounds[-1] if is_news else None
+
+
+class _Opponent:
+    """A bot in one seat, whose failure says that nothing is lost."""
+
+    def __init__(self, seats: Seats) -> None:
+        self._seats = seats
+
+    def move(self, view: View) -> int:
+        with _nothing_lost():
+            return int(self._seats.act(ViewBatch.from_views([view]), _ONLY_SEAT)[0])
+
+    def remind(self, view: View) -> None:
+        """Show a bot that may have a memory what it saw before the game was resumed."""
+        if not self._seats.answers_in_batches:
+            self.move(view)
+
+    def round_over(self, view: View) -> None:
+        if self._seats.learns:
+            with _nothing_lost():
+                self._seats.round_over(ViewBatch.from_views([view]), _ONLY_SEAT)
+
+
+@contextmanager
+def _nothing_lost() -> Iterator[None]:
+    """The position is left out, since it shows the bot's hand."""
+    try:
+        yield
+    except BotFailed as failed:
+        raise AscenseurError(
+            f"{failed.name} failed ({failed.reason}). The game is saved: mend the bot, and the "
+            "same command resumes it"
+        ) from failed
+
+
+def _new_game(
+    bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
+) -> SavedGame:
+    chosen = Rules(**{"players": len(bots) + 1 if len(bots) > 1 else 4, **rules})
+    specs = _one_a_seat(bots or [DEFAULT_BOT], chosen)
+    game = SavedGame(chosen, checked_seed(seed), seat or 0, specs, id=new_id(), date=date_now())
+    game.check()
+    return game
+
+
+def _resumed(
+    path: Path, bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
+) -> SavedGame:
+    game = SavedGame.load(path)
+    if game.guests:
+        raise BadInput(f"{path} holds a game of several people; ascenseur web --lan resumes it")
+    saves.check_same_rules(path, game.rules, rules)
+    same_bots = not bots or _one_a_seat(bots, game.rules) == game.bots
+    if not same_bots or seat not in (None, game.seat) or seed not in (None, game.seed):
+        raise BadInput(
+            f"{path} holds a game with other bots, seat or seed; drop those, or add --new"
+        )
+    return game
+
+
+def _one_a_seat(specs: list[str], rules: Rules) -> list[str]:
+    return specs * (rules.players - 1) if len(specs) == 1 else specs

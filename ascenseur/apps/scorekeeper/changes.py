@@ -1,0 +1,133 @@
+"""What can be written in a score book. A seat is as the table stood when it was written.
+
+In a file, each change but an `Entry` has its class's name, in lower case, as its `kind`. From
+version 3, a bid or tricks may be "out", and tricks "missed". `rules.players` counts those who
+began, and `names` has everyone, as they sit at the end.
+"""
+
+from typing import Any, Literal
+
+import attrs
+
+from ...errors import BadInput, as_meant, shown, unknown
+from ...storage.formats import structured
+from .counts import Count
+
+
+def _as_meant(counts: list[Count]) -> list[Count]:
+    return [as_meant(count) for count in counts]
+
+
+@attrs.frozen
+class Entry:
+    """All that is known of one round once something has been entered or corrected."""
+
+    round_index: int
+    bids: list[Count] = attrs.field(converter=_as_meant)
+    tricks: list[Count] = attrs.field(converter=_as_meant)
+    cards: int | None = None  # only where the entry changes them
+
+
+@attrs.frozen
+class Adjust:
+    seat: int
+    points: int
+    reason: str = ""
+
+
+@attrs.frozen
+class Join:
+    """A late player takes `seat`, and those from it on move up one."""
+
+    seat: int
+
+
+@attrs.frozen
+class Presence:
+    seat: int
+    plays: bool
+
+
+@attrs.frozen
+class Dealer:
+    seat: int
+
+
+@attrs.frozen
+class Deal:
+    cards: int
+    trump: str  # as `Rules.trump_in` gives it
+
+
+@attrs.frozen
+class Plan:
+    """The rounds from `round_index` to the end: with one skipped, added or resized, or none."""
+
+    round_index: int
+    deals: list[Deal]
+    # Skipping the last round and ending the game give the same deals, so each says which it is.
+    action: Literal["skip", "end"] | None = None
+
+
+@attrs.frozen
+class Amend:
+    """Another wording of the adjustment at `index`. With no points, it is struck out."""
+
+    index: int
+    seat: int
+    points: int
+    reason: str = ""
+
+
+@attrs.frozen
+class Rename:
+    """The players were given other names. `before` has the old ones, which undoing brings back."""
+
+    before: list[str]
+
+
+Part = Entry | Adjust | Join | Presence | Dealer | Plan | Amend | Rename
+
+
+@attrs.frozen
+class Together:
+    """One action that makes several changes, which are undone as one. The first names it."""
+
+    changes: list[Part]
+
+
+Change = Part | Together
+
+_KINDS: dict[str, type[Part]] = {
+    kind.__name__.lower(): kind for kind in (Adjust, Join, Presence, Dealer, Plan, Amend, Rename)
+}
+
+
+def parts_of(change: Change) -> list[Part]:
+    return change.changes if isinstance(change, Together) else [change]
+
+
+def as_data(change: Change) -> dict[str, Any]:
+    if isinstance(change, Together):
+        return {"kind": "together", "changes": [as_data(each) for each in change.changes]}
+    data = {key: value for key, value in attrs.asdict(change).items() if value is not None}
+    return data if isinstance(change, Entry) else {"kind": type(change).__name__.lower(), **data}
+
+
+def from_data(data: object) -> Change:
+    if not isinstance(data, dict) or data.get("kind") != "together":
+        return _part_from(data)
+    if not isinstance(parts := data.get("changes"), list) or not parts:
+        raise BadInput(f"expected a list of changes, not {shown(parts)}")
+    return Together([_part_from(each) for each in parts])
+
+
+def _part_from(data: object) -> Part:
+    if not isinstance(data, dict):
+        raise BadInput(f"expected a JSON object, not {shown(data)}")
+    if "kind" not in data:
+        return structured(data, Entry)
+    if str(data["kind"]) not in _KINDS:
+        raise unknown("kind of entry", data["kind"], _KINDS)
+    part: Part = structured(data, _KINDS[data["kind"]])
+    return part

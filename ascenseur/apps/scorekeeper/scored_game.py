@@ -1,0 +1,276 @@
+"""Where a game with real cards stands after its changes. Its twin is `keeper/scored-game.js`."""
+
+from functools import lru_cache
+from typing import Any
+
+import attrs
+
+from ...engine.house_rules import ROUNDS_TRUMPS
+from ...engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules
+from ...engine.scoring import MAX_POINTS
+from ...errors import BadInput, unknown, whole_number
+from ...storage.settings import rules_to_dict
+from ..names import name_key
+from .changes import (
+    Adjust,
+    Amend,
+    Change,
+    Deal,
+    Dealer,
+    Entry,
+    Join,
+    Plan,
+    Presence,
+    Rename,
+    Together,
+)
+from .counts import MISSED, OUT, Count, check_tricks, most_cards, points_of
+from .sheet import LONGEST_REASON, Adjustment
+
+
+@attrs.frozen
+class BookRound:
+    cards: int
+    trump: str
+    dealer: int
+    bids: list[Count]
+    tricks: list[Count]
+
+    @property
+    def is_complete(self) -> bool:
+        return None not in self.bids + self.tricks
+
+    @property
+    def has_bids(self) -> bool:
+        return any(bid not in (None, OUT) for bid in self.bids)
+
+
+class ScoredGame:
+    """After a refusal it may be half changed, so a `Scorebook` makes it again."""
+
+    def __init__(self, rules: CardlessRules) -> None:
+        self.rules = rules  # for all who have joined
+        self.finished: list[BookRound] = []
+        self.now: BookRound | None = None  # None once the game is over
+        self.coming = [scheduled_deal(rules, index) for index in range(len(rules.hand_sizes))]
+        self.is_present = [True] * rules.players
+        self.adjustments: list[Adjustment] = []
+        self._due_to_deal = rules.dealer(0)  # whether or not that seat plays
+        self._is_newcomer = [False] * rules.players  # until they have played a round
+        self._deal_next()
+
+    @property
+    def rounds(self) -> list[BookRound]:
+        """Those that have begun."""
+        return [*self.finished, self.now] if self.now else self.finished
+
+    @property
+    def deals(self) -> list[Deal]:
+        """Of every round, played or to come."""
+        return [Deal(each.cards, each.trump) for each in self.rounds] + self.coming
+
+    def bidding_order(self, played: BookRound) -> list[int]:
+        order = self.rules.bidding_order(played.dealer)
+        return [seat for seat in order if played.bids[seat] != OUT]
+
+    def opening_leader(self, played: BookRound) -> int:
+        order = self.bidding_order(played)
+        bids = [played.bids[seat] for seat in order]
+        # Those who play count as seats from 0, in the order in which they bid.
+        rules = _for_players(self.rules, len(order))
+        dealer = -rules.steps_to_first_bidder % len(order)
+        return order[rules.opening_leader(dealer, bids)]
+
+    def barred_bid(self, played: BookRound) -> int | None:
+        """Give the bid that the hook bars, once only the last of those who play is yet to bid."""
+        *earlier, last = (played.bids[seat] for seat in self.bidding_order(played))
+        if last is not None or None in earlier:
+            return None
+        return self.rules.forbidden_bid(played.cards, sum(bid or 0 for bid in earlier))
+
+    def within_deck(self) -> Plan | None:
+        """The rounds without a bid, lowered to what the deck can deal, if any needs more."""
+        most = self.rules.deck // sum(self.is_present)
+        deals = self.deals[(index := self.first_without_bids) :]
+        if not most or all(deal.cards <= most for deal in deals):
+            return None
+        lowered = [self.deal_of(most, deal.trump) if deal.cards > most else deal for deal in deals]
+        return Plan(index, lowered)
+
+    def deal_of(self, cards: int, trump: str) -> Deal:
+        """Give a deal of `cards` each. If that leaves no card to turn, `no_stock_trump` applies."""
+        if trump == "turned" and cards * sum(self.is_present) == self.rules.deck:
+            return Deal(cards, self.rules.no_stock_trump)
+        return Deal(cards, trump)
+
+    @property
+    def first_without_bids(self) -> int:
+        return len(self.finished) + bool(self.now and self.now.has_bids)
+
+    def apply(self, change: Change) -> None:
+        match change:
+            case Entry():
+                self._write(change)
+            case Adjust():
+                latest_round = max(len(self.rounds) - 1, 0)
+                self.adjustments.append(self._adjustment(latest_round, change))
+            case Amend():
+                self._amend(change)
+            case Together():
+                for part in change.changes:
+                    self.apply(part)
+            case Join():
+                self._join(change.seat)
+            case Presence():
+                self._attend(self._checked_seat(change.seat), change.plays)
+            case Dealer():
+                self._change_dealer(self._checked_seat(change.seat))
+            case Plan():
+                self._plan(change)
+            case Rename():
+                self.check_names(change.before)
+
+    def check_names(self, names: list[str]) -> None:
+        """Refuse `names` unless each player has one, and no two are alike."""
+        players = self.rules.players
+        different = {name_key(name) for name in names}
+        if len(names) != players or len(different) != players:
+            raise BadInput(f"it needs {players} different names")
+
+    def _write(self, entry: Entry) -> None:
+        if not (rounds := self.rounds):
+            raise BadInput("no round has begun")
+        index = whole_number("round_index", entry.round_index, 0, len(rounds) - 1)
+        cards = rounds[index].cards if entry.cards is None else self._checked_cards(entry.cards)
+        new = attrs.evolve(rounds[index], cards=cards, bids=entry.bids, tricks=entry.tricks)
+        self._check(new)
+        if index < len(self.finished):
+            if not new.is_complete:
+                raise BadInput("a finished round needs all its bids and tricks")
+            self.finished[index] = new
+        elif new.is_complete:
+            self.finished.append(new)
+            self._due_to_deal = (new.dealer + 1) % self.rules.players
+            seats = zip(self._is_newcomer, new.bids, strict=True)
+            self._is_newcomer = [is_new and bid == OUT for is_new, bid in seats]
+            self._deal_next()
+        else:
+            self.now = new
+
+    def _check(self, played: BookRound) -> None:
+        players, cards = self.rules.players, played.cards
+        if not len(played.bids) == len(played.tricks) == players:
+            raise BadInput(
+                f"a round needs a bid and a count of tricks for each of {players} players"
+            )
+        seated = [
+            pair for pair in zip(played.bids, played.tricks, strict=True) if pair != (OUT, OUT)
+        ]
+        if len(seated) < MIN_PLAYERS:
+            raise BadInput(f"a round needs at least {MIN_PLAYERS} players")
+        for bid, won in seated:
+            for number in (bid,) if won == MISSED else (n for n in (bid, won) if n is not None):
+                whole_number("each number", number, 0, cards)
+            if won == MISSED:
+                points_of(self.rules, cards, bid, won)
+        if played.is_complete:
+            check_tricks(cards, played.bids, played.tricks)
+
+    def _adjustment(self, line: int, change: Adjust | Amend) -> Adjustment:
+        points = whole_number("an adjustment", change.points, -MAX_POINTS, MAX_POINTS)
+        if len(change.reason) > LONGEST_REASON:
+            raise BadInput(f"a reason may have up to {LONGEST_REASON} characters")
+        return Adjustment(line, self._checked_seat(change.seat), points, change.reason)
+
+    def _amend(self, change: Amend) -> None:
+        if not self.adjustments:
+            raise BadInput("there is no adjustment to change")
+        index = whole_number("index", change.index, 0, len(self.adjustments) - 1)
+        amended = self._adjustment(self.adjustments[index].line, change)
+        self.adjustments[index : index + 1] = [amended] if amended.points else []
+
+    def _join(self, seat: int) -> None:
+        whole_number("seat", seat, 0, self.rules.players)
+        if self.rules.players == CardlessRules.MOST_PLAYERS:
+            raise BadInput(f"a game has at most {CardlessRules.MOST_PLAYERS} players")
+
+        def moved(other: int) -> int:
+            return other + (other >= seat)
+
+        def widened(played: BookRound) -> BookRound:
+            bids, tricks = ([*old[:seat], OUT, *old[seat:]] for old in (played.bids, played.tricks))
+            return attrs.evolve(played, dealer=moved(played.dealer), bids=bids, tricks=tricks)
+
+        self.rules = _for_players(self.rules, self.rules.players + 1)
+        self.finished = [widened(each) for each in self.finished]
+        self.now = self.now and widened(self.now)
+        self.adjustments = [attrs.evolve(a, player=moved(a.player)) for a in self.adjustments]
+        self._due_to_deal = moved(self._due_to_deal)
+        self._is_newcomer.insert(seat, True)
+        self.is_present.insert(seat, False)
+        self._attend(seat, plays=True)
+
+    def _attend(self, seat: int, plays: bool) -> None:
+        """It counts from this round while the bidding allows, and otherwise from the next."""
+        self.is_present[seat] = plays
+        if sum(self.is_present) < MIN_PLAYERS:
+            raise BadInput(f"a round needs at least {MIN_PLAYERS} players")
+        old, new = (OUT, None) if plays else (None, OUT)
+        if (now := self.now) and None in now.bids and now.bids[seat] == old:
+            bids, tricks = (replaced(counts, seat, new) for counts in (now.bids, now.tricks))
+            self._write(Entry(len(self.finished), bids, tricks))
+        if (now := self.now) and not now.has_bids:
+            self.now = attrs.evolve(now, dealer=self._dealer_among(now.bids))
+
+    def _change_dealer(self, seat: int) -> None:
+        if self.now is None or self.now.bids[seat] == OUT:
+            raise BadInput("the dealer must be a player of the round in progress")
+        self._due_to_deal, self._is_newcomer[seat] = seat, False
+        self.now = attrs.evolve(self.now, dealer=seat)
+
+    def _plan(self, plan: Plan) -> None:
+        played = len(self.finished)
+        index = whole_number("round_index", plan.round_index, played, len(self.deals))
+        if index + len(plan.deals) > MAX_ROUNDS:
+            raise BadInput(f"a game has at most {MAX_ROUNDS:,} rounds")
+        for deal in plan.deals:
+            self._checked_cards(deal.cards)
+            if deal.trump not in ROUNDS_TRUMPS:
+                raise unknown("trumps", deal.trump, ROUNDS_TRUMPS)
+        if index > played:
+            self.coming[index - played - 1 :] = plan.deals
+        else:
+            self.coming = list(plan.deals)
+            self._deal_next()
+
+    def _deal_next(self) -> None:
+        self.now = None
+        if self.coming:
+            deal, blank = self.coming.pop(0), [None if here else OUT for here in self.is_present]
+            self.now = BookRound(deal.cards, deal.trump, self._dealer_among(blank), blank, blank[:])
+
+    def _dealer_among(self, bids: list[Count]) -> int:
+        """The deal passes over whoever sits out or is new. It is settled by the first bid."""
+        seats = [(self._due_to_deal + steps) % len(bids) for steps in range(len(bids))]
+        return min(seats, key=lambda seat: (bids[seat] == OUT, self._is_newcomer[seat]))
+
+    def _checked_seat(self, seat: int) -> int:
+        return whole_number("seat", seat, 0, self.rules.players - 1)
+
+    def _checked_cards(self, cards: int) -> int:
+        return whole_number("the cards in a hand", cards, 1, most_cards(self.rules))
+
+
+def scheduled_deal(rules: CardlessRules, index: int) -> Deal:
+    return Deal(rules.hand_sizes[index], rules.trump_in(index))
+
+
+def replaced(values: list[Any], index: int, value: object) -> list[Any]:
+    return [*values[:index], value, *values[index + 1 :]]
+
+
+@lru_cache(maxsize=64)
+def _for_players(rules: CardlessRules, players: int) -> CardlessRules:
+    settings = rules_to_dict(rules)
+    del settings["players"]
+    return CardlessRules(players, **settings)

@@ -1,0 +1,219 @@
+"""From a spreadsheet file to a checked score sheet."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ....engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules, Rules
+from ....errors import BadInput, shown, unknown
+from ..counts import MISSED, OUT, TricksDoNotAddUp, check_tricks, most_cards, points_of
+from ..sheet import Line, Sheet
+from .adjustments import read_adjustments
+from .entries import WrittenGame, written_game
+from .export import VERSION
+from .grids import Grid, check_calculated, is_workbook, read_data, text_readings, workbook_tabs
+from .headings import Layout, find_layout
+from .own_points import first_disagreement
+from .rows import WrittenRound
+from .unread import unread_columns
+
+_LIFT_KEYS = {"peak", "schedule", "scoring"}
+
+
+def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None = None) -> Sheet:
+    """Read and check a score sheet.
+
+    Args:
+        path: A CSV, TSV or xlsx file.
+        rules: Settings for `Rules`. The sheet itself gives the players and the hand sizes.
+        tab: The tab to read, of a workbook that has several games.
+
+    Returns:
+        Its finished rounds, with warnings about whatever looks wrong.
+
+    Raises:
+        BadInput: Its totals would be a guess.
+    """
+    data = read_data(path)
+    try:
+        grid, layout = _from_workbook(data, tab) if is_workbook(data) else _from_text(data)
+        grid.check_limits()
+        settings = rules or {}
+        schedule = settings.get("schedule")
+        game = written_game(grid, layout, schedule if isinstance(schedule, list | tuple) else ())
+        sheet = _checked(game, _rules(settings, game))
+        return _with_own_points_checked(sheet, game, is_scoring_given="scoring" in settings)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+
+
+def _from_text(data: bytes) -> tuple[Grid, Layout]:
+    excess = ""
+    for grid in text_readings(data):
+        if layout := find_layout(grid):
+            return grid, layout
+        excess = excess or grid.excess
+    raise BadInput(excess) if excess else _no_headings()
+
+
+def _from_workbook(data: bytes, tab: str | None) -> tuple[Grid, Layout]:
+    tabs = workbook_tabs(data)
+    if tab is not None and tab not in tabs:
+        raise unknown("tab", tab, tabs)
+    found = {
+        title: (grid, layout)
+        for title, grid in tabs.items()
+        if tab in (None, title) and (layout := find_layout(grid))
+    }
+    if len(found) > 1:
+        raise BadInput(f"several tabs hold a game ({', '.join(found)}); choose one with --tab")
+    if not found:
+        for grid in tabs.values() if tab is None else [tabs[tab]]:
+            grid.check_limits()
+            check_calculated(cell for row in grid.rows for cell in row)
+        raise _no_headings()
+    return found.popitem()[1]
+
+
+def _no_headings() -> BadInput:
+    return BadInput(
+        "no row of headings was found. A long sheet has the columns round, cards, player, bid and "
+        "tricks; a wide one has cards, and 'NAME bid' and 'NAME tricks' for each player"
+    )
+
+
+def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
+    names, most = game.names, CardlessRules.MOST_PLAYERS
+    if not MIN_PLAYERS <= len(names) <= most:
+        raise BadInput(
+            f"a game has {MIN_PLAYERS} to {most} players, not {len(names)}: {shown(names)}"
+        )
+    if given.get("players", len(names)) != len(names):
+        raise BadInput(f"it has {len(names)} players, but the rules are for {given['players']}")
+    version = game.setting("version")
+    if version.replace(",", ".").partition(".")[0] not in ("", *map(str, range(1, VERSION + 1))):
+        raise BadInput(
+            f"its sheet_version is {shown(version)}, and this release reads up to {VERSION}; "
+            "upgrade"
+        )
+    scoring = _scoring(game.setting("scoring") or "classic")
+    if scoring == "custom" and "scoring" not in given:
+        raise BadInput("it was scored by a table of its own; give the rules file with --rules")
+    if isinstance(scoring, dict) and "by_hand_size" in scoring and not {*given} & _LIFT_KEYS:
+        given = {"peak": 1, **given}  # the tables may stop short of the usual peak
+    return CardlessRules(**{"scoring": scoring, **given, "players": len(names)})
+
+
+def _scoring(text: str) -> Any:
+    """A name, or the dials or tables that an export wrote."""
+    try:
+        return json.loads(text) if text.startswith("{") else text
+    except (ValueError, RecursionError):
+        raise BadInput(f"its scoring, {shown(text)}, is neither a name nor dials") from None
+
+
+def _checked(game: WrittenGame, rules: Rules) -> Sheet:
+    names, rounds, has_cards = game.names, list(game.rounds), "cards" in game.layout.columns
+    if len(rounds) > MAX_ROUNDS:
+        raise BadInput(f"it has more than the limit of {MAX_ROUNDS:,} rounds")
+    while rounds and not rounds[-1].is_played:
+        rounds.pop()  # ruled out in advance, and not yet played
+    lines = []
+    warnings = [] if has_cards else ["there is no cards column, so the tricks could not be checked"]
+    for number, written in enumerate(rounds, 1):
+        where = f"row {written.row} (round {written.label or number})"
+        if written is rounds[-1] and _is_in_progress(written, names):
+            warnings.append(f"{where} is not finished, and is not counted")
+            continue
+        lines.append(_line(written, names, where, rules, has_cards))
+        try:
+            check_tricks(lines[-1].cards, lines[-1].bids, lines[-1].tricks)
+        except TricksDoNotAddUp as error:
+            warnings.append(f"{where}: {error}; the marks are counted as written")
+        if lines[-1].breaks_hook(rules):
+            warnings.append(
+                f"{where}: the bids add up to {lines[-1].cards}, which the hook forbids"
+            )
+    numbers = sorted(each.number for each in rounds if each.number is not None)
+    missing = [one + 1 for one, other in pairwise(numbers) if other > one + 1]
+    warnings += [f"round {number} is missing" for number in missing[:1]]
+    adjusted = read_adjustments(game, len(lines))
+    warnings += adjusted.warnings
+    warnings += unread_columns(game.layout, game.rows + game.notes, names, adjusted.columns)
+    return Sheet(rules, tuple(names), tuple(lines), tuple(warnings), tuple(adjusted.found))
+
+
+def _with_own_points_checked(sheet: Sheet, game: WrittenGame, is_scoring_given: bool) -> Sheet:
+    """Refuse a sheet whose points do not fit the default scoring. Of a chosen one, warn."""
+    names_its_scoring = bool(game.setting("scoring"))
+    if is_scoring_given and names_its_scoring:
+        return sheet  # an export, which is being scored another way on purpose
+    disagreement = first_disagreement(game, sheet)
+    if disagreement is None:
+        return sheet
+    if is_scoring_given or names_its_scoring:
+        warnings = (*sheet.warnings, str(disagreement))
+        return attrs.evolve(sheet, warnings=warnings, is_disputed=bool(disagreement.fitting))
+    if disagreement.fitting:
+        raise BadInput(f"{disagreement}, so give --scoring {disagreement.fitting}")
+    raise BadInput(
+        f"{disagreement}; correct the cell, give your table's scoring with --scoring or --rules, "
+        f"or give --scoring {sheet.scoring} to total the bids and tricks regardless"
+    )
+
+
+def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:
+    """Blanks beside tricks that already add up may stand for zeros, so they do not count here."""
+    tricks = [entry.tricks for entry in written.entries.values() if entry.tricks is not None]
+    return not tricks or (len(tricks) < len(names) and sum(tricks) < (written.cards or 0))
+
+
+def _line(
+    written: WrittenRound, names: list[str], where: str, rules: Rules, has_cards: bool
+) -> Line:
+    bids, tricks, words = [], [], []
+    for name in names:
+        if (entry := written.entries.get(name)) is None:
+            raise BadInput(
+                f"{where}: there is no row for {name}, only for {shown(list(written.entries))}; "
+                "write each name, and each round's number, the same way throughout, "
+                f"and '{OUT}' for a player who sat out"
+            )
+        if entry.bid is None or entry.tricks is None:
+            blank = "bid" if entry.bid is None else "tricks"
+            raise BadInput(
+                f"row {entry.row}: the {blank} cell of {name} is blank; write 0 for none, "
+                f"or '{OUT}' for a player who sat out"
+            )
+        bids.append(entry.bid)
+        tricks.append(entry.tricks)
+        words.append(entry.word)
+    if MISSED in words and not has_cards:
+        raise BadInput(f"{where}: '{MISSED}' in place of tricks needs a cards column")
+    cards = written.cards if has_cards else sum(tricks)
+    most = most_cards(rules)
+    if cards is None or not 1 <= cards <= most:
+        given = "blank" if cards is None else cards
+        raise BadInput(f"{where}: the cards in a hand must be from 1 to {most}, not {given}")
+    for name, bid in zip(names, bids, strict=True):
+        if bid > cards:
+            raise BadInput(
+                f"row {written.entries[name].row}: {name} bids {bid} with only {cards} cards"
+            )
+    counted = [each.tricks or 0 for each in written.entries.values() if not each.is_marked]
+    if sum(counted) > cards or (len(counted) == len(names) and sum(counted) < cards):
+        raise BadInput(f"{where}: the tricks add up to {sum(tricks)}, but {cards} cards were dealt")
+    line = Line(
+        cards,
+        tuple(OUT if word == OUT else bid for word, bid in zip(words, bids, strict=True)),
+        tuple(word or won for word, won in zip(words, tricks, strict=True)),
+    )
+    try:
+        for bid, won in zip(line.bids, line.tricks, strict=True):
+            points_of(rules, cards, bid, won)
+    except BadInput as error:
+        raise BadInput(f"{where}: {error}") from error
+    return line

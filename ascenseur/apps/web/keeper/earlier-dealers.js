@@ -1,0 +1,28 @@
+// Who dealt in a game of version 3 or earlier. Its twin in Python is `apps/scorekeeper/earlier_dealers.py`.
+import { OUT, ScoredGame } from "keeper/scored-game.js";
+
+/** @typedef {import("keeper/scored-game.js").Change} Change */
+
+/**
+ * `entries`, with a change of dealer wherever today's rule would give a round to another.
+ * @param {import("keeper/rules.js").Rules} rules
+ * @param {Change[]} entries
+ */
+export function asPlayed(rules, entries) {
+  const game = new ScoredGame(rules);
+  let dealer = game.players - 1;
+  return entries.flatMap((change) => {
+    const played = game.finished.length;
+    const isInRound = !change.kind && change.round_index === played;
+    /** @type {Change[]} */
+    const changes = [change];
+    if (isInRound && game.now && game.now.dealer !== dealer)
+      changes.unshift({ kind: "dealer", seat: dealer });
+    for (const each of changes) game.apply(each);
+    if (change.kind === "dealer") dealer = change.seat;
+    else if (change.kind === "join" && dealer >= change.seat) dealer++;
+    if (game.finished.length > played) [dealer] = game.after(dealer);
+    while (game.now?.bids[dealer] === OUT) [dealer] = game.after(dealer);
+    return changes;
+  });
+}
