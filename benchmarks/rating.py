@@ -10,8 +10,7 @@ import numpy as np
 
 import ascenseur as asc
 from ascenseur.analysis.rating import shares_of
-from ascenseur.apps.play.hints import ADVISER, hint
-from ascenseur.apps.play.review import SAMPLES, marks_in
+from ascenseur.apps.play.review import ADVISER, SAMPLES, hint, marks_in
 from ascenseur.batch.bits import Floats
 from ascenseur.batch.rounds import RoundBatch
 from ascenseur.botkit import as_batch_player

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..batch.bits import Ints
+from ..batch.kernels import WAIT
 from ..batch.rounds import RoundBatch
+from ..engine.round import Round
 
 # These limit a measurement of one seat: one that keeps only a figure for each round that it plays,
 # and one that keeps its positions too.
@@ -23,13 +25,16 @@ class Decisions(NamedTuple):
 
 
 def decisions_in(
-    rounds: RoundBatch, seats: Ints | int, numbers: Ints, moves_for: Callable[[RoundBatch], Ints]
+    rounds: RoundBatch,
+    seats: Ints | int | None,
+    numbers: Ints,
+    moves_for: Callable[[RoundBatch], Ints],
 ) -> Iterator[Decisions]:
     """Play some rounds to their ends, and collect one seat's choices in each.
 
     Args:
         rounds: The rounds, which are advanced in place.
-        seats: The seat to watch, in all the rounds or in each.
+        seats: The seat to watch, in all the rounds or in each. None watches every seat.
         numbers: A number for each round, by which its decisions will be known.
         moves_for: Gives the next move in every round, whoever is to act.
 
@@ -38,7 +43,8 @@ def decisions_in(
     """
     while rounds.legal.any():
         moves = moves_for(rounds)
-        rows = np.flatnonzero(rounds.has_choice & (rounds.to_act == seats))
+        is_watched = True if seats is None else rounds.to_act == seats
+        rows = np.flatnonzero(rounds.has_choice & is_watched)
         if len(rows):
             yield Decisions(rounds.only(rows), moves[rows], numbers[rows])
         rounds.advance(moves)
@@ -51,3 +57,14 @@ def joined(parts: Sequence[Decisions]) -> Decisions:
         np.concatenate([part.made for part in parts]),
         np.concatenate([part.rounds for part in parts]),
     )
+
+
+def recorded_decisions(finished: Sequence[Round], seat: int | None = None) -> Iterator[Decisions]:
+    """Replay some `finished` rounds, and yield the choices of one `seat`, or of every seat."""
+    longest = max(len(each.moves) for each in finished)
+    moves_by_step = np.full((longest, len(finished)), WAIT, np.int64)
+    for number, each in enumerate(finished):
+        moves_by_step[: len(each.moves), number] = each.moves
+    steps = iter(moves_by_step)
+    replay = RoundBatch.from_rounds([each.start for each in finished])
+    return decisions_in(replay, seat, np.arange(len(finished)), lambda _: next(steps))

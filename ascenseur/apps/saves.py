@@ -1,19 +1,26 @@
-"""Where games in progress are kept, without ever replacing one with another."""
+"""What the files of all games in progress share, whether played against bots or with real cards.
 
+One command at a time may use a file. A new game never replaces another, which is set aside under a
+numbered name. An id and a date tell one game from another, in every copy of its file.
+"""
+
+import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
+from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from ..engine.rules import Rules
-from ..errors import BadInput
+from ..errors import BadInput, shown
 from ..storage.files import file_errors
 from ..storage.settings import rules_to_dict
 
 
 @contextmanager
-def held(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
     """Keep other commands from the game at `path`, as each would write over the other's moves."""
     from filelock import FileLock, Timeout
 
@@ -33,13 +40,13 @@ def held(path: Path) -> Iterator[None]:
 
 
 def unused_path(path: Path) -> Path:
-    """`path`, or the first of `name-2.ext`, `name-3.ext`... that does not exist."""
-    numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    return next(each for each in numbered if not each.exists())
+    """Give `path`, or the first of `name-2.ext`, `name-3.ext` and so on that does not exist."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())
 
 
 def set_aside(path: Path) -> Path:
-    """Make room for a new game without losing the old one."""
+    """Rename the game at `path` to make room for a new one, and give its new path."""
     kept = unused_path(path)
     with file_errors("rename", path):
         return path.rename(kept)
@@ -55,3 +62,24 @@ def check_same_rules(path: Path, saved: Rules, flags: dict[str, Any]) -> None:
         raise BadInput(
             f"{path} holds a game with other rules ({saved}); drop the flags, or add --new"
         )
+
+
+def new_id() -> str:
+    """Draw an id for a new game."""
+    return secrets.token_hex(8)
+
+
+def date_now() -> str:
+    """Give the present time, as a game's file records it."""
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def check_identity(game_id: str | None, date: str | None) -> None:
+    """Refuse a badly written id or date. A file of an early version has neither."""
+    if game_id is not None and not re.fullmatch(r"[\w-]{1,64}", game_id, re.ASCII):
+        raise BadInput(f"an id is up to 64 letters, digits and hyphens, not {shown(game_id)}")
+    try:
+        if date is not None:
+            datetime.fromisoformat(date)
+    except ValueError:
+        raise BadInput(f"a date is written as 2027-01-31T20:00:00Z, not {shown(date)}") from None

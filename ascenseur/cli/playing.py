@@ -35,13 +35,12 @@ def play_command(
 ) -> None:
     """Play a game against bots. The same command resumes it."""
     from ..apps.play.match import Match
-    from ..apps.saves import held
-    from ..apps.terminal.consent import ask_to_run
+    from ..apps.saves import locked
     from ..apps.terminal.play import play
-    from ..apps.terminal.prompts import Quit, say
+    from ..apps.terminal.prompts import Quit, ask_to_run, say
 
     check_writable(save)
-    with held(save):
+    with locked(save):
         match = Match.open(
             save,
             bots or (),
@@ -90,9 +89,9 @@ def web_command(
     """
     for module in ("fastapi", "uvicorn", "segno"):
         import_extra(module, "web")
-    from ..apps.play.earlier_games import put_away
-    from ..apps.saves import held
-    from ..apps.terminal.consent import ask_to_run
+    from ..apps.play.saved_game import put_away
+    from ..apps.saves import locked
+    from ..apps.terminal.prompts import ask_to_run
     from ..apps.web.hosts import Hosts
     from ..apps.web.server import listening, serve
     from ..apps.web.session import Session
@@ -100,7 +99,7 @@ def web_command(
 
     check_writable(save)
     seed = None if seed is None else checked_seed(seed)
-    with listening(port, lan) as listener, held(save):
+    with listening(port, lan) as listener, locked(save):
         kept = put_away(save) if new else None
         if kept:
             print(f"The earlier game is kept as {kept}.")
@@ -134,9 +133,9 @@ def score_command(
     rules: options.RuleSettings,
 ) -> None:
     """Keep score live, or total a sheet from a spreadsheet."""
-    from ..apps.saves import check_same_rules, held
+    from ..apps.names import result_line
+    from ..apps.saves import check_same_rules, locked
     from ..apps.scorekeeper.scorebook import Scorebook
-    from ..apps.scorekeeper.sheet import result_line
     from ..apps.scorekeeper.spreadsheets.export import checked_export, export_sheet
     from ..apps.scorekeeper.spreadsheets.reading import read_sheet
     from ..apps.terminal.keeper import keep_score
@@ -158,7 +157,7 @@ def score_command(
     if file is None:
         if json:
             raise BadInput(f"--json needs a file; for a live game that is {save}")
-        with held(save):
+        with locked(save):
             book = keep_score(save, rules, new)
         if book and export:
             export_sheet(book.sheet(), export)
@@ -206,10 +205,10 @@ def replay_command(
     move_timeout: options.BotTimeout = 60,
 ) -> None:
     """Step through a recorded game, or review it."""
+    from ..apps.play.replay import find_game
     from ..apps.play.review import review as marks_of
     from ..apps.play.review import worst_table
     from ..apps.play.seat_rating import people_in, rate_seat, ratings_table
-    from ..apps.play.story import find_game
     from ..apps.terminal import replay
     from ..apps.terminal.prompts import say
     from ..errors import BadInput
@@ -230,7 +229,7 @@ def replay_command(
             marks = marks_of(record, review, samples, progress, move_timeout)
             ratings = [rate_seat(record.rounds, record.names, s) for s in people_in(record.names)]
     if html:
-        from ..apps.play.replay_page import replay_page
+        from ..apps.play.replay import replay_page
 
         write_text(html, replay_page(record, marks, review, ratings))
     if json:

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from ..batch.bits import Ints
 from ..batch.kernels import WAIT
@@ -54,18 +55,24 @@ def seat_ids_of(rows: Ints, seats: Any) -> Ints:
     return ids
 
 
-def routed_moves(due: Ints, bots: Sequence[AnyBot], ask: Callable[[AnyBot, Ints], Ints]) -> Ints:
+def routed_moves(
+    due: Ints,
+    bots: Sequence[AnyBot],
+    ask: Callable[[AnyBot, Ints], NDArray[Any]],
+    dtype: type = np.int64,
+) -> NDArray[Any]:
     """Ask each bot once, about all the rows in which it is due.
 
     Args:
         due: For each row, a bot's place in `bots`, or `NOBODY`.
         bots: The bots.
         ask: Gives one bot's moves in some rows.
+        dtype: The type of the answers, if they are not moves but, say, the chances of moves.
 
     Returns:
         A move for each row, which is `WAIT` where nobody is due.
     """
-    moves = np.full(len(due), WAIT, np.int64)
+    moves: NDArray[Any] = np.full(len(due), WAIT, dtype)
     for number, bot in enumerate(bots):
         rows = np.flatnonzero(due == number)
         if len(rows):

@@ -12,9 +12,9 @@ from faulty_bots import Lowest
 from support import HOSTILE_NAME, SAMPLES, Terminal, ascenseur, played, refusal
 
 import ascenseur as asc
-from ascenseur.apps.play.replay_page import replay_page
+from ascenseur.apps.names import result_line
+from ascenseur.apps.play.replay import replay_page
 from ascenseur.apps.play.review import review, worst
-from ascenseur.apps.scorekeeper.sheet import result_line
 
 
 def dialogue(terminal, *exchanges):

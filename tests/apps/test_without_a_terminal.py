@@ -8,8 +8,8 @@ from support import ROOT, Dicey
 
 import ascenseur as asc
 from ascenseur.apps.play.match import Match
-from ascenseur.apps.scorekeeper.counts import TricksDoNotAddUp
 from ascenseur.apps.scorekeeper.scorebook import BarredBid, Scorebook
+from ascenseur.apps.scorekeeper.sheet import TricksDoNotAddUp
 
 
 @pytest.mark.slow

@@ -37,10 +37,8 @@ def test_totalling_a_sheet_loads_no_compiler():
         ROOT / "tests/samples/wide.csv",
     ]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert ("ascenseur.apps.scorekeeper.spreadsheets" in imports, "numba" in imports) == (
-        True,
-        False,
-    )
+    assert "ascenseur.apps.scorekeeper.spreadsheets" in imports
+    assert "numba" not in imports
 
 
 def test_every_public_name_can_be_imported():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,14 +25,14 @@ from ...runtime.client import BotFailed, BotPool
 from ...runtime.watchdog import DEFAULT_MOVE_TIMEOUT
 from ...storage.files import file_errors
 from .. import saves
-from ..identity import date_now, new_id
-from .earlier_games import put_away
-from .hints import hint
+from ..saves import date_now, new_id
+from .review import hint
 from .saved_bots import Consent, check_consent, nobody_to_ask
-from .saved_game import SavedGame
+from .saved_game import SavedGame, put_away
 
 DEFAULT_BOT = "expert"  # which also stands in for a person who has gone
-_ONLY_SEAT = np.zeros(1, np.int64)
+_USUAL_PLAYERS = 4
+_ONLY_SEAT = np.zeros(1, np.int64)  # the seat id of a bot that plays in just one
 
 
 class Snapshot(NamedTuple):
@@ -41,14 +42,16 @@ class Snapshot(NamedTuple):
     game: Game
 
     def is_played_by_bot(self, seat: int) -> bool:
+        """Say whether a bot moves for `seat`, as its own or as a guest's stand-in."""
         has_stand_in = any(each.seat == seat and each.has_stand_in for each in self.saved.guests)
         return has_stand_in or seat in self.saved.bot_seats
 
 
 class Match:
-    """Once begun, and after each `move`, it is a person's turn or the game is over.
+    """A game being played, with its bots loaded.
 
-    Users' bots play in a worker, which `close` ends.
+    Call `open`, and then `move` until the game is over. The bots answer within each call, so that
+    it is then always a person's turn. Users' bots play in other processes, which `close` ends.
     """
 
     def __init__(
@@ -58,7 +61,17 @@ class Match:
         move_timeout: float,
         on_change: Callable[[Snapshot], object] = lambda _: None,
     ) -> None:
-        self.path, self.seat, self._on_change = path, saved.seat, on_change
+        """Prepare a match, which `begin` then starts.
+
+        Args:
+            saved: The game.
+            path: Where to save it.
+            move_timeout: The seconds that a bot may take over a move.
+            on_change: Is called after each move or other change has been saved.
+        """
+        self.path = path
+        self.seat = saved.seat
+        self._on_change = on_change
         self._pool = BotPool(move_timeout)
         self._bots: dict[int, _Opponent] = {}
         saved = attrs.evolve(saved, id=saved.id or new_id())
@@ -93,11 +106,13 @@ class Match:
         Returns:
             The match, at the person's turn or at its end.
         """
+        settings = dict(rules or {})
         is_resumed = path.exists() and not new
-        settings = list(bots), dict(rules or {}), seat, seed
-        saved = _resumed(path, *settings) if is_resumed else _new_game(*settings)
         if is_resumed:
+            saved = _resumed(path, list(bots), settings, seat, seed)
             check_consent(path, saved.bots, bots, consent)
+        else:
+            saved = _new_game(list(bots), settings, seat, seed)
         match = cls(saved, path, move_timeout)
         with ExitStack() as on_failure:
             on_failure.callback(match.close)
@@ -106,7 +121,14 @@ class Match:
         return match
 
     def begin(self, *, new: bool, taken_from: Path | None = None) -> None:
-        """Nothing changes on disk until the bots have loaded. A `new` game replaces none."""
+        """Load the bots, and play until it is a person's turn.
+
+        Nothing changes on disk until the bots have loaded.
+
+        Args:
+            new: Whether another game may be at the path, which is then put away first.
+            taken_from: A file in which this game was set aside, to be moved to the path.
+        """
         saved = self.now.saved
         for seat, (name, spec) in zip(saved.bot_seats, by_name(saved.bots).items(), strict=True):
             self._bots[seat] = _Opponent(self._pool.player(spec, name))
@@ -117,28 +139,27 @@ class Match:
         if taken_from:
             with file_errors("rename", taken_from):
                 taken_from.rename(self.path)
-        game = self.game
         self._keep(saved, saved.replayed())
-        for move in (move for moves in saved.moves for move in moves):
-            if (mover := game.to_act) is not None and mover in self._bots:
-                self._bots[mover].remind(game.view(mover))
-            self._show_any_end(game, game := game.move(move))
+        self._remind_bots(saved)
         self._let_bots_play()
 
     def close(self) -> None:
+        """End the bots' processes."""
         self._pool.close()
 
     @property
     def game(self) -> Game:
+        """The game as it stands."""
         return self.now.game
 
     @property
     def view(self) -> View:
-        """That of the person whose turn it is."""
+        """The view of the seat whose turn it is, or the host's once the game is over."""
         return self.game.view(self.seat if self.game.to_act is None else self.game.to_act)
 
     @property
     def just_finished(self) -> Round | None:
+        """The round that has ended since the host's last move, if one has."""
         return unseen_result(self.game, self.seat)
 
     def move(self, move: int) -> None:
@@ -148,12 +169,15 @@ class Match:
 
     def rearrange(self, saved: SavedGame) -> None:
         """Go on with other people, stand-ins or hints."""
-        for seat in set(self.now.saved.bot_seats) - set(saved.bot_seats):
+        taken_by_people = set(self.now.saved.bot_seats) - set(saved.bot_seats)
+        for seat in taken_by_people:  # each needs a stand-in at hand
             self._bots[seat] = _Opponent(self._pool.player(DEFAULT_BOT))
-        self._keep(saved, self.game if saved.names == self.now.saved.names else saved.replayed())
+        has_same_names = saved.names == self.now.saved.names
+        self._keep(saved, self.game if has_same_names else saved.replayed())
         self._let_bots_play()
 
     def hint(self, goal: str = "points") -> Advice:
+        """Advise the person whose turn it is, for the `goal` of "points" or "win"."""
         return hint(self.view, goal)
 
     def finish(self) -> Path:
@@ -163,46 +187,62 @@ class Match:
         assert kept
         return kept
 
+    def _remind_bots(self, saved: SavedGame) -> None:
+        """Take the bots through the saved moves, since a bot may remember what it has seen."""
+        game = Game(saved.rules, saved.seed, saved.names)
+        for move in chain.from_iterable(saved.moves):
+            seat = game.to_act
+            if seat is not None and seat in self._bots:
+                self._bots[seat].remind(game.view(seat))
+            before = game
+            game = game.move(move)
+            self._show_round_if_over(before, game)
+
     def _let_bots_play(self) -> None:
-        while (seat := self.game.to_act) is not None and self.now.is_played_by_bot(seat):
+        while True:
+            seat = self.game.to_act
+            if seat is None or not self.now.is_played_by_bot(seat):
+                return
             self._make(self._bots[seat].move(self.view))
 
     def _make(self, move: int) -> None:
         saved, before = self.now
-        moves = [*saved.moves[: len(before.rounds)], [*map(int, before.round.moves), int(move)]]
+        round_index = len(before.rounds)
+        moves_in_round = [int(each) for each in (*before.round.moves, move)]
+        moves = [*saved.moves[:round_index], moves_in_round]
         guest = saved.guest_at(self.view.seat)
         if guest and guest.has_stand_in:
-            place = (len(before.rounds), len(before.round.moves))
+            place = (round_index, len(before.round.moves))
             saved = saved.with_guest(attrs.evolve(guest, others_moves=(*guest.others_moves, place)))
         self._keep(attrs.evolve(saved, moves=moves), before.move(move))
-        self._show_any_end(before, self.game)
+        self._show_round_if_over(before, self.game)
 
     def _keep(self, saved: SavedGame, game: Game) -> None:
-        """Nobody sees a move before it is saved."""
+        """Save a change and only then announce it, so that nobody sees a move that may be lost."""
         saved.save(self.path)
         self.now = Snapshot(saved, game)
         self._on_change(self.now)
 
-    def _show_any_end(self, before: Game, after: Game) -> None:
+    def _show_round_if_over(self, before: Game, after: Game) -> None:
         if len(after.rounds) > len(before.rounds):
             for seat, bot in self._bots.items():
                 bot.round_over(after.view_of_last_round(seat))
 
 
 def unseen_result(game: Game, seat: int) -> Round | None:
-    """The round that has ended since the last move of `seat`, if one has."""
+    """Give the round that has ended since the last move of `seat`, if one has."""
     is_news = game.rounds and (game.is_over or game.round.bids[seat] is None)
     return game.rounds[-1] if is_news else None
 
 
 class _Opponent:
-    """A bot in one seat, whose failure says that nothing is lost."""
+    """A bot in one seat. If it fails, the error says that the game is saved."""
 
     def __init__(self, seats: Seats) -> None:
         self._seats = seats
 
     def move(self, view: View) -> int:
-        with _nothing_lost():
+        with _failure_explained():
             return int(self._seats.act(ViewBatch.from_views([view]), _ONLY_SEAT)[0])
 
     def remind(self, view: View) -> None:
@@ -212,13 +252,13 @@ class _Opponent:
 
     def round_over(self, view: View) -> None:
         if self._seats.learns:
-            with _nothing_lost():
+            with _failure_explained():
                 self._seats.round_over(ViewBatch.from_views([view]), _ONLY_SEAT)
 
 
 @contextmanager
-def _nothing_lost() -> Iterator[None]:
-    """The position is left out, since it shows the bot's hand."""
+def _failure_explained() -> Iterator[None]:
+    """Reword a bot's failure for a player, without the position, which shows the bot's hand."""
     try:
         yield
     except BotFailed as failed:
@@ -231,7 +271,8 @@ def _nothing_lost() -> Iterator[None]:
 def _new_game(
     bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
 ) -> SavedGame:
-    chosen = Rules(**{"players": len(bots) + 1 if len(bots) > 1 else 4, **rules})
+    players = len(bots) + 1 if len(bots) > 1 else _USUAL_PLAYERS
+    chosen = Rules(**{"players": players, **rules})
     specs = _one_a_seat(bots or [DEFAULT_BOT], chosen)
     game = SavedGame(chosen, checked_seed(seed), seat or 0, specs, id=new_id(), date=date_now())
     game.check()
@@ -241,6 +282,7 @@ def _new_game(
 def _resumed(
     path: Path, bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
 ) -> SavedGame:
+    """Load the game at `path`, and refuse it unless it agrees with all else that is given."""
     game = SavedGame.load(path)
     if game.guests:
         raise BadInput(f"{path} holds a game of several people; ascenseur web --lan resumes it")
@@ -254,4 +296,5 @@ def _resumed(
 
 
 def _one_a_seat(specs: list[str], rules: Rules) -> list[str]:
+    """Repeat a lone spec for every seat but the person's."""
     return specs * (rules.players - 1) if len(specs) == 1 else specs

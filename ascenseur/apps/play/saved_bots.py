@@ -1,4 +1,4 @@
-"""Which of a saved game's bots may run without the user's word.
+"""Which of a saved game's bots may run without asking the user.
 
 A saved game is a file that anyone could have written, and a spec in it can name any program. So
 this module lists what is known to be harmless, and everything else needs the user's consent.
@@ -24,7 +24,7 @@ _HARMLESS_WORDS = (*GOALS, *OBJECTIVES)
 
 
 def nobody_to_ask(path: Path, specs: list[str]) -> bool:
-    """The `Consent` of a program that has no user at hand, which is never given."""
+    """Refuse consent, as a program must that has no user at hand."""
     return False
 
 
@@ -51,6 +51,9 @@ def check_consent(path: Path, saved: Sequence[str], named: Iterable[str], consen
         saved: The bots of the saved game.
         named: The bots that the user has named.
         consent: Asks the user about the others.
+
+    Raises:
+        BadInput: The user did not agree.
     """
     specs = needing_consent(saved, named)
     if not specs or consent(path, specs):
@@ -65,7 +68,7 @@ def check_consent(path: Path, saved: Sequence[str], named: Iterable[str], consen
 
 
 def _is_harmless(text: str) -> bool:
-    """Whether a spec names an installed bot, and hands it nothing that could be code or a file."""
+    """Say whether a spec names an installed bot, and hands it no code and no file."""
     spec = spec_of(text)
     if spec.kind != "registered" or spec.where not in registered(BIDDERS, BOTS):
         return False
@@ -76,7 +79,7 @@ def _is_harmless(text: str) -> bool:
 
 
 def _is_harmless_setting(key: str, text: str) -> bool:
-    """Whether one parameter of a built-in bot is a harmless bot, a number or a known word."""
+    """Say whether one parameter of a built-in bot is a harmless bot, a number or a known word."""
     if key in _PARAMETERS_THAT_ARE_SPECS:
         return _is_harmless(text)
     is_text = isinstance(parameter_value(text), str)

@@ -1,26 +1,46 @@
-"""The file in which a game among people and bots is kept."""
+"""The file in which a game among people and bots is kept, and the games that it has replaced.
+
+A `SavedGame` holds only the seed and the moves, from which the game is replayed. When a new game
+takes its path, `put_away` keeps the old one beside it: as it is if unfinished, and otherwise as a
+record. `earlier_games` lists those.
+"""
 
 from __future__ import annotations
 
 import json
+import re
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 import attrs
 
-from ...engine.game import Game
+from ...engine.game import Game, GameRecord
 from ...engine.rules import Rules
 from ...engine.seeds import checked_seed
 from ...errors import AscenseurError, BadInput, whole_number
 from ...players.names import by_name
-from ...storage.files import write_text
+from ...storage.files import file_errors, write_text
 from ...storage.formats import read_versioned, unstructured
-from ..identity import check_identity
+from ...storage.records import read_records, write_records
+from .. import saves
 from ..names import YOU, different_name, seat_name_key
+from ..saves import check_identity
 
 FORMAT = "ascenseur-play"
 VERSION = 4
 
 MovePlace = tuple[int, int]  # the index of a round, and of a move in it
+
+# Old files may give `heuristic` the parameter `finesse`, whose name is now `correction`. The bot
+# may be inside another's spec, and a parameter that comes earlier may be a spec in parentheses.
+_OLD_PARAMETER = re.compile(
+    r"((?:^|[=(])\s*(?i:heuristic):(?:(?:[^()]|\([^()]*\))*?,)?\s*)finesse(?=\s*=)"
+)
+
+_RECORD_SUFFIX = ".jsonl"
+_FILES_CACHED = 512  # reading one replays its moves, which a long list would wait for each time
 
 
 @attrs.frozen
@@ -38,6 +58,8 @@ class Guest:
 
 @attrs.frozen
 class SavedGame:
+    """All that is needed to resume a game. The host is the person who started it."""
+
     rules: Rules
     seed: int
     seat: int  # the host's
@@ -51,7 +73,8 @@ class SavedGame:
 
     @classmethod
     def load(cls, path: Path) -> SavedGame:
-        saved = read_versioned(path, FORMAT, VERSION, cls)
+        """Read and check the game at `path`, which may be of any version."""
+        saved = _with_present_names(read_versioned(path, FORMAT, VERSION, cls))
         try:
             saved.check()
         except AscenseurError as error:
@@ -59,6 +82,7 @@ class SavedGame:
         return saved
 
     def check(self) -> None:
+        """Refuse a game whose seats do not add up, or whose moves break the rules."""
         checked_seed(self.seed)
         check_identity(self.id, self.date)
         people = [self.seat, *(guest.seat for guest in self.guests)]
@@ -74,6 +98,7 @@ class SavedGame:
         self.replayed()
 
     def replayed(self) -> Game:
+        """Deal from the seed and make the saved moves, to give the game as it stands."""
         game = Game(self.rules, self.seed, self.names)
         for index, moves in enumerate(self.moves):
             if len(game.rounds) < index:
@@ -83,17 +108,19 @@ class SavedGame:
         return game
 
     def save(self, path: Path) -> None:
-        marks = {"format": FORMAT, "version": VERSION}
-        write_text(path, json.dumps(marks | unstructured(self)) + "\n")
+        """Write the game to `path`."""
+        header = {"format": FORMAT, "version": VERSION}
+        write_text(path, json.dumps(header | unstructured(self)) + "\n")
 
     @property
     def bot_seats(self) -> list[int]:
+        """The seats that are not people's, in the order of `bots`."""
         people = {self.seat, *(guest.seat for guest in self.guests)}
         return [seat for seat in range(self.rules.players) if seat not in people]
 
     @property
     def names(self) -> list[str]:
-        """A name for each seat, no two alike. People come first to a name that a bot has too."""
+        """A name for each seat, no two alike. A bot gives way to a person of the same name."""
         wanted = {self.seat: self.name}
         wanted |= {guest.seat: guest.name or f"Seat {guest.seat + 1}" for guest in self.guests}
         wanted |= self._bot_names()
@@ -134,7 +161,8 @@ class SavedGame:
         if old:
             return self.with_guest(attrs.evolve(guest, replaced_bot=old.replaced_bot))
         bots = list(self.bots)
-        guest = attrs.evolve(guest, replaced_bot=bots.pop(self.bot_seats.index(seat)))
+        replaced_bot = bots.pop(self.bot_seats.index(seat))
+        guest = attrs.evolve(guest, replaced_bot=replaced_bot)
         return attrs.evolve(self, bots=bots, guests=[*self.guests, guest])
 
     def _bot_names(self) -> dict[int, str]:
@@ -147,6 +175,7 @@ class SavedGame:
         return {seat: names[seat] for seat in bot_seats}
 
     def _moves_of(self, seat: int) -> tuple[MovePlace, ...]:
+        """List every move that has been made in `seat`."""
         game = Game(self.rules, self.seed)
         places = []
         for round_index, moves in enumerate(self.moves):
@@ -155,3 +184,81 @@ class SavedGame:
                     places.append((round_index, move_index))
                 game = game.move(move)
         return tuple(places)
+
+
+def _with_present_names(saved: SavedGame) -> SavedGame:
+    """Rewrite any spec that uses a parameter's old name, so that no other code meets it."""
+
+    def converted(spec: str) -> str:
+        return _OLD_PARAMETER.sub(r"\1correction", spec)
+
+    bots = [converted(spec) for spec in saved.bots]
+    guests = [attrs.evolve(old, replaced_bot=converted(old.replaced_bot)) for old in saved.guests]
+    return attrs.evolve(saved, bots=bots, guests=guests)
+
+
+@attrs.frozen
+class EarlierGame:
+    """A game in a file beside the saved one."""
+
+    path: Path
+    stamp: str  # differs once the file has changed, or its name has passed to another game
+    date: str
+    game: Game | GameRecord
+    saved: SavedGame | None  # None for a record, which cannot be played on
+
+
+def put_away(path: Path) -> Path | None:
+    """Make room for a new game, and say where any that was at `path` is kept."""
+    if not path.exists():
+        return None
+    try:
+        record = SavedGame.load(path).replayed().record()
+    except BadInput:  # unfinished, or not ours to read
+        return saves.set_aside(path)
+    kept = saves.unused_path(path.with_name(f"{path.stem}-record{_RECORD_SUFFIX}"))
+    write_records(kept, [record])
+    with file_errors("remove", path):
+        path.unlink()
+    return kept
+
+
+def earlier_games(path: Path) -> list[EarlierGame]:
+    """List every game that has been put away.
+
+    Args:
+        path: Where the game being played is saved.
+
+    Returns:
+        The games, the last played first. A file that holds anything but one game is left out.
+    """
+    stem = re.escape(path.stem)
+    set_aside = rf"{stem}-\d+{re.escape(path.suffix)}"
+    record = rf"{stem}-record(-\d+)?{re.escape(_RECORD_SUFFIX)}"
+    found = []
+    with file_errors("read", path.parent):
+        for file in path.parent.iterdir():
+            is_record = bool(re.fullmatch(record, file.name))
+            if (is_record or re.fullmatch(set_aside, file.name)) and file.is_file():
+                status = file.stat()
+                stamp = f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
+                game = _read(file.absolute(), is_record, stamp, status.st_mtime)
+                found.append((status.st_mtime_ns, game))
+    found.sort(key=lambda pair: pair[0], reverse=True)
+    return [game for _, game in found if game]
+
+
+@lru_cache(maxsize=_FILES_CACHED)
+def _read(file: Path, is_record: bool, stamp: str, changed_at: float) -> EarlierGame | None:
+    """Read a game that was put away. The `stamp` keeps the cache from giving a stale one."""
+    file_date = datetime.fromtimestamp(changed_at, UTC).isoformat()
+    try:
+        if not is_record:
+            saved = SavedGame.load(file)
+            return EarlierGame(file, stamp, saved.date or file_date, saved.replayed(), saved)
+        records = list(islice(read_records(file), 2))
+    except BadInput:
+        return None
+    if len(records) != 1:  # deleting it would take more than the list shows
+        return None
+    return EarlierGame(file, stamp, file_date, records[0], None)

@@ -1,8 +1,9 @@
-"""What can be written in a score book. A seat is as the table stood when it was written.
+"""The changes that can be written in a score book, and their form in its file.
 
-In a file, each change but an `Entry` has its class's name, in lower case, as its `kind`. From
-version 3, a bid or tricks may be "out", and tricks "missed". `rules.players` counts those who
-began, and `names` has everyone, as they sit at the end.
+A change numbers the seats as the table stood when it was written. In a file, each change but an
+`Entry` has its class's name, in lower case, as its `kind`. A bid or tricks may be "out", and tricks
+may be "missed". `rules.players` counts those who began, and `names` has everyone, as they sit at
+the end.
 """
 
 from typing import Any, Literal
@@ -11,7 +12,7 @@ import attrs
 
 from ...errors import BadInput, as_meant, shown, unknown
 from ...storage.formats import structured
-from .counts import Count
+from .sheet import Count
 
 
 def _as_meant(counts: list[Count]) -> list[Count]:
@@ -30,6 +31,8 @@ class Entry:
 
 @attrs.frozen
 class Adjust:
+    """A player is given points, or loses some, by hand."""
+
     seat: int
     points: int
     reason: str = ""
@@ -44,24 +47,30 @@ class Join:
 
 @attrs.frozen
 class Presence:
+    """A player sits out from now on, or comes back."""
+
     seat: int
     plays: bool
 
 
 @attrs.frozen
 class Dealer:
+    """From the round in progress on, the deal goes round from `seat`."""
+
     seat: int
 
 
 @attrs.frozen
 class Deal:
+    """The size of the hands in one round, and how its trumps are set."""
+
     cards: int
     trump: str  # as `Rules.trump_in` gives it
 
 
 @attrs.frozen
 class Plan:
-    """The rounds from `round_index` to the end: with one skipped, added or resized, or none."""
+    """New `deals` replace all the rounds from `round_index` on. With none, the game ends there."""
 
     round_index: int
     deals: list[Deal]
@@ -71,7 +80,7 @@ class Plan:
 
 @attrs.frozen
 class Amend:
-    """Another wording of the adjustment at `index`. With no points, it is struck out."""
+    """The adjustment at `index` is changed. With no points, it is struck out."""
 
     index: int
     seat: int
@@ -104,10 +113,12 @@ _KINDS: dict[str, type[Part]] = {
 
 
 def parts_of(change: Change) -> list[Part]:
+    """List the simple changes that make up one action."""
     return change.changes if isinstance(change, Together) else [change]
 
 
 def as_data(change: Change) -> dict[str, Any]:
+    """Give a change as data for JSON."""
     if isinstance(change, Together):
         return {"kind": "together", "changes": [as_data(each) for each in change.changes]}
     data = {key: value for key, value in attrs.asdict(change).items() if value is not None}
@@ -115,9 +126,11 @@ def as_data(change: Change) -> dict[str, Any]:
 
 
 def from_data(data: object) -> Change:
+    """Read a change from what `as_data` gave."""
     if not isinstance(data, dict) or data.get("kind") != "together":
         return _part_from(data)
-    if not isinstance(parts := data.get("changes"), list) or not parts:
+    parts = data.get("changes")
+    if not isinstance(parts, list) or not parts:
         raise BadInput(f"expected a list of changes, not {shown(parts)}")
     return Together([_part_from(each) for each in parts])
 

@@ -1,4 +1,8 @@
-"""A game being scored live, as the list of its entries. Undoing one is dropping the last."""
+"""A game being scored live, and the file in which it is kept.
+
+A book is the list of all the changes that were made to it. Where the game stands is found by
+applying them in order, so undoing one is just dropping the last.
+"""
 
 from __future__ import annotations
 
@@ -13,8 +17,8 @@ from ...engine.rules import CardlessRules
 from ...errors import BadInput, whole_number
 from ...storage.files import read_json, write_text
 from ...storage.formats import check_format, structured, unstructured
-from ..identity import check_identity, date_now, new_id
 from ..names import checked_names, tidy
+from ..saves import check_identity, date_now, new_id
 from .changes import (
     Adjust,
     Amend,
@@ -29,14 +33,15 @@ from .changes import (
     from_data,
     parts_of,
 )
-from .counts import MISSED, OUT, Count, breaks_hook
-from .counts import TricksDoNotAddUp as TricksDoNotAddUp
 from .earlier_dealers import EarlierDealers
 from .scored_game import BookRound, ScoredGame, replaced
-from .sheet import Line, Sheet
+from .sheet import MISSED, OUT, Count, Line, Sheet, breaks_hook
+from .sheet import TricksDoNotAddUp as TricksDoNotAddUp
 
-FORMAT, VERSION = "ascenseur-score", 5
-_SEVERAL = "ascenseur-scores"  # what the page exports all its games as
+FORMAT = "ascenseur-score"
+VERSION = 5
+_FIRST_WITH_PRESENT_DEALERS = 4  # the version
+_SEVERAL_GAMES = "ascenseur-scores"  # the format in which the page exports all its games
 _MOST_BYTES = 20_000_000
 
 
@@ -57,6 +62,8 @@ class BarredBid(BadInput):
 
 @attrs.frozen
 class _StoredBook:
+    """A book as its file holds it."""
+
     rules: CardlessRules
     names: list[str]
     entries: list[Any] = attrs.Factory(list)
@@ -66,7 +73,7 @@ class _StoredBook:
 
 @attrs.define
 class Scorebook:
-    """Whatever changes it is checked first, and a refusal leaves it as it was."""
+    """A game being scored. Each change is checked, and a refusal leaves the book as it was."""
 
     rules: CardlessRules  # as the game began
     names: list[str]  # round the table, late players included
@@ -82,42 +89,44 @@ class Scorebook:
 
     @classmethod
     def new(cls, names: Iterable[str], rules: Mapping[str, Any] | None = None) -> Scorebook:
-        """`names` go round the table, and end with the first to deal. `rules` are settings."""
+        """Start a book. `names` end with the first to deal, and `rules` are settings."""
         names = checked_names(names)
         chosen = CardlessRules(**{**(rules or {}), "players": len(names)})
         return cls(chosen, names, id=new_id(), date=date_now())
 
     @classmethod
     def load(cls, path: Path) -> Scorebook:
+        """Read and check the book at `path`, which may be of any version."""
         data = read_json(path, _MOST_BYTES)
         try:
-            if isinstance(data, dict) and data.get("format") == _SEVERAL:
-                raise BadInput(
-                    "it holds several games; open it in the score keeper, and export one"
-                )
-            check_format(data, FORMAT, VERSION)
-            stored = structured(data, _StoredBook)
-            check_identity(stored.id, stored.date)
+            return cls._from_data(data)
         except BadInput as error:
             raise BadInput(f"cannot use {path}: {error}") from None
+
+    @classmethod
+    def _from_data(cls, data: Any) -> Scorebook:
+        if isinstance(data, dict) and data.get("format") == _SEVERAL_GAMES:
+            raise BadInput("it holds several games; open it in the score keeper, and export one")
+        check_format(data, FORMAT, VERSION)
+        stored = structured(data, _StoredBook)
+        check_identity(stored.id, stored.date)
         book = cls(stored.rules, stored.names, id=stored.id, date=stored.date)
-        earlier, is_earlier = EarlierDealers(book.game), float(data["version"]) < 4
+        has_earlier_dealers = float(data["version"]) < _FIRST_WITH_PRESENT_DEALERS
+        earlier_dealers = EarlierDealers(book.game)
         for number, entry in enumerate(stored.entries, 1):
             try:
                 change = from_data(entry)
-                for each in earlier.as_played(change) if is_earlier else [change]:
+                changes = earlier_dealers.as_played(change) if has_earlier_dealers else [change]
+                for each in changes:
                     book._add(each)
             except BadInput as error:
-                raise BadInput(
-                    f"cannot use {path}: its entry {number} is impossible under its rules: {error}"
-                ) from None
-        try:
-            book.game.check_names(book.names)
-        except BadInput as error:
-            raise BadInput(f"cannot use {path}: {error}") from None
+                message = f"its entry {number} is impossible under its rules: {error}"
+                raise BadInput(message) from None
+        book.game.check_names(book.names)
         return book
 
     def save(self, path: Path) -> None:
+        """Write the book to `path`."""
         data = {"format": FORMAT, "version": VERSION}
         entries = [as_data(each) for each in self.entries]
         stored = _StoredBook(self.rules, self.names, entries, self.id, self.date)
@@ -125,15 +134,17 @@ class Scorebook:
         write_text(path, json.dumps(data) + "\n")
 
     def rounds(self) -> list[BookRound]:
-        """The latest word on each round, up to and including the one in progress."""
+        """List the rounds that have begun, as last corrected."""
         return self.game.rounds
 
     @property
     def is_over(self) -> bool:
+        """Whether no round is left to play."""
         return self.game.now is None
 
     @property
     def turn(self) -> Turn:
+        """The number that is to be entered next."""
         now = self._in_progress()
         awaited = now.bids if None in now.bids else now.tricks
         seat = next(seat for seat in self.game.bidding_order(now) if awaited[seat] is None)
@@ -142,20 +153,23 @@ class Scorebook:
 
     def enter(self, number: Count, *, was_played: bool = False) -> None:
         """Enter what `turn` asks for. Tricks may be MISSED, and a barred bid needs `was_played`."""
-        turn, now = self.turn, self._in_progress()
-        if turn.bid is None or number != MISSED:
+        turn = self.turn
+        now = self._in_progress()
+        is_a_bid = turn.bid is None
+        if is_a_bid or number != MISSED:
             number = whole_number("the number", number, 0, turn.cards)
-        if turn.bid is not None:
-            self._add(Entry(turn.round_index, now.bids, replaced(now.tricks, turn.seat, number)))
-        elif number != turn.barred or was_played:
+        if is_a_bid and number == turn.barred and not was_played:
+            raise BarredBid(f"the hook forbids {number}: the bids would add up to {turn.cards}")
+        if is_a_bid:
             self._add(Entry(turn.round_index, replaced(now.bids, turn.seat, number), now.tricks))
         else:
-            raise BarredBid(f"the hook forbids {number}: the bids would add up to {turn.cards}")
+            self._add(Entry(turn.round_index, now.bids, replaced(now.tricks, turn.seat, number)))
 
     def clear_tricks(self) -> None:
         """Start the count of the round in progress again."""
         bids = self._in_progress().bids
-        self._add(Entry(self.turn.round_index, bids, [OUT if b == OUT else None for b in bids]))
+        no_tricks = [OUT if bid == OUT else None for bid in bids]
+        self._add(Entry(self.turn.round_index, bids, no_tricks))
 
     def correct(
         self, round_index: int, bids: list[Count], tricks: list[Count], cards: int | None = None
@@ -163,11 +177,14 @@ class Scorebook:
         """Replace the numbers entered in a round that has begun, and perhaps its `cards`."""
         rounds = self.rounds()
         old = rounds[whole_number("round_index", round_index, 0, len(rounds) - 1)]
-        if [n is None for n in old.bids + old.tricks] != [n is None for n in [*bids, *tricks]]:
+        old_blanks = [count is None for count in old.bids + old.tricks]
+        new_blanks = [count is None for count in [*bids, *tricks]]
+        if new_blanks != old_blanks:
             raise BadInput("a correction needs a number for each that was entered, and no other")
         self._add(Entry(round_index, bids, tricks, None if cards == old.cards else cards))
 
     def adjust(self, seat: int, points: int, reason: str = "") -> None:
+        """Give a player some points, or take some away."""
         self._add(Adjust(seat, points, tidy(reason)))
 
     def amend(self, index: int, seat: int, points: int, reason: str = "") -> None:
@@ -185,10 +202,11 @@ class Scorebook:
         self._add(Presence(seat, plays))
 
     def change_dealer(self, seat: int) -> None:
-        """From the round in progress on, the deal goes round from `seat`."""
+        """Have the deal go round from `seat`, from the round in progress on."""
         self._add(Dealer(seat))
 
     def skip_round(self) -> None:
+        """Drop the round in progress, and go on to the next."""
         self._add(Plan(self.turn.round_index, self.game.coming[:], "skip"))
 
     def resize_round(self, cards: int) -> None:
@@ -199,14 +217,16 @@ class Scorebook:
         self._add(Plan(self.turn.round_index, [deal, *self.game.coming]))
 
     def add_round(self, cards: int) -> None:
-        """Play one more before the next round that has no bids, or after the last."""
-        index, rule = self.game.first_without_bids, self.rules.trump
+        """Add a round before the next that has no bids, or after the last."""
+        index = self.game.first_without_bids
+        rule = self.rules.trump
         trump = rule if isinstance(rule, str) and rule != "rotating" else "none"
         self._add(Plan(index, [self.game.deal_of(cards, trump), *self.game.deals[index:]]))
 
     def lower_rounds(self) -> None:
         """Bring the rounds to come down to what the deck can deal."""
-        if (plan := self.game.within_deck()) is None:
+        plan = self.game.within_deck()
+        if plan is None:
             raise BadInput("the deck is enough for every round to come")
         self._add(plan)
 
@@ -218,7 +238,8 @@ class Scorebook:
         """Take back the last entry, correction or other change, and return it."""
         if not self.entries:
             raise BadInput("there is nothing to undo")
-        self._undone.append((undone := self.entries.pop(), self.names[:]))
+        undone = self.entries.pop()
+        self._undone.append((undone, list(self.names)))
         for part in reversed(parts_of(undone)):
             if isinstance(part, Join):
                 del self.names[part.seat]
@@ -238,20 +259,25 @@ class Scorebook:
 
     def rename(self, names: Iterable[str]) -> None:
         """Give the players other `names`, as a step that can be undone."""
-        if len(names := checked_names(names)) != len(self.names):
+        names = checked_names(names)
+        if len(names) != len(self.names):
             raise BadInput(f"this game has {len(self.names)} players, not {len(names)}")
         if names != self.names:
             self._add(Rename(before=list(self.names)))
             self.names = names
 
     def breaks_hook(self, round_index: int) -> bool:
+        """Say whether the bids of a round add up to what the hook forbids."""
         played = self.rounds()[round_index]
         return breaks_hook(self.rules, played.cards, played.bids)
 
     def sheet(self) -> Sheet:
+        """Give the finished rounds as a sheet, which has the totals."""
         game = self.game
-        lines = tuple(Line(r.cards, tuple(r.bids), tuple(r.tricks)) for r in game.finished)
-        return Sheet(game.rules, tuple(self.names), lines, adjustments=(*game.adjustments,))
+        lines = tuple(
+            Line(each.cards, tuple(each.bids), tuple(each.tricks)) for each in game.finished
+        )
+        return Sheet(game.rules, tuple(self.names), lines, adjustments=tuple(game.adjustments))
 
     def _in_progress(self) -> BookRound:
         if self.game.now is None:
@@ -262,7 +288,7 @@ class Scorebook:
         try:
             self.game.apply(change)
         except BadInput:
-            self._replay()
+            self._replay()  # the game may have been half changed
             raise
         self.entries.append(change)
         self._undone = []

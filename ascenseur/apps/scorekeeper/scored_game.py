@@ -1,4 +1,9 @@
-"""Where a game with real cards stands after its changes. Its twin is `keeper/scored-game.js`."""
+"""Where a game with real cards stands, once the changes in its score book have been applied.
+
+The game is three runs of rounds: those `finished`, the one being played `now`, and those `coming`.
+`ScoredGame.apply` checks a change and makes it. When a round has all its numbers it is finished,
+and the next is dealt. Its twin is `web/keeper/scored-game.js`, and a test holds the two equal.
+"""
 
 from functools import lru_cache
 from typing import Any
@@ -24,12 +29,22 @@ from .changes import (
     Rename,
     Together,
 )
-from .counts import MISSED, OUT, Count, check_tricks, most_cards, points_of
-from .sheet import LONGEST_REASON, Adjustment
+from .sheet import (
+    LONGEST_REASON,
+    MISSED,
+    OUT,
+    Adjustment,
+    Count,
+    check_tricks,
+    most_cards,
+    points_of,
+)
 
 
 @attrs.frozen
 class BookRound:
+    """A round that has begun. Its `bids` and `tricks` are by seat."""
+
     cards: int
     trump: str
     dealer: int
@@ -38,15 +53,17 @@ class BookRound:
 
     @property
     def is_complete(self) -> bool:
+        """Whether all its bids and tricks have been entered."""
         return None not in self.bids + self.tricks
 
     @property
     def has_bids(self) -> bool:
+        """Whether anyone has bid."""
         return any(bid not in (None, OUT) for bid in self.bids)
 
 
 class ScoredGame:
-    """After a refusal it may be half changed, so a `Scorebook` makes it again."""
+    """The state of a game. A refused change may be half made, so start afresh after one."""
 
     def __init__(self, rules: CardlessRules) -> None:
         self.rules = rules  # for all who have joined
@@ -61,19 +78,21 @@ class ScoredGame:
 
     @property
     def rounds(self) -> list[BookRound]:
-        """Those that have begun."""
+        """The rounds that have begun."""
         return [*self.finished, self.now] if self.now else self.finished
 
     @property
     def deals(self) -> list[Deal]:
-        """Of every round, played or to come."""
+        """The deal of every round, played or to come."""
         return [Deal(each.cards, each.trump) for each in self.rounds] + self.coming
 
     def bidding_order(self, played: BookRound) -> list[int]:
+        """List the seats that play a round, in the order in which they bid."""
         order = self.rules.bidding_order(played.dealer)
         return [seat for seat in order if played.bids[seat] != OUT]
 
     def opening_leader(self, played: BookRound) -> int:
+        """Give the seat that leads to the first trick, once all have bid."""
         order = self.bidding_order(played)
         bids = [played.bids[seat] for seat in order]
         # Those who play count as seats from 0, in the order in which they bid.
@@ -89,9 +108,10 @@ class ScoredGame:
         return self.rules.forbidden_bid(played.cards, sum(bid or 0 for bid in earlier))
 
     def within_deck(self) -> Plan | None:
-        """The rounds without a bid, lowered to what the deck can deal, if any needs more."""
+        """Plan to lower the rounds without a bid to what the deck can deal, if any needs it."""
         most = self.rules.deck // sum(self.is_present)
-        deals = self.deals[(index := self.first_without_bids) :]
+        index = self.first_without_bids
+        deals = self.deals[index:]
         if not most or all(deal.cards <= most for deal in deals):
             return None
         lowered = [self.deal_of(most, deal.trump) if deal.cards > most else deal for deal in deals]
@@ -105,9 +125,13 @@ class ScoredGame:
 
     @property
     def first_without_bids(self) -> int:
-        return len(self.finished) + bool(self.now and self.now.has_bids)
+        """The index of the first round in which nobody has bid."""
+        if self.now and self.now.has_bids:
+            return len(self.finished) + 1
+        return len(self.finished)
 
     def apply(self, change: Change) -> None:
+        """Make a change, or refuse it with `BadInput`."""
         match change:
             case Entry():
                 self._write(change)
@@ -122,7 +146,7 @@ class ScoredGame:
             case Join():
                 self._join(change.seat)
             case Presence():
-                self._attend(self._checked_seat(change.seat), change.plays)
+                self._set_presence(self._checked_seat(change.seat), change.plays)
             case Dealer():
                 self._change_dealer(self._checked_seat(change.seat))
             case Plan():
@@ -138,7 +162,9 @@ class ScoredGame:
             raise BadInput(f"it needs {players} different names")
 
     def _write(self, entry: Entry) -> None:
-        if not (rounds := self.rounds):
+        """Enter or correct a round's numbers, and deal the next round if that finishes it."""
+        rounds = self.rounds
+        if not rounds:
             raise BadInput("no round has begun")
         index = whole_number("round_index", entry.round_index, 0, len(rounds) - 1)
         cards = rounds[index].cards if entry.cards is None else self._checked_cards(entry.cards)
@@ -158,7 +184,9 @@ class ScoredGame:
             self.now = new
 
     def _check(self, played: BookRound) -> None:
-        players, cards = self.rules.players, played.cards
+        """Refuse a round whose numbers cannot have been played."""
+        players = self.rules.players
+        cards = played.cards
         if not len(played.bids) == len(played.tricks) == players:
             raise BadInput(
                 f"a round needs a bid and a count of tricks for each of {players} players"
@@ -169,10 +197,12 @@ class ScoredGame:
         if len(seated) < MIN_PLAYERS:
             raise BadInput(f"a round needs at least {MIN_PLAYERS} players")
         for bid, won in seated:
-            for number in (bid,) if won == MISSED else (n for n in (bid, won) if n is not None):
-                whole_number("each number", number, 0, cards)
+            if bid is not None or won == MISSED:
+                whole_number("each number", bid, 0, cards)
             if won == MISSED:
-                points_of(self.rules, cards, bid, won)
+                points_of(self.rules, cards, bid, won)  # which refuses if it needs the tricks
+            elif won is not None:
+                whole_number("each number", won, 0, cards)
         if played.is_complete:
             check_tricks(cards, played.bids, played.tricks)
 
@@ -187,45 +217,57 @@ class ScoredGame:
             raise BadInput("there is no adjustment to change")
         index = whole_number("index", change.index, 0, len(self.adjustments) - 1)
         amended = self._adjustment(self.adjustments[index].line, change)
-        self.adjustments[index : index + 1] = [amended] if amended.points else []
+        if amended.points:
+            self.adjustments[index] = amended
+        else:
+            del self.adjustments[index]
 
     def _join(self, seat: int) -> None:
+        """Make room for a late player in `seat`, who was out of every round so far."""
         whole_number("seat", seat, 0, self.rules.players)
         if self.rules.players == CardlessRules.MOST_PLAYERS:
             raise BadInput(f"a game has at most {CardlessRules.MOST_PLAYERS} players")
 
         def moved(other: int) -> int:
-            return other + (other >= seat)
+            return other + 1 if other >= seat else other
 
         def widened(played: BookRound) -> BookRound:
-            bids, tricks = ([*old[:seat], OUT, *old[seat:]] for old in (played.bids, played.tricks))
+            bids = [*played.bids[:seat], OUT, *played.bids[seat:]]
+            tricks = [*played.tricks[:seat], OUT, *played.tricks[seat:]]
             return attrs.evolve(played, dealer=moved(played.dealer), bids=bids, tricks=tricks)
 
         self.rules = _for_players(self.rules, self.rules.players + 1)
         self.finished = [widened(each) for each in self.finished]
         self.now = self.now and widened(self.now)
-        self.adjustments = [attrs.evolve(a, player=moved(a.player)) for a in self.adjustments]
+        self.adjustments = [
+            attrs.evolve(each, player=moved(each.player)) for each in self.adjustments
+        ]
         self._due_to_deal = moved(self._due_to_deal)
         self._is_newcomer.insert(seat, True)
         self.is_present.insert(seat, False)
-        self._attend(seat, plays=True)
+        self._set_presence(seat, plays=True)
 
-    def _attend(self, seat: int, plays: bool) -> None:
-        """It counts from this round while the bidding allows, and otherwise from the next."""
+    def _set_presence(self, seat: int, plays: bool) -> None:
+        """Seat a player or sit them out: in this round if the bidding allows, else the next."""
         self.is_present[seat] = plays
         if sum(self.is_present) < MIN_PLAYERS:
             raise BadInput(f"a round needs at least {MIN_PLAYERS} players")
-        old, new = (OUT, None) if plays else (None, OUT)
-        if (now := self.now) and None in now.bids and now.bids[seat] == old:
-            bids, tricks = (replaced(counts, seat, new) for counts in (now.bids, now.tricks))
+        old_count = OUT if plays else None
+        new_count = None if plays else OUT
+        now = self.now
+        if now and None in now.bids and now.bids[seat] == old_count:
+            bids = replaced(now.bids, seat, new_count)
+            tricks = replaced(now.tricks, seat, new_count)
             self._write(Entry(len(self.finished), bids, tricks))
-        if (now := self.now) and not now.has_bids:
+        now = self.now
+        if now and not now.has_bids:  # the first bid settles who dealt
             self.now = attrs.evolve(now, dealer=self._dealer_among(now.bids))
 
     def _change_dealer(self, seat: int) -> None:
         if self.now is None or self.now.bids[seat] == OUT:
             raise BadInput("the dealer must be a player of the round in progress")
-        self._due_to_deal, self._is_newcomer[seat] = seat, False
+        self._due_to_deal = seat
+        self._is_newcomer[seat] = False
         self.now = attrs.evolve(self.now, dealer=seat)
 
     def _plan(self, plan: Plan) -> None:
@@ -246,11 +288,12 @@ class ScoredGame:
     def _deal_next(self) -> None:
         self.now = None
         if self.coming:
-            deal, blank = self.coming.pop(0), [None if here else OUT for here in self.is_present]
+            deal = self.coming.pop(0)
+            blank = [None if here else OUT for here in self.is_present]
             self.now = BookRound(deal.cards, deal.trump, self._dealer_among(blank), blank, blank[:])
 
     def _dealer_among(self, bids: list[Count]) -> int:
-        """The deal passes over whoever sits out or is new. It is settled by the first bid."""
+        """Give the next seat due to deal, passing over whoever sits out or is new."""
         seats = [(self._due_to_deal + steps) % len(bids) for steps in range(len(bids))]
         return min(seats, key=lambda seat: (bids[seat] == OUT, self._is_newcomer[seat]))
 
@@ -262,15 +305,18 @@ class ScoredGame:
 
 
 def scheduled_deal(rules: CardlessRules, index: int) -> Deal:
+    """Give the deal that the rules set for the round at `index`."""
     return Deal(rules.hand_sizes[index], rules.trump_in(index))
 
 
 def replaced(values: list[Any], index: int, value: object) -> list[Any]:
+    """Copy a list, with `value` at `index`."""
     return [*values[:index], value, *values[index + 1 :]]
 
 
 @lru_cache(maxsize=64)
 def _for_players(rules: CardlessRules, players: int) -> CardlessRules:
+    """Give the same rules for another number of players."""
     settings = rules_to_dict(rules)
     del settings["players"]
     return CardlessRules(players, **settings)

@@ -1,4 +1,9 @@
-"""Keeping score live, in a dialogue."""
+"""Keeping the score of a real game, in a dialogue at the terminal.
+
+`_Keeper` asks for each bid and each count of tricks in turn, and saves the book after every one.
+A command may be typed in place of any number. It is carried out at once, and `_Interrupted` then
+returns to the main loop, which asks for whatever the book needs next.
+"""
 
 from __future__ import annotations
 
@@ -10,16 +15,26 @@ from typing import Any
 import attrs
 
 from ...engine.rules import MIN_PLAYERS, CardlessRules
-from ...errors import BadInput
+from ...errors import BadInput, shown
 from .. import saves
-from ..names import checked_names, tidy
-from ..scorekeeper.changes import Change, Entry
-from ..scorekeeper.counts import MISSED, Count, TricksDoNotAddUp
+from ..names import checked_names, name_key, result_line, tidy
+from ..scorekeeper.changes import (
+    Adjust,
+    Amend,
+    Change,
+    Dealer,
+    Entry,
+    Join,
+    Plan,
+    Presence,
+    Rename,
+    parts_of,
+)
 from ..scorekeeper.scorebook import BarredBid, Scorebook, Turn
 from ..scorekeeper.scored_game import BookRound
-from ..scorekeeper.sheet import result_line
-from .prompts import Quit, as_number, ask, say
-from .untidy import CHANGES, change_book, last_step
+from ..scorekeeper.sheet import MISSED, Count, TricksDoNotAddUp
+from ..scorekeeper.spreadsheets.words import parse_signed
+from .prompts import Quit, as_number, ask, cards_text, say
 
 _HELP = "Type a number, or: undo, redo, fix ROUND, names, table, help, quit."
 _MORE_HELP = """\
@@ -40,6 +55,19 @@ _TRUMPS = {
 }
 _RECENT_ROUNDS = 5
 _MOST_PLAYERS = CardlessRules.MOST_PLAYERS
+_CHANGES = (
+    "adjust",
+    "amend",
+    "join",
+    "out",
+    "in",
+    "dealer",
+    "skip",
+    "end",
+    "add",
+    "cards",
+    "lower",
+)
 
 
 class _Interrupted(Exception):
@@ -83,41 +111,46 @@ def _new_book(rules: dict[str, Any]) -> Scorebook:
 
 
 def _ask_names(players: int | None) -> list[str]:
-    """One at a time, or several with commas between them."""
+    """Ask for the players' names, one at a time or several with commas between them."""
+    most = players or _MOST_PLAYERS
     names: list[str] = []
-    while len(names) < (players or _MOST_PLAYERS):
+    while len(names) < most:
         may_end = players is None and len(names) >= MIN_PLAYERS
-        answer = ask(
-            f"Player {len(names) + 1}{' (Enter if none)' if may_end else ''}: ", may_quit=False
-        )
+        how_to_end = " (Enter if none)" if may_end else ""
+        answer = ask(f"Player {len(names) + 1}{how_to_end}: ", may_quit=False)
         given = [name for name in map(tidy, re.split("[,;]", answer)) if name]
         if answer.lower() == "undo":
             names = names[:-1]
         elif not given and may_end:
             break
         elif not given:
-            say(f"A game needs {players or f'{MIN_PLAYERS} to {_MOST_PLAYERS}'} players.")
-        elif len(names + given) > (players or _MOST_PLAYERS):
-            say(f"That makes more than {players or _MOST_PLAYERS} players.")
+            needed = players or f"{MIN_PLAYERS} to {_MOST_PLAYERS}"
+            say(f"A game needs {needed} players.")
+        elif len(names + given) > most:
+            say(f"That makes more than {most} players.")
         else:
             try:
                 names = checked_names(names + given)
             except BadInput as error:
                 say(f"{_sentence(error)}.")
                 continue
-            if players is None and len(given) > MIN_PLAYERS:  # two may be only the first two
+            # Three or more names on a line are the whole table. Two may be only the first two.
+            if players is None and len(given) > MIN_PLAYERS:
                 break
     return names
 
 
 @attrs.define
 class _Keeper:
+    """The dialogue about one book."""
+
     book: Scorebook
     path: Path
-    _announced: int | None = None
-    _cards_noted: int = 0
+    _announced: int | None = None  # the index of the round whose deal was last announced
+    _cards_noted: int = 0  # the cards needed, when the deck was last said to be too small
 
     def run(self) -> None:
+        """Ask for numbers until the game is over, and the person has nothing more to correct."""
         while True:
             with suppress(_Interrupted):
                 if not self.book.is_over:
@@ -137,7 +170,7 @@ class _Keeper:
         note = "" if turn.barred is None else f" (not {turn.barred})"
         question = f"bids{note}" if turn.bid is None else f"bid {turn.bid}, and took"
         prompt = f"{self.book.names[turn.seat]} {question}: "
-        number, insists = self._count(prompt, turn.cards, turn.bid)
+        number, insists = self._ask_count(prompt, turn.cards, turn.bid)
         try:
             self.book.enter(number, was_played=insists)
         except BarredBid as error:
@@ -148,7 +181,9 @@ class _Keeper:
         except BadInput as error:
             say(f"{_sentence(error)}.")
         self.book.save(self.path)
-        if turn.bid is None and {"first_bidder", "first_leader"} & set(self.book.rules.variations):
+        variations = self.book.rules.variations
+        has_unusual_leader = "first_bidder" in variations or "first_leader" in variations
+        if turn.bid is None and has_unusual_leader:
             self._announce_leader()
 
     def _announce_leader(self) -> None:
@@ -157,11 +192,14 @@ class _Keeper:
             say(f"{self.book.names[self.book.game.opening_leader(now)]} leads.")
 
     def _announce(self, index: int) -> None:
-        rules, now, self._announced = self.book.rules, self.book.rounds()[index], index
+        rules = self.book.rules
+        now = self.book.rounds()[index]
+        self._announced = index
         if index or self.book.game.adjustments:
             say("\n" + self.book.sheet().table(_RECENT_ROUNDS).as_text())
-        cards, trumps = now.cards, _TRUMPS.get(now.trump, f"{now.trump} are trumps")
-        deal = f"{self.book.names[now.dealer]} deals {cards} card{'s' * (cards > 1)} each"
+        cards = now.cards
+        trumps = _TRUMPS.get(now.trump, f"{now.trump} are trumps")
+        deal = f"{self.book.names[now.dealer]} deals {cards_text(cards)} each"
         say(f"\nRound {index + 1} of {len(self.book.game.deals)}: {deal}; {trumps}.")
         self._note_short_deck()
         if rules.is_blind(cards):
@@ -170,10 +208,12 @@ class _Keeper:
             say("Bids are sealed: show them together, and then enter them.")
 
     def _note_short_deck(self) -> None:
-        """Once, and again if more cards come to be needed."""
+        """Say once that one deck is too few, and again if more cards come to be needed."""
         game = self.book.game
-        coming = game.deals[game.first_without_bids :]
-        needed = sum(game.is_present) * max(d.cards for d in coming) if game.within_deck() else 0
+        needed = 0
+        if game.within_deck():
+            largest_hand = max(deal.cards for deal in game.deals[game.first_without_bids :])
+            needed = largest_hand * sum(game.is_present)
         if needed > self._cards_noted:
             say(
                 f"One deck is too few: a round needs {needed} cards, and it has {game.rules.deck}. "
@@ -181,21 +221,35 @@ class _Keeper:
             )
         self._cards_noted = needed
 
-    def _count(
+    def _ask_count(
         self, prompt: str, cards: int, bid: int | None, default: Count = None
     ) -> tuple[Count, bool]:
-        """A bid, or the tricks taken after `bid`, and whether "!" follows it."""
+        """Ask until a valid bid or count of tricks is typed.
+
+        Args:
+            prompt: The question.
+            cards: The highest number that will do.
+            bid: The player's bid when asking for tricks, or None when asking for a bid.
+            default: What an empty answer stands for.
+
+        Returns:
+            The count, and whether "!" followed it, which insists on a barred bid.
+        """
         while True:
             answer = self._answer(prompt)
-            if bid is not None and (answer.lower() or default) in ("made", MISSED):
-                return bid if answer.lower() == "made" else MISSED, False
+            if bid is not None:
+                word = answer.lower() or default
+                if word == "made":
+                    return bid, False
+                if word == MISSED:
+                    return MISSED, False
             number = as_number(answer.removesuffix("!")) if answer else default
             if number is not None and number <= cards:
                 return number, answer.endswith("!")
             say(f"Give a number from 0 to {cards}. ('help' lists the commands.)")
 
     def _answer(self, prompt: str) -> str:
-        """What is typed, unless it is a command."""
+        """Give what is typed. If it is a command, carry that out and raise `_Interrupted`."""
         answer = ask(prompt)
         command, _, argument = answer.lower().partition(" ")
         if command in ("undo", "u"):
@@ -204,7 +258,7 @@ class _Keeper:
             self._redo()
         elif command == "fix":
             self._fix(argument)
-        elif command in CHANGES:
+        elif command in _CHANGES:
             self._change(command, answer.partition(" ")[2])
         elif command == "names":
             self.book.rename(_ask_names(len(self.book.names)))
@@ -221,8 +275,8 @@ class _Keeper:
         if not self.book.entries:
             say("There is nothing to undo. ('names' changes the names.)")
             return
-        step = last_step(self.book)
-        self._stepped(self.book.undo(), f"Undone: {step}. ('redo' puts it back.)")
+        step = _last_step(self.book)
+        self._after_undo_or_redo(self.book.undo(), f"Undone: {step}. ('redo' puts it back.)")
 
     def _redo(self) -> None:
         try:
@@ -230,9 +284,9 @@ class _Keeper:
         except BadInput as error:
             say(f"{_sentence(error)}.")
             return
-        self._stepped(change, f"Redone: {last_step(self.book)}.")
+        self._after_undo_or_redo(change, f"Redone: {_last_step(self.book)}.")
 
-    def _stepped(self, change: Change, message: str) -> None:
+    def _after_undo_or_redo(self, change: Change, message: str) -> None:
         self.book.save(self.path)
         say(message)
         if not isinstance(change, Entry):
@@ -240,7 +294,7 @@ class _Keeper:
 
     def _change(self, command: str, argument: str) -> None:
         try:
-            change_book(self.book, command, argument)
+            _change_book(self.book, command, argument)
         except BadInput as error:
             say(f"{_sentence(error)}.")
             return
@@ -255,13 +309,16 @@ class _Keeper:
             say(f"Note: the bids add up to {cards}, which the hook forbids.")
 
     def _fix(self, argument: str) -> None:
-        rounds, number = self.book.rounds(), as_number(argument)
+        """Ask again for the numbers of the round that `argument` names."""
+        rounds = self.book.rounds()
+        number = as_number(argument)
         if number is None or not 1 <= number <= len(rounds):
             say(f"Say which round, from 1 to {len(rounds)}, as in: fix {len(rounds)}")
             return
         old = rounds[number - 1]
         say(f"Correcting round {number}. Enter keeps the number in brackets.")
-        bids, tricks = self._ask_again(old, old.bids), old.tricks
+        bids = self._ask_again(old, old.bids)
+        tricks = old.tricks
         while True:
             tricks = self._ask_again(old, tricks, bids)
             try:
@@ -276,16 +333,142 @@ class _Keeper:
     def _ask_again(
         self, played: BookRound, counts: list[Count], bids: list[Count] | None = None
     ) -> list[Count]:
-        """`counts` are the bids, or the tricks that go with `bids`."""
+        """Ask again for each of `counts`: a round's bids, or the tricks that go with `bids`."""
         answers = list(counts)
         for seat in self.book.game.bidding_order(played):
-            if (old := counts[seat]) is not None:
+            old = counts[seat]
+            if old is not None:
                 prompt = f"{self.book.names[seat]} {'took' if bids else 'bid'} [{old}]: "
-                answers[seat], _ = self._count(
-                    prompt, played.cards, bids[seat] if bids else None, old
-                )
+                bid = bids[seat] if bids else None
+                answers[seat], _ = self._ask_count(prompt, played.cards, bid, old)
         return answers
 
 
 def _sentence(error: BadInput) -> str:
+    """Give an error's message with a capital letter."""
     return str(error)[0].upper() + str(error)[1:]
+
+
+def _change_book(book: Scorebook, command: str, argument: str) -> None:
+    """Carry out one of `_CHANGES`, asking for whatever else it needs."""
+    match command:
+        case "adjust":
+            seat = _seat_of(book, argument)
+            points = _ask_points("Points, such as -5: ")
+            book.adjust(seat, points, ask("Reason: ", may_quit=False))
+        case "amend":
+            _amend(book)
+        case "join":
+            checked_names([*book.names, argument])  # a bad name is refused before the question
+            neighbour = _seat_of(book, ask("On whose left? ", may_quit=False))
+            book.join(argument, neighbour + 1)
+        case "out" | "in":
+            book.set_presence(_seat_of(book, argument), plays=command == "in")
+        case "dealer":
+            book.change_dealer(_seat_of(book, argument))
+        case "skip":
+            _confirm_lost_bids(book)
+            book.skip_round()
+        case "end":
+            _confirm_lost_bids(book)
+            book.end()
+        case "add":
+            book.add_round(_cards_in(command, argument))
+        case "cards":
+            cards = _cards_in(command, argument)
+            _confirm_lost_bids(book)
+            book.resize_round(cards)
+        case "lower":
+            book.lower_rounds()
+
+
+def _last_step(book: Scorebook) -> str:
+    """Describe the latest action, for the messages of undo and redo."""
+    names = book.names
+    match parts_of(book.entries[-1])[0]:
+        case Entry() as entry:
+            return _entered(book, entry)
+        case Adjust(seat, points):
+            return f"{points:+} for {names[seat]}"
+        case Amend():
+            return "the change to an adjustment"
+        case Join(seat):
+            return f"{names[seat]} joins"
+        case Presence(seat, plays):
+            return f"{names[seat]} {'comes back' if plays else 'sits out'}"
+        case Dealer(seat):
+            return f"{names[seat]} deals"
+        case Rename():
+            return "the change of names"
+        case Plan(round_index, action="skip"):
+            return f"the skipping of round {round_index + 1}"
+        case Plan(action="end"):
+            return "the early end"
+        case Plan():
+            return "the change to the rounds"
+
+
+def _entered(book: Scorebook, entry: Entry) -> str:
+    """Describe the book's last `entry`: the one number that it added, or a correction."""
+    before = Scorebook(book.rules, book.names, book.entries[:-1]).game
+    old = before.rounds[entry.round_index]
+    where = f"round {entry.round_index + 1}"
+    changed = [
+        f"{name} {verb} {new}, in {where}"
+        for verb, olds, news in (("bid", old.bids, entry.bids), ("took", old.tricks, entry.tricks))
+        for name, was, new in zip(book.names, olds, news, strict=False)
+        if new != was
+    ]
+    is_one_number = len(changed) == 1 and old is before.now and _blanks(entry) <= _blanks(old)
+    if is_one_number:
+        return changed[0].replace(" took missed,", " missed,")
+    return f"the correction of {where}"
+
+
+def _blanks(counts: Entry | BookRound) -> int:
+    return [*counts.bids, *counts.tricks].count(None)
+
+
+def _amend(book: Scorebook) -> None:
+    adjustments = book.game.adjustments
+    if not adjustments:
+        raise BadInput("there is no adjustment to change")
+    for number, each in enumerate(adjustments, 1):
+        name = book.names[each.player]
+        say(f"{number}. Round {each.line + 1}: {name} {each.points:+} {each.reason}")
+    chosen = as_number(ask("Which one? ")) or 0
+    if not 1 <= chosen <= len(adjustments):
+        raise BadInput(f"give a number from 1 to {len(adjustments)}")
+    old = adjustments[chosen - 1]
+    points = _ask_points("Points, or 0 to strike it out: ")
+    reason = ask(f"Reason [{old.reason}]: ", may_quit=False) if points else ""
+    book.amend(chosen - 1, old.player, points, reason or old.reason)
+
+
+def _confirm_lost_bids(book: Scorebook) -> None:
+    now = book.game.now
+    if now and now.has_bids:
+        answer = ask("This round's bids will be lost. Go on (y/n)? ")
+        if answer.lower() not in ("y", "yes"):
+            raise BadInput("nothing has changed")
+
+
+def _ask_points(prompt: str) -> int:
+    points = parse_signed(ask(prompt))
+    if points is None:
+        raise BadInput("an adjustment is a whole number, such as -5")
+    return points
+
+
+def _cards_in(command: str, argument: str) -> int:
+    cards = as_number(argument)
+    if cards is None:
+        raise BadInput(f"say how many cards, as in: {command} 1")
+    return cards
+
+
+def _seat_of(book: Scorebook, name: str) -> int:
+    keys = [name_key(each) for each in book.names]
+    if name_key(name) not in keys:
+        raise BadInput(f"nobody is called {shown(name)}; the players are {', '.join(book.names)}")
+    return keys.index(name_key(name))

@@ -8,12 +8,15 @@ from ...engine.round import Round
 from ...engine.view import View
 from ...errors import BadInput, IllegalMove
 from ...reporting.views import need_text
+from ..names import result_line
 from ..play.match import Match
-from ..scorekeeper.sheet import result_line
 from .prompts import as_number, ask
 from .screen import Screen
 
-_HINTS = dict.fromkeys(("hint", "h", "?"), "points") | dict.fromkeys(("hint win", "win"), "win")
+_SCREEN_WIDTH = 80
+_NARROWEST_HINT = 18
+# These answers ask for a hint, each with its goal.
+_HINTS = {"hint": "points", "h": "points", "?": "points", "hint win": "win", "win": "win"}
 _HINT_KEYS = {
     "points": "Expected points (and the chance of making your bid); or try hint win:",
     "win": "Your chance of winning the game (and of making your bid):",
@@ -24,7 +27,8 @@ def play(match: Match) -> None:
     """Play to the end, or raise `Quit`."""
     screen = Screen()
     while True:
-        if finished := match.just_finished:
+        finished = match.just_finished
+        if finished:
             _show_result(screen, match, finished)
         if match.game.is_over:
             break
@@ -35,7 +39,9 @@ def play(match: Match) -> None:
 
 
 def _ask_move(screen: Screen, match: Match) -> int:
-    view, remark = match.view, Text()
+    """Draw the position and ask, until the person types a legal move."""
+    view = match.view
+    remark = Text()
     while True:
         seats = screen.seats(view, match.game.names, view.totals, view.seat)
         screen.show(screen.heading(view), "", seats, "", clear=True)
@@ -43,7 +49,8 @@ def _ask_move(screen: Screen, match: Match) -> int:
         need = "" if view.legal_bids else f"; {need_text(view)}"
         screen.show(Text.assemble("Your hand: ", hand, need), "", remark)
         answer = ask(_prompt(view))
-        if goal := _HINTS.get(" ".join(answer.lower().split())):
+        goal = _HINTS.get(" ".join(answer.lower().split()))
+        if goal:
             remark = _hint(screen, match.hint(goal))
             continue
         try:
@@ -56,17 +63,19 @@ def _ask_move(screen: Screen, match: Match) -> int:
 
 
 def _hint(screen: Screen, values: Advice) -> Text:
+    """Lay out the value of each move, in as many columns as fit."""
+    unit = "%" if values.goal == "win" else ""
     entries = [
         Text.assemble(
             screen.card(move) if isinstance(move, Card) else f"bid {move}",
-            f": {value.points:.1f}{'%' * (values.goal == 'win')} ({value.made:.0%})",
+            f": {value.points:.1f}{unit} ({value.made:.0%})",
         )
         for move, value in values.items()
     ]
-    width = max(18, *map(len, entries)) + 1
+    width = max(_NARROWEST_HINT, *map(len, entries)) + 1
     for entry in entries:
         entry.align("left", width)
-    across = 80 // (width + 1)
+    across = _SCREEN_WIDTH // (width + 1)
     rows = [Text(" ").join(entries[at : at + across]) for at in range(0, len(entries), across)]
     return Text("\n").join([Text(values.remark or _HINT_KEYS[values.goal]), *rows])
 
@@ -74,7 +83,8 @@ def _hint(screen: Screen, values: Advice) -> Text:
 def _show_result(screen: Screen, match: Match, finished: Round) -> None:
     seats = screen.seats(finished, match.game.names, match.game.totals, None)
     screen.show(screen.heading(finished), "", seats, "", clear=True)
-    bid, tricks = finished.bids[match.seat], finished.tricks_won[match.seat]
+    bid = finished.bids[match.seat]
+    tricks = finished.tricks_won[match.seat]
     screen.show(f"You bid {bid} and took {tricks}: {finished.scores[match.seat]} points.")
     if not match.game.is_over:
         ask("Enter for the next round: ")
@@ -93,7 +103,8 @@ def _prompt(view: View) -> str:
 
 def _typed_move(view: View, answer: str) -> int:
     if view.legal_bids:
-        if (bid := as_number(answer)) is None:
+        bid = as_number(answer)
+        if bid is None:
             raise BadInput(f"A bid is a number from 0 to {view.hand_size}")
         return view.checked_bid(bid)
     if not answer and len(view.legal_cards) == 1:

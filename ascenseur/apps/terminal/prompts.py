@@ -1,7 +1,12 @@
-"""Asking a person."""
+"""Talking to the person at the terminal."""
+
+import sys
+from pathlib import Path
 
 from ...reporting.text import printable, printable_lines
 from ..names import tidy
+
+_MOST_DIGITS = 6
 
 
 class Quit(Exception):
@@ -9,10 +14,12 @@ class Quit(Exception):
 
 
 def say(text: str = "") -> None:
+    """Print some text, with any control characters made harmless."""
     print(printable_lines(text), flush=True)
 
 
 def ask(prompt: str, *, may_quit: bool = True) -> str:
+    """Ask for a line. "quit" and "exit" raise `Quit`, and so does "q" if `may_quit` is true."""
     try:
         answer = tidy(input(printable(prompt)))
     except EOFError:
@@ -27,4 +34,32 @@ def ask(prompt: str, *, may_quit: bool = True) -> str:
 
 
 def as_number(answer: str) -> int | None:
-    return int(answer) if answer.isdecimal() and len(answer) < 7 else None
+    """Give the whole number that was typed, or None if the answer is not one."""
+    return int(answer) if answer.isdecimal() and len(answer) <= _MOST_DIGITS else None
+
+
+def cards_text(count: int) -> str:
+    """Write a number of cards, as in "1 card" and "2 cards"."""
+    return "1 card" if count == 1 else f"{count} cards"
+
+
+def ask_to_run(path: Path, specs: list[str]) -> bool:
+    """Ask at the terminal whether some bots may run. Piped input is never taken for a yes.
+
+    Args:
+        path: The saved game that names them.
+        specs: The bots' specs.
+
+    Returns:
+        Whether the user agreed.
+    """
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return False
+    say(f"The game in {path} names bots that would run with your rights:")
+    for spec in specs:
+        say(f"  {printable(spec)}")
+    try:
+        answer = ask("Run them? Say yes only if you know what they are (y/N): ")
+    except Quit:
+        return False
+    return answer.lower() in ("y", "yes")

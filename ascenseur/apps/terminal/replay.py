@@ -7,16 +7,20 @@ from rich.text import Text
 
 from ...engine.game import GameRecord
 from ...reporting.text import printable
+from ..play.replay import Scene, scenes
 from ..play.review import Mark
-from ..play.story import Scene, scenes
 from .prompts import Quit, as_number, ask
 from .screen import Screen
 
+_NAME_WIDTH = 16
 _KEYS = "Enter next, b back, t trick, r round, ROUND [MOVE] go to, q quit: "
 
 
 def step_through(record: GameRecord, marks: Sequence[Mark]) -> None:
-    story, screen, at = list(scenes(record, marks)), Screen(), 0
+    """Show a game one scene at a time, as the person asks."""
+    story = list(scenes(record, marks))
+    screen = Screen()
+    at = 0
     with suppress(Quit):
         while at < len(story):
             _draw(screen, story[at], record.names)
@@ -24,7 +28,7 @@ def step_through(record: GameRecord, marks: Sequence[Mark]) -> None:
 
 
 def print_all(record: GameRecord, marks: Sequence[Mark]) -> None:
-    """The whole game at once, for a pipe or a file."""
+    """Print the whole game at once, for a pipe or a file."""
     screen = Screen()
     for scene in scenes(record, marks):
         if not scene.position.moves:
@@ -47,26 +51,33 @@ def _draw(screen: Screen, scene: Scene, names: Sequence[str]) -> None:
 
 
 def _hands(screen: Screen, scene: Scene, names: Sequence[str]) -> list[Text]:
-    position, lines = scene.position, []
+    position = scene.position
+    lines = []
     for seat in position.rules.bidding_order(position.dealer):
         name = Text(printable(names[seat]))
-        name.truncate(16, overflow="ellipsis", pad=True)
+        name.truncate(_NAME_WIDTH, overflow="ellipsis", pad=True)
         lines.append(Text.assemble("    ", name, " ", screen.cards(position.hands[seat])))
     return lines
 
 
 def _next_scene(story: list[Scene], at: int, answer: str) -> int:
-    later = range(at + 1, len(story))
+    """Give the index of the scene that `answer` asks for, or `at` again if there is none."""
     if answer in ("", "n"):
         return at + 1
     if answer in ("b", "p"):
         return max(at - 1, 0)
+    positions = [scene.position for scene in story]
+    later = list(enumerate(positions))[at + 1 :]
     if answer == "t":
-        return next(
-            (n for n in later if story[n].position.plays and not story[n].position.trick), at
-        )
+        ends_of_tricks = (index for index, each in later if each.plays and not each.trick)
+        return next(ends_of_tricks, at)
     if answer == "r":
-        return next((n for n in later if not story[n].position.moves), len(story) - 1)
-    wanted = [*map(as_number, answer.split()), 0][:2]
-    places = ([s.position.round_index + 1, len(s.position.moves)] for s in story)
-    return next((n for n, place in enumerate(places) if place == wanted), at)
+        deals = (index for index, each in later if not each.moves)
+        return next(deals, len(story) - 1)
+    numbers = [as_number(word) for word in answer.split()]
+    wanted_round = numbers[0]
+    wanted_move = numbers[1] if len(numbers) > 1 else 0
+    for index, each in enumerate(positions):
+        if each.round_index + 1 == wanted_round and len(each.moves) == wanted_move:
+            return index
+    return at

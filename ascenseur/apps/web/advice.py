@@ -6,15 +6,15 @@ from ...engine.game import Game, GameRecord
 from ...engine.round import Round
 from ...reporting.tables import plain_data
 from ...reporting.views import move_text
-from ..play.hints import ADVISER, hint
 from ..play.match import Snapshot
-from ..play.review import SAMPLES, Mark, review, worst
+from ..play.review import ADVISER, SAMPLES, Mark, hint, review, worst
 from ..play.seat_rating import FEWEST_ROUNDS, rate_seat
 from .frames import Data, frame, move_data
 from .refusals import Refused
 
 
 def hints(game: Game, seat: int, goal: str) -> list[Data]:
+    """Give the value of each legal move of `seat`, for the `goal` of "points" or "win"."""
     found = hint(game.view(seat), goal)
     return [
         {
@@ -38,6 +38,9 @@ def rating(now: Snapshot, seat: int) -> Data | None:
 
     Returns:
         The rating, or None if they played no round alone.
+
+    Raises:
+        Refused: No round is finished.
     """
     saved, game = now
     if not game.rounds:
@@ -49,12 +52,12 @@ def rating(now: Snapshot, seat: int) -> Data | None:
     # Opponents are modelled by their names, and a person may have taken the name of a bot.
     known = {seat, *saved.bot_seats}
     names = tuple(name if each in known else "" for each, name in enumerate(game.names))
-    data: Data = plain_data(_rating(rounds, names, seat))
+    data: Data = plain_data(_cached_rating(rounds, names, seat))
     data["isExact"] = data.pop("is_exact")
     return data | {"roundsLeftOut": len(game.rounds) - len(rounds), "fewestRounds": FEWEST_ROUNDS}
 
 
-_rating = lru_cache(maxsize=64)(rate_seat)
+_cached_rating = lru_cache(maxsize=64)(rate_seat)
 
 
 def costliest(now: Snapshot, seat: int, round_index: int | None) -> Data:
@@ -68,6 +71,9 @@ def costliest(now: Snapshot, seat: int, round_index: int | None) -> Data:
     Returns:
         The costliest `decisions`, the `frame` at the end of the rounds reviewed, and whether
         others made some of the seat's moves in them.
+
+    Raises:
+        Refused: That round is not finished.
     """
     saved, game = now
     rounds = game.rounds

@@ -1,4 +1,8 @@
-"""A game as data for the page. Each frame is made from one seat's view, and so hides the rest."""
+"""A game as data for the page, in the shapes that `play/api.js` declares.
+
+A *frame* is one position as one seat sees it. It is made from that seat's view, and so holds no
+hidden card. The page animates a game by showing frames one after another.
+"""
 
 import hashlib
 import json
@@ -12,20 +16,25 @@ from ...engine.tricks import Play, trick_winner
 from ...engine.view import View
 from ...reporting.text import printable
 from ...storage.settings import rules_to_dict
-from ..play.earlier_games import EarlierGame
 from ..play.match import Snapshot, unseen_result
+from ..play.saved_game import EarlierGame
 
 Data = dict[str, Any]
 
+_TURN_MARK_LENGTH = 16
+
 
 def move_data(move: int) -> int | str:
-    """A bid as a number, and a card as text such as `QS`."""
+    """Give a bid as a number, and a card as text such as `QS`."""
     return str(move) if isinstance(move, Card) else move
 
 
 def frame(position: Round, seat: int) -> Data:
-    view, players = position.view(seat), position.rules.players
-    settled = view.plays[: len(view.plays) - len(view.trick)][-players:]
+    """Describe a position as `seat` sees it."""
+    view = position.view(seat)
+    players = position.rules.players
+    in_finished_tricks = view.plays[: len(view.plays) - len(view.trick)]
+    last_trick = in_finished_tricks[-players:]
     scores = position.scores
     is_turned_on_show = view.turned and (view.dealer, view.turned) not in view.plays
     return {
@@ -45,35 +54,42 @@ def frame(position: Round, seat: int) -> Data:
         "hand": [str(card) for card in reversed(view.hand)],
         "shown": [[str(card) for card in cards] for cards in view.shown],
         "trick": _trick_data(view.trick),
-        "lastTrick": _trick_data(settled),
-        "lastWinner": trick_winner(settled, view.trump) if settled else None,
+        "lastTrick": _trick_data(last_trick),
+        "lastWinner": trick_winner(last_trick, view.trump) if last_trick else None,
         "legal": [move_data(move) for move in view.legal_bids or view.legal_cards],
         "duties": _duties(view),
     }
 
 
 def _duties(view: View) -> list[str]:
-    """Why some of the hand is barred, read from the cards that are not."""
+    """Name the rules that bar some of the hand, by looking at which cards are still legal."""
     legal = view.legal_cards
-    barred = [card for card in view.hand if legal and card not in legal]
-    if not barred or not view.trick:
-        return [view.rules.trump_lead] if barred else []
-    suit, duties = legal[0].suit, []
-    if any(card.suit != suit for card in barred):
-        duties.append("follow" if suit == view.trick[0][1].suit else "trump")
-    return duties + ["beat"] * any(card.suit == suit for card in barred)
+    barred = [card for card in view.hand if card not in legal]
+    if not legal or not barred:
+        return []
+    if not view.trick:
+        return [view.rules.trump_lead]
+    _, led = view.trick[0]
+    legal_suit = legal[0].suit
+    duties = []
+    if any(card.suit != legal_suit for card in barred):
+        duties.append("follow" if legal_suit == led.suit else "trump")
+    if any(card.suit == legal_suit for card in barred):
+        duties.append("beat")
+    return duties
 
 
 def opening_frames(game: Game, seat: int) -> list[Data]:
-    """Where the game stands, after any result that the seat may not have seen."""
+    """Give the frame of the game as it stands, after any result that `seat` has not seen."""
     result = None if game.is_over else unseen_result(game, seat)
     return [frame(position, seat) for position in (result, game.round) if position]
 
 
 def frames_between(before: Game, after: Game, seat: int) -> Iterator[Data]:
-    """A frame for each move and each deal that led from one to the other."""
+    """Yield a frame for each move and each deal that led from `before` to `after`."""
     position = before.round
-    for reached in (*after.rounds, after.round)[position.round_index : after.round.round_index + 1]:
+    rounds = (*after.rounds, after.round)
+    for reached in rounds[before.round.round_index : after.round.round_index + 1]:
         if reached.round_index > position.round_index:
             position = reached.start
             yield frame(position, seat)
@@ -83,12 +99,13 @@ def frames_between(before: Game, after: Game, seat: int) -> Iterator[Data]:
 
 
 def turn_mark(now: Snapshot, seat: int) -> str:
-    """Names the position that a move answers, so that a second tap or a stale tab is refused."""
+    """Name the position that a move answers, so that a second tap or a stale tab is refused."""
     position = json.dumps([now.saved.id, frame(now.game.round, seat)])
-    return hashlib.sha256(position.encode()).hexdigest()[:16]
+    return hashlib.sha256(position.encode()).hexdigest()[:_TURN_MARK_LENGTH]
 
 
 def game_data(now: Snapshot, seat: int, frames: list[Data]) -> Data:
+    """Describe the game for the page of `seat`, with the `frames` that it is to show next."""
     saved, game = now
     return {
         "id": saved.id,

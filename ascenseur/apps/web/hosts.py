@@ -1,5 +1,14 @@
-"""Which devices are the host's. Knowing the host's code only lets a device ask to be one."""
+"""The secret codes of a table on a network, and which devices are the host's.
 
+There are two codes: the invitation for friends, and the host's. Knowing the host's code only lets a
+device ask for the host's place, and a device that already has it must agree. The codes and those
+devices are kept in a file of `Keys`, which lasts as long as the saved game.
+"""
+
+from __future__ import annotations
+
+import json
+import secrets
 from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
@@ -7,19 +16,25 @@ from typing import NewType
 
 import attrs
 
-from .keys import Keys
+from ...storage.files import file_errors, write_text
+from ...storage.formats import read_versioned
 from .refusals import Refused
 from .seating import HOST, Visitor
 
 Device = NewType("Device", str)  # the hash of the token in one browser's cookie
 
 _MOST_ASKING = 8
-_NUMBERS = range(1000, 10_000)
+_DEVICE_NUMBERS = range(1000, 10_000)
+
+FORMAT = "ascenseur-keys"
+VERSION = 2
+_TOKEN_BYTES = 16
+_OWNER_ONLY = 0o600
 
 
 def device_number(device: Device) -> int:
     """Give the number by which the host tells one device from another. Both screens show it."""
-    return _NUMBERS[int.from_bytes(device.encode(errors="replace")) % len(_NUMBERS)]
+    return _DEVICE_NUMBERS[int.from_bytes(device.encode(errors="replace")) % len(_DEVICE_NUMBERS)]
 
 
 class Hosts:
@@ -90,3 +105,51 @@ class Hosts:
         keys = attrs.evolve(self.keys, host_devices=tuple(devices))
         keys.save_beside(self._save)
         self.keys = keys
+
+
+def new_token() -> str:
+    """Draw a secret that can stand in an address or a cookie."""
+    return secrets.token_urlsafe(_TOKEN_BYTES)
+
+
+@attrs.frozen
+class Keys:
+    """The tokens in the two codes, and the devices that have been granted the host's place."""
+
+    host: str
+    invitation: str
+    host_devices: tuple[str, ...] = ()  # version 1 has none, so its first device is let in
+
+    @classmethod
+    def for_game(cls, save: Path) -> Keys:
+        """Give the keys for one run of the server.
+
+        The host's code can let a first device in unasked. So once it has been used, each run has
+        a new one, which only those who see the terminal can know.
+
+        Args:
+            save: The saved game. Without one, both codes are new.
+
+        Returns:
+            The keys, which have been saved.
+        """
+        path = _path_beside(save)
+        if save.exists() and path.exists() and path.stat().st_size:
+            keys = read_versioned(path, FORMAT, VERSION, cls)
+        else:
+            keys = cls(new_token(), new_token())
+        if keys.host_devices:
+            keys = attrs.evolve(keys, host=new_token())
+        keys.save_beside(save)
+        return keys
+
+    def save_beside(self, save: Path) -> None:
+        """Write the keys beside the saved game `save`, and not in it, as it may be passed on."""
+        path = _path_beside(save)
+        with file_errors("write", path):
+            path.touch(_OWNER_ONLY)
+        write_text(path, json.dumps({"format": FORMAT, "version": VERSION, **attrs.asdict(self)}))
+
+
+def _path_beside(save: Path) -> Path:
+    return save.with_name(f".{save.name}.keys")

@@ -1,4 +1,8 @@
-"""Each page as one HTML file, and the score keeper as a folder for any web host."""
+"""Packing each page into one HTML file, and the score keeper into a folder for any web host.
+
+A browser refuses to import a module from a file on disk. So each module travels inside the page, as
+a `data:` address in its import map. The page also carries the engine's names and limits.
+"""
 
 import json
 import re
@@ -17,15 +21,13 @@ from ..scorekeeper.sheet import LONGEST_REASON
 
 _HERE = Path(__file__).parent
 _BESIDE_KEEPER = ("service-worker.js", "manifest.webmanifest", "icon-192.png", "icon-512.png")
-_KEEPER_MARK = b'import "keeper/main.js"'
+_KEEPER_MARK = b'import "keeper/main.js"'  # by which an earlier copy of the page is known
+# This matches an indent, with any comment or empty line that follows it.
 _ONLY_FOR_READERS = re.compile(r"^ *(?://.*\n|/\*(?:[^*]|\*(?!/))*\*/\n|\n)?", re.MULTILINE)
 
 
 def page(name: str) -> str:
-    """The page in folder `name`.
-
-    Browsers refuse a module from a file on disk, so the modules travel in the page's import map.
-    """
+    """Give the HTML of the page whose modules are in the folder `name`."""
     folders = [_HERE / "common", _HERE / name]
     modules = {
         f"{folder.name}/{file.name}": _data_url("text/javascript", file)
@@ -44,15 +46,18 @@ def page(name: str) -> str:
 
 
 def keeper_files() -> dict[str, bytes]:
+    """Give the files of the score keeper, by name."""
     beside = {name: (_HERE / "keeper" / name).read_bytes() for name in _BESIDE_KEEPER}
     return {"index.html": page("keeper").encode(), **beside}
 
 
 def write_keeper(folder: Path) -> Path:
     """Write the score keeper, over an earlier one but over nothing else, and give its page."""
-    files, index = keeper_files(), folder / "index.html"
+    files = keeper_files()
+    index = folder / "index.html"
     with file_errors("write to", folder):
-        if not (index.is_file() and _KEEPER_MARK in index.read_bytes()):
+        holds_a_keeper = index.is_file() and _KEEPER_MARK in index.read_bytes()
+        if not holds_a_keeper:
             for name, data in files.items():
                 if (folder / name).exists() and (folder / name).read_bytes() != data:
                     raise BadInput(f"the page would replace {folder / name}; give another folder")
@@ -64,18 +69,18 @@ def write_keeper(folder: Path) -> Path:
 
 
 def _source(file: Path) -> str:
-    """Without its indents, or the comments that have lines to themselves."""
+    """Read a file without its indents, or the comments that have lines to themselves."""
     return _ONLY_FOR_READERS.sub("", file.read_text(encoding="utf-8"))
 
 
 def _data_url(kind: str, file: Path) -> str:
-    """Only what a URL would misread is escaped, which keeps the page small."""
+    """Give a file as a `data:` address. To keep it small, only what must be is escaped."""
     escapes = {ord(character): quote(character) for character in "%#\n"}
     return f"data:{kind};charset=utf-8," + _source(file).translate(escapes)
 
 
 def _engine_facts() -> dict[str, object]:
-    """The names and the limits, which the pages ask for rather than restate."""
+    """Give the engine's names and limits, so that the pages need not restate them."""
     return {
         "scorings": {name: dials.to_dict() for name, dials in scoring.SCORINGS.items()},
         "terms": list(attrs.fields_dict(scoring.Terms)),

@@ -15,10 +15,13 @@ STATUSES = {
 
 
 class Refused(BadInput):
+    """A request that cannot be granted. Its `cause` is one of `STATUSES`."""
+
     def __init__(self, cause: str, message: str) -> None:
         super().__init__(message)
         self.cause = cause
 
 
 def refusal(cause: str, message: str, status: int | None = None) -> Response:
+    """Make the answer that refuses a request, with the usual status for its cause or `status`."""
     return JSONResponse({"error": message, "cause": cause}, status or STATUSES[cause])

@@ -1,4 +1,8 @@
-"""The addresses that the server answers."""
+"""The addresses that the server answers, and the bodies that they take.
+
+Each route only hands its request to the `Session`. One that is not `async` runs in a thread, so a
+bot that is thinking holds up no other request.
+"""
 
 import mimetypes
 from typing import Annotated, Any
@@ -20,8 +24,12 @@ from .seating import HOST, SeatChange, Visitor
 from .session import Session
 from .streams import Streams
 
+_LONGEST_FIELD_PATH = 80  # in an error message
+
 
 class _Body(BaseModel):
+    """The JSON body of a request, which must have exactly the declared fields and types."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
@@ -99,17 +107,17 @@ async def _visitor(request: Request) -> Visitor:
     return Visitor(request.scope["visitor"])
 
 
-_From = Annotated[Device, Depends(_device)]
-_Who = Annotated[Visitor, Depends(_visitor)]
+_CallingDevice = Annotated[Device, Depends(_device)]
+_Caller = Annotated[Visitor, Depends(_visitor)]
 
 
-async def _host_only(visitor: _Who) -> None:
+async def _host_only(visitor: _Caller) -> None:
     if visitor != HOST:
         raise Refused("notHost", "only the host may do that")
 
 
 def application(session: Session, hosts: Hosts | None = None, invitation: str = "") -> FastAPI:
-    """`invitation` is the address for guests, at a table that has `hosts`."""
+    """Put the routes together. `invitation` is the guests' address, if there are `hosts`."""
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard, hosts=hosts, has_seat=session.has_seat)
     app.include_router(_pages())
@@ -123,7 +131,9 @@ def application(session: Session, hosts: Hosts | None = None, invitation: str = 
 
 
 def _pages() -> APIRouter:
-    routes, table, keeper = APIRouter(), page("play"), keeper_files()
+    routes = APIRouter()
+    table = page("play")
+    keeper = keeper_files()
 
     @routes.get("/")
     async def table_page() -> Response:
@@ -131,7 +141,8 @@ def _pages() -> APIRouter:
 
     @routes.get("/score/{name:path}")
     async def keeper_file(name: str) -> Response:
-        if (name := name or "index.html") not in keeper:
+        name = name or "index.html"
+        if name not in keeper:
             raise HTTPException(404)
         # Windows takes its types from the registry, where .js may be plain text.
         kind = "text/javascript" if name.endswith(".js") else mimetypes.guess_type(name)[0]
@@ -144,35 +155,35 @@ def _for_everyone(session: Session, streams: Streams) -> APIRouter:
     routes = APIRouter(prefix="/api")
 
     @routes.get("/events")
-    async def events(device: _From, page: str | None = None) -> Response:
+    async def events(device: _CallingDevice, page: str | None = None) -> Response:
         return StreamingResponse(streams.events(device, page), media_type="text/event-stream")
 
     @routes.get("/game")
-    def state(visitor: _Who) -> Any:
+    def state(visitor: _Caller) -> Any:
         return session.state(visitor)
 
     @routes.post("/sit")
-    def sit(visitor: _Who, body: _Sitting) -> None:
+    def sit(visitor: _Caller, body: _Sitting) -> None:
         session.sit(visitor, body.seat, body.name)
 
     @routes.post("/move")
-    def move(visitor: _Who, body: _Move) -> Any:
+    def move(visitor: _Caller, body: _Move) -> Any:
         return session.move(visitor, body.turn, body.move)
 
     @routes.post("/hint")
-    def hint(visitor: _Who, body: _Hint) -> Any:
+    def hint(visitor: _Caller, body: _Hint) -> Any:
         return session.hint(visitor, body.turn, body.goal)
 
     @routes.post("/review")
-    def review(visitor: _Who, body: _Review) -> Any:
+    def review(visitor: _Caller, body: _Review) -> Any:
         return session.review(visitor, body.game, body.round)
 
     @routes.post("/rating")
-    def rating(visitor: _Who, body: _Game) -> Any:
+    def rating(visitor: _Caller, body: _Game) -> Any:
         return session.rating(visitor, body.game)
 
     @routes.get("/record")
-    def record(visitor: _Who, game: str | None = None) -> Response:
+    def record(visitor: _Caller, game: str | None = None) -> Response:
         return _as_download(session.record(visitor, game))
 
     return routes
@@ -245,7 +256,7 @@ def _for_devices(hosts: Hosts) -> APIRouter:
             hosts.dismiss(body.device)
 
     @routes.post("/as-friend")
-    def stop_asking(device: _From) -> None:
+    def stop_asking(device: _CallingDevice) -> None:
         hosts.dismiss(device)
 
     return routes
@@ -257,11 +268,12 @@ def _as_download(record: bytes) -> Response:
 
 
 def _explained(_: Request, error: Exception) -> Response:
+    """Turn an error into a refusal that the page can show."""
     if isinstance(error, HTTPException):
         return refusal("badRequest", error.detail, error.status_code)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))[:80]
+        where = ".".join(map(str, first["loc"]))[:_LONGEST_FIELD_PATH]
         return refusal("badRequest", printable(f"{where}: {first['msg']}"))
     cause = error.cause if isinstance(error, Refused) else "badRequest"
     return refusal(cause, printable(str(error)))

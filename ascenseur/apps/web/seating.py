@@ -24,7 +24,8 @@ def seat_of(saved: SavedGame, visitor: Visitor) -> int | None:
 
 def own_seat(saved: SavedGame, visitor: Visitor) -> int:
     """Give the seat of `visitor` in the game `saved`, or refuse one who has none."""
-    if (seat := seat_of(saved, visitor)) is None:
+    seat = seat_of(saved, visitor)
+    if seat is None:
         raise Refused("noSeat", "you have no seat in this game")
     return seat
 
@@ -66,6 +67,9 @@ def with_seat_taken(saved: SavedGame, visitor: Visitor, seat: int, name: str) ->
 
     Returns:
         The game with them in that seat.
+
+    Raises:
+        Refused: The seat is not free, or another player has that name.
     """
     guest = saved.guest_at(seat)
     is_untouched = guest is not None and not guest.holder and not guest.name
@@ -86,6 +90,9 @@ def with_seat_given(saved: SavedGame, visitor: Visitor, seat: int, name: str) ->
 
     Returns:
         The game with them in that seat.
+
+    Raises:
+        Refused: A person plays in that seat.
     """
     guest = saved.guest_at(seat)
     is_left = guest is not None and (guest.has_stand_in or not guest.holder)

@@ -1,28 +1,43 @@
-"""Listening, and telling people where."""
+"""Running the server, and telling people at which addresses they can reach it."""
 
 import gc
+import re
 import socket
+import subprocess
 import sys
 import time
 import webbrowser
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv4Interface
+from pathlib import Path
 from threading import Thread
 
+import psutil
 import segno
 import uvicorn
 
 from ...errors import BadInput, whole_number
 from .hosts import Hosts
-from .network import network_addresses
 from .routes import application
 from .session import Session
 
 MAX_CONNECTIONS = 200
 _LOOPBACK = "127.0.0.1"
 _STOPPING_SECONDS = 2
+_HIGHEST_PORT = 65_535
+_THREAD_SWITCH_SECONDS = 0.0005
+_POLL_SECONDS = 0.5
+
+# A default route, with its gateway and its metric: as Linux lists it, and as `netstat -rn` does.
+_IN_PROC = re.compile(r"^\S+\s+0{8}\s+(\w{8})(?:\s+\S+){3}\s+(\d+)\s+0{8}\s", re.MULTILINE)
+_IN_NETSTAT = re.compile(
+    r"^ *(?:default|0\.0\.0\.0 +0\.0\.0\.0) +((?:\d+\.){3}\d+) (?:.* (\d+) *$)?", re.MULTILINE
+)
 
 
 def listening(port: int, lan: bool) -> socket.socket:
-    port = whole_number("--port", port, 0, 65_535)
+    """Open a socket on `port`: for this machine alone, or for the network if `lan` is true."""
+    port = whole_number("--port", port, 0, _HIGHEST_PORT)
     try:
         listener = socket.create_server(("" if lan else _LOOPBACK, port))
     except OSError as error:
@@ -35,7 +50,7 @@ def listening(port: int, lan: bool) -> socket.socket:
 
 
 class Server(uvicorn.Server):
-    """It answers from a thread, so that no open request keeps Ctrl-C waiting."""
+    """A server that answers from its own thread, so that no open request keeps Ctrl-C waiting."""
 
     def __init__(
         self, session: Session, listener: socket.socket, hosts: Hosts | None, invitation: str = ""
@@ -52,10 +67,12 @@ class Server(uvicorn.Server):
         self.thread = Thread(target=self.run, args=[[listener]], daemon=True)
 
     def stop(self) -> None:
+        """Ask the thread to end, and wait briefly for it."""
         self.should_exit = True
         self.thread.join(_STOPPING_SECONDS)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Cut the open connections first, since a stream of events never ends by itself."""
         for connection in list(self.server_state.connections):
             connection.transport.abort()
         await super().shutdown(sockets)
@@ -87,11 +104,11 @@ def serve(
         Thread(target=webbrowser.open, args=[address(_LOOPBACK)], daemon=True).start()
     server = Server(session, listener, hosts, invitations[0])
     gc.freeze()  # or now and then a move would wait for a sweep of all that numba has loaded
-    sys.setswitchinterval(0.0005)  # or each step of a move would wait 5 ms behind a hint
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)  # or a move's steps each wait 5 ms for a hint
     server.thread.start()
     try:
         while server.thread.is_alive():
-            time.sleep(0.5)  # which Ctrl-C breaks into on every system, unlike `join`
+            time.sleep(_POLL_SECONDS)  # which Ctrl-C breaks into on every system, unlike `join`
     finally:
         server.stop()
 
@@ -99,3 +116,49 @@ def serve(
 def _print_code(who: str, addresses: list[str]) -> None:
     print(f"\n{who} scan this code, or open " + " or ".join(addresses))
     segno.make_qr(addresses[0]).terminal(compact=sys.stdout.encoding.startswith("utf"), border=2)
+
+
+def network_addresses() -> list[str]:
+    """List this machine's addresses, with the one that a phone most likely reaches first."""
+    is_up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    own = [
+        IPv4Interface(f"{each.address}/{each.netmask or 32}")
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if name in is_up and each.family == socket.AF_INET
+    ]
+    return likeliest_first(own, _routing_table())
+
+
+def likeliest_first(own: list[IPv4Interface], routing_table: str) -> list[str]:
+    """Sort addresses by their default routes. A VPN's or a virtual machine's adapter has none."""
+    gateways = _default_gateways(routing_table)
+
+    def rank(address: IPv4Interface) -> int:
+        for index, gateway in enumerate(gateways):
+            if gateway in address.network:
+                return index
+        return len(gateways)
+
+    usable = [each for each in own if not each.ip.is_loopback and not each.ip.is_link_local]
+    return [str(each.ip) for each in sorted(usable, key=rank)]
+
+
+def _default_gateways(routing_table: str) -> list[IPv4Address]:
+    """List the gateways of the default routes, the one that the system prefers first."""
+    routes = []
+    for in_hex, metric in _IN_PROC.findall(routing_table):
+        number = int.from_bytes(bytes.fromhex(in_hex), sys.byteorder)
+        routes.append((int(metric), IPv4Address(number)))
+    for dotted, metric in _IN_NETSTAT.findall(routing_table):
+        routes.append((int(metric or 0), IPv4Address(dotted)))
+    routes.sort(key=lambda route: route[0])
+    return [gateway for _, gateway in routes]
+
+
+def _routing_table() -> str:
+    with suppress(OSError, subprocess.SubprocessError):  # the addresses are then in no order
+        if sys.platform == "linux":
+            return Path("/proc/net/route").read_text()
+        return subprocess.check_output(["netstat", "-rn"], text=True, errors="replace", timeout=5)
+    return ""

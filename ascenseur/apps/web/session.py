@@ -21,13 +21,11 @@ from ...runtime.watchdog import DEFAULT_MOVE_TIMEOUT
 from ...storage.files import file_errors
 from ...storage.records import write_records
 from ...storage.settings import RULE_KEYS, read_settings
-from ..identity import date_now, new_id
 from ..names import YOU
-from ..play.earlier_games import EarlierGame, earlier_games, put_away
 from ..play.match import Match, Snapshot
 from ..play.saved_bots import Consent, check_consent, needing_consent, nobody_to_ask
-from ..play.saved_game import SavedGame
-from ..saves import held
+from ..play.saved_game import EarlierGame, SavedGame, earlier_games, put_away
+from ..saves import date_now, locked, new_id
 from . import advice, seating
 from .frames import Data, earlier_game_data, frames_between, game_data, opening_frames, turn_mark
 from .refusals import Refused
@@ -39,7 +37,12 @@ _UNNAMED_HOST = "Host"
 
 
 class Session:
-    """Changes are made one at a time. Whatever only reads takes `now`, and waits for nothing."""
+    """The game at a server's table.
+
+    Requests come from many threads. Those that change the game take a lock, one at a time. Those
+    that only read it take the snapshot `now`, and wait for nothing. If a bot or the disk fails,
+    the game is *stuck* until a later request loads it again.
+    """
 
     def __init__(
         self,
@@ -80,7 +83,7 @@ class Session:
             self._play(saved, new=False)
 
     def close(self) -> None:
-        """It does not wait for a bot that is thinking."""
+        """End the bots' processes, without waiting for one that is thinking."""
         self._is_closed = True
         self._drop_match()
 
@@ -92,13 +95,16 @@ class Session:
                 path = Path(folder, f"{number}.json")
                 with closing(Match.open(path, [spec], rules, move_timeout=self._timeout)) as trial:
                     while is_built_in(spec) and not trial.game.is_over:
-                        trial.move(next(iter(trial.hint("win"))))
+                        advised = next(iter(trial.hint("win")))
+                        trial.move(advised)
 
     def has_seat(self, visitor: Visitor) -> bool:
+        """Say whether `visitor` is the host, or a guest who has a seat."""
         now = self.now
         return visitor == HOST or bool(now and seating.seat_of(now.saved, visitor) is not None)
 
     def state(self, visitor: Visitor) -> Data | None:
+        """Give the game as `visitor` sees it, or None if there is no game."""
         with self._lock:
             if not self.now:
                 return None
@@ -107,10 +113,13 @@ class Session:
         return game_data(now, seat, opening_frames(now.game, seat))
 
     def move(self, visitor: Visitor, turn: str, move: int | str) -> Data:
+        """Make a move at the position marked `turn`, and give the game with the bots' answers."""
         with self._lock:
             match = self._opened()
-            before, seat = match.game, _seat_to_act(match.now, visitor, turn)
-            if isinstance(move, str) == before.round.is_bidding:
+            before = match.game
+            seat = _seat_to_act(match.now, visitor, turn)
+            is_a_bid = not isinstance(move, str)
+            if is_a_bid != before.round.is_bidding:
                 raise BadInput("a bid is a number, and a card is text such as QS")
             checked = match.view.checked_move(Card.parse(move) if isinstance(move, str) else move)
             with self._stuck_on_failure():
@@ -119,6 +128,7 @@ class Session:
         return game_data(after, seat, [*frames_between(before, after.game, seat)])
 
     def hint(self, visitor: Visitor, turn: str, goal: str) -> list[Data]:
+        """Value the moves of `visitor` at the position marked `turn`."""
         now = self._game()
         seat = _seat_to_act(now, visitor, turn)
         self._check_hints_are_on()
@@ -127,20 +137,24 @@ class Session:
         return hints
 
     def review(self, visitor: Visitor, game_id: str | None, round_index: int | None) -> Data:
+        """Review the moves of `visitor` in one finished round, or in all of them."""
         now = self._game(game_id)
         return advice.costliest(now, own_seat(now.saved, visitor), round_index)
 
     def rating(self, visitor: Visitor, game_id: str | None) -> Data | None:
+        """Rate `visitor` in the game that has this id, or else in the present one."""
         now = self._game(game_id)
         return advice.rating(now, own_seat(now.saved, visitor))
 
     def record(self, visitor: Visitor, game_id: str | None) -> bytes:
+        """Give the record of a finished game, to someone who had a seat in it."""
         saved, game = self._game(game_id)
-        own_seat(saved, visitor)
+        own_seat(saved, visitor)  # which refuses anyone else
         if not game.is_over:
             raise Refused("movedOn", "only a finished game has a record")
         with TemporaryDirectory() as folder:
-            write_records(file := Path(folder, "record.jsonl"), [game.record()])
+            file = Path(folder, "record.jsonl")
+            write_records(file, [game.record()])
             return file.read_bytes()
 
     def sit(self, visitor: Visitor, seat: int | None, typed_name: str) -> None:
@@ -151,6 +165,9 @@ class Session:
             seat: The seat that they chose, or None to wait for the host to give them one. A freed
                 seat that has their name comes before either.
             typed_name: Their name.
+
+        Raises:
+            Refused: They have a seat already, or cannot have that seat or that name.
         """
         with self._lock:
             if self.has_seat(visitor):
@@ -187,6 +204,9 @@ class Session:
 
         Returns:
             The game as the host sees it.
+
+        Raises:
+            Refused: The rules cannot be played, the seating is impossible, or a bot fails.
         """
         specs = [self.table.spec_of(bot) for bot in bots]
         try:
@@ -219,6 +239,7 @@ class Session:
             return self.state(HOST)
 
     def end(self) -> None:
+        """Put the game away, and leave the table without one."""
         with self._lock, self._stuck_on_failure():
             self._drop_match()
             put_away(self._path)
@@ -247,7 +268,7 @@ class Session:
             if self._bots_to_name(earlier):
                 raise Refused("botsNotNamed", "the command line must name that game's bots")
             saved = attrs.evolve(earlier.saved, hints=earlier.saved.hints and self.table.hints)
-            with held(earlier.path), self._stuck_on_failure():
+            with locked(earlier.path), self._stuck_on_failure():
                 self._play(saved, new=True, taken_from=earlier.path)
             return self.state(HOST)
 
@@ -258,7 +279,7 @@ class Session:
             if earlier.stamp != stamp:
                 raise Refused("badFile", "that file now holds another game")
             # It may be the saved game of another table in this folder.
-            with held(earlier.path), file_errors("remove", earlier.path):
+            with locked(earlier.path), file_errors("remove", earlier.path):
                 earlier.path.unlink()
 
     def give_seat(self, seat: int, person: Visitor) -> None:
@@ -275,9 +296,11 @@ class Session:
             self._rearrange(with_them)
 
     def change_seat(self, seat: int, change: seating.SeatChange) -> None:
+        """Free a guest's seat, have a bot stand in there, or give it back."""
         self._rearrange(lambda saved: seating.with_seat_changed(saved, seat, change))
 
     def allow_hints(self, allowed: bool) -> None:
+        """Turn hints on or off for everyone."""
         self._rearrange(lambda saved: attrs.evolve(saved, hints=allowed))
 
     def _check_hints_are_on(self) -> None:
@@ -297,11 +320,12 @@ class Session:
         raise Refused("badFile", "no such game is set aside here")
 
     def _bots_to_name(self, earlier: EarlierGame) -> list[str]:
-        """A page cannot consent, so it opens only games whose bots are harmless or named."""
+        """List a game's bots that need consent, which a page cannot give."""
         bots = earlier.saved.bots if earlier.saved else []
         return needing_consent(bots, self.table.offered.values())
 
     def _rearrange(self, changed: Callable[[SavedGame], SavedGame]) -> None:
+        """Go on with the game that `changed` makes of the present one."""
         with self._lock:
             match = self._opened()
             saved = changed(match.now.saved)
@@ -309,17 +333,19 @@ class Session:
                 match.rearrange(saved)
 
     def _game(self, game_id: str | None = None) -> Snapshot:
+        """Give the present game, or the recently finished one that has this id."""
         now = self.now
         if now and game_id in (None, now.saved.id):
             return now
         if game_id is None:
             raise Refused("movedOn", "no game has been started")
-        if (finished := self._finished.get(game_id)) is None:
+        finished = self._finished.get(game_id)
+        if finished is None:
             raise Refused("gameGone", "that game has been put away, beside the saved one")
         return finished
 
     def _opened(self) -> Match:
-        """After a failure the bots are loaded again, in case they have been mended."""
+        """Give the match. After a failure its bots are loaded again, as they may be mended."""
         if self._match is None:
             saved = self._game().saved
             with self._stuck_on_failure():
@@ -327,8 +353,10 @@ class Session:
         return self._match
 
     def _play(self, saved: SavedGame, *, new: bool, taken_from: Path | None = None) -> Match:
+        """Start a match in place of any other. The keywords are those of `Match.begin`."""
         self._drop_match()
-        match = self._match = Match(saved, self._path, self._timeout, self._show)
+        match = Match(saved, self._path, self._timeout, self._show)
+        self._match = match
         try:
             match.begin(new=new, taken_from=taken_from)
         except BaseException:
@@ -337,24 +365,27 @@ class Session:
         return match
 
     def _drop_match(self) -> None:
-        match, self._match = self._match, None
+        match = self._match
+        self._match = None
         if match:
             match.close()
 
     def _show(self, now: Snapshot | None) -> None:
+        """Make `now` the game that readers see, and tell the pages."""
         if now:
             self.table.follow(now.saved)
         self.now = now
         self.is_stuck = False
         self.was_ended = now is None
         if now and now.game.is_over:
-            kept = list(self._finished.items())[1 - _GAMES_REMEMBERED :]
+            room_for_others = _GAMES_REMEMBERED - 1
+            kept = list(self._finished.items())[-room_for_others:]
             self._finished = dict(kept) | {now.saved.id: now}
         self.on_change()
 
     @contextmanager
     def _stuck_on_failure(self) -> Iterator[None]:
-        """Of a bot or the disk. The cause may show a hidden card, so a page is not told it."""
+        """Print a failure, and tell pages only that the game is stuck: it may show a card."""
         try:
             yield
         except Exception as error:
@@ -370,6 +401,7 @@ class Session:
 
 
 def _seat_to_act(now: Snapshot, visitor: Visitor, turn: str) -> int:
+    """Give the seat of `visitor`, or refuse unless it is their move at the position `turn`."""
     seat = own_seat(now.saved, visitor)
     if now.game.to_act != seat or now.is_played_by_bot(seat) or turn != turn_mark(now, seat):
         raise Refused("movedOn", "the game has moved on since that position")

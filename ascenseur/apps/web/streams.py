@@ -1,8 +1,14 @@
-"""Pushing the table to each page as server-sent events, as its own seat sees it."""
+"""Pushing the table to each page as server-sent events, as its own seat sees it.
+
+Each open page has a stream, which sleeps until something changes. It then sends one piece of
+*news*: the whole state of the table, with the frames since the last that it sent. So changes that
+come close together need no queue.
+"""
 
 import asyncio
 import json
 from collections.abc import AsyncIterator
+from itertools import chain
 
 import attrs
 
@@ -19,6 +25,8 @@ _HEARTBEAT_SECONDS = 10
 
 @attrs.define(eq=False)
 class _Stream:
+    """The connection to one page, and the game as it was last sent there."""
+
     device: Device
     page: str | None  # a page's own name for itself, which stays when it connects again
     loop: asyncio.AbstractEventLoop
@@ -61,6 +69,7 @@ class Streams:
             self._replace(self._open, ended=[stream])
 
     def _add(self, stream: _Stream) -> None:
+        """Open a stream, and end the same page's earlier one and any that are too many."""
         own = [each for each in self._open if each.device == stream.device]
         superseded = [each for each in own if stream.page and each.page == stream.page]
         pages = [each for each in own if each not in superseded] + [stream]
@@ -70,6 +79,7 @@ class Streams:
         self._replace((*self._open, stream), ended=superseded + too_many)
 
     def _replace(self, streams: tuple[_Stream, ...], ended: list[_Stream]) -> None:
+        """Keep `streams` open but for the `ended`, and wake them all: who is here has changed."""
         self._open = tuple(each for each in streams if each not in ended)
         for each in streams:
             each.has_news.set()
@@ -83,6 +93,7 @@ class Streams:
         return self._hosts.visitor(device) if self._hosts else HOST
 
     def _news(self, stream: _Stream) -> Data:
+        """Describe the table for one page, as `News` in `play/api.js`."""
         session = self._session
         now = session.now
         visitor = self._visitor(stream.device)
@@ -167,6 +178,7 @@ def _people(now: Snapshot, here: set[Visitor]) -> list[Data]:
 
 
 def _leads_to(before: Snapshot, now: Snapshot) -> bool:
-    """An older copy of the same game may have been opened meanwhile."""
-    earlier, later = ([move for moves in s.saved.moves for move in moves] for s in (before, now))
+    """Say whether `now` follows on from `before`, and is no other game or older copy of it."""
+    earlier = list(chain.from_iterable(before.saved.moves))
+    later = list(chain.from_iterable(now.saved.moves))
     return before.saved.id == now.saved.id and later[: len(earlier)] == earlier

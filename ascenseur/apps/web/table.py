@@ -41,7 +41,7 @@ class Table:
         checked = rules_to_dict(Rules(**rules))
         # Only what was given is kept, so that the rest follows whatever is chosen in the page.
         self._flags = {key: value for key, value in checked.items() if key in rules}
-        # A flag that asks for the classic rule is not among those, and must lie over the table too.
+        # A flag that asks for the classic rule is not among those, but overrides the table too.
         self._flags |= {key: value for key, value in rules.items() if key not in checked}
         self._named_bots = list(bots)
         self._latest: SavedGame | None = None
@@ -105,6 +105,9 @@ class Table:
 
         Returns:
             The guests. A seat is free too if its friend has left the table meanwhile.
+
+        Raises:
+            Refused: One friend is chosen for two seats.
         """
         chosen = [visitor for _, visitor in seats if visitor]
         if len(set(chosen)) < len(chosen):
@@ -116,7 +119,7 @@ class Table:
         ]
 
     def as_data(self) -> Data:
-        """Describe the table for the host's form. The command line's flags lie over it."""
+        """Describe the table for the host's form. The command line's flags override it."""
         latest = self._latest
         rules = self._rules_with_flags()
         opponents = self._opponents(rules["players"])
@@ -132,11 +135,13 @@ class Table:
         }
 
     def _offer(self, specs: Iterable[str]) -> None:
+        """Add bots to those that the form offers."""
         different = list(dict.fromkeys([*self.offered.values(), *specs]))
         if len(different) > len(self.offered):
             self.offered = dict(zip(by_name(different), different, strict=True))
 
     def _rules_with_flags(self) -> Data:
+        """Give the last game's rules under the flags, or the flags alone if the two clash."""
         flags_alone = {"players": Rules(**self._flags).players} | self._flags
         if self._latest is None:
             return flags_alone
@@ -167,16 +172,14 @@ class Table:
 
 
 def _built_in_bots() -> list[str]:
-    """Another package's bots are programs too, and are offered only when named."""
+    """List the built-in bots, the default first. Another package's must be named."""
     own = filter(is_built_in, registered(BOTS))
     return sorted(own, key=lambda name: name != DEFAULT_BOT)
 
 
 def _chosen_settings(rules: Rules) -> Data:
-    """Give the settings of `rules`, less those that follow from the others.
-
-    The usual peak then goes on following the number of players, when the host changes that.
-    """
+    """Give the settings of `rules`, less those that follow from the others."""
+    # The usual peak then goes on following the number of players, when the host changes that.
     settings = rules_to_dict(rules)
     for key in ("peak", "no_trump_peak"):
         without = {other: value for other, value in settings.items() if other != key}

@@ -11,8 +11,7 @@ from support import HOSTILE_NAME, SHORT, ascenseur, played
 
 import ascenseur as asc
 from ascenseur.analysis.make_view import view_of_hand, with_standings
-from ascenseur.apps.play.hints import hint
-from ascenseur.apps.play.review import SAMPLES, marks_in
+from ascenseur.apps.play.review import SAMPLES, hint, marks_in
 from ascenseur.apps.play.seat_rating import rate_seat
 from ascenseur.reporting.views import describe
 from ascenseur.search.judge import Judge

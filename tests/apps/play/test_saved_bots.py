@@ -10,6 +10,7 @@ from support import SAMPLES, Terminal, ascenseur, refusal
 
 import ascenseur as asc
 from ascenseur.apps.play.saved_bots import needing_consent
+from ascenseur.apps.play.saved_game import SavedGame
 from ascenseur.players.specs import BIDDERS, BOTS, registered
 
 SAVE = Path("game.json")
@@ -116,3 +117,25 @@ def test_a_review_never_loads_a_bot_by_its_name_in_the_record():
     asc.write_records("game.jsonl", [record])
     assert "without the luck" in ascenseur("replay", "game.jsonl", "--review").stdout
     assert not Path("RAN").exists()
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "heuristic:{}=0",
+        "ann=Heuristic:spoil=1, {} = 0.5",
+        "heuristic:bidder=(fair-share),{}=0",
+        "montecarlo:samples=2,rollout=(heuristic:{}=0)",
+    ],
+)
+def test_a_saved_bot_gets_the_present_name_of_its_parameter(spec):
+    save_game_with(spec.format("finesse"))
+    converted = SavedGame.load(SAVE).bots[1]
+    assert converted == spec.format("correction")
+    assert asc.load_bot(converted.removeprefix("ann="))
+
+
+def test_another_bot_keeps_a_parameter_of_that_old_name():
+    spec = "theirs.py:rollout=(heuristic:spoil=1),finesse=2"
+    save_game_with(spec)
+    assert SavedGame.load(SAVE).bots[1] == spec

@@ -9,8 +9,8 @@ import pytest
 from support import DIALS, SAMPLES, ascenseur
 
 from ascenseur import AscenseurError
-from ascenseur.apps.scorekeeper.counts import MISSED
 from ascenseur.apps.scorekeeper.scorebook import Scorebook
+from ascenseur.apps.scorekeeper.sheet import MISSED
 from ascenseur.apps.scorekeeper.spreadsheets.export import export_sheet
 from ascenseur.apps.scorekeeper.spreadsheets.reading import read_sheet
 

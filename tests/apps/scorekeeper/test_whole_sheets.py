@@ -9,11 +9,11 @@ import openpyxl
 import pytest
 
 from ascenseur import AscenseurError
-from ascenseur.apps.scorekeeper.spreadsheets.entries import written_game
 from ascenseur.apps.scorekeeper.spreadsheets.export import export_sheet
 from ascenseur.apps.scorekeeper.spreadsheets.grids import text_readings
 from ascenseur.apps.scorekeeper.spreadsheets.headings import find_layout
 from ascenseur.apps.scorekeeper.spreadsheets.reading import read_sheet
+from ascenseur.apps.scorekeeper.spreadsheets.rounds import written_game
 
 NAMES, TOTALS = ("Ann", "Bo", "Cy"), [32, 21, 11]
 ROUNDS = ["1,1,1,1,0,0,1,0", "2,2,0,0,2,1,1,1", "3,3,1,1,1,1,0,1"]

@@ -12,7 +12,7 @@ from support import SAMPLES, wait_until
 
 import ascenseur as asc
 from ascenseur.apps.web import advice
-from ascenseur.apps.web.keys import Keys
+from ascenseur.apps.web.hosts import Keys
 
 TABLE = {
     "bots": ["random"],

@@ -10,8 +10,8 @@ from support import DIALS, SCORINGS
 
 from ascenseur import AscenseurError
 from ascenseur.apps.scorekeeper.changes import Amend, Presence, Rename, Together, as_data, from_data
-from ascenseur.apps.scorekeeper.counts import MISSED, OUT
 from ascenseur.apps.scorekeeper.scorebook import Scorebook
+from ascenseur.apps.scorekeeper.sheet import MISSED, OUT
 from ascenseur.apps.scorekeeper.spreadsheets.export import export_sheet
 from ascenseur.apps.scorekeeper.spreadsheets.reading import read_sheet
 from ascenseur.apps.web.pages import write_keeper

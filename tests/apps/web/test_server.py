@@ -22,10 +22,10 @@ from hypothesis import given, settings
 from support import SAMPLES, ascenseur, house_rules, played, refusal, wait_until
 
 import ascenseur as asc
-from ascenseur.apps.saves import held
+from ascenseur.apps.saves import locked
 from ascenseur.apps.web.frames import frame
-from ascenseur.apps.web.network import likeliest_first
 from ascenseur.apps.web.seating import HOST
+from ascenseur.apps.web.server import likeliest_first
 from ascenseur.apps.web.session import Session
 from ascenseur.storage.settings import rules_to_dict
 
@@ -196,7 +196,7 @@ def test_new_leaves_a_record_of_a_finished_game(serve):
 
 @pytest.mark.parametrize("command", [("web", "--port", 0), ("play",), ("score",)])
 def test_a_second_command_on_one_save_is_refused(command):
-    with held(SAVE):
+    with locked(SAVE):
         assert "another with --save" in refusal(*command, "--save", SAVE.absolute(), "--new")
 
 

@@ -10,7 +10,7 @@ from support import SAMPLES
 
 from ascenseur.apps.play.saved_game import SavedGame
 from ascenseur.apps.web import advice
-from ascenseur.apps.web.keys import Keys
+from ascenseur.apps.web.hosts import Keys
 
 WITH_TWO_FRIENDS = {
     "bots": ["random"],

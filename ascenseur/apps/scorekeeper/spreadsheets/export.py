@@ -21,13 +21,16 @@ _SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 def checked_export(path: Path) -> Path:
+    """Give `path`, or refuse it unless its suffix is that of a file that can be written."""
     if path.suffix.lower() not in _SUFFIXES:
         raise unknown("kind of file to export", path.suffix, _SUFFIXES)
     return path
 
 
 def export_sheet(sheet: Sheet, path: Path) -> None:
-    headings = (*_ROUND_HEADINGS, *_ADJUSTMENT_HEADINGS * (not sheet.is_tidy), *_LAST_HEADINGS)
+    """Write a sheet as CSV, TSV or xlsx, by the suffix of `path`."""
+    adjustment_headings = () if sheet.is_plain else _ADJUSTMENT_HEADINGS
+    headings = (*_ROUND_HEADINGS, *adjustment_headings, *_LAST_HEADINGS)
     rows = [[row.get(heading) for heading in headings] for row in _rows(sheet)]
     suffix = checked_export(path).suffix.lower()
     if suffix == ".xlsx":
@@ -37,28 +40,31 @@ def export_sheet(sheet: Sheet, path: Path) -> None:
 
 
 def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
-    """By heading. A sheet without rounds still gives its players' names."""
+    """Yield each row's cells by heading. A sheet without rounds still gives the names."""
     scoring = _scoring_cell(sheet)
-    is_long = scoring != sheet.scoring and not isinstance(sheet.rules.scoring, Dials)
+    # A whole table of points is too long to repeat, so only the first row has it.
+    is_table = scoring != sheet.scoring and not isinstance(sheet.rules.scoring, Dials)
     for index, totals in enumerate(sheet.running_totals()):
         in_round = [each for each in sheet.adjustments if sheet.row_of(each) == index]
         for player, name in enumerate(sheet.names):
             row: dict[str, Any] = {"round": index + 1, "player": name, "sheet_version": VERSION}
-            if not is_long or (index, player) == (0, 0):
+            if not is_table or (index, player) == (0, 0):
                 row["scoring"] = scoring
             if sheet.lines:
                 line = sheet.lines[index]
                 row |= {"cards": line.cards, "bid": line.bids[player], "total": totals[player]}
                 row |= {"tricks": line.tricks[player], "points": sheet.points(line)[player]}
-            if own := [each for each in in_round if each.player == player]:
+            own = [each for each in in_round if each.player == player]
+            if own:
                 row["adjustment"] = sum(each.points for each in own)
                 row["reason"] = "; ".join(each.reason for each in own if each.reason)
             yield row
 
 
 def _scoring_cell(sheet: Sheet) -> str:
-    """All that is needed to total the sheet again, unless a cell cannot hold it."""
-    rules, scoring = sheet.rules, sheet.rules.scoring
+    """Spell out the scoring, so that the sheet can be totalled again, if a cell can hold it."""
+    rules = sheet.rules
+    scoring = sheet.rules.scoring
     if isinstance(scoring, str):
         return scoring
     if not isinstance(scoring, Dials):
@@ -80,6 +86,7 @@ def _write_workbook(rows: Sequence[Sequence[Any]], path: Path) -> None:
                 continue
             # A quote that is part of a name must not be taken for the one that CSV adds.
             cell.value = printable(spreadsheet_text(value) if value.startswith("'") else value)
-            cell.data_type, cell.quotePrefix = "s", True  # text, even if it starts with =
+            cell.data_type = "s"
+            cell.quotePrefix = True  # text, even if it starts with =
     with replacing(path) as partial:
         book.save(partial)

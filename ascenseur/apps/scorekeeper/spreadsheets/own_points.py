@@ -1,4 +1,9 @@
-"""Checking the points that a sheet gives itself, since they show which scoring its table played."""
+"""Checking the points that a sheet gives itself, since they show which scoring its table played.
+
+A column of points may hold each round's points, a running total or the final total, with or without
+adjustments. The sheet agrees with a scoring if each such column fits one of those *readings*. If
+it does not, every named scoring is tried, so that the user can be told which one fits.
+"""
 
 from itertools import accumulate
 from typing import NamedTuple
@@ -8,11 +13,11 @@ import attrs
 from ....engine.scoring import SCORINGS, ScoringName
 from ....errors import BadInput
 from ..sheet import Sheet
-from .adjustments import columns_of, player_in
-from .entries import WrittenGame
+from .extra_columns import columns_of, player_in
 from .grids import column_name
+from .rounds import WrittenGame
 from .rows import Row
-from .words import ENTRY, heads_points, signed
+from .words import BID_AND_TRICKS, heads_points, parse_signed
 
 
 class _Figure(NamedTuple):
@@ -79,7 +84,7 @@ def _columns_of_figures(game: WrittenGame, lines: int) -> list[list[_Figure]]:
         for line, written in enumerate(game.rounds[:lines]):
             for player, name in enumerate(game.names):
                 row = rows[written.entries[name].row]
-                points = signed(row.at(column))
+                points = parse_signed(row.at(column))
                 if owner in (None, player) and points is not None:
                     figures.append(_Figure(row.number, column, player, line, points))
         if figures:
@@ -91,9 +96,10 @@ def _final_totals(game: WrittenGame, lines: int) -> list[_Figure]:
     """Give each player's one figure in the rows of totals under the last round, if all have one."""
     last_row = max(written.last_row for written in game.rounds)
     figures = {}
-    for row in (row for row in game.totals + game.notes if row.number > last_row):
+    rows_below = [row for row in game.totals + game.notes if row.number > last_row]
+    for row in rows_below:
         for player, columns in _places_for_totals(game, row).items():
-            numbers = {column: signed(row.at(column)) for column in columns if row.at(column)}
+            numbers = {column: parse_signed(row.at(column)) for column in columns if row.at(column)}
             for column, points in numbers.items():
                 if len(numbers) == 1 and points is not None:
                     figures[player] = _Figure(row.number, column, player, lines - 1, points)
@@ -107,18 +113,16 @@ def _places_for_totals(game: WrittenGame, row: Row) -> dict[int, list[int]]:
     places = {}
     for player, name in enumerate(game.names):
         if layout.players or player_in(game, row) == player:
-            entry = [layout.players.get(name, layout.columns)[meaning] for meaning in ENTRY]
+            entry = [
+                layout.players.get(name, layout.columns)[meaning] for meaning in BID_AND_TRICKS
+            ]
             own = [column for column, owner in points.items() if owner in (None, player)]
             places[player] = own or entry
     return places
 
 
 def _readings(sheet: Sheet) -> list[list[list[int]]]:
-    """List what a column of points may hold, each by `[player][line]`.
-
-    That is each round's points, their running total or the final total, with or without the
-    adjustments.
-    """
+    """List the six things that a column of points may hold, each by `[player][line]`."""
     scored = [list(points) for points in zip(*map(sheet.points, sheet.lines), strict=True)]
     adjusted = [list(points) for points in scored]
     for each in sheet.adjustments:
@@ -142,6 +146,7 @@ def _best_reading(figures: list[_Figure], sheet: Sheet) -> int:
 
 
 def _fits(groups: list[list[_Figure]], sheet: Sheet) -> bool:
+    """Say whether each group of figures agrees with some reading of the sheet."""
     readings = _readings(sheet)
     return all(any(not _wrong(figures, each) for each in readings) for figures in groups)
 

@@ -1,4 +1,4 @@
-"""From a spreadsheet file to a checked score sheet."""
+"""Reading a spreadsheet file as a score sheet, and checking its rounds against the rules."""
 
 import json
 from itertools import pairwise
@@ -9,18 +9,16 @@ import attrs
 
 from ....engine.rules import MAX_ROUNDS, MIN_PLAYERS, CardlessRules, Rules
 from ....errors import BadInput, shown, unknown
-from ..counts import MISSED, OUT, TricksDoNotAddUp, check_tricks, most_cards, points_of
-from ..sheet import Line, Sheet
-from .adjustments import read_adjustments
-from .entries import WrittenGame, written_game
+from ..sheet import MISSED, OUT, Line, Sheet, TricksDoNotAddUp, check_tricks, most_cards, points_of
 from .export import VERSION
+from .extra_columns import read_adjustments, unread_columns
 from .grids import Grid, check_calculated, is_workbook, read_data, text_readings, workbook_tabs
 from .headings import Layout, find_layout
 from .own_points import first_disagreement
+from .rounds import WrittenGame, written_game
 from .rows import WrittenRound
-from .unread import unread_columns
 
-_LIFT_KEYS = {"peak", "schedule", "scoring"}
+_SETTINGS_THAT_LIMIT_HANDS = {"peak", "schedule", "scoring"}
 
 
 def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None = None) -> Sheet:
@@ -51,31 +49,36 @@ def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None 
 
 
 def _from_text(data: bytes) -> tuple[Grid, Layout]:
+    """Give the first reading of a text file in which headings are found."""
     excess = ""
     for grid in text_readings(data):
-        if layout := find_layout(grid):
+        layout = find_layout(grid)
+        if layout:
             return grid, layout
         excess = excess or grid.excess
     raise BadInput(excess) if excess else _no_headings()
 
 
 def _from_workbook(data: bytes, tab: str | None) -> tuple[Grid, Layout]:
+    """Give the chosen `tab` of a workbook, or else the only one that has headings."""
     tabs = workbook_tabs(data)
-    if tab is not None and tab not in tabs:
-        raise unknown("tab", tab, tabs)
-    found = {
-        title: (grid, layout)
-        for title, grid in tabs.items()
-        if tab in (None, title) and (layout := find_layout(grid))
-    }
+    if tab is not None:
+        if tab not in tabs:
+            raise unknown("tab", tab, tabs)
+        tabs = {tab: tabs[tab]}
+    found = {}
+    for title, grid in tabs.items():
+        layout = find_layout(grid)
+        if layout:
+            found[title] = (grid, layout)
     if len(found) > 1:
         raise BadInput(f"several tabs hold a game ({', '.join(found)}); choose one with --tab")
     if not found:
-        for grid in tabs.values() if tab is None else [tabs[tab]]:
+        for grid in tabs.values():  # either of these may be why no headings were found
             grid.check_limits()
             check_calculated(cell for row in grid.rows for cell in row)
         raise _no_headings()
-    return found.popitem()[1]
+    return next(iter(found.values()))
 
 
 def _no_headings() -> BadInput:
@@ -86,7 +89,9 @@ def _no_headings() -> BadInput:
 
 
 def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
-    names, most = game.names, CardlessRules.MOST_PLAYERS
+    """Make the rules from the `given` settings, and the sheet's own players and scoring."""
+    names = game.names
+    most = CardlessRules.MOST_PLAYERS
     if not MIN_PLAYERS <= len(names) <= most:
         raise BadInput(
             f"a game has {MIN_PLAYERS} to {most} players, not {len(names)}: {shown(names)}"
@@ -94,7 +99,9 @@ def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
     if given.get("players", len(names)) != len(names):
         raise BadInput(f"it has {len(names)} players, but the rules are for {given['players']}")
     version = game.setting("version")
-    if version.replace(",", ".").partition(".")[0] not in ("", *map(str, range(1, VERSION + 1))):
+    whole_part = version.replace(",", ".").partition(".")[0]  # a spreadsheet may write 3.0 or 3,0
+    known_versions = [str(number) for number in range(1, VERSION + 1)]
+    if whole_part and whole_part not in known_versions:
         raise BadInput(
             f"its sheet_version is {shown(version)}, and this release reads up to {VERSION}; "
             "upgrade"
@@ -102,13 +109,14 @@ def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
     scoring = _scoring(game.setting("scoring") or "classic")
     if scoring == "custom" and "scoring" not in given:
         raise BadInput("it was scored by a table of its own; give the rules file with --rules")
-    if isinstance(scoring, dict) and "by_hand_size" in scoring and not {*given} & _LIFT_KEYS:
+    has_tables = isinstance(scoring, dict) and "by_hand_size" in scoring
+    if has_tables and _SETTINGS_THAT_LIMIT_HANDS.isdisjoint(given):
         given = {"peak": 1, **given}  # the tables may stop short of the usual peak
     return CardlessRules(**{"scoring": scoring, **given, "players": len(names)})
 
 
 def _scoring(text: str) -> Any:
-    """A name, or the dials or tables that an export wrote."""
+    """Read a scoring's name, or the dials or tables that an export wrote."""
     try:
         return json.loads(text) if text.startswith("{") else text
     except (ValueError, RecursionError):
@@ -116,11 +124,14 @@ def _scoring(text: str) -> Any:
 
 
 def _checked(game: WrittenGame, rules: Rules) -> Sheet:
-    names, rounds, has_cards = game.names, list(game.rounds), "cards" in game.layout.columns
+    """Make a sheet of the finished rounds, with a warning for each thing that looks wrong."""
+    names = game.names
+    rounds = list(game.rounds)
+    has_cards = "cards" in game.layout.columns
     if len(rounds) > MAX_ROUNDS:
         raise BadInput(f"it has more than the limit of {MAX_ROUNDS:,} rounds")
     while rounds and not rounds[-1].is_played:
-        rounds.pop()  # ruled out in advance, and not yet played
+        rounds.pop()  # its row was prepared, but it has not been played
     lines = []
     warnings = [] if has_cards else ["there is no cards column, so the tricks could not be checked"]
     for number, written in enumerate(rounds, 1):
@@ -128,18 +139,18 @@ def _checked(game: WrittenGame, rules: Rules) -> Sheet:
         if written is rounds[-1] and _is_in_progress(written, names):
             warnings.append(f"{where} is not finished, and is not counted")
             continue
-        lines.append(_line(written, names, where, rules, has_cards))
+        line = _line(written, names, where, rules, has_cards)
+        lines.append(line)
         try:
-            check_tricks(lines[-1].cards, lines[-1].bids, lines[-1].tricks)
+            check_tricks(line.cards, line.bids, line.tricks)
         except TricksDoNotAddUp as error:
             warnings.append(f"{where}: {error}; the marks are counted as written")
-        if lines[-1].breaks_hook(rules):
-            warnings.append(
-                f"{where}: the bids add up to {lines[-1].cards}, which the hook forbids"
-            )
+        if line.breaks_hook(rules):
+            warnings.append(f"{where}: the bids add up to {line.cards}, which the hook forbids")
     numbers = sorted(each.number for each in rounds if each.number is not None)
     missing = [one + 1 for one, other in pairwise(numbers) if other > one + 1]
-    warnings += [f"round {number} is missing" for number in missing[:1]]
+    if missing:
+        warnings.append(f"round {missing[0]} is missing")
     adjusted = read_adjustments(game, len(lines))
     warnings += adjusted.warnings
     warnings += unread_columns(game.layout, game.rows + game.notes, names, adjusted.columns)
@@ -166,7 +177,7 @@ def _with_own_points_checked(sheet: Sheet, game: WrittenGame, is_scoring_given: 
 
 
 def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:
-    """Blanks beside tricks that already add up may stand for zeros, so they do not count here."""
+    """Say whether a round lacks some tricks. If the others add up, a blank may be a zero."""
     tricks = [entry.tricks for entry in written.entries.values() if entry.tricks is not None]
     return not tricks or (len(tricks) < len(names) and sum(tricks) < (written.cards or 0))
 
@@ -174,9 +185,13 @@ def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:
 def _line(
     written: WrittenRound, names: list[str], where: str, rules: Rules, has_cards: bool
 ) -> Line:
-    bids, tricks, words = [], [], []
+    """Check one round, and give it as a line of the sheet. `where` places it for errors."""
+    bids = []
+    tricks = []
+    words = []
     for name in names:
-        if (entry := written.entries.get(name)) is None:
+        entry = written.entries.get(name)
+        if entry is None:
             raise BadInput(
                 f"{where}: there is no row for {name}, only for {shown(list(written.entries))}; "
                 "write each name, and each round's number, the same way throughout, "
@@ -213,7 +228,7 @@ def _line(
     )
     try:
         for bid, won in zip(line.bids, line.tricks, strict=True):
-            points_of(rules, cards, bid, won)
+            points_of(rules, cards, bid, won)  # which refuses "missed" if it needs the tricks
     except BadInput as error:
         raise BadInput(f"{where}: {error}") from error
     return line

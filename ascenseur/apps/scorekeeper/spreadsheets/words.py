@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ..counts import MISSED, OUT
+from ..sheet import MISSED, OUT
 
 # These are worked out from the points, as a total is, but say nothing of the scoring.
 _STANDINGS = (
@@ -44,7 +44,8 @@ _WORDS = {
 # With these, as in `Hand no.` or `Numéro de donne`, a heading says that its column counts.
 _NUMBERING = {"number", "no", "nr", "num", "n", "numero", "номер", "of", "de", "la"}
 _COUNTED = {"round": "round", "hand": "round", "game": "game"}
-ENTRY = ("bid", "tricks")
+
+BID_AND_TRICKS = ("bid", "tricks")
 MADE = "made"
 _OUTCOME_WORDS = {
     OUT: "out, sat out, away, absent, absente, пропуск, не играл, не играла",
@@ -53,29 +54,41 @@ _OUTCOME_WORDS = {
 }
 _OUTCOME_SIGNS = {"✓": MADE, "✔": MADE, "✗": MISSED, "✘": MISSED}
 
+_LONGEST_LABEL = 40  # only so much of a cell is looked up
+_EMOJI_STYLE = "\ufe0f"  # a phone may put this after a tick or a cross
+
+# A number as a spreadsheet may write it: 3, '3, +3, 3.0, 3,0 or 3.00E+00.
 _WHOLE = re.compile(r"'?\+?(\d{1,7}(?:[.,]\d{0,15})?(?:[eE]\+?0*\d)?)")
+# Any kind of dash as a minus sign, and then the rest.
 _SIGNED = re.compile(r"'?(?:([-−–—]) ?|\+ )?(.+)")
+# Words, a number, any ending that makes it an ordinal, and more words.
 _NUMBERED = re.compile(r"(\D*?) ?(\d{1,6}) ?(?:st|nd|rd|th|e|er|re|ere|eme|и|я|ыи|ои|ии)?( \D+)?")
 
 
-def plain(text: str) -> str:
-    """Lower-case words without accents or punctuation."""
-    letters = (
-        c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c)
-    )
-    return " ".join(re.findall(r"[^\W_]+", "".join(letters)))
+def plain_words(text: str) -> str:
+    """Reduce a text to lower-case words, without accents or punctuation."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    unaccented = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", unaccented))
 
 
-_MEANINGS, _OUTCOMES = (
-    {plain(word): meaning for meaning, words in each.items() for word in words.split(",")}
-    for each in (_WORDS, _OUTCOME_WORDS)
-)
+def _by_word(words_by_meaning: dict[str, str]) -> dict[str, str]:
+    """Turn a table of meanings round, so that a word can be looked up in it."""
+    return {
+        plain_words(word): meaning
+        for meaning, words in words_by_meaning.items()
+        for word in words.split(",")
+    }
+
+
+_MEANINGS = _by_word(_WORDS)
+_OUTCOMES = _by_word(_OUTCOME_WORDS)
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(cell: str) -> str | None:
     """Give what a heading or a label stands for, as one of the keys of `_WORDS`."""
-    text = plain(cell[:40])
+    text = plain_words(cell[:_LONGEST_LABEL])
     if text in _MEANINGS:
         return _MEANINGS[text]
     counted = " ".join(word for word in text.split() if word not in _NUMBERING)
@@ -84,7 +97,7 @@ def meaning_of(cell: str) -> str | None:
 
 def heads_points(heading: str) -> bool:
     """Say whether a heading is one such as `Points`, `Round score` or `Running total`."""
-    words = plain(heading).split()
+    words = plain_words(heading).split()
     meanings = {meaning_of(word) for word in words} - {"round", "hand", "game"}
     is_standing = any(word in _STANDINGS for word in words)
     return bool(meanings) and meanings <= {"points", "total"} and not is_standing
@@ -92,41 +105,53 @@ def heads_points(heading: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def outcome_of(cell: str) -> str | None:
-    """OUT, MADE or MISSED, for a word that stands in place of a number."""
-    return _OUTCOME_SIGNS.get(cell.rstrip("\ufe0f")) or _OUTCOMES.get(plain(cell[:40]))
+    """Give OUT, MADE or MISSED, for a word or a sign that stands in place of a number."""
+    return _OUTCOME_SIGNS.get(cell.rstrip(_EMOJI_STYLE)) or _OUTCOMES.get(
+        plain_words(cell[:_LONGEST_LABEL])
+    )
 
 
 def speaks_of_total(cell: str) -> bool:
-    """True of `Total`, `Total points` and `Ann total`, but also of `total disaster`."""
+    """Say whether a cell starts or ends with "total", as even `total disaster` does."""
     words = cell.split(" ")
     return "total" in (meaning_of(cell), meaning_of(words[0]), meaning_of(words[-1]))
 
 
-def whole(text: str) -> int | None:
+def parse_whole(text: str) -> int | None:
+    """Give the whole number from 0 up that a cell holds, or None if it holds anything else."""
     match = _WHOLE.fullmatch(text)
-    number = float(match[1].replace(",", ".")) if match else None
-    return int(number) if number is not None and number.is_integer() else None
+    if not match:
+        return None
+    number = float(match[1].replace(",", "."))
+    return int(number) if number.is_integer() else None
 
 
-def signed(text: str) -> int | None:
-    """A whole number that may follow any of the signs that people use for minus."""
-    found = _SIGNED.fullmatch(text)
-    number = whole(found[2]) if found else None
-    return -number if found and found[1] and number else number
+def parse_signed(text: str) -> int | None:
+    """Give a cell's whole number, which may follow any of the signs that people use for minus."""
+    match = _SIGNED.fullmatch(text)
+    if not match:
+        return None
+    minus, digits = match.groups()
+    number = parse_whole(digits)
+    return -number if minus and number else number
 
 
 def is_number(text: str) -> bool:
+    """Say whether a cell holds a number, which may be negative or have decimals."""
     return _WHOLE.fullmatch(text.lstrip("-−–")) is not None
 
 
 def round_number(label: str) -> int | None:
-    """The number in a label such as `3`, `3.0`, `3rd`, `#3` or `Round 3`."""
-    if (number := whole(label)) is not None:
+    """Give the number in a label such as `3`, `3.0`, `3rd`, `#3` or `Round 3`."""
+    number = parse_whole(label)
+    if number is not None:
         return number
-    match = _NUMBERED.fullmatch(plain(label[:40]))
-    if match and not is_number(label):
-        around = (match[1], match[3] or "")
-        names = ("round", "hand")
-        if all(word in ("", "r", "no", "n") or meaning_of(word) in names for word in around):
-            return int(match[2])
-    return None
+    match = _NUMBERED.fullmatch(plain_words(label[:_LONGEST_LABEL]))
+    if not match or is_number(label):
+        return None
+    before, digits, after = match.groups(default="")
+    return int(digits) if _may_label_a_round(before) and _may_label_a_round(after) else None
+
+
+def _may_label_a_round(word: str) -> bool:
+    return word in ("", "r", "no", "n") or meaning_of(word) in ("round", "hand")
