@@ -74,12 +74,12 @@ class SavedGame:
     @classmethod
     def load(cls, path: Path) -> SavedGame:
         """Read and check the game at `path`, which may be of any version."""
-        saved = _with_present_names(read_versioned(path, FORMAT, VERSION, cls))
+        saved = read_versioned(path, FORMAT, VERSION, cls)
         try:
             saved.check()
         except AscenseurError as error:
             raise BadInput(f"cannot use {path}: {error}") from error
-        return saved
+        return _with_present_names(saved)
 
     def check(self) -> None:
         """Refuse a game whose seats do not add up, or whose moves break the rules."""

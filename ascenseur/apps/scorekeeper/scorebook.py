@@ -36,7 +36,6 @@ from .changes import (
 from .earlier_dealers import EarlierDealers
 from .scored_game import BookRound, ScoredGame, replaced
 from .sheet import MISSED, OUT, Count, Line, Sheet, breaks_hook
-from .sheet import TricksDoNotAddUp as TricksDoNotAddUp
 
 FORMAT = "ascenseur-score"
 VERSION = 5
@@ -105,6 +104,7 @@ class Scorebook:
 
     @classmethod
     def _from_data(cls, data: Any) -> Scorebook:
+        """Make a book from a file's data, checking each entry by applying it."""
         if isinstance(data, dict) and data.get("format") == _SEVERAL_GAMES:
             raise BadInput("it holds several games; open it in the score keeper, and export one")
         check_format(data, FORMAT, VERSION)

@@ -271,6 +271,7 @@ class ScoredGame:
         self.now = attrs.evolve(self.now, dealer=seat)
 
     def _plan(self, plan: Plan) -> None:
+        """Replace the rounds from some round on. If that is the one in progress, deal it anew."""
         played = len(self.finished)
         index = whole_number("round_index", plan.round_index, played, len(self.deals))
         if index + len(plan.deals) > MAX_ROUNDS:

@@ -165,6 +165,7 @@ class _Keeper:
                 return
 
     def _take_entry(self, turn: Turn) -> None:
+        """Ask for the next number, enter it, and save the book."""
         if self._announced != turn.round_index:
             self._announce(turn.round_index)
         note = "" if turn.barred is None else f" (not {turn.barred})"
@@ -192,6 +193,7 @@ class _Keeper:
             say(f"{self.book.names[self.book.game.opening_leader(now)]} leads.")
 
     def _announce(self, index: int) -> None:
+        """Show the recent scores, and say who deals what in the round at `index`."""
         rules = self.book.rules
         now = self.book.rounds()[index]
         self._announced = index
@@ -430,6 +432,7 @@ def _blanks(counts: Entry | BookRound) -> int:
 
 
 def _amend(book: Scorebook) -> None:
+    """List the adjustments, and ask which one to change and how."""
     adjustments = book.game.adjustments
     if not adjustments:
         raise BadInput("there is no adjustment to change")

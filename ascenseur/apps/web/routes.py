@@ -131,6 +131,7 @@ def application(session: Session, hosts: Hosts | None = None, invitation: str = 
 
 
 def _pages() -> APIRouter:
+    """Make the routes that serve the table's page and the score keeper."""
     routes = APIRouter()
     table = page("play")
     keeper = keeper_files()
@@ -152,6 +153,7 @@ def _pages() -> APIRouter:
 
 
 def _for_everyone(session: Session, streams: Streams) -> APIRouter:
+    """Make the routes that the host and the guests may all call."""
     routes = APIRouter(prefix="/api")
 
     @routes.get("/events")
@@ -190,6 +192,7 @@ def _for_everyone(session: Session, streams: Streams) -> APIRouter:
 
 
 def _for_the_host(session: Session, invitation: str) -> APIRouter:
+    """Make the routes that only the host may call."""
     routes = APIRouter(prefix="/api", dependencies=[Depends(_host_only)])
 
     @routes.get("/table")
@@ -246,6 +249,7 @@ def _for_the_host(session: Session, invitation: str) -> APIRouter:
 
 
 def _for_devices(hosts: Hosts) -> APIRouter:
+    """Make the routes by which a device gets the host's place, or gives it up."""
     routes = APIRouter(prefix="/api")
 
     @routes.post("/device", dependencies=[Depends(_host_only)])

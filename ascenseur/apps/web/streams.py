@@ -162,6 +162,7 @@ def _game_news(stream: _Stream, now: Snapshot | None, visitor: Visitor) -> Data:
 
 
 def _people(now: Snapshot, here: set[Visitor]) -> list[Data]:
+    """Describe the people's seats, the host's first. Those `here` have a page open."""
     saved = now.saved
     host = Guest(saved.seat, saved.name, HOST)
     return [

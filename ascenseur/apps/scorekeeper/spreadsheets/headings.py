@@ -122,6 +122,7 @@ def _is_long(row: list[str]) -> bool:
 
 
 def _in_one_row(row: list[str], index: int) -> Layout:
+    """Read one row of headings, of a long sheet or a wide one."""
     check_calculated(row)
     meanings = [meaning_of(cell) for cell in row]
     owned = _player_columns(row)

@@ -4,40 +4,55 @@ import { screenDrawn } from "common/taps.js";
 /** @typedef {Node | string | number | false | null | undefined} Child */
 /** @typedef {(Child | (Child | Child[])[])[]} Children */
 
+const HTML = "http://www.w3.org/1999/xhtml";
+const SVG = "http://www.w3.org/2000/svg";
 const SVG_TAGS = new Set(["svg", "path", "g", "line", "circle", "text", "polyline", "rect"]);
 
 /**
- * An element such as `h("p.note", {id: "a"}, "text")`. The attributes may be left out, and a
- * function among them is a listener.
+ * Makes an element, as in `h("p.note", {id: "a"}, "text")`. The attributes may be left out, and a
+ * function among them is a listener. The short name is the one that hyperscript libraries use.
  * @param {string} selector
  * @param {(Record<string, any> | Children[number])[]} parts
  * @returns {HTMLElement}
  */
 export function h(selector, ...parts) {
-  const props = /** @type {object} */ (parts[0]?.constructor === Object ? parts.shift() : {});
+  const hasAttributes = parts[0]?.constructor === Object;
+  const attributes = /** @type {object} */ (hasAttributes ? parts.shift() : {});
   const [tag, ...classNames] = selector.split(".");
-  const space = SVG_TAGS.has(tag) ? "2000/svg" : "1999/xhtml";
-  const element = document.createElementNS(`http://www.w3.org/${space}`, tag);
-  for (const [name, value] of Object.entries(props)) {
-    if (typeof value === "function") Object.assign(element, { [name]: value });
-    else if (name.startsWith("aria-") && typeof value === "boolean")
-      element.setAttribute(name, `${value}`);
-    else if (value !== false && value != null)
-      element.setAttribute(name, value === true ? "" : value);
-  }
+  const element = document.createElementNS(SVG_TAGS.has(tag) ? SVG : HTML, tag);
+  for (const [name, value] of Object.entries(attributes)) setAttribute(element, name, value);
   if (classNames.length) element.classList.add(...classNames);
   element.append(...nodes(/** @type {Children} */ (parts)));
   return /** @type {HTMLElement} */ (element);
 }
 
-/** @param {Children} children */
+/**
+ * Sets an attribute or a listener. False and null leave it out, but ARIA spells out its booleans.
+ * @param {Element} element
+ * @param {string} name
+ * @param {any} value
+ */
+function setAttribute(element, name, value) {
+  if (typeof value === "function") {
+    Object.assign(element, { [name]: value });
+  } else if (name.startsWith("aria-") && typeof value === "boolean") {
+    element.setAttribute(name, `${value}`);
+  } else if (value !== false && value != null) {
+    element.setAttribute(name, value === true ? "" : value);
+  }
+}
+
+/**
+ * Turns nested children into a flat list of nodes. False and null stand for no child.
+ * @param {Children} children
+ */
 function nodes(children) {
   const shown = children.flat(2).filter((child) => child !== false && child != null);
   return shown.map((child) => (child instanceof Node ? child : new Text(String(child))));
 }
 
 /**
- * The names in `flags` whose value holds.
+ * Joins the names in `flags` whose values are true, to make a class attribute.
  * @param {Record<string, unknown>} flags
  */
 export const classes = (flags) =>
@@ -64,14 +79,17 @@ export function focusOn(selector) {
   });
 }
 
-/** @param {Children} children */
+/**
+ * Replaces the whole screen.
+ * @param {Children} children
+ */
 export function draw(...children) {
   fill(/** @type {Element} */ (document.getElementById("app")), ...children);
   screenDrawn();
 }
 
 /**
- * As `draw`, for a screen of text and buttons, whose unchanged parts stay in place. A button that
+ * Draws a screen of text and buttons, and leaves its unchanged parts in place. A button that
  * is replaced under a finger gets no click, and a phone is slow to paint a whole screen.
  * @param {Children} children
  */
@@ -80,7 +98,11 @@ export function drawChanges(...children) {
   screenDrawn();
 }
 
-/** @param {Element} parent @param {Node[]} wanted */
+/**
+ * Makes the children of `parent` match `wanted`, and keeps each old one of the same tag and key.
+ * @param {Element} parent
+ * @param {Node[]} wanted
+ */
 function patch(parent, wanted) {
   const kind = (/** @type {Node} */ node) =>
     node instanceof Element ? `${node.tagName} ${node.getAttribute("data-key")}` : "";
@@ -95,9 +117,15 @@ function patch(parent, wanted) {
   while (parent.childNodes.length > wanted.length) parent.lastChild?.remove();
 }
 
-/** @param {Element} old @param {HTMLElement} element */
+/**
+ * Gives `old` the attributes, the click listener and the children of `element`.
+ * @param {Element} old
+ * @param {HTMLElement} element
+ */
 function copyOnto(old, element) {
-  if (!element.onclick && old.isEqualNode(element) && !element.querySelector("button")) return;
+  // Equal nodes may still differ in their listeners.
+  const hasListeners = element.onclick || element.querySelector("button");
+  if (!hasListeners && old.isEqualNode(element)) return;
   for (const name of old.getAttributeNames())
     if (!element.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of element.attributes)
@@ -116,7 +144,8 @@ export function speak(text) {
 }
 
 /**
- * @param {string} key
+ * Makes a button.
+ * @param {string} key by which it is known from one drawing to the next
  * @param {Child | Child[]} label
  * @param {() => unknown} onclick
  * @param {Record<string, any>} [props]
@@ -144,28 +173,20 @@ export function select(name, options, chosen, props = {}) {
 export const valueOf = (event) => /** @type {HTMLInputElement} */ (event.target).value;
 
 /**
- * A line drawing on a grid of 24.
- * @param {string} d
+ * Makes a line drawing on a grid of 24 by 24.
+ * @param {string} path in the notation of SVG
  */
-export const icon = (d) =>
-  h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d }));
+export const icon = (path) =>
+  h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: path }));
 
 /** @param {Child[]} headings @param {Children} rows */
-export const table = (headings, ...rows) =>
-  h(
-    "table",
-    h(
-      "thead",
-      h(
-        "tr",
-        headings.map((heading) => h("th", { scope: "col" }, heading)),
-      ),
-    ),
-    h("tbody", ...rows),
-  );
+export function table(headings, ...rows) {
+  const cells = headings.map((heading) => h("th", { scope: "col" }, heading));
+  return h("table", h("thead", h("tr", cells)), h("tbody", ...rows));
+}
 
 /**
- * With a true minus, and a plus if `sign` is asked for.
+ * Writes points with a true minus sign, and with a plus sign too if `sign` is true.
  * @param {number} number
  */
 export const points = (number, sign = false) =>

@@ -24,11 +24,11 @@ export const ENGINE = JSON.parse(document.getElementById("engine")?.textContent 
 export const SUIT_SIGNS = { spades: "♠︎", hearts: "♥︎", diamonds: "♦︎", clubs: "♣︎" };
 
 /**
- * The whole numbers from `first` to `last`.
+ * Lists the whole numbers from `first` to `last`.
  * @param {number} first
  * @param {number} last
  */
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, n) => first + n);
 
-/** Why something cannot be done, in words for the person. */
-export class Refusal extends Error {} // its `cause` is the server's name for it, if it has one
+/** Says why something cannot be done. Its `cause` is the server's name for that, if it has one. */
+export class Refusal extends Error {}

@@ -5,9 +5,10 @@ export const LANGUAGES = { en: "English", fr: "Français", ru: "Русский" 
 const CODES = Object.keys(LANGUAGES);
 const PLURALS = Object.fromEntries(CODES.map((code) => [code, new Intl.PluralRules(code)]));
 
+const browserLanguages = navigator.languages.map((tag) => tag.slice(0, 2));
+
 export const preferences = remembered("ascenseur-preferences", {
-  language:
-    navigator.languages.map((tag) => tag.slice(0, 2)).find((code) => CODES.includes(code)) ?? "en",
+  language: browserLanguages.find((code) => CODES.includes(code)) ?? "en",
   theme: "auto",
   pace: "normal",
 });
@@ -30,6 +31,20 @@ export function applyPreferences() {
 export const inLanguage = (text) => text[CODES.indexOf(root.lang)];
 
 /**
+ * Chooses among a text's plural forms: for one, for a few (in Russian), and for many.
+ * @param {string[]} forms
+ * @param {number} count
+ */
+function pluralForm(forms, count) {
+  if (forms.length === 1) return forms[0];
+  const category = PLURALS[root.lang].select(count);
+  if (category === "one") return forms[0];
+  if (category === "few") return forms[1];
+  return forms[forms.length - 1];
+}
+
+/**
+ * Makes the function, called `t` everywhere, that gives one of `texts` in the chosen language.
  * A text's `{name}` takes that value. `|` parts its plural forms, which `values.n` chooses among.
  * @template {string} Key
  * @param {Record<Key, Text>} texts
@@ -37,17 +52,15 @@ export const inLanguage = (text) => text[CODES.indexOf(root.lang)];
  */
 export function translator(texts) {
   return (key, values = {}) => {
-    const forms = inLanguage(texts[key]).split("|");
-    const plural = forms.length > 1 && PLURALS[root.lang].select(Number(values.n));
-    const form =
-      plural === "one" ? forms[0] : plural === "few" ? forms[1] : forms[forms.length - 1];
-    const unbroken = form.replace(/ (?=[:?!%»])|(?<=«) /g, "\u00a0"); // French spaces its marks
+    const form = pluralForm(inLanguage(texts[key]).split("|"), Number(values.n));
+    // French puts a space beside some marks, at which the line must not break.
+    const unbroken = form.replace(/ (?=[:?!%»])|(?<=«) /g, "\u00a0");
     return unbroken.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
   };
 }
 
 /**
- * "Ann, Bo and Cy".
+ * Joins names, as in "Ann, Bo and Cy".
  * @param {string[]} names
  */
 export const listed = (names) => new Intl.ListFormat(root.lang).format(names);

@@ -7,10 +7,11 @@ import { named, t } from "common/texts.js";
 
 /** @typedef {import("common/engine.js").Settings} Settings */
 
-const HOOK_SIZES = range(2, 10);
+const HOOK_SIZES = range(2, 10); // the hands from which the hook may start to apply
+const SUITS = 4;
 
 /**
- * The field of a rule that has one of `names`, or else a list of the table's own.
+ * Makes the field of a rule whose value is one of `names`, or a list that is typed in.
  * @param {string} rule
  * @param {string[]} names
  * @param {unknown} chosen
@@ -37,114 +38,105 @@ const listField = (name, value, placeholder) =>
     field(named(name), h("input", { name, value, placeholder, autocomplete: "off" })),
   );
 
+/**
+ * Gives a scoring's name, or else says whether it is "dials" or a "table".
+ * @param {any} scoring
+ */
+function kindOf(scoring) {
+  if (typeof scoring === "string") return scoring;
+  return scoring.made ? "dials" : "table";
+}
+
 /** @param {any} scoring */
 function scoringFields(scoring = "classic") {
-  const kind = typeof scoring === "string" ? scoring : scoring.made ? "dials" : "table";
+  const kind = kindOf(scoring);
   const dials = kind === "dials" ? scoring : (ENGINE.scorings[kind] ?? ENGINE.scorings.classic);
-  const names = [...Object.keys(ENGINE.scorings), "dials", ...(kind === "table" ? [kind] : [])];
-  const limits = { min: -ENGINE.mostPoints, max: ENGINE.mostPoints };
-  const rows = ENGINE.terms.map((term) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, named(term)),
-      ENGINE.dials.map((dial) =>
-        h(
-          "td",
-          numberInput(`${dial}.${term}`, dials[dial]?.[term], {
-            ...limits,
-            "aria-label": `${named(dial)}: ${named(term)}`,
-          }),
-        ),
-      ),
-    ),
-  );
+  const names = [...Object.keys(ENGINE.scorings), "dials"];
+  if (kind === "table") names.push(kind); // a table can be kept here, but not typed in
+  const options = names.map((name) => [name, named(name)]);
+
+  /** @param {string} term */
+  function row(term) {
+    const inputs = ENGINE.dials.map((dial) =>
+      numberInput(`${dial}.${term}`, dials[dial]?.[term], {
+        min: -ENGINE.mostPoints,
+        max: ENGINE.mostPoints,
+        "aria-label": `${named(dial)}: ${named(term)}`,
+      }),
+    );
+    const cells = inputs.map((input) => h("td", input));
+    return h("tr", h("th", { scope: "row" }, named(term)), cells);
+  }
+
+  const dialsTable = table(["", ...ENGINE.dials.map(named)], ENGINE.terms.map(row));
   return [
-    h(
-      "div.wide",
-      field(
-        t("scoring"),
-        select(
-          "scoring",
-          names.map((name) => [name, named(name)]),
-          kind,
-        ),
-      ),
-      h("p.note.formula"),
-    ),
-    h("div.wide.dials", table(["", ...ENGINE.dials.map(named)], rows), h("p.note", t("dialsNote"))),
+    h("div.wide", field(t("scoring"), select("scoring", options, kind)), h("p.note.formula")),
+    h("div.wide.dials", dialsTable, h("p.note", t("dialsNote"))),
   ];
 }
 
 /**
+ * Makes the fields that are always in sight.
+ * @param {Settings} rules
+ */
+function mainFields(rules) {
+  const peak = numberInput("peak", rules.peak, {
+    min: 1,
+    max: ENGINE.fullDeck,
+    inputmode: "numeric",
+    placeholder: t("usual"),
+  });
+  const hands = Array.isArray(rules.schedule) ? rules.schedule.join(" ") : "";
+  const hookSizes = [...new Set([...HOOK_SIZES, rules.hook])].filter((size) => size > 1);
+  const hookOptions = [true, false, ...hookSizes].map((hook) => [hook, hookText(hook)]);
+  // Sealed bids have no hook. Its field is then hidden, and waits at the classic rule.
+  const chosenHook = rules.bidding === "sealed" || (rules.hook ?? true);
+  return h(
+    "div.fields",
+    nameOrListField("schedule", ENGINE.schedules, rules.schedule),
+    h("div.peak", field(t("peak"), peak)),
+    listField("hands", hands, "1 2 3 2 1"),
+    h("div.wide.hook", field(t("hook"), select("hook", hookOptions, chosenHook))),
+    scoringFields(rules.scoring),
+  );
+}
+
+/**
+ * Makes the fields of the section that starts closed.
+ * @param {Settings} rules
+ * @param {boolean} withPlay whether the cards are played in the page too
+ */
+function houseRuleFields(rules, withPlay) {
+  const peakOptions = [
+    ["", t("usual")],
+    [true, t("none")],
+    [false, t("withTrumps")],
+  ];
+  const trumps = Array.isArray(rules.trump) ? rules.trump.map((name) => name[0].toUpperCase()) : [];
+  const decks = range(ENGINE.smallestDeck, ENGINE.fullDeck).filter((n) => n % SUITS === 0);
+  const deckOptions = decks.reverse().map((n) => [n, t("nCards", { n })]);
+  return h(
+    "div.fields",
+    nameOrListField("trump", ENGINE.trumpRules, rules.trump),
+    field(t("no_trump_peak"), select("no_trump_peak", peakOptions, rules.no_trump_peak)),
+    listField("trumps", trumps.join(" "), "S H D C N"),
+    field(t("deck"), select("deck", deckOptions, rules.deck)),
+    choicesFor(withPlay).map((choice) => choiceField(choice, rules)),
+  );
+}
+
+/**
+ * Makes all the fields for choosing the rules, which `readRules` reads back.
  * @param {Settings} rules
  * @param {boolean} withPlay whether the cards are played in the page too
  */
 export function rulesFields(rules, withPlay) {
-  const sizes = [...new Set([...HOOK_SIZES, rules.hook])].filter((size) => size > 1);
-  const hooks = [true, false, ...sizes].map((hook) => [hook, hookText(hook)]);
-  const decks = range(ENGINE.smallestDeck, ENGINE.fullDeck)
-    .filter((n) => n % 4 === 0)
-    .reverse();
-  const trumps = Array.isArray(rules.trump) ? rules.trump.map((name) => name[0].toUpperCase()) : [];
+  const summary = h("summary", t("moreRules"), h("span.note.in-force"));
   const fields = h(
     "div.rules-form",
     { onchange: () => showWhatApplies(fields) },
-    h(
-      "div.fields",
-      nameOrListField("schedule", ENGINE.schedules, rules.schedule),
-      h(
-        "div.peak",
-        field(
-          t("peak"),
-          numberInput("peak", rules.peak, {
-            min: 1,
-            max: ENGINE.fullDeck,
-            inputmode: "numeric",
-            placeholder: t("usual"),
-          }),
-        ),
-      ),
-      listField(
-        "hands",
-        Array.isArray(rules.schedule) ? rules.schedule.join(" ") : "",
-        "1 2 3 2 1",
-      ),
-      h(
-        "div.wide.hook",
-        field(t("hook"), select("hook", hooks, rules.bidding === "sealed" || (rules.hook ?? true))),
-      ),
-      scoringFields(rules.scoring),
-    ),
-    h(
-      "details",
-      h("summary", t("moreRules"), h("span.note.in-force")),
-      h(
-        "div.fields",
-        nameOrListField("trump", ENGINE.trumpRules, rules.trump),
-        field(
-          t("no_trump_peak"),
-          select(
-            "no_trump_peak",
-            [
-              ["", t("usual")],
-              [true, t("none")],
-              [false, t("withTrumps")],
-            ],
-            rules.no_trump_peak,
-          ),
-        ),
-        listField("trumps", trumps.join(" "), "S H D C N"),
-        field(
-          t("deck"),
-          select(
-            "deck",
-            decks.map((n) => [n, t("nCards", { n })]),
-            rules.deck,
-          ),
-        ),
-        choicesFor(withPlay).map((choice) => choiceField(choice, rules)),
-      ),
-    ),
+    mainFields(rules),
+    h("details", summary, houseRuleFields(rules, withPlay)),
   );
   const onScreen = document.querySelector(".rules-form");
   if (onScreen) carryOver(onScreen, fields);
@@ -153,7 +145,7 @@ export function rulesFields(rules, withPlay) {
 }
 
 /**
- * A form that is drawn again, as in another language, keeps what was typed in it.
+ * Copies what was typed into a form that is drawn again, as in another language.
  * @param {Element} old
  * @param {Element} fields
  */
@@ -184,7 +176,10 @@ function labelOf(rule) {
   return choice ? inLanguage(choice.label) : named(rule);
 }
 
-/** @param {HTMLElement} fields */
+/**
+ * Hides the fields that the other choices make pointless, and renews the notes.
+ * @param {HTMLElement} fields
+ */
 function showWhatApplies(fields) {
   const find = (/** @type {string} */ selector) =>
     /** @type {HTMLInputElement} */ (fields.querySelector(selector));
@@ -205,7 +200,11 @@ function showWhatApplies(fields) {
   find(".in-force").textContent = houseRulesInForce(fields);
 }
 
-/** @param {FormData} data @param {Settings} given those that the fields were made from */
+/**
+ * Reads the settings from the fields, or refuses what was typed.
+ * @param {FormData} data
+ * @param {Settings} given the settings that the fields were made from
+ */
 export function readRules(data, given) {
   const text = (/** @type {string} */ name) => String(data.get(name) ?? "").trim();
   /** @type {Settings} */
@@ -219,22 +218,25 @@ export function readRules(data, given) {
     if (text(name)) rules[name] = JSON.parse(text(name));
   for (const name of ["peak", "deck"]) if (text(name)) rules[name] = Number(text(name));
   if (rules.bidding === "sealed") rules.hook = false;
-  if (rules.schedule === "own") {
-    if (!/^\d+([\s,;]+\d+)*[\s,;]*$/.test(text("hands"))) throw new Refusal(t("badHands"));
-    rules.schedule = text("hands").match(/\d+/g)?.map(Number);
-  }
-  if (rules.trump === "own") {
-    const letters = [
-      ...text("trumps")
-        .toLowerCase()
-        .replace(/[\s,;]/g, ""),
-    ];
-    rules.trump = letters.map((letter) => ENGINE.listedTrumps.find((name) => name[0] === letter));
-    if (!letters.length || rules.trump.includes(undefined)) throw new Refusal(t("badTrumps"));
-  }
+  if (rules.schedule === "own") rules.schedule = readHands(text("hands"));
+  if (rules.trump === "own") rules.trump = readTrumps(text("trumps"));
   rules.scoring = text("scoring") === "table" ? given.scoring : text("scoring");
   if (rules.scoring === "dials") rules.scoring = readDials(data);
   return rules;
+}
+
+/** @param {string} typed such as "1 2 3 2 1" */
+function readHands(typed) {
+  if (!/^\d+([\s,;]+\d+)*[\s,;]*$/.test(typed)) throw new Refusal(t("badHands"));
+  return typed.match(/\d+/g)?.map(Number);
+}
+
+/** @param {string} typed such as "S H D C N" */
+function readTrumps(typed) {
+  const letters = [...typed.toLowerCase().replace(/[\s,;]/g, "")];
+  const trumps = letters.map((letter) => ENGINE.listedTrumps.find((name) => name[0] === letter));
+  if (!trumps.length || trumps.includes(undefined)) throw new Refusal(t("badTrumps"));
+  return trumps;
 }
 
 /**

@@ -5,15 +5,16 @@ import { inLanguage } from "common/language.js";
 import { named, t } from "common/texts.js";
 
 /**
- * Such as "10 + 1 per trick".
+ * Writes one dial's terms as a sum, such as "10 + 1 per trick".
  * @param {import("common/engine.js").Terms} terms
  */
 function sum(terms = {}) {
   const parts = ENGINE.terms
     .filter((term) => terms[term])
     .map((term, index) => {
-      const n = terms[term];
-      const figure = index ? `${n < 0 ? "−" : "+"} ${Math.abs(n)}` : points(n);
+      const value = terms[term];
+      const operator = value < 0 ? "−" : "+";
+      const figure = index === 0 ? points(value) : `${operator} ${Math.abs(value)}`;
       return term === "points" ? figure : `${figure} ${named(term)}`;
     });
   return parts.join(" ") || "0";
@@ -27,14 +28,14 @@ export const formula = (dials) =>
     .join(" · ");
 
 /**
- * The engine's choices that matter to a page.
+ * Lists the engine's choices that matter to a page.
  * @param {boolean} withPlay whether the cards are played in the page too
  */
 export const choicesFor = (withPlay) =>
   ENGINE.choices.filter((choice) => withPlay || !choice.isAboutCards);
 
 /**
- * A choice's name and its value under `rules`, in words.
+ * Gives a choice's name and its value under `rules`, in words.
  * @param {import("common/engine.js").Choice} choice
  * @param {import("common/engine.js").Settings} rules
  */
@@ -48,7 +49,7 @@ export const hookText = (hook) =>
   typeof hook === "number" ? t("hookFrom", { n: hook }) : t(hook ? "always" : "never");
 
 /**
- * Each rule's name and its value, in words.
+ * Lists each rule's name and its value, in words.
  * @param {import("common/engine.js").Settings} rules
  * @param {boolean} withPlay whether the cards are played in the page too
  */
@@ -75,7 +76,7 @@ export const rulesList = (rules, withPlay) =>
   );
 
 /**
- * The rules in one line: the hands, and whatever is not as in the classic game.
+ * Puts the rules in one line: the hands, and whatever is not as in the classic game.
  * @param {import("common/engine.js").Settings} rules
  */
 export function rulesLine(rules) {

@@ -10,7 +10,7 @@ export function readItem(key) {
 }
 
 /**
- * Whether it was written. Null removes the item.
+ * Stores a text, or removes the item if that is null. Gives whether the browser allowed it.
  * @param {string} key
  * @param {string | null} text
  */
@@ -33,7 +33,8 @@ export function storedKeys() {
 }
 
 /**
- * A few settings under the key `format`. Those of a later version are left as they are.
+ * Gives `get` and `set` for a few settings that are stored under the key `format`. Settings that
+ * cannot be stored, or would replace those of a later version, last until the page is closed.
  * @template T
  * @param {string} format
  * @param {T} defaults
@@ -51,12 +52,17 @@ export function remembered(format, defaults) {
   }
 
   /** @returns {T} */
-  const get = () => ({ ...defaults, ...(stored().version === version && stored()), ...unsaved });
+  function get() {
+    const saved = stored();
+    return { ...defaults, ...(saved.version === version ? saved : {}), ...unsaved };
+  }
 
   /** @param {Partial<T>} changes */
   function set(changes) {
     const all = { format, version, ...get(), ...changes };
-    unsaved = !(stored().version > version) && writeItem(format, JSON.stringify(all)) ? {} : all;
+    const isFromLaterVersion = stored().version > version;
+    const isSaved = !isFromLaterVersion && writeItem(format, JSON.stringify(all));
+    unsaved = isSaved ? {} : all;
   }
 
   return { get, set };

@@ -1,4 +1,4 @@
-// One guard for every tap and key, against the second of a double.
+// Drops the second press of an accidental double tap or double keystroke, on every control.
 //
 // A control that is still under the finger may be pressed again almost at once, as when four
 // players bid 0. One that has only just come under the finger needs time to be seen first.
@@ -14,18 +14,22 @@ const DIGIT = /^\d$/;
 
 /** @type {Press | null} The last one that was let through. */
 let last = null;
+/** The time by which the person has had a chance to see the screen's last change. */
 let settledAt = 0;
-let isEcho = false;
+/** Whether the events of the present press are being dropped. */
+let isDropping = false;
+/** Whether the screen has been drawn since the last press. */
 let isAnswered = true;
+/** The keys of the buttons that were on offer at the last drawing. */
 let offered = "";
 
-/** What lies under the finger is new. */
+/** Notes that whatever lies under the finger is new. */
 export function screenChanged() {
   settledAt = performance.now() + SETTLING_MS;
   isAnswered = true;
 }
 
-/** A drawing is a change if it answers a tap or offers other buttons. Others' moves alone are not. */
+/** Notes a drawing. It counts as a change only if it answers a press, or offers other buttons. */
 export function screenDrawn() {
   const buttons = [...document.querySelectorAll("#app button:enabled")];
   const keys = buttons.map((each) => each.getAttribute("data-key")).join();
@@ -49,7 +53,11 @@ function showDropped(control) {
   control?.animate({ boxShadow: ["0 0 0 4px var(--bad)", "none"] }, RING_MS);
 }
 
-/** @param {Event} event @param {{key?: string, x: number, y: number}} place */
+/**
+ * Decides, as a press begins, whether to let it through.
+ * @param {Event} event
+ * @param {{key?: string, x: number, y: number}} place
+ */
 function begin(event, place) {
   const target = event.target instanceof Element ? event.target : document.body;
   const isDigit = DIGIT.test(place.key ?? "");
@@ -58,30 +66,34 @@ function begin(event, place) {
   const press = { ...place, control, at: event.timeStamp };
   const isTyping = target.matches("input:not([type=radio], [type=checkbox])");
   const isHeld = event instanceof KeyboardEvent && event.repeat;
-  isEcho = (isHeld || isSecondOfDouble(press)) && (!isTyping || press.key === "Enter");
-  if (isEcho) return showDropped(target.closest("button"));
+  isDropping = (isHeld || isSecondOfDouble(press)) && (!isTyping || press.key === "Enter");
+  if (isDropping) return showDropped(target.closest("button"));
   screenChanged();
   last = press;
   isAnswered = false;
 }
 
 /** @param {Event} event */
-function dropIfEcho(event) {
-  if (!isEcho || !event.isTrusted) return;
+function dropIfSecond(event) {
+  if (!isDropping || !event.isTrusted) return;
   event.preventDefault();
   event.stopImmediatePropagation();
   // A screen reader's click has no press before it.
-  if (["click", "keyup"].includes(event.type)) isEcho = false;
+  if (["click", "keyup"].includes(event.type)) isDropping = false;
 }
 
 addEventListener("pointerdown", (event) => begin(event, { x: event.x, y: event.y }), true);
 addEventListener(
   "keydown",
   (event) => {
-    if (ACTING_KEY.test(event.key)) begin(event, { key: event.key, x: 0, y: 0 });
-    else [last, isEcho] = [null, false];
+    if (ACTING_KEY.test(event.key)) {
+      begin(event, { key: event.key, x: 0, y: 0 });
+    } else {
+      last = null;
+      isDropping = false;
+    }
   },
   true,
 );
 for (const type of ["mousedown", "click", "keydown", "keyup"])
-  addEventListener(type, dropIfEcho, true);
+  addEventListener(type, dropIfSecond, true);

@@ -1,3 +1,4 @@
+// The texts that both pages use, each in English, French and Russian.
 import { translator } from "common/language.js";
 
 /** @satisfies {Record<string, import("common/language.js").Text>} */
@@ -122,7 +123,7 @@ export const COMMON = {
 export const t = translator(COMMON);
 
 /**
- * The text for one of the engine's names.
+ * Gives the text for one of the engine's names.
  * @param {string} name
  */
 export const named = (name) => (name in COMMON ? t(/** @type {keyof COMMON} */ (name)) : name);

@@ -1,5 +1,5 @@
 // The pieces that both pages show.
-import { button, field, h, select, table, valueOf } from "common/dom.js";
+import { button, classes, field, h, select, table, valueOf } from "common/dom.js";
 import { Refusal, SUIT_SIGNS } from "common/engine.js";
 import { applyPreferences, LANGUAGES, listed, preferences } from "common/language.js";
 import { screenChanged } from "common/taps.js";
@@ -7,8 +7,12 @@ import { named, t } from "common/texts.js";
 
 /** @typedef {import("common/dom.js").Children} Children */
 
+const FEWEST_LIFT_STEPS = 10; // a shorter game's steps are no wider than this many would be
+const NARROWEST_COLUMN = 5; // in letters
+const LETTERS_ACROSS_PHONE = 26;
+
 /**
- * A form that shows a `Refusal` from `submit`, and keeps what was typed.
+ * Makes a form that shows a `Refusal` from `submit`, and keeps what was typed.
  * @param {(data: FormData) => unknown} submit
  * @param {Children} body
  * @param {Children} buttons
@@ -37,6 +41,7 @@ export function form(submit, body, buttons) {
 }
 
 /**
+ * Opens a dialog. With an `action` it is a question, and otherwise it only has a Close button.
  * @param {string} title
  * @param {Children} body
  * @param {{label: string, run: (data: FormData) => unknown}} [action]
@@ -73,7 +78,7 @@ function dismiss(dialog) {
   dialogsChanged();
 }
 
-/** The page gets a "dialogs" event, once whatever opened or closed one has finished its work. */
+/** Sends the page a "dialogs" event, once whatever opened or closed one has finished its work. */
 function dialogsChanged() {
   screenChanged();
   queueMicrotask(() => dispatchEvent(new Event("dialogs")));
@@ -83,7 +88,10 @@ function dialogsChanged() {
 export const confirmFirst = (question, note, label, run) =>
   openDialog(question, [h("p", note)], { label, run });
 
-/** @param {string} [spared] a selector for something whose dialog stays open */
+/**
+ * Closes every dialog.
+ * @param {string} [spared] a selector for something whose dialog stays open
+ */
 export function closeDialog(spared) {
   for (const dialog of document.querySelectorAll("dialog"))
     if (!spared || !dialog.querySelector(spared)) dismiss(dialog);
@@ -110,19 +118,14 @@ export function preferenceSelect(name, options, redraw) {
 }
 
 /** @param {() => void} redraw */
-export const languageAndTheme = (redraw) =>
-  h(
+export function languageAndTheme(redraw) {
+  const themes = ["auto", "light", "dark"].map((name) => [name, named(name)]);
+  return h(
     "div.fields",
     field(t("language"), preferenceSelect("language", Object.entries(LANGUAGES), redraw)),
-    field(
-      t("theme"),
-      preferenceSelect(
-        "theme",
-        ["auto", "light", "dark"].map((name) => [name, named(name)]),
-        redraw,
-      ),
-    ),
+    field(t("theme"), preferenceSelect("theme", themes, redraw)),
   );
+}
 
 /** @param {string} trump one of `ENGINE.roundsTrumps` */
 export const trumpLabel = (trump) =>
@@ -133,15 +136,15 @@ export const trumpLabel = (trump) =>
   );
 
 /**
- * The game's rounds as steps, with those played filled in.
+ * Draws the game's rounds as steps, with those played filled in.
  * @param {number[]} sizes
- * @param {number} now
+ * @param {number} now the index of the round being played
  */
 export function lift(sizes, now) {
   const tallest = Math.max(...sizes) + 1;
   const steps = sizes.map((size, index) =>
     h("rect", {
-      class: index < now ? "past" : index === now && "now",
+      class: classes({ past: index < now, now: index === now }),
       x: index,
       y: tallest - size - 1,
       width: 0.75,
@@ -151,7 +154,7 @@ export function lift(sizes, now) {
   return h(
     "svg.lift",
     {
-      viewBox: `0 0 ${Math.max(sizes.length, 10)} ${tallest}`,
+      viewBox: `0 0 ${Math.max(sizes.length, FEWEST_LIFT_STEPS)} ${tallest}`,
       preserveAspectRatio: "none",
       "aria-hidden": true,
     },
@@ -160,15 +163,16 @@ export function lift(sizes, now) {
 }
 
 /**
- * A column for each player. Names that would not fit a phone side by side stand upright.
+ * Makes a table with a column for each player. Names that would not fit a phone stand upright.
  * @param {string} corner
  * @param {string[]} names
  * @param {Children} rows
  */
 export function sheetTable(corner, names, ...rows) {
-  const letters = names.reduce((sum, name) => sum + Math.max([...name].length, 5), 0);
+  const widths = names.map((name) => Math.max([...name].length, NARROWEST_COLUMN));
+  const letters = widths.reduce((sum, width) => sum + width, 0);
   const sheet = table([corner, ...names.map((name) => h("span", name))], ...rows);
-  sheet.classList.toggle("crowded", letters > 26);
+  sheet.classList.toggle("crowded", letters > LETTERS_ACROSS_PHONE);
   return sheet;
 }
 

@@ -1,8 +1,9 @@
 // A game as the list of its changes, in the file that `ascenseur score` reads and writes.
+// Its twin in Python is `apps/scorekeeper/scorebook.py`.
 import { ENGINE, Refusal } from "common/engine.js";
 import { asPlayed } from "keeper/earlier-dealers.js";
 import { areDifferent, checkedNames } from "keeper/names.js";
-import { Rules, understood } from "keeper/rules.js";
+import { Rules, checkUnderstood } from "keeper/rules.js";
 import { inserted, MISSED, OUT, partsOf, ScoredGame } from "keeper/scored-game.js";
 import { t } from "keeper/texts.js";
 
@@ -12,6 +13,7 @@ import { t } from "keeper/texts.js";
 
 const FORMAT = "ascenseur-score";
 const VERSION = 5;
+const FIRST_WITH_PRESENT_DEALERS = 4;
 
 /** @param {Date} date when the game began */
 export const newIdentity = (date = new Date()) => ({
@@ -20,7 +22,7 @@ export const newIdentity = (date = new Date()) => ({
 });
 
 /**
- * Equal for equal data, in whatever order its keys were written.
+ * Gives a text that is equal for equal data, in whatever order its keys were written.
  * @param {unknown} data
  */
 const canonical = (data) =>
@@ -31,7 +33,16 @@ const canonical = (data) =>
 /** @param {Part[]} parts @returns {Change[]} */
 const asOneStep = (parts) => (parts.length > 1 ? [{ kind: "together", changes: parts }] : parts);
 
-/** An immutable value: whatever changes it gives a new book, or a `Refusal`. */
+/**
+ * Writes each finished round so that it stays equal if a player joins later.
+ * @param {ScoredGame} game
+ */
+const roundsAsText = (game) =>
+  game.finished.map(({ bids, tricks }) =>
+    [...bids, ...tricks].filter((count) => count !== OUT).join(),
+  );
+
+/** A game being scored. It is immutable: each change gives a new book, or throws a `Refusal`. */
 export class Book {
   /**
    * @param {Rules} rules as the game began
@@ -46,7 +57,7 @@ export class Book {
     this.entries = entries;
     this.game = new ScoredGame(rules);
     for (const change of entries) this.game.apply(change);
-    understood(names.length === this.game.players, "names");
+    checkUnderstood(names.length === this.game.players, "names");
   }
 
   /**
@@ -60,7 +71,10 @@ export class Book {
     return new Book(rules, checkedNames(names), [], newIdentity());
   }
 
-  /** @param {string} text */
+  /**
+   * Reads and checks a game's file, which may be of any version.
+   * @param {string} text
+   */
   static parse(text) {
     let data;
     try {
@@ -71,43 +85,55 @@ export class Book {
     if (data?.format !== FORMAT || !(data.version >= 1)) throw new Refusal(t("notAScore"));
     if (data.version > VERSION) throw new Refusal(t("tooNew"));
     const { rules, names, entries = [] } = data;
-    const [id, date] = [data.id ?? undefined, data.date ?? undefined];
-    understood(id === undefined || (typeof id === "string" && /^[\w-]{1,64}$/.test(id)), "id");
-    understood(
+    const id = data.id ?? undefined;
+    const date = data.date ?? undefined;
+    checkUnderstood(id === undefined || (typeof id === "string" && /^[\w-]{1,64}$/.test(id)), "id");
+    checkUnderstood(
       date === undefined || (typeof date === "string" && !isNaN(Date.parse(date))),
       "date",
     );
-    understood(rules instanceof Object, "rules");
-    understood(Array.isArray(names) && names.every((name) => typeof name === "string"), "names");
-    understood(
+    checkUnderstood(rules instanceof Object, "rules");
+    checkUnderstood(
+      Array.isArray(names) && names.every((name) => typeof name === "string"),
+      "names",
+    );
+    checkUnderstood(
       Array.isArray(entries) && entries.every((entry) => entry instanceof Object),
       "entries",
     );
     if (!areDifferent(names)) throw new Refusal(t("sameNames"));
     const checked = new Rules(rules);
-    return new Book(checked, names, data.version < 4 ? asPlayed(checked, entries) : entries, {
-      id,
-      date,
-    });
+    const hasEarlierDealers = data.version < FIRST_WITH_PRESENT_DEALERS;
+    const changes = hasEarlierDealers ? asPlayed(checked, entries) : entries;
+    return new Book(checked, names, changes, { id, date });
   }
+
+  /** The book as the text of its file. */
 
   get text() {
     const { rules, names, entries, identity } = this;
-    const marks = { format: FORMAT, version: VERSION, ...identity };
-    return JSON.stringify({ ...marks, rules: rules.settings, names, entries });
+    const header = { format: FORMAT, version: VERSION, ...identity };
+    return JSON.stringify({ ...header, rules: rules.settings, names, entries });
   }
 
-  /** @param {Part[]} parts of one action */
+  /**
+   * Gives the book with one more action, which is undone as one step.
+   * @param {Part[]} parts
+   */
   with(...parts) {
     return this.#edited(this.names, [...this.entries, ...asOneStep(parts)]);
   }
 
-  /** @param {unknown} name @param {number} seat @param {Part[]} more of the same action */
+  /**
+   * Gives the book with a late player in `seat`.
+   * @param {unknown} name
+   * @param {number} seat
+   * @param {Part[]} more other parts of the same action
+   */
   joinedBy(name, seat, ...more) {
-    return this.#edited(checkedNames(inserted(/** @type {unknown[]} */ (this.names), seat, name)), [
-      ...this.entries,
-      ...asOneStep([{ kind: "join", seat }, ...more]),
-    ]);
+    const names = checkedNames(inserted(/** @type {unknown[]} */ (this.names), seat, name));
+    const step = asOneStep([{ kind: "join", seat }, ...more]);
+    return this.#edited(names, [...this.entries, ...step]);
   }
 
   /** @param {unknown[]} typed */
@@ -122,7 +148,7 @@ export class Book {
   }
 
   /**
-   * The book as it stood after its first entries, with the names that its players then had.
+   * Gives the book as it stood after its first entries, with the names that its players then had.
    * @param {number} length how many entries to keep
    */
   #cutTo(length) {
@@ -146,14 +172,14 @@ export class Book {
   }
 
   /**
-   * One without an id is known by its players, its rules and most of its rounds.
+   * Says whether `other` is the same game. One without an id is known by its players, its rules
+   * and at least half of its rounds.
    * @param {Book} other
    */
   isCopyOf(other) {
     if (this.identity.id) return this.identity.id === other.identity.id;
-    const [own, others] = [this, other].map(({ game }) =>
-      game.finished.map(({ bids, tricks }) => `${[...bids, ...tricks].filter((n) => n !== OUT)}`),
-    );
+    const own = roundsAsText(this.game);
+    const others = roundsAsText(other.game);
     const alike = own.filter((round, index) => round === others[index]).length;
     return (
       canonical(this.rules.settings) === canonical(other.rules.settings) &&
@@ -164,7 +190,7 @@ export class Book {
   }
 
   /**
-   * Whether nothing is lost if it takes the place of `other`.
+   * Says whether nothing is lost if this book takes the place of `other`.
    * @param {Book} other
    */
   holdsAllOf(other) {
@@ -182,7 +208,7 @@ export class Book {
     return this.rules.points(bids[seat], tricks[seat], cards);
   }
 
-  /** By round and by seat, adjustments included. With no round, there is still one row. */
+  /** The totals by round and seat, with adjustments. There is at least one row. */
   get runningTotals() {
     const { finished, adjustments } = this.game;
     const rows = finished.map((round) => this.names.map((_, seat) => this.points(round, seat)));
@@ -200,7 +226,7 @@ export class Book {
     return /** @type {number[]} */ (this.runningTotals.at(-1));
   }
 
-  /** The best first. Equal totals share a place. */
+  /** The players' results, the best first. Equal totals share a place. */
   get standings() {
     const { totals } = this;
     const rows = this.names.map((name, seat) => {
@@ -212,11 +238,10 @@ export class Book {
     return rows.sort((one, other) => one.place - other.place);
   }
 
-  /** None until the game is over. */
+  /** The winners' names, of which there are none until the game is over. */
   get winners() {
     const { now, finished } = this.game;
-    return now || !finished.length
-      ? []
-      : this.standings.filter(({ place }) => place === 1).map(({ name }) => name);
+    if (now || !finished.length) return [];
+    return this.standings.filter(({ place }) => place === 1).map(({ name }) => name);
   }
 }

@@ -1,4 +1,4 @@
-// The race: each player's total, round by round.
+// The chart of each player's total, round by round. Each line ends at a label with the name.
 import { h, points } from "common/dom.js";
 import { range } from "common/engine.js";
 import { colour } from "keeper/results.js";
@@ -12,9 +12,14 @@ const BOTTOM = 24;
 const LABEL_HEIGHT = 15;
 const LABEL_LETTERS = 14;
 const LETTER_WIDTH = 7.5;
+const LABEL_MARGIN = 28; // the room that a label needs besides its letters
+const LABEL_DOT_X = 13; // from the end of the line
+const LABEL_TEXT_X = 21;
+const BASELINE = 4; // how far below its middle a text is anchored
+const SOLID_LINES = 6; // later seats have dashed lines, as their colours come close to others
 
 /**
- * A round step that cuts `span` into about five.
+ * Gives a step of 1, 2 or 5 times a power of ten, which cuts `span` into about five parts.
  * @param {number} span
  */
 function stepFor(span) {
@@ -23,15 +28,23 @@ function stepFor(span) {
 }
 
 /**
- * Heights for labels, from the top down, moved apart and kept in the chart.
+ * Moves the labels' heights apart, from the top down, and keeps them all in the chart.
  * @param {number[]} wanted
  */
 function spread(wanted) {
   let above = -Infinity;
   return wanted.map((y, index) => {
     const lowest = HEIGHT - BOTTOM - (wanted.length - 1 - index) * LABEL_HEIGHT;
-    return (above = Math.min(Math.max(y, above + LABEL_HEIGHT), lowest));
+    above = Math.min(Math.max(y, above + LABEL_HEIGHT), lowest);
+    return above;
   });
+}
+
+/** @param {string} name */
+function shortened(name) {
+  const letters = [...name];
+  if (letters.length <= LABEL_LETTERS) return name;
+  return `${letters.slice(0, LABEL_LETTERS - 1).join("")}…`;
 }
 
 /** @param {import("keeper/book.js").Book} book */
@@ -41,11 +54,13 @@ export function chart(book) {
   const rounds = rows.length - 1;
   const { standings } = book;
   const longest = Math.max(...book.names.map((name) => [...name].length));
-  const right = 28 + LETTER_WIDTH * Math.min(longest, LABEL_LETTERS);
+  const right = LABEL_MARGIN + LETTER_WIDTH * Math.min(longest, LABEL_LETTERS);
   const least = Math.min(...rows.flat());
   const most = Math.max(...rows.flat(), 1);
   const step = stepFor(most - least);
-  const [low, high] = [Math.floor(least / step), Math.ceil(most / step)];
+  // The lowest and the highest lines of the grid, counted in steps from 0.
+  const low = Math.floor(least / step);
+  const high = Math.ceil(most / step);
   const x = (/** @type {number} */ round) => LEFT + (round / rounds) * (WIDTH - LEFT - right);
   const y = (/** @type {number} */ total) =>
     TOP + ((high - total / step) / (high - low)) * (HEIGHT - TOP - BOTTOM);
@@ -55,28 +70,26 @@ export function chart(book) {
     .map((n) => n * step)
     .flatMap((total) => [
       h("line", { x1: LEFT, x2: x(rounds), y1: y(total), y2: y(total) }),
-      h("text", { x: LEFT - 5, y: y(total) + 4, "text-anchor": "end" }, points(total)),
+      h("text", { x: LEFT - 5, y: y(total) + BASELINE, "text-anchor": "end" }, points(total)),
     ]);
   const ticks = range(1, rounds)
     .filter((n) => n % stepFor(rounds) === 0)
     .map((n) => h("text", { x: x(n), y: HEIGHT - 6, "text-anchor": "middle" }, n));
   const racers = standings.map(({ name, seat, total }, place) => {
-    const letters = [...name];
-    const short =
-      letters.length > LABEL_LETTERS ? `${letters.slice(0, LABEL_LETTERS - 1).join("")}…` : name;
     return h(
       "g.racer",
       { style: colour(seat) },
       h("polyline", {
         points: rows.map((totals, round) => `${x(round)},${y(totals[seat])}`).join(" "),
-        "stroke-dasharray": seat >= 6 && "5 4",
+        "stroke-dasharray": seat >= SOLID_LINES && "5 4",
       }),
       h("circle", { cx: x(rounds), cy: y(total), r: 3.5 }),
-      h("circle", { cx: x(rounds) + 13, cy: labels[place], r: 4 }),
-      h("text", { x: x(rounds) + 21, y: labels[place] + 4 }, short),
+      h("circle", { cx: x(rounds) + LABEL_DOT_X, cy: labels[place], r: 4 }),
+      h("text", { x: x(rounds) + LABEL_TEXT_X, y: labels[place] + BASELINE }, shortened(name)),
     );
   });
-  const summary = `${t("chart")}: ${standings.map(({ name, total }) => `${name} ${total}`).join(", ")}`;
+  const scores = standings.map(({ name, total }) => `${name} ${total}`);
+  const summary = `${t("chart")}: ${scores.join(", ")}`;
   return h(
     "section",
     h(
@@ -84,7 +97,7 @@ export function chart(book) {
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": summary },
       grid,
       ticks,
-      racers.reverse(),
+      racers.reverse(), // so that the leader is drawn on top
     ),
   );
 }

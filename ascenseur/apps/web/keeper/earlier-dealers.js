@@ -1,10 +1,11 @@
-// Who dealt in a game of version 3 or earlier. Its twin in Python is `apps/scorekeeper/earlier_dealers.py`.
+// Converts a game of version 3 or earlier as it is read, so that it keeps its dealers.
+// Its twin in Python is `apps/scorekeeper/earlier_dealers.py`, which explains the old rule.
 import { OUT, ScoredGame } from "keeper/scored-game.js";
 
 /** @typedef {import("keeper/scored-game.js").Change} Change */
 
 /**
- * `entries`, with a change of dealer wherever today's rule would give a round to another.
+ * Gives `entries`, with a change of dealer wherever today's rule would give a round to another.
  * @param {import("keeper/rules.js").Rules} rules
  * @param {Change[]} entries
  */
@@ -21,8 +22,8 @@ export function asPlayed(rules, entries) {
     for (const each of changes) game.apply(each);
     if (change.kind === "dealer") dealer = change.seat;
     else if (change.kind === "join" && dealer >= change.seat) dealer++;
-    if (game.finished.length > played) [dealer] = game.after(dealer);
-    while (game.now?.bids[dealer] === OUT) [dealer] = game.after(dealer);
+    if (game.finished.length > played) dealer = game.leftOf(dealer);
+    while (game.now?.bids[dealer] === OUT) dealer = game.leftOf(dealer);
     return changes;
   });
 }

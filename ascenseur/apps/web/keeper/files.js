@@ -1,25 +1,31 @@
 // Games as files: exporting one or all, and opening them without counting any game twice.
-import { button, h } from "common/dom.js";
+//
+// A game in a file may be a copy of one that the browser has. It replaces that one unasked only
+// if it holds all of it. Otherwise the person chooses which to keep.
+import { button, h, points } from "common/dom.js";
 import { Refusal } from "common/engine.js";
+import { dateText, listed } from "common/language.js";
 import { openDialog, saveFile } from "common/widgets.js";
 import { Book, newIdentity } from "keeper/book.js";
-import { copyQuestion } from "keeper/copies.js";
 import { attempt, go, load, resume, session } from "keeper/session.js";
 import { askForLastingStorage, bookOf, games, keep, storage, textOf } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 
 const MOST_MEGABYTES = 20;
-const ALL = { format: "ascenseur-scores", version: 1 };
+const SEVERAL_GAMES = { format: "ascenseur-scores", version: 1 };
 
 /** @param {string} name @param {string} text */
 const saveJson = (name, text) =>
   saveFile(`${name}.json`, new Blob([text, "\n"], { type: "application/json" }));
 
-/** @param {Date} date */
+/**
+ * Writes a date as 2027-01-31, which happens to be the Swedish way.
+ * @param {Date} date
+ */
 const day = (date) => date.toLocaleDateString("sv");
 
 /**
- * One that cannot be read here goes as it is.
+ * Gives a game's file. A game that cannot be read here is exported as it was stored.
  * @param {string} id
  */
 function exportedText(id) {
@@ -35,7 +41,7 @@ export function download(id) {
 
 export function downloadAll() {
   const all = games().map(({ id }) => parsed(exportedText(id)) ?? exportedText(id));
-  saveJson(`ascenseur-all-${day(new Date())}`, JSON.stringify({ ...ALL, games: all }));
+  saveJson(`ascenseur-all-${day(new Date())}`, JSON.stringify({ ...SEVERAL_GAMES, games: all }));
 }
 
 export const exportAllButton = () =>
@@ -55,7 +61,7 @@ function parsed(text) {
 }
 
 /**
- * A wrong guess at the encoding would spoil the names for good.
+ * Reads a file as UTF-8 or refuses it, since a wrong guess at the encoding would spoil the names for good.
  * @param {File} file
  */
 async function textIn(file) {
@@ -69,13 +75,13 @@ async function textIn(file) {
 }
 
 /**
- * The games of a file that can be read, and a word on the others.
+ * Gives the games of a file that can be read, and a message about any that cannot.
  * @param {string} text
  */
 function booksIn(text) {
   const data = parsed(text);
-  if (data?.format !== ALL.format) return { books: [Book.parse(text)], problem: "" };
-  if (data.version > ALL.version) throw new Refusal(t("tooNew"));
+  if (data?.format !== SEVERAL_GAMES.format) return { books: [Book.parse(text)], problem: "" };
+  if (data.version > SEVERAL_GAMES.version) throw new Refusal(t("tooNew"));
   if (!Array.isArray(data.games)) throw new Refusal(t("notAScore"));
   const books = [];
   let cause = "";
@@ -138,4 +144,40 @@ export async function openFile(file) {
     label: t("open"),
     run: (answers) => attempt(() => shelveAll(answers)),
   });
+}
+
+/**
+ * Says how far a copy has come, and its totals.
+ * @param {Book} book
+ */
+function summary(book) {
+  const { finished, deals } = book.game;
+  const totals = book.standings.map(({ name, total }) => `${name} ${points(total)}`);
+  return `${t("roundsPlayed", { n: finished.length, all: deals.length })} · ${listed(totals)}`;
+}
+
+/**
+ * Asks which copy of one game to keep. The answer that is ticked at first loses nothing.
+ * @param {string} name of the form's field, whose value is "browser", "file" or "both"
+ * @param {Book} kept the browser's copy
+ * @param {Book} opened the file's copy
+ */
+function copyQuestion(name, kept, opened) {
+  const safest = kept.holdsAllOf(opened) ? "browser" : "both";
+
+  /** @param {string} value @param {string} label @param {string} [note] */
+  const option = (value, label, note) =>
+    h(
+      "label.tick",
+      h("input", { type: "radio", name, value, checked: value === safest }),
+      h("span", h("b", label), h("p.note", note)),
+    );
+
+  return h(
+    "fieldset.copies",
+    h("legend.note", `${dateText(kept.identity.date)} · ${t("whichCopy")}`),
+    option("browser", t("keepOwn"), summary(kept)),
+    option("file", t("replaceCopy"), summary(opened)),
+    option("both", t("keepBoth")),
+  );
 }

@@ -26,15 +26,11 @@ function records(books) {
   const percent = new Intl.NumberFormat(document.documentElement.lang, { style: "percent" });
   const rows = [...byName.values()]
     .sort((one, other) => other.wins - one.wins)
-    .map(({ name, games: count, wins, made, played }) =>
-      h(
-        "tr",
-        h("th", { scope: "row" }, h("span.name", name)),
-        [count, wins, played ? percent.format(made / played) : "–"].map((figure) =>
-          h("td", figure),
-        ),
-      ),
-    );
+    .map(({ name, games: count, wins, made, played }) => {
+      const share = played ? percent.format(made / played) : "–";
+      const cells = [count, wins, share].map((figure) => h("td", figure));
+      return h("tr", h("th", { scope: "row" }, h("span.name", name)), cells);
+    });
   return h("section.records", table([t("player"), t("games"), t("winCount"), t("bidsMade")], rows));
 }
 

@@ -1,19 +1,21 @@
-// The score keeper: which screen is shown, and what the browser tells it.
+// The score keeper starts here. This module chooses the screen, and listens to the browser.
+//
+// A game is an immutable `Book`. A tap makes a new one, which `session.js` saves, and then the
+// whole screen is drawn again. The address's hash names the screen.
 import { button, draw, focusOn, h, icon, speak } from "common/dom.js";
 import { applyPreferences } from "common/language.js";
 import { closeDialog, showLatestRounds, winnersLine } from "common/widgets.js";
 import { chart } from "keeper/chart.js";
-import { shortDeckNote } from "keeper/deck.js";
 import { download, storageWarning } from "keeper/files.js";
 import { historyScreen } from "keeper/history.js";
 import { menuScreen } from "keeper/menu.js";
 import { sheet, standings } from "keeper/results.js";
-import { pad, roundHeader, roundTable, typeOnPad } from "keeper/round.js";
+import { pad, roundHeader, roundTable, shortDeckNote, typeOnPad } from "keeper/round.js";
 import { catchUp, go, load, session } from "keeper/session.js";
 import { setupScreen } from "keeper/setup.js";
 import { notes, storage, unsaved } from "keeper/shelf.js";
-import { stepsBar } from "keeper/steps.js";
 import { t } from "keeper/texts.js";
+import { stepsBar } from "keeper/undo.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
 /** @typedef {import("common/dom.js").Child} Child */

@@ -1,4 +1,4 @@
-// Everything that is not needed in every round.
+// The screen called More, which has everything that is not needed in every round.
 import { button, h } from "common/dom.js";
 import { ENGINE } from "common/engine.js";
 import { rulesList } from "common/rules-words.js";
@@ -6,9 +6,10 @@ import { languageAndTheme } from "common/widgets.js";
 import { download, exportAllButton, openFile } from "keeper/files.js";
 import { attempt, go, session } from "keeper/session.js";
 import { t } from "keeper/texts.js";
-import * as untidy from "keeper/untidy.js";
+import * as changes from "keeper/changes.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
+/** @typedef {Exclude<keyof changes, "correctRound">} Action It names a dialog, and its text. */
 
 /** @param {Book | null} book */
 export function menuScreen(book) {
@@ -21,21 +22,18 @@ export function menuScreen(book) {
   );
 
   /**
+   * Makes a section with a button for each action, which is disabled if it is not `possible`.
    * @param {"players" | "rounds"} title
    * @param {Book} game
-   * @param {Partial<Record<keyof untidy, unknown>>} possible
+   * @param {Partial<Record<Action, unknown>>} possible
    */
-  const group = (title, game, possible) =>
-    h(
-      "section",
-      h("h2", t(title)),
-      h(
-        "div.menu",
-        /** @type {(keyof untidy)[]} */ (Object.keys(possible)).map((name) =>
-          button(name, t(name), () => untidy[name](game), { disabled: !possible[name] }),
-        ),
-      ),
+  function group(title, game, possible) {
+    const actions = /** @type {Action[]} */ (Object.keys(possible));
+    const buttons = actions.map((name) =>
+      button(name, t(name), () => changes[name](game), { disabled: !possible[name] }),
     );
+    return h("section", h("h2", t(title)), h("div.menu", buttons));
+  }
 
   const now = book?.game.now;
   return [

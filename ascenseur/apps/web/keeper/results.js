@@ -1,20 +1,26 @@
 // The standings and the whole sheet.
 import { button, h, points, table } from "common/dom.js";
 import { sheetTable } from "common/widgets.js";
-import { correctRound } from "keeper/correction.js";
-import { added, MISSED, OUT } from "keeper/scored-game.js";
+import { correctRound } from "keeper/changes.js";
+import { sumOfNumbers, MISSED, OUT } from "keeper/scored-game.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
+
+const FIRST_HUE = 205;
+const HUE_STEP = 150;
 
 /** @param {import("keeper/scored-game.js").Count} count */
 export const countText = (count) => (count === MISSED ? "✗" : String(count ?? ""));
 
 /**
- * A player's colour. Neighbours get hues far apart.
+ * Gives the style that sets a player's colour. Neighbours get hues far apart.
  * @param {number} seat
  */
-export const colour = (seat) => `--player: hsl(${(seat * 150 + 205) % 360} 68% var(--shade))`;
+export function colour(seat) {
+  const hue = (FIRST_HUE + seat * HUE_STEP) % 360;
+  return `--player: hsl(${hue} 68% var(--shade))`;
+}
 
 /** @param {Book} book */
 export function standings(book) {
@@ -41,7 +47,7 @@ export function sheet(book) {
   const { game, runningTotals, names } = book;
 
   /**
-   * A player's total after a round, with a star if the round had an adjustment.
+   * Shows a player's total after a round, with a star if the round had an adjustment.
    * @param {number} line
    * @param {number} seat
    */
@@ -50,7 +56,7 @@ export function sheet(book) {
     // The last row of the running totals also holds the adjustments of the round that follows.
     const isLast = line === game.finished.length - 1;
     const later = isLast ? own.filter((each) => each.line > line) : [];
-    const total = runningTotals[line][seat] - added(later.map((each) => each.points));
+    const total = runningTotals[line][seat] - sumOfNumbers(later.map((each) => each.points));
     return h("b", points(total), own.some((each) => each.line === line) && "*");
   }
 
@@ -64,45 +70,17 @@ export function sheet(book) {
     const { cards, bids, tricks } = round;
     const n = index + 1;
     const label = `${t("correctRound", { n })}, ${t("nCards", { n: cards })}`;
-    return h(
-      "tr",
-      h(
-        "th",
-        { scope: "row" },
-        button(
-          `round-${n}`,
-          [n, h("small", t("nCards", { n: cards }))],
-          () => correctRound(book, index),
-          { "aria-label": label },
-        ),
-      ),
-      names.map((_, seat) =>
-        h(
-          "td",
-          bids[seat] === OUT
-            ? h("small.note", t("out"))
-            : h(
-                "small",
-                { class: bids[seat] === tricks[seat] ? "made" : "missed" },
-                `${countText(tricks[seat])}/${bids[seat]}`,
-              ),
-          totalAfter(index, seat),
-        ),
-      ),
+    const heading = [n, h("small", t("nCards", { n: cards }))];
+    const correct = button(`round-${n}`, heading, () => correctRound(book, index), {
+      "aria-label": label,
+    });
+    const cells = names.map((_, seat) =>
+      h("td", outcome(bids[seat], tricks[seat]), totalAfter(index, seat)),
     );
+    return h("tr", h("th", { scope: "row" }, correct), cells);
   });
   const totals = h("tr.sum", h("th", { scope: "row" }, t("total")), book.totals.map(finalTotal));
-  const footnotes = [
-    ...game.adjustments.map(
-      (each) =>
-        `* ${t("roundN", { n: each.line + 1 })} · ${names[each.seat]} ${points(each.points, true)}${each.reason ? ` · ${each.reason}` : ""}`,
-    ),
-    ...game.finished.flatMap((round, index) =>
-      game.breaksHook(round)
-        ? [`${t("roundN", { n: index + 1 })} · ${t("hookBroken", { cards: round.cards })}`]
-        : [],
-    ),
-  ];
+  const footnotes = footnotesOf(book);
   return h(
     "section.whole",
     h("p.note", t("sheetKey"), " ", t("tapToCorrect")),
@@ -117,4 +95,33 @@ export function sheet(book) {
         footnotes.map((text) => h("p.note", text)),
       ),
   );
+}
+
+/**
+ * Shows a player's tricks and bid in one round.
+ * @param {import("keeper/scored-game.js").Count} bid
+ * @param {import("keeper/scored-game.js").Count} tricks
+ */
+function outcome(bid, tricks) {
+  if (bid === OUT) return h("small.note", t("out"));
+  return h("small", { class: bid === tricks ? "made" : "missed" }, `${countText(tricks)}/${bid}`);
+}
+
+/**
+ * Lists the adjustments, and the rounds that broke the hook.
+ * @param {Book} book
+ */
+function footnotesOf({ game, names }) {
+  const footnotes = game.adjustments.map((each) => {
+    const parts = [t("roundN", { n: each.line + 1 })];
+    parts.push(`${names[each.seat]} ${points(each.points, true)}`);
+    if (each.reason) parts.push(each.reason);
+    return `* ${parts.join(" · ")}`;
+  });
+  for (const [index, round] of game.finished.entries()) {
+    if (!game.breaksHook(round)) continue;
+    const warning = t("hookBroken", { cards: round.cards });
+    footnotes.push(`${t("roundN", { n: index + 1 })} · ${warning}`);
+  }
+  return footnotes;
 }

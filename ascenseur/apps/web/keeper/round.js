@@ -3,16 +3,24 @@ import { button, classes, h, points, speak, table } from "common/dom.js";
 import { range } from "common/engine.js";
 import { named } from "common/texts.js";
 import { confirmFirst, lift, trumpLabel } from "common/widgets.js";
-import { added, hasBids, MISSED, OUT, replaced } from "keeper/scored-game.js";
 import { countText } from "keeper/results.js";
+import { sumOfNumbers, hasBids, MISSED, OUT, replaced } from "keeper/scored-game.js";
 import { attempt, change, session } from "keeper/session.js";
+import { notes } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/book.js").Book} Book */
 /** @typedef {import("keeper/scored-game.js").Round} Round */
 /** @typedef {NonNullable<typeof session.picked>} Turn */
 
-/** @param {Book} book @param {Round} round @returns {Turn} */
+const MOST_KEYS_ACROSS = 7;
+
+/**
+ * Gives the number to enter next: one that was picked to be entered again, or the first blank.
+ * @param {Book} book
+ * @param {Round} round
+ * @returns {Turn}
+ */
 function turnOf(book, round) {
   const part = round.bids.includes(null) ? "bids" : "tricks";
   const [seat] = book.game.biddingOrder(round).filter((each) => round[part][each] === null);
@@ -49,12 +57,16 @@ export function roundHeader(book, round) {
 export function roundTable(book, round) {
   const { game, totals, names } = book;
   const turn = turnOf(book, round);
-  const last = round.tricks.every((won) => won === null || won === OUT) && game.finished.at(-1);
+  // The last round's points stay in sight until this round's first tricks are entered.
+  const hasNoTricks = round.tricks.every((won) => won === null || won === OUT);
+  const last = hasNoTricks && game.finished.at(-1);
 
   /** @param {number} seat @param {Turn["part"]} part */
   function cell(seat, part) {
     const count = round[part][seat];
     const isResult = part === "tricks" && count !== null;
+    const what = t(part === "bids" ? "bid" : "tricks");
+    const spoken = count === MISSED ? t("missed") : (count ?? "–");
     function pick() {
       Object.assign(session, { picked: { seat, part }, problem: "" });
       session.redraw();
@@ -69,7 +81,7 @@ export function roundTable(book, round) {
         }),
         disabled: part === "tricks" && round.bids.includes(null),
         "aria-current": seat === turn.seat && part === turn.part,
-        "aria-label": `${names[seat]}, ${t(part === "bids" ? "bid" : "tricks")}: ${count === MISSED ? t("missed") : (count ?? "–")}`,
+        "aria-label": `${names[seat]}, ${what}: ${spoken}`,
       }),
     );
   }
@@ -99,7 +111,7 @@ export function roundTable(book, round) {
 }
 
 /**
- * What the table should know before the next number.
+ * Lists what the table should know before the next number.
  * @param {Book} book
  * @param {Round} round
  * @param {Turn} turn
@@ -109,19 +121,31 @@ function remarks({ game, rules, names }, round, turn) {
   const barred = game.barredBid(round, turn.seat);
   if (turn.part === "bids") {
     return [
-      t("bidsSoFar", { n: added(bids), cards }),
+      t("bidsSoFar", { n: sumOfNumbers(bids), cards }),
       barred !== null && t("mayNotBid", { name: names[turn.seat], n: barred }),
       rules.all.blind && cards === 1 && t("blindNote"),
       rules.all.bidding === "sealed" && t("sealedNote"),
     ];
   }
   if (tricks.some((won) => won !== null && won !== OUT))
-    return [t("tricksSoFar", { n: added(tricks), cards })];
+    return [t("tricksSoFar", { n: sumOfNumbers(tricks), cards })];
   const leader = rules.openingLeader(game.biddingOrder(round), bids);
-  return [t("bidsSoFar", { n: added(bids), cards }), t("leads", { name: names[leader] })];
+  return [t("bidsSoFar", { n: sumOfNumbers(bids), cards }), t("leads", { name: names[leader] })];
 }
 
-/** @param {Book} book @param {Round} round */
+/**
+ * Gives how many keys go in a row of the pad: all of them if they fit, or else up to half.
+ * @param {number} keys
+ */
+function keysAcross(keys) {
+  return keys <= MOST_KEYS_ACROSS ? keys : Math.min(Math.ceil(keys / 2), MOST_KEYS_ACROSS);
+}
+
+/**
+ * Draws the question for the next number, with a key for each answer.
+ * @param {Book} book
+ * @param {Round} round
+ */
 export function pad(book, round) {
   const turn = turnOf(book, round);
   const { seat, part } = turn;
@@ -165,9 +189,9 @@ export function pad(book, round) {
   const question =
     part === "bids" ? t("askBid", { name }) : t("askTricks", { name, n: bids[seat] });
   const remark = remarks(book, round, turn).filter(Boolean).join(" · ");
-  const isFresh = !hasBids(round);
-  const deal = `${roundTitle(book)}. ${t("nCards", { n: cards })}. ${named(round.trump)}. ${t("dealer")}: ${book.names[round.dealer]}. `;
-  speak(`${isFresh ? deal : ""}${question}. ${remark}`);
+  const dealer = `${t("dealer")}: ${book.names[round.dealer]}`;
+  const deal = [roundTitle(book), t("nCards", { n: cards }), named(round.trump), dealer];
+  speak([...(hasBids(round) ? [] : deal), question, remark].join(". "));
   return h(
     "div.pad",
     { role: "group", "aria-label": question },
@@ -177,16 +201,12 @@ export function pad(book, round) {
     h("p.note", remark),
     part === "tricks" && madeOrMissed(),
     // The keys come last, and the pad stands on them, so that nothing above can move them.
-    h(
-      "div.keys",
-      { style: `--columns: ${cards < 7 ? cards + 1 : Math.min(Math.ceil((cards + 1) / 2), 7)}` },
-      range(0, cards).map(key),
-    ),
+    h("div.keys", { style: `--columns: ${keysAcross(cards + 1)}` }, range(0, cards).map(key)),
   );
 }
 
 /**
- * A digit presses its key, in the rounds where every number is one digit.
+ * Has a digit press its key, in the rounds where every number is one digit.
  * @param {KeyboardEvent} event
  */
 export function typeOnPad({ key, ctrlKey, metaKey, altKey }) {
@@ -194,4 +214,34 @@ export function typeOnPad({ key, ctrlKey, metaKey, altKey }) {
   if (isDigit && !document.querySelector(`dialog, [data-key=key-10]`)) {
     /** @type {HTMLElement | null} */ (document.querySelector(`[data-key=key-${key}]`))?.click();
   }
+}
+
+/**
+ * Offers to lower the rounds that need more cards than the deck has, unless that was declined.
+ * @param {Book} book
+ */
+export function shortDeckNote(book) {
+  const { game } = book;
+  const plan = game.withinDeck();
+  if (!plan) return null;
+  const largest = Math.max(...game.deals.slice(plan.round_index).map(({ cards }) => cards));
+  const needed = largest * game.isPresent.filter(Boolean).length;
+  const { enoughCards } = notes.get();
+  if (enoughCards.id === session.id && enoughCards.cards >= needed) return null;
+  function leave() {
+    notes.set({ enoughCards: { id: session.id, cards: needed } });
+    session.redraw();
+  }
+  const most = Math.max(...plan.deals.map(({ cards }) => cards));
+  return h(
+    "section.short-deck",
+    h("p", { role: "status" }, t("shortDeck", { n: needed, deck: book.rules.all.deck })),
+    h(
+      "div.buttons",
+      button("enough", t("leaveRounds"), leave),
+      button("lower", t("lowerRounds", { n: most }), () => change(book.with(plan)), {
+        class: "primary",
+      }),
+    ),
+  );
 }

@@ -5,7 +5,7 @@ import { t } from "keeper/texts.js";
 /** @typedef {import("common/engine.js").Settings} Settings */
 /** @typedef {{cards: number, trump: string}} Deal `trump` is one of `ENGINE.roundsTrumps`. */
 
-/** @type {Settings} */
+/** @type {Settings} The classic values of the settings that a file may leave out. */
 const UNVARIED = {
   deck: ENGINE.fullDeck,
   ...Object.fromEntries(ENGINE.choices.map(({ name, values }) => [name, values[0].value])),
@@ -13,32 +13,40 @@ const UNVARIED = {
 const ALWAYS_WRITTEN = ["players", "peak", "schedule", "trump", "no_trump_peak", "hook", "scoring"];
 
 /**
- * @param {string} what
+ * Gives `value` if it is a whole number from `low` to `high`, and otherwise refuses it.
+ * @param {string} what its name, for the message
  * @param {any} value
  * @param {number} low
  * @param {number} high
  * @returns {number}
  */
-export function whole(what, value, low, high) {
+export function checkedWhole(what, value, low, high) {
   if (Number.isInteger(value) && value >= low && value <= high) return value;
   throw new Refusal(t("notInRange", { what, low, high }));
 }
 
-/** @param {unknown} holds @param {string} what */
-export function understood(holds, what) {
-  if (!holds) throw new Refusal(t("notUnderstood", { what: what.slice(0, 40) }));
+const LONGEST_KEY_SHOWN = 40;
+
+/**
+ * Refuses a file unless a condition `holds`.
+ * @param {unknown} holds
+ * @param {string} what the part of the file that is at fault
+ */
+export function checkUnderstood(holds, what) {
+  if (!holds) throw new Refusal(t("notUnderstood", { what: what.slice(0, LONGEST_KEY_SHOWN) }));
 }
 
+/** The checked rules of a game. `all` has every setting, with the defaults filled in. */
 export class Rules {
   /** @param {Settings} given */
   constructor(given) {
     for (const name of Object.keys(given))
-      understood(name in UNVARIED || ALWAYS_WRITTEN.includes(name), name);
+      checkUnderstood(name in UNVARIED || ALWAYS_WRITTEN.includes(name), name);
     /** @type {Settings} */
     const all = { ...UNVARIED, schedule: "up-down", trump: "turned", scoring: "classic", ...given };
     const isLift = typeof all.schedule === "string";
-    whole(t("players"), all.players, ENGINE.fewestPlayers, ENGINE.mostPlayers);
-    whole(t("deck"), all.deck, ENGINE.smallestDeck, ENGINE.fullDeck);
+    checkedWhole(t("players"), all.players, ENGINE.fewestPlayers, ENGINE.mostPlayers);
+    checkedWhole(t("deck"), all.deck, ENGINE.smallestDeck, ENGINE.fullDeck);
     if (isLift) all.peak ??= Math.min(ENGINE.usualPeak, Math.floor(all.deck / all.players));
     all.no_trump_peak ??= isLift && all.trump === "turned" && all.no_stock_trump === "none";
     all.hook ??= all.bidding !== "sealed";
@@ -47,13 +55,13 @@ export class Rules {
     this.mostCards = checkScoring(all.scoring);
     /** @type {number[]} */
     this.handSizes = isLift
-      ? lift(all.schedule, whole(t("peak"), all.peak, 1, this.mostCards))
+      ? lift(all.schedule, checkedWhole(t("peak"), all.peak, 1, this.mostCards))
       : all.schedule;
-    whole(t("rounds"), this.handSizes.length, 1, ENGINE.mostRounds);
-    for (const size of this.handSizes) whole(t("cards"), size, 1, this.mostCards);
+    checkedWhole(t("rounds"), this.handSizes.length, 1, ENGINE.mostRounds);
+    for (const size of this.handSizes) checkedWhole(t("cards"), size, 1, this.mostCards);
   }
 
-  /** As a file holds them: a variation that is not in force is left out. */
+  /** The settings as a file holds them: a variation that is not in force is left out. */
   get settings() {
     return Object.fromEntries(
       Object.entries(this.all).filter(([name, value]) => value !== UNVARIED[name]),
@@ -66,13 +74,13 @@ export class Rules {
     const cycle = trump === "rotating" ? ENGINE.rotation : [trump].flat();
     const peak = Math.max(...this.handSizes);
     return this.handSizes.map((cards, index) => {
-      const isBare = no_trump_peak && cards === peak;
-      return this.dealOf(cards, isBare ? "none" : cycle[index % cycle.length], players);
+      const isWithoutTrumps = no_trump_peak && cards === peak;
+      return this.dealOf(cards, isWithoutTrumps ? "none" : cycle[index % cycle.length], players);
     });
   }
 
   /**
-   * A deal of `cards` each. If that leaves no card to turn, `no_stock_trump` applies.
+   * Gives a deal of `cards` each. If that leaves no card to turn, `no_stock_trump` applies.
    * @param {number} cards
    * @param {string} trump
    * @param {number} players
@@ -89,13 +97,15 @@ export class Rules {
   }
 
   /**
-   * The bid that the hook denies the last bidder.
+   * Gives the bid that the hook denies the last bidder.
    * @param {number} cards
    * @param {number} othersBid
    */
   forbiddenBid(cards, othersBid) {
     const { hook } = this.all;
-    return hook && cards >= Number(hook) && othersBid <= cards ? cards - othersBid : null;
+    // The hook is true, false, or the smallest hand to which it applies.
+    const applies = hook && cards >= Number(hook);
+    return applies && othersBid <= cards ? cards - othersBid : null;
   }
 
   /** @param {number[]} order the seats, as they bid @param {any[]} bids */
@@ -113,7 +123,11 @@ export class Rules {
   points(bid, tricks, cards) {
     const scoring =
       typeof this.all.scoring === "string" ? ENGINE.scorings[this.all.scoring] : this.all.scoring;
-    if (!scoring.made) return (scoring.by_hand_size?.[cards - 1] ?? scoring)[bid][tricks];
+    const isTable = !scoring.made;
+    if (isTable) {
+      const table = scoring.by_hand_size?.[cards - 1] ?? scoring;
+      return table[bid][tricks];
+    }
     const made = (bid === 0 && scoring.zero) || scoring.made;
     const missed = (tricks > bid && scoring.over) || scoring.missed;
     const terms = bid === tricks ? made : missed;
@@ -126,14 +140,13 @@ export class Rules {
       per_off_squared: (tricks - bid) ** 2,
       per_card: cards,
     };
-    return Object.entries(times).reduce(
-      (sum, [term, count]) => sum + (terms?.[term] ?? 0) * count,
-      0,
-    );
+    let sum = 0;
+    for (const [term, count] of Object.entries(times)) sum += (terms?.[term] ?? 0) * count;
+    return sum;
   }
 
   /**
-   * What missing `bid` scores, or null if that depends on the tricks.
+   * Gives what missing `bid` scores, or null if that depends on the tricks.
    * @param {number} bid
    * @param {number} cards
    */
@@ -142,54 +155,65 @@ export class Rules {
     return points.size === 1 ? [...points][0] : null;
   }
 
-  /** Dials so large that Python would refuse the file are refused before the game. */
+  /** Refuses dials so large that Python would refuse the game's file. */
   checkPoints() {
     if (!this.all.scoring.made) return;
     const counts = range(0, this.mostCards);
-    const all = counts.flatMap((bid) =>
-      counts.flatMap((tricks) =>
-        [Math.max(bid, tricks, 1), this.mostCards].map((cards) =>
-          Math.abs(this.points(bid, tricks, cards)),
-        ),
-      ),
-    );
-    whole(t("scoring"), Math.max(...all), -ENGINE.mostPoints, ENGINE.mostPoints);
+    let largest = 0;
+    for (const bid of counts) {
+      for (const tricks of counts) {
+        // Points are linear in the cards, so only the smallest and largest hands need be tried.
+        for (const cards of [Math.max(bid, tricks, 1), this.mostCards])
+          largest = Math.max(largest, Math.abs(this.points(bid, tricks, cards)));
+      }
+    }
+    checkedWhole(t("scoring"), largest, -ENGINE.mostPoints, ENGINE.mostPoints);
   }
 }
 
 /** @param {number} bid @param {number} cards */
 export const misses = (bid, cards) => range(0, cards).filter((tricks) => tricks !== bid);
 
-/** @param {string} schedule @param {number} peak */
+/**
+ * Lists the hands of a schedule such as "up" or "up-down".
+ * @param {string} schedule
+ * @param {number} peak
+ */
 function lift(schedule, peak) {
-  const legs = schedule
+  const [first, second = []] = schedule
     .split("-")
     .map((way) => (way === "up" ? range(1, peak) : range(1, peak).reverse()));
-  return [...legs[0], ...(legs[1] ?? []).slice(1)];
+  return [...first, ...second.slice(1)]; // the hand at the turn is played once
 }
 
 /** @param {Settings} all */
 function checkChoices(all) {
   for (const { name, values } of ENGINE.choices) {
     const isKnown = values.some(({ value }) => value === all[name]);
-    understood(isKnown, name);
+    checkUnderstood(isKnown, name);
   }
-  understood(ENGINE.schedules.includes(all.schedule) || Array.isArray(all.schedule), "schedule");
-  understood(ENGINE.trumpRules.includes(all.trump) || Array.isArray(all.trump), "trump");
+  checkUnderstood(
+    ENGINE.schedules.includes(all.schedule) || Array.isArray(all.schedule),
+    "schedule",
+  );
+  checkUnderstood(ENGINE.trumpRules.includes(all.trump) || Array.isArray(all.trump), "trump");
   if (Array.isArray(all.trump)) {
-    understood(
+    checkUnderstood(
       all.trump.length &&
         all.trump.length <= ENGINE.mostRounds &&
         all.trump.every((name) => ENGINE.listedTrumps.includes(name)),
       "trump",
     );
   }
-  understood(typeof all.no_trump_peak === "boolean", "no_trump_peak");
-  understood(typeof all.hook === "boolean" || (Number.isInteger(all.hook) && all.hook > 0), "hook");
+  checkUnderstood(typeof all.no_trump_peak === "boolean", "no_trump_peak");
+  checkUnderstood(
+    typeof all.hook === "boolean" || (Number.isInteger(all.hook) && all.hook > 0),
+    "hook",
+  );
 }
 
 /**
- * Gives the most cards that it can score.
+ * Refuses a badly formed scoring, and gives the largest hand that a sound one can score.
  * @param {any} scoring
  * @returns {number}
  */
@@ -198,24 +222,22 @@ function checkScoring(scoring) {
     rows?.length === side &&
     rows.every((/** @type {any} */ row) => row?.length === side && row.every?.(Number.isInteger));
   if (Array.isArray(scoring)) {
-    understood(isSquare(scoring, scoring.length), "scoring");
+    checkUnderstood(isSquare(scoring, scoring.length), "scoring");
     return scoring.length - 1;
   }
   if (Array.isArray(scoring?.by_hand_size)) {
-    understood(
-      scoring.by_hand_size.every((/** @type {any} */ rows, /** @type {number} */ index) =>
-        isSquare(rows, index + 2),
-      ),
-      "scoring",
-    );
-    return scoring.by_hand_size.length;
+    /** @type {any[]} The first is for one card, and so has rows for the bids 0 and 1. */
+    const tables = scoring.by_hand_size;
+    const areSquare = tables.every((rows, index) => isSquare(rows, index + 2));
+    checkUnderstood(areSquare, "scoring");
+    return tables.length;
   }
   const dials = typeof scoring === "string" ? ENGINE.scorings[scoring] : scoring;
-  understood(dials?.made, "scoring");
+  checkUnderstood(dials?.made, "scoring");
   for (const [dial, terms] of Object.entries(dials)) {
-    understood(ENGINE.dials.includes(dial) && terms instanceof Object, dial);
+    checkUnderstood(ENGINE.dials.includes(dial) && terms instanceof Object, dial);
     for (const [term, value] of Object.entries(terms))
-      understood(ENGINE.terms.includes(term) && Number.isInteger(value), term);
+      checkUnderstood(ENGINE.terms.includes(term) && Number.isInteger(value), term);
   }
   return ENGINE.fullDeck;
 }

@@ -1,7 +1,11 @@
 // Where a game stands after its changes. Its twin in Python is `apps/scorekeeper/scored_game.py`.
+//
+// The game is three runs of rounds: those `finished`, the one being played `now`, and those
+// `coming`. `apply` checks a change and makes it. When a round has all its numbers it is finished,
+// and the next is dealt.
 import { ENGINE, range, Refusal } from "common/engine.js";
 import { areDifferent } from "keeper/names.js";
-import { misses, understood, whole } from "keeper/rules.js";
+import { misses, checkUnderstood, checkedWhole } from "keeper/rules.js";
 import { t } from "keeper/texts.js";
 
 export const OUT = "out";
@@ -31,7 +35,7 @@ export const partsOf = (change) => (change.kind === "together" ? change.changes 
 export const hasBids = (round) => round.bids.some(Number.isInteger);
 
 /** @param {Count[]} counts @returns {number} */
-export const added = (counts) =>
+export const sumOfNumbers = (counts) =>
   counts.reduce((sum, count) => sum + (Number.isInteger(count) ? count : 0), 0);
 
 /** @template T @param {T[]} values @param {number} index @param {T} value */
@@ -48,11 +52,11 @@ export const inserted = (values, index, value) => [
 /** @param {Round} round */
 const isComplete = (round) => ![...round.bids, ...round.tricks].includes(null);
 
-/** After a refusal it may be half changed, so a `Book` makes a new one for each change. */
+/** The state of a game. A refused change may be half made, so each `Book` has a new one. */
 export class ScoredGame {
-  /** Whether or not that seat plays. */
+  /** The seat whose turn it is to deal, whether or not it plays. */
   #dueToDeal;
-  /** @type {boolean[]} Until they have played a round. */
+  /** @type {boolean[]} By seat, whether a late player has yet to play a round. */
   #isNewcomer;
 
   /** @param {import("keeper/rules.js").Rules} rules */
@@ -76,34 +80,38 @@ export class ScoredGame {
     return this.isPresent.length;
   }
 
-  /** Those that have begun. */
+  /** The rounds that have begun. */
   get rounds() {
     return this.now ? [...this.finished, this.now] : this.finished;
   }
 
   /**
-   * Of every round, played or to come.
+   * The deal of every round, played or to come.
    * @returns {Deal[]}
    */
   get deals() {
     return [...this.rounds.map(({ cards, trump }) => ({ cards, trump })), ...this.coming];
   }
 
-  /**
-   * All the seats, from the left of `seat` round to itself.
-   * @param {number} seat
-   */
-  after(seat) {
-    return range(1, this.players).map((step) => (seat + step) % this.players);
+  /** @param {number} seat */
+  leftOf(seat) {
+    return (seat + 1) % this.players;
   }
 
   /**
-   * All the seats from the first to bid, with those who sit the round out.
+   * Lists all the seats round the table, starting at `first`.
+   * @param {number} first
+   */
+  #seatsFrom(first) {
+    return range(0, this.players - 1).map((step) => (first + step) % this.players);
+  }
+
+  /**
+   * Lists all the seats from the first to bid, with those who sit the round out.
    * @param {Round} round
    */
   seatsInOrder({ dealer }) {
-    const first = dealer + this.rules.stepsToFirstBidder;
-    return range(0, this.players - 1).map((step) => (first + step) % this.players);
+    return this.#seatsFrom(dealer + this.rules.stepsToFirstBidder);
   }
 
   /** @param {Round} round */
@@ -112,32 +120,35 @@ export class ScoredGame {
   }
 
   /**
-   * The bid that the hook denies this seat. Only the last to bid is ever denied one.
+   * Gives the bid that the hook denies this seat. Only the last to bid is ever denied one.
    * @param {Round} round
    * @param {number} seat
    */
   barredBid(round, seat) {
     if (seat !== this.biddingOrder(round).at(-1)) return null;
     const others = round.bids.filter((_, other) => other !== seat);
-    return others.includes(null) ? null : this.rules.forbiddenBid(round.cards, added(others));
+    return others.includes(null)
+      ? null
+      : this.rules.forbiddenBid(round.cards, sumOfNumbers(others));
   }
 
   /** @param {Round} round */
   breaksHook({ cards, bids }) {
-    return !bids.includes(null) && this.rules.forbiddenBid(cards, added(bids)) === 0;
+    return !bids.includes(null) && this.rules.forbiddenBid(cards, sumOfNumbers(bids)) === 0;
   }
 
+  /** The index of the first round in which nobody has bid. */
   get firstWithoutBids() {
-    return this.finished.length + Number(Boolean(this.now && hasBids(this.now)));
+    return this.now && hasBids(this.now) ? this.finished.length + 1 : this.finished.length;
   }
 
   /**
-   * The rounds without a bid, lowered to what the deck can deal, if any needs more.
+   * Plans to lower the rounds without a bid to what the deck can deal, if any needs more.
    * @returns {Plan | null}
    */
   withinDeck() {
-    const [players, { deck }] = [this.isPresent.filter(Boolean).length, this.rules.all];
-    const most = Math.floor(deck / players);
+    const players = this.isPresent.filter(Boolean).length;
+    const most = Math.floor(this.rules.all.deck / players);
     const coming = this.deals.slice(this.firstWithoutBids);
     if (!most || coming.every(({ cards }) => cards <= most)) return null;
     const deals = coming.map((deal) =>
@@ -149,49 +160,50 @@ export class ScoredGame {
   /** @param {Change} change */
   apply(change) {
     if (change.kind !== "together") return this.#applyPart(change);
-    understood(Array.isArray(change.changes) && change.changes.length, "changes");
+    checkUnderstood(Array.isArray(change.changes) && change.changes.length, "changes");
     for (const part of change.changes) this.#applyPart(part);
   }
 
   /** @param {Part} change */
   #applyPart(change) {
-    understood(change instanceof Object, "changes");
+    checkUnderstood(change instanceof Object, "changes");
     const seat = (most = this.players - 1) =>
-      whole(t("player"), "seat" in change && change.seat, 0, most);
+      checkedWhole(t("player"), "seat" in change && change.seat, 0, most);
     switch (change.kind) {
       case undefined:
         return this.#write(change);
       case "adjust":
-        return void this.adjustments.push(
-          adjustment(Math.max(this.rounds.length - 1, 0), seat(), change),
-        );
+        return this.#adjust(seat(), change);
       case "amend":
         return this.#amend(change.index, seat(), change);
       case "join":
         return this.#join(seat(this.players));
       case "presence":
-        return this.#attend(seat(), change.plays);
+        return this.#setPresence(seat(), change.plays);
       case "dealer":
         return this.#changeDealer(seat());
       case "plan":
-        understood(change.action == null || ["skip", "end"].includes(change.action), "action");
+        checkUnderstood(change.action == null || ["skip", "end"].includes(change.action), "action");
         return this.#plan(change.round_index, change.deals);
       case "rename":
         return this.#checkNames(change.before);
       default:
-        return understood(false, "kind");
+        return checkUnderstood(false, "kind");
     }
   }
 
   /** @param {unknown} names */
   #checkNames(names) {
     const areText = Array.isArray(names) && names.every((name) => typeof name === "string");
-    understood(areText && names.length === this.players && areDifferent(names), "before");
+    checkUnderstood(areText && names.length === this.players && areDifferent(names), "before");
   }
 
-  /** @param {Entry} entry */
+  /**
+   * Enters or corrects a round's numbers, and deals the next round if that finishes it.
+   * @param {Entry} entry
+   */
   #write({ round_index: index, bids, tricks, cards }) {
-    const old = this.rounds[whole(t("rounds"), index, 0, this.rounds.length - 1)];
+    const old = this.rounds[checkedWhole(t("rounds"), index, 0, this.rounds.length - 1)];
     const round = { ...old, bids, tricks, cards: this.#checkedCards(cards ?? old.cards) };
     this.#check(round);
     if (index < this.finished.length) {
@@ -199,7 +211,7 @@ export class ScoredGame {
       this.finished[index] = round;
     } else if (isComplete(round)) {
       this.finished.push(round);
-      [this.#dueToDeal] = this.after(round.dealer);
+      this.#dueToDeal = this.leftOf(round.dealer);
       this.#isNewcomer = this.#isNewcomer.map((isNew, seat) => isNew && bids[seat] === OUT);
       this.#dealNext();
     } else {
@@ -207,10 +219,13 @@ export class ScoredGame {
     }
   }
 
-  /** @param {Round} round */
+  /**
+   * Refuses a round whose numbers cannot have been played.
+   * @param {Round} round
+   */
   #check(round) {
     const { cards, bids, tricks } = round;
-    understood(
+    checkUnderstood(
       [bids, tricks].every((counts) => Array.isArray(counts) && counts.length === this.players),
       "bids, tricks",
     );
@@ -218,36 +233,47 @@ export class ScoredGame {
       (seat) => bids[seat] !== OUT || tricks[seat] !== OUT,
     );
     checkEnough(seated.length);
-    let possible = [added(tricks)];
+    let possibleTotals = [sumOfNumbers(tricks)];
     for (const seat of seated) {
-      if (bids[seat] !== null || tricks[seat] === MISSED) whole(t("bid"), bids[seat], 0, cards);
+      if (bids[seat] !== null || tricks[seat] === MISSED)
+        checkedWhole(t("bid"), bids[seat], 0, cards);
       if (tricks[seat] === MISSED) {
         if (this.rules.missedPoints(bids[seat], cards) === null)
           throw new Refusal(t("needsTricks"));
-        possible = [
-          ...new Set(possible.flatMap((sum) => misses(bids[seat], cards).map((won) => sum + won))),
-        ];
+        const counts = misses(bids[seat], cards);
+        const sums = possibleTotals.flatMap((sum) => counts.map((won) => sum + won));
+        possibleTotals = [...new Set(sums)];
       } else if (tricks[seat] !== null) {
-        whole(t("tricks"), tricks[seat], 0, cards);
+        checkedWhole(t("tricks"), tricks[seat], 0, cards);
       }
     }
-    if (isComplete(round) && !possible.includes(cards)) {
+    if (isComplete(round) && !possibleTotals.includes(cards)) {
       throw new Refusal(
-        t(tricks.includes(MISSED) ? "cannotAddUp" : "doNotAddUp", { n: added(tricks), cards }),
+        t(tricks.includes(MISSED) ? "cannotAddUp" : "doNotAddUp", {
+          n: sumOfNumbers(tricks),
+          cards,
+        }),
       );
     }
   }
 
+  /** @param {number} seat @param {{points: number, reason: string}} change */
+  #adjust(seat, change) {
+    const latestRound = Math.max(this.rounds.length - 1, 0);
+    this.adjustments.push(adjustment(latestRound, seat, change));
+  }
+
   /** @param {number} index @param {number} seat @param {{points: number, reason: string}} change */
   #amend(index, seat, change) {
-    whole(t("adjustment"), index, 0, this.adjustments.length - 1);
+    checkedWhole(t("adjustment"), index, 0, this.adjustments.length - 1);
     const amended = adjustment(this.adjustments[index].line, seat, change);
-    this.adjustments.splice(index, 1, ...(amended.points ? [amended] : []));
+    if (amended.points) this.adjustments[index] = amended;
+    else this.adjustments.splice(index, 1);
   }
 
   /** @param {number} seat */
   #join(seat) {
-    whole(t("players"), this.players + 1, ENGINE.fewestPlayers, ENGINE.mostPlayers);
+    checkedWhole(t("players"), this.players + 1, ENGINE.fewestPlayers, ENGINE.mostPlayers);
     const moved = (/** @type {number} */ other) => (other >= seat ? other + 1 : other);
     const widened = (/** @type {Round} */ round) => ({
       ...round,
@@ -261,20 +287,21 @@ export class ScoredGame {
     this.#dueToDeal = moved(this.#dueToDeal);
     this.#isNewcomer.splice(seat, 0, true);
     this.isPresent.splice(seat, 0, false);
-    this.#attend(seat, true);
+    this.#setPresence(seat, true);
   }
 
   /**
-   * It counts from this round while the bidding allows.
+   * Seats a player or sits them out: in this round if the bidding allows, or else from the next.
    * @param {number} seat
    * @param {boolean} plays
    */
-  #attend(seat, plays) {
-    understood(typeof plays === "boolean", "plays");
+  #setPresence(seat, plays) {
+    checkUnderstood(typeof plays === "boolean", "plays");
     this.isPresent[seat] = plays;
     checkEnough(this.isPresent.filter(Boolean).length);
     const { now } = this;
-    const [before, after] = plays ? [OUT, null] : [null, OUT];
+    const before = plays ? OUT : null;
+    const after = plays ? null : OUT;
     if (now?.bids.includes(null) && now.bids[seat] === before) {
       this.#write({
         round_index: this.finished.length,
@@ -297,12 +324,12 @@ export class ScoredGame {
   /** @param {number} index @param {Deal[]} deals */
   #plan(index, deals) {
     const played = this.finished.length;
-    whole(t("rounds"), index, played, this.deals.length);
-    understood(Array.isArray(deals), "deals");
-    whole(t("rounds"), index + deals.length, 0, ENGINE.mostRounds);
+    checkedWhole(t("rounds"), index, played, this.deals.length);
+    checkUnderstood(Array.isArray(deals), "deals");
+    checkedWhole(t("rounds"), index + deals.length, 0, ENGINE.mostRounds);
     for (const deal of deals) {
       this.#checkedCards(deal?.cards);
-      understood(ENGINE.roundsTrumps.includes(deal.trump), "trump");
+      checkUnderstood(ENGINE.roundsTrumps.includes(deal.trump), "trump");
     }
     this.coming = [...this.coming.slice(0, Math.max(index - played - 1, 0)), ...deals];
     if (index === played) this.#dealNext();
@@ -317,25 +344,27 @@ export class ScoredGame {
   }
 
   /**
-   * The deal passes over whoever sits out or is new. It is settled by the first bid.
+   * Gives the next seat due to deal, passing over whoever sits out or is new.
    * @param {Count[]} bids
    */
   #dealerAmong(bids) {
-    const seats = [this.#dueToDeal, ...this.after(this.#dueToDeal)];
-    const playing = seats.filter((seat) => bids[seat] !== OUT);
+    const playing = this.#seatsFrom(this.#dueToDeal).filter((seat) => bids[seat] !== OUT);
     return playing.find((seat) => !this.#isNewcomer[seat]) ?? playing[0];
   }
 
   /** @param {number} cards */
   #checkedCards(cards) {
-    return whole(t("cards"), cards, 1, this.rules.mostCards);
+    return checkedWhole(t("cards"), cards, 1, this.rules.mostCards);
   }
 }
 
 /** @param {number} line @param {number} seat @param {{points: number, reason?: string}} change */
 function adjustment(line, seat, { points, reason = "" }) {
-  whole(t("adjustment"), points, -ENGINE.mostPoints, ENGINE.mostPoints);
-  understood(typeof reason === "string" && [...reason].length <= ENGINE.longestReason, "reason");
+  checkedWhole(t("adjustment"), points, -ENGINE.mostPoints, ENGINE.mostPoints);
+  checkUnderstood(
+    typeof reason === "string" && [...reason].length <= ENGINE.longestReason,
+    "reason",
+  );
   return { line, seat, points, reason };
 }
 

@@ -1,4 +1,5 @@
-// Answers from the cache at once, and fetches a fresh copy for the next visit.
+// Keeps the score keeper for offline use. It answers from the cache at once,
+// and fetches a fresh copy for the next visit.
 const worker = /** @type {any} */ (self);
 const CACHE = `ascenseur-keeper ${worker.registration.scope}`;
 const FILES = ["index.html", "manifest.webmanifest", "icon-192.png", "icon-512.png"].map(
@@ -13,7 +14,8 @@ async function refresh(url) {
   const answer = await fetch(url, { cache: "no-cache" });
   const content = await answer.blob();
   // A host may answer with a login page, or an error page, and still say 200.
-  if (!answer.ok || !(await content.text()).includes(MARKS[String(url.split(".").pop())]))
+  const mark = MARKS[String(url.split(".").pop())];
+  if (!answer.ok || !(await content.text()).includes(mark))
     throw new Error(`${url} is not a file of the app`);
   // A copy, since some hosts redirect index.html and a page cannot be opened from a redirect.
   const copy = new Response(content, {

@@ -72,7 +72,8 @@ export function change(book, undone = []) {
   if (catchUp()) {
     session.problem = t("changedElsewhere");
   } else {
-    if (book.game.now || `${book.names}` !== `${session.book?.names}`) rememberPlayers(book.names);
+    const hasOtherNames = book.names.join() !== session.book?.names.join();
+    if (book.game.now || hasOtherNames) rememberPlayers(book.names);
     const text = textOf(keep(book));
     session.hasBeenOn ||= book.game.now !== null;
     Object.assign(session, { book, text, undone, picked: null, problem: "" });
@@ -81,13 +82,14 @@ export function change(book, undone = []) {
 }
 
 /**
- * For the next game. The same people stay in the order in which they were typed.
+ * Keeps the names for the next game. The same people stay in the order in which they were typed.
  * @param {string[]} names
  */
 function rememberPlayers(names) {
   const { table } = notes.get();
-  if (`${table.names.map(tidy).filter(Boolean).sort()}` !== `${[...names].sort()}`)
-    notes.set({ table: { ...table, names, dealer: null } });
+  const remembered = table.names.map(tidy).filter(Boolean);
+  const areTheSame = remembered.sort().join() === [...names].sort().join();
+  if (!areTheSame) notes.set({ table: { ...table, names, dealer: null } });
 }
 
 /**

@@ -11,6 +11,9 @@ import { t } from "keeper/texts.js";
 
 /** @typedef {import("keeper/shelf.js").Table} Table */
 
+const UP_ICON = "m6 14 6-6 6 6";
+const REMOVE_ICON = "m7 7 10 10M17 7 7 17";
+
 export function setupScreen() {
   const { table } = notes.get();
 
@@ -36,7 +39,7 @@ export function setupScreen() {
 }
 
 /**
- * The last one named deals, until another is chosen.
+ * Gives the seat that deals first, which is the last one named until another is chosen.
  * @param {Table} table
  */
 function dealerOf({ names, dealer }) {
@@ -81,8 +84,8 @@ function playersList(table) {
   /** @param {number} seat */
   function moveUp(seat) {
     names.splice(seat - 1, 2, names[seat], names[seat - 1]);
-    table.dealer =
-      table.dealer === seat ? seat - 1 : table.dealer === seat - 1 ? seat : table.dealer;
+    if (table.dealer === seat) table.dealer = seat - 1;
+    else if (table.dealer === seat - 1) table.dealer = seat;
     show();
     focusOn(`[data-key=up-${seat - 1}]`);
   }
@@ -90,8 +93,8 @@ function playersList(table) {
   /** @param {number} seat */
   function remove(seat) {
     names.splice(seat, 1);
-    if (table.dealer !== null && table.dealer >= seat)
-      table.dealer = table.dealer > seat ? table.dealer - 1 : null;
+    if (table.dealer === seat) table.dealer = null;
+    else if (table.dealer !== null && table.dealer > seat) table.dealer--;
     show();
   }
 
@@ -125,12 +128,12 @@ function playersList(table) {
         oninput,
         onkeydown,
       }),
-      button(`up-${seat}`, icon("m6 14 6-6 6 6"), () => moveUp(seat), {
+      button(`up-${seat}`, icon(UP_ICON), () => moveUp(seat), {
         class: "quiet",
         disabled: !seat,
         "aria-label": `${who}: ${t("moveUp")}`,
       }),
-      button(`remove-${seat}`, icon("m7 7 10 10M17 7 7 17"), () => remove(seat), {
+      button(`remove-${seat}`, icon(REMOVE_ICON), () => remove(seat), {
         class: "quiet",
         disabled: names.length <= ENGINE.fewestPlayers,
         "aria-label": `${who}: ${t("remove")}`,

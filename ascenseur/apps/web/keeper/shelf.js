@@ -24,12 +24,12 @@ export const askForLastingStorage = () =>
 export const unsaved = new Map();
 
 /**
- * An earlier release kept the date only here, as the start of the id.
+ * Gives the time at the start of an id, which is the only date that an old game has.
  * @param {string} id
  */
 const dateIn = (id) => new Date(Number(id.match(/^\d{1,13}(?=-|$)/)));
 
-/** The newest first. */
+/** Lists the games, the newest first. */
 export function games() {
   const stored = storedKeys()
     .filter((key) => key.startsWith(PREFIX))
@@ -50,7 +50,7 @@ export function games() {
 export const textOf = (id) => unsaved.get(id) ?? readItem(PREFIX + id);
 
 /**
- * The game, or why it cannot be opened. It stays on the shelf either way.
+ * Gives the game, or why it cannot be opened. It stays on the shelf either way.
  * @param {string} id
  */
 export function bookOf(id) {
@@ -65,7 +65,7 @@ export function bookOf(id) {
 }
 
 /**
- * Gives its id.
+ * Stores a game, and gives its id.
  * @param {Book} book
  */
 export function keep(book) {

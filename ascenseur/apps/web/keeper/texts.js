@@ -1,3 +1,4 @@
+// The score keeper's texts, each in English, French and Russian.
 import { translator } from "common/language.js";
 import { COMMON } from "common/texts.js";
 

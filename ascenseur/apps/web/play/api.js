@@ -56,7 +56,11 @@ import { refusalText } from "play/refusals.js";
 const SILENCE_MS = 25_000; // the server's heartbeat is every 10 s
 const CHECK_MS = 2000;
 
-/** @param {string} name @param {object} [body] */
+/**
+ * Calls a route, and gives its answer as a blob. Any failure is thrown as a `Refusal`.
+ * @param {string} name
+ * @param {object} [body] which makes it a POST
+ */
 export async function fetched(name, body) {
   const sent = body && {
     method: "POST",
@@ -127,6 +131,7 @@ export function listen({ onNews, onLoss, onCrowdedOut, isOverdue }) {
   // A connection can die without a word, and a browser does not retry one that was refused.
   setInterval(() => {
     const isDead = Date.now() - heardAt > SILENCE_MS || source?.readyState === EventSource.CLOSED;
+    // News is late if it was already overdue at the check before.
     const isLate = wasOverdue && isOverdue();
     wasOverdue = isOverdue() && !isLate;
     if (isDead || isLate) reopen();

@@ -8,12 +8,18 @@ import { t } from "play/texts.js";
 export const suitOf = (card) =>
   String(Object.keys(SUIT_SIGNS).find((suit) => suit[0] === card[1].toLowerCase()));
 
-/** @param {string} card @param {"rankSigns" | "rankNames"} words for the jack to the ace */
-const rankOf = (card, words) =>
-  t(words).split(" ")["JQKA".indexOf(card[0])] ?? card[0].replace("T", "10");
+/**
+ * Gives a card's rank as a number, or else as a court card's sign or name in the chosen language.
+ * @param {string} card
+ * @param {"rankSigns" | "rankNames"} words the text that lists those, from the jack to the ace
+ */
+function rankOf(card, words) {
+  const court = "JQKA".indexOf(card[0]);
+  return court < 0 ? card[0].replace("T", "10") : t(words).split(" ")[court];
+}
 
 /**
- * For a screen reader.
+ * Names a card in full, for a screen reader.
  * @param {string} card
  */
 export const cardName = (card) =>
@@ -34,7 +40,7 @@ export const cardFace = (card, more = "") =>
   );
 
 /**
- * With the suits in alternate colours.
+ * Sorts a hand so that its suits alternate in colour.
  * @param {string[]} cards from the highest down
  */
 export const inHandOrder = (cards) =>

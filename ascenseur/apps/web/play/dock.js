@@ -1,5 +1,6 @@
-// Under the table: the person's hand, and whatever there is to do now.
-import { button, classes, h, speak } from "common/dom.js";
+// The dock, which lies under the table: the person's hand, and whatever there is to do now.
+// It shows one of three things: the play, a round's result, or a review.
+import { button, classes, h, points, speak } from "common/dom.js";
 import { range } from "common/engine.js";
 import { listed } from "common/language.js";
 import { named } from "common/texts.js";
@@ -16,10 +17,8 @@ import {
   startReview,
   stepReview,
 } from "play/flow.js";
-import { nameOf } from "play/names.js";
-import { kindText, ratingNote } from "play/review.js";
 import { showSeats, stateOf } from "play/seats.js";
-import { isCurrent, isMoving, personAt, table } from "play/table.js";
+import { isCurrent, isMoving, nameOf, personAt, table } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Game} Game */
@@ -27,12 +26,15 @@ import { t } from "play/texts.js";
 /** @typedef {import("play/api.js").Move} Move */
 /** @typedef {(move: Move) => {text: string, kind: string} | undefined} Tagger */
 
+const TAG_LENGTH = 4; // the characters that fit on a card
+const SHORT_HAND = 6; // more cards than this are drawn closer together
+
 /**
- * With a decimal where four characters, which is what a card shows, have room for one.
+ * Writes a number with one decimal, if a card has room for that.
  * @param {number} value
  */
 function decimal(value) {
-  const digits = Number(value.toFixed(1).length <= 4);
+  const digits = value.toFixed(1).length <= TAG_LENGTH ? 1 : 0;
   return value.toLocaleString(document.documentElement.lang, {
     minimumFractionDigits: digits,
     maximumFractionDigits: digits,
@@ -40,7 +42,7 @@ function decimal(value) {
 }
 
 /**
- * The bids and the hand.
+ * Draws a button for each bid and each card. `tagOf` may label a move, as a hint does.
  * @param {Frame} frame
  * @param {boolean} mayMove
  * @param {Tagger} tagOf
@@ -50,7 +52,9 @@ function moves(frame, mayMove, tagOf) {
   function option(move, face) {
     const tag = tagOf(move);
     const isLegal = frame.legal.includes(move);
-    const isBarred = !isLegal && typeof move === typeof frame.legal[0];
+    // No card is barred during the bidding, nor while it is another's turn.
+    const isOfKindAsked = typeof move === typeof frame.legal[0];
+    const isBarred = !isLegal && isOfKindAsked;
     return button(
       `move-${move}`,
       [face, tag && h("span.tag", { class: tag.kind }, tag.text)],
@@ -76,7 +80,7 @@ function moves(frame, mayMove, tagOf) {
       {
         role: "group",
         "aria-label": t("yourHand"),
-        class: classes({ long: frame.hand.length > 6 }),
+        class: classes({ long: frame.hand.length > SHORT_HAND }),
       },
       hiddenHand(frame),
       inHandOrder(frame.hand).map((card) => option(card, cardFace(card))),
@@ -85,7 +89,7 @@ function moves(frame, mayMove, tagOf) {
 }
 
 /**
- * Who took the trick that lies on the table, if one does.
+ * Says who took the trick that lies on the table, if one does.
  * @param {Game} game
  * @param {Frame} frame
  */
@@ -96,14 +100,16 @@ function takenBy(game, { lastWinner, trick }) {
 
 /** @param {Game} game @param {Frame} frame */
 function headingOf(game, frame) {
-  const [name, person] = [nameOf(game, Number(frame.toAct)), personAt(frame.toAct)];
+  const name = nameOf(game, Number(frame.toAct));
+  const person = personAt(frame.toAct);
   if (!person || person.hasStandIn) return takenBy(game, frame) || `${name}…`;
   if (frame.toAct === game.seat) return t(frame.isBidding ? "yourBid" : "yourCard");
-  return t("waitingFor", { name }) + (stateOf(person) && ` (${stateOf(person)})`);
+  const waiting = t("waitingFor", { name });
+  return stateOf(person) ? `${waiting} (${stateOf(person)})` : waiting;
 }
 
 /**
- * Why some cards are barred.
+ * Says why some cards are barred.
  * @param {Frame} frame
  */
 function dutiesOf({ duties, trick }) {
@@ -123,14 +129,17 @@ function noteOf(game, frame) {
   if (table.hints.length) return hintNote(table.hints[0]);
   if (personAt(game.seat)?.hasStandIn) return t("botPlaysForYou");
   if (game.isSealed && isBidding) return t("bidsSealed");
-  const barred = range(0, cards).filter((bid) => isBidding && legal.length && !legal.includes(bid));
-  const isPersonsLead = personAt(frame.toAct)?.hasStandIn === false && takenBy(game, frame);
-  return [
-    isPersonsLead || t("bidsSoFar", { n: bids.map(Number).reduce((sum, bid) => sum + bid), cards }),
-    ...barred.map((n) => t("notBid", { n })),
-    ...trick.slice(0, 1).map(({ card }) => t("led", { card: moveText(card) })),
-    ...dutiesOf(frame),
-  ].join(" · ");
+  // When a person is to lead, the heading names them, so the note says who took the last trick.
+  const isPersonsTurn = personAt(frame.toAct)?.hasStandIn === false;
+  const lastTrick = isPersonsTurn && takenBy(game, frame);
+  const bidSoFar = bids.map(Number).reduce((sum, bid) => sum + bid);
+  const notes = [lastTrick || t("bidsSoFar", { n: bidSoFar, cards })];
+  if (isBidding && legal.length) {
+    const barred = range(0, cards).filter((bid) => !legal.includes(bid));
+    notes.push(...barred.map((n) => t("notBid", { n })));
+  }
+  if (trick.length) notes.push(t("led", { card: moveText(trick[0].card) }));
+  return [...notes, ...dutiesOf(frame)].join(" · ");
 }
 
 /** @param {string} heading @param {string} note @param {import("common/dom.js").Child} [aside] */
@@ -139,7 +148,8 @@ const caption = (heading, note, aside) =>
 
 /** @param {Game} game @param {Frame} frame */
 function playing(game, frame) {
-  const [heading, note] = [headingOf(game, frame), noteOf(game, frame)];
+  const heading = headingOf(game, frame);
+  const note = noteOf(game, frame);
   const mayMove = frame.legal.length > 0 && !isMoving() && !personAt(game.seat)?.hasStandIn;
   const played = frame.trick.map(({ seat, card }) => `${nameOf(game, seat)}: ${cardName(card)}.`);
   speak([...played.slice(-1), heading, mayMove ? note : ""].join(" "));
@@ -150,8 +160,9 @@ function playing(game, frame) {
   }
   const label = t(table.hints.length && table.hintGoal === "points" ? "hintToWin" : "hint");
   const awaited = personAt(frame.toAct);
+  const awaitsAbsentGuest = awaited && !awaited.isHost && !awaited.hasStandIn && stateOf(awaited);
   const aside =
-    table.news?.isHost && awaited && !awaited.isHost && !awaited.hasStandIn && stateOf(awaited)
+    table.news?.isHost && awaitsAbsentGuest
       ? button("seats", t("seats"), showSeats)
       : game.hints && button("hint", label, showHints, { disabled: !mayMove });
   return [caption(heading, note, aside), ...moves(frame, mayMove, tagOf)];
@@ -166,7 +177,7 @@ function winnersOf(game) {
   return others.length ? t("youShare", { names: listed(others) }) : t("youWin");
 }
 
-/** What follows a finished game. */
+/** Makes the button that leads on from a finished game. */
 function onwards() {
   const primary = { class: "primary", disabled: table.isAsking };
   if (!isCurrent() && table.news?.gameId)
@@ -188,9 +199,8 @@ function result(game, frame) {
   const isLast = !table.coming.length && winners.length > 0;
   const disabled = table.isAsking;
   const outcome = outcomeOf(frame, seat);
-  const verdict = !isLast
-    ? t(frame.bids[seat] === frame.won[seat] ? "made" : "missed")
-    : winnersOf(game);
+  const madeOrMissed = frame.bids[seat] === frame.won[seat] ? "made" : "missed";
+  const verdict = isLast ? winnersOf(game) : t(madeOrMissed);
   speak(`${verdict}. ${outcome}`);
   const buttons = isLast
     ? [
@@ -229,12 +239,11 @@ function reviewing(game, review) {
   const note = `${kindText(kind, frame, game.seat)} ${better}`;
   speak(`${heading}. ${note}`);
   /** @type {Tagger} */
-  const tagOf = (move) =>
-    move === best
-      ? { text: "✓", kind: "best" }
-      : move === made
-        ? { text: "✗", kind: "worse" }
-        : undefined;
+  function tagOf(move) {
+    if (move === best) return { text: "✓", kind: "best" };
+    if (move === made) return { text: "✗", kind: "worse" };
+    return undefined;
+  }
   return [
     caption(heading, note),
     ...moves(frame, false, tagOf),
@@ -257,10 +266,70 @@ function reviewing(game, review) {
 
 /** @param {Game} game @param {Frame} frame */
 export function dock(game, frame) {
-  const parts = table.review
-    ? reviewing(game, table.review)
-    : frame.scores
-      ? result(game, frame)
-      : playing(game, frame);
+  let parts;
+  if (table.review) parts = reviewing(game, table.review);
+  else if (frame.scores) parts = result(game, frame);
+  else parts = playing(game, frame);
   return h("div.dock", { "aria-busy": isMoving() || table.isHinting }, parts);
+}
+
+/** The key of the text for each kind of mistake, by the server's words for it up to the comma. */
+const KINDS = /** @type {const} */ ({
+  overbid: "overbid",
+  underbid: "underbid",
+  leading: "leading",
+  following: "following",
+  "ruffing or discarding": "outOfSuit",
+});
+
+/** @param {string} kind @param {import("play/api.js").Frame} frame @param {number} seat */
+function kindText(kind, { bids, won, isBidding }, seat) {
+  const situation = t(KINDS[/** @type {keyof KINDS} */ (kind.split(",")[0])]);
+  if (isBidding) return `${situation}.`;
+  const needed = Number(bids[seat]) - won[seat];
+  if (needed > 0) return `${situation}, ${t("needMore", { n: needed })}.`;
+  return `${situation}, ${t(needed < 0 ? "overBid" : "needNoMore", { n: needed })}.`;
+}
+
+/** @param {number} value @param {number} digits */
+const signed = (value, digits) =>
+  value
+    .toLocaleString(document.documentElement.lang, {
+      minimumFractionDigits: digits,
+      maximumFractionDigits: digits,
+      signDisplay: "exceptZero",
+    })
+    .replace("-", "−");
+
+/**
+ * Says how the person played, or why that cannot be said yet.
+ * @param {import("play/api.js").Rating} rating
+ */
+function ratingVerdict({ baseline, mean, low, high, fewestRounds }) {
+  if (low === null || high === null) return [h("b", t("tooFewRounds", { n: fewestRounds }))];
+  const interval = t("interval", { low: signed(low, 1), high: signed(high, 1) });
+  return [h("b", t("rating", { baseline, mean: signed(mean, 1) })), ` (${interval}).`];
+}
+
+/** @param {import("play/api.js").Rating | "coming" | null | undefined} rating */
+function ratingNote(rating) {
+  if (rating === undefined) return false;
+  if (rating === "coming") return h("p.note.rating", t("ratingComes"));
+  if (rating === null) return h("p.note.rating", t("noOwnRounds"));
+  const { baseline, score, rounds, roundsLeftOut, isExact } = rating;
+  const par = Math.round(rating.par);
+  const skill = Math.round(rating.skill);
+  const luck = score - par - skill; // so that the three add up as they are shown
+  const sentences = [
+    roundsLeftOut > 0 && t("ownRoundsOnly", { n: rounds, all: rounds + roundsLeftOut }),
+    t("luck", {
+      score: points(score),
+      par: points(par),
+      skill: signed(skill, 0),
+      luck: signed(luck, 0),
+    }),
+    t("parNote", { baseline }),
+    !isExact && t("approximate", { baseline }),
+  ];
+  return h("p.note.rating", ratingVerdict(rating), " ", sentences.filter(Boolean).join(" "));
 }

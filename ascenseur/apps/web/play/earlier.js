@@ -5,9 +5,8 @@ import { rulesLine } from "common/rules-words.js";
 import { confirmFirst, openDialog, saveFile, showLatestRounds } from "common/widgets.js";
 import { ask, fetched } from "play/api.js";
 import { attempt, changeGame } from "play/flow.js";
-import { seatNames } from "play/names.js";
 import { scoreSheet } from "play/sheet.js";
-import { table } from "play/table.js";
+import { seatNames, table } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Earlier} Earlier */

@@ -1,16 +1,16 @@
 // The table seen from the person's chair: each seat's bid, tricks, total and card, round the trumps.
 import { classes, h, points } from "common/dom.js";
+import { ENGINE } from "common/engine.js";
 import { trumpLabel } from "common/widgets.js";
 import { cardBack, cardFace } from "play/cards.js";
-import { nameOf } from "play/names.js";
 import { stateOf } from "play/seats.js";
-import { personAt } from "play/table.js";
+import { nameOf, personAt } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Game} Game */
 /** @typedef {import("play/api.js").Frame} Frame */
 
-/** By the number of seats, their places on a compass, clockwise from the person's. */
+/** For each size of table, the seats' points of the compass, clockwise from the person's. */
 const PLACES = [
   "s n",
   "s nw ne",
@@ -21,11 +21,52 @@ const PLACES = [
   "s sw w nw n ne e se",
 ];
 
-/** @param {Game} game @param {Frame} frame @param {number} seat @param {string} place */
-function seatAt(game, frame, seat, place) {
+/**
+ * Draws a seat's bid, and during the play its tricks too.
+ * @param {Frame} frame
+ * @param {number} seat
+ */
+function tally(frame, seat) {
   const bid = frame.bids[seat];
   const won = frame.won[seat];
+  const attributes = {
+    class: classes({ exact: !frame.isBidding && won === bid, over: bid !== null && won > bid }),
+    title: t("tricksOfBid"),
+  };
+  if (!frame.isBidding)
+    return h("b.tally", attributes, h("span.unseen", t("tricksOfBid")), `${won}/${bid}`);
+  if (!frame.hasBid[seat]) return h("b.tally", attributes, "…");
+  return h("b.tally", attributes, h("small", t("bidShort")), ` ${bid ?? "?"}`); // ? if sealed
+}
+
+/**
+ * Draws the plate that has a seat's name, bid, tricks and total.
+ * @param {Game} game
+ * @param {Frame} frame
+ * @param {number} seat
+ */
+function plate(game, frame, seat) {
   const person = personAt(seat);
+  const dealer = t("dealer");
+  const total = t("total");
+  const score = h(
+    "span.score",
+    { title: total },
+    h("span.unseen", total),
+    points(frame.totals[seat]),
+  );
+  return h(
+    "div.plate",
+    h("div.who", nameOf(game, seat)),
+    person && h("div.state", person.hasStandIn ? t("botPlays") : stateOf(person)),
+    seat === frame.dealer &&
+      h("span.badge", { role: "img", title: dealer, "aria-label": dealer }, dealer[0]),
+    h("div.bar", tally(frame, seat), score),
+  );
+}
+
+/** @param {Game} game @param {Frame} frame @param {number} seat @param {string} place */
+function seatAt(game, frame, seat, place) {
   const isSettled = !frame.trick.length;
   // A finished trick stays on the table until the next card is led.
   const played = (isSettled ? frame.lastTrick : frame.trick).find((play) => play.seat === seat);
@@ -35,8 +76,6 @@ function seatAt(game, frame, seat, place) {
   });
   // The dealer's card for trumps lies in the centre, where it is not taken for one that is played.
   const seen = frame.shown[seat]?.find((card) => card !== frame.turned);
-  const announced = frame.hasBid[seat] ? [h("small", t("bidShort")), ` ${bid ?? "?"}`] : "…";
-  const tally = frame.isBidding ? announced : `${won}/${bid}`;
   return h(
     `div.seat.${place}`,
     {
@@ -45,38 +84,7 @@ function seatAt(game, frame, seat, place) {
       role: "group",
       "aria-label": nameOf(game, seat),
     },
-    h(
-      "div.plate",
-      h("div.who", nameOf(game, seat)),
-      person && h("div.state", person.hasStandIn ? t("botPlays") : stateOf(person)),
-      seat === frame.dealer &&
-        h(
-          "span.badge",
-          { role: "img", title: t("dealer"), "aria-label": t("dealer") },
-          t("dealer")[0],
-        ),
-      h(
-        "div.bar",
-        h(
-          "b.tally",
-          {
-            class: classes({
-              exact: !frame.isBidding && won === bid,
-              over: bid !== null && won > bid,
-            }),
-            title: t("tricksOfBid"),
-          },
-          !frame.isBidding && h("span.unseen", t("tricksOfBid")),
-          tally,
-        ),
-        h(
-          "span.score",
-          { title: t("total") },
-          h("span.unseen", t("total")),
-          points(frame.totals[seat]),
-        ),
-      ),
-    ),
+    plate(game, frame, seat),
     h(
       "div.slot",
       played ? cardFace(played.card, state) : seen && cardFace(seen, "held"),
@@ -87,7 +95,7 @@ function seatAt(game, frame, seat, place) {
 
 /** @param {Game} game @param {Frame} frame */
 export function felt(game, frame) {
-  const places = PLACES[game.names.length - 2].split(" ");
+  const places = PLACES[game.names.length - ENGINE.fewestPlayers].split(" ");
   return h(
     "div.felt",
     { class: frame.isBidding && "bidding" },
@@ -103,7 +111,7 @@ export function felt(game, frame) {
 }
 
 /**
- * The person's own card in a blind round.
+ * Draws the back of the person's own card, in a blind round.
  * @param {Frame} frame
  */
 export const hiddenHand = (frame) => frame.isBidding && !frame.hand.length && cardBack();

@@ -1,4 +1,8 @@
-// How the table moves on: by the server's news, one frame at a time, at a pace that can be read.
+// How the table moves on, and the actions that the person can take.
+//
+// The page knows no rule. The server sends news, with a frame for each move since its last news.
+// Frames queue in `table.coming`, and `advance` shows them one at a time, at a pace that can be
+// read. An action only sends a request: its effect comes back as news.
 import { Refusal } from "common/engine.js";
 import { preferences } from "common/language.js";
 import { closeDialog, saveFile } from "common/widgets.js";
@@ -17,15 +21,16 @@ const PACES = { slow: 1.7, normal: 1, fast: 0.55 };
 // These refusals describe a state, which the news shows for just as long as it lasts.
 const TOLD_BY_NEWS = ["stuck", "hintsOff", "noSeat", "notHost"];
 
-/** @type {number | undefined} Runs while the frame shown is being read. */
+/** @type {number | undefined} The timer that runs while the frame shown is being read. */
 let reading;
+/** Whether the person has asked to leave the game shown. */
 let expectsAnotherGame = false;
 let listenAfresh = () => {};
 
 export function connect() {
   listenAfresh = listen({
     onNews: receive,
-    onLoss: lose,
+    onLoss: showOutage,
     onCrowdedOut() {
       table.isCrowdedOut = true;
       table.redraw();
@@ -65,20 +70,27 @@ function forgetGame() {
   Object.assign(table, { game: null, frame: null, coming: [], review: null, hints: [] });
 }
 
-/** Once the next game is dealt, nobody has to step through what is left of the last. */
+/** Jumps to the result once the next game is dealt, so that nobody steps through the rest. */
 function skipToResult() {
   if (!table.coming.length) return;
   table.coming = table.coming.slice(-1);
   showNext();
 }
 
-/** @param {Game} game @param {boolean} isSequel */
+/**
+ * Takes up the game that the news describes.
+ * @param {Game} game
+ * @param {boolean} isSequel whether its frames follow on from those that came before
+ */
 function follow(game, isSequel) {
   const { game: old, frame: shown } = table;
   const isSame = old?.id === game.id && old.seat === game.seat;
   table.game = game;
   if (!game.hints) table.hints = [];
-  if (isSame && isSequel) return void table.coming.push(...game.frames);
+  if (isSame && isSequel) {
+    table.coming.push(...game.frames);
+    return;
+  }
   if (isSame && old.turn === game.turn) return;
   if (!isSame) {
     closeDialog(INVITATION);
@@ -92,11 +104,19 @@ function follow(game, isSequel) {
   showNext();
 }
 
-/** @param {boolean} isRefused */
-async function lose(isRefused) {
-  const cause = isRefused && (await ask("game").catch((error) => error));
-  if (isRefused && !(cause instanceof Refusal)) return;
-  table.outage = cause ? cause.message : refusalText("noServer");
+/**
+ * Shows why the stream of news was lost.
+ * @param {boolean} isRefused whether the server turned it down, rather than not answering
+ */
+async function showOutage(isRefused) {
+  if (isRefused) {
+    // A stream is not told why it was refused, but an ordinary request is.
+    const answer = await ask("game").catch((error) => error);
+    if (!(answer instanceof Refusal)) return;
+    table.outage = answer.message;
+  } else {
+    table.outage = refusalText("noServer");
+  }
   table.redraw();
 }
 
@@ -104,17 +124,15 @@ function showNext() {
   const frame = /** @type {import("play/api.js").Frame} */ (table.coming.shift());
   Object.assign(table, { frame, hints: [] });
   const endsTrick = frame.lastWinner !== null && !frame.trick.length;
+  const pause = (endsTrick ? TRICK_MS : MOVE_MS) * (PACES[preferences.get().pace] ?? 1);
   clearTimeout(reading);
-  reading = setTimeout(
-    () => {
-      reading = undefined;
-      if (table.coming.length) advance();
-    },
-    (endsTrick ? TRICK_MS : MOVE_MS) * (PACES[preferences.get().pace] ?? 1),
-  );
+  reading = setTimeout(() => {
+    reading = undefined;
+    if (table.coming.length) advance();
+  }, pause);
 }
 
-/** Bots' moves are paced, but a person's is shown at once, and so is all that led up to it. */
+/** Says whether a person's move is among the frames to come. Only bots' moves are paced. */
 function hasPersonMoved() {
   const { frame, coming } = table;
   return [frame, ...coming].slice(0, -1).some((before) => {
@@ -123,7 +141,7 @@ function hasPersonMoved() {
   });
 }
 
-/** A round's result stays until the person goes on. */
+/** Shows the frames that are due. A round's result stays until the person goes on. */
 function advance() {
   while (table.coming.length && !table.frame?.scores && (!reading || hasPersonMoved())) showNext();
   table.redraw();
@@ -197,7 +215,7 @@ export function leaveSetup() {
   table.redraw();
 }
 
-/** From a finished game to whatever the server holds now. */
+/** Goes from a finished game to whatever the server holds now. */
 export function leaveResult() {
   expectsAnotherGame = true;
   table.problem = null;
@@ -217,7 +235,7 @@ export const makeMove = (move) =>
     }
   });
 
-/** A hint is for points. Asking again turns it to the game's win, and back. */
+/** Asks for a hint for points. Asking again gives one for winning the game, and so on in turn. */
 export const showHints = () =>
   attempt(async () => {
     const goal = table.hints.length && table.hintGoal === "points" ? "win" : "points";
@@ -261,5 +279,9 @@ export const downloadRecord = () =>
     saveFile("ascenseur-record.jsonl", await fetched(`record?game=${table.game?.id}`)),
   );
 
-/** @param {"seat" | "give" | "hints" | "device"} name @param {object} body */
+/**
+ * Sends one of the host's changes to the seats, the hints or the devices.
+ * @param {"seat" | "give" | "hints" | "device"} name
+ * @param {object} body
+ */
 export const arrange = (name, body) => attempt(() => ask(name, body));

@@ -4,8 +4,7 @@ import { ENGINE } from "common/engine.js";
 import { remembered } from "common/storage.js";
 import { form, languageAndTheme } from "common/widgets.js";
 import { ask } from "play/api.js";
-import { isSameName, seatNames } from "play/names.js";
-import { table } from "play/table.js";
+import { isSameName, seatNames, table } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").News} News */
@@ -49,7 +48,7 @@ export function joiningScreen() {
 }
 
 /**
- * The seats that someone of this name may take. A freed one is only for the name that it had.
+ * Lists the seats that someone of this name may take. A freed one is only for the name that it had.
  * @param {News} news
  * @param {string} name
  */
@@ -61,7 +60,7 @@ function seatsOpenTo({ people }, name) {
 }
 
 /**
- * What to tell a guest who cannot take a seat now.
+ * Gives what to tell a guest who cannot take a seat now.
  * @param {News} news
  */
 function statusOf({ gameId, wasEnded, isWaiting, ownName }) {
@@ -74,7 +73,7 @@ function statusOf({ gameId, wasEnded, isWaiting, ownName }) {
   return sentences.join(" ");
 }
 
-/** The seats change under the form, which stays as it is so that typing goes on. */
+/** Draws the seats again, and leaves the rest of the form alone so that typing can go on. */
 export function refreshPlaces() {
   const { news } = table;
   const places = document.querySelector(".places");

@@ -16,7 +16,10 @@ import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").Game} Game */
 
-/** @param {() => unknown} action */
+/**
+ * Gives a listener that closes the menu, and then runs `action`.
+ * @param {() => unknown} action
+ */
 const closing = (action) => () => {
   closeDialog();
   action();

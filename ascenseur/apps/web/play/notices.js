@@ -1,10 +1,9 @@
 // The strip under the heading: what is wrong, and who is waiting for the host.
 import { button, fill, h } from "common/dom.js";
 import { listed } from "common/language.js";
-import { askingText, answerButtons } from "play/devices.js";
 import { chooseGame, leaveResult, listenAgain, tryAgain } from "play/flow.js";
 import { refusalText } from "play/refusals.js";
-import { showSeats } from "play/seats.js";
+import { answerButtons, askingText, showSeats } from "play/seats.js";
 import { isCurrent, table } from "play/table.js";
 import { t } from "play/texts.js";
 
@@ -38,7 +37,7 @@ function waitingCall() {
   return call(text, button("see-waiting", t("seats"), showSeats));
 }
 
-/** One at a time, as a phone on its side has no room for more. */
+/** Gives the most urgent call for attention. A phone on its side has no room for more. */
 function callNow() {
   const asking = table.news?.devices.find(({ isAsking }) => isAsking);
   if (asking) return call(askingText(asking), answerButtons(asking));
@@ -48,7 +47,7 @@ function callNow() {
 }
 
 /**
- * A part is filled again only when it has changed, as a button that is replaced under a finger
+ * Fills a part again only when it has changed, as a button that is replaced under a finger
  * gets no click.
  * @param {HTMLElement} part
  * @param {import("common/dom.js").Child[]} children

@@ -1,21 +1,23 @@
 // The host's view of the guests: the code that invites them, who waits, and who holds each seat.
+// The same dialog lists the host's other devices, and those that ask to be one.
 import { button, fill, h } from "common/dom.js";
 import { Refusal } from "common/engine.js";
-import { confirmFirst, openDialog } from "common/widgets.js";
+import { confirmFirst, form, openDialog } from "common/widgets.js";
 import { ask } from "play/api.js";
-import { deviceRow } from "play/devices.js";
 import { arrange } from "play/flow.js";
-import { seatNames } from "play/names.js";
-import { isCurrent, table } from "play/table.js";
+import { isCurrent, seatNames, table } from "play/table.js";
 import { t } from "play/texts.js";
 
 /** @typedef {import("play/api.js").News} News */
 /** @typedef {import("play/api.js").Person} Person */
 
-/** Whether the screen is turned to the friends, who scan its code. No card is drawn meanwhile. */
+/** Says whether friends may be scanning the screen's code. No card is drawn meanwhile. */
 export const isShownToFriends = () => document.querySelector("dialog .invitation") !== null;
 
-/** @param {Person} person */
+/**
+ * Says why a person is not playing, or gives "" if they are.
+ * @param {Person} person
+ */
 export function stateOf({ isFree, isHere, hasStandIn }) {
   const states = [isFree ? t("free") : !isHere && t("offline"), hasStandIn && t("botPlays")];
   return states.filter(Boolean).join(", ");
@@ -40,7 +42,7 @@ function guestRow(guest, name) {
 }
 
 /**
- * The seats that the host can give away: the free ones, and those in which a bot plays.
+ * Lists the seats that the host can give away: the free ones, and those in which a bot plays.
  * @param {News} news
  */
 function seatsToGive({ game, names, people }) {
@@ -97,7 +99,7 @@ export function refreshGuests() {
 
 let invitedTo = "";
 
-/** The host is shown the code on coming to a game whose seats wait for people. */
+/** Shows the host the code on coming to a game whose seats wait for people. */
 export function inviteOnce() {
   const { news, game } = table;
   if (!news?.isHost || !game || !isCurrent() || invitedTo === game.id) return;
@@ -125,3 +127,49 @@ export async function showSeats() {
   }
   body.hidden = false;
 }
+
+/** @typedef {import("play/api.js").Device} Device */
+
+/** @param {Device} device */
+function deviceName({ number, name }) {
+  const numbered = t("deviceN", { n: number });
+  return name ? `${numbered} (${name})` : numbered;
+}
+
+/** @param {Device} device */
+export const askingText = (device) => t("asksToHost", { device: deviceName(device) });
+
+/** @param {Device} device @param {boolean} allowed */
+const decide = ({ device }, allowed) => arrange("device", { device, allowed });
+
+/** @param {Device} device one that asks to be the host's */
+export function answerButtons(device) {
+  const note = t("agreeNote", { n: device.number });
+  const agree = () =>
+    confirmFirst(deviceName(device), note, t("agree"), () => decide(device, true));
+  return [
+    button(`refuse-${device.number}`, t("refuse"), () => decide(device, false)),
+    button(`agree-${device.number}`, t("agree"), agree),
+  ];
+}
+
+/** @param {Device} device */
+function deviceRow(device) {
+  const takeBack = button(`take-back-${device.number}`, t("takeBack"), () => decide(device, false));
+  return h(
+    "div.guest",
+    h("p", device.isAsking ? askingText(device) : t("isHostToo", { device: deviceName(device) })),
+    h("div.buttons", device.isAsking ? answerButtons(device) : takeBack),
+  );
+}
+
+/**
+ * Draws what a device shows until the host agrees to it.
+ * @param {number} number which the host sees too
+ */
+export const askingScreen = (number) =>
+  form(
+    () => ask("as-friend", {}),
+    [h("section", h("h2", t("deviceN", { n: number })), h("p", t("hostMustAgree")))],
+    [h("button", { "data-key": "as-friend" }, t("joinAsFriend"))],
+  );

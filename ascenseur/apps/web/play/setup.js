@@ -16,7 +16,7 @@ import { t } from "play/texts.js";
 /** @typedef {import("play/table.js").Setup} Setup */
 /** @typedef {import("play/table.js").Seating} Seating */
 
-/** Stands among the bots for a friend, before the id of a known one. No bot's name starts so. */
+/** An opponent is a bot's name, or this sign for a friend, with their id if they are known. */
 const FRIEND = "=";
 
 /** This browser's last deal, for a server that has had no game yet and was given the same flags. */
@@ -35,7 +35,7 @@ const isFriend = (opponent) => opponent.startsWith(FRIEND);
 const flagsOf = ({ bots, rules }) => JSON.stringify({ bots, rules });
 
 /**
- * What the form shows until the host changes it.
+ * Gives what the form shows until the host changes it.
  * @param {Lineup} lineup
  */
 function startingPoint(lineup) {

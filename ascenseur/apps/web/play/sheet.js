@@ -3,11 +3,11 @@ import { button, h, points } from "common/dom.js";
 import { closeDialog, openDialog, sheetTable, showLatestRounds } from "common/widgets.js";
 import { cardFace } from "play/cards.js";
 import { startReview } from "play/flow.js";
-import { namesIn } from "play/names.js";
+import { namesIn } from "play/table.js";
 import { t } from "play/texts.js";
 
 /**
- * A row for each finished round, which scrolls under the names.
+ * Draws a row for each finished round, which scrolls under the names.
  * @param {string[]} names
  * @param {import("play/api.js").Line[]} lines
  * @param {(round: number) => import("common/dom.js").Child} heading of a round's row

@@ -1,11 +1,11 @@
-// What a real game needs besides bids and tricks. Each asks its questions, and can be undone.
-import { field, fill, h, points as signed, select, valueOf } from "common/dom.js";
-import { ENGINE } from "common/engine.js";
+// The dialogs that change a game in other ways than by its next number: adjustments, who plays,
+// which rounds are played, and corrections. Each makes one step that can be undone.
+import { field, fill, h, points as pointsText, select, table, valueOf } from "common/dom.js";
+import { ENGINE, range } from "common/engine.js";
 import { named } from "common/texts.js";
 import { confirmFirst, openDialog } from "common/widgets.js";
-import { cardsField } from "keeper/correction.js";
 import { tidy } from "keeper/names.js";
-import { hasBids, OUT } from "keeper/scored-game.js";
+import { hasBids, MISSED, OUT } from "keeper/scored-game.js";
 import { change, go, session } from "keeper/session.js";
 import { t } from "keeper/texts.js";
 
@@ -13,9 +13,10 @@ import { t } from "keeper/texts.js";
 /** @typedef {import("keeper/rules.js").Deal} Deal */
 
 /**
+ * Opens a dialog, and applies its answers. It asks again if that would lose a round's bids.
  * @param {Parameters<typeof t>[0]} title
  * @param {import("common/dom.js").Child[]} fields
- * @param {(data: FormData) => Book} changed
+ * @param {(data: FormData) => Book} changed gives the book as the answers change it
  */
 function ask(title, fields, changed) {
   /** @param {FormData} data */
@@ -25,8 +26,9 @@ function ask(title, fields, changed) {
       change(book);
       go("round");
     }
-    const [before, after] = [session.book?.game, book.game];
-    const losesBids = before?.now && hasBids(before.now) && !(after.now && hasBids(after.now));
+    const before = session.book?.game.now;
+    const after = book.game.now;
+    const losesBids = before && hasBids(before) && !(after && hasBids(after));
     if (losesBids) confirmFirst(t("loseBids"), t("loseBidsNote"), t("goOn"), commit);
     else commit();
   }
@@ -47,17 +49,10 @@ const textInput = (name, maxlength, props = {}) =>
   h("input", { name, maxlength, autocomplete: "off", ...props });
 
 /** @param {string} label @param {Book} book */
-const seatField = (label, { names }, chosen = 0, seats = [...names.keys()]) =>
-  wide(
-    field(
-      label,
-      select(
-        "seat",
-        seats.map((seat) => [seat, names[seat]]),
-        chosen,
-      ),
-    ),
-  );
+function seatField(label, { names }, chosen = 0, seats = [...names.keys()]) {
+  const options = seats.map((seat) => [seat, names[seat]]);
+  return wide(field(label, select("seat", options, chosen)));
+}
 
 /** @param {Book} book @param {{seat: number, points: number, reason: string}} [old] */
 function adjustmentFields(book, old) {
@@ -101,7 +96,7 @@ export function amend(book) {
   const { adjustments } = book.game;
   const options = adjustments.map(({ line, seat, points }, index) => [
     index,
-    `${t("roundN", { n: line + 1 })} · ${book.names[seat]} ${signed(points, true)}`,
+    `${t("roundN", { n: line + 1 })} · ${book.names[seat]} ${pointsText(points, true)}`,
   ]);
   const fields = h("div.fields.wide", adjustmentFields(book, adjustments.at(-1)));
   const onchange = (/** @type {Event} */ event) =>
@@ -114,40 +109,22 @@ export function amend(book) {
 
 /** @param {Book} book */
 export function latePlayer(book) {
+  // They may start from nothing, or level with any other player.
   const starts = [...new Set([0, ...book.totals.sort((one, other) => one - other)])];
-  ask(
-    "latePlayer",
-    [
-      wide(
-        field(
-          t("name"),
-          textInput("name", ENGINE.longestName, { required: true, autocapitalize: "words" }),
-        ),
-      ),
-      seatField(t("sitsAfter"), book, book.names.length - 1),
-      wide(
-        field(
-          t("startsWith"),
-          select(
-            "points",
-            starts.map((n) => [n, t("nPoints", { n })]),
-            0,
-          ),
-        ),
-      ),
-    ],
-    (data) => {
-      const seat = Number(data.get("seat")) + 1;
-      const points = Number(data.get("points"));
-      const start = {
-        kind: /** @type {const} */ ("adjust"),
-        seat,
-        points,
-        reason: t("joinedLate"),
-      };
-      return book.joinedBy(data.get("name"), seat, ...(points ? [start] : []));
-    },
-  );
+  const startOptions = starts.map((n) => [n, t("nPoints", { n })]);
+  const name = textInput("name", ENGINE.longestName, { required: true, autocapitalize: "words" });
+  const fields = [
+    wide(field(t("name"), name)),
+    seatField(t("sitsAfter"), book, book.names.length - 1),
+    wide(field(t("startsWith"), select("points", startOptions, 0))),
+  ];
+  ask("latePlayer", fields, (data) => {
+    const seat = Number(data.get("seat")) + 1;
+    const points = Number(data.get("points"));
+    if (!points) return book.joinedBy(data.get("name"), seat);
+    const reason = t("joinedLate");
+    return book.joinedBy(data.get("name"), seat, { kind: "adjust", seat, points, reason });
+  });
 }
 
 /** @param {Book} book */
@@ -190,7 +167,7 @@ export function changeDealer(book) {
 }
 
 /**
- * The rounds not yet finished, as options.
+ * Lists the rounds not yet finished, as options.
  * @param {Book} book
  */
 function openRounds({ game: { deals, finished } }) {
@@ -202,20 +179,13 @@ function openRounds({ game: { deals, finished } }) {
 }
 
 /** @param {Book} book @param {Deal} deal */
-const dealFields = (book, { cards, trump }) => [
-  cardsField(book, cards),
-  field(
-    t("trump"),
-    select(
-      "trump",
-      ENGINE.roundsTrumps.map((name) => [name, named(name)]),
-      trump,
-    ),
-  ),
-];
+function dealFields(book, { cards, trump }) {
+  const trumps = ENGINE.roundsTrumps.map((name) => [name, named(name)]);
+  return [cardsField(book, cards), field(t("trump"), select("trump", trumps, trump))];
+}
 
 /**
- * The book with `dropped` rounds taken out at the one chosen, and any deal chosen put in.
+ * Gives the book with `dropped` rounds taken out at the one chosen, and any deal chosen put in.
  * @param {Book} book
  * @param {FormData} data
  * @param {number} dropped
@@ -268,4 +238,79 @@ export function endEarly(book) {
   ask("endEarly", [note("endNote")], () =>
     book.with({ kind: "plan", round_index: book.game.finished.length, deals: [], action: "end" }),
   );
+}
+
+/** @param {Book} book @param {number} cards */
+function cardsField(book, cards, props = {}) {
+  const sizes = range(1, book.rules.mostCards).map((n) => [n]);
+  return field(t("cards"), select("cards", sizes, cards, props));
+}
+
+/**
+ * Opens the dialog that corrects a finished round: its cards, its numbers, and who played it.
+ * @param {Book} book
+ * @param {number} index
+ */
+export function correctRound(book, index) {
+  const old = book.game.finished[index];
+  const body = h("div.correction");
+  const bids = [...old.bids];
+  const tricks = [...old.tricks];
+  let { cards } = old;
+
+  /**
+   * @param {"bid" | "tricks"} part
+   * @param {any[]} counts
+   * @param {number} seat
+   * @param {string[][]} words the options besides numbers
+   */
+  function cell(part, counts, seat, words) {
+    /** @param {Event} event */
+    function onchange(event) {
+      const value = valueOf(event);
+      counts[seat] = value === OUT || value === MISSED ? value : Number(value);
+      // A player is out for both the bid and the tricks, or for neither.
+      if (bids[seat] === OUT) tricks[seat] = OUT;
+      else if (tricks[seat] === OUT) tricks[seat] = 0;
+      show();
+    }
+    const numbers = range(0, Math.max(cards, Number(counts[seat]) || 0)).map((n) => [n]);
+    const props = { onchange, "aria-label": `${book.names[seat]}, ${t(part)}` };
+    return h("td", select(`${part}-${seat}`, [...numbers, ...words], counts[seat], props));
+  }
+
+  /** @param {string} name @param {number} seat */
+  function row(name, seat) {
+    const mayMiss =
+      tricks[seat] === MISSED ||
+      (bids[seat] <= cards && book.rules.missedPoints(bids[seat], cards) !== null);
+    return h(
+      "tr",
+      h("th", { scope: "row" }, h("span.name", name)),
+      cell("bid", bids, seat, [[OUT, t("out")]]),
+      bids[seat] === OUT
+        ? h("td")
+        : cell("tricks", tricks, seat, mayMiss ? [[MISSED, t("missed")]] : []),
+    );
+  }
+
+  function show() {
+    /** @param {Event} event */
+    function onchange(event) {
+      cards = Number(valueOf(event));
+      show();
+    }
+    fill(
+      body,
+      cardsField(book, cards, { onchange }),
+      table([t("player"), t("bid"), t("tricks")], book.names.map(row)),
+      book.game.breaksHook({ ...old, cards, bids }) &&
+        h("p.note.missed", { role: "status" }, t("hookBroken", { cards })),
+    );
+  }
+
+  show();
+  const run = () =>
+    change(book.with({ round_index: index, bids, tricks, ...(cards !== old.cards && { cards }) }));
+  openDialog(t("correctRound", { n: index + 1 }), [body], { label: t("save"), run });
 }

@@ -10,7 +10,11 @@ import { t } from "keeper/texts.js";
 const UNDO_ICON = "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3";
 const REDO_ICON = "m15 5 5 5-5 5M20 10H10a5 5 0 0 0 0 10h3";
 
-/** @param {Book} book @param {import("keeper/scored-game.js").Entry} entry its last */
+/**
+ * Describes the book's last entry: the one number that it added, or a correction.
+ * @param {Book} book
+ * @param {import("keeper/scored-game.js").Entry} entry
+ */
 function entered(book, entry) {
   const before = book.undone().game;
   const old = before.rounds[entry.round_index];
@@ -22,11 +26,12 @@ function entered(book, entry) {
   if (old !== before.now || changed.length !== 1 || changed[0].n === null)
     return t("stepCorrection", { n: entry.round_index + 1 });
   const [{ name, part, n }] = changed;
-  return t(part === "bids" ? "stepBid" : n === MISSED ? "stepMissed" : "stepTricks", { name, n });
+  if (part === "bids") return t("stepBid", { name, n });
+  return t(n === MISSED ? "stepMissed" : "stepTricks", { name, n });
 }
 
 /**
- * The latest action, in words.
+ * Describes the latest action.
  * @param {Book} book
  */
 function lastStep(book) {
@@ -74,8 +79,8 @@ function redoButton() {
 }
 
 /**
- * Undo, what was last undone, and Redo. The bar is always there and always of one size, so that a
- * finger can stay on either button.
+ * Draws Undo, what was last undone, and Redo. The bar is always there and always of one size, so
+ * that a finger can stay on either button.
  * @param {Book} book
  */
 export function stepsBar(book) {
