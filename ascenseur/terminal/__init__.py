@@ -1,1 +1,0 @@
-"""`table` in a terminal. It only asks and draws."""

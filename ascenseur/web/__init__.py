@@ -1,1 +1,0 @@
-"""`table/` in a browser, and a score keeper that needs no server."""
