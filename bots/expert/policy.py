@@ -97,9 +97,9 @@ class Policy(BatchBot):
     def _judged_by(self, network: Network, views: ViewBatch) -> _Judgement:
         spreads = spreads_in(views) if self.goal == "win" else None
         asked = decisions_in(views, network.tells, spreads)
-        worth, forecasts = judge(network.layers, asked)
-        if self.is_guided:
-            settle_unlikely_bids(network, views, asked, worth, forecasts)
+        worth, _ = judge(network.layers, asked)
+        if self.is_guided and asked.is_bid.any():
+            settle_unlikely_bids(network, views, worth)
         return worth, asked.moves, _best_moves(worth, asked)
 
 

@@ -45,11 +45,19 @@ def test_plain_positions(adviser, view, right):
     [
         ("AH 2D 3D 5D 7D 8D 9D", "3H", [2, 2, 2], 2),
         ("AC 8S 6H 4H 3H 7D 6D 4D 3D", "5C", [4, 1, 3], 2),
+        ("AS 7H 6H 5H 4H 3H 2H 6C 3C", "2S", [3, 2, 3], 2),
         ("QD 8D 6D 4D 3D 2D", "JS", [4, 1, 1], 1),
         ("TH 9H 8H 6H 2H", "8C", [1, 3, 1], 1),
         ("QC JC TC 8C 7C 5C 4C 3C 2C", "2D", [7, 7, 6], 0),
     ],
-    ids=["ace-and-a-long-suit", "ace-and-rags", "no-entry", "no-trick", "after-wild-bids"],
+    ids=[
+        "ace-and-a-long-suit",
+        "ace-and-rags",
+        "ace-and-six-low",
+        "no-entry",
+        "no-trick",
+        "after-wild-bids",
+    ],
 )
 def test_a_weak_hand_bids_the_likeliest_total_that_is_open(adviser, hand, turned, bids, right):
     assert move_of(adviser, view_of_hand(RULES, hand, turned, bids)) == right
