@@ -21,6 +21,7 @@ from . import (
     speed,
     strength,
     studies,
+    task_sizes,
 )
 from .measuring import Settings
 
@@ -30,6 +31,7 @@ SECTIONS = {
     "from-python": (from_python.tables, 0.2),
     "scale": (scale.tables, 0.05),
     "league": (league.tables, 0.1),
+    "task-sizes": (task_sizes.tables, 0.05),
     "bidding": (bidding.tables, 0.15),
     "chart": (bidding.chart_tables, 0.1),
     "tuning": (research.tuning_tables, 0.1),

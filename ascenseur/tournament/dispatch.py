@@ -6,7 +6,8 @@ after it is sized to take a few seconds at the pace of the last. A run begins in
 process, and moves to workers once it proves long enough to repay their start.
 
 A league is the exception. Starting and calling its processes costs more than its games do, so it is
-played in as few tasks as possible. No repeatable bot's result depends on any of these sizes.
+played in as few tasks as possible. No repeatable bot's result depends on any of these sizes, and
+`benchmarks/task_sizes.py` shows what each exception buys.
 """
 
 from __future__ import annotations
@@ -45,10 +46,6 @@ _SECONDS_AN_ENTRANT = 0.5
 _SECONDS_A_MOVE = 2e-6  # about what the referee spends on one of a user's bot
 _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
-# Past this many games, the instances of a plain bot fall out of the processor's cache. So a larger
-# task is only for bots that would finish it in a moment.
-_GAMES_IN_CACHE = 8192
-_A_MOMENT = 0.2  # seconds
 _LEAST_SECONDS = 1e-3  # for a task, however fast the clock says that it was
 _MOST_SHRINKING = 4  # of the last tasks, which are made smaller so that workers end together
 _SECONDS_TO_START_WORKERS = 1.0
@@ -237,10 +234,7 @@ def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
         growth = max(allowed - calling, 2 * calling, _SECONDS_A_TASK) / playing
     else:
         growth = allowed / seconds
-    fit_in_cache = _GAMES_IN_CACHE * contest.games_a_block / contest.rules.players
-    done_in_a_moment = games / seconds * _A_MOMENT
-    most = max(fit_in_cache, done_in_a_moment)
-    return _blocks_in(min(games * min(growth, _GROWTH), most), contest)
+    return _blocks_in(games * min(growth, _GROWTH), contest)
 
 
 def _seconds_allowed(contest: Contest) -> float:
