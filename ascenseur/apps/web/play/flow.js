@@ -163,7 +163,16 @@ export function nextRound() {
  */
 export async function attempt(action, flag = "isAsking") {
   if (table[flag]) return;
-  Object.assign(table, { [flag]: true, problem: null });
+  table[flag] = true;
+  await showingRefusal(action, () => (table[flag] = false));
+}
+
+/**
+ * @param {() => Promise<unknown>} action
+ * @param {() => unknown} [whenAnswered] which runs before the page is drawn again
+ */
+async function showingRefusal(action, whenAnswered) {
+  table.problem = null;
   try {
     const answer = action(); // the request goes before the drawing
     table.redraw();
@@ -172,7 +181,7 @@ export async function attempt(action, flag = "isAsking") {
     if (!(error instanceof Refusal)) throw error;
     if (!TOLD_BY_NEWS.includes(String(error.cause))) table.problem = error;
   } finally {
-    table[flag] = false;
+    whenAnswered?.();
     table.redraw();
   }
 }
@@ -280,8 +289,9 @@ export const downloadRecord = () =>
   );
 
 /**
- * Sends one of the host's changes to the seats, the hints or the devices.
+ * Sends one of the host's changes to the seats, the hints or the devices. It goes even while an
+ * earlier request waits for a bot, so that no tap is lost.
  * @param {"seat" | "give" | "hints" | "device"} name
  * @param {object} body
  */
-export const arrange = (name, body) => attempt(() => ask(name, body));
+export const arrange = (name, body) => showingRefusal(() => ask(name, body));
