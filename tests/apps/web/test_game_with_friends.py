@@ -133,6 +133,7 @@ def test_a_sleeping_phone_hints_turned_off_and_a_second_game(phones, serve):
     bo.evaluate(SET_HIDDEN, False)
     bo.get_by_text("A bot plays for you").wait_for()
     press(ann, "give-back-1", "cancel")
+    bo.get_by_text("A bot plays for you").wait_for(state="detached")
     movers = list(iter(lambda: step(pages), None))
     assert movers.count(bo) == 2
 
