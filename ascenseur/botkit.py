@@ -17,7 +17,6 @@ The manual's page on writing a bot lists the names that most bots need. The othe
     training            RoundBatch: rounds with all their hands, which checks no move
     parameters          whole_number, number_between, truth_value, unknown, BadInput
     files of weights    PathLike, file_errors, replacing, check_format, import_extra
-    earlier names       Spot, spot_at, spots_at
 """
 
 from .batch.bits import (
@@ -34,19 +33,19 @@ from .batch.bits import (
     suit_mask,
     suit_of,
 )
-from .batch.dense import TILE_ROWS, TILE_UNITS, Layer, Signals, add_inputs, apply_layer
+from .batch.simd.dense import TILE_ROWS, TILE_UNITS, Layer, Signals, add_inputs, apply_layer
 from .batch.draws import any_bit, draw, fraction
-from .batch.instructions import LANES
+from .batch.simd.instructions import LANES
 from .batch.jit import helper, kernel
-from .batch.lanes import (
+from .batch.simd.lanes import (
     Float32s,
     Lanes,
     at_least,
     at_most,
     in_lanes,
     lanes_at,
-    looked_up,
-    only,
+    gather,
+    masked,
     products_above,
     products_below,
     set_lanes,
@@ -56,7 +55,6 @@ from .batch.lanes import (
 )
 from .batch.layout import (
     KernelView,
-    Spot,
     cards_held,
     has_played,
     is_bidding,
@@ -65,8 +63,6 @@ from .batch.layout import (
     move_at,
     read_view,
     read_views,
-    spot_at,
-    spots_at,
     still_needs,
     with_bid,
 )
@@ -137,7 +133,6 @@ __all__ = [
     "RoundBatch",
     "Search",
     "Signals",
-    "Spot",
     "above",
     "add_inputs",
     "any_bit",
@@ -177,13 +172,13 @@ __all__ = [
     "leads_with",
     "left_of",
     "legal_moves_of",
-    "looked_up",
+    "gather",
     "lowest_bit",
     "move_at",
     "moves_like",
     "number_between",
     "odds_behind",
-    "only",
+    "masked",
     "opening_leader",
     "pick",
     "place_in_bidding",
@@ -199,8 +194,6 @@ __all__ = [
     "sensible_bids",
     "sensible_moves",
     "set_lanes",
-    "spot_at",
-    "spots_at",
     "spreads_in",
     "square_root",
     "standard_scoring",

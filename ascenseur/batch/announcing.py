@@ -1,4 +1,7 @@
-"""Telling the user that kernels are being compiled, and how far that has come."""
+"""Telling the user that kernels are being compiled, and how far that has come.
+
+This is apart from `kernel_cache.py` so that a plain bot's process can import it without numba.
+"""
 
 import sys
 import time
@@ -17,19 +20,22 @@ class KernelRequest(NamedTuple):
 
 
 class _Announcer:
+    """Prints a line when the first kernel is compiled, and a count every few seconds after."""
+
     def __init__(self) -> None:
-        self._kernels, self._last_line = 0, 0.0
+        self._kernels = 0
+        self._last_line_at = 0.0
 
     def __call__(self, request: KernelRequest) -> None:
         if not self._kernels:
             self._say("Compiling for this machine; later runs will start at once.")
-        elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+        elif time.monotonic() - self._last_line_at > _SECONDS_BETWEEN_LINES:
             self._say(f"  {self._kernels} compiled so far...")
         self._kernels += 1
 
     def _say(self, line: str) -> None:
         print(line, file=sys.stderr)
-        self._last_line = time.monotonic()
+        self._last_line_at = time.monotonic()
 
 
 # The last is called as each kernel begins. A child process adds one that tells its parent.

@@ -1,9 +1,9 @@
-"""The project's two numba decorators. `kernel_cache.py` keeps what they compile.
+"""The decorators that compile code: `kernel` for what Python calls, `helper` for what kernels call.
 
 With `NUMBA_DISABLE_JIT=1`, everything runs as plain Python.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -12,10 +12,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import overload
 
 from .kernel_cache import KernelCache
-from .pipelines import HelperCompiler, KernelCompiler
+from .numba_internals import inline_in_kernels, new_kernel, signature_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,33 +22,56 @@ _is_small_work = ContextVar("is_small_work", default=False)
 
 
 def kernel(function: F) -> F:
-    """Compile a loop over a batch, and keep it on disk wherever that is possible."""
+    """Compile a function that Python calls, and keep the code on disk wherever that is possible.
+
+    Args:
+        function: Usually a loop over a batch, in the Python that numba accepts. Its indexes are
+            not checked.
+
+    Returns:
+        A function that takes the same arguments, and is compiled when it is first called.
+    """
     as_python = np.errstate(over="ignore")(function)  # words wrap, as they do compiled
     if numba.config.DISABLE_JIT:
         return as_python
-    compiled = numba.njit(
-        nogil=True, no_cfunc_wrapper=True, error_model="numpy", pipeline_class=KernelCompiler
-    )(function)
-    compiled._cache = KernelCache(cast(FunctionType, function))
-    compile_for = compiled._compile_for_args
-    is_on_disk = True
+    cache = KernelCache(cast(FunctionType, function))
+    is_on_disk = True  # until it has once been missed
 
-    def code_for(*arguments: Any, **named: Any) -> Any:
-        """Numba asks this when it has loaded no code for such arguments."""
+    def stand_in_for(arguments: Sequence[Any]) -> F | None:
         nonlocal is_on_disk
-        if _is_small_work.get():
-            is_on_disk = is_on_disk and compiled._cache.holds(compiled, arguments)
-            if not is_on_disk:
-                return as_python
-        return compile_for(*arguments, **named)
+        if not _is_small_work.get():
+            return None
+        is_on_disk = is_on_disk and cache.holds(signature_of(compiled, arguments))
+        return None if is_on_disk else as_python
 
-    compiled._compile_for_args = code_for
-    return cast(F, compiled)
+    compiled = new_kernel(function, cache, stand_in_for)
+    return compiled
+
+
+def helper(function: F) -> F:
+    """Let kernels, and other helpers, inline a function.
+
+    Args:
+        function: It may neither allocate an array nor return one. Its indexes are not checked.
+
+    Returns:
+        The same function, which Python can still call.
+    """
+    inline_in_kernels(function, function)
+    return function
+
+
+def remembered_helper(function: F) -> F:
+    """Make a helper of plain numbers, whose answers Python caches when it runs uncompiled."""
+    remembered: Any = lru_cache(maxsize=4096)(function)
+    remembered.py_func = function
+    inline_in_kernels(remembered, function)
+    return cast(F, remembered)
 
 
 @contextmanager
 def without_compiling(applies: bool = True) -> Iterator[None]:
-    """For small work: a kernel that has never been compiled runs as plain Python."""
+    """Run as plain Python any kernel that has never been compiled. This is for small work."""
     token = _is_small_work.set(applies)
     try:
         yield
@@ -58,27 +80,5 @@ def without_compiling(applies: bool = True) -> Iterator[None]:
 
 
 def interpreted(compiled: F) -> F:
-    """A kernel as plain Python, for work so small that it is done before a compiler has started."""
+    """Give a kernel as plain Python, for work that is done before a compiler would have started."""
     return cast(F, getattr(compiled, "py_func", compiled))
-
-
-def helper(function: F) -> F:
-    """Let kernels inline `function`. From Python it stays an ordinary function.
-
-    A helper cannot allocate or return arrays, and so need count no references to them.
-    """
-    return _compiled_as(function, function)
-
-
-def remembered_helper(function: F) -> F:
-    """A helper of plain numbers, whose answers Python keeps for work done without compiling."""
-    remembered: Any = lru_cache(maxsize=4096)(function)
-    remembered.py_func = function
-    return cast(F, _compiled_as(function, remembered))
-
-
-def _compiled_as(function: Callable[..., Any], stand_in: F) -> F:
-    options = {"error_model": "numpy", "forceinline": True, "pipeline_class": HelperCompiler}
-    options |= {"no_cfunc_wrapper": True, "_nrt": False}
-    overload(stand_in, options, strict=False)(lambda *_, **__: function)
-    return stand_in

@@ -18,22 +18,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import FunctionType
-from typing import Any
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
 
 import numba
-from numba.core import serialize, types
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.dispatcher import Dispatcher
-from numba.core.runtime import rtsys
-from numba.core.types.containers import BaseNamedTuple, BaseTuple
-from numba.misc.appdirs import AppDirs
+import numpy as np
+from numba import types
 
 from ..errors import BadInput
 from ..storage.files import replacing
 from .announcing import KernelRequest, announcers
-from .inlining import sources_of
+from .numba_internals import (
+    Signature,
+    code_as_bytes,
+    code_from_bytes,
+    is_kernel,
+    is_portable,
+    target,
+    users_cache_folder,
+)
 
 SUBFOLDER = "ascenseur"  # of a cache folder that other programs use too
 _LOCK_SECONDS = 60
@@ -41,9 +44,12 @@ _HASH_DIGITS = 16
 _PACKAGES_WITH_KERNELS = tuple(
     f"ascenseur.{package}." for package in ("batch", "bots", "research", "search")
 )
+_LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
+# These files decide how every kernel is compiled, though no kernel names them.
+_COMPILER_FILES = ("numba_internals.py", "simd/instructions.py")
 
 
-class KernelCache(NullCache):  # type: ignore[misc]
+class KernelCache:
     """One kernel's cache, which stands in for numba's.
 
     A process that misses holds a lock until it has saved, so that the others wait and then load.
@@ -53,42 +59,37 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._function = function
         self._lock: Any = None
 
-    def holds(self, compiled: Any, arguments: tuple[Any, ...]) -> bool:
-        """Say whether the kernel `compiled` is on disk for arguments of these types."""
-        signature = tuple(map(compiled.typeof_pyval, arguments))
-        return self._load(signature, compiled.targetctx) is not None
+    def holds(self, signature: Signature) -> bool:
+        """Say whether the kernel is on disk for arguments of these types."""
+        return self._read(signature) is not None
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load(self, signature: Signature) -> Any:
         """Give numba the compiled code, or None if it must compile."""
-        loaded = self._load(signature, context)
-        if loaded is not None:
-            return loaded
+        code = self._read(signature)
+        if code is not None:
+            return code
         announcers[-1](_request_for(self._function, signature))
         self._take_lock()
-        loaded = self._load(signature, context)  # another process may have saved it meanwhile
-        if loaded is not None:
+        code = self._read(signature)  # another process may have saved it meanwhile
+        if code is not None:
             self._release_lock()
-        return loaded
+        return code
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save(self, signature: Signature, code: Any) -> None:
         """Keep what numba has compiled. A failure only costs a compilation next time."""
         folder = self._writable_folder()
-        # Such code holds addresses, which mean nothing to another process.
-        is_portable = not compiled.library.has_dynamic_globals and not compiled.lifted
-        if folder and is_portable:
+        if folder and is_portable(code):
             with suppress(BadInput, OSError, pickle.PicklingError):
-                with replacing(folder / self._file_name(signature, compiled.codegen)) as partial:
-                    partial.write_bytes(serialize.dumps(compiled._reduce()))
+                with replacing(folder / self._file_name(signature)) as partial:
+                    partial.write_bytes(code_as_bytes(code))
                 self._remove_outdated(folder)
         self._release_lock()
 
-    def _load(self, signature: Any, context: Any) -> Any:
-        """Load the code. Unlike numba's own loading, this does not import the whole compiler."""
-        rtsys.initialize(context)
-        name = self._file_name(signature, context.codegen())
+    def _read(self, signature: Signature) -> Any:
+        name = self._file_name(signature)
         for folder in self._folders():
             with suppress(Exception):  # it is missing, or damaged, which can raise nearly anything
-                return CompileResult._rebuild(context, *pickle.loads((folder / name).read_bytes()))
+                return code_from_bytes((folder / name).read_bytes())
             if _can_write_in(folder):
                 break
         return None
@@ -102,7 +103,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if numba.config.CACHE_DIR:
             yield numba.config.CACHE_DIR / by_source
         yield source.parent / "__pycache__"
-        yield _users_cache_folder() / by_source
+        yield users_cache_folder() / by_source
 
     def _writable_folder(self) -> Path | None:
         return next(filter(_can_write_in, self._folders()), None)
@@ -117,11 +118,11 @@ class KernelCache(NullCache):  # type: ignore[misc]
     @property
     def _current_stem(self) -> str:
         """The start of the names of the files that were compiled from the present source."""
-        return f"{self._stem}-{sources_of(self._function).files[:_HASH_DIGITS]}"
+        return f"{self._stem}-{_sources_of(self._function).files[:_HASH_DIGITS]}"
 
-    def _file_name(self, signature: Any, codegen: Any) -> str:
-        compiler = (numba.__version__, codegen.magic_tuple(), numba.config.BOUNDSCHECK)
-        variant = (sources_of(self._function).loaded, str(tuple(signature)), compiler)
+    def _file_name(self, signature: Signature) -> str:
+        compiler = (numba.__version__, tuple(target()), numba.config.BOUNDSCHECK)
+        variant = (_sources_of(self._function).loaded, str(signature), compiler)
         return f"{self._current_stem}-{_short_hash(variant)}.nbc"
 
     def _remove_outdated(self, folder: Path) -> None:
@@ -145,7 +146,24 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 def outside_cache_folder() -> Path:
     """Give the folder for kernels that are not kept beside their source."""
-    return Path(numba.config.CACHE_DIR or _users_cache_folder()).absolute()
+    return Path(numba.config.CACHE_DIR or users_cache_folder()).absolute()
+
+
+@cache
+def _can_write_in(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+def _short_hash(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:_HASH_DIGITS]
+
+
+# Requests from confined processes.
 
 
 def compile_requested(request: KernelRequest) -> None:
@@ -158,11 +176,11 @@ def compile_requested(request: KernelRequest) -> None:
     with suppress(Exception):
         module, name, arguments = request
         kernel = _project_attribute(module, name)
-        if isinstance(kernel, Dispatcher):
+        if is_kernel(kernel):
             kernel.compile(tuple(map(_type_described_by, arguments)))
 
 
-def _request_for(function: FunctionType, signature: Any) -> KernelRequest:
+def _request_for(function: FunctionType, signature: Signature) -> KernelRequest:
     return KernelRequest(function.__module__, function.__name__, list(map(_described, signature)))
 
 
@@ -170,10 +188,10 @@ def _described(kind: Any) -> list[Any]:
     """Describe a numba type as plain data."""
     if isinstance(kind, types.Array):
         return ["array", str(kind.dtype), kind.ndim, kind.layout, not kind.mutable]
-    if isinstance(kind, BaseNamedTuple):
+    if isinstance(kind, types.BaseNamedTuple):
         named = kind.instance_class
         return ["named tuple", named.__module__, named.__name__, list(map(_described, kind))]
-    if isinstance(kind, BaseTuple):
+    if isinstance(kind, types.BaseTuple):
         return ["tuple", list(map(_described, kind))]
     return ["scalar", str(kind)]
 
@@ -184,9 +202,9 @@ def _type_described_by(description: list[Any]) -> Any:
             return types.Array(_scalar_type(scalar), dimensions, layout, readonly=is_read_only)
         case ["named tuple", module, name, fields]:
             field_types = list(map(_type_described_by, fields))
-            return BaseTuple.from_types(field_types, _project_attribute(module, name))
+            return types.BaseTuple.from_types(field_types, _project_attribute(module, name))
         case ["tuple", fields]:
-            return BaseTuple.from_types(list(map(_type_described_by, fields)))
+            return types.BaseTuple.from_types(list(map(_type_described_by, fields)))
         case ["scalar", scalar]:
             return _scalar_type(scalar)
     raise ValueError(description)
@@ -202,19 +220,88 @@ def _project_attribute(module: str, name: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
-def _users_cache_folder() -> Path:
-    return Path(AppDirs(appname="numba", appauthor=False).user_cache_dir)
+# What numba bakes into a kernel: the helpers that it calls, and the constants that they name.
+
+
+class _Sources(NamedTuple):
+    """Two hashes of all that goes into a kernel."""
+
+    files: str  # of the source files, as they are on disk
+    loaded: str  # of the code and the constants in memory, which an edit to a file leaves behind
 
 
 @cache
-def _can_write_in(folder: Path) -> bool:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return False
-    return True
+def _sources_of(kernel: FunctionType) -> _Sources:
+    """Hash `kernel`, every function that it reaches, and the constants that those name."""
+    files = hashlib.sha256()
+    loaded = hashlib.sha256()
+    for name in _COMPILER_FILES:
+        files.update(_file_digest(Path(__file__).parent / name))
+    reached = [kernel]
+    for function in reached:  # the list grows as the loop goes
+        files.update(_file_digest(Path(function.__code__.co_filename)))
+        for part in _parts_of(function.__code__):
+            loaded.update(part)
+        for value in _values_used_by(function):
+            value = getattr(value, "py_func", value)
+            if isinstance(value, FunctionType):
+                if value not in reached and not _is_library(value.__module__):
+                    reached.append(value)
+            elif isinstance(value, np.ndarray):
+                loaded.update(value.tobytes())
+            elif isinstance(value, int | float | complex | str | bytes | tuple | type | np.generic):
+                loaded.update(repr(value).encode())
+    return _Sources(files.hexdigest(), loaded.hexdigest())
 
 
-def _short_hash(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:_HASH_DIGITS]
+def _parts_of(code: CodeType) -> Iterator[bytes]:
+    yield code.co_code
+    yield repr(code.co_names).encode()
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _parts_of(constant)
+        else:
+            yield repr(constant).encode()
+
+
+def _names_in(code: CodeType) -> list[str]:
+    """List the globals and attributes that some code mentions, its inner functions' included."""
+    names = list(code.co_names)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names += _names_in(constant)
+    return names
+
+
+def _values_used_by(function: FunctionType) -> Iterator[Any]:
+    """Yield a function's defaults, what it closes over, and the globals that it names."""
+    yield from function.__defaults__ or ()
+    for cell in function.__closure__ or ():
+        yield cell.cell_contents
+    names = _names_in(function.__code__)
+    scopes = [function.__globals__]
+    for scope in scopes:  # the list grows as the loop goes
+        for value in (scope[name] for name in names if name in scope):
+            if not isinstance(value, ModuleType):
+                yield value
+                continue
+            # In `layout.SEAT`, the name SEAT belongs to the module's scope.
+            is_listed = any(vars(value) is listed for listed in scopes)
+            if not is_listed and not _is_library(value.__name__):
+                scopes.append(vars(value))
+
+
+def _is_library(module: str) -> bool:
+    return module.partition(".")[0] in _LIBRARIES
+
+
+def _file_digest(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    return _digest_as_of(path, path.stat().st_mtime_ns)
+
+
+@cache
+def _digest_as_of(path: Path, modified: int) -> bytes:
+    """Hash a file. `modified` is there so that an edit gets past the cache."""
+    return hashlib.sha256(path.read_bytes()).digest()

@@ -1,12 +1,28 @@
 """Dealing and moving, as loops over a batch.
 
-Each loop writes few arrays and never branches on a row, which is what lets it vectorise.
+`make_moves` records a move in every row, and `present_turn` then works out what the next seat may
+do. Each loop writes few arrays and never branches on a row, which is what lets it vectorise. So a
+loop works out the result for every row, and uses `pick` to discard it where it does not apply.
 """
 
 import numpy as np
 
 from ..engine.cards import FULL_DECK
-from .bits import Ints, byte, card_mask, count_in, in_byte, lowest_bit, pick, suit_mask, suit_of
+from ..engine.seeds import KEYS_A_MOVE
+from .bits import (
+    SAFE_CARD,
+    SAFE_SUIT,
+    SUIT_COUNT,
+    Ints,
+    byte,
+    card_mask,
+    count_in,
+    in_byte,
+    lowest_bit,
+    pick,
+    suit_mask,
+    suit_of,
+)
 from .draws import any_bit, draw
 from .jit import helper, kernel, remembered_helper
 from .layout import (
@@ -26,13 +42,14 @@ from .layout import (
     SETUP,
     SHOWN,
     STEP,
-    TOTALS,
     TRICK_SIZE,
     TRUMP,
     TURN,
     TURNED,
     VOIDS,
     WON,
+    byte_of_move,
+    field_of_move,
     move_at,
     with_bid,
 )
@@ -54,11 +71,14 @@ from .rules import (
 )
 
 WAIT = -1  # the move of a row that sits this step out
+_AFTER_EVERY_STEP = 64
+_NO_BIDS = -1  # a word with −1 in every seat's byte
 
 
 def deal(keys: Ints, rules: KernelRules, hand_size: int) -> tuple[Ints, Ints]:
     """Give the hands, as `[seat, row]`, and the stock of each row. All are masks."""
-    hands, stocks = np.zeros((rules.players, len(keys)), np.int64), np.full_like(keys, rules.deck)
+    hands = np.zeros((rules.players, len(keys)), np.int64)
+    stocks = np.full_like(keys, rules.deck)
     _deal(keys, hand_size, hands, stocks)
     return hands, stocks
 
@@ -85,11 +105,13 @@ def draw_cards(piles: Ints, keys: Ints, counter: int) -> Ints:
 
 @helper
 def allows(legal: int, move: int) -> bool:
-    return (move >= 0) & (move < FULL_DECK) & (legal >> (move & 63) & 1 == 1)
+    """Say whether `move`, which may be any number, is in the mask `legal`."""
+    return (move >= 0) & (move < FULL_DECK) & ((legal >> (move & SAFE_CARD)) & 1 == 1)
 
 
 @kernel
 def count_illegal(legal: Ints, moves: Ints) -> int:
+    """Count the rows whose move is not in their mask of legal moves."""
     count = 0
     for row in range(len(moves)):
         count += not allows(legal[row], moves[row])
@@ -98,10 +120,11 @@ def count_illegal(legal: Ints, moves: Ints) -> int:
 
 @helper
 def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int, bidder: int) -> int:
-    """The `TURN` word after `step` bids, but for their sum. `bidder` is next if any bid is."""
+    """Give the `TURN` word after `step` bids, without their sum. `bidder` is next, if any is."""
     leader = opening_leader(rules, dealer, bids)
     seat = pick(step < rules.players, bidder, leader)
-    return new_trick(leader) - leader | in_byte(seat, SEAT) | in_byte(step, STEP)
+    without_seat = new_trick(leader) - leader  # `SEAT` is the lowest byte
+    return without_seat | in_byte(seat, SEAT) | in_byte(step, STEP)
 
 
 @helper
@@ -114,16 +137,20 @@ def _turn_after_bid(turn: int, bid: int, rules: KernelRules) -> int:
 
 @helper
 def _with_opening_leader(turn: int, setup: int, bids: int, rules: KernelRules) -> int:
-    step, seat = count_in(turn, STEP), count_in(turn, SEAT)
-    return bidding_turn(rules, count_in(setup, DEALER), bids, step, seat) | turn & in_byte(
-        -1, BID_SUM
-    )
+    """Give a `TURN` word of the bidding with the leader that `bids` now call for."""
+    step = count_in(turn, STEP)
+    seat = count_in(turn, SEAT)
+    bid_sum = turn & in_byte(-1, BID_SUM)
+    return bidding_turn(rules, count_in(setup, DEALER), bids, step, seat) | bid_sum
 
 
 @remembered_helper
 def turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
-    seat, trick_size = count_in(turn, SEAT), count_in(turn, TRICK_SIZE)
-    takes = (trick_size == 0) | (beats(byte(turn, BEST_CARD), trump) >> (card & 63) & 1 == 1)
+    """Give the `TURN` word once the seat to act has played `card`."""
+    seat = count_in(turn, SEAT)
+    trick_size = count_in(turn, TRICK_SIZE)
+    winners = beats(byte(turn, BEST_CARD), trump)
+    takes = (trick_size == 0) | ((winners >> (card & SAFE_CARD)) & 1 == 1)
     best_seat = pick(takes, seat, byte(turn, BEST_SEAT))
     trick_goes_on = (
         in_byte(left_of(seat, 1, players), SEAT)
@@ -131,133 +158,188 @@ def turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
         | in_byte(pick(trick_size == 0, suit_of(card), byte(turn, LED)), LED)
         | in_byte(pick(takes, card, byte(turn, BEST_CARD)), BEST_CARD)
         | in_byte(best_seat, BEST_SEAT)
-        | turn & in_byte(-1, LEADER)
+        | (turn & in_byte(-1, LEADER))
     )
     return (
         pick(trick_size + 1 == players, new_trick(best_seat), trick_goes_on)
         | in_byte(count_in(turn, STEP) + 1, STEP)
-        | turn & in_byte(-1, BID_SUM)
+        | (turn & in_byte(-1, BID_SUM))
     )
 
 
 @helper
 def new_trick(leader: int) -> int:
-    """The `TURN` word of an empty trick, but for its step and the bids' sum."""
+    """Give the `TURN` word of an empty trick, without its step and the bids' sum."""
     empty = in_byte(-1, LED) | in_byte(-1, BEST_CARD) | in_byte(-1, BEST_SEAT)
     return empty | in_byte(leader, SEAT) | in_byte(leader, LEADER)
 
 
 @helper
 def duties_at(rules: KernelRules, turn: int, setup: int, played: int) -> tuple[int, int, int]:
+    """Give the `duties` of the seat to act, from a position's words."""
     return duties(rules, byte(turn, LED), byte(turn, BEST_CARD), byte(setup, TRUMP), played)
 
 
 @helper
 def _suits_within(cards: int) -> int:
-    """A bit for each suit that is wholly among `cards`."""
+    """Give a bit for each suit that is wholly among `cards`."""
     suits = 0
-    for suit in range(4):
+    for suit in range(SUIT_COUNT):
         suits |= (cards & suit_mask(suit) == suit_mask(suit)) << suit
     return suits
 
 
 @kernel
 def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
-    """Apply a legal move, or `WAIT`, to every row. Returns the most moves made in any row."""
-    rows, players = len(moves), rules.players
-    turns, setups = words[TURN], words[SETUP]
-    first, last = 64, -1
-    for row in range(rows):
+    """Apply a legal move, or `WAIT`, to every row, and give the most moves now made in any."""
+    turns = words[TURN]
+    first_step = _AFTER_EVERY_STEP  # among the moves that are made now
+    last_step = -1  # among all that have been made
+    for row in range(len(moves)):
         step = count_in(turns[row], STEP)
-        first = min(first, pick(moves[row] == WAIT, 64, step))
-        last = max(last, step - (moves[row] == WAIT))
+        first_step = min(first_step, pick(moves[row] == WAIT, _AFTER_EVERY_STEP, step))
+        last_step = max(last_step, step - (moves[row] == WAIT))
 
-    for index in range(first // 8, last // 8 + 1):
-        history = words[TOTALS + players + index]
-        for row in range(rows):
+    _record_moves(words, moves, rules.players, first_step, last_step)
+    if last_step >= rules.players:
+        _play_cards(words, moves, rules)
+    if first_step < rules.players:
+        _make_bids(words, moves, rules)
+    return last_step + 1
+
+
+@helper
+def _record_moves(words: Ints, moves: Ints, players: int, first_step: int, last_step: int) -> None:
+    """Add each row's move to its history, visiting only the fields that these steps fall in."""
+    turns = words[TURN]
+    for field in range(field_of_move(players, first_step), field_of_move(players, last_step) + 1):
+        history = words[field]
+        for row in range(len(moves)):
             step = count_in(turns[row], STEP)
-            belongs = (step >> 3 == index) & (moves[row] != WAIT)
-            history[row] |= pick(belongs, in_byte(moves[row], step & 7), 0)
+            belongs = (field_of_move(players, step) == field) & (moves[row] != WAIT)
+            history[row] |= pick(belongs, in_byte(moves[row], byte_of_move(step)), 0)
 
-    if last >= players:
-        played, voids, won = words[PLAYED], words[VOIDS], words[WON]
-        for row in range(rows if has_more_duties(rules) else 0):
-            turn, card = turns[row], moves[row]
+
+@helper
+def _is_card(move: int, turn: int, players: int) -> bool:
+    return (count_in(turn, STEP) >= players) & (move != WAIT)
+
+
+@helper
+def _play_cards(words: Ints, moves: Ints, rules: KernelRules) -> None:
+    """Apply the moves that are cards."""
+    rows = len(moves)
+    players = rules.players
+    turns = words[TURN]
+    setups = words[SETUP]
+    played = words[PLAYED]
+    voids = words[VOIDS]
+    won = words[WON]
+    if has_more_duties(rules):  # then more than a failure to follow suit can show a void
+        for row in range(rows):
+            turn = turns[row]
+            card = moves[row]
             lacking = ruled_out_by(card, duties_at(rules, turn, setups[row], played[row]))
-            plays = (count_in(turn, STEP) >= players) & (card != WAIT)
-            voids[row] |= pick(plays, in_byte(_suits_within(lacking), count_in(turn, SEAT)), 0)
-        for row in range(rows):
-            turn, card = turns[row], moves[row]
-            plays = (count_in(turn, STEP) >= players) & (card != WAIT)
-            shows_out = (
-                plays & (count_in(turn, TRICK_SIZE) > 0) & (suit_of(card) != byte(turn, LED))
-            )
-            played[row] |= pick(plays, 1 << (card & 63), 0)
-            voids[row] |= pick(
-                shows_out, in_byte(1 << (byte(turn, LED) & 3), count_in(turn, SEAT)), 0
-            )
-        for row in range(rows):
-            turn, card = turns[row], moves[row]
-            plays = (count_in(turn, STEP) >= players) & (card != WAIT)
-            after = turn_after_card(turn, card, byte(setups[row], TRUMP), players)
-            ends_trick = plays & (count_in(after, TRICK_SIZE) == 0)
-            won[row] += pick(ends_trick, in_byte(1, count_in(after, SEAT)), 0)
-            turns[row] = pick(plays, after, turn)
+            new_voids = in_byte(_suits_within(lacking), count_in(turn, SEAT))
+            voids[row] |= pick(_is_card(card, turn, players), new_voids, 0)
+    for row in range(rows):
+        turn = turns[row]
+        card = moves[row]
+        plays = _is_card(card, turn, players)
+        led = byte(turn, LED)
+        shows_out = plays & (count_in(turn, TRICK_SIZE) > 0) & (suit_of(card) != led)
+        played[row] |= pick(plays, 1 << (card & SAFE_CARD), 0)
+        voids[row] |= pick(shows_out, in_byte(1 << (led & SAFE_SUIT), count_in(turn, SEAT)), 0)
+    for row in range(rows):
+        turn = turns[row]
+        card = moves[row]
+        plays = _is_card(card, turn, players)
+        after = turn_after_card(turn, card, byte(setups[row], TRUMP), players)
+        ends_trick = plays & (count_in(after, TRICK_SIZE) == 0)
+        won[row] += pick(ends_trick, in_byte(1, count_in(after, SEAT)), 0)
+        turns[row] = pick(plays, after, turn)
 
-    if first < players:
-        bids = words[BIDS]
-        for row in range(rows):
-            turn, bid = turns[row], moves[row]
-            is_bid = (count_in(turn, STEP) < players) & (bid != WAIT)
-            bids[row] = pick(is_bid, with_bid(bids[row], count_in(turn, SEAT), bid), bids[row])
-            turns[row] = pick(is_bid, _turn_after_bid(turn, bid, rules), turn)
-        for row in range(0 if first_bidder_leads(rules) and not rules.sealed else rows):
-            if count_in(turns[row], STEP) <= players:
+
+@helper
+def _make_bids(words: Ints, moves: Ints, rules: KernelRules) -> None:
+    """Apply the moves that are bids."""
+    turns = words[TURN]
+    setups = words[SETUP]
+    bids = words[BIDS]
+    for row in range(len(moves)):
+        turn = turns[row]
+        bid = moves[row]
+        is_bid = (count_in(turn, STEP) < rules.players) & (bid != WAIT)
+        bids[row] = pick(is_bid, with_bid(bids[row], count_in(turn, SEAT), bid), bids[row])
+        turns[row] = pick(is_bid, _turn_after_bid(turn, bid, rules), turn)
+    # Usually the turn comes round to the first bidder, who is also the leader.
+    if rules.sealed or not first_bidder_leads(rules):
+        for row in range(len(moves)):
+            if count_in(turns[row], STEP) <= rules.players:
                 turns[row] = _with_opening_leader(turns[row], setups[row], bids[row], rules)
-    return last + 1
+
+
+@helper
+def _decision_key(round_key: int, step: int, seat: int) -> int:
+    return draw(round_key, KEYS_A_MOVE * step + seat)
 
 
 @kernel
 def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules) -> None:
-    """Fill in the private fields for the seat to act."""
+    """Fill in the hand, the legal moves and the key of the seat to act."""
     players, rows = dealt.shape
-    turns, setups, played = words[TURN], words[SETUP], words[PLAYED]
-    hands, legal, keys = words[HAND], words[LEGAL], words[KEY]
-    for first in range(0, players, 4):  # choosing among hands vectorises, and indexing does not
-        a, b = dealt[first], dealt[min(first + 1, players - 1)]
-        c, d = dealt[min(first + 2, players - 1)], dealt[min(first + 3, players - 1)]
+    turns = words[TURN]
+    setups = words[SETUP]
+    played = words[PLAYED]
+    hands = words[HAND]
+    legal = words[LEGAL]
+    keys = words[KEY]
+    # Choosing among four seats' hands vectorises, and indexing by the seat does not.
+    for first_seat in range(0, players, 4):
+        first = dealt[first_seat]
+        second = dealt[min(first_seat + 1, players - 1)]
+        third = dealt[min(first_seat + 2, players - 1)]
+        fourth = dealt[min(first_seat + 3, players - 1)]
         for row in range(rows):
-            place = count_in(turns[row], SEAT) - first
-            hand = pick(place < 2, pick(place < 1, a[row], b[row]), pick(place < 3, c[row], d[row]))
+            place = count_in(turns[row], SEAT) - first_seat
+            first_or_second = pick(place < 1, first[row], second[row])
+            third_or_fourth = pick(place < 3, third[row], fourth[row])
+            hand = pick(place < 2, first_or_second, third_or_fourth)
             hands[row] = pick(place < 0, hands[row], hand & ~played[row])
+
+    # Every row gets the cards that follow suit. The later loops correct that where they must.
     bidders = 0
     for row in range(rows):
         turn = turns[row]
         legal[row] = narrowed(hands[row], suit_mask(byte(turn, LED)))
-        keys[row] = draw(round_keys[row], 8 * count_in(turn, STEP) + count_in(turn, SEAT))
+        keys[row] = _decision_key(round_keys[row], count_in(turn, STEP), count_in(turn, SEAT))
         bidders += count_in(turn, STEP) < players
-    for row in range(rows if has_more_duties(rules) else 0):
-        duty = duties_at(rules, turns[row], setups[row], played[row])
-        legal[row] = narrowed(narrowed(narrowed(hands[row], duty[0]), duty[1]), duty[2])
-    for row in range(rows if bidders else 0):
-        turn, setup = turns[row], setups[row]
-        is_last = bids_last(rules, count_in(setup, DEALER), count_in(turn, SEAT))
-        bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_last, count_in(turn, BID_SUM))
-        legal[row] = pick(count_in(turn, STEP) < players, bids, legal[row])
+    if has_more_duties(rules):
+        for row in range(rows):
+            to_follow, to_trump, to_beat = duties_at(rules, turns[row], setups[row], played[row])
+            legal[row] = narrowed(narrowed(narrowed(hands[row], to_follow), to_trump), to_beat)
+    if bidders:
+        for row in range(rows):
+            turn = turns[row]
+            setup = setups[row]
+            is_last = bids_last(rules, count_in(setup, DEALER), count_in(turn, SEAT))
+            bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_last, count_in(turn, BID_SUM))
+            legal[row] = pick(count_in(turn, STEP) < players, bids, legal[row])
 
 
 @kernel
 def hide_bids(words: Ints, round_keys: Ints, rules: KernelRules) -> None:
     """Make copied views of bidders hear no bid, as if each were the first to make one."""
     for row in range(words.shape[1]):
-        turn, dealer = words[TURN, row], count_in(words[SETUP, row], DEALER)
+        turn = words[TURN, row]
+        dealer = count_in(words[SETUP, row], DEALER)
         if count_in(turn, STEP) < rules.players:
             seat = count_in(turn, SEAT)
-            words[TURN, row], words[BIDS, row] = bidding_turn(rules, dealer, -1, 0, seat), -1
-            words[KEY, row] = draw(
-                round_keys[row], 8 * place_in_bidding(rules, dealer, seat) + seat
-            )
-            for field in range(TOTALS + rules.players, len(words)):
+            place = place_in_bidding(rules, dealer, seat)
+            words[TURN, row] = bidding_turn(rules, dealer, _NO_BIDS, 0, seat)
+            words[BIDS, row] = _NO_BIDS
+            words[KEY, row] = _decision_key(round_keys[row], place, seat)
+            for field in range(field_of_move(rules.players, 0), len(words)):
                 words[field, row] = 0
 
 
@@ -265,8 +347,11 @@ def hide_bids(words: Ints, round_keys: Ints, rules: KernelRules) -> None:
 def show_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
     """Make copied views show what they may of the other hands, and hide a blind bidder's own."""
     for row in range(words.shape[1]):
-        turn, setup, shown = words[TURN, row], words[SETUP, row], -1
-        viewer, unplayed = count_in(turn, SEAT), ~words[PLAYED, row]
+        turn = words[TURN, row]
+        setup = words[SETUP, row]
+        shown = -1  # in every seat's byte, which `^ ~card` turns into that card
+        viewer = count_in(turn, SEAT)
+        unplayed = ~words[PLAYED, row]
         if is_blind(rules, count_in(setup, HAND_SIZE)):
             for seat in range(rules.players):
                 held = dealt[seat, row] & unplayed
@@ -275,34 +360,38 @@ def show_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
             if count_in(turn, STEP) < rules.players:
                 words[HAND, row] = 0
         elif dealer_holds_turned(rules, count_in(setup, HAND_SIZE)):
-            dealer, turned = count_in(setup, DEALER), byte(setup, TURNED)
+            dealer = count_in(setup, DEALER)
+            turned = byte(setup, TURNED)
             if card_mask(turned) & unplayed and dealer != viewer:
                 shown ^= in_byte(~turned, dealer)
         words[SHOWN, row] = shown
 
 
 @kernel
-def gather(words: Ints, rows: Ints, fields: int) -> Ints:
-    """The first `fields` fields of some rows, copied."""
+def copy_rows(words: Ints, rows: Ints, fields: int) -> Ints:
+    """Copy the first `fields` fields of some rows."""
     taken = np.empty((fields, len(rows)), np.int64)
     for field in range(0, fields, 2):  # two at a time share the reading of `rows`
         other = min(field + 1, fields - 1)
         for index in range(len(rows)):
             row = np.uint64(rows[index])  # unsigned skips the check for −1
-            taken[field, index], taken[other, index] = words[field, row], words[other, row]
+            word = words[field, row]
+            other_word = words[other, row]
+            taken[field, index] = word
+            taken[other, index] = other_word
     return taken
 
 
 @kernel
 def copy_into(target: Ints, words: Ints) -> None:
-    """A plain loop, since on some AMD processors glibc's memcpy is five times as slow here."""
+    """Fill `target` from `words`. On some AMD processors glibc's memcpy is five times as slow."""
     for field in range(len(target)):
         for row in range(target.shape[1]):
             target[field, row] = words[field, row]
 
 
 def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
-    """Who played which card, as `int8[row, play, (seat, card)]`, padded with −1."""
+    """List who played which card, as `int8[row, play, (seat, card)]`, padded with −1."""
     plays = np.empty((words.shape[1], width, 2), np.int8)
     _list_plays(words, rules, plays)
     return plays
@@ -310,27 +399,31 @@ def list_plays(words: Ints, rules: KernelRules, width: int) -> np.ndarray:
 
 @kernel
 def _list_plays(words: Ints, rules: KernelRules, plays: np.ndarray) -> None:
-    (rows, width, _), players, setups = plays.shape, rules.players, words[SETUP]
+    rows, width, _ = plays.shape
+    players = rules.players
+    setups = words[SETUP]
     turns = np.empty(rows, np.int64)
     for row in range(rows):
         leader = opening_leader(rules, count_in(setups[row], DEALER), words[BIDS, row])
         turns[row] = new_trick(leader)
     for play in range(width):
         step = players + play
-        history = words[TOTALS + players + (step >> 3)]
+        history = words[field_of_move(players, step)]
         for row in range(rows):
             is_made = step < count_in(words[TURN, row], STEP)
             plays[row, play, 0] = pick(is_made, count_in(turns[row], SEAT), -1)
-            plays[row, play, 1] = pick(is_made, count_in(history[row], step & 7), -1)
+            plays[row, play, 1] = pick(is_made, count_in(history[row], byte_of_move(step)), -1)
         for row in range(rows):
-            card, trump = count_in(history[row], step & 7), byte(setups[row], TRUMP)
+            card = count_in(history[row], byte_of_move(step))
+            trump = byte(setups[row], TRUMP)
             turns[row] = turn_after_card(turns[row], card, trump, players)
 
 
 @helper
 def rule_out(words: Ints, row: int, rules: KernelRules, lacking: Ints) -> None:
     """Fill `lacking[seat]` with all the cards that the seat's plays have ruled out."""
-    setup, played = words[SETUP, row], 0
+    setup = words[SETUP, row]
+    played = 0
     turn = new_trick(opening_leader(rules, count_in(setup, DEALER), words[BIDS, row]))
     for seat in range(rules.players):
         lacking[seat] = 0

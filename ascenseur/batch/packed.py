@@ -16,7 +16,10 @@ from ..engine.rules import Rules
 from ..engine.view import View
 
 # The pickles refer to these objects by their places in the unpickler's memo.
-RULES, NOTHING_SHOWN, HAND, SUITS = range(4)
+RULES = 0
+NOTHING_SHOWN = 1
+HAND = 2  # of the view that is being read, whose legal cards are often the same
+SUITS = 3
 CARDS = SUITS + len(Suit)
 PLAYS = CARDS + FULL_DECK  # by seat, and then by card
 RECENT = PLAYS + FULL_DECK * Rules.MOST_PLAYERS  # and from here, tuples that they have made
@@ -26,8 +29,12 @@ Reader = tuple[io.BytesIO, pickle.Unpickler]
 
 
 class PackedViews:
+    """Some views as pickles, which become `View`s as they are iterated over."""
+
     def __init__(self, rules: Rules, pickles: bytes, count: int) -> None:
-        self._rules, self._pickles, self._count = rules, pickles, count
+        self._rules = rules
+        self._pickles = pickles
+        self._count = count
 
     def __reduce__(self) -> tuple[Any, ...]:
         return with_rules, (PackedViews, pickled_rules(self._rules), self._pickles, self._count)
@@ -36,15 +43,17 @@ class PackedViews:
         return self._count
 
     def __iter__(self) -> Iterator[View]:
-        return map(tuple.__new__, repeat(View), chain.from_iterable(self._parts()))
+        fields = chain.from_iterable(self._parts())
+        return map(tuple.__new__, repeat(View), fields)  # as `View._make`, with no Python call
 
     def _parts(self) -> Iterator[tuple[Any, ...]]:
+        """Yield each pickle's rows, as tuples of `View`'s fields."""
         idle = _idle_readers(self._rules)
         try:
             source, reader = idle.pop()
         except IndexError:
             source, reader = _primed_for(self._rules)
-        source.__init__(self._pickles)  # type: ignore[misc]
+        source.__init__(self._pickles)  # type: ignore[misc]  # refills it in place
         for _ in range(0, self._count, ROWS_A_PICKLE):
             yield reader.load()
         idle.append((source, reader))
@@ -52,11 +61,12 @@ class PackedViews:
 
 @lru_cache(maxsize=64)
 def pickled_rules(rules: Rules) -> bytes:
+    """Pickle the rules, once for all the messages that carry them."""
     return pickle.dumps(rules)
 
 
 def with_rules(kind: type, rules: bytes, *arguments: Any) -> Any:
-    """Every message of a run carries the same rules, so they are read only once."""
+    """Rebuild a `kind` from its pickle. A run's messages share rules, which are read once."""
     return kind(_unpickled(rules), *arguments)
 
 
@@ -65,20 +75,25 @@ _unpickled = lru_cache(maxsize=64)(pickle.loads)
 
 @lru_cache(maxsize=64)
 def _idle_readers(rules: Rules) -> list[Reader]:
-    """Filling a memo takes far longer than reading a few views."""
+    """Give the readers that are free for reuse. Filling a memo takes longer than a few views."""
     return []
 
 
 def _primed_for(rules: Rules) -> Reader:
+    """Make an unpickler whose memo holds the objects that the pickles refer to."""
     plays = ((seat, card) for seat in range(rules.players) for card in DECK)
-    things = (rules, ((),) * rules.players, (), *Suit, *DECK, *plays)
-    next_thing = iter(things).__next__
+    nothing_shown = ((),) * rules.players
+    no_hand_yet = ()
+    memo = (rules, nothing_shown, no_hand_yet, *Suit, *DECK, *plays)
+    next_for_memo = iter(memo).__next__
 
     class Primed(pickle.Unpickler):
         def persistent_load(self, _: object) -> object:
-            return next_thing()
+            return next_for_memo()
 
+    # These opcodes ask `persistent_load` for an object, and put it in the memo's next place.
     remember_one = pickle.NONE + pickle.BINPERSID + pickle.MEMOIZE
-    reader = Primed(source := io.BytesIO(remember_one * len(things) + pickle.STOP))
+    source = io.BytesIO(remember_one * len(memo) + pickle.STOP)
+    reader = Primed(source)
     reader.load()
     return source, reader

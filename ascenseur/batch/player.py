@@ -20,30 +20,70 @@ from .views import ViewBatch
 
 @runtime_checkable
 class BatchPlayer(Protocol):
-    """Any class with `act`. A row's answer must depend on that row alone."""
+    """Any class with `act` is a batch player. A row's answer must depend on that row alone."""
 
     def act(self, views: ViewBatch) -> NDArray[Any]:
-        """A legal bid or card for each row, as integers."""
+        """Make a move in each of many positions.
+
+        Args:
+            views: The positions.
+
+        Returns:
+            An array of integers, with a legal bid or card for each row.
+        """
 
 
 class BatchBot(ABC):
-    """A base for batch players, which gives them `bid` and `play` as a batch of one."""
+    """A base class for batch players, which adds `bid` and `play` to their `act`."""
 
     # Whether `act` only chooses, and so need not hear of a move that is forced.
     skips_forced_moves = False
 
     @abstractmethod
-    def act(self, views: ViewBatch) -> NDArray[Any]: ...
+    def act(self, views: ViewBatch) -> NDArray[Any]:
+        """Make a move in each of many positions.
+
+        Args:
+            views: The positions.
+
+        Returns:
+            An array of integers, with a legal bid or card for each row.
+        """
 
     def bid(self, view: View) -> int:
+        """Bid in one position, by asking `act`.
+
+        Args:
+            view: What the seat knows.
+
+        Returns:
+            The bid.
+
+        Raises:
+            BadInput: The view cannot occur or calls for no bid.
+            IllegalMove: `act` gave a bid that is not legal.
+        """
         return self._move(view, is_bid=True)
 
     def play(self, view: View) -> Card:
+        """Play a card in one position, by asking `act`.
+
+        Args:
+            view: What the seat knows.
+
+        Returns:
+            The card.
+
+        Raises:
+            BadInput: The view cannot occur or calls for no card.
+            IllegalMove: `act` gave a card that is not legal.
+        """
         return DECK[self._move(view, is_bid=False)]
 
     def _move(self, view: View, is_bid: bool) -> int:
         view = checked_view(view)
-        if not (legal := view.legal_bids or view.legal_cards):
+        legal = view.legal_bids or view.legal_cards
+        if not legal:
             raise BadInput(f"seat {view.seat} has no move to make in this view")
         if is_bid != bool(view.legal_bids):
             cause = "is over, so call play" if is_bid else "is not over, so call bid"
@@ -58,7 +98,7 @@ class BatchBot(ABC):
 
 
 def as_moves(answer: object, rows: int) -> Ints:
-    """What `act` returned, as int64, or an error if it is not one integer a row."""
+    """Give what `act` returned as int64, or raise `BadInput` unless it is an integer a row."""
     try:
         moves = np.asarray(answer)
     except (ValueError, TypeError):
@@ -66,12 +106,13 @@ def as_moves(answer: object, rows: int) -> Ints:
     if moves.shape != (rows,) or (moves.dtype.kind not in "iu" and rows):
         got = f"{moves.dtype} of shape {moves.shape}" if moves.ndim else shown(answer)
         raise BadInput(f"expected an array of {rows} integers, a move for each row, not {got}")
-    return (
-        np.ascontiguousarray(moves, np.int64) if moves.flags.writeable else moves.astype(np.int64)
-    )
+    if not moves.flags.writeable:
+        return moves.astype(np.int64)  # or every kernel would compile again, for a read-only array
+    return np.ascontiguousarray(moves, np.int64)
 
 
 def illegal_rows(legal: Ints, moves: Ints) -> Ints:
+    """List the rows whose move is not in their mask of legal moves."""
     if not count_illegal(legal, moves):
         return np.empty(0, np.int64)
     in_range = (moves >= 0) & (moves < FULL_DECK)
@@ -80,15 +121,17 @@ def illegal_rows(legal: Ints, moves: Ints) -> Ints:
 
 
 def legal_moves_of(player: BatchPlayer, views: ViewBatch) -> Ints:
-    """The player's moves. An illegal one raises `IllegalMove`."""
+    """Ask a player for its moves, and raise `IllegalMove` if one is not legal."""
     moves = as_moves(player.act(views), len(views))
-    for row in illegal_rows(views.legal, moves)[:1]:
-        view_at(views, row).checked_move(int(moves[row]))
+    illegal = illegal_rows(views.legal, moves)
+    if len(illegal):
+        row = illegal[0]
+        view_at(views, row).checked_move(int(moves[row]))  # which raises, and says why
     return moves
 
 
 class OneAtATime(BatchBot):
-    """Gives `bid` and `play` to a player that has only `act`."""
+    """An adapter that gives `bid` and `play` to a player that has only `act`."""
 
     def __init__(self, player: Any) -> None:
         self.player: BatchPlayer = player
@@ -103,6 +146,8 @@ class OneAtATime(BatchBot):
 
 
 class _RowByRow:
+    """An adapter that gives `act` to a player that has only `bid` and `play`."""
+
     def __init__(self, player: Player) -> None:
         self.player = player
 
@@ -111,7 +156,15 @@ class _RowByRow:
 
 
 def as_batch_player(player: Any) -> BatchPlayer:
-    """Any player as a batch player, for rollouts, in which no game has a past to remember."""
+    """Make any bot answer whole batches, as `Search` and `moves_like` need.
+
+    Args:
+        player: A bot. One that has only `bid` and `play` is asked a row at a time, about unrelated
+            games, so it should keep no memory between moves.
+
+    Returns:
+        The bot itself if it has `act`, and otherwise an adapter.
+    """
     if plays_in_batches(player) or not hasattr(player, "play"):
         return cast(BatchPlayer, player)
     return _RowByRow(player)

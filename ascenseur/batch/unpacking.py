@@ -1,4 +1,9 @@
-"""From a `ViewBatch` to the `View`s that plain Python bots read, by way of `packed.py`."""
+"""From a `ViewBatch` to the `View`s that plain Python bots read.
+
+A kernel writes the views as pickles, opcode by opcode, and `packed.py` reads them back. A tuple is
+written as a mark, its items and the opcode TUPLE. Cards, suits and plays are not written out: the
+pickle refers to objects that the reader keeps in its memo.
+"""
 
 import pickle
 from collections.abc import Iterator
@@ -8,8 +13,19 @@ from numpy.typing import NDArray
 
 from ..engine.cards import FULL_DECK
 from ..engine.view import View
-from . import layout as at
-from .bits import Ints, byte, card_mask, count_in, lowest_bit, pick, popcount
+from . import layout
+from .bits import (
+    BYTE_BITS,
+    BYTE_MASK,
+    WORD_BYTES,
+    Ints,
+    byte,
+    card_mask,
+    count_in,
+    lowest_bit,
+    pick,
+    popcount,
+)
 from .jit import helper, kernel
 from .kernels import list_plays
 from .packed import (
@@ -27,139 +43,196 @@ from .views import Bytes, ViewBatch
 
 Pickles = NDArray[np.uint8]
 
-_FRAME, _STOP, _MARK, _TUPLE, _NONE = (
-    pickle.FRAME + pickle.STOP + pickle.MARK + pickle.TUPLE + pickle.NONE
-)
-_BYTE, _LONG, _PUT, _GET, _FAR_GET = (
-    pickle.BININT1 + pickle.LONG1 + pickle.BINPUT + pickle.BINGET + pickle.LONG_BINGET
-)
+# Pickle's opcodes, as numbers.
+_FRAME = ord(pickle.FRAME)
+_STOP = ord(pickle.STOP)
+_MARK = ord(pickle.MARK)
+_TUPLE = ord(pickle.TUPLE)
+_NONE = ord(pickle.NONE)
+_BYTE = ord(pickle.BININT1)
+_LONG = ord(pickle.LONG1)
+_PUT = ord(pickle.BINPUT)  # into the memo, at a place that fits one byte
+_GET = ord(pickle.BINGET)
+_FAR_PUT = ord(pickle.LONG_BINPUT)  # at a place that takes four
+_FAR_GET = ord(pickle.LONG_BINGET)
+_FAR_PLACE_BYTES = 4
+
 _NOT_NEGATIVE = 2**62 - 1  # a mask that spares the compiler its check for an index from the end
-(_FAR_PUT,) = pickle.LONG_BINPUT
-_RECENT, _NO_WORD = 1021, 100  # how many tuples by seat are remembered, and what none of them is
-_MOST_A_ROW, _MOST_A_PLAY = 320, 5  # bytes
+_RECENT_SLOTS = 1021  # in a hash table of the words of bids or tricks that are in the memo
+_EMPTY_SLOT = 100  # which no such word equals
+_MOST_BYTES_A_ROW = 320
+_MOST_BYTES_A_PLAY = 5
 
 
 def packed(views: ViewBatch) -> PackedViews:
+    """Pack a batch's views for a plain bot's process."""
     players = views.rules.players
     width = int(views.moves_made.max(initial=players)) - players
     plays = list_plays(views.words, views.kernel_rules, width)
-    out = np.empty(len(views) * (_MOST_A_ROW + _MOST_A_PLAY * width), np.uint8)
-    recent = np.full(_RECENT, _NO_WORD, np.int64)  # not 32 bits, as numpy 1 has it on Windows
+    out = np.empty(len(views) * (_MOST_BYTES_A_ROW + _MOST_BYTES_A_PLAY * width), np.uint8)
+    recent = np.full(_RECENT_SLOTS, _EMPTY_SLOT, np.int64)
     size = _write_pickles(views.words, plays, players, out, recent)
     return PackedViews(views.rules, out[:size].tobytes(), len(views))
 
 
 def unpacked(views: ViewBatch) -> Iterator[View]:
-    """Each row as a `View`, which holds nothing of the other rows."""
+    """Give each row as a `View`, which holds nothing of the other rows."""
     return iter(packed(views))
 
 
 def view_at(views: ViewBatch, row: int) -> View:
+    """Give one row as a `View`."""
     (view,) = unpacked(views[row : row + 1])
     return view
 
 
+# Each function below writes into `out`. The helpers start at `at`, and give where they end.
+
+
 @kernel
 def _write_pickles(words: Ints, plays: Bytes, players: int, out: Pickles, recent: Ints) -> int:
-    """Like each helper below, which writes at `n`, it returns where its bytes end."""
-    n, rows = 0, words.shape[1]
+    """Write a pickle for every `ROWS_A_PICKLE` rows, and give the length of them all."""
+    at = 0
+    rows = words.shape[1]
     for first in range(0, rows, ROWS_A_PICKLE):
-        length_at = _put(out, n, _FRAME)
-        n = _put(out, length_at + 8, _MARK)
+        length_at = _put(out, at, _FRAME)
+        start = length_at + WORD_BYTES
+        at = _put(out, start, _MARK)
         for row in range(first, min(first + ROWS_A_PICKLE, rows)):
-            n = _view(out, n, words, row, plays, players, recent)
-        n = _put(out, _put(out, n, _TUPLE), _STOP)
-        _word(out, length_at, n - length_at - 8)
-    return n
+            at = _write_view(out, at, words, row, plays, players, recent)
+        at = _put_two(out, at, _TUPLE, _STOP)
+        _put_word(out, length_at, at - start)
+    return at
 
 
 @helper
-def _view(
-    out: Pickles, n: int, words: Ints, row: int, plays: Bytes, players: int, recent: Ints
+def _write_view(
+    out: Pickles, at: int, words: Ints, row: int, plays: Bytes, players: int, recent: Ints
 ) -> int:
-    """A tuple of the row's fields, in the order of `View`."""
-    setup, turn, shown = words[at.SETUP, row], words[at.TURN, row], words[at.SHOWN, row]
-    hand, legal, played = words[at.HAND, row], words[at.LEGAL, row], byte(turn, at.STEP) - players
-    n = _thing(out, _put(out, n, _MARK), RULES, 0)
-    for number in (byte(turn, at.SEAT), byte(setup, at.DEALER), byte(setup, at.HAND_SIZE)):
-        n = _count(out, n, number)
-    n = _put(out, _put(out, _listed(out, n, hand, _GET, CARDS), _PUT), HAND)
-    n = _thing(out, n, CARDS, byte(setup, at.TURNED))
-    n = _thing(out, n, SUITS, byte(setup, at.TRUMP))
-    for by_seat in (words[at.BIDS, row], words[at.WON, row]):
-        n = _by_seat(out, n, by_seat, players, recent)
-    n = _put(out, n, _MARK)
-    for index in range(played):
-        seat, card = int(plays[row, index, 0]), int(plays[row, index, 1])
-        n = _thing(out, n, PLAYS, FULL_DECK * seat + card)
-    n = _listed(out, _put(out, n, _TUPLE), pick(played < 0, legal, 0), _BYTE, 0)
-    cards = pick(played < 0, 0, legal)
-    n = _thing(out, n, HAND, 0) if cards == hand else _listed(out, n, cards, _GET, CARDS)
-    n = _put(out, _number(out, n, setup >> 8 * at.ROUND_INDEX), _MARK)
+    """Write a tuple of the row's fields, in the order of `View`."""
+    setup = words[layout.SETUP, row]
+    turn = words[layout.TURN, row]
+    shown = words[layout.SHOWN, row]
+    hand = words[layout.HAND, row]
+    legal = words[layout.LEGAL, row]
+    cards_played = byte(turn, layout.STEP) - players  # negative during the bidding
+    legal_bids = pick(cards_played < 0, legal, 0)
+    legal_cards = pick(cards_played < 0, 0, legal)
+
+    at = _put(out, at, _MARK)
+    at = _write_from_memo(out, at, RULES, 0)
+    at = _write_count(out, at, byte(turn, layout.SEAT))
+    at = _write_count(out, at, byte(setup, layout.DEALER))
+    at = _write_count(out, at, byte(setup, layout.HAND_SIZE))
+    at = _write_mask(out, at, hand, _GET, CARDS)
+    at = _put_two(out, at, _PUT, HAND)
+    at = _write_from_memo(out, at, CARDS, byte(setup, layout.TURNED))
+    at = _write_from_memo(out, at, SUITS, byte(setup, layout.TRUMP))
+    for by_seat in (words[layout.BIDS, row], words[layout.WON, row]):
+        at = _write_by_seat(out, at, by_seat, players, recent)
+
+    at = _put(out, at, _MARK)
+    for index in range(cards_played):
+        seat = int(plays[row, index, 0])
+        card = int(plays[row, index, 1])
+        at = _write_from_memo(out, at, PLAYS, FULL_DECK * seat + card)
+    at = _put(out, at, _TUPLE)
+
+    at = _write_mask(out, at, legal_bids, _BYTE, 0)
+    if legal_cards == hand:
+        at = _write_from_memo(out, at, HAND, 0)
+    else:
+        at = _write_mask(out, at, legal_cards, _GET, CARDS)
+    at = _write_number(out, at, setup >> (BYTE_BITS * layout.ROUND_INDEX))
+
+    at = _put(out, at, _MARK)
     for seat in range(players):
-        n = _number(out, n, words[at.TOTALS + seat, row])
-    n = _number(out, _put(out, n, _TUPLE), words[at.KEY, row])
+        at = _write_number(out, at, words[layout.TOTALS + seat, row])
+    at = _put(out, at, _TUPLE)
+
+    at = _write_number(out, at, words[layout.KEY, row])
     if shown == -1:
-        return _put(out, _thing(out, n, NOTHING_SHOWN, 0), _TUPLE)
-    n = _put(out, n, _MARK)
-    for seat in range(players):
-        n = _listed(out, n, card_mask(byte(shown, seat)), _GET, CARDS)
-    return _put(out, _put(out, n, _TUPLE), _TUPLE)
+        at = _write_from_memo(out, at, NOTHING_SHOWN, 0)
+    else:
+        at = _put(out, at, _MARK)
+        for seat in range(players):
+            at = _write_mask(out, at, card_mask(byte(shown, seat)), _GET, CARDS)
+        at = _put(out, at, _TUPLE)
+    return _put(out, at, _TUPLE)
 
 
 @helper
-def _by_seat(out: Pickles, n: int, word: int, players: int, recent: Ints) -> int:
-    """Many rows have the same bids or tricks, and share one tuple."""
-    slot = (word & _NOT_NEGATIVE) % _RECENT
+def _write_by_seat(out: Pickles, at: int, word: int, players: int, recent: Ints) -> int:
+    """Write a tuple of bids or of tricks. Many rows have the same, and share it by the memo."""
+    slot = (word & _NOT_NEGATIVE) % _RECENT_SLOTS
     if recent[slot] == word:
-        return _thing(out, n, RECENT, slot)
-    n, recent[slot] = _put(out, n, _MARK), word
+        return _write_from_memo(out, at, RECENT, slot)
+    recent[slot] = word
+    at = _put(out, at, _MARK)
     for seat in range(players):
-        n = _count(out, n, byte(word, seat))
-    return _word(out, _put(out, _put(out, n, _TUPLE), _FAR_PUT), RECENT + slot) - 4
+        at = _write_count(out, at, byte(word, seat))
+    at = _put_two(out, at, _TUPLE, _FAR_PUT)
+    return _put_far_place(out, at, RECENT + slot)
 
 
 @helper
-def _listed(out: Pickles, n: int, mask: int, opcode: int, first: int) -> int:
-    n = _put(out, n, _MARK)
+def _write_mask(out: Pickles, at: int, mask: int, opcode: int, first: int) -> int:
+    """Write a tuple with an item for each bit: `opcode`, applied to `first` plus its index."""
+    at = _put(out, at, _MARK)
     for _ in range(popcount(mask)):
-        n = _put(out, _put(out, n, opcode), first + lowest_bit(mask))
+        at = _put_two(out, at, opcode, first + lowest_bit(mask))
         mask &= mask - 1
-    return _put(out, n, _TUPLE)
+    return _put(out, at, _TUPLE)
 
 
 @helper
-def _thing(out: Pickles, n: int, kind: int, which: int) -> int:
-    """One of the objects in the memo, or None for −1."""
-    if which < 0:
-        return _put(out, n, _NONE)
-    place = kind + which
-    if place < 256:
-        return _put(out, _put(out, n, _GET), place)
-    return _word(out, _put(out, n, _FAR_GET), place) - 4  # it takes four bytes
+def _write_from_memo(out: Pickles, at: int, first: int, index: int) -> int:
+    """Write the object that the memo has at `first + index`, or None if `index` is −1."""
+    if index < 0:
+        return _put(out, at, _NONE)
+    place = first + index
+    if place <= BYTE_MASK:
+        return _put_two(out, at, _GET, place)
+    at = _put(out, at, _FAR_GET)
+    return _put_far_place(out, at, place)
 
 
 @helper
-def _count(out: Pickles, n: int, count: int) -> int:
-    """A small number, or None for −1."""
-    return _put(out, n, _NONE) if count < 0 else _put(out, _put(out, n, _BYTE), count)
+def _write_count(out: Pickles, at: int, count: int) -> int:
+    """Write a number that fits a byte, or None for −1."""
+    if count < 0:
+        return _put(out, at, _NONE)
+    return _put_two(out, at, _BYTE, count)
 
 
 @helper
-def _number(out: Pickles, n: int, number: int) -> int:
-    if 0 <= number < 256:
-        return _count(out, n, number)
-    return _word(out, _put(out, _put(out, n, _LONG), 8), number)
+def _write_number(out: Pickles, at: int, number: int) -> int:
+    if 0 <= number <= BYTE_MASK:
+        return _write_count(out, at, number)
+    at = _put_two(out, at, _LONG, WORD_BYTES)
+    return _put_word(out, at, number)
 
 
 @helper
-def _word(out: Pickles, n: int, word: int) -> int:
-    for index in range(8):
-        _put(out, n + index, count_in(word, index))
-    return n + 8
+def _put_far_place(out: Pickles, at: int, place: int) -> int:
+    _put_word(out, at, place)  # whose upper half will be written over
+    return at + _FAR_PLACE_BYTES
 
 
 @helper
-def _put(out: Pickles, n: int, value: int) -> int:
-    out[n & _NOT_NEGATIVE] = value
-    return n + 1
+def _put_word(out: Pickles, at: int, word: int) -> int:
+    for index in range(WORD_BYTES):
+        _put(out, at + index, count_in(word, index))
+    return at + WORD_BYTES
+
+
+@helper
+def _put_two(out: Pickles, at: int, first: int, second: int) -> int:
+    at = _put(out, at, first)
+    return _put(out, at, second)
+
+
+@helper
+def _put(out: Pickles, at: int, value: int) -> int:
+    out[at & _NOT_NEGATIVE] = value
+    return at + 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from operator import itemgetter
 from struct import Struct
@@ -17,20 +17,28 @@ from ..engine.rules import Rules
 from ..engine.view import View
 from ..engine.view_check import CheckedView, checked
 from ..errors import BadInput
-from . import layout as at
-from .bits import Ints, read_only
-from .kernels import gather, list_plays
+from . import layout
+from .bits import BYTE_BITS, BYTE_MASK, WORD_BYTES, Ints, read_only
+from .kernels import copy_rows, list_plays
 from .packed import pickled_rules, with_rules
 from .rules import KernelRules, kernel_rules
 
 Bytes = NDArray[np.int8]
 
+_NONE = 0xFF  # −1, as a byte
+_NONE_FOR_ALL = bytes([_NONE] * WORD_BYTES)
+_card_of = itemgetter(1)  # a play
+
 
 @attrs.frozen(eq=False)
 class ViewBatch:
-    """`View`'s names as arrays with a row a view: sets as masks, and −1 for None.
+    """Many views, with each of `View`'s names as an array that has a row for each view.
 
-    Rows share their rules and nothing else. `words` is laid out as `layout.py` shows.
+    Sets of cards or bids are masks, and None is −1. Rows share their rules and nothing else.
+
+    Args:
+        rules: The rules of every row.
+        words: The rows, laid out as `layout.py` shows.
     """
 
     rules: Rules
@@ -38,11 +46,23 @@ class ViewBatch:
 
     @classmethod
     def from_views(cls, views: Iterable[View]) -> ViewBatch:
+        """Put some views into a batch.
+
+        Args:
+            views: One or more, which have the same rules.
+
+        Returns:
+            A batch with a row for each, in order.
+
+        Raises:
+            BadInput: There are none, their rules differ, or one cannot occur.
+        """
         found = list(map(checked, views))
         if not found or (len(found) > 1 and len({each.view.rules for each in found}) > 1):
             raise BadInput("a ViewBatch needs at least one view, and the same rules in all")
         words = np.frombuffer(b"".join(map(_packed, found)), np.int64).reshape(len(found), -1)
-        return cls(found[0].view.rules, words.T if len(found) == 1 else words.T.copy())
+        by_field = words.T if len(found) == 1 else words.T.copy()  # one row is contiguous already
+        return cls(found[0].view.rules, by_field)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through the constructor, so that a copy is read-only too.
@@ -52,9 +72,9 @@ class ViewBatch:
         return int(self.words.shape[1])
 
     def __getitem__(self, rows: slice | NDArray[Any] | list[int]) -> ViewBatch:
-        """Some of the rows, by slice, indexes or a boolean mask."""
+        """Copy some of the rows, by slice, indexes or a boolean mask."""
         chosen = np.atleast_1d(np.arange(len(self))[rows])
-        return ViewBatch(self.rules, gather(self.words, chosen, len(self.words)))
+        return ViewBatch(self.rules, copy_rows(self.words, chosen, len(self.words)))
 
     @property
     def kernel_rules(self) -> KernelRules:
@@ -63,69 +83,76 @@ class ViewBatch:
 
     @property
     def seat(self) -> Ints:
-        return self._number(at.TURN, at.SEAT)
+        """The seat whose view each row is."""
+        return self._number(layout.TURN, layout.SEAT)
 
     @property
     def dealer(self) -> Ints:
-        return self._number(at.SETUP, at.DEALER)
+        """The dealer's seat."""
+        return self._number(layout.SETUP, layout.DEALER)
 
     @property
     def hand_size(self) -> Ints:
-        return self._number(at.SETUP, at.HAND_SIZE)
+        """How many cards each seat was dealt."""
+        return self._number(layout.SETUP, layout.HAND_SIZE)
 
     @property
     def hand(self) -> Ints:
-        return self._word(at.HAND)
+        """The mask of the seat's cards."""
+        return self._word(layout.HAND)
 
     @property
     def turned(self) -> Ints:
-        return self._number(at.SETUP, at.TURNED)
+        """The card that was turned for trumps, or −1."""
+        return self._number(layout.SETUP, layout.TURNED)
 
     @property
     def trump(self) -> Ints:
-        return self._number(at.SETUP, at.TRUMP)
+        """The suit of trumps, or −1."""
+        return self._number(layout.SETUP, layout.TRUMP)
 
     @property
     def bids(self) -> Ints:
-        """`[row, seat]`"""
-        return read_only(by_seat(self.words[at.BIDS], self.rules.players).astype(np.int64))
+        """The bids by `[row, seat]`, with −1 for one that has not been heard."""
+        return read_only(by_seat(self.words[layout.BIDS], self.rules.players).astype(np.int64))
 
     @property
     def tricks_won(self) -> Ints:
-        """`[row, seat]`"""
-        return read_only(by_seat(self.words[at.WON], self.rules.players).astype(np.int64))
+        """The tricks so far, by `[row, seat]`."""
+        return read_only(by_seat(self.words[layout.WON], self.rules.players).astype(np.int64))
 
     @property
     def shown(self) -> Ints:
-        """`[row, seat]`: masks of the cards seen in other hands, until they are played."""
-        cards = by_seat(self.words[at.SHOWN], self.rules.players).astype(np.int64)
+        """Masks by `[row, seat]` of the cards seen in other hands, until they are played."""
+        cards = by_seat(self.words[layout.SHOWN], self.rules.players).astype(np.int64)
         return read_only(np.where(cards >= 0, 1 << np.maximum(cards, 0), 0))
 
     @property
     def totals(self) -> Ints:
-        """`[row, seat]`"""
-        return self.words[at.TOTALS : at.TOTALS + self.rules.players].T
+        """The points from earlier rounds, by `[row, seat]`."""
+        return self.words[layout.TOTALS : layout.TOTALS + self.rules.players].T
 
     @property
     def plays(self) -> Ints:
-        """`[row, play, (seat, card)]`, padded with −1 to the longest row."""
+        """The round's plays as `[row, play, (seat, card)]`, padded with −1 to the longest row."""
         players = self.rules.players
         width = int(self.moves_made.max(initial=players)) - players
         return read_only(list_plays(self.words, self.kernel_rules, width).astype(np.int64))
 
     @property
     def trick(self) -> Ints:
-        """`[row, play, (seat, card)]` for the trick in progress, padded with −1."""
-        size = self._number(at.TURN, at.TRICK_SIZE)[:, None]
+        """The trick in progress as `[row, play, (seat, card)]`, padded with −1."""
+        size = self._number(layout.TURN, layout.TRICK_SIZE)[:, None]
         place = np.arange(size.max(initial=0))
         index = self.moves_made[:, None] - self.rules.players - size + place
-        trick = np.take_along_axis(self.plays, np.where(place < size, index, 0)[..., None], axis=1)
-        return read_only(np.where((place < size)[..., None], trick, -1))
+        is_played = (place < size)[..., None]
+        trick = np.take_along_axis(self.plays, np.where(is_played, index[..., None], 0), axis=1)
+        return read_only(np.where(is_played, trick, -1))
 
     @property
     def legal(self) -> Ints:
         """The legal moves, as a mask of bids or of cards as the phase requires."""
-        return self._word(at.LEGAL)
+        return self._word(layout.LEGAL)
 
     @property
     def legal_bids(self) -> Ints:
@@ -134,38 +161,43 @@ class ViewBatch:
 
     @property
     def legal_cards(self) -> Ints:
+        """The mask of the cards that may be played."""
         return read_only(np.where(self.is_bidding, 0, self.legal))
 
     @property
     def is_bidding(self) -> NDArray[np.bool_]:
+        """Whether each row's round is still in its bidding."""
         return read_only(self.moves_made < self.rules.players)
 
     @property
     def moves_made(self) -> Ints:
         """How many bids and cards the seat has seen made: none while bids are sealed."""
-        return self._number(at.TURN, at.STEP)
+        return self._number(layout.TURN, layout.STEP)
 
     @property
     def round_index(self) -> Ints:
-        return read_only(self._word(at.SETUP) >> 8 * at.ROUND_INDEX)
+        """The round's place in the game, from 0."""
+        return read_only(self._word(layout.SETUP) >> (BYTE_BITS * layout.ROUND_INDEX))
 
     @property
     def key(self) -> Ints:
-        return self._word(at.KEY)
+        """A random number that belongs to each decision."""
+        return self._word(layout.KEY)
 
     def _word(self, field: int) -> Ints:
         word: Ints = self.words[field]
         return word
 
     def _number(self, field: int, index: int) -> Ints:
-        return read_only(self.words[field].view(np.int8)[index::8].astype(np.int64))
+        return read_only(bytes_at(self.words[field], index).astype(np.int64))
 
 
 def without_hook(views: ViewBatch) -> ViewBatch:
     """Give the same positions as they would be if the rules had no hook."""
     words = views.words.copy()
     is_to_bid = views.legal_bids != 0
-    words[at.LEGAL] = np.where(is_to_bid, (2 << views.hand_size) - 1, views.legal)
+    every_bid = (2 << views.hand_size) - 1
+    words[layout.LEGAL] = np.where(is_to_bid, every_bid, views.legal)
     return ViewBatch(_rules_without_hook(views.rules), words)
 
 
@@ -174,46 +206,76 @@ def _rules_without_hook(rules: Rules) -> Rules:
     return attrs.evolve(rules, hook=False)
 
 
+def bytes_at(words: Ints, index: int) -> Bytes:
+    """Give one byte of each row's word, without a copy."""
+    return words.view(np.int8)[index::WORD_BYTES]
+
+
 def by_seat(word: Ints, players: int) -> Bytes:
-    """A field with a byte a seat, as `[row, seat]`."""
-    return word.view(np.int8).reshape(-1, 8)[:, :players]
+    """Give a field that has a byte for each seat as `[row, seat]`, without a copy."""
+    return word.view(np.int8).reshape(-1, WORD_BYTES)[:, :players]
 
 
 def moves_in(words: Ints, players: int) -> Bytes:
-    """The moves so far as `[row, step]`, padded with zeros to a multiple of eight."""
-    return np.ascontiguousarray(words[at.TOTALS + players :].T).view(np.int8)
+    """Give the moves so far as `[row, step]`, padded with zeros to a multiple of eight."""
+    return np.ascontiguousarray(words[layout.TOTALS + players :].T).view(np.int8)
 
 
 def _packed(found: CheckedView) -> bytes:
-    """One row's words."""
-    view, (trick, winner, won, lacking, played, _), leader, hand, legal = found
-    rules, seat, dealer, size, _, turned, trump, bids, _, plays, *_, index, totals, key, shown = (
-        view
-    )
+    """Give the words of one view's row."""
+    view, tricks, leader, hand, legal = found
+    rules = view.rules
     players = rules.players
-    heard = [bid for by in rules.bidding_order(dealer) if (bid := bids[by]) is not None]
-    moves = bytes(heard) + bytes(map(_card_of, plays))
-    in_trick = (trick.led, trick.best, winner) if trick.best else (-1, -1, -1)
-    return _layout(players).pack(
-        *(hand, legal, key, dealer, size, turned or -1, trump or -1, index),
-        *(seat, len(moves), len(plays) % players, *in_trick, sum(heard) & 255, leader),
-        bytes([255 if bid is None else bid for bid in bids]).ljust(8, b"\xff"),
-        *(bytes(won), played, bytes(map(_suits_within, lacking))),
-        bytes([cards[0] if cards else 255 for cards in shown] * any(shown)).ljust(8, b"\xff"),
-        *totals,
+    bids = view.bids
+    heard = [bid for seat in rules.bidding_order(view.dealer) if (bid := bids[seat]) is not None]
+    moves = bytes(heard) + bytes(map(_card_of, view.plays))
+    trick = tricks.trick
+    led_best_and_winner = (trick.led, trick.best, tricks.winner) if trick.best else (-1, -1, -1)
+    bid_sum = sum(heard) & BYTE_MASK
+    return _row_format(players).pack(
+        hand,
+        legal,
+        view.key,
+        *(view.dealer, view.hand_size, view.turned or -1, view.trump or -1, view.round_index),
+        *(view.seat, len(moves), len(view.plays) % players, *led_best_and_winner, bid_sum, leader),
+        _word_by_seat(bids),
+        bytes(tricks.won),
+        tricks.played,
+        bytes(map(_suits_within, tricks.lacking)),
+        _word_of_shown(view.shown),
+        *view.totals,
         moves,
     )
 
 
-_card_of = itemgetter(1)
+def _word_by_seat(numbers: Iterable[int | None]) -> bytes:
+    """Give a word with a byte for each seat, and −1 for None or for no seat."""
+    by_seat = bytes([_NONE if number is None else number for number in numbers])
+    return by_seat + _NONE_FOR_ALL[len(by_seat) :]
+
+
+def _word_of_shown(shown: Sequence[Sequence[int]]) -> bytes:
+    if not any(shown):
+        return _NONE_FOR_ALL
+    return _word_by_seat(cards[0] if cards else None for cards in shown)
 
 
 @cache
-def _layout(players: int) -> Struct:
-    return Struct(f"=3q4bi 6bBb 8s8s q 8s8s {players}q {at.MAX_MOVES}s")
+def _row_format(players: int) -> Struct:
+    parts = (
+        "3q",  # HAND, LEGAL and KEY
+        "4b i",  # SETUP
+        "6b B b",  # TURN
+        "8s 8s",  # BIDS and WON
+        "q",  # PLAYED
+        "8s 8s",  # VOIDS and SHOWN
+        f"{players}q",  # TOTALS
+        f"{layout.MAX_MOVES}s",
+    )
+    return Struct("=" + " ".join(parts))
 
 
 @lru_cache(maxsize=4096)
 def _suits_within(cards: int) -> int:
-    """A bit for each suit that is wholly among `cards`."""
+    """Give a bit for each suit that is wholly among `cards`."""
     return sum((cards & suit == suit) << number for number, suit in enumerate(SUIT_MASKS))

@@ -22,14 +22,14 @@ import numpy as np
 from ..batch import layout as at
 from ..batch.bits import Floats, Ints, above, bit_matrix, pick
 from ..batch.draws import any_cards, draw, draws, fraction
-from ..batch.instructions import LANES
 from ..batch.jit import helper, kernel
 from ..batch.kernels import WAIT
-from ..batch.lanes import in_lanes, lanes_at, set_lanes
 from ..batch.layout import cards_hidden, hidden_cards, known_cards, read_view
 from ..batch.player import BatchPlayer, legal_moves_of
 from ..batch.rounds import RoundBatch
 from ..batch.rules import KernelRules, bidder_at, bidding_places
+from ..batch.simd.instructions import LANES
+from ..batch.simd.lanes import in_lanes, lanes_at, set_lanes
 from ..batch.views import ViewBatch, moves_in
 from ..engine.seeds import KEY_BITS
 from .choices import distinct_cards

@@ -32,7 +32,7 @@ from ascenseur.botkit import (
     lanes_at,
     left_of,
     move_at,
-    only,
+    masked,
     opening_leader,
     pick,
     popcount,
@@ -89,7 +89,7 @@ def believe(view: KernelView, words: Ints, row: int, tells: Float32s, beliefs: B
             odds = 1.0 + log_odds * (is_seat / 16)
             for _ in range(4):  # an exponential would round differently between processors
                 odds = odds * odds
-            set_lanes(chances, at + suit, only(odds, possible >> 13 * suit & ONE_SUIT))
+            set_lanes(chances, at + suit, masked(odds, possible >> 13 * suit & ONE_SUIT))
     for scaling in range(3):  # iterative proportional fitting
         if scaling:
             _fit_to_cards(view, chances)

@@ -10,7 +10,7 @@ from ascenseur.botkit import (
     in_lanes,
     lanes_at,
     leads_with,
-    looked_up,
+    gather,
     lowest_bit,
     pick,
     place_in_bidding,
@@ -40,7 +40,7 @@ def describe_bids(
     aims: Float32s,
     features: Float32s,
 ) -> int:
-    size, per_point = outlook.tricks, looked_up(known.per_point, view.hand_size)
+    size, per_point = outlook.tricks, gather(known.per_point, view.hand_size)
     aim = aims[: len(aims) // 2]
     runs, cashes = _runners(view, outlook, weighed)
     place, count = place_in_bidding(view.rules, view.dealer, view.seat), hand.tricks

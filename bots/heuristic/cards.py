@@ -11,7 +11,7 @@ from ascenseur.botkit import (
     in_lanes,
     lanes_at,
     left_of,
-    looked_up,
+    gather,
     lowest_bit,
     pick,
     popcount,
@@ -49,7 +49,7 @@ def describe_cards(
     lost_aim, won_aim = aims[: len(aims) // 2], aims[len(aims) // 2 :]
     fetch_aim(known.aims, view.hand_size, bid, won, left, lost_aim)
     fetch_aim(known.aims, view.hand_size, bid, won + 1, left, won_aim)
-    per_point = looked_up(known.per_point, view.hand_size)
+    per_point = gather(known.per_point, view.hand_size)
     hoped = at_least(lanes_at(lost_aim, POINTS), lanes_at(won_aim, POINTS))
     is_alive = (needs >= hand.sure) & (needs <= shape.cards)
     at = _describe_needs(

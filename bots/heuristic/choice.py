@@ -13,7 +13,7 @@ from ascenseur.botkit import (
     in_lanes,
     kernel,
     lanes_at,
-    looked_up,
+    gather,
     pick,
     read_views,
     set_lanes,
@@ -72,7 +72,7 @@ def choose(
         correction = known.correction[
             kind_of(shape.cards, shape.before, rules.players, shape.has_trumps)
         ]
-        trust = looked_up(known.trust, view.hand_size)
+        trust = gather(known.trust, view.hand_size)
         set_lanes(chosen, 0, _best_corrected(features, moves, trust, correction, sums))
         for lane in range(LANES):
             groups.moves[groups.rows[group, lane]] = chosen[0, lane]

@@ -13,7 +13,7 @@ from ascenseur.botkit import (
     at_least,
     helper,
     lanes_at,
-    looked_up,
+    gather,
     set_lanes,
     square_root,
 )
@@ -61,7 +61,7 @@ def fetch_aim(
     sizes, side, _, _, fields = aims.shape
     first = (((size * (sizes > 1) * side + bid) * side + won) * side + left) * fields
     for field in range(fields):
-        set_lanes(aim, field, looked_up(aims, first + field))
+        set_lanes(aim, field, gather(aims, first + field))
 
 
 @helper

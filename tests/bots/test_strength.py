@@ -16,7 +16,7 @@ from support import DIALS, SCORINGS, played, positions
 
 import ascenseur as asc
 from ascenseur.analysis.make_view import view_of_hand
-from ascenseur.batch.lanes import as_lanes
+from ascenseur.batch.simd.lanes import as_lanes
 
 THINKERS = ["heuristic", "montecarlo", "expert", "expert:samples=16"]
 

@@ -14,7 +14,7 @@ from ascenseur.botkit import (
     kernel,
     lanes_at,
     left_of,
-    only,
+    masked,
     read_view,
     set_lanes,
 )
@@ -67,6 +67,6 @@ def _compare(
             for suit in range(4 if steps else 0):
                 if suit == subject or (subject == PLAIN_SUITS and suit != view.trump):
                     chance = at_most(lanes_at(beliefs.chances, SUBJECTS * steps + suit), 1.0)
-                    truth = only(1.0, held >> 13 * suit & ONE_SUIT)
+                    truth = masked(1.0, held >> 13 * suit & ONE_SUIT)
                     set_lanes(surplus, tell, lanes_at(surplus, tell) + truth - chance)
                     set_lanes(variance, tell, lanes_at(variance, tell) + chance * (1.0 - chance))
