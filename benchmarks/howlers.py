@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ascenseur as asc
-from ascenseur import botkit as kit
 from ascenseur.analysis.advice import ranked
+from ascenseur.batch.bits import Floats, Ints
 from ascenseur.batch.draws import draws
+from ascenseur.batch.player import legal_moves_of
 from ascenseur.batch.unpacking import view_at
+from ascenseur.botkit import Inference, Search
 from ascenseur.reporting.views import describe, move_text
 
 from .hard_bids import HANDS, hard_bid_table
@@ -30,16 +32,16 @@ ADVICE = "A hint"
 SCREENING, STAGES = 48, ((0.4, np.inf, 250), (0.6, 2.2, 1_200))
 _ROWS_AT_ONCE = 32
 
-Moves = dict[str, kit.Ints]
+Moves = dict[str, Ints]
 
 
 class Costs(NamedTuple):
-    points: kit.Floats  # [row]: the smaller of the two losses
-    better: kit.Ints
+    points: Floats  # [row]: the smaller of the two losses
+    better: Ints
 
 
 def _moves_of(bots: Mapping[str, Any], views: asc.ViewBatch) -> Moves:
-    moves = {name: kit.legal_moves_of(asc.load_bot(bot), views) for name, bot in bots.items()}
+    moves = {name: legal_moves_of(asc.load_bot(bot), views) for name, bot in bots.items()}
     each = (view_at(views, row) for row in range(len(views)))
     moves[ADVICE] = np.array(
         [next(iter(ranked(view, asc.evaluate_moves(view, 1_000)))) for view in each]
@@ -47,12 +49,12 @@ def _moves_of(bots: Mapping[str, Any], views: asc.ViewBatch) -> Moves:
     return moves
 
 
-def _searched(views: asc.ViewBatch, tried: NDArray[np.bool_], samples: int) -> kit.Floats:
+def _searched(views: asc.ViewBatch, tried: NDArray[np.bool_], samples: int) -> Floats:
     """`[own points or margin, row, move]`, where `expert` reads the table and plays on."""
     expert = asc.load_bot("expert").policy
-    inference = kit.Inference(expert.likelihood, pool=2, from_cards=True)
+    inference = Inference(expert.likelihood, pool=2, from_cards=True)
     search, values = (
-        kit.Search(rollout=expert, samples=samples, inference=inference),
+        Search(rollout=expert, samples=samples, inference=inference),
         np.full((2, *tried.shape), np.nan),
     )
     open_rows = np.flatnonzero(tried.sum(axis=1) > 1)
@@ -69,10 +71,10 @@ def _searched(views: asc.ViewBatch, tried: NDArray[np.bool_], samples: int) -> k
     return values
 
 
-def _losses(values: kit.Floats, made: kit.Ints) -> kit.Floats:
+def _losses(values: Floats, made: Ints) -> Floats:
     """`[row, move]`: what `made` loses to each move that was tried."""
     own = values[:, np.arange(len(made)), made]
-    losses: kit.Floats = np.nan_to_num((values - own[..., None]).min(axis=0))
+    losses: Floats = np.nan_to_num((values - own[..., None]).min(axis=0))
     return losses
 
 
@@ -136,7 +138,7 @@ def hunt(bots: Mapping[str, Any], count: Callable[[int], int], shown: int = 1) -
     )
 
 
-def _text(views: asc.ViewBatch, row: int, moves: kit.Ints) -> str:
+def _text(views: asc.ViewBatch, row: int, moves: Ints) -> str:
     return move_text(int(moves[row]) if views.is_bidding[row] else asc.Card(moves[row]))
 
 

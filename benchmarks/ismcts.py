@@ -13,7 +13,7 @@ import numpy as np
 import pyspiel
 
 import ascenseur as asc
-from ascenseur.botkit import Floats
+from ascenseur.batch.bits import Floats
 from ascenseur.research.openspiel import move_of, state_of
 from ascenseur.stats import Estimate
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from ascenseur.bots.expert.training.deals import deal
+from ascenseur.bots.expert.training.curriculum import deal
 from numpy.typing import NDArray
 
 import ascenseur as asc
-from ascenseur import botkit as kit
+from ascenseur.batch.bits import Ints
+from ascenseur.botkit import bit_matrix
 from ascenseur.search.choices import distinct_moves
 
 RULES = asc.Rules()
@@ -22,22 +23,22 @@ class Facts(NamedTuple):
     """Worked out here from the cards, so that the bots' own bounds are not the judge."""
 
     views: asc.ViewBatch
-    cards: kit.Ints  # in hand
-    masters: kit.Ints  # in hand, that no unseen card of their suit beats
-    top_trumps: kit.Ints
-    needs: kit.Ints
-    barred: kit.Ints  # −1 for none
+    cards: Ints  # in hand
+    masters: Ints  # in hand, that no unseen card of their suit beats
+    top_trumps: Ints
+    needs: Ints
+    barred: Ints  # −1 for none
     is_first: NDArray[np.bool_]
 
 
 def _facts(views: asc.ViewBatch) -> Facts:
-    rows, hand = np.arange(len(views)), kit.bit_matrix(views.hand)
+    rows, hand = np.arange(len(views)), bit_matrix(views.hand)
     seen = np.column_stack([hand, np.zeros(len(views), np.bool_)])  # −1 falls in the last column
     np.put_along_axis(seen, np.column_stack([views.turned, views.plays[..., 1]]), True, axis=1)
     is_top = seen[:, :-1].reshape(-1, 4, 13)[..., ::-1].cumprod(axis=2)[..., ::-1]
     masters = (is_top * hand.reshape(-1, 4, 13)).sum(axis=2)
     all_bids = (2 << views.hand_size) - 1
-    barred = kit.bit_matrix(np.where(views.is_bidding, all_bids & ~views.legal, 0))
+    barred = bit_matrix(np.where(views.is_bidding, all_bids & ~views.legal, 0))
     return Facts(
         views,
         hand.sum(axis=1),
@@ -85,7 +86,7 @@ def _some(kind: Kind, rng: np.random.Generator) -> tuple[asc.ViewBatch, float]:
     Also gives the share of such moves that offer a choice.
     """
     met = 0
-    expert, found = asc.load_bot("expert"), list[kit.Ints]()
+    expert, found = asc.load_bot("expert"), list[Ints]()
     while sum(each.shape[1] for each in found) < kind.wanted:
         sizes = rng.choice(RULES.hand_sizes, ROUNDS)
         rounds = deal(RULES, sizes, np.zeros((ROUNDS, RULES.players), np.int64), rng, kind.extreme)
@@ -118,12 +119,12 @@ def positions(counts: Mapping[str, int], seed: int) -> Iterator[tuple[str, asc.V
         )
 
 
-def _sure_tricks(facts: Facts) -> kit.Ints:
+def _sure_tricks(facts: Facts) -> Ints:
     runs_the_hand = facts.is_first & (facts.views.trump < 0) & (facts.masters == facts.cards)
     return np.where(runs_the_hand, facts.cards, facts.top_trumps)
 
 
-def hands_with_sure_tricks(count: int, seed: int) -> tuple[asc.ViewBatch, kit.Ints]:
+def hands_with_sure_tricks(count: int, seed: int) -> tuple[asc.ViewBatch, Ints]:
     """Bidders with top trumps, or only winners to lead without trumps; and those tricks."""
     views, _ = _some(
         Kind(lambda f: _sure_tricks(f) > 0, count, 1.0, is_bid=True), np.random.default_rng(seed)

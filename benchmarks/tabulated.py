@@ -7,9 +7,11 @@ luck and all, so on average it gains more here than on the bot itself: the gain 
 import numpy as np
 
 import ascenseur as asc
+from ascenseur.batch.bits import ONE_SUIT, Floats, Ints
 from ascenseur.batch.draws import draws
 from ascenseur.batch.layout import KEY
-from ascenseur.botkit import FULL_DECK, ONE_SUIT, BatchBot, Floats, Ints, as_batch_player
+from ascenseur.botkit import BatchBot, as_batch_player
+from ascenseur.engine.cards import FULL_DECK
 
 _EARLY = 4  # times as many searches until a card is played: few views, which decide the most
 

@@ -2,6 +2,9 @@
 
 from ascenseur import Rank, View
 
+_TWO = 2  # the face value of the lowest rank, which is numbered 0
+_USUAL_PLAYERS = 4
+
 
 def zero(view: View) -> float:
     """Always bids nothing."""
@@ -16,7 +19,7 @@ def fair_share(view: View) -> float:
 def aces_and_trumps(view: View, high: int = 10) -> float:
     """Counts a trick for each ace, and for each trump from `high` up."""
     return sum(
-        card.rank == Rank.ACE or (card.suit == view.trump and card.rank + 2 >= high)
+        card.rank == Rank.ACE or (card.suit == view.trump and card.rank + _TWO >= high)
         for card in view.hand
     )
 
@@ -25,4 +28,5 @@ def point_count(view: View, points_a_trick: float = 8.0, trump_length: float = 0
     """Counts high-card points (ace 4, king 3, queen 2, jack 1) and the length of the trumps."""
     points = sum(max(card.rank - Rank.TEN, 0) for card in view.hand)
     trumps = sum(card.suit == view.trump for card in view.hand)
-    return (points / points_a_trick + trump_length * trumps) * 4 / view.rules.players
+    tricks = points / points_a_trick + trump_length * trumps
+    return tricks * _USUAL_PLAYERS / view.rules.players

@@ -1,7 +1,13 @@
-"""The tree search that the literature takes as its baseline."""
+"""The tree search that the literature takes as its baseline.
+
+`ascenseur.search.ismcts` grows the trees, and this bot makes the move that was visited most.
+"""
 
 from ascenseur import ViewBatch
-from ascenseur.botkit import BatchBot, Ints, ismcts_visits, number_between, whole_number
+from ascenseur.batch.bits import Ints
+from ascenseur.batch.player import BatchBot
+from ascenseur.errors import number_between, whole_number
+from ascenseur.search.ismcts import ismcts_visits
 
 
 class IsmctsBot(BatchBot):

@@ -1,32 +1,36 @@
-"""The search bot."""
+"""The search bot, which tries each move on sampled deals.
+
+For each decision it deals the hidden cards many times, favouring the deals that explain the
+others' moves. On every deal it makes each candidate move, and lets a rollout bot finish the round
+in all the seats. The rollout bot's own move gets a head start, so another replaces it only on
+clear evidence. `ascenseur.search.rollouts` does the search itself. Bids in one-card rounds need
+none, since they can be calculated.
+"""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ascenseur import ViewBatch, load_bot
-from ascenseur.botkit import (
-    FULL_DECK,
-    BatchBot,
-    Inference,
-    Ints,
-    Search,
-    as_batch_player,
-    bit_matrix,
-    legal_moves_of,
-    moves_like,
-    sensible_moves,
-    standard_scoring,
-    truth_value,
-)
+from ascenseur.batch.bits import Floats, Ints, bit_matrix
+from ascenseur.batch.player import BatchBot, as_batch_player, legal_moves_of
+from ascenseur.engine.cards import FULL_DECK
+from ascenseur.errors import truth_value
+from ascenseur.search.choices import sensible_moves
+from ascenseur.search.inference import Inference, moves_like
+from ascenseur.search.rollouts import Search
+from ascenseur.search.scale import standard_scoring
 
 from .one_card import can_calculate, one_card_bids
 
-# To replace the rollout bot's own move, another must lead by so many standard errors, and by so
-# many standard points besides in the sum over the samples.
-_EVIDENCE, _HEAD_START = 1.2, 10.0
+# To replace the rollout bot's own move, another must lead by `_EVIDENCE` standard errors, and by
+# `_HEAD_START` standard points besides in the sum over the samples.
+_EVIDENCE = 1.2
+_HEAD_START = 10.0
 _BID_RANGE = 2  # bids further from the rollout bot's are not tried
 _POOL = 4  # deals drawn for each one that is played out
+_OUT_OF_RANGE = 2 * FULL_DECK  # further than any two moves are from each other
 
 
 class MonteCarloBot(BatchBot):
@@ -48,33 +52,46 @@ class MonteCarloBot(BatchBot):
         inference: bool = True,
     ) -> None:
         player = as_batch_player(load_bot(rollout))
-        infers = truth_value("inference", inference)
+        weighing = None
+        if truth_value("inference", inference):
+            weighing = Inference(moves_like(player), pool=_POOL, from_cards=True)
         self.search = Search(
             rollout=player,
             samples=samples,
             objective=objective,
-            inference=Inference(moves_like(player), pool=_POOL, from_cards=True)
-            if infers
-            else None,
+            inference=weighing,
             evidence=_EVIDENCE,
         )
 
     def act(self, views: ViewBatch) -> Ints:
-        calculated = views.is_bidding & (views.hand_size == 1) & can_calculate(views.rules)
-        calculated &= self.search.objective != "win"  # the calculation is for points
+        is_calculated = self._is_calculated(views)
         moves = np.empty(len(views), np.int64)
-        if calculated.any():
-            moves[calculated] = one_card_bids(views[calculated])
-        if not calculated.all():
-            moves[~calculated] = self._searched(views[~calculated])
+        if is_calculated.any():
+            moves[is_calculated] = one_card_bids(views[is_calculated])
+        if not is_calculated.all():
+            searched = views[~is_calculated]
+            moves[~is_calculated] = self.search.best_moves(searched, self._head_start(searched))
         return moves
 
-    def _searched(self, views: ViewBatch) -> Ints:
-        own = legal_moves_of(self.search.rollout, views)[:, None]
+    def _is_calculated(self, views: ViewBatch) -> NDArray[np.bool_]:
+        """Say which rows are one-card bids that need no search."""
+        # The calculation is for points, and not for the chance of the game.
+        if self.search.objective == "win" or not can_calculate(views.rules):
+            return np.zeros(len(views), np.bool_)
+        is_one_card_bid: NDArray[np.bool_] = views.is_bidding & (views.hand_size == 1)
+        return is_one_card_bid
+
+    def _head_start(self, views: ViewBatch) -> Floats:
+        """Give each move's head start by `[row, move]`, which is −inf for one not to try."""
+        own_moves = legal_moves_of(self.search.rollout, views)
+        distance = np.abs(np.arange(FULL_DECK) - own_moves[:, None])
         is_sensible = bit_matrix(sensible_moves(views))
-        distance = np.where(is_sensible, np.abs(np.arange(FULL_DECK) - own), 2 * FULL_DECK)
+        distance = np.where(is_sensible, distance, _OUT_OF_RANGE)
+        # If the rollout bot's move is not sensible, the nearest that is takes its place.
         distance -= distance.min(axis=1, keepdims=True)
-        units = standard_scoring(views.rules).units[views.hand_size, None]
-        head_start = (distance == 0) * _HEAD_START * units
-        head_start[views.is_bidding[:, None] & (distance > _BID_RANGE)] = -np.inf
-        return self.search.best_moves(views, head_start)
+
+        points_a_unit = standard_scoring(views.rules).units[views.hand_size, None]
+        head_start = np.where(distance == 0, _HEAD_START * points_a_unit, 0.0)
+        is_far_bid = views.is_bidding[:, None] & (distance > _BID_RANGE)
+        head_start[is_far_bid] = -np.inf
+        return head_start

@@ -3,7 +3,10 @@
 import numpy as np
 
 from ascenseur import ViewBatch
-from ascenseur.botkit import BatchBot, Floats, Ints, any_bit, bit_matrix, kernel
+from ascenseur.batch.bits import Floats, Ints, bit_matrix
+from ascenseur.batch.draws import any_bit
+from ascenseur.batch.jit import kernel
+from ascenseur.batch.player import BatchBot
 
 
 class RandomBot(BatchBot):

@@ -1,23 +1,30 @@
-"""The network's choice, or a search that starts from it."""
+"""The expert bot, and the loading of its weights.
 
-from typing import Any
+By default the network decides alone. With samples, the network also plays out sampled deals, and
+its first opinion is the search's head start. Under rules that it does not know, `montecarlo` plays.
+"""
+
+import zlib
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
+
+import numpy as np
 
 from ascenseur import ViewBatch
-from ascenseur.botkit import (
-    GOALS,
-    BadInput,
-    BatchBot,
-    Inference,
-    Ints,
-    Search,
-    unknown,
-    whole_number,
-)
+from ascenseur.batch.bits import Ints
+from ascenseur.batch.player import BatchBot
+from ascenseur.errors import BadInput, unknown, whole_number
+from ascenseur.search.inference import Inference
+from ascenseur.search.rollouts import Search
+from ascenseur.search.winning import GOALS
+from ascenseur.storage.files import PathLike, file_errors
 
 from ..montecarlo import MonteCarloBot
-from .loading import load_policy, shipped
-from .network import SHIPPED_RARE
+from .network import SHIPPED_RARE, VERSION, Network, shipped
 from .policy import Policy
+
+if TYPE_CHECKING:
+    from .early.policy import EarlyPolicy
 
 
 class ExpertBot(BatchBot):
@@ -45,7 +52,8 @@ class ExpertBot(BatchBot):
                     "new weights with --start-from that file"
                 )
             self.policy = Policy(model.network, goal, model.rare, model.is_guided)
-        self._objective, self.search = "win" if goal == "win" else "margin", None
+        self._objective = "win" if goal == "win" else "margin"
+        self.search = None
         if whole_number("samples", samples, 0):
             inference = Inference(model.likelihood, from_cards=True)
             self.search = Search(
@@ -59,3 +67,25 @@ class ExpertBot(BatchBot):
             return self.search.best_moves(views, self.policy.head_start(views))
         moves: Ints = self.policy.act(views)
         return moves
+
+
+def load_policy(path: PathLike) -> "Policy | EarlyPolicy":
+    """Make a player from a file of weights of any version, or raise `BadInput`."""
+    try:
+        with file_errors("read", path), np.load(path) as arrays:
+            version = int(arrays["version"])
+            if version > VERSION:
+                raise BadInput(
+                    f"{path} holds version {version} weights, and this release reads up to "
+                    f"version {VERSION}; upgrade Ascenseur to open this newer file"
+                )
+            if version == VERSION:
+                return Policy(Network.of(arrays))
+            from .early.network import EarlyNetwork
+            from .early.policy import EarlyPolicy
+
+            return EarlyPolicy(EarlyNetwork.of(arrays))
+    except BadInput:
+        raise
+    except (ValueError, LookupError, TypeError, EOFError, BadZipFile, zlib.error):
+        raise BadInput(f"{path} is not a weights.npz written by the expert's training") from None

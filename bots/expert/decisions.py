@@ -1,6 +1,8 @@
 """A batch of views, as the network takes it.
 
-The weights know each input by its place, so a change to any needs a new version of them.
+A decision has a row of inputs about the table, and a row for each card in hand. They are worked
+out as reals, and then rounded to bytes. The weights know each input by its place, so a change to
+any needs a new version of them.
 """
 
 import threading
@@ -11,31 +13,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.botkit import (
-    TILE_ROWS,
-    Float32s,
-    Floats,
-    Ints,
-    KernelRules,
-    KernelView,
-    Signals,
-    add_inputs,
-    byte,
-    chance_of_the_game,
-    distinct_cards,
-    helper,
-    is_bidding,
-    kernel,
-    left_of,
-    lowest_bit,
-    popcount,
-    read_view,
-    sensible_bids,
-    standard_scoring,
-)
+from ascenseur.batch.bits import Floats, Ints, byte, lowest_bit, pick, popcount
+from ascenseur.batch.jit import helper, kernel
+from ascenseur.batch.layout import KernelView, is_bidding, read_view
+from ascenseur.batch.rules import KernelRules, left_of
+from ascenseur.batch.simd.dense import MAX_SIGNAL, TILE_ROWS, Signals, add_inputs
+from ascenseur.batch.simd.lanes import Float32s
+from ascenseur.search.choices import distinct_cards, sensible_bids
+from ascenseur.search.scale import standard_scoring
+from ascenseur.search.winning import chance_of_the_game
 
+from .beliefs import Beliefs, believe, blank_beliefs
 from .hand import CARD_INPUTS, describe_hand
-from .opponents import OPPONENT_INPUTS, PLACES, describe_opponent, weigh_rivals
+from .opponents import (
+    OPPONENT_INPUTS,
+    PLACES,
+    WANTS,
+    Outlook,
+    blank_outlook,
+    describe_opponent,
+    survey,
+    weigh_rivals,
+)
 from .situation import (
     describe_bidding,
     describe_holding,
@@ -44,8 +43,6 @@ from .situation import (
     describe_scoring,
     describe_trick,
 )
-from .tells import Beliefs, believe, blank_beliefs
-from .threats import Outlook, blank_outlook, survey
 
 ONE = 64  # the byte that stands for 1, among inputs and activations
 TABLE_INPUTS = 212
@@ -53,7 +50,7 @@ CHOICES = Rules.LONGEST_HAND + 1  # a bid, or a card by its place in the hand
 
 
 class Decisions(NamedTuple):
-    """Only the views that offer a choice have inputs."""
+    """The network's inputs. A decision is a view that offers a choice, and only those have any."""
 
     moves: NDArray[np.int8]  # [view, CHOICES]: each choice's move, or −1 if it is not open
     rows: Ints  # [decision]: its view
@@ -63,30 +60,44 @@ class Decisions(NamedTuple):
     cards: Signals  # [card, CARD_INPUTS]
 
 
-def decisions_in(views: ViewBatch, tells: Float32s, spreads: Floats | None) -> Decisions:
-    """A row with a spread above 0 plays for the game, and any other for its margin."""
-    rules, scoring = views.rules, standard_scoring(views.rules)
+def decisions_in(views: ViewBatch, belief_weights: Float32s, spreads: Floats | None) -> Decisions:
+    """Work out the network's inputs.
+
+    Args:
+        views: The positions.
+        belief_weights: The network's.
+        spreads: By row, how far the totals may yet move, in points. A row whose spread is above 0
+            plays for the game's win, and any other for its margin. None is 0 for all.
+
+    Returns:
+        The inputs, and the moves that the outputs stand for.
+    """
+    rules = views.rules
+    scoring = standard_scoring(rules)
     if spreads is None:
-        leads, spreads = np.zeros((rows := len(views), rules.players)), np.zeros(rows)
-    else:
-        units, totals = scoring.units[views.hand_size], views.totals
-        leads = np.divide(totals - totals[:, :1], units[:, None], order="C")
+        totals = np.zeros((len(views), rules.players))
+        spreads = np.zeros(len(views))
+    else:  # both go into standard points, and only the differences between totals matter
+        units = scoring.units[views.hand_size]
+        totals = np.divide(views.totals - views.totals[:, :1], units[:, None], order="C")
         spreads = spreads / units
+    beliefs, outlook = _scratch(rules.players, threading.get_ident())
     return _describe_all(
         views.words,
         views.kernel_rules,
         scoring.points,
         scoring.bid_worth,
-        leads,
+        totals,
         spreads,
-        tells,
-        *_scratch(rules.players, threading.get_ident()),
+        belief_weights,
+        beliefs,
+        outlook,
     )
 
 
 @lru_cache(maxsize=64)
 def _scratch(players: int, thread: int) -> tuple[Beliefs, Outlook]:
-    """Each row overwrites it, so a thread's calls can share one."""
+    """Make room for beliefs and an outlook. Each row overwrites them, so a thread needs one."""
     return blank_beliefs(players), blank_outlook(players)
 
 
@@ -95,36 +106,43 @@ def _describe_all(
     words: Ints,
     rules: KernelRules,
     points: Floats,
-    by_size: Floats,
+    bid_worths: Floats,
     totals: Floats,
     spreads: Floats,
-    tells: Float32s,
+    belief_weights: Float32s,
     beliefs: Beliefs,
     outlook: Outlook,
 ) -> Decisions:
-    views, count = len(spreads), 0
-    moves, rows = np.full((views, CHOICES), -1, np.int8), np.empty(views, np.int64)
-    is_bid, first_cards = np.empty(views, np.bool_), np.zeros(views + 1, np.int64)
+    # First find the views that offer a choice.
+    views = len(spreads)
+    count = 0
+    moves = np.full((views, CHOICES), -1, np.int8)
+    rows = np.empty(views, np.int64)
+    is_bid = np.empty(views, np.bool_)
+    first_cards = np.zeros(views + 1, np.int64)
     for row in range(views):
         view = read_view(words, row, rules)
-        rows[count], is_bid[count] = row, is_bidding(view)
+        rows[count] = row
+        is_bid[count] = is_bidding(view)
         if _list_moves(view, points[view.hand_size], moves[row]) > 1:
             first_cards[count + 1] = first_cards[count] + popcount(view.hand)
             count += 1
 
     tables = np.empty((count + TILE_ROWS, TABLE_INPUTS), np.uint8)
     cards = np.empty(first_cards[count] * CARD_INPUTS, np.uint8)
-    table, hand = np.zeros(TABLE_INPUTS), np.zeros(CHOICES * CARD_INPUTS)
-    rivalry, wants = np.zeros(rules.players), np.zeros((rules.players, 3))
-    for n in range(count):
-        row = rows[n]
+    table = np.zeros(TABLE_INPUTS)
+    hand = np.zeros(CHOICES * CARD_INPUTS)
+    rivalry = np.zeros(rules.players)
+    wants = np.zeros((rules.players, WANTS))
+    for decision in range(count):
+        row = rows[decision]
         view = read_view(words, row, rules)
-        believe(view, words, row, tells, beliefs)
+        believe(view, words, row, belief_weights, beliefs)
         survey(view, beliefs.chances, outlook)
         _describe(
             view,
             points[view.hand_size],
-            by_size[view.hand_size],
+            bid_worths[view.hand_size],
             totals[row],
             spreads[row],
             beliefs.chances,
@@ -134,18 +152,24 @@ def _describe_all(
             table,
             hand,
         )
-        _move_into(tables[n], table)
-        _move_into(cards[first_cards[n] * CARD_INPUTS : first_cards[n + 1] * CARD_INPUTS], hand)
+        _move_into(tables[decision], table)
+        start = first_cards[decision] * CARD_INPUTS
+        stop = first_cards[decision + 1] * CARD_INPUTS
+        _move_into(cards[start:stop], hand)
     by_card = cards.reshape(-1, CARD_INPUTS)
     return Decisions(moves, rows[:count], is_bid[:count], tables, first_cards[: count + 1], by_card)
 
 
 @helper
 def _list_moves(view: KernelView, points: Floats, moves: NDArray[np.int8]) -> int:
-    options = left = sensible_bids(view, points) if is_bidding(view) else distinct_cards(view)
+    """Fill in the move of each choice that is worth weighing, and count them."""
+    options = sensible_bids(view, points) if is_bidding(view) else distinct_cards(view)
+    left = options
     while left:
-        move, left = lowest_bit(left), left & left - 1
-        moves[move if is_bidding(view) else popcount(view.hand & (1 << move) - 1)] = move
+        move = lowest_bit(left)
+        left &= left - 1
+        place_in_hand = popcount(view.hand & ((1 << move) - 1))
+        moves[pick(is_bidding(view), move, place_in_hand)] = move
     return popcount(options)
 
 
@@ -153,7 +177,7 @@ def _list_moves(view: KernelView, points: Floats, moves: NDArray[np.int8]) -> in
 def _describe(
     view: KernelView,
     points: Floats,
-    a_bid: float,
+    bid_worth: float,
     totals: Floats,
     spread: float,
     chances: Float32s,
@@ -162,12 +186,14 @@ def _describe(
     wants: Floats,
     table: Floats,
     hand: Floats,
-) -> int:
-    per_point, margin = 1 / a_bid, _points_so_far(view, view.seat, points)
+) -> None:
+    """Add one decision's inputs to `table` and `hand`. `rivalry` and `wants` are scratch."""
+    per_point = 1 / bid_worth
+    margin = _points_so_far(view, view.seat, points)
     weigh_rivals(view, totals, spread, rivalry)
     for steps in range(1, view.players):
         seat = left_of(view.seat, steps, view.players)
-        lead = (totals[seat] - totals[view.seat]) / (spread + a_bid / 2) if spread else 0.0
+        lead = (totals[seat] - totals[view.seat]) / (spread + bid_worth / 2) if spread else 0.0
         describe_opponent(
             view, steps, points, per_point, rivalry[steps], lead, chances, outlook, wants, table
         )
@@ -179,17 +205,16 @@ def _describe(
     at = describe_needs(view, table, at)
     at = describe_trick(view, prospects, table, at)
     at = describe_scoring(view, points, per_point, table, at)
-    at = add_inputs(table, at, (margin * per_point + 2.0,))
+    at = add_inputs(table, at, (margin * per_point + 2.0,))  # the offset keeps it positive
     if spread:
         chance = chance_of_the_game(totals, view.seat, 0.0, spread)
-        sharpness = 2 * a_bid / (a_bid + 4 * spread)
-        at = add_inputs(table, at, (sharpness, sharpness * chance))
-    return at
+        sharpness = 2 * bid_worth / (bid_worth + 4 * spread)  # how much one bid decides the game
+        add_inputs(table, at, (sharpness, sharpness * chance))
 
 
 @helper
 def _points_so_far(view: KernelView, seat: int, points: Floats) -> float:
-    """What it would score with no more tricks; nothing before the cards are played."""
+    """Give what a seat would score with no more tricks, or 0 during the bidding."""
     bid = max(byte(view.bids, seat), 0)
     return 0.0 if is_bidding(view) else float(points[bid, byte(view.won, seat)])
 
@@ -198,5 +223,6 @@ def _points_so_far(view: KernelView, seat: int, points: Floats) -> float:
 def _move_into(signals: Signals, inputs: Floats) -> None:
     """Round `inputs` to bytes, and leave zeros for the next decision."""
     for index in range(len(signals)):
-        signals[index] = min(max(np.int32(inputs[index] * ONE + 0.5), np.int32(0)), np.int32(255))
+        rounded = np.int32(inputs[index] * ONE + 0.5)
+        signals[index] = min(max(rounded, np.int32(0)), np.int32(MAX_SIGNAL))
         inputs[index] = 0.0

@@ -1,34 +1,40 @@
 """The network's inputs about each card in hand.
 
 No input names a suit, and a card is known by the cards still in play above and below it. So one
-set of weights serves every card, suit and deck.
+set of weights serves every card, suit and deck. A card's inputs describe its rank, its suit, its
+fate if it were led later, and its fate if it is played now. The small factors only bring each
+input near the range from 0 to 1.
 """
 
 from typing import NamedTuple
 
-from ascenseur.botkit import (
-    Floats,
-    KernelView,
-    above,
-    add_inputs,
-    beats,
-    helper,
-    is_bidding,
-    left_of,
-    lowest_bit,
-    pick,
-    popcount,
-    still_needs,
-    suit_mask,
-    suit_of,
-    sure_trumps,
+from ascenseur.batch.bits import Floats, above, lowest_bit, pick, popcount, suit_mask, suit_of
+from ascenseur.batch.jit import helper
+from ascenseur.batch.layout import KernelView, is_bidding, still_needs
+from ascenseur.batch.rules import beats, steps_between
+from ascenseur.batch.simd.dense import add_inputs
+from ascenseur.engine.cards import SUIT_SIZE
+from ascenseur.search.choices import sure_trumps
+
+from .opponents import (
+    CAN_RUFF,
+    EAGERNESS,
+    FED,
+    LENGTH,
+    PLACES,
+    SPOILED,
+    VOID,
+    Outlook,
+    place_of,
+    threat,
 )
 
-from .opponents import EAGERNESS, FED, PLACES, SPOILED, place_of
-from .threats import CAN_RUFF, LENGTH, VOID, Outlook, threat
-
 CARD_INPUTS = 80
-IS_TRUMP, KEEPS_BID_ALIVE = 0, 73  # two of them, which other code reads
+# The places of two inputs that other code reads.
+IS_TRUMP = 0
+KEEPS_BID_ALIVE = 73
+
+_PAIRS_BY_PLACE = 2 * PLACES  # the width of a group that has two inputs for each opponent
 
 
 class Fate(NamedTuple):
@@ -42,7 +48,7 @@ class Fate(NamedTuple):
 
 
 class Prospects(NamedTuple):
-    """The whole hand's."""
+    """The chances of the whole hand."""
 
     wins: float  # summed over its cards, each as a lead
     safe: float
@@ -52,70 +58,90 @@ class Prospects(NamedTuple):
 
 
 @helper
+def one_hot(inputs: Floats, at: int, value: int, lowest: int, highest: int) -> int:
+    """Add an input for each value in a range, of which the nearest is 1, and give their end."""
+    inputs[at + min(max(value, lowest), highest) - lowest] = 1.0
+    return at + highest - lowest + 1
+
+
+@helper
 def describe_hand(view: KernelView, outlook: Outlook, wants: Floats, inputs: Floats) -> Prospects:
-    """Fill `CARD_INPUTS` of `inputs` for each card, from the lowest."""
-    total, cards, first = Prospects(0.0, 0.0, 0.0, 1.0, 0.0), view.hand, 0
+    """Fill `CARD_INPUTS` of `inputs` for each card, from the lowest, and sum up their fates."""
+    wins = safe = stuck = 0.0
+    least_now = 1.0
+    most_now = 0.0
+    cards = view.hand
+    first = 0
     while cards:
-        card, cards = lowest_bit(cards), cards & cards - 1
+        card = lowest_bit(cards)
+        cards &= cards - 1
         at = _describe_rank(view, card, inputs, first)
         at = _describe_suit(view, suit_of(card), outlook, inputs, at)
-        later = _fate(view, card, suit_of(card), view.players - 1, outlook, wants, inputs, at)
-        at = add_inputs(inputs, at + 2 * PLACES, later)
-        least, most = total.least_now, total.most_now
-        if not is_bidding(view) and view.legal >> card & 1:
-            now = _describe_play(view, card, later, outlook, wants, inputs, at)
-            least, most = min(least, now), max(most, now)
-        total = Prospects(
-            total.wins + later.wins, total.safe + later.safe, total.stuck + later.stuck, least, most
-        )
+        as_lead = _fate(view, card, suit_of(card), view.players - 1, outlook, wants, inputs, at)
+        at = add_inputs(inputs, at + _PAIRS_BY_PLACE, as_lead)
+        if not is_bidding(view) and (view.legal >> card) & 1:
+            wins_now = _describe_play(view, card, as_lead, outlook, wants, inputs, at)
+            least_now = min(least_now, wins_now)
+            most_now = max(most_now, wins_now)
+        wins += as_lead.wins
+        safe += as_lead.safe
+        stuck += as_lead.stuck
         first += CARD_INPUTS
-    return total
+    return Prospects(wins, safe, stuck, least_now, most_now)
 
 
 @helper
 def _describe_rank(view: KernelView, card: int, inputs: Floats, at: int) -> int:
+    """Describe where a card stands among its suit's unseen cards, and among those in hand."""
     suit = suit_of(card)
-    rivals, own = view.unseen & suit_mask(suit), view.hand & suit_mask(suit)
-    higher, lower = popcount(rivals & above(card)), popcount(rivals & ~above(card))
-    backers, guards = own & above(card), own & (1 << card) - 1
-    next_up, lowest = backers & -backers, own & -own
-    backed, guarded = popcount(backers), popcount(guards)
+    rivals = view.unseen & suit_mask(suit)
+    own = view.hand & suit_mask(suit)
+    higher = popcount(rivals & above(card))
+    lower = popcount(rivals & ~above(card))
+    own_higher = own & above(card)
+    backers = popcount(own_higher)
+    guards = popcount(own & ((1 << card) - 1))
+    next_own = own_higher & -own_higher  # this and the next are masks of one card
+    lowest_own = own & -own
+    rivals_before_next = popcount(rivals & above(card) & (next_own - 1))
+    rivals_below_lowest = popcount(rivals & (lowest_own - 1))
+
     at = add_inputs(inputs, at, (suit == view.trump, view.trump < 0, suit == view.led))
-    inputs[at + min(higher, 6)] = inputs[at + 7 + min(lower, 4)] = 1.0
-    return add_inputs(
-        inputs,
-        at + 12,
-        (
-            higher / 6,
-            lower / 6,
-            (lower + 0.5) / (higher + lower + 1),
-            (card - 13 * suit) / 12,
-            backed > 0,
-            backed / 2,
-            guarded > 0,
-            guarded > 1,
-            guarded / 3,
-            backed + guarded == 0,
-            higher <= guarded,
-            2 / (1 + max(higher - guarded, 0)),
-            2 / (1 + max(higher - backed, 0)),
-            (backed > 0) * 2 / (1 + popcount(rivals & above(card) & next_up - 1)),
-            2 / (1 + popcount(rivals & lowest - 1)),
-            popcount(rivals & ~above(card) & -lowest) / 4,
-        ),
+    at = one_hot(inputs, at, higher, 0, 6)
+    at = one_hot(inputs, at, lower, 0, 4)
+    standing = (
+        higher / 6,
+        lower / 6,
+        (lower + 0.5) / (higher + lower + 1),
+        (card - SUIT_SIZE * suit) / (SUIT_SIZE - 1),
+        backers > 0,
+        backers / 2,
+        guards > 0,
+        guards > 1,
+        guards / 3,
+        backers + guards == 0,
+        higher <= guards,
+        2 / (1 + max(higher - guards, 0)),
+        2 / (1 + max(higher - backers, 0)),
+        pick(backers > 0, 2 / (1 + rivals_before_next), 0.0),
+        2 / (1 + rivals_below_lowest),
+        (lower - rivals_below_lowest) / 4,
     )
+    return add_inputs(inputs, at, standing)
 
 
 @helper
 def _describe_suit(view: KernelView, suit: int, outlook: Outlook, inputs: Floats, at: int) -> int:
+    """Describe how a suit is likely to lie among the opponents."""
     held = longest = ruffers = 0.0
     for steps in range(1, view.players):
         length = outlook.suits[steps, suit, LENGTH]
-        held, longest = held + length, max(longest, length)
+        held += length
+        longest = max(longest, length)
         ruffers += outlook.suits[steps, suit, CAN_RUFF]
         place = at + 2 * place_of(steps, view.players)
         add_inputs(inputs, place, (outlook.suits[steps, suit, VOID], length / 3))
-    return add_inputs(inputs, at + 2 * PLACES, (held / 5, longest / 3, ruffers))
+    return add_inputs(inputs, at + _PAIRS_BY_PLACE, (held / 5, longest / 3, ruffers))
 
 
 @helper
@@ -129,17 +155,20 @@ def _fate(
     inputs: Floats,
     at: int,
 ) -> Fate:
-    """With `to_play` seats to come, whose threats go into `inputs` from `at`."""
+    """Give a card's fate with `to_play` seats to come, and add their threats to the inputs."""
     wins = safe = stuck = 1.0
     takers = spoils = feeds = 0.0
     for steps in range(1, to_play + 1):
         can, must = threat(view, steps, card, led, outlook)
         add_inputs(inputs, at + 2 * place_of(steps, view.players), (can, must))
         takes = must + wants[steps, EAGERNESS] * (can - must)
-        wins, safe, stuck = wins * (1 - takes), safe * (1 - can), stuck * (1 - must)
+        wins *= 1 - takes
+        safe *= 1 - can
+        stuck *= 1 - must
         takers += takes
-        spoils, feeds = spoils + takes * wants[steps, SPOILED], feeds + takes * wants[steps, FED]
-    share = (1 - wins) / max(takers, 1e-6)
+        spoils += takes * wants[steps, SPOILED]
+        feeds += takes * wants[steps, FED]
+    share = (1 - wins) / max(takers, 1e-6)  # since only one of them can take the trick
     return Fate(wins, safe, stuck, spoils * share, feeds * share)
 
 
@@ -153,46 +182,43 @@ def _describe_play(
     inputs: Floats,
     at: int,
 ) -> float:
-    """A legal card in the trick in progress. Returns its chance of winning."""
-    heads, fate = True, as_lead
+    """Describe a legal card in the trick in progress, and give its chance of winning."""
+    heads = True  # whether it would be the best card so far
+    fate = as_lead  # of the card that would be
+    winners = 0
     if view.trick_size:
-        heads, to_play = (
-            beats(view.best_card, view.trump) >> card & 1 == 1,
-            view.players - 1 - view.trick_size,
-        )
+        winners = beats(view.best_card, view.trump)
+        heads = (winners >> card) & 1 == 1
         best = pick(heads, card, view.best_card)
+        to_play = view.players - 1 - view.trick_size
         fate = _fate(view, best, view.led, to_play, outlook, wants, inputs, at)
-    stands, wins = (not heads) * fate.wins, heads * fate.wins
-    winner = pick(heads, 1, left_of(view.best_seat, view.players - view.seat, view.players))
-    trumps, needs = suit_mask(view.trump), still_needs(view, view.seat)
-    left, sure = (
-        popcount(view.hand) - 1,
-        sure_trumps(view.hand & trumps & ~(1 << card), view.unseen & trumps),
+    wins = pick(heads, fate.wins, 0.0)
+    other_wins = pick(heads, 0.0, fate.wins)
+    # Where the card heads the trick `other_wins` is zero, so any opponent serves as the other.
+    other = pick(heads, 1, steps_between(view.seat, view.best_seat, view.players))
+
+    trumps = suit_mask(view.trump)
+    needs = still_needs(view, view.seat)
+    left = popcount(view.hand) - 1
+    sure = sure_trumps(view.hand & trumps & ~(1 << card), view.unseen & trumps)
+    alive_if_won = sure <= needs - 1 <= left
+    alive_if_lost = sure <= needs <= left
+    own_winners = view.legal & suit_mask(suit_of(card)) & winners
+    if_played = (
+        1.0,
+        heads,
+        wins,
+        pick(heads, fate.safe, 0.0),
+        pick(heads, fate.stuck, 0.0),
+        other_wins,
+        fate.spoils + other_wins * wants[other, SPOILED],
+        fate.feeds + other_wins * wants[other, FED],
+        alive_if_won,
+        alive_if_lost,
+        pick(alive_if_won, wins, 0.0) + pick(alive_if_lost, 1 - wins, 0.0),  # KEEPS_BID_ALIVE
+        pick(sure == needs, 1 - wins, 0.0) + pick(sure == needs - 1, wins, 0.0),
+        own_winners & above(card) != 0,
+        own_winners & ((1 << card) - 1) != 0,
     )
-    winners = (
-        view.legal
-        & suit_mask(suit_of(card))
-        & pick(view.trick_size > 0, beats(view.best_card, view.trump), 0)
-    )
-    alive_if_won, alive_if_lost = sure <= needs - 1 <= left, sure <= needs <= left
-    add_inputs(
-        inputs,
-        at + 2 * PLACES,
-        (
-            1.0,
-            heads,
-            wins,
-            heads * fate.safe,
-            heads * fate.stuck,
-            stands,
-            fate.spoils + stands * wants[winner, SPOILED],
-            fate.feeds + stands * wants[winner, FED],
-            alive_if_won,
-            alive_if_lost,
-            wins * alive_if_won + (1 - wins) * alive_if_lost,
-            (sure == needs) * (1 - wins) + (sure == needs - 1) * wins,
-            winners & above(card) != 0,
-            winners & (1 << card) - 1 != 0,
-        ),
-    )
+    add_inputs(inputs, at + _PAIRS_BY_PLACE, if_played)
     return wins

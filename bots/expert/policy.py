@@ -1,50 +1,77 @@
-"""The network as a player, and as a model of other players."""
+"""The network as a player, and as a model of other players.
+
+The policy makes the move that the network values most, with two safeguards where the network is
+known to be unsure: `_doubt_sacrifices` and `_settle_unlikely_bids`. For a search it also gives each
+move a head start, and says how likely an opponent was to make the move that it did.
+"""
 
 import math
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.botkit import (
-    FULL_DECK,
-    BatchBot,
-    Float32s,
-    Floats,
-    Ints,
-    bid_worth,
-    helper,
-    kernel,
-    spreads_in,
-)
+from ascenseur.batch.bits import Floats, Ints
+from ascenseur.batch.jit import helper, kernel
+from ascenseur.batch.player import BatchBot
+from ascenseur.batch.simd.lanes import Float32s
+from ascenseur.batch.views import without_hook
+from ascenseur.engine.cards import FULL_DECK
+from ascenseur.search.scale import bid_worth, standard_scoring
+from ascenseur.search.winning import spreads_in
 
 from ..scorings import always_pays_to_make_bids
-from .decisions import ONE, Decisions, decisions_in
-from .forward import judge
+from .decisions import CHOICES, ONE, Decisions, decisions_in
 from .hand import KEEPS_BID_ALIVE
-from .network import Network
-from .rare import is_rare
-from .unlikely_bids import settle_unlikely_bids
+from .network import OWN_POINTS_FORECAST, Network, judge
 
-# exp(−gap / 16) from a table, since numpy's exponential rounds differently between processors.
-_CHANCE_BY_GAP = np.array([round(math.exp(-gap / 16), 6) for gap in range(256)])
+_STEPS_A_GAP = 16
+_LAST_STEP = 255
+# exp(−gap) from a table, since numpy's exponential rounds differently between processors.
+_CHANCE_BY_STEP = np.array(
+    [round(math.exp(-step / _STEPS_A_GAP), 6) for step in range(_LAST_STEP + 1)]
+)
 _TEMPERATURE = 0.04  # in made bids: opponents are taken to give this much away lightly
 _FLOOR = 0.02  # and to make any move at all with this likelihood
-_SACRIFICE = 0.3  # in made bids
+_SACRIFICE = 0.3  # in made bids: what giving up a sure bid must gain
 _TRUST = 150.0  # how many samples of a search the network's opinion is worth
 _WIDEST_GAP = 0.15  # in made bids: a move further behind the best is not searched
+_UNLIKELY = 0.3  # the chance of making the best legal bid, below which its choice is not trusted
+_HANDICAP = 0.3  # in made bids, which is more than any unlikely bid is worth
 
-# What each choice is worth, its move, and each row's best move.
-_Judgement = tuple[Float32s, NDArray[np.int8], Ints]
+# The usual tables seldom or never meet such rounds, which have a network of their own.
+LONG_HAND = 14
+SMALL_DECK = 16
+FEW_PLAYERS = 3
+
+
+def is_rare(rules: Rules, hand_sizes: Any) -> Any:
+    """Say whether a round has the network for rare rounds, for one hand size or an array."""
+    return (hand_sizes >= LONG_HAND) | (rules.deck <= SMALL_DECK and rules.players <= FEW_PLAYERS)
+
+
+class _Judgement(NamedTuple):
+    """The network's opinion of a batch."""
+
+    worth: Float32s  # [row, choice]
+    moves: NDArray[np.int8]  # [row, choice]
+    best_moves: Ints  # [row]
 
 
 class Policy(BatchBot):
-    """The network's first choice, and its opinion of other moves."""
+    """The network's first choice, and its opinion of other moves.
 
-    rare: Network | None = None  # it takes the network's place in the rounds of `rare.py`
+    Args:
+        network: The network.
+        goal: "points" or "win".
+        rare: A network that takes its place in rare rounds.
+        is_guided: Whether unlikely bids are settled by rule. A user's own weights are not guided,
+            so that they play just as they were trained.
+    """
 
-    # Whether `unlikely_bids.py` applies. A user's own weights play just as they were trained.
+    rare: Network | None = None
     is_guided: bool = False
 
     def __init__(
@@ -54,17 +81,20 @@ class Policy(BatchBot):
         rare: Network | None = None,
         is_guided: bool = False,
     ) -> None:
-        self.network, self.goal, self.rare, self.is_guided = network, goal, rare, is_guided
+        self.network = network
+        self.goal = goal
+        self.rare = rare
+        self.is_guided = is_guided
 
     def knows(self, rules: Rules) -> bool:
-        """Training seldom meets a scoring that rewards a miss."""
+        """Say whether it can be trusted. Training seldom meets a scoring that rewards a miss."""
         return always_pays_to_make_bids(rules)
 
     def act(self, views: ViewBatch) -> Ints:
-        return self._judged(views)[2]
+        return self._judged(views).best_moves
 
     def regrets(self, views: ViewBatch) -> Float32s:
-        """`[row, move]`: what it gives away, in made bids. Infinite if it is not weighed."""
+        """Give by `[row, move]` what a move gives away in made bids, or inf if not weighed."""
         worth, moves, _ = self._judged(views)
         rows, choices = np.nonzero(moves >= 0)
         regrets = np.full((len(views), FULL_DECK), np.inf, np.float32)
@@ -72,35 +102,39 @@ class Policy(BatchBot):
         return regrets
 
     def head_start(self, views: ViewBatch) -> Floats:
-        """For `Search.best_moves`."""
-        regrets, trust = self.regrets(views), _TRUST * bid_worth(views.rules)[views.hand_size, None]
+        """Give the head starts that `Search.best_moves` takes."""
+        regrets = self.regrets(views)
+        trust = _TRUST * bid_worth(views.rules)[views.hand_size, None]
         return np.where(regrets < _WIDEST_GAP, -trust * regrets, -np.inf)
 
     def likelihood(self, views: ViewBatch, made: Ints) -> Floats:
+        """Say for `Inference` how likely a good player was to make each move in `made`."""
         worth, moves, _ = self._judged(views)
-        return likelihood_of(made, moves, (worth.max(axis=1, keepdims=True) - worth) / _TEMPERATURE)
+        gaps = worth.max(axis=1, keepdims=True) - worth
+        return likelihood_of(made, moves, gaps / _TEMPERATURE)
 
     def _judged(self, views: ViewBatch) -> _Judgement:
+        """Judge each row by the network for its kind of round."""
         if not (self.rare and is_rare(views.rules, views.rules.largest_hand)):
             return self._judged_by(self.network, views)
         rare = is_rare(views.rules, views.hand_size)
-        if rare.all() or not rare.any():
-            return self._judged_by(self.rare if rare.any() else self.network, views)
-        parts: list[Any] = [
-            self._judged_by(self.network, views[~rare]),
-            self._judged_by(self.rare, views[rare]),
-        ]
-        places = rare.argsort(kind="stable").argsort()
-        worth, moves, best = (np.concatenate(each)[places] for each in zip(*parts, strict=True))
-        return worth, moves, best
+        if not rare.any():
+            return self._judged_by(self.network, views)
+        if rare.all():
+            return self._judged_by(self.rare, views)
+        usual_rows: Any = self._judged_by(self.network, views[~rare])
+        rare_rows: Any = self._judged_by(self.rare, views[rare])
+        places = rare.argsort(kind="stable").argsort()  # of each row, once the rare ones are last
+        fields = zip(usual_rows, rare_rows, strict=True)
+        return _Judgement._make(np.concatenate(field)[places] for field in fields)
 
     def _judged_by(self, network: Network, views: ViewBatch) -> _Judgement:
         spreads = spreads_in(views) if self.goal == "win" else None
-        asked = decisions_in(views, network.tells, spreads)
+        asked = decisions_in(views, network.belief_weights, spreads)
         worth, forecasts = judge(network.layers, asked)
         if self.is_guided:
-            settle_unlikely_bids(network, views, asked, worth, forecasts)
-        return worth, asked.moves, _best_moves(worth, asked)
+            _settle_unlikely_bids(network, views, asked, worth, forecasts)
+        return _Judgement(worth, asked.moves, _best_moves(worth, asked))
 
 
 @kernel
@@ -116,26 +150,83 @@ def _best_moves(worth: Float32s, asked: Decisions) -> Ints:
 
 
 @helper
-def _doubt_sacrifices(worth: Float32s, asked: Decisions) -> int:
-    """Giving up a live bid for certain must gain clearly.
-
-    Such positions mostly follow an odd bid, and the network has met too few to judge them finely.
-    """
-    for n, row in enumerate(asked.rows):
-        first, life = asked.first_cards[n], 0.0
-        cards = 0 if asked.is_bid[n] else asked.first_cards[n + 1] - first
+def _doubt_sacrifices(worth: Float32s, asked: Decisions) -> None:
+    """Lower the worth of each card that gives up for certain a bid that could still be made."""
+    # Such positions mostly follow an odd bid, and the network has met too few to judge them finely.
+    for decision, row in enumerate(asked.rows):
+        if asked.is_bid[decision]:
+            continue
+        first = asked.first_cards[decision]
+        cards = asked.first_cards[decision + 1] - first
+        best_chance = 0.0
         for choice in range(cards):
-            life = max(life, asked.cards[first + choice, KEEPS_BID_ALIVE] / ONE)
+            best_chance = max(best_chance, asked.cards[first + choice, KEEPS_BID_ALIVE] / ONE)
         for choice in range(cards):
             if asked.cards[first + choice, KEEPS_BID_ALIVE] == 0:
-                worth[row, choice] -= np.float32(_SACRIFICE * life)
-    return 0
+                worth[row, choice] -= np.float32(_SACRIFICE * best_chance)
 
 
 def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating]) -> Floats:
-    """Of the moves `made`, where `moves[row, choice]` are `gaps` behind the best in log-odds."""
-    chances = _CHANCE_BY_GAP[np.minimum(gaps * 16, 255).astype(np.uint8)]
+    """Give the chances of the moves `made`, if `moves[row, choice]` trail by `gaps` in log-odds."""
+    steps = np.minimum(gaps * _STEPS_A_GAP, _LAST_STEP).astype(np.uint8)
+    chances = _CHANCE_BY_STEP[steps]
+    totals = chances.cumsum(axis=1)[:, -1]  # which, unlike `sum`, adds in a fixed order
     # A card that touches a lower one shares its choice: the nearest move at or below it.
     choice = np.where(moves <= made[:, None], moves, -1).argmax(axis=1)
-    likelihood: Floats = chances[np.arange(len(made)), choice] / chances.cumsum(axis=1)[:, -1]
+    likelihood: Floats = chances[np.arange(len(made)), choice] / totals
     return likelihood + _FLOOR
+
+
+# Bidding when the hook bars the one natural bid, so that every legal bid is unlikely to be made.
+#
+# The network's values are good to about a twentieth of a made bid. Two unlikely bids differ by no
+# more than that, so its choice among them would be noise, and could fall on any bid at all. But the
+# chance of a total falls away on both sides of the likeliest one. So the bid to make is next to the
+# barred one, and the network need only say on which side.
+
+
+def _settle_unlikely_bids(
+    network: Network, views: ViewBatch, asked: Decisions, worth: Float32s, forecasts: Float32s
+) -> None:
+    """Where the only likely bid is barred, lower the worth of all bids but its two neighbours.
+
+    Args:
+        network: The network that judged the positions.
+        views: The positions.
+        asked: The decisions among them, as the network took them.
+        worth: Its values by `[view, choice]`, which are changed in place.
+        forecasts: Its forecasts, by decision.
+    """
+    if not asked.is_bid.any():
+        return
+    sizes = views.hand_size[asked.rows]
+    every_bid = (2 << sizes) - 1
+    is_hooked = asked.is_bid & (views.legal[asked.rows] != every_bid)
+    chances = forecasts[:, OWN_POINTS_FORECAST] - _worth_of_a_miss(views.rules)[sizes]
+    rows = asked.rows[is_hooked & (chances < _UNLIKELY)]
+    if not len(rows):
+        return
+    natural = _natural_bids(network, views[rows])
+    is_barred = (views.legal[rows] >> natural) & 1 == 0
+    is_far = abs(np.arange(CHOICES) - natural[:, None]) > 1
+    worth[rows] -= np.where(is_far & is_barred[:, None], _HANDICAP, 0).astype(np.float32)
+
+
+def _natural_bids(network: Network, views: ViewBatch) -> Ints:
+    """Give the bids that the network would make if there were no hook."""
+    asked = decisions_in(without_hook(views), network.belief_weights, None)
+    worth, _ = judge(network.layers, asked)
+    bids: Ints = worth.argmax(axis=1)
+    return bids
+
+
+@lru_cache(maxsize=256)
+def _worth_of_a_miss(rules: Rules) -> Floats:
+    """Give, by hand size, what missing an ordinary bid by a trick scores, in made bids."""
+    scoring = standard_scoring(rules)
+    misses = np.zeros(len(scoring.points))
+    for size in range(1, len(misses)):
+        bid = min(size // rules.players, size - 1)
+        points = scoring.points[size]
+        misses[size] = (points[bid, bid + 1] + points[bid + 1, bid]) / 2
+    return misses / scoring.bid_worth

@@ -6,26 +6,23 @@ from functools import cache
 import numpy as np
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.botkit import (
-    LANES,
-    BatchBot,
-    Float32s,
-    Ints,
-    KernelRules,
-    number_between,
-    standard_scoring,
-    unknown,
-)
+from ascenseur.batch.bits import Ints
+from ascenseur.batch.player import BatchBot
+from ascenseur.batch.rules import KernelRules
+from ascenseur.batch.simd.instructions import LANES
+from ascenseur.batch.simd.lanes import Float32s
+from ascenseur.errors import number_between, unknown
+from ascenseur.search.scale import standard_scoring
 
 from ..scorings import pays_to_make_bids
 from . import correction
-from .aims import aims_under
-from .choice import FEATURES_ROWS, choose
-from .groups import groups_for
-from .hand import Knowledge
+from .choice import FEATURE_ROWS, choose, unsorted_groups
+from .moves import Knowledge
+from .points import aims_under
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, NAMES
 
 _DEFAULTS = FITTED | {"correction": 1.0}
+_LARGEST_WEIGHT = 1e6
 
 
 class HeuristicBot(BatchBot):
@@ -41,40 +38,57 @@ class HeuristicBot(BatchBot):
     # The weights are too many to write out as arguments, but specs and listings go by this.
     __signature__ = inspect.Signature(
         [
-            inspect.Parameter(k, inspect.Parameter.KEYWORD_ONLY, default=v)
-            for k, v in (_DEFAULTS | {"finesse": None}).items()
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+            for name, default in _DEFAULTS.items()
         ]
     )
 
-    def __init__(self, *, finesse: float | None = None, **weights: float) -> None:
-        if finesse is not None:  # the released name of `correction`
-            weights["correction"] = number_between("finesse", finesse, -1e6, 1e6)
+    def __init__(self, **weights: float) -> None:
         for name, value in weights.items():
             if name not in _DEFAULTS:
                 raise unknown("weight", name, _DEFAULTS)
-            number_between(name, value, -1e6, 1e6)
-        sets = FITTED | weights, FITTED_LONG | weights
-        self.weights = np.array([[each[name] for name in NAMES] for each in sets], np.float64)
+            number_between(name, value, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+        usual_and_long = (FITTED | weights, FITTED_LONG | weights)
+        self.weights = np.array(
+            [[values[name] for name in NAMES] for values in usual_and_long], np.float64
+        )
+        # A weight that the user has set is not adjusted for house rules.
         self.adjustments = {
             rule: np.array([0.0 if name in weights else added[name] for name in NAMES])
             for rule, added in ADJUSTMENTS.items()
         }
-        self.correction, self.trust = _shipped_correction(), weights.get("correction", 1.0)
-        self._last: tuple[Rules, KernelRules, Knowledge] | None = None
+        self.correction = _shipped_correction()
+        self.trust = weights.get("correction", 1.0)
+        self._prepared: tuple[Rules, KernelRules, Knowledge] | None = None  # for the last batch
 
     def act(self, views: ViewBatch) -> Ints:
-        last = self._last
-        if last is None or last[0] is not views.rules:
-            last = self._last = views.rules, views.kernel_rules, self.knowledge(views.rules)
-        groups, features = groups_for(views), np.empty((1, FEATURES_ROWS, LANES), np.float32)
-        choose(views.words, last[1], groups, last[2], features)
+        prepared = self._prepared  # read once, since another thread may replace it
+        if prepared is None or prepared[0] is not views.rules:
+            prepared = (views.rules, views.kernel_rules, self.knowledge(views.rules))
+            self._prepared = prepared
+        _, kernel_rules, known = prepared
+        groups = unsorted_groups(views)
+        features = np.empty((1, FEATURE_ROWS, LANES), np.float32)
+        choose(views.words, kernel_rules, groups, known, features)
         return groups.moves
 
     def knowledge(self, rules: Rules) -> Knowledge:
-        added = (self.adjustments[rule] for rule, applies in ADJUSTED_FOR.items() if applies(rules))
-        worth = standard_scoring(rules).bid_worth
-        trust = self.trust * worth * pays_to_make_bids(rules)
-        parts = sum(added, self.weights), self.correction, trust, 1 / worth, aims_under(rules)
+        """Put together what its kernel needs.
+
+        Args:
+            rules: The game's rules.
+
+        Returns:
+            The weights as adjusted for them, the correction, and the scoring's aims.
+        """
+        weights = self.weights
+        for rule, applies in ADJUSTED_FOR.items():
+            if applies(rules):
+                weights = weights + self.adjustments[rule]
+        bid_worth = standard_scoring(rules).bid_worth
+        # The correction was fitted where it pays to make one's bid, and is not trusted elsewhere.
+        trust = np.where(pays_to_make_bids(rules), self.trust * bid_worth, 0.0)
+        parts = (weights, self.correction, trust, 1 / bid_worth, aims_under(rules))
         return Knowledge._make(np.ascontiguousarray(part, np.float32) for part in parts)
 
 

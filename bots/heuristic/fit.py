@@ -1,6 +1,6 @@
 """Fit the heuristic's weights: `python -m ascenseur.bots.heuristic.fit weights.json`.
 
-An evolution strategy. Each trial nudges the weights both ways, and seats each version against a
+This is an evolution strategy. Each trial nudges the weights both ways, and seats each version against a
 table of the current weights on the same deals. The weights move towards the better margin.
 
 The shipped weights come from these runs, in order:
@@ -14,6 +14,7 @@ The shipped weights come from these runs, in order:
 
 import argparse
 import json
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -21,7 +22,7 @@ from typing import Literal
 import numpy as np
 
 from ascenseur import Rules, research
-from ascenseur.botkit import Floats
+from ascenseur.batch.bits import Floats
 
 from .bot import HeuristicBot
 from .fit_correction import fit_correction
@@ -29,6 +30,9 @@ from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, LONGEST_USU
 
 NUDGE = 0.08
 TRIALS_A_STEP = 16
+AMONG_ITSELF = 0.9  # the share of the trials. The rest are among random bots, whose bids mislead
+_STEPS_IN_POWER = 20  # over which the gradient's mean square is averaged
+_FAINT = 1e-9  # a trust in the correction that changes no move, and yet is not 0
 
 # A first guess from how the game is played; every other weight starts at zero.
 GUESS = {
@@ -46,7 +50,7 @@ GUESS = {
 
 
 def _bot(weights: Floats, adjust: str = "") -> HeuristicBot:
-    """With these weights, or else with this adjustment to the shipped ones."""
+    """Make a bot with these weights, or else with this adjustment to the shipped ones."""
     if adjust:
         bot = HeuristicBot(correction=0)
         bot.adjustments[adjust] = weights
@@ -55,6 +59,7 @@ def _bot(weights: Floats, adjust: str = "") -> HeuristicBot:
 
 
 def _margin(bot: HeuristicBot, table: research.BatchEnv, seat: int, seed: int) -> float:
+    """Play the table's rounds, and give the seat's mean points less those of the others."""
     step = table.reset(seed)
     while not step.done:
         step = table.step(research.to_actions(step.views, bot.act(step.views)))
@@ -63,14 +68,17 @@ def _margin(bot: HeuristicBot, table: research.BatchEnv, seat: int, seed: int) -
 
 
 def _usual_round(rng: np.random.Generator) -> Rules:
+    """Draw a round such as the classic game has."""
     players = int(rng.choice([3, 4, 4, 5, 6, 7]))
-    peak, has_trumps = max(Rules(players).hand_sizes), rng.random() < 0.7
+    peak = max(Rules(players).hand_sizes)
+    has_trumps = rng.random() < 0.7
     is_peak = not has_trumps and rng.random() < 0.6  # where the classic game has no trumps
     hand_size = peak if is_peak else int(rng.integers(1, peak + 1))
     return Rules(players, schedule=[hand_size], trump="turned" if has_trumps else "none")
 
 
 def _long_round(rng: np.random.Generator) -> Rules:
+    """Draw a round with more cards than the classic game deals."""
     players = int(rng.choice([3, 3, 4]))
     hand_size = int(rng.integers(LONGEST_USUAL_HAND, Rules(players).largest_hand)) + 1
     return Rules(players, schedule=[hand_size], trump="turned" if rng.random() < 0.75 else "none")
@@ -80,6 +88,7 @@ _DUTY_ADJUSTED_FOR: dict[str, Literal["trump", "beat"]] = {"trump": "trump", "be
 
 
 def _adjusted_round(adjust: str, rng: np.random.Generator) -> Rules:
+    """Draw a round under the house rule that is being adjusted for."""
     players = 2 if adjust == "two-seats" else int(rng.choice([3, 4, 4, 4, 5, 6]))
     usual = Rules(players)
     most = max(usual.hand_sizes) if rng.random() < 0.8 else usual.largest_hand
@@ -94,18 +103,19 @@ def _adjusted_round(adjust: str, rng: np.random.Generator) -> Rules:
 def _trial(
     weights: Floats, rules: Rules, rounds: int, rng: np.random.Generator, adjust: str
 ) -> Floats:
-    """One estimate of the margin's gradient."""
+    """Make one estimate of the margin's gradient."""
     players = rules.players
-    seat, seed = int(rng.integers(players)), int(rng.integers(2**32, 2**62))
-    opponent = (
-        _bot(weights, adjust) if rng.random() < 0.9 else "random"
-    )  # so that it trusts no bid blindly
+    seat = int(rng.integers(players))
+    seed = int(rng.integers(2**32, 2**62))
+    opponent = _bot(weights, adjust) if rng.random() < AMONG_ITSELF else "random"
     field = {other: opponent for other in range(players) if other != seat}
     table = research.BatchEnv(rules, rounds, bots=field)
     # A weight that this table does not use would only drift.
     unused = ("notrump_",) if rules.turns_card(0) else ("plain_", "trump_")
-    nudge = NUDGE * rng.standard_normal(len(weights)) * [not n.startswith(unused) for n in NAMES]
-    up, down = (_margin(_bot(weights + way * nudge, adjust), table, seat, seed) for way in (1, -1))
+    is_used = [not name.startswith(unused) for name in NAMES]
+    nudge = np.where(is_used, NUDGE * rng.standard_normal(len(weights)), 0.0)
+    up = _margin(_bot(weights + nudge, adjust), table, seat, seed)
+    down = _margin(_bot(weights - nudge, adjust), table, seat, seed)
     return (up - down) * nudge
 
 
@@ -118,22 +128,41 @@ def fit(
     long: bool = False,
     adjust: str = "",
 ) -> dict[str, float]:
+    """Fit the count's weights.
+
+    Args:
+        start: The weights to start from, by name. Any other starts at zero.
+        steps: How many times to move them.
+        rounds: The deals in each trial.
+        rate: How far the first step goes. Later ones shrink to nothing.
+        seed: The same seed gives the same weights.
+        long: Whether to fit the weights for long hands.
+        adjust: A key of `ADJUSTED_FOR`, to fit what is added under that rule instead.
+
+    Returns:
+        Every weight, by name.
+    """
     rng = np.random.default_rng(seed)
     weights = np.array([start.get(name, 0.0) for name in NAMES])
-    draw_round = (
-        partial(_adjusted_round, adjust) if adjust else _long_round if long else _usual_round
-    )
-    momentum, power = np.zeros_like(weights), 0.0
+    draw_round: Callable[[np.random.Generator], Rules] = _usual_round
+    if adjust:
+        draw_round = partial(_adjusted_round, adjust)
+    elif long:
+        draw_round = _long_round
+    momentum = np.zeros_like(weights)
+    power = 0.0
     for step in range(steps):
-        kinds = [draw_round(rng) for _ in range(TRIALS_A_STEP)]
-        gradient = np.mean([_trial(weights, rules, rounds, rng, adjust) for rules in kinds], axis=0)
+        tables = [draw_round(rng) for _ in range(TRIALS_A_STEP)]
+        trials = [_trial(weights, rules, rounds, rng, adjust) for rules in tables]
+        gradient = np.mean(trials, axis=0)
         momentum = 0.8 * momentum + 0.2 * gradient
-        power += (float(np.mean(gradient**2)) - power) / min(step + 1, 20)
+        power += (float(np.mean(gradient**2)) - power) / min(step + 1, _STEPS_IN_POWER)
         weights += rate * (1 - step / steps) * momentum / (np.sqrt(power) + 1e-12)
     return dict(zip(NAMES, weights.round(3).tolist(), strict=True))
 
 
 def main() -> None:
+    """Run the command."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the JSON file to write")
     parser.add_argument("--steps", type=int, default=1200)
@@ -144,19 +173,22 @@ def main() -> None:
     parser.add_argument("--long", action="store_true", help="fit those for hands of over 10 cards")
     parser.add_argument("--adjust", choices=ADJUSTED_FOR, help="fit what is added under this rule")
     parser.add_argument(
-        "--correction", "--finesse", action="store_true", help="fit that instead, to a .npy file"
+        "--correction", action="store_true", help="fit that instead, to a .npy file"
     )
     parser.add_argument("--bids", action="store_true", help="refine only the correction's bids")
     given = parser.parse_args()
     if given.correction:
-        bot = HeuristicBot(correction=1.0 if given.refine else 1e-9)
+        bot = HeuristicBot(correction=1.0 if given.refine else _FAINT)
         correction = fit_correction(given.steps, given.rounds, given.seed, bot, given.bids)
         with given.out.open("wb") as file:
             np.save(file, correction.astype(np.float16))
         return
-    start = (FITTED_LONG if given.long else FITTED) if given.refine else GUESS
     if given.adjust:
         start = ADJUSTMENTS[given.adjust] if given.refine else {}
+    elif given.refine:
+        start = FITTED_LONG if given.long else FITTED
+    else:
+        start = GUESS
     fitted = fit(
         start, given.steps, given.rounds, given.rate, given.seed, given.long, given.adjust or ""
     )

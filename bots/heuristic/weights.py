@@ -8,10 +8,11 @@ Trumps, plain suits and rounds without trumps each have their own weights, which
 
 import json
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 from ascenseur import Rules
-from ascenseur.botkit import helper
+from ascenseur.batch.jit import helper
 
 KINDS = ("plain", "trump", "notrump")
 INTENTS = ("duck", "try")
@@ -55,11 +56,13 @@ OTHERS = (
     "bid_hunger",  # tricks given up for each one that earlier bidders claim over their share
 )
 _TERMS = (*CARD_TERMS, *TABLE_TERMS)
-NAMES = (*(f"{k}_{i}_{term}" for k in KINDS for i in INTENTS for term in _TERMS), *OTHERS)
+TERM_COUNT = len(_TERMS)
+NAMES = (*map("_".join, product(KINDS, INTENTS, _TERMS)), *OTHERS)
 
 # Where the weights lie in an array that follows NAMES.
 PLAIN, TRUMP, NO_TRUMP = range(len(KINDS))
-BASE, *_, CROWD, RUFF, HUNGER, ENDING, DEPTH, _WIDTH = range(len(_TERMS) + 1)
+DUCK, TRY = range(len(INTENTS))
+BASE, MASTER, *_, CROWD, RUFF, HUNGER, ENDING, DEPTH = range(TERM_COUNT)
 (
     LEAD_DUCK, LEAD_TRY, EAGER, RELUCTANT, BUSTED, RUFFS, FORCED, SPOIL, CASH, SHED,
     VOID_TO_DISCARD, VOID_TO_RUFF, DRAW_TRUMPS, PLAY_SPREAD, PLAY_DOUBT, BID_SPREAD, BID_DOUBT,
@@ -68,10 +71,8 @@ BASE, *_, CROWD, RUFF, HUNGER, ENDING, DEPTH, _WIDTH = range(len(_TERMS) + 1)
 
 # Weights that suit the classic game's hands go far wrong on longer ones, which have their own.
 LONGEST_USUAL_HAND = 10
-FITTED, FITTED_LONG = (
-    json.loads(Path(__file__).with_name(name).read_text())
-    for name in ("weights.json", "long_weights.json")
-)
+FITTED = json.loads(Path(__file__).with_name("weights.json").read_text())
+FITTED_LONG = json.loads(Path(__file__).with_name("long_weights.json").read_text())
 
 # What is added to both sets under the house rules that most change what a card is worth.
 ADJUSTED_FOR: dict[str, Callable[[Rules], bool]] = {
@@ -84,4 +85,5 @@ ADJUSTMENTS = json.loads(Path(__file__).with_name("adjustments.json").read_text(
 
 @helper
 def start_of(kind: int, intent: int) -> int:
-    return (2 * kind + intent) * _WIDTH
+    """Say where the weights for one of `KINDS` and one of `INTENTS` start."""
+    return (2 * kind + intent) * TERM_COUNT

@@ -9,36 +9,51 @@ import numpy as np
 import pytest
 from llvmlite import binding as llvm
 
-from ascenseur import botkit as kit
+from ascenseur.batch.bits import byte, in_byte, pick
+from ascenseur.batch.simd.lanes import (
+    at_least,
+    at_most,
+    gather,
+    in_lanes,
+    lanes_at,
+    masked,
+    products_above,
+    products_below,
+    set_lanes,
+    square_root,
+    sum_of,
+    sums_above,
+)
+from ascenseur.botkit import beats, kernel, lowest_bit, popcount
 
 pytestmark = pytest.mark.kernels
 
 
-@kit.kernel
+@kernel
 def _mixed(words, reals, table, results):
-    word, real = kit.lanes_at(words, 0), kit.lanes_at(reals, 0)
-    count, is_odd = kit.popcount(word), word & 1 == 1
-    kit.set_lanes(
+    word, real = lanes_at(words, 0), lanes_at(reals, 0)
+    count, is_odd = popcount(word), word & 1 == 1
+    set_lanes(
         results,
         0,
         (
             count / (real + 2.0),
-            kit.lowest_bit(word),
-            kit.byte(word, 7),
-            kit.in_byte(count, 1),
+            lowest_bit(word),
+            byte(word, 7),
+            in_byte(count, 1),
             -count * 0.1,
-            kit.pick(is_odd, real, 3),
+            pick(is_odd, real, 3),
             is_odd + (count > 30),
             ~is_odd | (real < 0.5),
-            kit.square_root(real),
-            kit.at_most(kit.at_least(real, 0.2), 0.7),
-            kit.masked(real, 0b1011),
-            kit.gather(table, count),
-            kit.sums_above(real),
-            kit.products_above(real),
-            kit.products_below(real),
-            kit.sum_of(real),
-            kit.popcount(kit.beats(count & 31, kit.in_lanes(1))),
+            square_root(real),
+            at_most(at_least(real, 0.2), 0.7),
+            masked(real, 0b1011),
+            gather(table, count),
+            sums_above(real),
+            products_above(real),
+            products_below(real),
+            sum_of(real),
+            popcount(beats(count & 31, in_lanes(1))),
         ),
     )
 
@@ -62,12 +77,14 @@ def test_lanes_give_the_same_bits_compiled_or_not():
 
 LAYER = """
 import numpy as np
-from ascenseur import botkit as kit
+from ascenseur.batch.simd.dense import Layer
+from ascenseur.batch.simd.dense import apply_layer
+from ascenseur.botkit import kernel
 
-@kit.kernel
+@kernel
 def through(layer, inputs, clipped, reals):
-    kit.apply_layer(layer, 13, inputs, clipped, 8)
-    kit.apply_layer(layer, 13, inputs, reals, 0)
+    apply_layer(layer, 13, inputs, clipped, 8)
+    apply_layer(layer, 13, inputs, reals, 0)
 
 rng = np.random.default_rng(0)
 matrix, inputs = rng.integers(-127, 128, (44, 64)), rng.integers(0, 256, (16, 50)).astype(np.uint8)
@@ -75,7 +92,7 @@ matrix[:, 0], inputs[0] = -127, 255  # which would overflow a sum of pairs in 16
 inputs[4:] //= 2
 inputs[4], inputs[8, 42:44] = 128, (130, 129)  # pairs on either side of that limit
 inputs[12, 40:42] = 130, 129  # and the other pair of a four
-layer = kit.Layer.of(matrix, rng.random(64) / 300, rng.random(64) * 100)
+layer = Layer.of(matrix, rng.random(64) / 300, rng.random(64) * 100)
 clipped, reals = np.zeros((16, 72), np.uint8), np.zeros((16, 64), np.float32)
 through(layer, inputs, clipped, reals)
 exact = (inputs[:, :44] @ matrix).astype(np.float32) * layer.scale + layer.bias

@@ -9,8 +9,10 @@ import ascenseur as asc
 from ascenseur.analysis.check import some_views
 from ascenseur.analysis.make_view import view_of_hand
 from ascenseur.batch import layout as at
-from ascenseur.botkit import RoundBatch, bit_matrix, ismcts_visits
+from ascenseur.batch.rounds import RoundBatch
+from ascenseur.botkit import bit_matrix
 from ascenseur.search import ismcts as tree
+from ascenseur.search.ismcts import ismcts_visits
 
 pytestmark = pytest.mark.kernels
 

@@ -6,7 +6,7 @@ from support import SAMPLES, ascenseur, refusal
 
 import ascenseur as asc
 from ascenseur.analysis.make_view import view_of_hand, with_standings
-from ascenseur.botkit import RoundBatch
+from ascenseur.batch.rounds import RoundBatch
 
 
 def scores_of(spec, totals, round_index=9):

@@ -7,7 +7,9 @@ import pytest
 from support import DIALS, SAMPLES, SCORINGS
 
 import ascenseur as asc
-from ascenseur.botkit import RoundBatch, as_batch_player, bid_worth, points_array, standard_scoring
+from ascenseur.batch.rounds import RoundBatch
+from ascenseur.botkit import as_batch_player, points_array
+from ascenseur.search.scale import bid_worth, standard_scoring
 
 SPECS = [
     "textbook",

@@ -1,16 +1,29 @@
-"""The tables that the expert trains at: every house rule, scoring and goal, among mixed company."""
+"""The tables that the expert trains at: every house rule, scoring and goal, among mixed company.
+
+A table is a batch of rounds under one set of rules, with a role for each seat. Each rule's values
+come in fixed shares, and are spread evenly over the tables. Rare hands are made less rare by
+stacking some deals, in which one seat picks cards to its liking before the rest are shuffled.
+"""
 
 from functools import partial
+from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ascenseur import Rules
-from ascenseur.botkit import LAST_SPREAD, SPREAD_A_ROUND, Floats, Ints, RoundBatch, bid_worth
+from ascenseur import Rules, load_bot
+from ascenseur.batch.bits import SUIT_COUNT, Floats, Ints
+from ascenseur.batch.player import as_batch_player
+from ascenseur.batch.rounds import RoundBatch
+from ascenseur.engine.cards import SUIT_SIZE
+from ascenseur.errors import unknown
+from ascenseur.search.scale import bid_worth
+from ascenseur.search.winning import LAST_SPREAD, SPREAD_A_ROUND
 
-from ..rare import SMALL_DECK, is_rare
-from .deals import BARE_PEAKS, deal
+from ..network import SHIPPED, SHIPPED_RARE
+from ..policy import SMALL_DECK, is_rare
+from .settings import Settings
 
 # The share of tables with each value of a rule. The first takes what the others leave.
 Mixture = dict[str, dict[Any, float]]
@@ -36,104 +49,254 @@ COMPANY = {LEARNER: 0.87, HEURISTIC: 0.1, RANDOM: 0.03}  # shares of rounds that
 DRILLS = 0.6  # for each ordinary round
 PLAYING_TO_WIN = 0.25  # the share of rounds in which half the seats do
 # How far a learner's opinions are shaken, in made bids: usually, if careless, and for an odd bid.
-STEADY, CARELESS, WILD = 0.03, 0.25, 2.0
+STEADY = 0.03
+CARELESS = 0.25
+WILD = 2.0
+UNSTEADY_ROUNDS = 0.08  # the share in which half the seats are careless, and again for wild bids
+GUESTS_SEATS = 0.6  # the share of the seats that guests take, in a round that has them
+ROUNDS_A_GAME = 19
+STACKED = 0.1  # the usual share of deals in which one hand is long in a suit, or high, or low
+BARE_PEAKS = 0.6  # the share of the usual peaks, and of longer hands, that have no trumps
+_BARE_ORDINARY = 0.06  # the same below the peak
+_BARE_STACKED = 0.25  # and there if most deals are stacked, since no trumps suit rare hands
+_TURNED = 0.93  # the share of the trumps that a turned card sets, where one is left
+_USUAL_SIZES = 0.8  # the share of the rounds that are no longer than the usual peak
 
 
 class Table(NamedTuple):
     """Rounds under one set of rules. The arrays are `[round, seat]`."""
 
     rounds: RoundBatch
-    company: NDArray[np.int64]
-    spreads: Floats
+    company: NDArray[np.int64]  # each seat's role, such as LEARNER
+    spreads: Floats  # above 0 for a seat that plays for the game's win
     bid_noise: Floats
     play_noise: Floats
-    is_studied: NDArray[np.bool_]
-    teaches_tells: NDArray[np.bool_]
+    is_studied: NDArray[np.bool_]  # whether the network learns from the seat's decisions
+    teaches_beliefs: NDArray[np.bool_]  # and the belief weights from its views
     objective: str = "margin"
 
 
 def draw_table(
     number: int, decisions: int, has_drills: bool, rng: np.random.Generator, rare: bool = False
 ) -> Table:
-    """Enough rounds for about that many decisions.
+    """Draw a table.
 
-    A drill is a round in which one hand is rare. Only that seat learns from it, since the others
-    would learn to expect such hands.
+    Args:
+        number: The table's number in the run, which sets its rules.
+        decisions: About how many decisions its rounds should have.
+        has_drills: Whether to add drills. A drill is a round in which one hand is rare. Only that
+            seat learns from it, since the others would learn to expect such hands.
+        rng: The source of all else.
+        rare: Whether to deal only the rounds that have a network of their own.
+
+    Returns:
+        The table, with its drills first.
     """
-    rules = rules_of(number, rng, RARE_RULES[number % len(RARE_RULES)] if rare else RULES)
-    sizes, drills = (_rare_sizes if rare else _usual_sizes)(rules, decisions, has_drills, rng)
+    if rare:
+        rules = rules_of(number, rng, RARE_RULES[number % len(RARE_RULES)])
+        sizes, drills = _rare_sizes(rules, decisions, has_drills, rng)
+    else:
+        rules = rules_of(number, rng)
+        sizes, drills = _usual_sizes(rules, decisions, has_drills, rng)
     players = rules.players
-    shape, a_bid = (len(sizes), players), bid_worth(rules)[sizes][:, None]
+    by_seat = (len(sizes), players)
+    by_round = (len(sizes), 1)
 
-    def seats_of_some_rounds(share: float) -> NDArray[np.bool_]:
-        return (rng.random((len(sizes), 1)) < share) & (rng.random(shape) < 0.5)
+    def half_the_seats_of_some_rounds(share: float) -> NDArray[np.bool_]:
+        return (rng.random(by_round) < share) & (rng.random(by_seat) < 0.5)
 
-    guests = rng.choice(list(COMPANY), (len(sizes), 1), p=list(COMPANY.values()))
+    guests = rng.choice(list(COMPANY), by_round, p=list(COMPANY.values()))
     if rules.scoring_name == "custom":  # for which the heuristic is slow to prepare
         guests[guests == HEURISTIC] = LEARNER
-    company = np.where(rng.random(shape) < 0.6, guests, LEARNER)
-    to_come = np.floor(19 * rng.random((len(sizes), 1)) ** 2)
-    spread = np.maximum(SPREAD_A_ROUND * np.sqrt(to_come), LAST_SPREAD) * a_bid
-    totals = rng.normal(size=shape) * SPREAD_A_ROUND * np.sqrt(19 - to_come) * a_bid
-    play_noise = np.where(seats_of_some_rounds(0.08), CARELESS, STEADY)
-    totals, drilled = np.rint(totals).astype(np.int64), rng.integers(players, size=drills)
+    company = np.where(rng.random(by_seat) < GUESTS_SEATS, guests, LEARNER)
+
+    # Each round is set at some point of a game, more often near its end.
+    made_bid = bid_worth(rules)[sizes][:, None]
+    to_come = np.floor(ROUNDS_A_GAME * rng.random(by_round) ** 2)
+    spread = np.maximum(SPREAD_A_ROUND * np.sqrt(to_come), LAST_SPREAD) * made_bid
+    totals = rng.normal(size=by_seat) * SPREAD_A_ROUND * np.sqrt(ROUNDS_A_GAME - to_come) * made_bid
+    totals = np.rint(totals).astype(np.int64)
+    play_noise = np.where(half_the_seats_of_some_rounds(UNSTEADY_ROUNDS), CARELESS, STEADY)
+
+    drilled_seats = rng.integers(players, size=drills)
     dealing = partial(deal, rules, bare_peaks=BARE_PEAKS / 2 if rare else BARE_PEAKS)
-    stacked = dealing(sizes[:drills], totals[:drills], rng, 1.0, drilled)
-    is_studied = np.ones(shape, np.bool_)
-    is_studied[:drills] = np.arange(players) == drilled[:, None]
+    stacked = dealing(sizes[:drills], totals[:drills], rng, share=1.0, pickers=drilled_seats)
+    ordinary = dealing(sizes[drills:], totals[drills:], rng)
+    is_studied = np.ones(by_seat, np.bool_)
+    is_studied[:drills] = np.arange(players) == drilled_seats[:, None]
+    plays_to_win = half_the_seats_of_some_rounds(PLAYING_TO_WIN)
+    bids_wildly = half_the_seats_of_some_rounds(UNSTEADY_ROUNDS)
     return Table(
-        RoundBatch.joined([stacked, dealing(sizes[drills:], totals[drills:], rng)]),
-        company,
-        spread * seats_of_some_rounds(PLAYING_TO_WIN),
-        np.where(seats_of_some_rounds(0.08), WILD, np.maximum(play_noise, 2 * STEADY)),
-        play_noise,
-        is_studied,
-        is_studied & is_studied.all(axis=1, keepdims=True),
+        rounds=RoundBatch.joined([stacked, ordinary]),
+        company=company,
+        spreads=np.where(plays_to_win, spread, 0.0),
+        bid_noise=np.where(bids_wildly, WILD, np.maximum(play_noise, 2 * STEADY)),
+        play_noise=play_noise,
+        is_studied=is_studied,
+        teaches_beliefs=is_studied & is_studied.all(axis=1, keepdims=True),
     )
 
 
 def _usual_sizes(
     rules: Rules, decisions: int, has_drills: bool, rng: np.random.Generator
 ) -> tuple[Ints, int]:
-    """Each round's hand size, and how many of the first are drills."""
+    """Draw each round's hand size, and say how many of the first are drills."""
     peak = max(rules.hand_sizes)
-    count = decisions // (rules.players * (peak + 3) // 3) + 1
-    drills = int(count * DRILLS * has_drills)
+    decisions_a_round = rules.players * (peak + 3) // 3  # roughly
+    count = decisions // decisions_a_round + 1
+    drills = int(count * DRILLS) if has_drills else 0
     count -= drills // 3  # a drill takes a third of the time
-    sizes = rng.integers(1, np.where(rng.random(count) < 0.8, peak, rules.largest_hand) + 1)
+    largest = np.where(rng.random(count) < _USUAL_SIZES, peak, rules.largest_hand)
+    sizes = rng.integers(1, largest + 1)
     if rules.blind:
         sizes = np.append(sizes, np.ones(count, np.int64))
-    return np.append(rng.integers(min(3, peak), peak + 1, drills), sizes), drills
+    drills_sizes = rng.integers(min(3, peak), peak + 1, drills)
+    return np.append(drills_sizes, sizes), drills
 
 
 def _rare_sizes(
     rules: Rules, decisions: int, has_drills: bool, rng: np.random.Generator
 ) -> tuple[Ints, int]:
+    """Draw the hand sizes of rare rounds, and say how many of the first are drills."""
     sizes = np.arange(1, rules.largest_hand + 1)
     sizes = sizes[is_rare(rules, sizes)]
     if rules.deck > SMALL_DECK:
-        sizes = np.append(sizes, [sizes[-1]] * 2)  # which tables choose most
-    count = int(decisions / (rules.players * sizes.mean() * 0.8)) + 1
-    return rng.choice(sizes, count), int(count * DRILLS / 4 * has_drills)
+        sizes = np.append(sizes, [sizes[-1]] * 2)  # the longest, which tables choose most
+    decisions_a_round = rules.players * sizes.mean() * 0.8  # since some moves are forced
+    count = int(decisions / decisions_a_round) + 1
+    drills = int(count * DRILLS / 4) if has_drills else 0
+    return rng.choice(sizes, count), drills
 
 
 def rules_of(number: int, rng: np.random.Generator, mixture: Mixture = RULES) -> Rules:
-    given = {}
-    for (name, shares), point in zip(mixture.items(), number * _STRIDES % 1, strict=True):
-        passed = np.searchsorted(np.cumsum(list(shares.values())), point, "right")
-        given[name] = list(shares)[passed % len(shares)]
-    if given["scoring"] == "dials":
-        given["scoring"] = _draw_dials(rng)
-    return Rules(**given)
+    """Give the rules of a run's table with that number."""
+    chosen = {}
+    points = (number * _STRIDES) % 1  # one from 0 to 1 for each rule
+    for (name, shares), point in zip(mixture.items(), points, strict=True):
+        index = np.searchsorted(np.cumsum(list(shares.values())), point, "right")
+        chosen[name] = list(shares)[index % len(shares)]  # past them all is the first
+    if chosen["scoring"] == "dials":
+        chosen["scoring"] = _draw_dials(rng)
+    return Rules(**chosen)
 
 
 def _draw_dials(rng: np.random.Generator) -> dict[str, dict[str, int]]:
+    """Draw a custom scoring."""
+
     def one_of(*values: int) -> int:
         return int(rng.choice(values))
 
-    made = {"points": one_of(0, 3, 5, 10, 10, 20), "per_trick": one_of(0, 1, 1, 2, 5, 10)}
-    made["per_bid_squared"], made["per_card"] = one_of(0, 0, 0, 0, 1), one_of(0, 0, 0, 0, 1)
-    missed = {"points": one_of(0, 0, 0, -5, -10), "per_trick": one_of(0, 0, 0, 1, 2)}
-    missed["per_off"], missed["per_bid"] = one_of(0, 0, -1, -2, -5, -10), one_of(0, 0, 0, 0, -1)
+    made = {
+        "points": one_of(0, 3, 5, 10, 10, 20),
+        "per_trick": one_of(0, 1, 1, 2, 5, 10),
+        "per_bid_squared": one_of(0, 0, 0, 0, 1),
+        "per_card": one_of(0, 0, 0, 0, 1),
+    }
+    missed = {
+        "points": one_of(0, 0, 0, -5, -10),
+        "per_trick": one_of(0, 0, 0, 1, 2),
+        "per_off": one_of(0, 0, -1, -2, -5, -10),
+        "per_bid": one_of(0, 0, 0, 0, -1),
+    }
     zero = {"points": one_of(5, 5, 10, 20), "per_card": one_of(0, 1, 1)}
-    return {"made": made, "missed": missed} | ({"zero": zero} if rng.random() < 0.4 else {})
+    dials = {"made": made, "missed": missed}
+    if rng.random() < 0.4:
+        dials["zero"] = zero
+    return dials
+
+
+def deal(
+    rules: Rules,
+    sizes: Ints,
+    totals: Ints,
+    rng: np.random.Generator,
+    share: float | Floats = STACKED,
+    pickers: Ints | None = None,
+    bare_peaks: float = BARE_PEAKS,
+) -> RoundBatch:
+    """Deal rounds in which the rare hands are less rare.
+
+    Args:
+        rules: Their rules.
+        sizes: Each round's hand size.
+        totals: The points from earlier rounds, by `[round, seat]`.
+        rng: The source of the deals.
+        share: The chance that a deal is stacked, for all or as `[round, 1]`.
+        pickers: The seat for which each round may be stacked. By default it is any.
+        bare_peaks: The share of the longest rounds that have no trumps.
+
+    Returns:
+        The rounds, before their first bid.
+    """
+    count = len(sizes)
+    players = rules.players
+    deck = np.array(rules.cards, np.int64)
+    positions = np.arange(len(deck))
+    if pickers is None:
+        pickers = rng.integers(players, size=count)
+
+    # The picker likes length in one suit, and high or low cards. In an ordinary deal it is neutral.
+    suit = rng.integers(SUIT_COUNT, size=(count, 1))
+    is_stacked = rng.random((count, 1)) < share
+    tastes = np.where(is_stacked, rng.uniform((-0.3, -0.5), (1, 1.5), (count, 2)), 0.0)
+    for_length = np.where(deck // SUIT_SIZE == suit, tastes[:, :1].clip(0), 0.0)
+    for_height = tastes[:, 1:] * (deck % SUIT_SIZE) / (SUIT_SIZE - 1)
+    by_liking = np.argsort(rng.random((count, len(deck))) - (for_length + for_height), axis=1)
+
+    # It takes its pick, and the rest of the deck is shuffled behind it.
+    shuffle_keys = np.where(positions < sizes[:, None], -1.0, rng.random(by_liking.shape))
+    cards = deck[np.take_along_axis(by_liking, shuffle_keys.argsort(axis=1), axis=1)]
+    holders = positions // sizes[:, None]  # [round, position], in steps from the picker
+    steps = (np.arange(players) - pickers[:, None]) % players  # [round, seat]
+    holds = holders[:, None] == steps[..., None]  # [round, seat, position]
+    hands = np.where(holds, 1 << cards[:, None], 0).sum(axis=2)
+
+    is_peak = sizes >= max(rules.hand_sizes)
+    bare_below_peak = np.where(np.ravel(share) < 0.5, _BARE_ORDINARY, _BARE_STACKED)
+    has_trumps = rng.random(count) > np.where(is_peak, bare_peaks, bare_below_peak)
+    is_turned = has_trumps & (sizes * players < len(deck)) & (rng.random(count) < _TURNED)
+    # Half the stacked deals whose last card is of another suit make the picker's suit trumps.
+    last_card = cards[:, -1]
+    turns_its_suit = last_card // SUIT_SIZE == suit[:, 0]
+    is_turned &= ~is_stacked[:, 0] | turns_its_suit | (rng.random(count) < 0.5)
+    turned = np.where(is_turned, last_card, -1)
+    trump = np.where(is_turned, turned // SUIT_SIZE, np.where(has_trumps, suit[:, 0], -1))
+    keys = rng.integers(2**62, size=count)
+    return RoundBatch.from_hands(rules, hands, turned, trump, keys, totals)
+
+
+class Response:
+    """The tables at which a best response trains: one learner among copies of a frozen bot."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.objective = settings.objective
+        size = settings.hand_size
+        self.rules = Rules(settings.players, schedule=[size] if size else "up-down")
+        self.start = SHIPPED_RARE if is_rare(self.rules, size) else SHIPPED
+        offered = entry_points(group="ascenseur.bots")
+        built_in = [each.name for each in offered if each.module.startswith("ascenseur.bots")]
+        if settings.against not in built_in:  # a user's bot would need a process of its own
+            raise unknown("built-in bot", settings.against, built_in)
+        self.frozen = as_batch_player(load_bot(settings.against))
+
+    def draw_table(self, decisions: int, rng: np.random.Generator) -> Table:
+        """Deal whole games in the ordinary way, and draw the learner's seat for each round."""
+        rules = self.rules
+        seed = int(rng.integers(2**62))
+        games = np.arange(decisions // sum(rules.hand_sizes) + 1, dtype=np.int64)
+        rounds = RoundBatch.joined(
+            [RoundBatch.deal(rules, seed, index, games) for index in range(len(rules.hand_sizes))]
+        )
+        learns = np.arange(rules.players) == rng.integers(rules.players, size=(len(rounds), 1))
+        noise = np.full(learns.shape, STEADY)
+        company = np.where(learns, LEARNER, FROZEN)
+        return Table(
+            rounds=rounds,
+            company=company,
+            spreads=np.zeros(learns.shape),
+            bid_noise=2 * noise,
+            play_noise=noise,
+            is_studied=learns,
+            teaches_beliefs=learns,
+            objective=self.objective,
+        )

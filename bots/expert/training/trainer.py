@@ -1,75 +1,107 @@
-"""The training loop: play, learn, and keep the results."""
+"""The training loop, which plays and learns, and the checkpoint from which it resumes."""
 
+import shutil
 import time
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 
-from ascenseur.botkit import BadInput, import_extra
+from ascenseur.errors import BadInput, import_extra
+from ascenseur.storage.files import PathLike, file_errors, replacing
+from ascenseur.storage.formats import check_format
 
+from ..beliefs import SHAPE
+from ..bot import load_policy
 from ..decisions import CHOICES
-from ..forward import TO_BIDS
-from ..loading import load_policy
-from ..network import Network
+from ..network import BELIEFS_KEY, GOAL_FORECAST, OWN_POINTS_FORECAST, TO_BIDS, Network
 from ..policy import Policy
-from ..tells import SHAPE
-from . import checkpoint, soap
-from .company import Company
-from .curriculum import draw_table
-from .experience import Experience, Lookahead, play
-from .learning import SHARES, learn
+from .curriculum import Response, draw_table
+from .experience import Company, Experience, Lookahead, play
+from .learning import SHARES, learn, new_optimiser
 from .lessons import Lesson, correction
 from .model import new_model
-from .response import Response
 from .settings import Settings
 
 torch: Any = import_extra("torch", "train")
 
-TABLES = 20  # sets of rules in each iteration
+TABLES = 20  # sets of rules in matrix iteration
 RATE = 0.003
-DOUBT = 0.12, 0.06  # first and last
+FIRST_DOUBT = 0.12  # see `Lookahead`
+LAST_DOUBT = 0.06
 HORIZON = 2
 DRILLS_FROM = 2 / 3  # with this much of the run left; a novice gains little from them
 SAVE_EVERY = 20
 WARM_START = 0.5  # trained weights join the schedules with this much left
 TAUGHT = 0.15  # the share of the iterations in which weights of an earlier version play
+_WARM_UP = 3  # iterations, over which the rate rises
+
+FORMAT = "ascenseur-training"
+VERSION = 4
+_SAME_NETWORK_FROM = 3
+# A run that leaves these at their defaults is written as version 3, which earlier releases open.
+_NEW_IN_4 = ("rounds", "against", "players", "hand_size", "objective")
+
+# Once training has begun, it also holds the `model`, its `optimisers` and belief weights.
+State = dict[str, Any]
 
 
 class Trainer:
+    """A training run in a folder, which it starts or resumes."""
+
     def __init__(self, folder: Path, settings: Settings) -> None:
-        self.folder, self.settings = folder, settings
+        self.folder = folder
+        self.settings = settings
         torch.set_num_threads(1)
         torch.manual_seed(settings.seed)
         self.response = Response(settings) if settings.against else None
-        self.state = checkpoint.load(folder, settings)
-        earlier = folder / self.state["teacher"] if "teacher" in self.state else settings.start_from
-        earlier = earlier or (self.response.start if self.response else "")
+        self.state = _load_checkpoint(folder, settings)
+        earlier = self._earlier_weights()
         start = load_policy(earlier) if earlier else None
-        self.teacher = None if isinstance(start, Policy) else start
-        self.is_warm = isinstance(start, Policy)
+        # Weights of this version are trained further. Those of an earlier one can only teach.
+        network = start.network if isinstance(start, Policy) else None
+        self.is_warm = network is not None
+        self.teacher = None if self.is_warm else start
         if "model" not in self.state:
-            self.state.update(
-                self._first_state(start.network if isinstance(start, Policy) else None)
-            )
+            self.state.update(self._first_state(network))
 
-    def _first_state(self, start: Network | None) -> checkpoint.State:
-        model, tells = new_model(self.settings.width, self.settings.depth), torch.zeros(SHAPE)
+    def _earlier_weights(self) -> PathLike | None:
+        """Give the file of the weights that the run starts from, if it has any."""
+        if "teacher" in self.state:
+            return self.folder / str(self.state["teacher"])
+        if self.settings.start_from:
+            return self.settings.start_from
+        return self.response.start if self.response else None
+
+    def _first_state(self, start: Network | None) -> State:
+        model = new_model(self.settings.width, self.settings.depth)
+        belief_weights = torch.zeros(SHAPE)
         if start:
             matrices = start.real_valued()
-            if [each.shape for each in matrices] != [each.shape for each in model]:
+            if [matrix.shape for matrix in matrices] != [matrix.shape for matrix in model]:
                 raise BadInput(
                     "the weights to start from are for a network of another width or depth; "
                     "give the --width and --depth that they were trained with"
                 )
-            model, tells = [torch.tensor(each) for each in matrices], torch.tensor(start.tells)
+            model = [torch.tensor(matrix) for matrix in matrices]
+            belief_weights = torch.tensor(start.belief_weights)
         if self.response and self.response.objective == "points":
-            model[TO_BIDS][CHOICES] = model[TO_BIDS][CHOICES + 1]  # it forecasts its points already
-        return {"model": model, "optimisers": list(map(soap.new_state, model)), "tells": tells}
+            forecasts = model[TO_BIDS][CHOICES:]
+            forecasts[GOAL_FORECAST] = forecasts[
+                OWN_POINTS_FORECAST
+            ]  # which it has learned already
+        return {
+            "model": model,
+            "optimisers": list(map(new_optimiser, model)),
+            BELIEFS_KEY: belief_weights,
+        }
 
     def run_to(self, last: int) -> None:
-        started, decisions = time.monotonic(), 0
+        """Train up to iteration `last`, saving and reporting as it goes."""
+        started = time.monotonic()
+        decisions = 0
         with ThreadPoolExecutor(
             SHARES, initializer=torch.set_flush_denormal, initargs=(True,)
         ) as threads:
@@ -86,36 +118,86 @@ class Trainer:
                     )
 
     def _iterate(self, iteration: int, threads: Executor) -> tuple[int, Any]:
-        """Play at new tables and learn from it. Returns the number of decisions, and the losses."""
-        settings, state = self.settings, self.state
+        """Play at new tables and learn from them. Give the decisions' number, and the losses."""
+        settings = self.settings
+        state = self.state
         rng = np.random.default_rng([settings.seed, iteration])
+        # The share of the run that is left, which every schedule goes by.
         left = (1 - iteration / settings.iterations) * (WARM_START if self.is_warm else 1)
         network = self._network()
-        teacher, response = self.teacher if left > 1 - TAUGHT else None, self.response
-        company = Company(network, teacher, response and response.frozen)
-        lookahead = Lookahead(DOUBT[1] + (DOUBT[0] - DOUBT[1]) * left, HORIZON)
+        teacher = self.teacher if left > 1 - TAUGHT else None
+        response = self.response
+        company = Company(network, teacher, response.frozen if response else None)
+        lookahead = Lookahead(LAST_DOUBT + (FIRST_DOUBT - LAST_DOUBT) * left, HORIZON)
 
         def play_table(number: int, rng: np.random.Generator) -> tuple[Experience, Lesson]:
             if response:
                 table = response.draw_table(settings.decisions, rng)
             else:
-                has_drills, rare = left < DRILLS_FROM, settings.rounds == "rare"
+                has_drills = left < DRILLS_FROM
+                rare = settings.rounds == "rare"
                 table = draw_table(number, settings.decisions, has_drills, rng, rare)
-            lesson = Lesson(network.tells)
+            lesson = Lesson(network.belief_weights)
             return play(company, table, lookahead, lesson, rng), lesson
 
         numbers = range(iteration * TABLES, (iteration + 1) * TABLES)
         parts, lessons = zip(*threads.map(play_table, numbers, rng.spawn(TABLES)), strict=True)
-        state["tells"] += torch.from_numpy(correction(lessons)) * min(4 * left, 1)
-        experience, rate = Experience.joined(parts), RATE * left * min((iteration + 1) / 3, 1)
+        state[BELIEFS_KEY] += torch.from_numpy(correction(lessons)) * min(4 * left, 1)  # fading
+        experience = Experience.joined(parts)
+        rate = RATE * left * min((iteration + 1) / _WARM_UP, 1)
         losses = learn(state["model"], state["optimisers"], experience, rate, rng, threads)
         return len(experience.tables), losses
 
     def _network(self) -> Network:
-        matrices = [each.numpy() for each in self.state["model"]]
-        return Network.quantised(matrices, self.state["tells"].numpy())
+        matrices = [matrix.numpy() for matrix in self.state["model"]]
+        return Network.quantised(matrices, self.state[BELIEFS_KEY].numpy())
 
     def _save(self, done: int) -> None:
         self.state["iteration"] = done
         self._network().save(self.folder / "weights.npz")
-        checkpoint.save(self.folder, self.state)
+        with replacing(self.folder / "checkpoint.pt") as unfinished:
+            torch.save(self.state, unfinished)
+
+
+def _load_checkpoint(folder: Path, settings: Settings) -> State:
+    """Give the run in `folder`, which must have had these settings, or else a new one."""
+    path = folder / "checkpoint.pt"
+    with file_errors("create", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    stored = attrs.asdict(
+        settings, filter=lambda field, value: field.name not in _NEW_IN_4 or value != field.default
+    )
+    version = VERSION if stored.keys() & _NEW_IN_4 else _SAME_NETWORK_FROM
+    fresh = {"format": FORMAT, "version": version, "settings": stored, "iteration": 0}
+    if not path.exists():
+        return fresh
+    try:
+        state: State = torch.load(path, weights_only=True)
+    except Exception as error:
+        raise BadInput(f"{path} is not a readable checkpoint; use another folder") from error
+    check_format(state, FORMAT, VERSION)
+    if state["version"] < _SAME_NETWORK_FROM:
+        return fresh | {"teacher": _kept_as_teacher(folder, state["version"])}
+    if Settings(**state["settings"]) != settings:
+        flags = " ".join(
+            f"--{name.replace('_', '-')} {value}"
+            for name, value in state["settings"].items()
+            if value != getattr(Settings(), name)
+        )
+        raise BadInput(
+            f"{folder} was trained with {flags or 'the default settings'}. To resume that run, "
+            "give the same settings; to start a new one, give another folder"
+        )
+    return state
+
+
+def _kept_as_teacher(folder: Path, version: int) -> str:
+    """Set aside the files of a run that has an earlier network, and give its weights' name."""
+    kept = folder / f"version-{version}"
+    with file_errors("create", kept):
+        kept.mkdir(exist_ok=True)
+        for name in ("weights.npz", "checkpoint.pt"):
+            if not (kept / name).exists():
+                shutil.copy2(folder / name, kept / name)
+    print(f"{folder} holds a version {version} run, which is kept in {kept} and teaches a new one.")
+    return f"{kept.name}/weights.npz"

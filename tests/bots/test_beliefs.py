@@ -10,7 +10,8 @@ from ascenseur.bots.expert.threats import blank_outlook, survey, threat
 from ascenseur.bots.expert.training.lessons import Lesson, correction
 
 import ascenseur as asc
-from ascenseur.botkit import RoundBatch, bit_matrix, kernel, read_view
+from ascenseur.batch.rounds import RoundBatch
+from ascenseur.botkit import bit_matrix, kernel, read_view
 
 pytestmark = pytest.mark.kernels
 
