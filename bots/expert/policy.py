@@ -6,7 +6,6 @@ move a head start, and says how likely an opponent was to make the move that it 
 """
 
 import math
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,13 +18,13 @@ from ascenseur.batch.player import BatchBot
 from ascenseur.batch.simd.lanes import Float32s
 from ascenseur.batch.views import without_hook
 from ascenseur.engine.cards import FULL_DECK
-from ascenseur.search.scale import bid_worth, standard_scoring
+from ascenseur.search.scale import bid_worth
 from ascenseur.search.winning import spreads_in
 
 from ..scorings import always_pays_to_make_bids
 from .decisions import CHOICES, ONE, Decisions, decisions_in
 from .hand import KEEPS_BID_ALIVE
-from .network import OWN_POINTS_FORECAST, Network, judge
+from .network import Network, judge
 
 _STEPS_A_GAP = 16
 _LAST_STEP = 255
@@ -38,8 +37,8 @@ _FLOOR = 0.02  # and to make any move at all with this likelihood
 _SACRIFICE = 0.3  # in made bids: what giving up a sure bid must gain
 _TRUST = 150.0  # how many samples of a search the network's opinion is worth
 _WIDEST_GAP = 0.15  # in made bids: a move further behind the best is not searched
-_UNLIKELY = 0.3  # the chance of making the best legal bid, below which its choice is not trusted
-_HANDICAP = 0.3  # in made bids, which is more than any unlikely bid is worth
+_CLEAR_LEAD = 0.4  # in made bids: a bid that leads all others by so much is the one natural bid
+_HANDICAP = 0.3  # in made bids, which is more than an unlikely bid is worth
 
 # The usual tables seldom or never meet such rounds, which have a network of their own.
 LONG_HAND = 14
@@ -131,9 +130,9 @@ class Policy(BatchBot):
     def _judged_by(self, network: Network, views: ViewBatch) -> _Judgement:
         spreads = spreads_in(views) if self.goal == "win" else None
         asked = decisions_in(views, network.belief_weights, spreads)
-        worth, forecasts = judge(network.layers, asked)
-        if self.is_guided:
-            _settle_unlikely_bids(network, views, asked, worth, forecasts)
+        worth, _ = judge(network.layers, asked)
+        if self.is_guided and asked.is_bid.any():
+            _settle_unlikely_bids(network, views, worth)
         return _Judgement(worth, asked.moves, _best_moves(worth, asked))
 
 
@@ -185,48 +184,18 @@ def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating
 # barred one, and the network need only say on which side.
 
 
-def _settle_unlikely_bids(
-    network: Network, views: ViewBatch, asked: Decisions, worth: Float32s, forecasts: Float32s
-) -> None:
-    """Where the only likely bid is barred, lower the worth of all bids but its two neighbours.
-
-    Args:
-        network: The network that judged the positions.
-        views: The positions.
-        asked: The decisions among them, as the network took them.
-        worth: Its values by `[view, choice]`, which are changed in place.
-        forecasts: Its forecasts, by decision.
-    """
-    if not asked.is_bid.any():
-        return
-    sizes = views.hand_size[asked.rows]
-    every_bid = (2 << sizes) - 1
-    is_hooked = asked.is_bid & (views.legal[asked.rows] != every_bid)
-    chances = forecasts[:, OWN_POINTS_FORECAST] - _worth_of_a_miss(views.rules)[sizes]
-    rows = asked.rows[is_hooked & (chances < _UNLIKELY)]
+def _settle_unlikely_bids(network: Network, views: ViewBatch, worth: Float32s) -> None:
+    """Where the one natural bid is barred, lower the `worth` of all bids but its two neighbours."""
+    every_bid = (2 << views.hand_size) - 1
+    has_choice = views.hand_size > 1
+    rows = np.flatnonzero(views.is_bidding & has_choice & (views.legal != every_bid))
     if not len(rows):
         return
-    natural = _natural_bids(network, views[rows])
+    unhooked = decisions_in(without_hook(views[rows]), network.belief_weights, None)
+    unhooked_worth, _ = judge(network.layers, unhooked)
+    natural = unhooked_worth.argmax(axis=1)
+    second, first = np.sort(unhooked_worth, axis=1)[:, -2:].T
     is_barred = (views.legal[rows] >> natural) & 1 == 0
+    are_all_unlikely = is_barred & (first - second > _CLEAR_LEAD)
     is_far = abs(np.arange(CHOICES) - natural[:, None]) > 1
-    worth[rows] -= np.where(is_far & is_barred[:, None], _HANDICAP, 0).astype(np.float32)
-
-
-def _natural_bids(network: Network, views: ViewBatch) -> Ints:
-    """Give the bids that the network would make if there were no hook."""
-    asked = decisions_in(without_hook(views), network.belief_weights, None)
-    worth, _ = judge(network.layers, asked)
-    bids: Ints = worth.argmax(axis=1)
-    return bids
-
-
-@lru_cache(maxsize=256)
-def _worth_of_a_miss(rules: Rules) -> Floats:
-    """Give, by hand size, what missing an ordinary bid by a trick scores, in made bids."""
-    scoring = standard_scoring(rules)
-    misses = np.zeros(len(scoring.points))
-    for size in range(1, len(misses)):
-        bid = min(size // rules.players, size - 1)
-        points = scoring.points[size]
-        misses[size] = (points[bid, bid + 1] + points[bid + 1, bid]) / 2
-    return misses / scoring.bid_worth
+    worth[rows] -= np.where(is_far & are_all_unlikely[:, None], _HANDICAP, 0).astype(np.float32)

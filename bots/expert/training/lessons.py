@@ -1,6 +1,6 @@
 """Learning the belief weights, from the hands that were really held.
 
-This is a logistic regression. For lesson feature and rank, a lesson sums how much more often the card
+This is a logistic regression. For each feature and rank, a lesson sums how much more often the card
 was held than was believed, and the variance of those beliefs. Their ratio is a Newton step.
 """
 
@@ -29,7 +29,7 @@ from ..beliefs import (
 
 _RATE = 0.08
 _PRIOR = 20.0  # a variance that every feature starts with, so that a rare one moves little
-_SHRINKAGE = 0.03  # the pull of lesson weight towards zero
+_SHRINKAGE = 0.03  # the pull of each weight towards zero
 
 
 class Lesson:
@@ -56,7 +56,7 @@ class Lesson:
 
 
 def correction(lessons: Sequence[Lesson]) -> Float32s:
-    """Give a Newton step on the log-odds, damped since lesson card answers to many clues."""
+    """Give a Newton step on the log-odds, damped since each card answers to many clues."""
     surplus = sum((lesson.surplus for lesson in lessons), -_SHRINKAGE * lessons[0].weights)
     variance = sum(lesson.variance for lesson in lessons) + _PRIOR
     return np.asarray(_RATE * surplus / variance, np.float32)

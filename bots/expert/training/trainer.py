@@ -27,7 +27,7 @@ from .settings import Settings
 
 torch: Any = import_extra("torch", "train")
 
-TABLES = 20  # sets of rules in matrix iteration
+TABLES = 20  # sets of rules in each iteration
 RATE = 0.003
 FIRST_DOUBT = 0.12  # see `Lookahead`
 LAST_DOUBT = 0.06

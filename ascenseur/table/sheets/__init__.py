@@ -1,1 +1,0 @@
-"""Score sheets to and from spreadsheet files."""
