@@ -156,7 +156,7 @@ def _blind_bid(view: KernelView, points: Floats) -> int:
 
 @helper
 def blind_chance(view: KernelView, holder: int, leader: int) -> float:
-    """Give the chance of the trick that `holder` has, by the cards that it and the seat both see."""
+    """Give `holder`'s chance of the trick, by the cards that it and the seat to act both see."""
     winners = view.unseen
     for seat in range(view.players):
         if seat != view.seat and seat != holder:

@@ -28,6 +28,11 @@ PROGRAM_FILE = "bot.toml"  # it gives the command of a program that runs in the 
 
 _FILE = re.compile(r"(?P<where>.+?\.py)(?::(?P<name>[\w.]+))?(?::(?P<rest>.*))?", re.DOTALL | re.I)
 _MODULE = re.compile(r"(?P<where>[\w.]+):(?P<name>[\w.]+)(?::(?P<rest>.*))?", re.DOTALL)
+# Old files may give `heuristic` the parameter `finesse`, whose name is now `correction`. The bot
+# may be inside another's spec, and a parameter that comes earlier may be a spec in parentheses.
+_OLD_PARAMETER = re.compile(
+    r"((?:^|[=(])\s*(?i:heuristic):(?:(?:[^()]|\([^()]*\))*?,)?\s*)finesse(?=\s*=)"
+)
 _CHARTS_MODULE = "ascenseur.analysis.charts.numbers"
 _WORDS = {"true": True, "false": False, "none": None}
 _TYPES_IN_WORDS = {"int": "a whole number", "float": "a number", "bool": "true or false"}
@@ -53,6 +58,11 @@ def registered(*groups: str) -> dict[str, EntryPoint]:
     """Give what the installed packages offer under some entry-point groups, by name."""
     found = (entry for group in groups for entry in entry_points(group=group))
     return {entry.name: entry for entry in sorted(found, key=lambda entry: entry.name)}
+
+
+def present_spec(stored: str) -> str:
+    """Give a spec from an old file as it is written today. Only the readers of files call this."""
+    return _OLD_PARAMETER.sub(r"\1correction", stored)
 
 
 def spec_of(text: str | os.PathLike[str]) -> Spec:

@@ -25,7 +25,14 @@ def choices_in(views: ViewBatch) -> Ints:
 
 
 def sensible_moves(views: ViewBatch) -> Ints:
-    """Give each row's mask of legal moves, without the bids that are not sensible."""
+    """Give the legal moves, without the bids that a hand cannot make however the cards lie.
+
+    Args:
+        views: The positions.
+
+    Returns:
+        A mask of bids or of cards for each row.
+    """
     return np.where(views.is_bidding, choices_in(views), views.legal)
 
 
@@ -36,7 +43,14 @@ def distinct_moves(views: ViewBatch) -> Ints:
 
 @helper
 def distinct_cards(view: KernelView) -> int:
-    """Give the mask of the legal cards, with only the lowest of each run of equivalent ones."""
+    """Give the legal cards that are worth weighing.
+
+    Args:
+        view: The position, from `read_view`.
+
+    Returns:
+        Their mask, which has only the lowest of each run of equivalent cards.
+    """
     rivals = view.unseen | pick(view.trick_size > 0, 1 << (view.best_card & _SAFE_SHIFT), 0)
     return lowest_of_runs(view.legal, rivals)
 
@@ -69,7 +83,15 @@ def _choices(words: Ints, rules: KernelRules, points: Ints) -> Ints:
 
 @helper
 def sure_trumps(trumps: int, rivals: int) -> int:
-    """Count the tricks that `trumps` must take, since each of their `rivals` beats only one."""
+    """Count the tricks that some trumps must take, since each rival beats only one of them.
+
+    Args:
+        trumps: The mask of the trumps in a hand.
+        rivals: The mask of the trumps that may be in other hands.
+
+    Returns:
+        The number of tricks.
+    """
     sure = 0
     while trumps:
         sure = max(sure, popcount(trumps) - popcount(rivals & above(lowest_bit(trumps))))

@@ -70,10 +70,19 @@ _PLAY_FEATURES = 2 * MANNERS * AIMS * 2 * _FEATURES_A_PLAY
 
 # The features of bids. A bid is read in four ways, each of which combines the numbers below. These
 # say how many buckets each number has, and the last bucket takes any more.
-_TABLE_SIZES, HAND_SIZES, BIDS_ALONE = 7, 11, 7  # the bid by itself
-EXCESSES, STANCES, BIDS_UNDER_PRESSURE = 5, 4, 4  # beside the bids before it
-TRUMPS_SHOWN, HONOURS_SHOWN, BIDS_SINCE, STAGES = 4, 3, 6, 4  # beside the cards shown since
-NEEDS, CARDS_LEFT, BIDS_IN_NEED = 5, 6, 3  # beside what it still needs
+_TABLE_SIZES = 7
+HAND_SIZES = 11
+BIDS_ALONE = 7  # the bid by itself
+EXCESSES = 5
+STANCES = 4
+BIDS_UNDER_PRESSURE = 4  # beside the bids before it
+TRUMPS_SHOWN = 4
+HONOURS_SHOWN = 3
+BIDS_SINCE = 6
+STAGES = 4  # beside the cards shown since
+NEEDS = 5
+CARDS_LEFT = 6
+BIDS_IN_NEED = 3  # beside what it still needs
 PRESSURE_READINGS = EXCESSES * STANCES * BIDS_UNDER_PRESSURE
 SHOWN_READINGS = TRUMPS_SHOWN * HONOURS_SHOWN * BIDS_SINCE * STAGES
 NEED_READINGS = NEEDS * CARDS_LEFT * BIDS_IN_NEED

@@ -1,7 +1,7 @@
 """Fit the heuristic's weights: `python -m ascenseur.bots.heuristic.fit weights.json`.
 
-This is an evolution strategy. Each trial nudges the weights both ways, and seats each version against a
-table of the current weights on the same deals. The weights move towards the better margin.
+This is an evolution strategy. Each trial nudges the weights both ways, and seats each version
+against a table of the current weights on the same deals. They move towards the better margin.
 
 The shipped weights come from these runs, in order:
 

@@ -218,7 +218,7 @@ def _fitted(
 
 
 def _gradient(weights: Float32s, batch: Float32s) -> Float32s:
-    """Give the gradient of the regret to expect, if moves are drawn by a softmax of their points."""
+    """Give the gradient of the expected regret, if moves are drawn by a softmax of their points."""
     features = batch[:, _FEATURES:]
     regrets = batch[:, _REGRET]
     starts = np.flatnonzero(batch[:, _IS_FIRST])

@@ -1,10 +1,11 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import in_new_process
+from support import ROOT, in_new_process
 
 from ascenseur import botkit
 
@@ -89,6 +90,14 @@ def test_a_damaged_cache_compiles_again_once(length):
     (file,) = Path("__pycache__").glob("*.nbc")
     file.write_bytes(file.read_bytes()[:length])
     assert [run(1), run(1)] == [(1, True), (1, False)]
+
+
+def test_one_module_has_all_use_of_numbas_internals():
+    # numba.core.event, which the heartbeat listens to, is a documented interface.
+    private = re.compile(r"numba\.(core|misc)\b(?!\.event| import event)")
+    sources = [*ROOT.glob("ascenseur/**/*.py"), *ROOT.glob("bots/**/*.py")]
+    users = [file.name for file in sources if private.search(file.read_text("utf-8"))]
+    assert users == ["numba_internals.py"]
 
 
 def test_a_helper_can_print_and_raise(capsys):

@@ -8,10 +8,8 @@ import attrs
 import numpy as np
 import pytest
 from ascenseur.bots.expert.decisions import ONE, decisions_in
-from ascenseur.bots.expert.forward import judge
 from ascenseur.bots.expert.hand import IS_TRUMP, KEEPS_BID_ALIVE
-from ascenseur.bots.expert.loading import shipped
-from ascenseur.bots.expert.network import SHIPPED, SHIPPED_RARE
+from ascenseur.bots.expert.network import SHIPPED, SHIPPED_RARE, judge, shipped
 from ascenseur.bots.expert.train import train
 from ascenseur.bots.expert.training.settings import Settings
 from support import SAMPLES, SHORT
@@ -37,7 +35,9 @@ def test_the_shipped_network_is_small():
 
 
 def asked_about(views):
-    return decisions_in(asc.ViewBatch.from_views(views), shipped().tells, np.full(len(views), 5.0))
+    return decisions_in(
+        asc.ViewBatch.from_views(views), shipped().belief_weights, np.full(len(views), 5.0)
+    )
 
 
 @pytest.mark.kernels

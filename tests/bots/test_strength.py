@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from ascenseur.bots.heuristic import fit
 from ascenseur.bots.heuristic.bot import HeuristicBot
-from ascenseur.bots.heuristic.odds import misses
+from ascenseur.bots.heuristic.count import chance_of_none
 from ascenseur.bots.heuristic.weights import FITTED, NAMES
 from support import DIALS, SCORINGS, played, positions
 
@@ -85,7 +85,7 @@ def test_the_chance_of_missing_is_close_to_hypergeometric():
         (3, 2, 2),
     ]
     unseen, held, wanted = np.transpose(cases * 2)
-    found = np.asarray(misses(*map(as_lanes, (unseen, held, wanted))))
+    found = np.asarray(chance_of_none(*map(as_lanes, (unseen, held, wanted))))
     assert found == pytest.approx(hypergeom.pmf(0, unseen, wanted, held), abs=0.05)
 
 

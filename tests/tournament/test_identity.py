@@ -18,6 +18,7 @@ import ascenseur as asc
 from ascenseur.runtime.client import BotClient
 from ascenseur.tournament import dispatch
 from ascenseur.tournament.store import folder
+from ascenseur.tournament.store.manifest import Manifest
 
 BOT = """
 from pathlib import Path
@@ -125,6 +126,34 @@ def test_a_run_of_an_earlier_heuristic_opens_and_is_not_resumed():
     with pytest.raises(asc.AscenseurError, match="heuristic has changed"):
         asc.run_tournament(bots, stored.rules, 2 * stored.games, stored.seed, workers=0, out="run")
     assert asc.read_run("run").digest == stored.digest
+
+
+@pytest.mark.parametrize(
+    ("stored", "read"),
+    [
+        (
+            ("heuristic:spoil=1,finesse=0.5", {"spoil": "1", "finesse": "0.5"}),
+            ("heuristic:spoil=1,correction=0.5", {"spoil": "1", "correction": "0.5"}),
+        ),
+        (
+            ("heuristic", {"correction": "1.0", "finesse": "None"}),
+            ("heuristic", {"correction": "1.0"}),
+        ),
+        (
+            ("montecarlo:rollout=(heuristic:finesse=0)", {"rollout": "heuristic:finesse=0"}),
+            ("montecarlo:rollout=(heuristic:correction=0)", {"rollout": "heuristic:correction=0"}),
+        ),
+        (("mine.py:finesse=2", {"finesse": "2"}), ("mine.py:finesse=2", {"finesse": "2"})),
+    ],
+)
+def test_the_heuristics_finesse_is_read_as_its_correction(stored, read):
+    shutil.copytree(SAMPLES / "built-in-v1", "run")
+    data = json.loads(Path("run/manifest.json").read_text())
+    data["bots"][0]["spec"], data["bots"][0]["parameters"] = stored
+    Path("run/manifest.json").write_text(json.dumps(data))
+    bot = Manifest.read(Path("run")).bots[0]
+    assert (bot.spec, bot.parameters) == read
+    assert asc.read_run("run").digest == asc.read_run(SAMPLES / "built-in-v1").digest
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -21,6 +21,7 @@ from ...engine.rules import Rules
 from ...engine.seeds import checked_seed
 from ...errors import AscenseurError, BadInput, whole_number
 from ...players.names import by_name
+from ...players.specs import present_spec
 from ...storage.files import file_errors, write_text
 from ...storage.formats import read_versioned, unstructured
 from ...storage.records import read_records, write_records
@@ -32,12 +33,6 @@ FORMAT = "ascenseur-play"
 VERSION = 4
 
 MovePlace = tuple[int, int]  # the index of a round, and of a move in it
-
-# Old files may give `heuristic` the parameter `finesse`, whose name is now `correction`. The bot
-# may be inside another's spec, and a parameter that comes earlier may be a spec in parentheses.
-_OLD_PARAMETER = re.compile(
-    r"((?:^|[=(])\s*(?i:heuristic):(?:(?:[^()]|\([^()]*\))*?,)?\s*)finesse(?=\s*=)"
-)
 
 _RECORD_SUFFIX = ".jsonl"
 _FILES_CACHED = 512  # reading one replays its moves, which a long list would wait for each time
@@ -188,12 +183,10 @@ class SavedGame:
 
 def _with_present_names(saved: SavedGame) -> SavedGame:
     """Rewrite any spec that uses a parameter's old name, so that no other code meets it."""
-
-    def converted(spec: str) -> str:
-        return _OLD_PARAMETER.sub(r"\1correction", spec)
-
-    bots = [converted(spec) for spec in saved.bots]
-    guests = [attrs.evolve(old, replaced_bot=converted(old.replaced_bot)) for old in saved.guests]
+    bots = [present_spec(spec) for spec in saved.bots]
+    guests = [
+        attrs.evolve(old, replaced_bot=present_spec(old.replaced_bot)) for old in saved.guests
+    ]
     return attrs.evolve(saved, bots=bots, guests=guests)
 
 

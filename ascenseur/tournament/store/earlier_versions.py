@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from ...engine.rules import Rules
+from ...players.specs import present_spec
 from ...storage.formats import structured
 from ...storage.settings import rules_to_dict
 
@@ -17,6 +18,7 @@ _NOT_FILES = ("?", "*")
 @attrs.frozen
 class _Bot:
     name: str
+    spec: str
     parameters: dict[str, str]
     source_hash: str
     files: dict[str, str | None] | None = None
@@ -36,8 +38,23 @@ def converted(data: dict[str, Any]) -> dict[str, Any]:
     bots = []
     for stored, bot in zip(data["bots"], run.bots, strict=True):
         files = (bot.files or {}).items()
-        bots.append(stored | {"files": {n: d for n, d in files if not n.endswith(_NOT_FILES)}})
+        changes = {
+            "spec": present_spec(bot.spec),
+            "parameters": _present_parameters(bot),
+            "files": {name: digest for name, digest in files if not name.endswith(_NOT_FILES)},
+        }
+        bots.append(stored | changes)
     return data | {"id": _mark_on_its_parts(run), "bots": bots}
+
+
+def _present_parameters(bot: _Bot) -> dict[str, str]:
+    """Give a bot's parameters, in which the heuristic's `finesse` has become its `correction`."""
+    parameters = {name: present_spec(value) for name, value in bot.parameters.items()}
+    if bot.spec.partition(":")[0].strip().lower() == "heuristic":
+        finesse = parameters.pop("finesse", "None")
+        if finesse != "None":
+            parameters["correction"] = finesse
+    return parameters
 
 
 def _mark_on_its_parts(run: _Run) -> str:

@@ -22,11 +22,17 @@ from ascenseur.search.scale import bid_worth
 from ascenseur.search.winning import chance_of_the_game
 
 from ..decisions import Decisions, decisions_in
-from ..network import FIRST_PLACE_FORECAST, FORECASTS, GOAL_FORECAST, OWN_POINTS_FORECAST, Network
+from ..network import (
+    FIRST_PLACE_FORECAST,
+    FORECASTS,
+    GOAL_FORECAST,
+    OWN_POINTS_FORECAST,
+    Network,
+    judge,
+)
 from ..opponents import PLACES, THE_OTHERS, place_of
 from .curriculum import FROZEN, HEURISTIC, LEARNER, RANDOM, Table
 from .lessons import Lesson
-from .model import judge
 
 TRACE = 0.6  # the lambda of TD(lambda): the share of a forecast that gives way to the next
 STUDIED = 0.12  # the share of turns that correct the belief weights

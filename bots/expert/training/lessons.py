@@ -1,7 +1,7 @@
 """Learning the belief weights, from the hands that were really held.
 
-This is a logistic regression. For each feature and rank, a lesson sums how much more often the card
-was held than was believed, and the variance of those beliefs. Their ratio is a Newton step.
+This is a logistic regression. For each feature and rank, a lesson sums how much more often the
+card was held than believed, and the variance of those beliefs. Their ratio is a Newton step.
 """
 
 from collections.abc import Sequence
