@@ -283,10 +283,17 @@ def chance_unruffed(view: View, unseen: Unseen, suit: Suit, turns: int) -> float
 
 @cache
 def chance_to_be_best(higher: int, guards: int, dealt: int, unseen: int, draws: float) -> float:
-    """Give the chance that a card outlasts the `higher` ones. A king needs a low card beside it.
+    """Give the chance that a card outlasts the higher ones. A king needs a low card beside it.
 
-    Each higher card that is among those `dealt` must be drawn out by one of my low cards, its
-    `guards`. A guard `draws` one with that chance.
+    Args:
+        higher: How many unseen cards of its suit are higher.
+        guards: My low cards of that suit. One must draw out each higher card that was dealt.
+        dealt: How many of the unseen cards are in other hands.
+        unseen: How many cards I have not seen.
+        draws: The chance that a guard draws one out.
+
+    Returns:
+        The chance that no higher card is left.
     """
     chance = 0.0
     for out in range(guards, -1, -1):  # each step back multiplies the earlier terms by `draws`
@@ -302,9 +309,16 @@ def chance_of_fewer(limit: int, cards: int, held: int, unseen: int) -> float:
 
 @cache
 def chance_to_hold(count: int, cards: int, held: int, unseen: int) -> float:
-    """Give the chance that a hand of `held` has exactly `count` of some particular `cards`.
+    """Give the chance that a hand has an exact number of some particular cards.
 
-    Those cards are equally likely to be in any of the `unseen` places, of which it has `held`.
+    Args:
+        count: That number.
+        cards: How many such cards there are.
+        held: The size of the hand.
+        unseen: The number of places, in each of which such a card is as likely to be.
+
+    Returns:
+        The chance.
     """
     if count > cards:
         return 0.0
