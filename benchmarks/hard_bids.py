@@ -21,8 +21,10 @@ HANDS = 300  # in each corner
 TOLERANCE = 0.3  # points
 HOWLER = 1.0
 _ROUNDS_AT_ONCE = 4_000
-_SMALLEST_HAND, _LARGEST_HAND = 4, 10
-_SCREENING, _VALUING = 150, 3_000  # deals
+_SMALLEST_HAND = 4
+_LARGEST_HAND = 10
+_SCREENING = 150  # deals for the first look at every bid
+_VALUING = 3_000  # and for those that may be the best
 _IN_THE_RUNNING = 1.5  # points behind the best at the screening
 _SUIT_LENGTH = 13
 

@@ -79,13 +79,13 @@ def tables(settings: Settings) -> Iterator[str]:
     rows = []
     for name, given in HOUSE_RULES.items():
         rules = asc.Rules(**given)
-        games = 800 if sum(rules.hand_sizes) < 30 else 64  # short games can be many
+        games = 800 if sum(rules.hand_sizes) < 30 else 128  # short games can be many
         rows.append(
             (
                 name,
                 settings.edge("expert", "heuristic", rules, 800),
                 settings.edge("montecarlo", "heuristic", rules, games),
-                settings.edge("heuristic", "textbook", rules, 400),
+                settings.edge("heuristic", "textbook", rules, 200),
             )
         )
     pairs = (

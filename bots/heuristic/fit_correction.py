@@ -26,7 +26,8 @@ from .correction import (
 )
 from .groups import groups_for, unpacked
 
-ROUNDS_A_TABLE, ROUNDS_PLAYED = 1600, 400
+ROUNDS_A_TABLE = 1600
+ROUNDS_PLAYED = 400  # the others stop after their bids
 TAUGHT = 0.4  # the share of the seats at which the expert moves
 ODD_BIDS = 0.05  # the share of the bids that are poor, and yet can be made
 WILD_ROUNDS = 0.1  # the share of the rounds in which every seat bids at random

@@ -1,4 +1,4 @@
-"""The tables that the expert trains at: every house rule, scoring and goal, among mixed company."""
+"""The tables that the expert trains at: most house rules, scorings and goals, in mixed company."""
 
 from functools import partial
 from typing import Any, NamedTuple
