@@ -1,5 +1,6 @@
 import json
 import runpy
+from collections import Counter
 from functools import cache
 
 import numpy as np
@@ -61,12 +62,13 @@ def test_examples_are_drawn_in_proportion_to_the_points_lost():
 
     found = diagnosis("random:bidder=heuristic")
     suspects = Suspects(found._judged, Agrees(None, None, 0))
-    kind = "following, needing tricks"
-    rows = found.decisions().to_pylist()
-    losses = np.array([max(row["points_lost"], 0) for row in rows if row["kind"] == kind])
-    drawn = np.mean([each.points_lost for each in suspects.typical(kind, 12)])
+    slips = [row for row in found.decisions().to_pylist() if row["points_lost"] > 0]
+    ((kind, count),) = Counter(row["kind"] for row in slips).most_common(1)
+    losses = np.array([row["points_lost"] for row in slips if row["kind"] == kind])
+    half = count // 2
+    drawn = np.mean([each.points_lost for each in suspects.typical(kind, half)])
     # A draw in proportion lies between an even draw and a choice of the largest.
-    assert losses[losses > 0].mean() < drawn < np.sort(losses)[-12:].mean()
+    assert losses.mean() < drawn < np.sort(losses)[-half:].mean()
 
 
 def test_a_kind_has_several_examples_and_they_are_not_all_endings():
