@@ -1,4 +1,4 @@
-"""The tables that the expert trains at: every house rule, scoring and goal, among mixed company.
+"""The tables that the expert trains at: most house rules, scorings and goals, in mixed company.
 
 A table is a batch of rounds under one set of rules, with a role for each seat. Each rule's values
 come in fixed shares, and are spread evenly over the tables. Rare hands are made less rare by
