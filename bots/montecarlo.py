@@ -54,6 +54,7 @@ class MonteCarloBot(BatchBot):
         player = as_batch_player(load_bot(rollout))
         weighing = None
         if truth_value("inference", inference):
+            # Deals should explain the others' cards, as well as their bids.
             weighing = Inference(moves_like(player), pool=_POOL, from_cards=True)
         self.search = Search(
             rollout=player,
@@ -87,7 +88,8 @@ class MonteCarloBot(BatchBot):
         distance = np.abs(np.arange(FULL_DECK) - own_moves[:, None])
         is_sensible = bit_matrix(sensible_moves(views))
         distance = np.where(is_sensible, distance, _OUT_OF_RANGE)
-        # If the rollout bot's move is not sensible, the nearest that is takes its place.
+        # If the rollout bot's bid is not sensible, the nearest that is takes its place. Every legal
+        # card is sensible, so in card play the distance only marks the rollout bot's own card.
         distance -= distance.min(axis=1, keepdims=True)
 
         points_a_unit = standard_scoring(views.rules).units[views.hand_size, None]

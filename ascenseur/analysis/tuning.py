@@ -145,7 +145,7 @@ def tune(
             return _points(tried, scoring, f"{name_of(bidder)} with {values}")
 
         _with_values(bidder, _values_at(ranges, np.zeros(len(ranges))))  # refuses a wrong name
-        common = scoring_for(seeds.stream(seed, "tune") >> 1)
+        common = scoring_for(seeds.derived_seed(seed, "tune"))
         fresh = scoring_for(seed)
         before = _points(tried, fresh, f"{name_of(bidder)}, with its own starting values,")
         found = _search(
@@ -203,7 +203,7 @@ def _by_bids(rules: Rules, rounds: int, field: BotClient, player: BotClient, see
 
 def _by_playing(rules: Rules, rounds: int, field: BotClient, seed: int) -> Scoring:
     """Deal the rounds on which each trial of a whole bot is played."""
-    dealt = list(even_deals(rules, rounds, seed, rounds))
+    dealt = list(even_deals(rules, rounds, seed, at_once=rounds))
     starts = RoundBatch.joined([each for _, _, each in dealt])
     seats = np.concatenate([np.full(len(each), seat) for _, seat, each in dealt])
 
@@ -322,6 +322,7 @@ def _with_values(bidder: Any, values: dict[str, float]) -> Any:
     if isinstance(bidder, str | os.PathLike):
         spec = spec_of(bidder)
         if not spec.is_program:
+            # Parentheses keep a value whole, even if it is a spec with commas of its own.
             settings = ",".join(
                 f"{key}=({each})" for key, each in (spec.parameters | values).items()
             )

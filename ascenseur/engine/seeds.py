@@ -45,6 +45,11 @@ def stream(seed: int, use: str) -> int:
     return _stream(whole_number("seed", seed, 0, MAX_SEED), use)
 
 
+def derived_seed(seed: int, use: str) -> int:
+    """Give a second seed, whose deals have nothing to do with those of `seed`."""
+    return stream(seed, use) >> 1  # any width would do, but seeded results depend on this one
+
+
 @lru_cache(maxsize=256)
 def _stream(seed: int, use: str) -> int:
     text = f"ascenseur {use} {seed}"

@@ -30,8 +30,10 @@ def _looks_like_formula(text: str) -> bool:
     return text.lstrip(" '").startswith(("=", "+", "-", "@", "\t", "\r"))
 
 
-# A path with its folders: absolute, where they may hold spaces, or else ending in a file's suffix.
+# The folders of `/home/Ann Lee/bot.py`, `~/bots/` or `C:\bots\`. They may hold spaces, so they end
+# at a quote or a colon. A slash that follows a word, a dot or `<` starts none: 3/4, ../a, </b>.
 _ABSOLUTE = r"(?<![\w./\\<])(?:[A-Za-z]:|~)?[/\\]+(?:[^/\\\n'\":]*[^/\\\s'\":][/\\]+)+"
+# The folders of `subs/ann/bot.py`. Only a file's suffix tells that from `and/or`.
 _RELATIVE = r"(?<![\w.~-])(?:[\w.~-]+[/\\]+)+(?=[\w-]+\.[A-Za-z]\w{0,6}\b)"
 _FOLDERS = re.compile(f"{_ABSOLUTE}|{_RELATIVE}")
 

@@ -69,6 +69,8 @@ class Cluster:
                 warnings.warn("the Dask cluster has no workers yet; waiting for one", stacklevel=1)
             shipment = pickle.dumps((job, Bundle.of(job.files())))
             with _cluster_errors():
+                # A task that just returns the bytes puts them on the cluster once. Unlike scattered
+                # data, the scheduler can make them again if their worker is lost.
                 self._shipment = self._client.submit(bytes, shipment, pure=False)
         except BaseException:
             self.close()
@@ -195,7 +197,8 @@ class _Site:
         self._folder = tempfile.TemporaryDirectory(prefix="ascenseur-", ignore_cleanup_errors=True)
         root = Path(self._folder.name).resolve()
         self.notices: deque[object] = deque(maxlen=_MOST_NOTICES)
-        self.worker = Worker(job.relocated(bundle, root), self.notices.append, bundle.unpack(root))
+        surroundings = bundle.unpack(root)  # the working folder and import path for its bots
+        self.worker = Worker(job.relocated(bundle, root), self.notices.append, surroundings)
         self.tasks_begun = 0
 
     def take_notices(self) -> list[object]:

@@ -16,7 +16,7 @@ from ..batch.rules import points_array
 from ..engine.rules import Rules
 from ..engine.scoring import SCORINGS
 
-_BIDS_IN_A_RANGE = 8
+_LEAST_SHARE = 1 / 8  # of a round's range of points, that a bid is taken to be worth
 _SMALL_BID = 3
 
 
@@ -42,6 +42,8 @@ def standard_scoring(rules: Rules) -> StandardScoring:
     points = np.zeros(own.shape)
     units = np.ones(len(own))
     for size in range(1, len(own)):
+        # A scoring that ignores the hand size must get one standard form for all sizes. The
+        # game's largest hand shows the most of its table, so that is where it is matched.
         judged_at = size if rules.scores_by_hand_size else max(rules.hand_sizes)
         named = _most_like(own[size], judged_at, rules.players)
         ours, theirs = (_worth(table, judged_at, rules.players) for table in (own[size], named))
@@ -70,7 +72,7 @@ def _worth(points: NDArray[Any], size: int, players: int) -> float:
     made = points[bid, bid] + points[bid + 1, bid + 1]
     missed = points[bid, bid + 1] + points[bid + 1, bid]
     # Some scorings hardly care whether that bid is made, so their whole range counts too.
-    least = np.ptp(points[: size + 1, : size + 1]) / _BIDS_IN_A_RANGE
+    least = np.ptp(points[: size + 1, : size + 1]) * _LEAST_SHARE
     return float(max(abs(made - missed) / 2, least)) or 1.0
 
 

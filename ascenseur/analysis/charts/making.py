@@ -123,7 +123,7 @@ def bidding_chart(
     details = truth_value("details", details)
     field = BotPool().player(FIELD)
     by_band, one_card = _played_out(
-        rules, rounds, seeds.stream(seed, "chart") >> 1, field, progress
+        rules, rounds, seeds.derived_seed(seed, "chart"), field, progress
     )
     columns = [
         fitted_column(band, hands, has_hook=band.largest >= rules.hook_from)

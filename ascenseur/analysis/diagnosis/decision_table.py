@@ -151,7 +151,7 @@ def write_decision_table(table: Any, path: PathLike) -> None:
 def _row(decision: Decision) -> dict[str, Any]:
     view = decision.view
     row = {
-        "block": decision.round_number,
+        "block": decision.round_number,  # the name by which `mean_by` knows the independent unit
         "kind": decision.kind,
         "chosen": move_text(decision.chosen),
         "better": move_text(decision.better),
@@ -168,6 +168,8 @@ def _row(decision: Decision) -> dict[str, Any]:
     for name, move in plain_moves_in(view, decision.chosen).items():
         row[f"gain_if_{name}"] = decision.gains[move]
     if view.legal_bids:
+        # A bid's kind says which way it erred, so a right one needs another. A card's kind only
+        # describes its position, and holds either way.
         if decision.better == decision.chosen:
             row["kind"] = "sound bid"
         return row

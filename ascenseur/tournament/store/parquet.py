@@ -51,6 +51,7 @@ def _replayed(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
     check_format(about, FORMAT, VERSION)
     if about.get("run", manifest.id) != manifest.id:
         raise BadInput("it is from a run with other settings or bots")
+    # A wrong name could claim billions of blocks, so this comes before any room is made for them.
     if len(blocks) > file.metadata.num_rows:
         raise BadInput("it does not hold the blocks that its name says")
     lineups = manifest.seating.lineups(np.arange(blocks.start, blocks.stop))

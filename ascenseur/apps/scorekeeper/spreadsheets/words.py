@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from ..sheet import MISSED, OUT
 
-# These are worked out from the points, as a total is, but say nothing of the scoring.
+# A column of standings is worked out, as one of points is, so both are passed over as entries. But
+# only real points can be checked against the scoring, so `heads_points` refuses these.
 _STANDINGS = (
     *("rank", "place", "winner"),
     *("rang", "gagnant", "gagnante", "vainqueur"),
@@ -67,7 +68,7 @@ _NUMBERED = re.compile(r"(\D*?) ?(\d{1,6}) ?(?:st|nd|rd|th|e|er|re|ere|eme|и|я
 
 def plain_words(text: str) -> str:
     """Reduce a text to lower-case words, without accents or punctuation."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    decomposed = unicodedata.normalize("NFKD", text).casefold()  # in this order, since № becomes No
     unaccented = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
     return " ".join(re.findall(r"[^\W_]+", unaccented))
 
@@ -138,7 +139,8 @@ def parse_signed(text: str) -> int | None:
 
 def is_number(text: str) -> bool:
     """Say whether a cell holds a number, which may be negative or have decimals."""
-    return _WHOLE.fullmatch(text.lstrip("-−–")) is not None
+    match = _SIGNED.fullmatch(text)
+    return match is not None and _WHOLE.fullmatch(match[2]) is not None
 
 
 def round_number(label: str) -> int | None:
