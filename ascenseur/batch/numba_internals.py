@@ -9,6 +9,17 @@ Four things are done here that numba's public interface does not offer:
 3. A kernel can run as plain Python, when the work would be over before a compiler had started.
 4. A function can be compiled straight to instructions, for `simd/`. Numba takes tens of
    milliseconds over each use of a helper with new types, and next to no time over one of these.
+
+Compiling the engine and `heuristic` takes 12.1 s of processor time. This is what it took with one
+override left out, in one run each on a shared machine, with numba 0.68:
+
+    `_HelperLibrary`                        19.7 s
+    `_nrt=False` for helpers                16.5 s
+    `_HelperCompiler.define_pipelines`      15.7 s
+    `_KernelLibrary._optimize_functions`    14.9 s
+    pausing the garbage collector           13.6 s
+
+Loading them takes 0.18 s, and 0.55 s if the whole compiler is imported first, as numba would do.
 """
 
 import gc

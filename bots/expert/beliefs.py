@@ -56,8 +56,14 @@ SUBJECT, FEATURE = range(2)  # a clue's columns
 
 # The features of plays. A play's kind is its duty (to trump or not), its manner, its maker's aim,
 # and whether it is the last of a trick or the first of the round.
-LEAD, LEAD_OF_TRUMPS, FOLLOW_A_RUFF, FOLLOW, _, FOLLOW_TRUMPS, _, RUFF, _, DISCARD, _ = range(11)
-MANNERS = 11  # each gap above is the same play as a winner, or for a discard after a ruff
+LEAD = 0
+LEAD_OF_TRUMPS = 1
+FOLLOW_A_RUFF = 2
+FOLLOW = 3  # or one more, if the card takes the trick so far
+FOLLOW_TRUMPS = 5  # likewise
+RUFF = 7  # likewise
+DISCARD = 9  # or one more, if the trick has been ruffed
+MANNERS = 11
 AIMS = 5
 # Each kind has features about its own suit, by its rank and by the rank that it met, and features
 # about trumps, by the trump that it met, if any.
@@ -70,19 +76,24 @@ _PLAY_FEATURES = 2 * MANNERS * AIMS * 2 * _FEATURES_A_PLAY
 
 # The features of bids. A bid is read in four ways, each of which combines the numbers below. These
 # say how many buckets each number has, and the last bucket takes any more.
+# 1. The bid by itself.
 _TABLE_SIZES = 7
 HAND_SIZES = 11
-BIDS_ALONE = 7  # the bid by itself
+BIDS_ALONE = 7
+# 2. Beside the bids before it.
 EXCESSES = 5
 STANCES = 4
-BIDS_UNDER_PRESSURE = 4  # beside the bids before it
+BIDS_UNDER_PRESSURE = 4
+# 3. Beside the cards that its maker has shown since.
 TRUMPS_SHOWN = 4
 HONOURS_SHOWN = 3
 BIDS_SINCE = 6
-STAGES = 4  # beside the cards shown since
+STAGES = 4
+# 4. Beside what its maker still needs.
 NEEDS = 5
 CARDS_LEFT = 6
-BIDS_IN_NEED = 3  # beside what it still needs
+BIDS_IN_NEED = 3
+
 PRESSURE_READINGS = EXCESSES * STANCES * BIDS_UNDER_PRESSURE
 SHOWN_READINGS = TRUMPS_SHOWN * HONOURS_SHOWN * BIDS_SINCE * STAGES
 NEED_READINGS = NEEDS * CARDS_LEFT * BIDS_IN_NEED

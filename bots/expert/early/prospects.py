@@ -42,7 +42,8 @@ TRAITS = 2 * _FATES
 _MIDDLE_RANK = 6
 _MAGNIFIED = 4  # differences are small beside the other inputs
 
-# An opponent's outlook in a suit: by rank, the chance of no card above, and of none below.
+# An opponent's outlook in a suit: by rank, the chance of no card above, and of none below. Then its
+# chance of a void, its expected length, and its chance of holding only trumps if it is void.
 _NONE_ABOVE = 0
 _NONE_BELOW = 13
 _VOID = 26
@@ -79,8 +80,8 @@ def _survey(
             low = chances[steps, SUIT_SIZE * suit + rank]
             none_above *= max(1 - high * held / max(held - ruled_above, 1e-6), 0.0)
             none_below *= max(1 - low * held / max(held - ruled_below, 1e-6), 0.0)
-            ruled_above = ruled_above + high
-            ruled_below = ruled_below + low
+            ruled_above += high
+            ruled_below += low
             tilt += low * (rank - _MIDDLE_RANK)
         outlook[steps, suit, _VOID] = none_below
         outlook[steps, suit, _LENGTH] = ruled_below
@@ -140,10 +141,10 @@ def _fate(
         eager = 0.5 if needs < 0 or needs > left else min(0.6 + needs / left, 1.0)
         if needs == 0 and byte(view.bids, seat) >= 0:
             eager = 0.0
-            spared = spared * (1 - must)
+            spared *= 1 - must
         wins *= 1 - must - eager * (can - must)
-        safe = safe * (1 - can)
-        stuck = stuck * (1 - must)
+        safe *= 1 - can
+        stuck *= 1 - must
     return wins, safe, stuck, 1 - spared
 
 
@@ -231,16 +232,13 @@ def _fill(
         for index in range(_OVERALL):
             inputs[decision, _SUMMARY + index] = scaled(2 * summaries[1, index])
         for index in range(_SUMMARY):
-            inputs[decision, index] = scaled(
-                _MAGNIFIED * (summaries[1, index] - summaries[0, index])
-            )
+            change = summaries[1, index] - summaries[0, index]
+            inputs[decision, index] = scaled(_MAGNIFIED * change)
         for choice in range(CARD_CHOICES):
             card = moves[rows[decision], choice]
             if card >= 0:
                 for index in range(_FATES):
-                    plain = fates[0, card, index]
                     informed = fates[1, card, index]
+                    change = informed - fates[0, card, index]
                     traits[decision, choice, index] = scaled(2 * informed)
-                    traits[decision, choice, _FATES + index] = scaled(
-                        _MAGNIFIED * (informed - plain)
-                    )
+                    traits[decision, choice, _FATES + index] = scaled(_MAGNIFIED * change)
