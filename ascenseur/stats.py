@@ -62,6 +62,7 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         if math.isnan(self.mean):
             return "-"
+        spec = _without_minus_zero(spec)
         if not math.isfinite(self.high):
             return f"{self.mean:{spec}} (needs more games)"
         return f"{self.mean:{spec}} ± {self.high - self.mean:{spec.lstrip('+')}}"
@@ -194,8 +195,14 @@ def _rarity(nonzero: int, count: int) -> float:
     return max(1 - nonzero / enough, 0.0) ** 2
 
 
+def _without_minus_zero(spec: str) -> str:
+    """Add Python's option `z` to a format such as "+.2f", so that −0.001 is not shown as -0.00."""
+    return spec.replace(".", "z.")
+
+
 def interval_text(low: float, high: float, spec: str, unit: str = "games") -> str:
     """Write an interval's ends in the format `spec`, or say that it needs more of `unit`."""
+    spec = _without_minus_zero(spec)
     return f"{low:{spec}} to {high:{spec}}" if math.isfinite(high - low) else f"needs more {unit}"
 
 

@@ -65,7 +65,7 @@ class Comparison(Tabular):
     def tables(self) -> list[Table]:
         field = ", ".join(self.field)
         level = f"{100 - 100 * self.alpha:g}%"
-        figures = [f"{self.difference:+.2f}", interval_text(self.low, self.high, "+.2f")]
+        figures = [f"{self.difference:+z.2f}", interval_text(self.low, self.high, "+.2f")]
         if self.verdict == "same moves":
             figures = ["-", "-"]
         return [
@@ -138,7 +138,7 @@ class Edge(Tabular):
                     [
                         self.a,
                         self.b,
-                        f"{self.mean:+.2f}",
+                        f"{self.mean:+z.2f}",
                         interval_text(self.low, self.high, "+.2f"),
                     ]
                 ],

@@ -189,7 +189,7 @@ def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
     written, released = (
         torch.load(f"{f}/checkpoint.pt") for f in ("resumed", SAMPLES / "training-v3")
     )
-    assert (written["version"], written["settings"]) == (3, released["settings"])
+    assert (written["version"], written["settings"]) == (4, attrs.asdict(Settings(**released["settings"])))
 
 
 @pytest.mark.parametrize("version", [1, 2, 3, 4])
@@ -200,7 +200,7 @@ def test_each_version_of_the_weights_and_checkpoint_opens(torch, version):
     assert len(asc.play_game(["expert:weights=run/weights.npz"] * 4, SHORT).rounds) == 5
     train(Path("run"), attrs.evolve(TINY, rounds="rare") if version == 4 else TINY)
     state = torch.load("run/checkpoint.pt")
-    assert state["version"] == max(version, 3)
+    assert state["version"] == 4
     assert (state["iteration"], "teacher" in state) == (4, version < 3)
     for file in sample.iterdir() if version < 3 else []:
         assert Path(f"run/version-{version}", file.name).read_bytes() == file.read_bytes()

@@ -277,6 +277,8 @@ print("starts")
 def test_a_kernel_that_an_entrant_lacks_is_compiled_once_for_its_later_processes(tmp_path_factory):
     hand_in("ann", top=COUNTS_COMPILATIONS, body="ascenseur.sample_deals(view, 1)")
     command = ["tournament", "subs", "--field=textbook", "--peak=1", "--games=4", "--out=run"]
-    in_new_process(*command, NUMBA_CACHE_DIR=str(tmp_path_factory.mktemp("kernels")))
+    # An entrant also reads the usual caches, and those hold nothing for this processor.
+    kernels = tmp_path_factory.mktemp("kernels")
+    in_new_process(*command, NUMBA_CACHE_DIR=str(kernels), NUMBA_CPU_NAME="generic")
     _, *by_process = asc.read_run("run").log("ann").split("starts")
     assert ["compiles" in printed for printed in by_process] == [True, False, False, False]

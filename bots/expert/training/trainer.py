@@ -41,8 +41,6 @@ _WARM_UP = 3  # iterations, over which the rate rises
 FORMAT = "ascenseur-training"
 VERSION = 4
 _SAME_NETWORK_FROM = 3
-# A run that leaves these at their defaults is written as version 3, which earlier releases open.
-_NEW_IN_4 = ("rounds", "against", "players", "hand_size", "objective")
 
 # Once training has begun, it also holds the `model`, its `optimisers` and belief weights.
 State = dict[str, Any]
@@ -164,11 +162,8 @@ def _load_checkpoint(folder: Path, settings: Settings) -> State:
     path = folder / "checkpoint.pt"
     with file_errors("create", folder):
         folder.mkdir(parents=True, exist_ok=True)
-    stored = attrs.asdict(
-        settings, filter=lambda field, value: field.name not in _NEW_IN_4 or value != field.default
-    )
-    version = VERSION if stored.keys() & _NEW_IN_4 else _SAME_NETWORK_FROM
-    fresh = {"format": FORMAT, "version": version, "settings": stored, "iteration": 0}
+    marks = {"format": FORMAT, "version": VERSION, "settings": attrs.asdict(settings)}
+    fresh = marks | {"iteration": 0}
     if not path.exists():
         return fresh
     try:
@@ -188,7 +183,7 @@ def _load_checkpoint(folder: Path, settings: Settings) -> State:
             f"{folder} was trained with {flags or 'the default settings'}. To resume that run, "
             "give the same settings; to start a new one, give another folder"
         )
-    return state
+    return state | marks  # version 3 lacks some settings, which had their defaults
 
 
 def _kept_as_teacher(folder: Path, version: int) -> str:

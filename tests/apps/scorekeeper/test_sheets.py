@@ -90,6 +90,7 @@ def test_a_sheet_as_people_save_it_totals_the_same(text, saved):
                 *sorted(LONG.splitlines()[1:], key=lambda r: ("Zoé" not in r, r[4:])),
             ]
         ),
+        "№ раунда," + LONG.partition(",")[2],
         LONG.replace("3,3,Zoé", "3,3,zoe\u0301"),
     ],
 )
