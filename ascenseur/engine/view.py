@@ -13,8 +13,8 @@ from .tricks import Play, takers_of, tricks_in
 if TYPE_CHECKING:
     import numpy as np
 
-# `Round.view` puts this name in the `vars` of a view that it makes, so that `view_check.py` can skip
-# it. A copy made with `_replace` lacks the name, and is checked.
+# `Round.view` puts this name in the `vars` of a view that it makes, so that `view_check.py` can
+# skip it. A copy made with `_replace` lacks the name, and is checked.
 CHECKED = "_is_checked"
 MOST_TOTAL = 2**62
 MOST_ROUND_INDEX = 2**31 - 1

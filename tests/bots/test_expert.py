@@ -189,7 +189,10 @@ def test_training_resumes_to_the_same_weights_and_refuses_other_settings(torch):
     written, released = (
         torch.load(f"{f}/checkpoint.pt") for f in ("resumed", SAMPLES / "training-v3")
     )
-    assert (written["version"], written["settings"]) == (4, attrs.asdict(Settings(**released["settings"])))
+    assert (written["version"], written["settings"]) == (
+        4,
+        attrs.asdict(Settings(**released["settings"])),
+    )
 
 
 @pytest.mark.parametrize("version", [1, 2, 3, 4])
