@@ -20,19 +20,21 @@ from ascenseur.batch.rules import KernelRules, beats, opening_leader
 from ascenseur.engine.cards import FULL_DECK
 from ascenseur.search.scale import standard_scoring
 
-# How likely an opponent is to make the bid that calculation would not, next to the one it would.
-FLOOR = 0.02
-_ALL_BUT_THE_FIRST = ~1  # as a set of opponents
+# An opponent's bid has a likelihood of 1 if this calculation would have made it, and this if not.
+UNPREDICTED_BID_LIKELIHOOD = 0.02
+_HAND_SIZE = 1
+_NOT_YET_BID = -1
+_ALL_BUT_THE_FIRST = ~1  # a set of opponents, with a bit for each
 
 
 def can_calculate(rules: Rules) -> bool:
-    """Say whether bids are heard in turn, the first bidder leads, and no card is on show."""
-    known = {"deck", "duty", "trump_lead", "first_bidder", "first_leader", "no_stock_trump"}
+    """Say whether bids are heard in turn, the first bidder leads, and no held card is shown."""
+    allowed = {"deck", "duty", "trump_lead", "first_bidder", "first_leader", "no_stock_trump"}
     return (
-        set(rules.variations) <= known
+        set(rules.variations) <= allowed
         and rules.first_leader != "highest-bidder"
         and rules.steps_to_first_leader == rules.steps_to_first_bidder
-        and not rules.dealer_holds_turned(1)
+        and not rules.dealer_holds_turned(_HAND_SIZE)
     )
 
 
@@ -44,7 +46,7 @@ def one_card_bids(views: ViewBatch) -> Ints:
     columns = (views.turned, views.trump, bids_in_order, views.hand)
     best = []
     for turned, trump, bids, hand in zip(*(column.tolist() for column in columns), strict=True):
-        earlier = tuple(bids[: bids.index(-1)])
+        earlier = tuple(bids[: bids.index(_NOT_YET_BID)])
         bid_by_card = strategy(rules, turned, trump, earlier)
         best.append(bid_by_card[lowest_bit(hand)])
     return np.array(best, np.int64)
@@ -52,7 +54,11 @@ def one_card_bids(views: ViewBatch) -> Ints:
 
 @lru_cache(maxsize=20_000)
 def strategy(
-    rules: Rules, turned: int, trump: int, earlier: tuple[int, ...], floor: float = FLOOR
+    rules: Rules,
+    turned: int,
+    trump: int,
+    earlier: tuple[int, ...],
+    floor: float = UNPREDICTED_BID_LIKELIHOOD,
 ) -> Ints:
     """Work out the best bid with each card.
 
@@ -67,7 +73,7 @@ def strategy(
         0 or 1, by card.
     """
     if len(earlier) == rules.players - 1:
-        forbidden = rules.forbidden_bid(1, sum(earlier))
+        forbidden = rules.forbidden_bid(_HAND_SIZE, sum(earlier))
         if forbidden is not None:
             return np.full(FULL_DECK, 1 - forbidden)
 
@@ -81,7 +87,8 @@ def strategy(
     scratch = np.zeros(1 << len(likelihoods))
     _win_chances(likelihoods, len(earlier), deck, trump, scratch, wins)
 
-    points = standard_scoring(rules).points[1]
+    # In the standard form, scorings that differ only in scale give the same bids, ties included.
+    points = standard_scoring(rules).points[_HAND_SIZE]  # by [bid, tricks]
     for_nil = wins * points[0, 1] + (1 - wins) * points[0, 0]
     for_one = wins * points[1, 1] + (1 - wins) * points[1, 0]
     best: Ints = (for_one > for_nil).astype(np.int64)
@@ -95,7 +102,8 @@ def _win_chances(
     """Fill in each card's chance of the trick, in the hand of the seat that bids in `place`."""
     for card in range(FULL_DECK):
         others = deck & ~(1 << card)
-        losers = others & ~beats(card, trump)
+        stronger_cards = beats(card, trump)
+        losers = others & ~stronger_cards
         first_opponents_losers = losers
         if place != 0 and suit_of(card) != trump:
             # The card wins only if the first opponent leads its suit.
@@ -107,22 +115,37 @@ def _win_chances(
 
 
 @helper
-def _weigh_deals(likelihoods: Floats, first_cards: int, other_cards: int, sums: Floats) -> float:
-    """Sum the likelihoods of all deals in which the opponents hold cards from these masks."""
-    # A set of opponents is a bit for each. `sums[served]` is the total for serving just that set
-    # from the cards so far. Larger sets are updated first, so that no card is dealt twice.
+def _weigh_deals(
+    likelihoods: Floats, cards_for_first: int, cards_for_others: int, sums: Floats
+) -> float:
+    """Sum the likelihoods of all the ways to deal one card to each opponent.
+
+    This is dynamic programming over subsets of the opponents, which have a bit each. The cards are
+    taken in turn, and `sums[subset]` is the total likelihood of dealing one of the cards so far to
+    each opponent in that subset.
+
+    Args:
+        likelihoods: By [opponent, card], how well that card explains the opponent's bid.
+        cards_for_first: The mask of the cards that the first opponent may hold.
+        cards_for_others: The same for each of the other opponents.
+        sums: Room for a total for each subset.
+
+    Returns:
+        The total for the set of all the opponents.
+    """
     sums[0] = 1.0
-    for served in range(1, len(sums)):
-        sums[served] = 0.0
+    for subset in range(1, len(sums)):
+        sums[subset] = 0.0
     for card in range(FULL_DECK):
-        may_hold = (first_cards >> card) & 1
-        if (other_cards >> card) & 1:
+        may_hold = (cards_for_first >> card) & 1
+        if (cards_for_others >> card) & 1:
             may_hold |= _ALL_BUT_THE_FIRST
-        for served in range(len(sums) - 1, 0, -1):
-            holders = served & may_hold
+        # Larger subsets are updated first, so that no card is dealt twice.
+        for subset in range(len(sums) - 1, 0, -1):
+            holders = subset & may_hold
             while holders:
                 holder = lowest_bit(holders)
-                sums[served] += sums[served ^ (1 << holder)] * likelihoods[holder, card]
+                sums[subset] += sums[subset ^ (1 << holder)] * likelihoods[holder, card]
                 holders &= holders - 1
     total: float = sums[-1]
     return total
@@ -156,13 +179,24 @@ def _blind_bid(view: KernelView, points: Floats) -> int:
 
 @helper
 def blind_chance(view: KernelView, holder: int, leader: int) -> float:
-    """Give `holder`'s chance of the trick, by the cards that it and the seat to act both see."""
+    """Give the chance that `holder`'s hidden card takes the trick of a blind round.
+
+    Args:
+        view: What the seat to act sees.
+        holder: That seat, or an opponent whose reasoning it imagines.
+        leader: The seat that leads the trick.
+
+    Returns:
+        The chance, given only the cards that both the holder and the seat to act can see.
+    """
     winners = view.unseen
     for seat in range(view.players):
         if seat != view.seat and seat != holder:
             card = byte(view.shown, seat)
             if seat == leader or suit_of(card) == view.trump:
                 winners &= beats(card, view.trump)
-            else:  # it counts only in the suit led, and there one's own must be higher
+            else:
+                # This plain card is a threat only if the holder's card is of the same suit and
+                # is lower.
                 winners &= ~suit_mask(suit_of(card)) | above(card)
     return popcount(winners) / popcount(view.unseen)

@@ -25,14 +25,16 @@ _WORD = 2**64 - 1
 KEY_BITS = 63
 KEYS_A_MOVE = 8  # one for each seat that a table can have
 _SHORT_SEEDS = 10**9
-_ROOM_FOR_A_BOUND = 7  # bits, so that the product in `below` fits an int64, as it must compiled
+_SPARE_BITS = 64 - KEY_BITS  # dropped from a 64-bit word to make it a key
+# `below` drops this many bits of a draw, so that its product fits the compiled twin's int64.
+_ROOM_FOR_A_BOUND = 7
 
 
 def checked_seed(seed: int | None) -> int:
     """Give `seed` back, or for None a new one that is short enough to type again."""
-    return (
-        secrets.randbelow(_SHORT_SEEDS) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-    )
+    if seed is None:
+        return secrets.randbelow(_SHORT_SEEDS)
+    return whole_number("seed", seed, 0, MAX_SEED)
 
 
 def seed_from(seed: Seed) -> int:
@@ -47,23 +49,33 @@ def stream(seed: int, use: str) -> int:
 
 def derived_seed(seed: int, use: str) -> int:
     """Give a second seed, whose deals have nothing to do with those of `seed`."""
-    return stream(seed, use) >> 1  # any width would do, but seeded results depend on this one
+    # The shift is arbitrary, but changing it would change every result that uses such a seed.
+    return stream(seed, use) >> 1
 
 
 @lru_cache(maxsize=256)
 def _stream(seed: int, use: str) -> int:
     text = f"ascenseur {use} {seed}"
     first_word = hashlib.sha256(text.encode()).digest()[:8]
-    return int.from_bytes(first_word, "big") >> 1
+    return int.from_bytes(first_word, "big") >> _SPARE_BITS
 
 
 def draw(key: int, *counters: int) -> int:
-    """Give the draw with a counter's number under `key`. It is the key for any next counter."""
+    """Give the n-th random number of the sequence that `key` names.
+
+    Args:
+        key: A key from `stream`, or an earlier draw.
+        *counters: The n. With several, each result is the key for the next, so `draw(key, a, b)`
+            equals `draw(draw(key, a), b)`.
+
+    Returns:
+        A random number of `KEY_BITS` bits.
+    """
     for counter in counters:
         word = (key + (counter + 1) * GOLDEN_GAMMA) & _WORD
         word = ((word ^ (word >> 30)) * MIX_1) & _WORD
         word = ((word ^ (word >> 27)) * MIX_2) & _WORD
-        key = (word ^ (word >> 31)) >> 1
+        key = (word ^ (word >> 31)) >> _SPARE_BITS
     return key
 
 
@@ -83,8 +95,10 @@ def decision_key(seed: int, block: int, replay: int, round_index: int, seat: int
 
 
 def round_key(seed: int, block: int, replay: int, round_index: int) -> int:
-    """Give the key from which a round's decisions draw theirs."""
-    return _draw_once(stream(seed, "decision"), block, replay, round_index)
+    """Give the key from which each decision of a round draws its own key."""
+    # A block plays the same deals several times, with the bots in other seats. `replay` says which
+    # of those games this is.
+    return _cached_draw(stream(seed, "decision"), block, replay, round_index)
 
 
-_draw_once = lru_cache(maxsize=256)(draw)
+_cached_draw = lru_cache(maxsize=256)(draw)

@@ -39,7 +39,7 @@ from .registration import OPPONENTS, SEAT, STRICT
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 _NO_LIMIT = -1  # on an episode's steps, as `gymnasium.make` spells it
-_SEEDS = 2**62  # from which an episode's is drawn
+_EPISODE_SEED_LIMIT = 2**62
 
 Observation = dict[str, Any]
 
@@ -94,7 +94,8 @@ def checked_action(game: Game, action: Any) -> int:
     seat = game.to_act
     if seat is None:
         raise AscenseurError("the game is over; call reset() first")
-    number = as_whole(action[()] if isinstance(action, np.ndarray) else action)
+    scalar = action[()] if isinstance(action, np.ndarray) else action  # unwraps a 0-d array
+    number = as_whole(scalar)  # None if it is not an integer
     first_action = FIRST_BID if game.round.is_bidding else 0
     move = None if number is None else number - first_action
     if move is None or move not in game.round.legal_moves:
@@ -168,9 +169,11 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         rules = self.rules
         index = self._round_index
-        seed = int(self.np_random.integers(_SEEDS))
-        is_drawn = self._given_seat is None
-        self._take_seat(int(self.np_random.integers(rules.players)) if is_drawn else self.seat)
+        seed = int(self.np_random.integers(_EPISODE_SEED_LIMIT))
+        seat = self._given_seat
+        if seat is None:
+            seat = int(self.np_random.integers(rules.players))
+        self._take_seat(seat)
         game = Game(rules, seed) if index is None else OneRound(rules, seed, index)
         self._game = play_on(game, self._players)
         return self._observe(), {}
@@ -186,13 +189,10 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
                 raise
             warn_of_forfeit()
             info["illegal"] = str(error)
-            position = game.round
-            fault = fault_of(
-                failure_of(error), position.round_index, len(position.moves), self.seat
-            )
-            game = game.with_faults([fault])
-            move = min(position.legal_moves)
-        self._game = play_on(move_among(game, move, self._players), self._players)
+            game = self._forfeit_round(game, error)
+            move = min(game.round.legal_moves)
+        after_move = move_among(game, move, self._players)
+        self._game = play_on(after_move, self._players)
         newly_finished = self._game.rounds[len(game.rounds) :]
         reward = sum(finished.scores[self.seat] for finished in newly_finished)
         return self._observe(), float(reward), self._game.is_over, False, info
@@ -200,11 +200,19 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
     def render(self) -> Any:
         """Show what the seat sees, in the way that `render_mode` names."""
         game = self._started()
-        return rendered(game.view(self.seat)._replace(totals=game.totals), self.render_mode)
+        # A view's totals leave out its own round, which matters once the last round is over.
+        view = game.view(self.seat)._replace(totals=game.totals)
+        return rendered(view, self.render_mode)
 
     def action_masks(self) -> Any:
         """Give the mask, under the name that maskable agents look for."""
         return action_mask(self._started().view(self.seat))
+
+    def _forfeit_round(self, game: Game, error: IllegalMove) -> Game:
+        """Record the agent's illegal move in the game, which costs it the round in progress."""
+        position = game.round
+        fault = fault_of(failure_of(error), position.round_index, len(position.moves), self.seat)
+        return game.with_faults([fault])
 
     def _take_seat(self, seat: int) -> None:
         self.seat = seat
@@ -253,18 +261,21 @@ class VectorSeatEnv(VectorEnv[Observation, Any, Any]):
         self.rules = rules_or_classic(rules)
         self.strict = strict
         self._given_seat = checked_seat(seat, self.rules)
-        bots = dict(enumerate(checked_opponents(opponents, self.rules), 1))
-        self._table = table = BatchEnv(
-            self.rules, num_envs, bots=bots, round_index=round_index, encoding=encoding
+        # The tables are built with the agent in seat 0, and `reset` moves it.
+        bots_by_seat = dict(enumerate(checked_opponents(opponents, self.rules), start=1))
+        self._tables = BatchEnv(
+            self.rules, num_envs, bots=bots_by_seat, round_index=round_index, encoding=encoding
         )
-        others = table.lineups[0, 1:]
-        self._lineups = np.array([np.insert(others, n, CALLER) for n in range(len(others) + 1)])
-        self.num_envs = table.size
+        opponents_in_order = self._tables.lineups[0, 1:]
+        self._lineup_by_agent_seat = np.array(
+            [np.insert(opponents_in_order, at, CALLER) for at in range(self.rules.players)]
+        )
+        self.num_envs = self._tables.size
         self._step: Step | None = None
-        self.single_observation_space = observation_space(table.encoding)
+        self.single_observation_space = observation_space(self._tables.encoding)
         self.single_action_space = spaces.Discrete(ACTIONS)
-        self.observation_space = batch_space(self.single_observation_space, table.size)
-        self.action_space = batch_space(self.single_action_space, table.size)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -280,27 +291,30 @@ class VectorSeatEnv(VectorEnv[Observation, Any, Any]):
         self.seats = np.full(self.num_envs, self._given_seat or 0)
         if self._given_seat is None:
             self.seats = self.np_random.integers(self.rules.players, size=self.num_envs)
-        self._table.lineups = self._lineups[self.seats]
-        return self._observed(self._table.reset(seed)), {}
+        self._tables.lineups = self._lineup_by_agent_seat[self.seats]
+        return self._observed(self._tables.reset(seed)), {}
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
         """Make an action at each table, or start new episodes if the last step ended them."""
-        if self._step is None:
-            raise AscenseurError("no episode is in progress; call reset() first")
-        if self._step.done or self._steps_taken == self._max_steps:
+        if self._last_step().done or self._steps_taken == self._max_steps:
             seen, _ = self.reset()
             return seen, np.zeros(self.num_envs), self._for_all(False), self._for_all(False), {}
         rows = np.arange(self.num_envs)
         actions = as_moves(actions, self.num_envs)
-        is_illegal = (actions < 0) | (actions >= ACTIONS) | ~self._masks[rows, actions % ACTIONS]
+        masks = self.action_masks()
+        is_out_of_range = (actions < 0) | (actions >= ACTIONS)
+        safe_indexes = np.where(is_out_of_range, 0, actions)
+        is_illegal = is_out_of_range | ~masks[rows, safe_indexes]
         info = {}
+        # If this environment is strict, `BatchEnv.step` raises `IllegalMove` below.
         if is_illegal.any() and not self.strict:
             warn_of_forfeit()
-            lowest_legal = self._masks.argmax(axis=1)
+            lowest_legal = masks.argmax(axis=1)
             actions = np.where(is_illegal, lowest_legal, actions)
-            self._table.forfeits[rows, self.seats] |= is_illegal
-            info = {"illegal": is_illegal, "_illegal": is_illegal}  # a value, and who has one
-        step = self._table.step(actions)
+            self._tables.forfeits[rows, self.seats] |= is_illegal
+            # Gymnasium pairs each key of a vector's info with a mask of the tables that have it.
+            info = {"illegal": is_illegal, "_illegal": is_illegal}
+        step = self._tables.step(actions)
         self._steps_taken += 1
         rewards = step.rewards[rows, self.seats].astype(np.float64)
         terminated = self._for_all(step.done)
@@ -312,18 +326,21 @@ class VectorSeatEnv(VectorEnv[Observation, Any, Any]):
 
     def render(self) -> Any:
         """Show what each table's seat sees, in the way that `render_mode` names."""
-        if self._step is None:
-            raise AscenseurError("no episode is in progress; call reset() first")
-        frames = tuple(rendered(view, self.render_mode) for view in unpacked(self._step.views))
+        views = unpacked(self._last_step().views)
+        frames = tuple(rendered(view, self.render_mode) for view in views)
         return frames if self.render_mode in ("ansi", "rgb_array") else None
 
     def action_masks(self) -> Any:
         """Give the masks, under the name that maskable agents look for."""
-        return self._masks
+        return self._last_step().masks
+
+    def _last_step(self) -> Step:
+        if self._step is None:
+            raise AscenseurError("no episode is in progress; call reset() first")
+        return self._step
 
     def _observed(self, step: Step) -> Observation:
         self._step = step
-        self._masks = step.masks
         if self.render_mode == "human":
             self.render()
-        return {"observation": step.observations, "action_mask": self._masks.astype(np.int8)}
+        return {"observation": step.observations, "action_mask": step.masks.astype(np.int8)}

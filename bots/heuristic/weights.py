@@ -1,7 +1,10 @@
 """The heuristic's named weights. `fit.py` writes their values.
 
-A card has two chances of taking a trick: if its holder tries to win with it, and even if its
-holder ducks. Each is a weighted sum of the card's terms, scaled by a weighted sum of the table's.
+The heuristic estimates two probabilities for each card: that it takes a trick if its holder plays
+to win with it ("try"), and that it takes one even if its holder plays to lose ("duck"). Each is
+
+    (a weighted sum of CARD_TERMS) × (1 + a weighted sum of TABLE_TERMS), clipped to 0..1.
+
 Trumps, plain suits and rounds without trumps each have their own weights, which are named as in
 `trump_try_master` and `plain_duck_ruff`.
 """
@@ -19,7 +22,7 @@ INTENTS = ("duck", "try")
 CARD_TERMS = (
     "base",
     "master",  # the chance that no opponent holds a higher card of its suit
-    "guarded",  # the same, once each lower card in hand has drawn one higher card
+    "guarded",  # the same, if each lower card in hand forces out a higher one, as in K-x
     "height",  # the share of the suit's unseen cards that it beats
     "bare",  # its height, if no lower card in hand can be played in its place
     "backed",  # a higher card of its suit is in hand
@@ -28,7 +31,9 @@ CARD_TERMS = (
     "crowd",  # one over the number of seats
 )
 TABLE_TERMS = (
-    "ruff",  # plain: the chance of being ruffed; trump: the stock's share of the unseen cards
+    # For a plain card, this is the chance of being ruffed. A trump cannot be ruffed, so its slot
+    # holds another quantity: the share of the unseen cards that lies in the stock.
+    "ruff",
     "hunger",  # how many more tricks the opponents want than is their share
     "ending",  # one over the tricks left
     "depth",  # how many cards of the suit an opponent holds, on average
@@ -39,35 +44,61 @@ OTHERS = (
     "eager",  # how likely a seat that wants tricks is to win one when it can
     "reluctant",  # the same for a seat that has made its bid
     "busted",  # and for one that has too many
-    "ruffs",  # how much of that holds when it must ruff to win
-    "forced",  # how much to count on a seat that holds only winning cards
+    "ruffs",  # multiplies the three above, for a seat that can win only by ruffing
+    "forced",  # scales the chance that an unwilling seat wins because it has no lower card
     "spoil",  # points for taking a trick that the opponents need, or leaving one that they do not
     "cash",  # points for taking a needed trick now rather than later
-    "shed",  # points for being rid of a card that may win unbidden
+    "shed",  # points for being rid of a card that may take an unwanted trick
     "void_to_discard",  # points for emptying a suit when no more tricks are needed
     "void_to_ruff",  # and when they are, with trumps in hand
     "draw_trumps",  # points for leading a trump when tricks are needed
-    "play_spread",  # how uncertain a count of tricks is, for its variance
-    "play_doubt",  # and whatever its variance
-    "bid_spread",
-    "bid_doubt",
+    "play_spread",  # during play, how fast the uncertainty of a count grows with its variance
+    "play_doubt",  # and the uncertainty that a count has even with no variance
+    "bid_spread",  # as "play_spread", while bidding
+    "bid_doubt",  # as "play_doubt", while bidding
     "bid_duck",  # a correction to the count of unavoidable tricks when bidding
     "bid_try",  # and to the count of possible ones
     "bid_hunger",  # tricks given up for each one that earlier bidders claim over their share
 )
 _TERMS = (*CARD_TERMS, *TABLE_TERMS)
 TERM_COUNT = len(_TERMS)
+_INTENT_COUNT = len(INTENTS)
 NAMES = (*map("_".join, product(KINDS, INTENTS, _TERMS)), *OTHERS)
 
 # Where the weights lie in an array that follows NAMES.
 PLAIN, TRUMP, NO_TRUMP = range(len(KINDS))
 DUCK, TRY = range(len(INTENTS))
-BASE, MASTER, *_, CROWD, RUFF, HUNGER, ENDING, DEPTH = range(TERM_COUNT)
-(
-    LEAD_DUCK, LEAD_TRY, EAGER, RELUCTANT, BUSTED, RUFFS, FORCED, SPOIL, CASH, SHED,
-    VOID_TO_DISCARD, VOID_TO_RUFF, DRAW_TRUMPS, PLAY_SPREAD, PLAY_DOUBT, BID_SPREAD, BID_DOUBT,
-    BID_DUCK, BID_TRY, BID_HUNGER,
-) = range(len(NAMES) - len(OTHERS), len(NAMES))  # fmt: skip
+
+# Counted from `start_of(kind, intent)`. The terms between MASTER and CROWD are read in a loop.
+BASE = _TERMS.index("base")
+MASTER = _TERMS.index("master")
+CROWD = _TERMS.index("crowd")
+RUFF = _TERMS.index("ruff")
+HUNGER = _TERMS.index("hunger")
+ENDING = _TERMS.index("ending")
+DEPTH = _TERMS.index("depth")
+
+# Counted from the start of the array.
+LEAD_DUCK = NAMES.index("lead_duck")
+LEAD_TRY = NAMES.index("lead_try")
+EAGER = NAMES.index("eager")
+RELUCTANT = NAMES.index("reluctant")
+BUSTED = NAMES.index("busted")
+RUFFS = NAMES.index("ruffs")
+FORCED = NAMES.index("forced")
+SPOIL = NAMES.index("spoil")
+CASH = NAMES.index("cash")
+SHED = NAMES.index("shed")
+VOID_TO_DISCARD = NAMES.index("void_to_discard")
+VOID_TO_RUFF = NAMES.index("void_to_ruff")
+DRAW_TRUMPS = NAMES.index("draw_trumps")
+PLAY_SPREAD = NAMES.index("play_spread")
+PLAY_DOUBT = NAMES.index("play_doubt")
+BID_SPREAD = NAMES.index("bid_spread")
+BID_DOUBT = NAMES.index("bid_doubt")
+BID_DUCK = NAMES.index("bid_duck")
+BID_TRY = NAMES.index("bid_try")
+BID_HUNGER = NAMES.index("bid_hunger")
 
 # Weights that suit the classic game's hands go far wrong on longer ones, which have their own.
 LONGEST_USUAL_HAND = 10
@@ -86,4 +117,4 @@ ADJUSTMENTS = json.loads(Path(__file__).with_name("adjustments.json").read_text(
 @helper
 def start_of(kind: int, intent: int) -> int:
     """Say where the weights for one of `KINDS` and one of `INTENTS` start."""
-    return (2 * kind + intent) * TERM_COUNT
+    return (_INTENT_COUNT * kind + intent) * TERM_COUNT

@@ -252,3 +252,9 @@ def test_every_environment_plays_the_house_rules():
         step = table.step(research.to_actions(step.views, agent.act(step.views)))
     game = asc.play_game(["random"] * 3 + [Dicey] + ["random"] * 4, rules, seed=9)
     assert table.totals.tolist() == [list(game.totals)]
+
+
+def test_masks_before_the_first_reset_get_a_clear_error():
+    for env in (research.gym_env(SHORT), research.vector_env(2, SHORT)):
+        with pytest.raises(asc.AscenseurError, match="call reset"):
+            env.action_masks()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from rich.text import Text
 
 from ...engine.game import GameRecord
+from ...engine.round import Round
 from ...reporting.text import printable
 from ..play.replay import Scene, scenes
 from ..play.review import Mark
@@ -13,7 +14,7 @@ from .prompts import Quit, as_number, ask
 from .screen import Screen
 
 _NAME_WIDTH = 16
-_KEYS = "Enter next, b back, t trick, r round, ROUND [MOVE] go to, q quit: "
+_KEYS = "Enter next, b back, t trick, r round, 3 12 go to round 3 move 12, q quit: "
 
 
 def step_through(record: GameRecord, marks: Sequence[Mark]) -> None:
@@ -31,7 +32,7 @@ def print_all(record: GameRecord, marks: Sequence[Mark]) -> None:
     """Print the whole game at once, for a pipe or a file."""
     screen = Screen()
     for scene in scenes(record, marks):
-        if not scene.position.moves:
+        if _is_fresh_deal(scene.position):
             screen.show(screen.heading(scene.position), *_hands(screen, scene, record.names))
         screen.show(scene.caption)
         if scene.position.is_over:
@@ -60,6 +61,15 @@ def _hands(screen: Screen, scene: Scene, names: Sequence[str]) -> list[Text]:
     return lines
 
 
+def _is_fresh_deal(position: Round) -> bool:
+    return not position.moves
+
+
+def _ends_a_trick(position: Round) -> bool:
+    """Say whether some cards have been played, and none of them is in an unfinished trick."""
+    return bool(position.plays) and not position.trick
+
+
 def _next_scene(story: list[Scene], at: int, answer: str) -> int:
     """Give the index of the scene that `answer` asks for, or `at` again if there is none."""
     if answer in ("", "n"):
@@ -69,15 +79,15 @@ def _next_scene(story: list[Scene], at: int, answer: str) -> int:
     positions = [scene.position for scene in story]
     later = list(enumerate(positions))[at + 1 :]
     if answer == "t":
-        ends_of_tricks = (index for index, each in later if each.plays and not each.trick)
+        ends_of_tricks = (index for index, position in later if _ends_a_trick(position))
         return next(ends_of_tricks, at)
     if answer == "r":
-        deals = (index for index, each in later if not each.moves)
+        deals = (index for index, position in later if _is_fresh_deal(position))
         return next(deals, len(story) - 1)
     numbers = [as_number(word) for word in answer.split()]
     wanted_round = numbers[0]
     wanted_move = numbers[1] if len(numbers) > 1 else 0
-    for index, each in enumerate(positions):
-        if each.round_index + 1 == wanted_round and len(each.moves) == wanted_move:
+    for index, position in enumerate(positions):
+        if position.round_index + 1 == wanted_round and len(position.moves) == wanted_move:
             return index
     return at

@@ -1,7 +1,8 @@
-"""A neural network's layer in bytes, for kernels.
+"""A dense layer of a neural network, quantised to 8 bits, for kernels.
 
-Its sums are of whole numbers, so it gives the same result in any batch and on any processor. One
-with VNNI multiplies 64 pairs in an instruction, which is four times the rate of float32.
+Its sums are of integers, so it gives the same result in any batch and on any processor. A processor
+with VNNI, which is AVX-512's dot product of bytes, multiplies 64 pairs in one instruction. That is
+four times the rate of float32.
 
 The product is worked out a tile at a time: a few rows by a few units, whose sums all fit in the
 registers. Inputs are taken in quads, which are four bytes read as one int32. Each quad is
@@ -41,8 +42,10 @@ _QUAD = 4
 _INT8 = ir.IntType(8)
 _INT16 = ir.IntType(16)
 _INT64 = ir.IntType(64)
-_SUMS = ir.VectorType(INT32, LANES)
-_REALS = ir.VectorType(ir.FloatType(), LANES)
+_INT32_LANES = ir.VectorType(INT32, LANES)
+_FLOAT32_LANES = ir.VectorType(ir.FloatType(), LANES)
+_ZERO_SUMS = _INT32_LANES([0] * LANES)
+_ZERO_REALS = _FLOAT32_LANES([0.0] * LANES)
 
 
 class Layer(NamedTuple):
@@ -85,6 +88,7 @@ class _LayerCode:
     def generate(self) -> None:
         builder = self.builder
         has_vnni = target().has("avx512vnni")
+        # Other processors have fewer and narrower registers, so their tiles are smaller.
         height = TILE_ROWS if has_vnni else TILE_ROWS // 2
         with for_range_slice(builder, _INT64(0), self.row_count, _INT64(height)) as (first, _):
             rows = [builder.add(first, _INT64(offset)) for offset in range(height)]
@@ -101,9 +105,13 @@ class _LayerCode:
 
     def _has_large_pair(self, rows: list[Any]) -> Any:
         """Generate a test of whether any two neighbouring signals add up to more than 256."""
-        # A quad's two pairs are summed in its two halves. With 255 added, a large sum reaches 512.
+        # AVX2 adds the products of such a pair in 16 bits, and saturates at 32,767. That is enough
+        # for 256 × MAX_WEIGHT, so only a larger pair needs the slower code.
+        # A quad's two pairs are summed in its two halves. Adding 255 to a half then carries into
+        # its bit for 512 exactly if the sum is over 256.
         builder = self.builder
         low_bytes = INT32(0x00FF00FF)
+        both_255 = INT32((255 << 16) | 255)
         bits_for_512 = INT32(0x02000200)
         seen = new_variable(builder, INT32(0))
         with for_range(builder, self.weights.length(axis=1)) as quads:
@@ -111,7 +119,7 @@ class _LayerCode:
                 quad = self._signals(row, quads.index)
                 odd = builder.and_(builder.lshr(quad, INT32(8)), low_bytes)
                 even = builder.and_(quad, low_bytes)
-                raised_sums = builder.add(builder.add(even, odd), low_bytes)
+                raised_sums = builder.add(builder.add(even, odd), both_255)
                 builder.store(builder.or_(builder.load(seen), raised_sums), seen)
         return is_true(builder, builder.and_(builder.load(seen), bits_for_512))
 
@@ -121,7 +129,7 @@ class _LayerCode:
         unit_count = self.bias.length(axis=0)
         with for_range_slice(builder, _INT64(0), unit_count, _INT64(width)) as (first, _):
             units = [builder.add(first, _INT64(offset)) for offset in range(0, width, LANES)]
-            sums = [[new_variable(builder, _SUMS(None)) for _ in units] for _ in rows]
+            sums = [[new_variable(builder, _ZERO_SUMS) for _ in units] for _ in rows]
             with for_range(builder, self.weights.length(axis=1)) as quads:
                 weights_by_unit = [self._weights(unit, quads.index) for unit in units]
                 for row, row_sums in zip(rows, sums, strict=True):
@@ -135,9 +143,9 @@ class _LayerCode:
 
     def _store_outputs(self, row: Any, unit: Any, sums: Any) -> None:
         builder = self.builder
-        scale = self.scale.load([unit], _REALS)
-        bias = self.bias.load([unit], _REALS)
-        result = builder.fadd(builder.fmul(builder.sitofp(sums, _REALS), scale), bias)
+        scale = self.scale.load([unit], _FLOAT32_LANES)
+        bias = self.bias.load([unit], _FLOAT32_LANES)
+        result = builder.fadd(builder.fmul(builder.sitofp(sums, _FLOAT32_LANES), scale), bias)
         if self.outputs.kind.dtype == types.uint8:
             result = _as_bytes(builder, result)
         column = builder.add(self.first_output, unit)
@@ -149,7 +157,7 @@ class _LayerCode:
     def _weights(self, unit: Any, quad: Any) -> Any:
         """Load the weights of one quad, for the sixteen units from `unit`."""
         block = self.builder.udiv(unit, _INT64(LANES))
-        return self.weights.load([block, quad, _INT64(0), _INT64(0)], _SUMS)
+        return self.weights.load([block, quad, _INT64(0), _INT64(0)], _INT32_LANES)
 
 
 def _types_of_apply_layer(layer: Any, rows: Any, inputs: Any, outputs: Any, at: Any) -> Any:
@@ -164,6 +172,9 @@ def _generate_apply_layer(context: Any, builder: Any, signature: Any, values: An
 @lowered(_types_of_apply_layer, _generate_apply_layer)
 def apply_layer(layer: Layer, rows: int, inputs: Signals, outputs: NDArray[Any], at: int) -> None:
     """Pass some rows through a layer.
+
+    Kernels run the code that `_LayerCode` generates. The body below gives the same result, and
+    runs when Python calls this.
 
     Args:
         layer: The layer.
@@ -182,7 +193,7 @@ def apply_layer(layer: Layer, rows: int, inputs: Signals, outputs: NDArray[Any],
 
 
 def _add_products_by_vnni(builder: Any, sums: Any, signals: Any, weights: Any) -> Any:
-    return call(builder, "llvm.x86.avx512.vpdpbusd.512", _SUMS, sums, signals, weights)
+    return call(builder, "llvm.x86.avx512.vpdpbusd.512", _INT32_LANES, sums, signals, weights)
 
 
 def _add_small_products(builder: Any, sums: Any, signals: Any, weights: Any) -> Any:
@@ -203,31 +214,35 @@ def _add_small_products(builder: Any, sums: Any, signals: Any, weights: Any) -> 
 
 def _add_products(builder: Any, sums: Any, signals: Any, weights: Any) -> Any:
     """Use what any processor has, in the shape that LLVM knows as a multiply-add of pairs."""
-    pairs = 2 * LANES
-    as_pairs = ir.VectorType(_INT16, pairs)
-    widened = ir.VectorType(INT32, pairs)
-    one_byte = as_pairs([8] * pairs)
+    pair_count = 2 * LANES
+    as_pairs = ir.VectorType(_INT16, pair_count)
+    widened = ir.VectorType(INT32, pair_count)
+    by_8_bits = as_pairs([8] * pair_count)
     signals = builder.bitcast(signals, as_pairs)
     weights = builder.bitcast(weights, as_pairs)
     # Each pass takes the upper byte of every pair, so for the first the lower bytes are moved up.
-    moved_up = (builder.shl(signals, one_byte), builder.shl(weights, one_byte))
+    moved_up = (builder.shl(signals, by_8_bits), builder.shl(weights, by_8_bits))
     for signal_pairs, weight_pairs in (moved_up, (signals, weights)):
-        signal = builder.lshr(signal_pairs, one_byte)
-        weight = builder.ashr(weight_pairs, one_byte)  # with its sign
+        signal = builder.lshr(signal_pairs, by_8_bits)
+        weight = builder.ashr(weight_pairs, by_8_bits)  # with its sign
         products = builder.mul(builder.sext(signal, widened), builder.sext(weight, widened))
-        even = shuffled(builder, products, range(0, pairs, 2))
-        odd = shuffled(builder, products, range(1, pairs, 2))
+        even = shuffled(builder, products, range(0, pair_count, 2))
+        odd = shuffled(builder, products, range(1, pair_count, 2))
         sums = builder.add(sums, builder.add(even, odd))
     return sums
 
 
 def _as_bytes(builder: Any, reals: Any) -> Any:
     """Generate the clipping of reals to 0..255, and their rounding down."""
-    least = _REALS(None)
-    most = _REALS([float(MAX_SIGNAL)] * LANES)
+    least = _ZERO_REALS
+    most = _FLOAT32_LANES([float(MAX_SIGNAL)] * LANES)
     reals = builder.select(builder.fcmp_ordered(">", reals, least), reals, least)
     reals = builder.select(builder.fcmp_ordered("<", reals, most), reals, most)
-    return builder.trunc(builder.fptosi(reals, _SUMS), ir.VectorType(_INT8, LANES))
+    return builder.trunc(builder.fptosi(reals, _INT32_LANES), ir.VectorType(_INT8, LANES))
+
+
+# Filling in a network's inputs, which are reals until they are quantised. Numba cannot loop over a
+# tuple that mixes integers, reals and truth values, so that loop is generated here.
 
 
 def _generate_add_inputs(context: Any, builder: Any, signature: Any, values: Any) -> Any:

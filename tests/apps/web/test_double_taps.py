@@ -70,7 +70,7 @@ def test_at_the_table(phone, serve):
     in_a_hurry(page, lambda: page.keyboard.press("Enter"))
     assert "Expected points" in playing.settled(page)
     page.keyboard.press("Enter")
-    assert "chance of the game" in playing.settled(page)
+    assert "chance of winning" in playing.settled(page)
     for opening, closing in (("sheet", "cancel"), ("menu", "cancel"), ("menu new", "back")):
         playing.press(page, *opening.split())
         twice(page, f"[data-key={closing}]")

@@ -37,7 +37,7 @@ def test_a_whole_game_with_a_reload_a_restart_and_double_taps(phone, serve):
             assert [ms for ms, winners in page.evaluate("pauses") if winners] == [1500]
             tap(page, "hint")
             assert page.locator(".legal .tag").count() == page.locator(".legal").count()
-            assert "Your chance of the game" in tap(page, "hint")
+            assert "Your chance of winning" in tap(page, "hint")
         if moves in (7, 8):
             before = settled(page)
             if moves == 8:

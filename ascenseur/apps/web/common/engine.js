@@ -1,7 +1,7 @@
 // The engine's names and limits, which pages.py writes into the page.
 
-/** @typedef {Record<string, number>} Terms */
-/** @typedef {Record<string, Terms>} Dials By the names in `ENGINE.dials`. */
+/** @typedef {Record<string, number>} Terms A sum of points, as in `{points: 10, per_trick: 1}`. */
+/** @typedef {Record<string, Terms>} Dials A scoring, as in `{made: {points: 10}, missed: {}}`. */
 /** @typedef {import("common/language.js").Text} Text */
 /**
  * A rule with a few values, of which the first is the classic game's. See house_rules.py.
@@ -11,13 +11,30 @@
 /** @typedef {Record<string, any>} Settings The arguments of Python's `Rules`. */
 
 /**
- * @type {{scorings: Record<string, Dials>, terms: string[], dials: string[],
- *   choices: Choice[], schedules: string[], trumpRules: string[], listedTrumps: string[],
- *   roundsTrumps: string[],
- *   rotation: string[], usualPeak: number, smallestDeck: number, fullDeck: number,
- *   fewestPlayers: number, mostSeats: number, mostPlayers: number, mostRounds: number,
- *   mostPoints: number, longestHand: number, longestName: number, longestReason: number}}
+ * @typedef {object} EngineFacts
+ * @property {Record<string, Dials>} scorings the named scorings
+ * @property {string[]} terms the keys of `Terms`
+ * @property {string[]} dials the keys of `Dials`
+ * @property {Choice[]} choices the house rules that have a few values each
+ * @property {string[]} schedules the named orders of hand sizes
+ * @property {string[]} trumpRules the values of the rule `trump`, when it is one word
+ * @property {string[]} listedTrumps what that rule may hold, when it is a list by round
+ * @property {string[]} roundsTrumps every way in which one round can get its trumps
+ * @property {string[]} rotation the list that "rotating" stands for
+ * @property {number} usualPeak the longest hand of the classic game
+ * @property {number} smallestDeck
+ * @property {number} fullDeck
+ * @property {number} fewestPlayers
+ * @property {number} mostSeats at a table whose cards the engine deals
+ * @property {number} mostPlayers in a game whose score alone is kept
+ * @property {number} mostRounds
+ * @property {number} mostPoints
+ * @property {number} longestHand
+ * @property {number} longestName in characters
+ * @property {number} longestReason in characters, for an adjustment to the score
  */
+
+/** @type {EngineFacts} */
 export const ENGINE = JSON.parse(document.getElementById("engine")?.textContent ?? "");
 
 /** @type {Record<string, string>} */
@@ -30,5 +47,5 @@ export const SUIT_SIGNS = { spades: "♠︎", hearts: "♥︎", diamonds: "♦�
  */
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, n) => first + n);
 
-/** Says why something cannot be done. Its `cause` is the server's name for that, if it has one. */
+/** An error to show to the user. Its `cause` is the server's error code, if there is one. */
 export class Refusal extends Error {}

@@ -13,7 +13,8 @@ import { t } from "keeper/texts.js";
 
 const FORMAT = "ascenseur-score";
 const VERSION = 5;
-const FIRST_WITH_PRESENT_DEALERS = 4;
+// Before this version, the deal passed on by another rule when players sat out or joined.
+const FIRST_VERSION_WITH_CURRENT_DEALER_RULE = 4;
 
 /** @param {Date} date when the game began */
 export const newIdentity = (date = new Date()) => ({
@@ -34,7 +35,8 @@ const canonical = (data) =>
 const asOneStep = (parts) => (parts.length > 1 ? [{ kind: "together", changes: parts }] : parts);
 
 /**
- * Writes each finished round so that it stays equal if a player joins later.
+ * Gives a fingerprint of each finished round. Absent seats are left out, so a player who joins
+ * later does not change it.
  * @param {ScoredGame} game
  */
 const roundsAsText = (game) =>
@@ -103,13 +105,12 @@ export class Book {
     );
     if (!areDifferent(names)) throw new Refusal(t("sameNames"));
     const checked = new Rules(rules);
-    const hasEarlierDealers = data.version < FIRST_WITH_PRESENT_DEALERS;
+    const hasEarlierDealers = data.version < FIRST_VERSION_WITH_CURRENT_DEALER_RULE;
     const changes = hasEarlierDealers ? asPlayed(checked, entries) : entries;
     return new Book(checked, names, changes, { id, date });
   }
 
   /** The book as the text of its file. */
-
   get text() {
     const { rules, names, entries, identity } = this;
     const header = { format: FORMAT, version: VERSION, ...identity };
@@ -172,8 +173,8 @@ export class Book {
   }
 
   /**
-   * Says whether `other` is the same game. One without an id is known by its players, its rules
-   * and at least half of its rounds.
+   * Says whether `other` is the same game. One without an id is known by its rules, by a player in
+   * common (the others may have been renamed), and by at least half of its rounds.
    * @param {Book} other
    */
   isCopyOf(other) {
@@ -181,12 +182,12 @@ export class Book {
     const own = roundsAsText(this.game);
     const others = roundsAsText(other.game);
     const alike = own.filter((round, index) => round === others[index]).length;
-    return (
-      canonical(this.rules.settings) === canonical(other.rules.settings) &&
-      this.names.some((name) => other.names.includes(name)) &&
-      (alike > 0 || canonical(this.entries) === canonical(other.entries)) &&
-      2 * alike >= Math.min(own.length, others.length)
-    );
+    const hasSameRules = canonical(this.rules.settings) === canonical(other.rules.settings);
+    const sharesAPlayer = this.names.some((name) => other.names.includes(name));
+    const sharesHalfItsRounds = 2 * alike >= Math.min(own.length, others.length);
+    // Half of no rounds is no evidence, so without a round in common the entries must be the same.
+    const hasEvidence = alike > 0 || canonical(this.entries) === canonical(other.entries);
+    return hasSameRules && sharesAPlayer && sharesHalfItsRounds && hasEvidence;
   }
 
   /**
@@ -194,16 +195,19 @@ export class Book {
    * @param {Book} other
    */
   holdsAllOf(other) {
-    // A game without an id is only guessed to be the same, so its later entries prove nothing.
-    const earlier = this.identity.id ? this.#cutTo(other.entries.length) : this;
+    // With an id, `other` may be an earlier state of this book. Without an id, the two are only
+    // guessed to be one game, so they must match exactly.
+    const compared = this.identity.id ? this.#cutTo(other.entries.length) : this;
     /** @param {Book} book */
     const content = (book) => canonical([book.rules.settings, book.names, book.entries]);
-    return content(earlier) === content(other);
+    return content(compared) === content(other);
   }
 
   /** @param {import("keeper/scored-game.js").Round} round a finished one @param {number} seat */
   points({ cards, bids, tricks }, seat) {
     if (bids[seat] === OUT) return 0;
+    // MISSED is a missed bid whose tricks were not counted. `ScoredGame` accepts it only if every
+    // miss scores the same, so `missedPoints` is never null here.
     if (tricks[seat] === MISSED) return Number(this.rules.missedPoints(bids[seat], cards));
     return this.rules.points(bids[seat], tricks[seat], cards);
   }
@@ -213,12 +217,12 @@ export class Book {
     const { finished, adjustments } = this.game;
     const rows = finished.map((round) => this.names.map((_, seat) => this.points(round, seat)));
     if (!rows.length) rows.push(this.names.map(() => 0));
-    for (const { line, seat, points } of adjustments) {
-      // One that was made in an unfinished round counts in the last row.
-      rows[Math.min(line, rows.length - 1)][seat] += points;
+    for (const { line: roundIndex, seat, points } of adjustments) {
+      // An adjustment that was made in an unfinished round counts in the last row.
+      rows[Math.min(roundIndex, rows.length - 1)][seat] += points;
     }
-    for (let line = 1; line < rows.length; line++)
-      rows[line] = rows[line].map((gain, seat) => gain + rows[line - 1][seat]);
+    for (let row = 1; row < rows.length; row++)
+      rows[row] = rows[row].map((gain, seat) => gain + rows[row - 1][seat]);
     return rows;
   }
 
@@ -240,8 +244,8 @@ export class Book {
 
   /** The winners' names, of which there are none until the game is over. */
   get winners() {
-    const { now, finished } = this.game;
-    if (now || !finished.length) return [];
+    const { now: roundInProgress, finished } = this.game;
+    if (roundInProgress || !finished.length) return [];
     return this.standings.filter(({ place }) => place === 1).map(({ name }) => name);
   }
 }

@@ -1,4 +1,5 @@
-// The table seen from the person's chair: each seat's bid, tricks, total and card, round the trumps.
+// The table as the viewer sees it. Each seat's bid, tricks, total and card are arranged around the
+// trump card.
 import { classes, h, points } from "common/dom.js";
 import { ENGINE } from "common/engine.js";
 import { trumpLabel } from "common/widgets.js";
@@ -10,7 +11,7 @@ import { t } from "play/texts.js";
 /** @typedef {import("play/api.js").Game} Game */
 /** @typedef {import("play/api.js").Frame} Frame */
 
-/** For each size of table, the seats' points of the compass, clockwise from the person's. */
+/** For each size of table, the seats' points of the compass, clockwise from the viewer's seat. */
 const PLACES = [
   "s n",
   "s nw ne",
@@ -67,15 +68,18 @@ function plate(game, frame, seat) {
 
 /** @param {Game} game @param {Frame} frame @param {number} seat @param {string} place */
 function seatAt(game, frame, seat, place) {
-  const isSettled = !frame.trick.length;
+  const isBetweenTricks = !frame.trick.length;
   // A finished trick stays on the table until the next card is led.
-  const played = (isSettled ? frame.lastTrick : frame.trick).find((play) => play.seat === seat);
+  const played = (isBetweenTricks ? frame.lastTrick : frame.trick).find(
+    (play) => play.seat === seat,
+  );
   const state = classes({
-    taking: isSettled && frame.lastWinner === seat,
-    beaten: isSettled && frame.lastWinner !== seat,
+    taking: isBetweenTricks && frame.lastWinner === seat,
+    beaten: isBetweenTricks && frame.lastWinner !== seat,
   });
-  // The dealer's card for trumps lies in the centre, where it is not taken for one that is played.
-  const seen = frame.shown[seat]?.find((card) => card !== frame.turned);
+  // In a blind round, the other seats' cards are shown. The dealer's card for trumps is skipped,
+  // since it is drawn in the centre.
+  const shownCard = frame.shown[seat]?.find((card) => card !== frame.turned);
   return h(
     `div.seat.${place}`,
     {
@@ -87,7 +91,7 @@ function seatAt(game, frame, seat, place) {
     plate(game, frame, seat),
     h(
       "div.slot",
-      played ? cardFace(played.card, state) : seen && cardFace(seen, "held"),
+      played ? cardFace(played.card, state) : shownCard && cardFace(shownCard, "held"),
       frame.scores && h("b.gain", points(frame.scores[seat], true)),
     ),
   );
@@ -111,7 +115,7 @@ export function felt(game, frame) {
 }
 
 /**
- * Draws the back of the person's own card, in a blind round.
+ * Draws the back of the viewer's own card, in a blind round.
  * @param {Frame} frame
  */
 export const hiddenHand = (frame) => frame.isBidding && !frame.hand.length && cardBack();

@@ -4,6 +4,8 @@ import { COMMON } from "common/texts.js";
 
 export const t = translator({
   ...COMMON,
+
+  // Setting up a game.
   you: ["You", "Vous", "Вы"],
   menu: ["Menu", "Menu", "Меню"],
   yourPlace: ["Your seat", "Votre place", "Ваше место"],
@@ -14,6 +16,8 @@ export const t = translator({
     "Compter les points d’une vraie partie",
     "Вести счёт настоящей игры",
   ],
+
+  // Cards, bids and tricks.
   rankSigns: ["J Q K A", "V D R A", "В Д К Т"],
   rankNames: ["jack queen king ace", "valet dame roi as", "валет дама король туз"],
   cardName: ["{rank} of {suit}", "{rank} de {suit}", "{rank}, {suit}"],
@@ -36,23 +40,27 @@ export const t = translator({
   ],
   youWin: ["You win!", "Vous gagnez !", "Вы победили!"],
   nextRound: ["Next round", "Manche suivante", "Дальше"],
+
+  // Hints.
   hint: ["Hint", "Conseil", "Совет"],
   hintToWin: ["To win", "Pour gagner", "Для победы"],
   winHintKey: [
-    "Your chance of the game, in %. The best makes the bid {percent}% of the time.",
+    "Your chance of winning, in %. The best move makes the bid {percent}% of the time.",
     "Chances de gagner la partie, en %. Le meilleur coup réussit à {percent} %.",
     "Шансы выиграть партию, в %. Лучший ход сыграет в {percent}% случаев.",
   ],
   hintKey: [
-    "Expected points. The best makes the bid {percent}% of the time.",
+    "Expected points. The best move makes the bid {percent}% of the time.",
     "Points espérés. Le meilleur coup réussit à {percent} %.",
     "Ожидаемые очки. Лучший ход сыграет в {percent}% случаев.",
   ],
   settledHintKey: [
-    "Your chance of the game is {percent}% whatever you do, so these are points.",
+    "Your chance of winning is {percent}% whatever you do, so these are points.",
     "Quoi que vous fassiez, vos chances sont de {percent} %. Voici donc les points.",
     "При любом ходе шансы на победу — {percent}%, поэтому показаны очки.",
   ],
+
+  // The review of mistakes, and the rating.
   reviewRound: ["Review the round", "Revoir la manche", "Разбор раунда"],
   reviewGame: ["Review the game", "Revoir la partie", "Разбор игры"],
   tapToReview: [
@@ -138,6 +146,8 @@ export const t = translator({
   previous: ["Previous decision", "Décision précédente", "Предыдущее решение"],
   next: ["Next decision", "Décision suivante", "Следующее решение"],
   backToGame: ["Back to the game", "Retour au jeu", "К игре"],
+
+  // The menu, and the end of a game.
   download: ["Download it", "Télécharger", "Скачать запись"],
   pace: ["Pace", "Rythme", "Темп"],
   slow: ["Slow", "Lent", "Медленный"],
@@ -149,6 +159,8 @@ export const t = translator({
     "Vous gagnez ex æquo avec {names}",
     "Побеждаете вы и {names}",
   ],
+
+  // Why a card may not be played. The key is `duty_` and a value of `duty` or of `trump_lead`.
   duty_follow: ["You must follow in {suit}", "Il faut fournir à {suit}", "Нужно в масть: {suit}"],
   duty_trump: ["You must play a trump", "Il faut couper", "Нужно козырем"],
   duty_beat: ["You must beat the best card", "Il faut monter", "Нужно перебить"],
@@ -162,12 +174,16 @@ export const t = translator({
     "Pas d’entame à l’atout avec une autre couleur en main",
     "С козыря нельзя, пока есть другая масть",
   ],
+
+  // Notes on the rules.
   dealerHolds: ["in the dealer’s hand", "en main du donneur", "на руке у сдающего"],
   doesNotFit: [
     "With {players} players and {deck} cards, a hand has from 1 to {most}.",
     "À {players} joueurs avec {deck} cartes, une main en compte de 1 à {most}.",
     "Игроков: {players}, карт: {deck}. На руках может быть от 1 до {most}.",
   ],
+
+  // Games that are set aside, ended or reopened.
   gameIsOn: ["A game is being played", "Une partie est en cours", "Игра ещё идёт"],
   setAsideNote: [
     "The game being played will be set aside. You can open it again under New game.",
@@ -193,6 +209,8 @@ export const t = translator({
   off: ["Off", "Désactivés", "Отключены"],
   hintsOff: ["Turn hints off", "Désactiver les conseils", "Отключить советы"],
   hintsOn: ["Turn hints on", "Activer les conseils", "Включить советы"],
+
+  // Friends who join, or wait for a seat.
   host: ["Host", "Hôte", "Хозяин"],
   aFriend: ["A friend", "Un ami", "Друг"],
   yourName: ["Your name", "Votre nom", "Ваше имя"],
@@ -230,9 +248,9 @@ export const t = translator({
     "Ждут места: {names}",
   ],
   chooseThem: [
-    "They are in the lists of opponents.",
-    "Les listes d’adversaires les proposent.",
-    "Они есть в списках соперников.",
+    "To seat them, choose them as opponents.",
+    "Choisissez-les comme adversaires.",
+    "Выберите их в списках соперников.",
   ],
   waitsForSeat: ["waits for a seat", "attend une place", "ждёт места"],
   inPlaceOf: ["In place of {name}", "À la place de {name}", "Вместо: {name}"],
@@ -246,10 +264,12 @@ export const t = translator({
     "La partie suivante est distribuée.",
     "Следующая игра уже сдана.",
   ],
+
+  // Devices that ask to be the host.
   hostsCode: ["The host’s code", "Le code de l’hôte", "Код хозяина"],
   deviceN: ["Device {n}", "Appareil {n}", "Устройство {n}"],
   hostMustAgree: [
-    "This is the host’s code. If you are the host, agree to this number on the device where you already have the table. If you have lost that one, start the server again and open its new code.",
+    "This is the host’s code. If you are the host, agree to this number on the device where you already have the table. If you have lost that device, start the server again and open its new code.",
     "C’est le code de l’hôte. Si vous êtes l’hôte, acceptez ce numéro sur l’appareil où la table est déjà ouverte. Si vous l’avez perdu, relancez le serveur et ouvrez son nouveau code.",
     "Это код хозяина. Если хозяин — вы, подтвердите этот номер на устройстве, где стол уже открыт. Если оно потеряно, перезапустите сервер и откройте его новый код.",
   ],
@@ -278,6 +298,8 @@ export const t = translator({
     "Эта страница остановлена: стол открыт в слишком многих окнах.",
   ],
   useThisPage: ["Use this one", "Reprendre ici", "Играть здесь"],
+
+  // The host's list of seats, and the invitation.
   seats: ["Seats", "Places", "Места"],
   seatN: ["Seat {n}", "Place {n}", "Место {n}"],
   free: ["free", "libre", "свободно"],
