@@ -9,7 +9,7 @@ from ..errors import BadInput, one_of
 from . import options
 from .output import BAD_INPUT, as_json, check_writable, progress_bar, results_only
 
-_COSTLIEST_SHOWN = 2  # hands of each bidder, without --details
+_COSTLIEST_SHOWN = 2  # how many of each bidder's costliest hands show without --details
 
 
 @options.with_rule_flags
@@ -57,12 +57,14 @@ def bidding_command(
 
     check_writable(csv, html, hands_file)
     sizes = rules.pop("players", 4)
-    tables = [Rules(size, **rules) for size in (sizes if isinstance(sizes, list) else [sizes])]
+    if not isinstance(sizes, list):
+        sizes = [sizes]
+    rules_by_size = [Rules(size, **rules) for size in sizes]
     with results_only() as show:
         with progress_bar("hands") as progress:
             result = bench_bidders(
                 bidders,
-                tables,
+                rules_by_size,
                 field,
                 player or "heuristic",
                 rounds,
@@ -73,25 +75,29 @@ def bidding_command(
                 move_timeout=move_timeout,
                 progress=progress,
             )
-        shown = result.tables()
-        standing = [each for each in result.bidders if not each.error]
-        if len(standing) > 1:
-            shown.append(results.behind_table(result))
-        if details and len(standing) > 2:
-            shown.append(results.pairs_table(result))
-        for each in standing:
-            if each.costliest:
-                shown.append(results.costliest_table(each, None if details else _COSTLIEST_SHOWN))
+        result_tables = result.tables()
+        working_bidders = [bidder for bidder in result.bidders if not bidder.error]
+        if len(working_bidders) > 1:
+            result_tables.append(results.behind_table(result))
+        if details and len(working_bidders) > 2:
+            result_tables.append(results.pairs_table(result))
+        most_hands = None if details else _COSTLIEST_SHOWN
+        for bidder in working_bidders:
+            if bidder.costliest:
+                result_tables.append(results.costliest_table(bidder, most_hands))
             if details:
-                shown.append(results.breakdown_table(each))
-        show(as_json(result.to_dict()) if json else "\n\n".join(table.as_text() for table in shown))
+                result_tables.append(results.breakdown_table(bidder))
+        if json:
+            show(as_json(result.to_dict()))
+        else:
+            show("\n\n".join(table.as_text() for table in result_tables))
         if csv:
             show.write(csv, results.bench_csv(result))
         if html:
             from ..analysis.bench.results import bench_page
 
             show.write(html, bench_page(result))
-    if not standing:
+    if not working_bidders:
         raise Exit(BAD_INPUT)
 
 
@@ -201,10 +207,10 @@ def advise_command(
 
     goal = one_of("goal", goal, GOALS)
     if position is None:
-        made = options.whole_numbers(bids, "--bids")
+        bids_so_far = options.whole_numbers(bids, "--bids")
         table_rules = Rules(**rules)
         view = view_of_hand(
-            table_rules, hand, turned, made, others=shown, place=place, played=played
+            table_rules, hand, turned, bids_so_far, others=shown, place=place, played=played
         )
         if goal == "win" or totals or rounds_left is not None:
             view = with_standings(view, options.whole_numbers(totals, "--totals"), rounds_left)
@@ -214,10 +220,10 @@ def advise_command(
         view = view_from_code(position)
     with results_only() as show, BotPool(move_timeout) as pool:
         rollout = pool.rollout(bot)
-        found = advice(view, rollout, samples, seed, goal)
-        why = explanations(view, rollout, samples, seed) if explain else {}
+        move_values = advice(view, rollout, samples, seed, goal)
+        reasons = explanations(view, rollout, samples, seed) if explain else {}
         player = f"the rollout bot of {bot}" if rollout.traits.gave_way else bot
         deals = "1 deal" if samples == 1 else f"{samples:,} deals"
-        tables = advice_tables(view, found, why, f"{deals} played out by {player}")
+        tables = advice_tables(view, move_values, reasons, f"{deals} played out by {player}")
         text = "\n\n".join(table.as_text() for table in tables)
-        show(as_json(advice_data(view, found, why)) if json else text)
+        show(as_json(advice_data(view, move_values, reasons)) if json else text)

@@ -7,9 +7,9 @@ from typer.core import TyperCommand, TyperGroup
 
 from .options import RULE_FLAGS
 
-_LONGEST_SUMMARY = 99  # characters, so that none is cut
+_LONGEST_SUMMARY = 99  # characters: enough that no command's summary is cut short
 
-# A question, the command that answers it, and what its figures are in. The manual has the same.
+# A question, the command that answers it, and the unit of its answer. The manual has this table.
 QUESTIONS = (
     ("Is my bot legal and fast enough?", "check", "seconds a move"),
     ("Where does it lose points?", "diagnose", "points a round"),
@@ -34,7 +34,7 @@ def grouped_by(jobs: Mapping[str, Iterable[str]]) -> type[TyperGroup]:
                     (name.ljust(width), self.commands[name].get_short_help_str(_LONGEST_SUMMARY))
                     for name in names
                 ]
-                _write(formatter, job, rows)
+                _write_section(formatter, job, rows)
             with formatter.section("Which command answers which question"):
                 # A first line of a backspace tells click not to wrap the others.
                 formatter.write_text("\b\n" + "\n".join(_question_lines()))
@@ -43,20 +43,22 @@ def grouped_by(jobs: Mapping[str, Iterable[str]]) -> type[TyperGroup]:
 
 
 class Command(TyperCommand):
-    """A command whose help has its arguments, its options and the house rules apart."""
+    """A command whose help lists its arguments, options and house rules in separate sections."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [*map(_name_of, filter(_is_argument, self.params)), "[OPTIONS]"]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[Any]] = {"Arguments": [], "Options": [], "House rules": []}
-        for each in self.get_params(ctx):
-            if _is_argument(each):
-                sections["Arguments"].append((_name_of(each), getattr(each, "help", None) or ""))
-            elif row := each.get_help_record(ctx):
-                sections["House rules" if each.name in RULE_FLAGS else "Options"].append(row)
+        for parameter in self.get_params(ctx):
+            if _is_argument(parameter):
+                sections["Arguments"].append(
+                    (_name_of(parameter), getattr(parameter, "help", None) or "")
+                )
+            elif row := parameter.get_help_record(ctx):
+                sections["House rules" if parameter.name in RULE_FLAGS else "Options"].append(row)
         for heading, rows in sections.items():
-            _write(formatter, heading, rows)
+            _write_section(formatter, heading, rows)
 
 
 def _question_lines() -> list[str]:
@@ -78,7 +80,7 @@ def _name_of(argument: Any) -> str:
     return name if argument.required or name.startswith("[") else f"[{name}]"
 
 
-def _write(formatter: Any, heading: str, rows: list[Any]) -> None:
+def _write_section(formatter: Any, heading: str, rows: list[Any]) -> None:
     if rows:
         with formatter.section(heading):
             formatter.write_dl(rows)

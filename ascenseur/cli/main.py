@@ -50,16 +50,17 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "replay": playing.replay_command,
     },
 }
-_RARE_COLLECTIONS = 100_000  # new objects between two collections of garbage
+_OBJECTS_PER_GARBAGE_COLLECTION = 100_000
 
 
 def app_for(words: Container[str]) -> typer.Typer:
-    """Build the program. Flags are slow to build, so only commands among `words` get theirs."""
+    """Build the program for a command line, which is given as its `words`."""
+    # Flags are slow to build, so a command that is not among the words is listed without any.
     app = typer.Typer(
         cls=grouped_by(_COMMANDS),
         help="Bots, tournaments and tools for the card game Ascenseur (Oh Hell!, Rikiki).",
         epilog="To start, run: ascenseur new-bot my_bot.py. Each command has its own --help.",
-        callback=_options,
+        callback=_global_options,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -74,18 +75,18 @@ def app_for(words: Container[str]) -> typer.Typer:
 
 
 def _with_home_folder(command: Callable[..., None]) -> Callable[..., None]:
-    """Expand `~` in a command's paths. A shell leaves it in `--out=~/league`, and on Windows."""
+    """Expand `~` in a command's paths. Shells do not in `--out=~/league`, or on Windows."""
 
-    def expanded(value: Any) -> Any:
+    def expand_home(value: Any) -> Any:
         if isinstance(value, list):
-            return list(map(expanded, value))
+            return list(map(expand_home, value))
         return Path(os.path.expanduser(value)) if isinstance(value, Path) else value  # noqa: PTH111
 
     @functools.wraps(command)
-    def called(**given: Any) -> None:
-        command(**{name: expanded(value) for name, value in given.items()})
+    def run_command(**given: Any) -> None:
+        command(**{name: expand_home(value) for name, value in given.items()})
 
-    return called
+    return run_command
 
 
 def _show_version(wanted: bool) -> None:
@@ -94,13 +95,13 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _options(
+def _global_options(
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    pass
+    """Declare the options that come before any command. Their callbacks do the work."""
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -125,10 +126,12 @@ def main() -> None:
         _run(sys.argv[1:])
     except AscenseurError as error:
         _fail(str(error))
-    except OSError as error:  # of standard output, as a file's failure is named where it happens
+    except OSError as error:
+        # A file's error becomes `BadInput` where it happens, so this is likely standard output's.
         if error.errno == errno.EMFILE:
             _fail("this process may open no more files; raise that limit with ulimit -n")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)  # or Python would try again as it exits
+        # Discard the unwritten output, or Python would try to flush it again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)
         _fail(f"cannot write {error.filename or 'to standard output'}: {error.strerror or error}")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
@@ -137,8 +140,10 @@ def main() -> None:
 def _prepare_process() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    gc.set_threshold(_RARE_COLLECTIONS)  # loading numba makes much that lasts, and little garbage
-    atexit.register(gc.freeze)  # sweeping it on the way out is a quarter of a short command
+    # Loading numba makes many long-lived objects and little garbage, so collect rarely. Skip the
+    # collection at exit too, which would take a quarter of a short command's time.
+    gc.set_threshold(_OBJECTS_PER_GARBAGE_COLLECTION)
+    atexit.register(gc.freeze)
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, _terminate)
 
@@ -148,7 +153,8 @@ def _run(words: list[str]) -> None:
         if word.startswith("--"):
             refuse_unplayed(word.partition("=")[0])
     try:
-        app_for(words)(playing.with_reviewer(words), prog_name="ascenseur")
+        app = app_for(words)
+        app(playing.with_reviewer(words), prog_name="ascenseur")
     finally:
         sys.stdout.flush()
         was_terminated = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL  # see `_terminate`

@@ -78,21 +78,26 @@ _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a flag for each house rule. Those that are used arrive as `rules`."""
+    """Give a command a flag for each house rule. The flags given arrive as the dict `rules`."""
 
     @functools.wraps(command)
-    def flagged(**given: Any) -> None:
+    def run_command(**given: Any) -> None:
         flags = {name: given.pop(name) for name in RULE_FLAGS}
         command(**given, rules=_settings(given_only(**flags)))
 
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "rules"]
-    added = [
+    own_parameters = [
+        parameter
+        for parameter in inspect.signature(command).parameters.values()
+        if parameter.name != "rules"
+    ]
+    rule_parameters = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
         for name, annotation in RULE_FLAGS.items()
     ]
-    flagged.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
-    flagged.__annotations__ = {each.name: each.annotation for each in own + added}
-    return flagged
+    parameters = own_parameters + rule_parameters
+    run_command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run_command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run_command
 
 
 def given_only(**options: Any) -> dict[str, Any]:
@@ -109,14 +114,14 @@ def whole_numbers(text: str, what: str) -> list[int]:
 
 
 def overridden(settings: RuleSettings, flags: RuleSettings) -> RuleSettings:
-    """Give a file's `settings` with the `flags` over them. Hand sizes replace a peak."""
+    """Give a file's `settings` overridden by `flags`. A listed schedule drops the file's peak."""
     if isinstance(flags.get("schedule"), list):
         settings = {key: value for key, value in settings.items() if key != "peak"}
     return settings | flags
 
 
 def _settings(flags: dict[str, Any]) -> RuleSettings:
-    """Turn the flags' text into arguments for `Rules`, over those of any rules file."""
+    """Turn the flags' text into arguments for `Rules`, overriding those of any rules file."""
     from ..storage.settings import read_rule_settings
 
     if re.search("[0-9]", flags.get("schedule", "")):
@@ -124,7 +129,7 @@ def _settings(flags: dict[str, Any]) -> RuleSettings:
     if "," in flags.get("trump", ""):
         flags["trump"] = flags["trump"].replace(",", " ").split()
     if "=" in flags.get("scoring", ""):
-        flags["scoring"] = _dials(flags["scoring"])
+        flags["scoring"] = _parse_dials(flags["scoring"])
     if "," in flags.get("players", ""):
         flags["players"] = whole_numbers(flags["players"], "--players")
     for name in ("players", "deck", "peak", "hook"):
@@ -135,10 +140,11 @@ def _settings(flags: dict[str, Any]) -> RuleSettings:
     if flags.pop("no_hook", False):
         flags["hook"] = False
     file = flags.pop("rules_file", None)
-    return overridden(read_rule_settings(file) if file else {}, flags)
+    file_settings = read_rule_settings(file) if file else {}
+    return overridden(file_settings, flags)
 
 
-def _dials(text: str) -> Any:
+def _parse_dials(text: str) -> Any:
     """Read a scoring's dials, which are written as the inside of a TOML table."""
     import tomllib
 

@@ -26,7 +26,7 @@ _STDERR = 2
 
 
 class Results:
-    """Prints results, once all else that would go to standard output goes to standard error."""
+    """Prints results to the real standard output, which `results_only` has reserved for them."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -37,7 +37,7 @@ class Results:
 
     @property
     def has_colour(self) -> bool:
-        """Whether it is a terminal that shows many colours, and its user has not declined them."""
+        """Whether the output is a terminal with 256 colours or more, and they are not disabled."""
         from rich.console import Console
 
         console = Console(file=self._stream)
@@ -82,7 +82,7 @@ def results_only() -> Iterator[Results]:
     try:
         yield Results(stream)
     finally:
-        with suppress(OSError):  # all is flushed, or else its failure is already on its way
+        with suppress(OSError):  # each write was flushed, so any error has already been raised
             stream.close()
 
 
@@ -110,7 +110,15 @@ def check_writable(*paths: Path | None) -> None:
 
 @contextmanager
 def progress_bar(unit: str, workers: int | None = None) -> Iterator[Callable[..., None]]:
-    """Show a bar on a terminal. Give a function of how many are done and wanted, and a note."""
+    """Show a progress bar, if standard error is a terminal.
+
+    Args:
+        unit: What is being counted, in the plural.
+        workers: The `--workers` option. There is no bar with 0, which is for debugging bots.
+
+    Yields:
+        A function that updates the bar, called as `update(done, total, note="")`.
+    """
     if workers == 0 or not sys.stderr.isatty():
         yield lambda *_: None
         return
@@ -139,9 +147,9 @@ def check_outside_run(run: Path | None, *paths: Path | None) -> None:
     folder = run.resolve()
     for path in filter(None, paths):
         target = path.resolve()
-        is_its_own = target in (folder, folder / "manifest.json", folder / "event.json")
-        is_among_its_games = target.is_relative_to(folder) and (
+        is_run_or_its_index = target in (folder, folder / "manifest.json", folder / "event.json")
+        is_stored_part = target.is_relative_to(folder) and (
             target.name == "manifest.json" or target.parent.name == "rounds"
         )
-        if is_its_own or is_among_its_games:
+        if is_run_or_its_index or is_stored_part:
             raise BadInput(f"writing {path} would damage the run in {run}; give it another name")

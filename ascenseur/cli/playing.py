@@ -151,7 +151,10 @@ def score_command(
         index = printable(str(write_keeper(page)))
         print(f"Wrote {index}. Open it in a browser, or put the folder on any web host.")
         return
-    check_writable(export and checked_export(export), None if file else save)
+    if export:
+        checked_export(export)
+    live_game_file = None if file else save
+    check_writable(export, live_game_file)
     if export and file and export.resolve() == file.resolve():
         raise BadInput(f"exporting to {export} would replace the sheet itself; give another name")
     if file is None:
@@ -181,7 +184,8 @@ def score_command(
     if sheet.is_disputed:
         print("\nNo winner is named, as the sheet's own points follow another scoring.")
     elif sheet.lines:
-        print("\n" + printable(result_line(sheet.winners, max(sheet.totals()), is_over)))
+        result = result_line(sheet.winners, max(sheet.totals()), is_over)
+        print("\n" + printable(result))
 
 
 def replay_command(
@@ -206,7 +210,7 @@ def replay_command(
 ) -> None:
     """Step through a recorded game, or review it."""
     from ..apps.play.replay import find_game
-    from ..apps.play.review import review as marks_of
+    from ..apps.play.review import review as review_game
     from ..apps.play.review import worst_table
     from ..apps.play.seat_rating import people_in, rate_seat, ratings_table
     from ..apps.terminal import replay
@@ -226,16 +230,17 @@ def replay_command(
         review = _REVIEWER
     if review:
         with progress_bar("rounds") as progress:
-            marks = marks_of(record, review, samples, progress, move_timeout)
-            ratings = [rate_seat(record.rounds, record.names, s) for s in people_in(record.names)]
+            marks = review_game(record, review, samples, progress, move_timeout)
+            for seat in people_in(record.names):
+                ratings.append(rate_seat(record.rounds, record.names, seat))
     if html:
         from ..apps.play.replay import replay_page
 
         write_text(html, replay_page(record, marks, review, ratings))
     if json:
         mistakes = [mark for mark in marks if mark.lost]
-        found = {"names": record.names, "totals": record.totals, "reviewer": review}
-        print(as_json(plain_data(found | {"mistakes": mistakes, "ratings": ratings})))
+        summary = {"names": record.names, "totals": record.totals, "reviewer": review}
+        print(as_json(plain_data(summary | {"mistakes": mistakes, "ratings": ratings})))
         return
     if html:
         say(f"Wrote {html}")
@@ -250,7 +255,7 @@ def replay_command(
 
 
 def with_reviewer(words: list[str]) -> list[str]:
-    """Give a command line with the usual bot after a `--review` that names none."""
+    """Give a command line in which a `--review` that names no bot names the default reviewer."""
     following = [*words[1:], "--"]
     return [
         f"--review={_REVIEWER}" if word == "--review" and after.startswith("--") else word

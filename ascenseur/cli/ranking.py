@@ -85,7 +85,7 @@ def tournament_command(
 
     check_writable(records, csv)
     check_outside_run(out, records, csv)
-    # A tournament file changes the working folder, and these paths are relative to the first one.
+    # A tournament file changes the working folder, so resolve these against the original folder.
     out, records, csv = (path and path.absolute() for path in (out, records, csv))
     settings = options.given_only(
         bots=bots,
@@ -102,21 +102,24 @@ def tournament_command(
         on_fault=on_fault,
         scheduler=scheduler,
     )
-    tables = [rules]
+    settings_by_table = [rules]
     if _is_tournament_file(bots[0]):
         if len(bots) > 1:
             raise BadInput(f"{bots[0]} lists the bots, so do not name others with it")
         file = Path(bots[0]).expanduser()
-        described, described_rules = read_description(file)
-        settings = described | settings | {"bots": described["bots"]}
-        tables = [options.overridden(each, rules) for each in described_rules]
-        os.chdir(file.parent)  # its paths are relative to it
+        file_settings, file_rules = read_description(file)
+        settings = file_settings | settings | {"bots": file_settings["bots"]}
+        settings_by_table = [options.overridden(each, rules) for each in file_rules]
+        os.chdir(file.parent)  # the paths in the file are relative to its folder
 
     with results_only() as show:
         try:
             with progress_bar("games", workers) as progress:
                 result = run_tournament(
-                    **settings, rules=_rules_of(tables), keep_games=bool(records), progress=progress
+                    **settings,
+                    rules=_rules_of(settings_by_table),
+                    keep_games=bool(records),
+                    progress=progress,
                 )
         except KeyboardInterrupt:
             if "out" in settings:
@@ -130,7 +133,7 @@ def tournament_command(
             text = _tournament_text(result, details)
         try:
             if is_standard_output(csv) or is_standard_output(records):
-                print(text, file=sys.stderr)  # so that what is piped on is one whole file
+                print(text, file=sys.stderr)  # standard output must hold only the piped file
             else:
                 show(text)
         finally:
@@ -224,16 +227,16 @@ def compare_command(
     with results_only() as show:
         with progress_bar("games", workers) as progress:
 
-            def narrowing(so_far: "Comparison") -> None:
-                reach = interval_text(so_far.low, so_far.high, "+.2f")
-                interval = f"{so_far.difference:+.2f} a game ({reach})"
+            def report_progress(so_far: "Comparison") -> None:
+                bounds = interval_text(so_far.low, so_far.high, "+.2f")
+                interval = f"{so_far.difference:+.2f} a game ({bounds})"
                 if not so_far.differing_rounds:
                     interval = "the same moves so far"
                 progress(so_far.games, max_games, interval)
                 if workers == 0 or not sys.stderr.isatty():  # there is no bar
                     print(f"{so_far.games:,} games: {interval}", file=sys.stderr)
 
-            chosen = options.given_only(
+            run_options = options.given_only(
                 field=field,
                 move_timeout=move_timeout,
                 memory_limit=memory_limit,
@@ -250,8 +253,8 @@ def compare_command(
                 max_games=max_games,
                 workers=workers,
                 out=out,
-                progress=narrowing,
-                **chosen,
+                progress=report_progress,
+                **run_options,
             )
         show(as_json(result.to_dict()) if json else str(result))
 
@@ -291,8 +294,9 @@ def rate_command(
                 move_timeout=move_timeout,
                 progress=progress,
             )
-        alone = result.ratings[0].to_dict() if len(bots) == 1 else {}
-        show(as_json(alone | result.to_dict()) if json else str(result))
+        # With a single bot, the JSON also has that bot's figures at its top level.
+        only_rating = result.ratings[0].to_dict() if len(bots) == 1 else {}
+        show(as_json(only_rating | result.to_dict()) if json else str(result))
 
 
 @options.with_rule_flags
@@ -329,7 +333,7 @@ def edge_command(
     if len(bots) < 2:
         raise BadInput("name at least two bots: one for a seat, and one for the rest of the table")
     check_writable(html)
-    chosen = options.given_only(
+    run_options = options.given_only(
         move_timeout=move_timeout, memory_limit=memory_limit, on_fault=on_fault, scheduler=scheduler
     )
     settings = (Rules(**rules), games, seed, workers)
@@ -337,9 +341,9 @@ def edge_command(
     with results_only() as show:
         with progress_bar("games", workers) as progress:
             if len(bots) == 2:
-                result = edge(bots[0], bots[1], *settings, progress=progress, **chosen)
+                result = edge(bots[0], bots[1], *settings, progress=progress, **run_options)
             else:
-                result = cross_table(bots, *settings, progress=progress, **chosen)
+                result = cross_table(bots, *settings, progress=progress, **run_options)
         show(as_json(result.to_dict()) if json else result.as_text(in_colour=show.has_colour))
         if html:
             show.write(html, result.as_page("Edges"))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # These lay out the list of bots.
 _NAME_WIDTH = 13
 _TEXT_WIDTH = 64
-_MOST_PARAMETERS = 7  # of a bot with more, only the first few are listed
+_MOST_PARAMETERS = 7  # a bot with more than this has only its first `_FEW_PARAMETERS` listed
 _FEW_PARAMETERS = 3
 
 _STATUS_WIDTH = 8  # of "ok" or "FAILED", in the list of checks
@@ -56,7 +56,7 @@ def _write_new(file: Path, source: bytes) -> None:
     if os.path.lexists(file):
         raise BadInput(f"{file} exists already, and was left as it is; choose another name")
     with file_errors("write", file):
-        opened = file.open("xb")  # which also refuses a file that has appeared meanwhile
+        opened = file.open("xb")  # "x" also refuses a file that has appeared since the check
         try:
             with opened:
                 opened.write(source)
@@ -66,7 +66,7 @@ def _write_new(file: Path, source: bytes) -> None:
 
 
 def _as_argument(file: Path) -> str:
-    """Quote a file's name for this system's shell, so that it never passes for a flag."""
+    """Quote a file's name for this system's shell, and keep it from being read as a flag."""
     text = f"./{file}" if str(file).startswith("-") else str(file)
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
@@ -104,15 +104,15 @@ def check_command(
     from ..tournament.folders import is_folder, passed_over_note
 
     if position is not None:
-        _ask_again(bot, position)
+        _ask_one_move(bot, position)
         return
     with results_only() as show:
         with sharing_fork_servers(), entered([bot], trust=bool(trust)) as entries:
-            found = check_entries(entries, Limits(move_timeout, memory_limit), rules)
+            checks_by_bot = check_entries(entries, Limits(move_timeout, memory_limit), rules)
         if is_folder(bot):
-            checks = [_in_a_line(name, found[name]) for name in sorted(found)]
+            checks = [_summary_check(name, checks_by_bot[name]) for name in sorted(checks_by_bot)]
         else:
-            (checks,) = found.values()
+            (checks,) = checks_by_bot.values()
         passed = all(check.passed for check in checks)
         if json:
             about = {"bot": bot, "passed": passed, "passed_over": entries.passed_over}
@@ -134,19 +134,21 @@ def _check_text(check: "Check", in_full: bool) -> str:
     return f"{status}{check.name}\n{detail}"
 
 
-def _in_a_line(name: str, checks: "list[Check]") -> "Check":
+def _summary_check(name: str, checks: "list[Check]") -> "Check":
     """Sum up an entrant's checks by its first failure, or else by its speed."""
     failed = [each for each in checks if not each.passed]
-    telling = failed[0] if failed else next(each for each in checks if each.name == "fast enough")
+    main_check = (
+        failed[0] if failed else next(each for each in checks if each.name == "fast enough")
+    )
     cause = ""
-    if failed and telling.name.startswith("legal"):  # its detail says whether illegal or late
-        cause = f"{telling.name.replace('legal and in time', 'a fault')}: "
-    elif failed and telling.name == "repeatable":
+    if failed and main_check.name.startswith("legal"):  # its detail says whether illegal or late
+        cause = f"{main_check.name.replace('legal and in time', 'a fault')}: "
+    elif failed and main_check.name == "repeatable":
         cause = "not repeatable: "
-    return type(telling)(name, not failed, cause + telling.detail.partition("\n")[0])
+    return type(main_check)(name, not failed, cause + main_check.detail.partition("\n")[0])
 
 
-def _ask_again(spec: str, code: str) -> None:
+def _ask_one_move(spec: str, code: str) -> None:
     """Ask for one move in this process, with no time limit, so that a debugger can be used."""
     import traceback
 
@@ -245,7 +247,7 @@ def tune_command(
     from ..analysis.tuning import tune
     from ..engine.rules import Rules
 
-    spans = dict(map(_range, ranges))
+    spans = dict(map(_parse_range, ranges))
     if len(spans) < len(ranges):
         raise BadInput("a parameter has two ranges; give each one")
     with results_only() as show:
@@ -265,7 +267,8 @@ def tune_command(
         show(as_json(result.to_dict()) if json else str(result))
 
 
-def _range(text: str) -> tuple[str, Any]:
+def _parse_range(text: str) -> tuple[str, Any]:
+    """Read `NAME=LOW:HIGH` as a name and two floats, or `NAME=LOW:HIGH:STEP` as a `range`."""
     name, _, span = text.partition("=")
     try:
         low, high, *step = span.split(":", 2)
@@ -293,7 +296,9 @@ def bots_command(
             for heading, group in (("bots", BOTS), ("bidders", BIDDERS))
         }
         sections = [
-            "\n".join([f"{heading.title()}:", *(_entry(each, bool(name)) for each in described)])
+            "\n".join(
+                [f"{heading.title()}:", *(_listing_text(each, bool(name)) for each in described)]
+            )
             for heading, described in listing.items()
             if described
         ]
@@ -310,8 +315,9 @@ def _describe(name: str, group: str) -> dict[str, Any]:
         return {"name": name, "description": str(error), "parameters": {}, "meanings": {}}
     description, _, more = (inspect.getdoc(target) or "").partition("\n")
     defaults = default_settings(target)
-    # Those that the docstring explains, as `name: meaning`, are the ones that a user would set.
-    meanings = {k: v for k, v in re.findall(r"(?m)^(\w+): (.+)", more) if k in defaults}
+    # The parameters that the docstring explains, as `name: meaning`, matter most and so go first.
+    documented = re.findall(r"(?m)^(\w+): (.+)", more)
+    meanings = {key: meaning for key, meaning in documented if key in defaults}
     parameters = {key: defaults[key] for key in (*meanings, *defaults)}
     return {
         "name": name,
@@ -321,7 +327,8 @@ def _describe(name: str, group: str) -> dict[str, Any]:
     }
 
 
-def _entry(bot: dict[str, Any], in_full: bool) -> str:
+def _listing_text(bot: dict[str, Any], in_full: bool) -> str:
+    """Lay out what `_describe` gave for one bot, with every parameter if `in_full`."""
     settings = {key: f"{key}={value}" for key, value in bot["parameters"].items()}
     lines = textwrap.wrap(bot["description"], _TEXT_WIDTH)
     if in_full and bot["meanings"]:
