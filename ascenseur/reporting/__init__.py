@@ -2,5 +2,6 @@
 
 Start with `tables.py`: a result describes itself as tables, and gets all those forms from that.
 `pages.py` fills HTML templates and draws their charts, `views.py` tells a position in words, and
-`text.py` keeps users' text from being obeyed. `logs.py` and `progress.py` speak during a run.
+`text.py` escapes users' text, so that no terminal or spreadsheet acts on it. `logs.py` and
+`progress.py` print during a run.
 """

@@ -1,4 +1,4 @@
-"""What bots print: named on the terminal, and kept for their authors."""
+"""What bots print: shown on the terminal after the bot's name, and kept for their authors."""
 
 import hashlib
 import re
@@ -14,9 +14,9 @@ from .text import printable
 
 FOLDER = "logs"
 MAX_BYTES = 100_000  # of one bot's log
-LINES_SHOWN = 20  # of a bot whose log is kept
+LINES_SHOWN = 20  # on the terminal, per bot, when the rest goes to a log file
 _LONGEST_STEM = 60
-_FULL = f"\n[The log is full, at {MAX_BYTES:,} bytes.]\n".encode()
+_FULL_NOTICE = f"\n[The log is full, at {MAX_BYTES:,} bytes.]\n".encode()
 
 
 class Printed(NamedTuple):
@@ -37,9 +37,9 @@ class Logs:
     def __init__(self, run: Path | None = None) -> None:
         self._is_stored = run is not None
         self._lock = threading.Lock()
-        self._lines: Counter[str] = Counter()
-        self._bytes: Counter[str] = Counter()
-        self.waiting: dict[str, bytes] = {}
+        self._lines_printed: Counter[str] = Counter()
+        self._bytes_kept: Counter[str] = Counter()
+        self.waiting: dict[str, bytes] = {}  # by bot: the text that `write` has yet to store
 
     def __call__(self, printed: Printed) -> None:
         """Show `printed`, and keep it if the run is stored."""
@@ -53,14 +53,14 @@ class Logs:
                 print("".join(named), end="", file=sys.stderr, flush=True)
 
     def _keep(self, bot: str, lines: list[str]) -> None:
-        if self._bytes[bot] <= MAX_BYTES:
+        if self._bytes_kept[bot] <= MAX_BYTES:
             text = "".join(f"{line}\n" for line in lines).encode()
             self.waiting[bot] = self.waiting.get(bot, b"") + text
-            self._bytes[bot] += len(text)
+            self._bytes_kept[bot] += len(text)
 
     def _still_to_show(self, bot: str, lines: list[str]) -> list[str]:
-        room = LINES_SHOWN - self._lines[bot]
-        self._lines[bot] += len(lines)
+        room = LINES_SHOWN - self._lines_printed[bot]
+        self._lines_printed[bot] += len(lines)
         if room < 0:
             return []
         if room >= len(lines):
@@ -78,16 +78,16 @@ class Logs:
             with file_errors("write", path):
                 path.parent.mkdir(exist_ok=True)
                 with path.open("ab") as file:
-                    room = MAX_BYTES - len(_FULL) - file.tell()
+                    room = MAX_BYTES - len(_FULL_NOTICE) - file.tell()
                     if room >= len(text):
                         file.write(text)
                     elif room >= 0:
-                        file.write(text[:room] + _FULL)
+                        file.write(text[:room] + _FULL_NOTICE)
 
 
 def log_file(run: Path, bot: str) -> Path:
     """Give the file in the folder `run` for what the bot with this name printed."""
-    # A name that cannot be a file's is spelled with `_`, and a hash keeps it from any other.
+    # Characters that a file's name cannot have become `_`. A hash then keeps such names distinct.
     stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]|^\.', "_", bot)[:_LONGEST_STEM]
     if stem != bot:
         stem += "-" + hashlib.sha256(bot.encode(errors="replace")).hexdigest()[:6]

@@ -28,7 +28,7 @@ def render(template: Path, **values: Any) -> str:
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_DASHES = {"-": "solid", "--": "dashed", ":": "dotted", "-.": "double"}  # and as CSS borders
+_DASHES = {"-": "solid", "--": "dashed", ":": "dotted", "-.": "double"}  # matplotlib's to CSS's
 _CHART_STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "ascenseur",
@@ -68,9 +68,8 @@ class Chart:
             figure = Figure(figsize=(5.2, self._height), layout="constrained")
             yield figure.subplots()
             svg = io.StringIO()
-            figure.savefig(
-                svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-            )
+            no_metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])  # None omits each
+            figure.savefig(svg, format="svg", metadata=no_metadata)
         document = svg.getvalue()
         self._svg = document[document.index("<svg") :]
 

@@ -1,4 +1,4 @@
-"""One description of a table, shown as text, HTML or CSV. Names stay text in all three."""
+"""One description of a table, shown as text, HTML or CSV. Its text is escaped in all three."""
 
 import csv
 import io
@@ -55,10 +55,8 @@ class Table:
         cells = [list(map(padded, range(len(widths)), line)) for line in lines]
         for row, column in self.shades if in_colour else ():
             style = Style(color="#000000", bgcolor=self.background(row, column))
-            below_headings = cells[row + 1]
-            below_headings[column] = style.render(
-                below_headings[column], color_system=ColorSystem.EIGHT_BIT
-            )
+            row_cells = cells[row + 1]  # line 0 holds the headings
+            row_cells[column] = style.render(row_cells[column], color_system=ColorSystem.EIGHT_BIT)
         body = ["  ".join(line).rstrip() for line in cells]
         body.insert(1, "  ".join("-" * width for width in widths))
         return "\n".join([printable(self.title), *body, *map(printable, self.notes)])
@@ -77,7 +75,7 @@ class Tabular:
         return data
 
     def rows(self) -> list[dict[str, Any]]:
-        """Give the rows of `to_arrow`: by default one, of the fields that are single values."""
+        """Give the rows of `to_arrow`: by default a single row, of the scalar fields."""
         fields = self.to_dict().items()
         return [{name: value for name, value in fields if not isinstance(value, dict | list)}]
 

@@ -1,4 +1,4 @@
-"""Keeping users' text as text, in a terminal or a spreadsheet."""
+"""Escaping users' text, so that no terminal or spreadsheet acts on it."""
 
 import re
 
@@ -7,7 +7,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def printable(text: str) -> str:
-    """Give `text` on one line, with whatever a terminal would obey spelled out."""
+    """Give `text` on one line, with its control characters written as escapes such as `\\x1b`."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -33,7 +33,7 @@ def _looks_like_formula(text: str) -> bool:
 # The folders of `/home/Ann Lee/bot.py`, `~/bots/` or `C:\bots\`. They may hold spaces, so they end
 # at a quote or a colon. A slash that follows a word, a dot or `<` starts none: 3/4, ../a, </b>.
 _ABSOLUTE = r"(?<![\w./\\<])(?:[A-Za-z]:|~)?[/\\]+(?:[^/\\\n'\":]*[^/\\\s'\":][/\\]+)+"
-# The folders of `subs/ann/bot.py`. Only a file's suffix tells that from `and/or`.
+# The folders of `subs/ann/bot.py`. Only the file's suffix tells such a path from `and/or`.
 _RELATIVE = r"(?<![\w.~-])(?:[\w.~-]+[/\\]+)+(?=[\w-]+\.[A-Za-z]\w{0,6}\b)"
 _FOLDERS = re.compile(f"{_ABSOLUTE}|{_RELATIVE}")
 

@@ -25,13 +25,15 @@ class Description(NamedTuple):
     trumps: str
     is_bidding: bool
     seats: tuple[SeatNote, ...]  # in the order of the bidding, or of the trick
-    task: str
+    task: str  # the bids so far, or how the seat's tricks stand against its bid
 
     def __str__(self) -> str:
         hand = "unseen" if self.hand is None else cards_text(self.hand) or "empty"
         parts = [f"Hand {hand}", self.trumps]
         if not self.is_bidding:
-            return "; ".join([*parts, self.task, "trick: " + ", ".join(map(_in_play, self.seats))])
+            return "; ".join(
+                [*parts, self.task, "trick: " + ", ".join(map(_seat_text, self.seats))]
+            )
         shown = [seat.card for seat in self.seats if seat.card]
         if shown:
             parts.append(f"the others hold {cards_text(shown)}")
@@ -59,11 +61,11 @@ def description(view: View) -> Description:
         cards = dict(view.trick)
     seats = tuple(
         SeatNote(
-            seat == view.seat,
-            view.bids[seat],
-            view.tricks_won[seat],
-            cards.get(seat),
-            tuple(sorted(view.voids[seat])) if seat != view.seat else (),
+            is_mine=seat == view.seat,
+            bid=view.bids[seat],
+            won=view.tricks_won[seat],
+            card=cards.get(seat),
+            voids=tuple(sorted(view.voids[seat])) if seat != view.seat else (),
         )
         for seat in order
     )
@@ -73,7 +75,7 @@ def description(view: View) -> Description:
         trumps=trumps + (f" ({turned_text(view)})" if view.turned else ""),
         is_bidding=is_bidding,
         seats=seats,
-        task=_bidding(view, seats) if is_bidding else need_text(view),
+        task=_bids_text(view, seats) if is_bidding else need_text(view),
     )
 
 
@@ -90,14 +92,14 @@ def move_text(move: int) -> str:
     return str(move) if isinstance(move, Card) else f"bid {move}"
 
 
-def _bidding(view: View, seats: tuple[SeatNote, ...]) -> str:
+def _bids_text(view: View, seats: tuple[SeatNote, ...]) -> str:
     if view.rules.bidding == "sealed":
         return f"bids sealed; bid in place {bidding_place(view) + 1}"
     bids = ", ".join(str(seat.bid) for seat in seats if seat.bid is not None)
     return f"bids so far {bids or 'none'}"
 
 
-def _in_play(seat: SeatNote) -> str:
+def _seat_text(seat: SeatNote) -> str:
     who = ("me" if seat.is_mine else "opponent") + (f" {seat.card}" if seat.card else "")
     voids = "".join(f", no {suit}" for suit in seat.voids)
     return f"{who} (bid {seat.bid}, won {seat.won}{voids})"

@@ -25,12 +25,12 @@ from ..runtime.client import BotClient, BotPool
 from .encoding import FIRST_BID, action_mask, encode, encoding_for, illegal_action
 
 MAX_ROWS = 10_000_000
-CALLER = NOBODY  # in a line-up, in place of a bot's number
+CALLER = NOBODY  # in a line-up of bots' numbers, this marks a seat that the caller plays
 
 
 @attrs.frozen(eq=False, repr=False)
 class Step:
-    """The next decision at every table, and what the last one earned."""
+    """The next decision at every table, and the rewards since the previous decision."""
 
     views: ViewBatch
     rewards: Ints  # [row, seat]: a round's points when it ends, and zero before
@@ -89,9 +89,9 @@ class BatchEnv:
         if round_index is not None:
             first = whole_number("round_index", round_index, 0, len(self._round_indexes) - 1)
             self._round_indexes = range(first, first + 1)
-        self._bots, lineup = _seated(bots or {}, self.rules.players)
+        self._bots, lineup = _load_bots(bots or {}, self.rules.players)
         self.lineups = np.tile(np.array(lineup, np.int8), (self.size, 1))  # [row, seat]: its bot
-        self.forfeits = np.zeros(self.lineups.shape, np.bool_)  # who gets the round's lowest score
+        self.forfeits = np.zeros(self.lineups.shape, np.bool_)  # these seats get the lowest score
         self._episodes = 0
         self._rounds: RoundBatch | None = None
 
@@ -103,7 +103,7 @@ class BatchEnv:
         Args:
             seed: Begins again, from the first episode of this seed.
             positions: A `Round` for each table, or one for all. The episode is then the rest of
-                those rounds. A table that ends early has no legal action, and ignores any.
+                those rounds. A table that ends early has no legal action, and ignores its action.
 
         Returns:
             The first decisions.
@@ -120,7 +120,7 @@ class BatchEnv:
             bot.new_games()
         if given is None:
             self._rounds_to_deal = list(self._round_indexes)
-            return self._step(self._deal().views())
+            return self._make_step(self._deal().views())
         self._rounds = given
         self._rounds_to_deal = []
         self.totals = given.views().totals.copy()
@@ -147,7 +147,7 @@ class BatchEnv:
     def _next_step(self, rounds: RoundBatch) -> Step:
         self._let_bots_move(rounds)
         if rounds.legal.any():
-            return self._step(rounds.views())
+            return self._make_step(rounds.views())
         rewards = rounds.scores
         if self.forfeits.any():
             rewards[self.forfeits] = self.rules.lowest_points(int(rounds.views().hand_size[0]))
@@ -157,11 +157,13 @@ class BatchEnv:
             if bot.learns:
                 show_endings(bot, rounds, self.lineups == number)
         if self._rounds_to_deal:
-            return self._step(self._deal().views(), rewards)
-        own = (self.lineups == CALLER).argmax(axis=1)
-        return self._step(rounds.final_views(np.arange(self.size), own), rewards, done=True)
+            return self._make_step(self._deal().views(), rewards)
+        callers_seats = (self.lineups == CALLER).argmax(axis=1)
+        return self._make_step(
+            rounds.final_views(np.arange(self.size), callers_seats), rewards, done=True
+        )
 
-    def _step(self, views: ViewBatch, rewards: Ints | None = None, done: bool = False) -> Step:
+    def _make_step(self, views: ViewBatch, rewards: Ints | None = None, done: bool = False) -> Step:
         rewards = np.zeros_like(self.totals) if rewards is None else rewards
         return Step(views, rewards, done, self.encoding.version)
 
@@ -173,24 +175,25 @@ class BatchEnv:
             )
         if any(each.rules != self.rules for each in listed):
             raise BadInput(f"every position must have this environment's rules: {self.rules}")
-        rounds = RoundBatch.from_rounds(listed).only(np.arange(self.size) % len(listed))
-        return attrs.evolve(
-            rounds, round_keys=draws(seeds.stream(self.seed, "given"), self._blocks)
-        )
+        position_by_row = np.arange(self.size) % len(listed)  # a lone position fills every row
+        rounds = RoundBatch.from_rounds(listed).only(position_by_row)
+        round_keys = draws(seeds.stream(self.seed, "given"), self._blocks)
+        return attrs.evolve(rounds, round_keys=round_keys)
 
     def _deal(self) -> RoundBatch:
         round_index = self._rounds_to_deal.pop(0)
         rounds = RoundBatch.deal(
-            self.rules, self.seed, round_index, self._blocks, None, self.totals
+            self.rules, self.seed, round_index, self._blocks, totals=self.totals
         )
         self._rounds = rounds
         self._let_bots_move(rounds)
         return rounds
 
     def _let_bots_move(self, rounds: RoundBatch) -> None:
-        first_seats = np.arange(self.size) * self.rules.players
+        row_starts = np.arange(self.size) * self.rules.players  # in the flattened `lineups`
         while self._bots:
-            due = np.where(rounds.legal, self.lineups.take(first_seats + rounds.to_act), CALLER)
+            bots_to_act = self.lineups.take(row_starts + rounds.to_act)
+            due = np.where(rounds.legal, bots_to_act, CALLER)  # no bot is due in a finished round
             if due.max() == CALLER:
                 return
             rounds.advance(moves_in(rounds, due, self._bots))
@@ -207,7 +210,7 @@ class BatchEnv:
         return moves
 
 
-def _seated(bots: Mapping[int, Bot], players: int) -> tuple[list[BotClient], list[int]]:
+def _load_bots(bots: Mapping[int, Bot], players: int) -> tuple[list[BotClient], list[int]]:
     """Load the bots. Give them, and for each seat its bot's place among them or else `CALLER`."""
     if not isinstance(bots, Mapping):
         raise BadInput(

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 FORMAT = "ascenseur-decisions"
 VERSION = 3
-_ROWS_A_GROUP = 32_768
+_ROWS_PER_GROUP = 32_768
 
 
 def write_decisions(
@@ -63,35 +63,36 @@ def write_decisions(
         if name not in result.names:
             raise unknown("bot", name, result.names)
     version = encoding_for(result.rules, encoding).version
-    about = {
+    metadata = {
         **marking(FORMAT, VERSION),
         "encoding": version,
         "rules": rules_to_dict(result.rules),
     }
     batches = _decisions(result, np.isin(result.names, wanted), version)
-    waiting = [next(batches)]
+    unwritten = [next(batches)]
     total = 0
-    schema = waiting[0].schema.with_metadata({"ascenseur": json.dumps(about)})
+    schema = unwritten[0].schema.with_metadata({"ascenseur": json.dumps(metadata)})
     with replacing(path) as partial, pq.ParquetWriter(partial, schema, compression="zstd") as file:
-        while waiting:
+        while unwritten:
             batch = next(batches, None)
-            if batch is None or sum(map(len, waiting)) >= _ROWS_A_GROUP:
-                file.write_table(pa.Table.from_batches(waiting))
-                total = total + sum(map(len, waiting))
-                waiting = []
+            if batch is None or sum(map(len, unwritten)) >= _ROWS_PER_GROUP:
+                file.write_table(pa.Table.from_batches(unwritten))
+                total = total + sum(map(len, unwritten))
+                unwritten = []
             if batch is not None:
-                waiting.append(batch)
+                unwritten.append(batch)
     return total
 
 
 def _seats_to_write(batch: "GameBatch", is_wanted: np.ndarray) -> np.ndarray:
-    """Give `[game, seat]`: whether a wanted bot sits there, and did not in an identical game."""
+    """Give `[game, seat]`: whether a wanted bot sits there, leaving out repeats of a game."""
     shape = (len(batch.blocks), batch.games_a_block, -1)
     forfeits = batch.forfeits.transpose(1, 0, 2).reshape(shape)
-    courses = np.concatenate([batch.moves.reshape(shape), forfeits], axis=2)
+    # Two games of a block are identical if all their moves and forfeits are.
+    histories = np.concatenate([batch.moves.reshape(shape), forfeits], axis=2)
     is_written: np.ndarray = is_wanted[batch.lineups].reshape(shape)
     for game in range(1, batch.games_a_block):
-        is_repeat_of = (courses[:, :game] == courses[:, [game]]).all(axis=2)
+        is_repeat_of = (histories[:, :game] == histories[:, [game]]).all(axis=2)
         was_written = (is_written[:, :game] & is_repeat_of[:, :, None]).any(axis=1)
         is_written[:, game] &= ~was_written
     return is_written.reshape(batch.lineups.shape)

@@ -32,11 +32,12 @@ from ..errors import BadInput, IllegalMove, whole_number
 FIRST_BID = FULL_DECK
 ACTIONS = FIRST_BID + MAX_HAND + 1
 
-_SIDE = MAX_HAND + 1  # of a table by bid and tricks
+_COUNTS = MAX_HAND + 1  # how many values a bid, a count of tricks or a hand size can take
 _SUITS = len(Suit)
 
 
 def _widths(seats: int) -> dict[str, int]:
+    """Give the width of each field that all versions have, with room for so many `seats`."""
     return {
         **dict.fromkeys(("hand", "turned", "trick", "played_by", "played_in"), FULL_DECK),
         **dict.fromkeys(("trump", "led"), _SUITS),
@@ -71,7 +72,7 @@ _WIDTHS = {
         "shown_by": FULL_DECK,
         "deck": FULL_DECK,
         **dict.fromkeys(_FLAGS_2, 1),
-        "points": _SIDE * _SIDE,
+        "points": _COUNTS * _COUNTS,
         "totals": 8,
         "rounds_left": 1,
     },
@@ -129,10 +130,10 @@ def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
     if version is None:
         if has_room and not rules.variations:
             return _ENCODINGS[1]
-        version = _NEWEST if _without_a_field(rules, 2) else 2
+        version = _NEWEST if _rules_without_a_field(rules, 2) else 2
     version = whole_number("the encoding's version", version, 1, _NEWEST)
-    # Version 1 has no field for any rule, and may still be asked for under those of version 2.
-    missing = _without_a_field(rules, max(version, 2))
+    # Version 1 has no field for any rule, but is allowed under the rules that version 2 shows.
+    missing = _rules_without_a_field(rules, max(version, 2))
     if missing:
         raise BadInput(
             f"version {version} of the encoding has no field for {missing[0]}; "
@@ -146,7 +147,7 @@ def encoding_for(rules: Rules, version: int | None = None) -> Encoding:
 
 
 @lru_cache(maxsize=256)
-def _without_a_field(rules: Rules, version: int) -> list[str]:
+def _rules_without_a_field(rules: Rules, version: int) -> list[str]:
     """List the house rules in force that `version` cannot show, each as `name=value`."""
     shown = {(name, value) for name, values in _FLAGS[version].values() for value in values}
     return [
@@ -167,13 +168,15 @@ def encode(views: ViewBatch | View, version: int | None = None) -> NDArray[Any]:
         An array `[row, size]`, or one such row for a single view.
     """
     if isinstance(views, View):
-        row: NDArray[Any] = _encoded(ViewBatch.from_views([views]), version, len(views.plays))[0]
+        row: NDArray[Any] = _encode_batch(ViewBatch.from_views([views]), version, len(views.plays))[
+            0
+        ]
         return row
     players = views.rules.players
-    return _encoded(views, version, int(views.moves_made.max(initial=players)) - players)
+    return _encode_batch(views, version, int(views.moves_made.max(initial=players)) - players)
 
 
-def _encoded(views: ViewBatch, version: int | None, width: int) -> NDArray[Any]:
+def _encode_batch(views: ViewBatch, version: int | None, width: int) -> NDArray[Any]:
     """Encode a batch in which no row has seen more than `width` cards played."""
     encoding = encoding_for(views.rules, version)
     plays = list_plays(views.words, views.kernel_rules, width)
@@ -182,12 +185,12 @@ def _encoded(views: ViewBatch, version: int | None, width: int) -> NDArray[Any]:
     fill = _encode_version_1 if encoding.version == 1 else _encode_version_2
     fill(views.words, plays, views.kernel_rules, observations)
     if encoding.version > 1:
-        for name, values in _game_around(views, encoding.version).items():
+        for name, values in _fields_since_version_2(views, encoding.version).items():
             observations[:, encoding.fields[name]] = values
     return observations
 
 
-def _game_around(views: ViewBatch, version: int) -> dict[str, Any]:
+def _fields_since_version_2(views: ViewBatch, version: int) -> dict[str, Any]:
     """Give the fields that `version` has, and version 1 lacks."""
     rules = views.rules
     flags = {
@@ -208,10 +211,10 @@ def _game_around(views: ViewBatch, version: int) -> dict[str, Any]:
 
 @lru_cache(maxsize=64)
 def _points_by_hand_size(rules: Rules) -> NDArray[np.int32]:
-    points = np.zeros((_SIDE, _SIDE, _SIDE), np.int32)
+    points = np.zeros((_COUNTS, _COUNTS, _COUNTS), np.int32)
     for size in range(1, rules.largest_scored_hand + 1):
         points[size, : size + 1, : size + 1] = rules.points_in_round(size)
-    return points.reshape(_SIDE, -1)
+    return points.reshape(_COUNTS, -1)
 
 
 # Where the fields that all versions have begin. As constants they make the kernels a fifth faster.
@@ -237,7 +240,7 @@ def _encode(words: Ints, plays: Bytes, rules: KernelRules, starts: Any, out: NDA
     players = rules.players
     for row in range(len(out)):
         view = read_view(words, row, rules)
-        to_relative = players - view.seat  # so many places to a seat's left is its relative number
+        to_relative = players - view.seat  # added to a seat, gives its place from the observer
 
         hand = view.hand
         while hand:
@@ -347,7 +350,7 @@ def illegal_action(views: ViewBatch, action: Any, where: str = "") -> IllegalMov
 
 def information_state(view: View) -> str:
     """Name all that a seat knows of its round. Policies are stored under these names."""
-    order = view.rules.bidding_order(view.dealer)  # seats go by this, so that any of them may deal
+    order = view.rules.bidding_order(view.dealer)  # the name then holds whichever seat deals
     is_cut = view.rules.no_stock_trump == "cut" and view.rules.deals_whole_deck(view.hand_size)
     parts = {
         "place": order.index(view.seat) + 1,

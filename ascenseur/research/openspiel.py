@@ -24,7 +24,7 @@ _ACTION_OF = {card: len(Suit) * card.rank + _SUIT_ORDER.index(card.suit) for car
 _CARD_OF = {action: card for card, action in _ACTION_OF.items()}
 _FIRST_BID = 52
 _DEALS_AT_ONCE = 256
-_SEEDS = 2**31  # OpenSpiel's are C ints
+_SEED_LIMIT = 2**31  # OpenSpiel's seeds are C ints
 _WHAT_WORKS = (
     "use open_spiel.python.algorithms.ismcts.ISMCTSBot, which is given a fair sampler, or the "
     "built-in bot ismcts"
@@ -38,7 +38,7 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
 
     Args:
         make: Called as `make(game, seat, seed)` at each decision, to give an OpenSpiel bot.
-        rules: Those that it will play under.
+        rules: The rules that the bot will play under.
 
     Returns:
         A bot, which can go wherever a spec can.
@@ -47,7 +47,7 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
         BadInput: OpenSpiel cannot express the rules, or the bot would trust invented cards.
     """
     for size in set(rules.hand_sizes):
-        game_of(rules, size)
+        game_of(rules, size)  # raises if OpenSpiel cannot play such a round
     for index, size in enumerate(rules.hand_sizes):
         if not rules.turns_card(index):
             raise BadInput(
@@ -56,7 +56,9 @@ def openspiel_bot(make: MakeBot, rules: Rules) -> Callable[[], "OpenSpielBot"]:
                 "leave a card to turn"
             )
     smallest = min(rules.hand_sizes)
-    _refuse_if_misled(make(game_of(rules, smallest), 0, 0), rules, smallest)
+    seat = seed = 0
+    trial_bot = make(game_of(rules, smallest), seat, seed)
+    _refuse_if_misled(trial_bot, rules, smallest)
     return partial(OpenSpielBot, make)
 
 
@@ -78,7 +80,7 @@ class OpenSpielBot:
         """Ask the bot, in a state whose hidden cards are one sample and not the real ones."""
         states = _sampled_states(view)
         state = next(states)
-        bot = self._make(state.get_game(), view.seat, view.key % _SEEDS)
+        bot = self._make(state.get_game(), view.seat, view.key % _SEED_LIMIT)
         _refuse_if_misled(bot, view.rules, view.hand_size)
         for part in _parts_of(bot):
             if hasattr(part, "set_resampler"):
@@ -100,6 +102,7 @@ def _parts_of(bot: Any) -> list[Any]:
 
 
 def _refuse_if_misled(bot: Any, rules: Rules, hand_size: int) -> None:
+    """Refuse a bot whose search would take a state's invented cards for the real ones."""
     pyspiel = import_extra("pyspiel", "openspiel")
     mcts = import_extra("open_spiel.python.algorithms.mcts", "openspiel")
     has_stock = hand_size * rules.players + 1 < len(rules.cards)
@@ -144,8 +147,12 @@ def state_of(position: Round) -> Any:
         raise BadInput("OpenSpiel cannot play a round without a turned card")
     state = game_of(position.rules, position.hand_size).new_initial_state()
     dealt = [card for one_each in zip(*position.start.hands, strict=True) for card in one_each]
-    chances = [position.hand_size, position.dealer, *map(action_of, [*dealt, position.turned])]
-    for action in [*chances, *map(action_of, position.moves)]:
+    chance_actions = [
+        position.hand_size,
+        position.dealer,
+        *map(action_of, [*dealt, position.turned]),
+    ]
+    for action in [*chance_actions, *map(action_of, position.moves)]:
         state.apply_action(action)
     return state
 

@@ -40,9 +40,9 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
             agent: observation_space(self.encoding) for agent in self.possible_agents
         }
         self.action_spaces: dict[str, Any] = {
-            a: spaces.Discrete(ACTIONS) for a in self.possible_agents
+            agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents
         }
-        self._begin(checked_seed(None), 0)
+        self._start_game(checked_seed(None), block=0)
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -52,9 +52,9 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         if seed is None:
-            self._begin(self._game.seed, self._game.block + 1)
+            self._start_game(self._game.seed, self._game.block + 1)
         else:
-            self._begin(checked_seed(seed), 0)
+            self._start_game(checked_seed(seed), block=0)
 
     def observe(self, agent: str) -> dict[str, Any]:
         return observe(self._game, self.possible_agents.index(agent), self.encoding)
@@ -80,7 +80,7 @@ class AscenseurEnv(AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         pass
 
-    def _begin(self, seed: int, block: int) -> None:
+    def _start_game(self, seed: int, block: int) -> None:
         self._game = Game(self.rules, seed, block=block)
         self.agents = list(self.possible_agents)
         self.agent_selection = self.agents[self._game.to_act or 0]

@@ -6,7 +6,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, cast
 
-# The defaults of a table with one seat to learn in, however it is made.
+# The defaults of the single-agent environments, whether Gymnasium or `gym_env` makes them.
 OPPONENTS = "heuristic"
 SEAT = 0
 STRICT = False

@@ -35,7 +35,8 @@ _TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
 
 def load(rules: Rules, round_index: int, objective: str) -> Any:
-    """Load one round as OpenSpiel's game. Its strings cannot hold a comma, so rules are quoted."""
+    """Load one round as an OpenSpiel game."""
+    # A game's parameters cannot hold a comma, so the rules are URL-quoted.
     text = quote(json.dumps(rules_to_dict(rules), separators=(",", ":")), safe='{}[]":')
     round_index = whole_number("round_index", round_index, 0, len(rules.hand_sizes) - 1)
     given = {"rules": text, "round_index": round_index, "objective": checked_objective(objective)}
@@ -95,7 +96,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         self.trump_rule = rules.trump_in(index)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Through this module, so that a new process registers the game as it reads it.
+        # Unpickling calls `load`, so a new process imports this module and registers the game.
         return load, (self.rules, self.round_index, self.objective)
 
     def new_initial_state(self) -> SpielState:
@@ -115,14 +116,14 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return _Observer(self.rules) if wants_a_view else None
 
     def state_behind(self, view: View, seed: int) -> SpielState:
-        """Draw a state evenly from those in which a seat has this view, whoever deals."""
+        """Sample a state uniformly from those that fit `view`, even if another seat dealt it."""
         position = Round.from_view(view, uniform_deals(view, 1, seed)[0])
         order = view.rules.bidding_order(view.dealer)
         hands = position.start.hands
         moves = list(position.moves)
         rng = np.random.default_rng(seed)
         for place, seat in enumerate(order[: len(moves)]):
-            if view.bids[seat] is None:  # sealed
+            if view.bids[seat] is None:  # a sealed bid, which the view hides, so invent it
                 moves[place] = int(rng.integers(self.hand_size + 1))
         cards = [card for seat in order for card in sorted(hands[seat])]
         if self.trump_rule == "cut":
@@ -143,7 +144,7 @@ class _Progress(NamedTuple):
     position: Round | None = None  # once the deal is over
 
     def __deepcopy__(self, memo: object) -> _Progress:
-        return self  # OpenSpiel clones a state with `deepcopy`
+        return self  # it is immutable, so OpenSpiel's clones of a state can share it
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -203,13 +204,11 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         if len(dealt) == game.max_chance_nodes_in_history():
             rules = game.rules
             index = game.round_index
+            hands = [_hand_of(game, dealt, seat) for seat in range(rules.players)]
+            turned = dealt[-1] if game.trump_rule in ("turned", "dealer-card") else None
+            trump = dealt[-1].suit if game.trump_rule == "cut" else rules.fixed_trump(index)
             position = Round.from_hands(
-                rules,
-                [_hand_of(game, dealt, seat) for seat in range(rules.players)],
-                rules.dealer(index),
-                dealt[-1] if game.trump_rule in ("turned", "dealer-card") else None,
-                dealt[-1].suit if game.trump_rule == "cut" else rules.fixed_trump(index),
-                round_index=index,
+                rules, hands, rules.dealer(index), turned, trump, round_index=index
             )
         self._progress = _Progress(dealt, position)
 

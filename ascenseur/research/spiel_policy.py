@@ -26,8 +26,8 @@ def policy_bot(policy: Any, game: Any = None) -> Callable[[], "PolicyBot"]:
     """Make a bot that draws its moves from a policy that OpenSpiel computed.
 
     Args:
-        policy: One for a game from `openspiel_game`, such as `solver.average_policy()`.
-        game: That game. It is needed only for OpenSpiel's C++ policies, which do not know theirs.
+        policy: A policy for a game from `openspiel_game`, such as `solver.average_policy()`.
+        game: That game. It is needed only for OpenSpiel's C++ policies, which do not store it.
 
     Returns:
         A bot for any round that is like that game's.
@@ -44,7 +44,7 @@ def policy_bot(policy: Any, game: Any = None) -> Callable[[], "PolicyBot"]:
     if not isinstance(game, SpielGame):
         raise BadInput("policy_bot(policy, game) needs a game from openspiel_game")
     # A table travels to the bot's process as plain data, which needs no OpenSpiel there.
-    chances: Chances = partial(_asked, policy, game)
+    chances: Chances = partial(_ask_policy, policy, game)
     if isinstance(policy, pyspiel.TabularPolicy) or hasattr(policy, "to_dict"):
         rows = policy.to_dict() if hasattr(policy, "to_dict") else policy.policy_table()
         table = {name: _without_zeros(row) for name, row in rows.items()}
@@ -72,9 +72,11 @@ class PolicyBot(BatchBot):
         return moves
 
     def move_chances(self, views: ViewBatch) -> Floats:
-        """Give each `[row, move]` its chance. Where the policy is silent, all are equal."""
+        """Give each `[row, move]` its chance, which is uniform where the policy has no entry."""
         for index in np.unique(views.round_index).tolist():
-            if _play_in(views.rules, index) != _play_in(self._rules, self._round_index):
+            if _round_signature(views.rules, index) != _round_signature(
+                self._rules, self._round_index
+            ):
                 raise BadInput(
                     f"this policy was computed for round {self._round_index + 1} of a game with "
                     f"{self._rules}; it cannot play round {index + 1} of one with {views.rules}, "
@@ -97,12 +99,12 @@ def _from_table(table: dict[str, dict[int, float]], view: View) -> dict[int, flo
     return table.get(information_state(view), {})
 
 
-def _asked(policy: Any, game: Any, view: View) -> dict[int, float]:
+def _ask_policy(policy: Any, game: Any, view: View) -> dict[int, float]:
     """Ask the policy, in a state whose hidden cards are one sample and not the real ones."""
     return dict(policy.action_probabilities(game.state_behind(view, view.key)))
 
 
-def _play_in(rules: Rules, round_index: int) -> tuple[Any, ...]:
+def _round_signature(rules: Rules, round_index: int) -> tuple[Any, ...]:
     """Give all that decides what a round's views and moves can be."""
     size = rules.hand_sizes[round_index]
     trumps = rules.trump_in(round_index)

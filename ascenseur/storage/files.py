@@ -45,7 +45,8 @@ def encodings_of(data: bytes, legacy: tuple[str, ...] = ("cp1252",)) -> list[str
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=[*_UNICODE, *legacy], threshold=1.0)
-    # Accents that are valid UTF-8 are no accident, though in a short text they may rank second.
+    # Multi-byte characters that are valid UTF-8 are no accident, so UTF-8 then goes first. The
+    # detector alone may rank it second for a short text.
     ranked = sorted(
         matches, key=lambda each: not (each.encoding == "utf_8" and each.multi_byte_usage)
     )
@@ -116,7 +117,7 @@ def replacing(path: PathLike, scratch: Path | None = None) -> Iterator[Path]:
     partial = (scratch or target.parent) / f".{target.name}.{os.urandom(4).hex()}.partial"
     with file_errors("write", path):
         try:
-            if target.exists():  # so that what is private never shows, even half written
+            if target.exists():  # copy its permissions now, so a private file is never exposed
                 partial.touch(stat.S_IMODE(target.stat().st_mode) | stat.S_IRUSR | stat.S_IWUSR)
             yield partial
             with partial.open("rb+") as file:

@@ -86,8 +86,9 @@ def structured(data: object, shape: type[T]) -> T:
     try:
         return _converter().structure(data, shape)
     except cattrs.BaseValidationError as error:
-        first = cattrs.transform_error(error, format_exception=describe)[0]
-        raise BadInput(first.replace(" @ $.", ", at ").removesuffix(" @ $")) from None
+        first_message = cattrs.transform_error(error, format_exception=describe)[0]
+        # cattrs ends its message with the field's path, as in " @ $.rounds[0].bids".
+        raise BadInput(first_message.replace(" @ $.", ", at ").removesuffix(" @ $")) from None
 
 
 def unstructured(value: object) -> Any:
@@ -99,7 +100,7 @@ def unstructured(value: object) -> Any:
 def _converter() -> "cattrs.Converter":
     import cattrs
 
-    def exactly(value: object, kind: type) -> object:
+    def require_exact_type(value: object, kind: type) -> object:
         # By default cattrs would read 1.9 as the bid 1.
         if kind is int and isinstance(value, float) and value.is_integer():
             return int(value)
@@ -109,7 +110,7 @@ def _converter() -> "cattrs.Converter":
 
     converter = cattrs.Converter()
     for kind in (int, str, bool):
-        converter.register_structure_hook(kind, exactly)
+        converter.register_structure_hook(kind, require_exact_type)
     converter.register_structure_hook(Rules, rules_from_dict)
     converter.register_unstructure_hook(Rules, rules_to_dict)
     return converter

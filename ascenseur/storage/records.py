@@ -20,7 +20,7 @@ from .formats import check_format, structured, versioned_json
 FORMAT = "ascenseur-game"
 VERSION = 3
 MAX_LINE = 32_000_000  # characters: room for 1,000 rounds with a fault at every move
-_SAMPLE = 2**20  # bytes from the start of a file, which show its encoding
+_SAMPLE_BYTES = 2**20  # so much of a file's start is read to detect its encoding
 
 
 @attrs.frozen
@@ -87,13 +87,13 @@ def write_records(path: PathLike, records: Iterable[GameRecord]) -> None:
         records: The games, as `play_game` or a tournament's `records()` gives them.
 
     Raises:
-        BadInput: One of them is no game record, or the file cannot be written.
+        BadInput: An item is not a game record, or the file cannot be written.
     """
     if not isinstance(path, str | Path) and not hasattr(path, "__fspath__"):
         raise BadInput("write_records takes the path first, then the records")
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         for record in [records] if isinstance(records, GameRecord) else records:
-            file.write(_line(record))
+            file.write(_record_to_line(record))
 
 
 def read_records(path: PathLike) -> Iterator[GameRecord]:
@@ -106,11 +106,11 @@ def read_records(path: PathLike) -> Iterator[GameRecord]:
         Each game in turn.
 
     Raises:
-        BadInput: The file cannot be read, or a line is not a sound record. The message names it.
+        BadInput: The file cannot be read, or a line is not a valid record. The message says which.
     """  # noqa: DOC501
     with file_errors("read", path), Path(path).open("rb", buffering=0) as file:
-        raw = io.BufferedReader(file, _SAMPLE)
-        head = raw.peek(_SAMPLE)
+        raw = io.BufferedReader(file, _SAMPLE_BYTES)
+        head = raw.peek(_SAMPLE_BYTES)
         # The sample must not end inside a character. So it ends before a brace, and at an even
         # offset in case the text is UTF-16.
         last_brace = head.rfind(b"}")
@@ -127,14 +127,14 @@ def read_records(path: PathLike) -> Iterator[GameRecord]:
                 # Joining files leaves their byte-order marks at the starts of lines.
                 line = line.strip("\ufeff\x1a \t\n")
                 if line:
-                    yield _record(line)
+                    yield _record_from_line(line)
         except UnicodeError:
             raise not_text(path) from None
         except AscenseurError as error:
             raise BadInput(f"{path}, line {number}: {error}") from error
 
 
-def _line(record: GameRecord) -> str:
+def _record_to_line(record: GameRecord) -> str:
     if not isinstance(record, GameRecord):
         raise BadInput(f"expected a game record, as play_game returns, not {shown(record)}")
     rounds = [StoredRound.of(finished) for finished in record.rounds]
@@ -144,7 +144,7 @@ def _line(record: GameRecord) -> str:
     return versioned_json(FORMAT, stored, VERSION)
 
 
-def _record(line: str) -> GameRecord:
+def _record_from_line(line: str) -> GameRecord:
     try:
         data = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -179,6 +179,7 @@ def _record(line: str) -> GameRecord:
 
 
 def _check_schedule(dealt: Round) -> None:
+    """Refuse a round whose hand size, dealer or trumps are not those that the rules set."""
     rules = dealt.rules
     index = dealt.round_index
     if index >= len(rules.hand_sizes):
