@@ -32,7 +32,7 @@ from .saved_game import SavedGame, put_away
 
 DEFAULT_BOT = "expert"  # which also stands in for a person who has gone
 _USUAL_PLAYERS = 4
-_ONLY_SEAT = np.zeros(1, np.int64)  # the seat id of a bot that plays in just one
+_ONLY_SEAT = np.zeros(1, np.int64)  # the seat ids to pass to a bot that plays a single seat
 
 
 class Snapshot(NamedTuple):
@@ -109,7 +109,7 @@ class Match:
         settings = dict(rules or {})
         is_resumed = path.exists() and not new
         if is_resumed:
-            saved = _resumed(path, list(bots), settings, seat, seed)
+            saved = _load_matching_game(path, list(bots), settings, seat, seed)
             check_consent(path, saved.bots, bots, consent)
         else:
             saved = _new_game(list(bots), settings, seat, seed)
@@ -139,7 +139,7 @@ class Match:
         if taken_from:
             with file_errors("rename", taken_from):
                 taken_from.rename(self.path)
-        self._keep(saved, saved.replayed())
+        self._save_and_announce(saved, saved.replayed())
         self._remind_bots(saved)
         self._let_bots_play()
 
@@ -164,16 +164,16 @@ class Match:
 
     def move(self, move: int) -> None:
         """Make a person's bid or card, and let the bots answer."""
-        self._make(self.view.checked_move(move))
+        self._make_move(self.view.checked_move(move))
         self._let_bots_play()
 
     def rearrange(self, saved: SavedGame) -> None:
-        """Go on with other people, stand-ins or hints."""
+        """Continue as `saved`: the same game, with a change of people, stand-ins or hints."""
         taken_by_people = set(self.now.saved.bot_seats) - set(saved.bot_seats)
-        for seat in taken_by_people:  # each needs a stand-in at hand
+        for seat in taken_by_people:  # a guest may leave, so each such seat needs a stand-in
             self._bots[seat] = _Opponent(self._pool.player(DEFAULT_BOT))
         has_same_names = saved.names == self.now.saved.names
-        self._keep(saved, self.game if has_same_names else saved.replayed())
+        self._save_and_announce(saved, self.game if has_same_names else saved.replayed())
         self._let_bots_play()
 
     def hint(self, goal: str = "points") -> Advice:
@@ -203,9 +203,9 @@ class Match:
             seat = self.game.to_act
             if seat is None or not self.now.is_played_by_bot(seat):
                 return
-            self._make(self._bots[seat].move(self.view))
+            self._make_move(self._bots[seat].move(self.view))
 
-    def _make(self, move: int) -> None:
+    def _make_move(self, move: int) -> None:
         saved, before = self.now
         round_index = len(before.rounds)
         moves_in_round = [int(each) for each in (*before.round.moves, move)]
@@ -214,10 +214,10 @@ class Match:
         if guest and guest.has_stand_in:
             place = (round_index, len(before.round.moves))
             saved = saved.with_guest(attrs.evolve(guest, others_moves=(*guest.others_moves, place)))
-        self._keep(attrs.evolve(saved, moves=moves), before.move(move))
+        self._save_and_announce(attrs.evolve(saved, moves=moves), before.move(move))
         self._show_round_if_over(before, self.game)
 
-    def _keep(self, saved: SavedGame, game: Game) -> None:
+    def _save_and_announce(self, saved: SavedGame, game: Game) -> None:
         """Save a change and only then announce it, so that nobody sees a move that may be lost."""
         saved.save(self.path)
         self.now = Snapshot(saved, game)
@@ -248,7 +248,7 @@ class _Opponent:
     def remind(self, view: View) -> None:
         """Show a bot that may have a memory what it saw before the game was resumed."""
         if not self._seats.answers_in_batches:
-            self.move(view)
+            self.move(view)  # the move itself is already saved, so the answer is dropped
 
     def round_over(self, view: View) -> None:
         if self._seats.learns:
@@ -272,14 +272,16 @@ def _new_game(
     bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
 ) -> SavedGame:
     players = len(bots) + 1 if len(bots) > 1 else _USUAL_PLAYERS
-    chosen = Rules(**{"players": players, **rules})
-    specs = _one_a_seat(bots or [DEFAULT_BOT], chosen)
-    game = SavedGame(chosen, checked_seed(seed), seat or 0, specs, id=new_id(), date=date_now())
+    table_rules = Rules(**{"players": players, **rules})
+    specs = _one_spec_per_seat(bots or [DEFAULT_BOT], table_rules)
+    game = SavedGame(
+        table_rules, checked_seed(seed), seat or 0, specs, id=new_id(), date=date_now()
+    )
     game.check()
     return game
 
 
-def _resumed(
+def _load_matching_game(
     path: Path, bots: list[str], rules: dict[str, Any], seat: int | None, seed: int | None
 ) -> SavedGame:
     """Load the game at `path`, and refuse it unless it agrees with all else that is given."""
@@ -287,7 +289,7 @@ def _resumed(
     if game.guests:
         raise BadInput(f"{path} holds a game of several people; ascenseur web --lan resumes it")
     saves.check_same_rules(path, game.rules, rules)
-    same_bots = not bots or _one_a_seat(bots, game.rules) == game.bots
+    same_bots = not bots or _one_spec_per_seat(bots, game.rules) == game.bots
     if not same_bots or seat not in (None, game.seat) or seed not in (None, game.seed):
         raise BadInput(
             f"{path} holds a game with other bots, seat or seed; drop those, or add --new"
@@ -295,6 +297,6 @@ def _resumed(
     return game
 
 
-def _one_a_seat(specs: list[str], rules: Rules) -> list[str]:
+def _one_spec_per_seat(specs: list[str], rules: Rules) -> list[str]:
     """Repeat a lone spec for every seat but the person's."""
     return specs * (rules.players - 1) if len(specs) == 1 else specs

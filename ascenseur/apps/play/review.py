@@ -27,7 +27,7 @@ from ...runtime.client import BotPool
 from ...search.judge import KINDS, MAX_SAMPLES, Judge, kinds_of
 from ...search.winning import GOALS
 
-ADVISER = "heuristic"  # it plays on quickly, and under any scoring
+ADVISER = "heuristic"  # the rollout bot: it is quick, and plays under any scoring
 SAMPLES = 128  # the deals that a review tries for each decision
 _HINT_SAMPLES = 1_000
 _MISTAKES_LISTED = 10
@@ -48,7 +48,7 @@ class Mark:
 
 def hint(view: View, goal: str) -> Advice:
     """Value each move in expected points, or in the percentage of games won if `goal` is "win"."""
-    return advice(view, _adviser(), _HINT_SAMPLES, 0, goal)
+    return advice(view, _adviser(), _HINT_SAMPLES, seed=0, goal=goal)
 
 
 @cache
@@ -106,7 +106,7 @@ def marks_in(
     steps = list(recorded_decisions([finished], seat))
     if not steps:
         return []
-    # Each step holds one position. The number of moves made in it is the index of the next.
+    # Each step holds one position. Its count of moves is the index of the move being judged.
     move_indexes = [len(step.positions.moves[0]) for step in steps]
     positions, made, _ = joined(steps)
     views = positions.views()

@@ -35,7 +35,7 @@ VERSION = 4
 MovePlace = tuple[int, int]  # the index of a round, and of a move in it
 
 _RECORD_SUFFIX = ".jsonl"
-_FILES_CACHED = 512  # reading one replays its moves, which a long list would wait for each time
+_FILES_CACHED = 512  # reading a game replays its moves, which is too slow for every listing
 
 
 @attrs.frozen
@@ -43,8 +43,8 @@ class Guest:
     """A seat for a person other than the host."""
 
     seat: int
-    name: str = ""  # none until somebody has sat there
-    holder: str = ""  # a hash of that person's token; none while the seat is free
+    name: str = ""  # empty until somebody has sat there
+    holder: str = ""  # a hash of that person's token; empty while the seat is free
     has_stand_in: bool = False
     # Versions 1 to 3 lack these two, so there every move counts as the guest's own.
     others_moves: tuple[MovePlace, ...] = ()  # made in this seat by a bot or an earlier person
@@ -98,7 +98,7 @@ class SavedGame:
         for index, moves in enumerate(self.moves):
             if len(game.rounds) < index:
                 raise BadInput(f"round {index} stops before its last card")
-            game.round.after(moves)  # a round's moves must not run on into the next
+            game.round.after(moves)  # raises if the moves run on into the next round
             game = game.after(moves)
         return game
 
@@ -115,7 +115,7 @@ class SavedGame:
 
     @property
     def names(self) -> list[str]:
-        """A name for each seat, no two alike. A bot gives way to a person of the same name."""
+        """A name for each seat, no two alike. If a bot's is a person's, it is numbered."""
         wanted = {self.seat: self.name}
         wanted |= {guest.seat: guest.name or f"Seat {guest.seat + 1}" for guest in self.guests}
         wanted |= self._bot_names()
@@ -161,7 +161,7 @@ class SavedGame:
         return attrs.evolve(self, bots=bots, guests=[*self.guests, guest])
 
     def _bot_names(self) -> dict[int, str]:
-        """Name the bots by seat. One that has left still counts, so that no other is renumbered."""
+        """Name the bots by seat. A replaced bot still counts, so that no other is renumbered."""
         bot_seats = self.bot_seats
         specs = dict(zip(bot_seats, self.bots, strict=True))
         specs |= {guest.seat: guest.replaced_bot for guest in self.guests if guest.replaced_bot}
@@ -226,23 +226,25 @@ def earlier_games(path: Path) -> list[EarlierGame]:
         The games, the last played first. A file that holds anything but one game is left out.
     """
     stem = re.escape(path.stem)
-    set_aside = rf"{stem}-\d+{re.escape(path.suffix)}"
-    record = rf"{stem}-record(-\d+)?{re.escape(_RECORD_SUFFIX)}"
-    found = []
+    set_aside_pattern = rf"{stem}-\d+{re.escape(path.suffix)}"
+    record_pattern = rf"{stem}-record(-\d+)?{re.escape(_RECORD_SUFFIX)}"
+    timed_games = []
     with file_errors("read", path.parent):
         for file in path.parent.iterdir():
-            is_record = bool(re.fullmatch(record, file.name))
-            if (is_record or re.fullmatch(set_aside, file.name)) and file.is_file():
+            is_record = bool(re.fullmatch(record_pattern, file.name))
+            if (is_record or re.fullmatch(set_aside_pattern, file.name)) and file.is_file():
                 status = file.stat()
                 stamp = f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
-                game = _read(file.absolute(), is_record, stamp, status.st_mtime)
-                found.append((status.st_mtime_ns, game))
-    found.sort(key=lambda pair: pair[0], reverse=True)
-    return [game for _, game in found if game]
+                game = _read_earlier_game(file.absolute(), is_record, stamp, status.st_mtime)
+                timed_games.append((status.st_mtime_ns, game))
+    timed_games.sort(key=lambda pair: pair[0], reverse=True)
+    return [game for _, game in timed_games if game]
 
 
 @lru_cache(maxsize=_FILES_CACHED)
-def _read(file: Path, is_record: bool, stamp: str, changed_at: float) -> EarlierGame | None:
+def _read_earlier_game(
+    file: Path, is_record: bool, stamp: str, changed_at: float
+) -> EarlierGame | None:
     """Read a game that was put away. The `stamp` keeps the cache from giving a stale one."""
     file_date = datetime.fromtimestamp(changed_at, UTC).isoformat()
     try:
@@ -252,6 +254,6 @@ def _read(file: Path, is_record: bool, stamp: str, changed_at: float) -> Earlier
         records = list(islice(read_records(file), 2))
     except BadInput:
         return None
-    if len(records) != 1:  # deleting it would take more than the list shows
+    if len(records) != 1:  # deleting such a file would delete games that the list does not show
         return None
-    return EarlierGame(file, stamp, file_date, records[0], None)
+    return EarlierGame(file, stamp, file_date, records[0], saved=None)

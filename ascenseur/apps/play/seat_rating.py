@@ -35,7 +35,7 @@ from ...search.advantages import advantages
 from ...search.inference import Likelihood, any_moves, moves_like, moves_of
 from ...stats import Estimate, interval_text
 
-FEWEST_ROUNDS = 8  # in fewer, the interval is wider than any two players differ
+FEWEST_ROUNDS = 8  # with fewer, the interval is wider than the gap between any two players
 
 _MODELS = ("expert", "heuristic", "textbook")  # these are quick, and a view decides their move
 _SAMPLES = 48  # deals of the hidden cards, for each decision
@@ -113,25 +113,25 @@ def ratings_table(ratings: Sequence[SeatRating]) -> Table:
     notes = [
         f"Rating: points a round, less what {baseline} would score in that seat.",
         *(
-            f"{each.name} scored {each.score}: par {each.par:.1f}, skill {each.skill:+.1f}, "
-            f"luck {each.luck:+.1f}."
-            for each in ratings
+            f"{rating.name} scored {rating.score}: par {rating.par:.1f}, "
+            f"skill {rating.skill:+.1f}, luck {rating.luck:+.1f}."
+            for rating in ratings
         ),
         f"Par is what {baseline} scores in that seat on average.",
     ]
-    if not all(each.is_exact for each in ratings):
+    if not all(rating.is_exact for rating in ratings):
         notes.append(f"These are approximate: {baseline} stood in for some of the opponents.")
     return Table(
         title="The game without the luck",
         headings=["Player", "Rating", "95% interval", "Luck"],
         rows=[
             [
-                each.name,
-                f"{each.mean:+.2f}",
-                interval_text(each.low, each.high, "+.2f", "rounds"),
-                f"{each.luck:+.0f}",
+                rating.name,
+                f"{rating.mean:+.2f}",
+                interval_text(rating.low, rating.high, "+.2f", "rounds"),
+                f"{rating.luck:+.0f}",
             ]
-            for each in ratings
+            for rating in ratings
         ],
         notes=notes,
     )
@@ -242,8 +242,10 @@ def _par(rounds: Sequence[Round], seat: int, models: _Models) -> float:
     player = models.as_player()
     blocks = np.arange(_PAR_DEALS // models.divisor)
     means = []
-    for each in rounds:
-        dealt = RoundBatch.deal(each.rules, 0, each.round_index, blocks)
+    for finished in rounds:
+        dealt = RoundBatch.deal(
+            finished.rules, seed=0, round_index=finished.round_index, blocks=blocks
+        )
         scores = dealt.play_out(player, asks_last_trick=False)
         means.append(float(scores[:, seat].mean()))
     return sum(means)

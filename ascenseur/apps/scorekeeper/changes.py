@@ -1,9 +1,10 @@
 """The changes that can be written in a score book, and their form in its file.
 
-A change numbers the seats as the table stood when it was written. In a file, each change but an
-`Entry` has its class's name, in lower case, as its `kind`. A bid or tricks may be "out", and tricks
-may be "missed". `rules.players` counts those who began, and `names` has everyone, as they sit at
-the end.
+A late player renumbers the seats, so a change uses the seat numbers in force when it was written.
+
+In a file, each change but an `Entry` has its class's name, in lower case, as its `kind`. A bid or
+tricks may be "out", and tricks may be "missed". The file's `rules.players` counts the players who
+began, and its `names` has everyone, as they sit at the end.
 """
 
 from typing import Any, Literal
@@ -100,7 +101,7 @@ Part = Entry | Adjust | Join | Presence | Dealer | Plan | Amend | Rename
 
 @attrs.frozen
 class Together:
-    """One action that makes several changes, which are undone as one. The first names it."""
+    """One action that makes several changes, which are undone as one. The first describes it."""
 
     changes: list[Part]
 

@@ -1,8 +1,8 @@
 """Converts a score book of version 3 or earlier as it is read, so that it keeps its dealers.
 
 In those versions the deal moved on for good as soon as its holder sat out, and could fall to a
-newcomer. This follows that rule beside the present one, and writes in a change of dealer wherever
-they differ. Its twin is `web/keeper/earlier-dealers.js`.
+newcomer. This module tracks the old rule beside the present rule, and inserts a change of dealer
+wherever they differ. Its twin is `web/keeper/earlier-dealers.js`.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ class EarlierDealers:
         self._game = game
         self._dealer = game.rules.dealer(0)
 
-    def as_played(self, change: Change) -> Iterator[Change]:
+    def convert(self, change: Change) -> Iterator[Change]:
         """Yield any change of dealer that is needed, then `change`. Apply each as it comes."""
         game = self._game
         played = len(self._game.finished)

@@ -39,8 +39,8 @@ from .sheet import MISSED, OUT, Count, Line, Sheet, breaks_hook
 
 FORMAT = "ascenseur-score"
 VERSION = 5
-_FIRST_WITH_PRESENT_DEALERS = 4  # the version
-_SEVERAL_GAMES = "ascenseur-scores"  # the format in which the page exports all its games
+_FIRST_VERSION_WITH_PRESENT_DEALERS = 4  # see `earlier_dealers.py`
+_SEVERAL_GAMES_FORMAT = "ascenseur-scores"  # the format in which the page exports all its games
 _MOST_BYTES = 20_000_000
 
 
@@ -105,18 +105,18 @@ class Scorebook:
     @classmethod
     def _from_data(cls, data: Any) -> Scorebook:
         """Make a book from a file's data, checking each entry by applying it."""
-        if isinstance(data, dict) and data.get("format") == _SEVERAL_GAMES:
+        if isinstance(data, dict) and data.get("format") == _SEVERAL_GAMES_FORMAT:
             raise BadInput("it holds several games; open it in the score keeper, and export one")
         check_format(data, FORMAT, VERSION)
         stored = structured(data, _StoredBook)
         check_identity(stored.id, stored.date)
         book = cls(stored.rules, stored.names, id=stored.id, date=stored.date)
-        has_earlier_dealers = float(data["version"]) < _FIRST_WITH_PRESENT_DEALERS
+        has_earlier_dealers = float(data["version"]) < _FIRST_VERSION_WITH_PRESENT_DEALERS
         earlier_dealers = EarlierDealers(book.game)
         for number, entry in enumerate(stored.entries, 1):
             try:
                 change = from_data(entry)
-                changes = earlier_dealers.as_played(change) if has_earlier_dealers else [change]
+                changes = earlier_dealers.convert(change) if has_earlier_dealers else [change]
                 for each in changes:
                     book._add(each)
             except BadInput as error:
@@ -161,9 +161,11 @@ class Scorebook:
         if is_a_bid and number == turn.barred and not was_played:
             raise BarredBid(f"the hook forbids {number}: the bids would add up to {turn.cards}")
         if is_a_bid:
-            self._add(Entry(turn.round_index, replaced(now.bids, turn.seat, number), now.tricks))
+            bids = replaced(now.bids, turn.seat, number)
+            self._add(Entry(turn.round_index, bids, now.tricks))
         else:
-            self._add(Entry(turn.round_index, now.bids, replaced(now.tricks, turn.seat, number)))
+            tricks = replaced(now.tricks, turn.seat, number)
+            self._add(Entry(turn.round_index, now.bids, tricks))
 
     def clear_tricks(self) -> None:
         """Start the count of the round in progress again."""
@@ -181,7 +183,8 @@ class Scorebook:
         new_blanks = [count is None for count in [*bids, *tricks]]
         if new_blanks != old_blanks:
             raise BadInput("a correction needs a number for each that was entered, and no other")
-        self._add(Entry(round_index, bids, tricks, None if cards == old.cards else cards))
+        changed_cards = None if cards == old.cards else cards
+        self._add(Entry(round_index, bids, tricks, changed_cards))
 
     def adjust(self, seat: int, points: int, reason: str = "") -> None:
         """Give a player some points, or take some away."""
@@ -212,19 +215,21 @@ class Scorebook:
     def resize_round(self, cards: int) -> None:
         """Deal the round in progress again, with other `cards`."""
         trump = self._in_progress().trump
-        # A cut or the dealer's card only stood in for a turned card, which may now be there.
-        deal = self.game.deal_of(cards, "turned" if trump in ("cut", "dealer-card") else trump)
+        # A cut or the dealer's card stands in for a turned card, which the new deal may allow.
+        if trump in ("cut", "dealer-card"):
+            trump = "turned"
+        deal = self.game.deal_of(cards, trump)
         self._add(Plan(self.turn.round_index, [deal, *self.game.coming]))
 
     def add_round(self, cards: int) -> None:
-        """Add a round before the next that has no bids, or after the last."""
+        """Add a round before the first round that has no bids, or at the end of the game."""
         index = self.game.first_without_bids
         rule = self.rules.trump
         trump = rule if isinstance(rule, str) and rule != "rotating" else "none"
         self._add(Plan(index, [self.game.deal_of(cards, trump), *self.game.deals[index:]]))
 
     def lower_rounds(self) -> None:
-        """Bring the rounds to come down to what the deck can deal."""
+        """Reduce the hands of the coming rounds to what the deck can deal."""
         plan = self.game.within_deck()
         if plan is None:
             raise BadInput("the deck is enough for every round to come")

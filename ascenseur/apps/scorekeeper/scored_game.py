@@ -95,7 +95,7 @@ class ScoredGame:
         """Give the seat that leads to the first trick, once all have bid."""
         order = self.bidding_order(played)
         bids = [played.bids[seat] for seat in order]
-        # Those who play count as seats from 0, in the order in which they bid.
+        # Some may sit out, so ask the rules of a smaller table, whose seat 0 is the first bidder.
         rules = _for_players(self.rules, len(order))
         dealer = -rules.steps_to_first_bidder % len(order)
         return order[rules.opening_leader(dealer, bids)]
@@ -108,7 +108,7 @@ class ScoredGame:
         return self.rules.forbidden_bid(played.cards, sum(bid or 0 for bid in earlier))
 
     def within_deck(self) -> Plan | None:
-        """Plan to lower the rounds without a bid to what the deck can deal, if any needs it."""
+        """Give a plan that shrinks unbid rounds to fit the deck, or None if they all fit."""
         most = self.rules.deck // sum(self.is_present)
         index = self.first_without_bids
         deals = self.deals[index:]
@@ -200,7 +200,7 @@ class ScoredGame:
             if bid is not None or won == MISSED:
                 whole_number("each number", bid, 0, cards)
             if won == MISSED:
-                points_of(self.rules, cards, bid, won)  # which refuses if it needs the tricks
+                points_of(self.rules, cards, bid, won)  # raises if the scoring needs a count
             elif won is not None:
                 whole_number("each number", won, 0, cards)
         if played.is_complete:
@@ -228,21 +228,21 @@ class ScoredGame:
         if self.rules.players == CardlessRules.MOST_PLAYERS:
             raise BadInput(f"a game has at most {CardlessRules.MOST_PLAYERS} players")
 
-        def moved(other: int) -> int:
+        def renumber(other: int) -> int:
             return other + 1 if other >= seat else other
 
-        def widened(played: BookRound) -> BookRound:
+        def add_seat(played: BookRound) -> BookRound:
             bids = [*played.bids[:seat], OUT, *played.bids[seat:]]
             tricks = [*played.tricks[:seat], OUT, *played.tricks[seat:]]
-            return attrs.evolve(played, dealer=moved(played.dealer), bids=bids, tricks=tricks)
+            return attrs.evolve(played, dealer=renumber(played.dealer), bids=bids, tricks=tricks)
 
         self.rules = _for_players(self.rules, self.rules.players + 1)
-        self.finished = [widened(each) for each in self.finished]
-        self.now = self.now and widened(self.now)
+        self.finished = [add_seat(each) for each in self.finished]
+        self.now = self.now and add_seat(self.now)
         self.adjustments = [
-            attrs.evolve(each, player=moved(each.player)) for each in self.adjustments
+            attrs.evolve(each, player=renumber(each.player)) for each in self.adjustments
         ]
-        self._due_to_deal = moved(self._due_to_deal)
+        self._due_to_deal = renumber(self._due_to_deal)
         self._is_newcomer.insert(seat, True)
         self.is_present.insert(seat, False)
         self._set_presence(seat, plays=True)
@@ -252,6 +252,7 @@ class ScoredGame:
         self.is_present[seat] = plays
         if sum(self.is_present) < MIN_PLAYERS:
             raise BadInput(f"a round needs at least {MIN_PLAYERS} players")
+        # None is a bid that is awaited. Joining turns OUT into None, and leaving does the reverse.
         old_count = OUT if plays else None
         new_count = None if plays else OUT
         now = self.now
@@ -271,7 +272,7 @@ class ScoredGame:
         self.now = attrs.evolve(self.now, dealer=seat)
 
     def _plan(self, plan: Plan) -> None:
-        """Replace the rounds from some round on. If that is the one in progress, deal it anew."""
+        """Replace the rounds from some round on. If that round is in progress, deal it anew."""
         played = len(self.finished)
         index = whole_number("round_index", plan.round_index, played, len(self.deals))
         if index + len(plan.deals) > MAX_ROUNDS:

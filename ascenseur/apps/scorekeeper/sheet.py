@@ -75,7 +75,7 @@ class Sheet:
         return running
 
     def row_of(self, adjustment: Adjustment) -> int:
-        """Give the row of an adjustment: its round's, or the last while that is unfinished."""
+        """Give the row of an adjustment: its round's, or the last if that round is unfinished."""
         last_row = max(len(self.lines) - 1, 0)
         return min(adjustment.line, last_row)
 
@@ -98,7 +98,7 @@ class Sheet:
 
     @property
     def looks_finished(self) -> bool:
-        """Whether the hands follow the whole schedule, or a lift comes back to its start."""
+        """Whether the hands follow the whole schedule, or have come back to their first size."""
         sizes = tuple(line.cards for line in self.lines)
         return sizes == self.rules.hand_sizes or (len(set(sizes)) > 1 and sizes[0] == sizes[-1])
 

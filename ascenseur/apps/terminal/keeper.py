@@ -55,7 +55,7 @@ _TRUMPS = {
 }
 _RECENT_ROUNDS = 5
 _MOST_PLAYERS = CardlessRules.MOST_PLAYERS
-_CHANGES = (
+_CHANGE_COMMANDS = (
     "adjust",
     "amend",
     "join",
@@ -99,7 +99,7 @@ def keep_score(path: Path, rules: dict[str, Any], start_anew: bool) -> Scorebook
 
 def _new_book(rules: dict[str, Any]) -> Scorebook:
     # A mistyped flag is refused before any name is asked.
-    if isinstance(rules.get("scoring", ""), str | dict):  # a table may fit only more players
+    if isinstance(rules.get("scoring", ""), str | dict):  # a points table may need more players
         CardlessRules(**{"players": MIN_PLAYERS, **rules})
     say("Who plays? Go round the table, and end with the first to deal.")
     while True:
@@ -210,7 +210,7 @@ class _Keeper:
             say("Bids are sealed: show them together, and then enter them.")
 
     def _note_short_deck(self) -> None:
-        """Say once that one deck is too few, and again if more cards come to be needed."""
+        """Warn once that the deck has too few cards, and again if still more are needed."""
         game = self.book.game
         needed = 0
         if game.within_deck():
@@ -260,7 +260,7 @@ class _Keeper:
             self._redo()
         elif command == "fix":
             self._fix(argument)
-        elif command in _CHANGES:
+        elif command in _CHANGE_COMMANDS:
             self._change(command, answer.partition(" ")[2])
         elif command == "names":
             self.book.rename(_ask_names(len(self.book.names)))
@@ -277,7 +277,7 @@ class _Keeper:
         if not self.book.entries:
             say("There is nothing to undo. ('names' changes the names.)")
             return
-        step = _last_step(self.book)
+        step = _describe_last_step(self.book)
         self._after_undo_or_redo(self.book.undo(), f"Undone: {step}. ('redo' puts it back.)")
 
     def _redo(self) -> None:
@@ -286,7 +286,7 @@ class _Keeper:
         except BadInput as error:
             say(f"{_sentence(error)}.")
             return
-        self._after_undo_or_redo(change, f"Redone: {_last_step(self.book)}.")
+        self._after_undo_or_redo(change, f"Redone: {_describe_last_step(self.book)}.")
 
     def _after_undo_or_redo(self, change: Change, message: str) -> None:
         self.book.save(self.path)
@@ -352,7 +352,7 @@ def _sentence(error: BadInput) -> str:
 
 
 def _change_book(book: Scorebook, command: str, argument: str) -> None:
-    """Carry out one of `_CHANGES`, asking for whatever else it needs."""
+    """Carry out one of `_CHANGE_COMMANDS`, asking for whatever else it needs."""
     match command:
         case "adjust":
             seat = _seat_of(book, argument)
@@ -384,12 +384,12 @@ def _change_book(book: Scorebook, command: str, argument: str) -> None:
             book.lower_rounds()
 
 
-def _last_step(book: Scorebook) -> str:
+def _describe_last_step(book: Scorebook) -> str:
     """Describe the latest action, for the messages of undo and redo."""
     names = book.names
     match parts_of(book.entries[-1])[0]:
         case Entry() as entry:
-            return _entered(book, entry)
+            return _describe_entry(book, entry)
         case Adjust(seat, points):
             return f"{points:+} for {names[seat]}"
         case Amend():
@@ -410,7 +410,7 @@ def _last_step(book: Scorebook) -> str:
             return "the change to the rounds"
 
 
-def _entered(book: Scorebook, entry: Entry) -> str:
+def _describe_entry(book: Scorebook, entry: Entry) -> str:
     """Describe the book's last `entry`: the one number that it added, or a correction."""
     before = Scorebook(book.rules, book.names, book.entries[:-1]).game
     old = before.rounds[entry.round_index]
@@ -421,13 +421,15 @@ def _entered(book: Scorebook, entry: Entry) -> str:
         for name, was, new in zip(book.names, olds, news, strict=False)
         if new != was
     ]
-    is_one_number = len(changed) == 1 and old is before.now and _blanks(entry) <= _blanks(old)
+    is_one_number = (
+        len(changed) == 1 and old is before.now and _count_blanks(entry) <= _count_blanks(old)
+    )
     if is_one_number:
         return changed[0].replace(" took missed,", " missed,")
     return f"the correction of {where}"
 
 
-def _blanks(counts: Entry | BookRound) -> int:
+def _count_blanks(counts: Entry | BookRound) -> int:
     return [*counts.bids, *counts.tricks].count(None)
 
 

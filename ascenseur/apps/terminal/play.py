@@ -16,8 +16,8 @@ from .screen import Screen
 _SCREEN_WIDTH = 80
 _NARROWEST_HINT = 18
 # These answers ask for a hint, each with its goal.
-_HINTS = {"hint": "points", "h": "points", "?": "points", "hint win": "win", "win": "win"}
-_HINT_KEYS = {
+_HINT_GOALS = {"hint": "points", "h": "points", "?": "points", "hint win": "win", "win": "win"}
+_HINT_HEADINGS = {
     "points": "Expected points (and the chance of making your bid); or try hint win:",
     "win": "Your chance of winning the game (and of making your bid):",
 }
@@ -35,7 +35,8 @@ def play(match: Match) -> None:
         match.move(_ask_move(screen, match))
     record = match.game.record()
     result = result_line([record.names[seat] for seat in record.winners], max(record.totals))
-    screen.show(result, f"To go over it: ascenseur replay {match.finish()} --review")
+    record_file = match.finish()
+    screen.show(result, f"To go over it: ascenseur replay {record_file} --review")
 
 
 def _ask_move(screen: Screen, match: Match) -> int:
@@ -49,7 +50,7 @@ def _ask_move(screen: Screen, match: Match) -> int:
         need = "" if view.legal_bids else f"; {need_text(view)}"
         screen.show(Text.assemble("Your hand: ", hand, need), "", remark)
         answer = ask(_prompt(view))
-        goal = _HINTS.get(" ".join(answer.lower().split()))
+        goal = _HINT_GOALS.get(" ".join(answer.lower().split()))
         if goal:
             remark = _hint(screen, match.hint(goal))
             continue
@@ -75,13 +76,13 @@ def _hint(screen: Screen, values: Advice) -> Text:
     width = max(_NARROWEST_HINT, *map(len, entries)) + 1
     for entry in entries:
         entry.align("left", width)
-    across = _SCREEN_WIDTH // (width + 1)
-    rows = [Text(" ").join(entries[at : at + across]) for at in range(0, len(entries), across)]
-    return Text("\n").join([Text(values.remark or _HINT_KEYS[values.goal]), *rows])
+    per_row = _SCREEN_WIDTH // (width + 1)
+    rows = [Text(" ").join(entries[at : at + per_row]) for at in range(0, len(entries), per_row)]
+    return Text("\n").join([Text(values.remark or _HINT_HEADINGS[values.goal]), *rows])
 
 
 def _show_result(screen: Screen, match: Match, finished: Round) -> None:
-    seats = screen.seats(finished, match.game.names, match.game.totals, None)
+    seats = screen.seats(finished, match.game.names, match.game.totals, to_act=None)
     screen.show(screen.heading(finished), "", seats, "", clear=True)
     bid = finished.bids[match.seat]
     tricks = finished.tricks_won[match.seat]

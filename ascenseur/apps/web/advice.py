@@ -15,17 +15,17 @@ from .refusals import Refused
 
 def hints(game: Game, seat: int, goal: str) -> list[Data]:
     """Give the value of each legal move of `seat`, for the `goal` of "points" or "win"."""
-    found = hint(game.view(seat), goal)
+    move_values = hint(game.view(seat), goal)
     return [
         {
             "move": move_data(move),
             "points": value.points,
             "made": value.made,
-            "isBest": move in found.best,
-            "goal": found.goal,
-            "settledChance": found.settled_chance,
+            "isBest": move in move_values.best,
+            "goal": move_values.goal,
+            "settledChance": move_values.settled_chance,
         }
-        for move, value in found.items()
+        for move, value in move_values.items()
     ]
 
 
@@ -37,7 +37,7 @@ def rating(now: Snapshot, seat: int) -> Data | None:
         seat: The person's seat.
 
     Returns:
-        The rating, or None if they played no round alone.
+        The rating, or None if a bot or another person moved for them in every round.
 
     Raises:
         Refused: No round is finished.
@@ -45,8 +45,8 @@ def rating(now: Snapshot, seat: int) -> Data | None:
     saved, game = now
     if not game.rounds:
         raise Refused("movedOn", "a rating needs a finished round")
-    shared = {round_index for round_index, _ in saved.others_moves(seat)}
-    rounds = tuple(each for each in game.rounds if each.round_index not in shared)
+    shared_rounds = {round_index for round_index, _ in saved.others_moves(seat)}
+    rounds = tuple(each for each in game.rounds if each.round_index not in shared_rounds)
     if not rounds:
         return None
     # Opponents are modelled by their names, and a person may have taken the name of a bot.
@@ -84,18 +84,18 @@ def costliest(now: Snapshot, seat: int, round_index: int | None) -> Data:
     others_moves = set(saved.others_moves(seat))
     marks = [mark for finished in rounds for mark in _marks_in(finished, game.names, seat)]
     own = [mark for mark in marks if (mark.round_index, mark.move_index) not in others_moves]
-    shared = {index for index, _ in others_moves}
+    shared_rounds = {index for index, _ in others_moves}
     return {
         "decisions": [_decision(mark, game) for mark in worst(own)],
         "frame": frame(rounds[-1] if rounds else game.round, seat),
-        "hasOthersMoves": any(each.round_index in shared for each in rounds),
+        "hasOthersMoves": any(each.round_index in shared_rounds for each in rounds),
     }
 
 
 @lru_cache(maxsize=1024)
 def _marks_in(finished: Round, names: tuple[str, ...], seat: int) -> list[Mark]:
-    alone = GameRecord(rules=finished.rules, names=names, rounds=(finished,))
-    return review(alone, ADVISER, SAMPLES, lambda *_: None, seat=seat)
+    one_round_game = GameRecord(rules=finished.rules, names=names, rounds=(finished,))
+    return review(one_round_game, ADVISER, SAMPLES, progress=lambda *_: None, seat=seat)
 
 
 def _decision(mark: Mark, game: Game) -> Data:

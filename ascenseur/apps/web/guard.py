@@ -23,9 +23,9 @@ from .refusals import refusal
 from .seating import HOST, Visitor
 
 MAX_REQUEST_BYTES = 100_000
-MAX_OPEN_REQUESTS = 16  # of one device, or of all who have no seat together
-_KEY_COOKIE = "ascenseur-token"
-_OWN_COOKIE = "ascenseur-person"
+MAX_OPEN_REQUESTS = 16  # per seated device; all devices without a seat share one such limit
+_INVITATION_COOKIE = "ascenseur-token"
+_DEVICE_COOKIE = "ascenseur-person"
 _COOKIE_SECONDS = 30 * 24 * 3600
 _THIS_MACHINE = Device("this machine")
 _HOST_HEADER = re.compile(r"(?:\[([0-9a-f:]+)\]|([\w.-]+))(?::[0-9]+)?")
@@ -62,7 +62,7 @@ class Guard:
         scope["device"] = device
         scope["visitor"] = visitor
         counted_as = device if visitor and self._has_seat(visitor) else None
-        answer = _intercepted(request, self._hosts, visitor)
+        answer = _early_answer(request, self._hosts, visitor)
         if not answer and self._open_requests[counted_as] >= MAX_OPEN_REQUESTS:
             answer = refusal("tooMany", f"a device may have {MAX_OPEN_REQUESTS} requests open")
         self._open_requests[counted_as] += 1
@@ -72,28 +72,30 @@ class Guard:
             self._open_requests[counted_as] -= 1
 
     def _identify(self, request: Request) -> tuple[Device | None, Visitor | None]:
-        """Say whose a request is, if it is invited. Without `hosts`, all are the host's."""
+        """Say whose a request is, if it is invited. Without `hosts`, it is the host's."""
         if self._hosts is None:
             return _THIS_MACHINE, HOST
-        own_token = request.cookies.get(_OWN_COOKIE)
+        device_token = request.cookies.get(_DEVICE_COOKIE)
         invitation = self._hosts.keys.invitation
         is_invited = any(_matches(value, invitation) for value in request.cookies.values())
-        if not own_token or not is_invited:
+        if not device_token or not is_invited:
             return None, None
-        device = _device_of(own_token)
+        device = _device_of(device_token)
         self._hosts.note_request(device)
         return device, self._hosts.visitor(device)
 
 
-def _device_of(own_token: str) -> Device:
-    return Device(hashlib.sha256(own_token.encode(errors="replace")).hexdigest())
+def _device_of(device_token: str) -> Device:
+    return Device(hashlib.sha256(device_token.encode(errors="replace")).hexdigest())
 
 
-def _intercepted(request: Request, hosts: Hosts | None, visitor: Visitor | None) -> Response | None:
+def _early_answer(
+    request: Request, hosts: Hosts | None, visitor: Visitor | None
+) -> Response | None:
     """Give the answer to a request that must go no further, or None if it may."""
     headers = request.headers
     host = headers.get("host", "").lower()
-    if not _is_own(host, on_network=hosts is not None):
+    if not _names_this_machine(host, on_network=hosts is not None):
         message = "the Host header does not name this machine; use the address printed"
         return refusal("badRequest", message, HTTPStatus.FORBIDDEN)
     if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
@@ -109,25 +111,25 @@ def _intercepted(request: Request, hosts: Hosts | None, visitor: Visitor | None)
     if visitor is None:
         message = "this needs the token; scan the QR code where the server was started"
         return refusal("noToken", message)
-    return _unfit_body(request) if request.method == "POST" else None
+    return _body_refusal(request) if request.method == "POST" else None
 
 
 def _welcome(request: Request, hosts: Hosts, admit: Callable[[Device], None]) -> Response:
     """Let in a device that has opened a code, and move its tokens from the address to cookies."""
     # No cookie makes a device the host's. Only `admit` can, and the server remembers that.
-    own_token = request.cookies.get(_OWN_COOKIE) or new_token()
-    admit(_device_of(own_token))
+    device_token = request.cookies.get(_DEVICE_COOKIE) or new_token()
+    admit(_device_of(device_token))
     page = "/score/" if request.url.path == "/score/" else "/"
     welcome = RedirectResponse(page, HTTPStatus.SEE_OTHER)
     # A browser shares its cookies among all the ports of a machine, so each table names its own.
     _, port = request.scope["server"]
-    cookies = {f"{_KEY_COOKIE}-{port}": hosts.keys.invitation, _OWN_COOKIE: own_token}
+    cookies = {f"{_INVITATION_COOKIE}-{port}": hosts.keys.invitation, _DEVICE_COOKIE: device_token}
     for name, token in cookies.items():
         welcome.set_cookie(name, token, _COOKIE_SECONDS, httponly=True)
     return welcome
 
 
-def _unfit_body(request: Request) -> Response | None:
+def _body_refusal(request: Request) -> Response | None:
     """Give the refusal of a body that is too large or not JSON, or None if it is fine."""
     length = request.headers.get("content-length", "")
     if not length.isdecimal() or "transfer-encoding" in request.headers:
@@ -149,7 +151,7 @@ def _unfit_body(request: Request) -> Response | None:
     return None
 
 
-def _is_own(host: str, on_network: bool) -> bool:
+def _names_this_machine(host: str, on_network: bool) -> bool:
     """Say whether a Host header names this machine."""
     found = _HOST_HEADER.fullmatch(host)
     if not found:

@@ -63,9 +63,9 @@ class Hosts:
             self._seen.add(device)
 
     def ask(self, device: Device) -> None:
-        """Take the request of a `device` that has opened the host's code.
+        """Take a request for the host's place, from a `device` that has opened the host's code.
 
-        While no device of the host's has come, there is nobody to agree, so the first is let in.
+        Until one of the host's devices has connected, nobody can agree, so the request is granted.
         """
         with self._lock:
             self.note_request(device)
@@ -90,18 +90,18 @@ class Hosts:
         with self._lock:
             self.asking = self._others_asking(device)
             if device in self.granted:
-                self._keep([each for each in self.granted if each != device])
+                self._save_devices([each for each in self.granted if each != device])
         self.on_change()
 
     def _grant(self, device: Device) -> None:
-        self._keep([*self.granted, device])
+        self._save_devices([*self.granted, device])
         self._seen.add(device)
         self.asking = self._others_asking(device)
 
     def _others_asking(self, device: Device) -> tuple[Device, ...]:
         return tuple(each for each in self.asking if each != device)
 
-    def _keep(self, devices: list[Device]) -> None:
+    def _save_devices(self, devices: list[Device]) -> None:
         keys = attrs.evolve(self.keys, host_devices=tuple(devices))
         keys.save_beside(self._save)
         self.keys = keys
@@ -144,7 +144,7 @@ class Keys:
         return keys
 
     def save_beside(self, save: Path) -> None:
-        """Write the keys beside the saved game `save`, and not in it, as it may be passed on."""
+        """Write the keys beside the saved game `save`, not in it, as a game may be shared."""
         path = _path_beside(save)
         with file_errors("write", path):
             path.touch(_OWNER_ONLY)

@@ -1,7 +1,7 @@
 """The addresses that the server answers, and the bodies that they take.
 
-Each route only hands its request to the `Session`. One that is not `async` runs in a thread, so a
-bot that is thinking holds up no other request.
+Each route only hands its request to the `Session`. A route that is not `async` runs in a thread, so
+a bot that is thinking holds up no other request.
 """
 
 import mimetypes
@@ -126,7 +126,7 @@ def application(session: Session, hosts: Hosts | None = None, invitation: str = 
     if hosts:
         app.include_router(_for_devices(hosts))
     for kind in (AscenseurError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _explained)
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
@@ -268,10 +268,10 @@ def _for_devices(hosts: Hosts) -> APIRouter:
 
 def _as_download(record: bytes) -> Response:
     saved_as = {"Content-Disposition": 'attachment; filename="ascenseur-record.jsonl"'}
-    return Response(record, 200, saved_as, "application/jsonl")
+    return Response(record, headers=saved_as, media_type="application/jsonl")
 
 
-def _explained(_: Request, error: Exception) -> Response:
+def _error_response(_: Request, error: Exception) -> Response:
     """Turn an error into a refusal that the page can show."""
     if isinstance(error, HTTPException):
         return refusal("badRequest", error.detail, error.status_code)

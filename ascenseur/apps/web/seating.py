@@ -57,7 +57,7 @@ def seat_kept_for(saved: SavedGame, name: str) -> int | None:
 
 
 def with_seat_taken(saved: SavedGame, visitor: Visitor, seat: int, name: str) -> SavedGame:
-    """Seat a guest who has chosen a seat. One that was another person's is not theirs to choose.
+    """Seat a guest where they have chosen. They may not choose a seat that was another person's.
 
     Args:
         saved: The game.

@@ -29,8 +29,8 @@ _THREAD_SWITCH_SECONDS = 0.0005
 _POLL_SECONDS = 0.5
 
 # A default route, with its gateway and its metric: as Linux lists it, and as `netstat -rn` does.
-_IN_PROC = re.compile(r"^\S+\s+0{8}\s+(\w{8})(?:\s+\S+){3}\s+(\d+)\s+0{8}\s", re.MULTILINE)
-_IN_NETSTAT = re.compile(
+_ROUTE_IN_PROC = re.compile(r"^\S+\s+0{8}\s+(\w{8})(?:\s+\S+){3}\s+(\d+)\s+0{8}\s", re.MULTILINE)
+_ROUTE_IN_NETSTAT = re.compile(
     r"^ *(?:default|0\.0\.0\.0 +0\.0\.0\.0) +((?:\d+\.){3}\d+) (?:.* (\d+) *$)?", re.MULTILINE
 )
 
@@ -61,7 +61,8 @@ class Server(uvicorn.Server):
             lifespan="off",
             ws="none",
             proxy_headers=False,
-            limit_concurrency=MAX_CONNECTIONS + 1,  # it refuses the one that reaches the limit
+            # uvicorn already refuses the connection that reaches its limit, hence the 1.
+            limit_concurrency=MAX_CONNECTIONS + 1,
         )
         super().__init__(config)
         self.thread = Thread(target=self.run, args=[[listener]], daemon=True)
@@ -103,12 +104,14 @@ def serve(
     if opens_browser:  # in a thread, as some browsers do not return until they close
         Thread(target=webbrowser.open, args=[address(_LOOPBACK)], daemon=True).start()
     server = Server(session, listener, hosts, invitations[0])
-    gc.freeze()  # or now and then a move would wait for a sweep of all that numba has loaded
-    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)  # or a move's steps each wait 5 ms for a hint
+    # Without this, a move would sometimes wait for a garbage collection of all that numba loaded.
+    gc.freeze()
+    # While another thread works out a hint, each step of a move would wait 5 ms for the GIL.
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     server.thread.start()
     try:
         while server.thread.is_alive():
-            time.sleep(_POLL_SECONDS)  # which Ctrl-C breaks into on every system, unlike `join`
+            time.sleep(_POLL_SECONDS)  # unlike `join`, Ctrl-C interrupts this on every system
     finally:
         server.stop()
 
@@ -140,17 +143,19 @@ def likeliest_first(own: list[IPv4Interface], routing_table: str) -> list[str]:
                 return index
         return len(gateways)
 
-    usable = [each for each in own if not each.ip.is_loopback and not each.ip.is_link_local]
-    return [str(each.ip) for each in sorted(usable, key=rank)]
+    usable = [
+        address for address in own if not address.ip.is_loopback and not address.ip.is_link_local
+    ]
+    return [str(address.ip) for address in sorted(usable, key=rank)]
 
 
 def _default_gateways(routing_table: str) -> list[IPv4Address]:
     """List the gateways of the default routes, the one that the system prefers first."""
     routes = []
-    for in_hex, metric in _IN_PROC.findall(routing_table):
+    for in_hex, metric in _ROUTE_IN_PROC.findall(routing_table):
         number = int.from_bytes(bytes.fromhex(in_hex), sys.byteorder)
         routes.append((int(metric), IPv4Address(number)))
-    for dotted, metric in _IN_NETSTAT.findall(routing_table):
+    for dotted, metric in _ROUTE_IN_NETSTAT.findall(routing_table):
         routes.append((int(metric or 0), IPv4Address(dotted)))
     routes.sort(key=lambda route: route[0])
     return [gateway for _, gateway in routes]

@@ -32,7 +32,7 @@ from .refusals import Refused
 from .seating import HOST, Visitor, own_seat
 from .table import Table
 
-_GAMES_REMEMBERED = 20  # finished ones, for the tabs that still show them
+_GAMES_REMEMBERED = 20  # finished games stay in memory for the tabs that still show them
 _UNNAMED_HOST = "Host"
 
 
@@ -71,6 +71,7 @@ class Session:
         self._match: Match | None = None
         self._finished: dict[str | None, Snapshot] = {}
         self.table = Table(bots, rules or {})
+        # `warm_up` plays a game of a single one-card round with each bot.
         self._trial_rules = {**(rules or {}), "schedule": [1], "peak": None}
         self._trial_bots = list(self.table.offered.values())
         self.now: Snapshot | None = None
@@ -80,7 +81,7 @@ class Session:
         if path.exists():
             saved = SavedGame.load(path)
             check_consent(path, saved.bots, bots, consent)
-            self._play(saved, new=False)
+            self._start_match(saved, new=False)
 
     def close(self) -> None:
         """End the bots' processes, without waiting for one that is thinking."""
@@ -108,20 +109,21 @@ class Session:
         with self._lock:
             if not self.now:
                 return None
-            now = self._opened().now
+            now = self._open_match().now
         seat = own_seat(now.saved, visitor)
         return game_data(now, seat, opening_frames(now.game, seat))
 
     def move(self, visitor: Visitor, turn: str, move: int | str) -> Data:
         """Make a move at the position marked `turn`, and give the game with the bots' answers."""
         with self._lock:
-            match = self._opened()
+            match = self._open_match()
             before = match.game
             seat = _seat_to_act(match.now, visitor, turn)
             is_a_bid = not isinstance(move, str)
             if is_a_bid != before.round.is_bidding:
                 raise BadInput("a bid is a number, and a card is text such as QS")
-            checked = match.view.checked_move(Card.parse(move) if isinstance(move, str) else move)
+            parsed = Card.parse(move) if isinstance(move, str) else move
+            checked = match.view.checked_move(parsed)
             with self._stuck_on_failure():
                 match.move(checked)
             after = match.now
@@ -129,7 +131,7 @@ class Session:
 
     def hint(self, visitor: Visitor, turn: str, goal: str) -> list[Data]:
         """Value the moves of `visitor` at the position marked `turn`."""
-        now = self._game()
+        now = self._snapshot()
         seat = _seat_to_act(now, visitor, turn)
         self._check_hints_are_on()
         hints = advice.hints(now.game, seat, goal)
@@ -138,18 +140,18 @@ class Session:
 
     def review(self, visitor: Visitor, game_id: str | None, round_index: int | None) -> Data:
         """Review the moves of `visitor` in one finished round, or in all of them."""
-        now = self._game(game_id)
+        now = self._snapshot(game_id)
         return advice.costliest(now, own_seat(now.saved, visitor), round_index)
 
     def rating(self, visitor: Visitor, game_id: str | None) -> Data | None:
         """Rate `visitor` in the game that has this id, or else in the present one."""
-        now = self._game(game_id)
+        now = self._snapshot(game_id)
         return advice.rating(now, own_seat(now.saved, visitor))
 
     def record(self, visitor: Visitor, game_id: str | None) -> bytes:
         """Give the record of a finished game, to someone who had a seat in it."""
-        saved, game = self._game(game_id)
-        own_seat(saved, visitor)  # which refuses anyone else
+        saved, game = self._snapshot(game_id)
+        own_seat(saved, visitor)  # raises for anyone who had no seat
         if not game.is_over:
             raise Refused("movedOn", "only a finished game has a record")
         with TemporaryDirectory() as folder:
@@ -173,15 +175,17 @@ class Session:
             if self.has_seat(visitor):
                 raise Refused("seatTaken", "you already have a seat")
             name = seating.checked_name(typed_name)
-            kept = seating.seat_kept_for(self.now.saved, name) if self.now else None
-            chosen = seat if kept is None else kept
-            if chosen is None:
+            kept_seat = seating.seat_kept_for(self.now.saved, name) if self.now else None
+            chosen_seat = seat if kept_seat is None else kept_seat
+            if chosen_seat is None:
                 self.table.add_waiting(visitor, name)
                 self.on_change()
             else:
-                self._rearrange(lambda saved: seating.with_seat_taken(saved, visitor, chosen, name))
+                self._rearrange(
+                    lambda saved: seating.with_seat_taken(saved, visitor, chosen_seat, name)
+                )
 
-    # The routes leave the rest to the host alone.
+    # The routes let only the host call the public methods below.
 
     def start(
         self,
@@ -212,19 +216,20 @@ class Session:
         try:
             settings = read_settings("rule", rules, RULE_KEYS)
             settings["players"] = 1 + len(bots) + len(guests)
-            chosen = Rules(**settings)
+            table_rules = Rules(**settings)
         except BadInput as error:
             raise Refused("badRules", str(error)) from None
         with self._lock:
             # A seed short enough to type could be found from the cards that the page is shown.
             seed = secrets.randbelow(MAX_SEED) if self._seed is None else self._seed
+            hints_are_on = self.table.hints if hints is None else hints
             saved = SavedGame(
-                chosen,
+                table_rules,
                 seed,
                 seat,
                 specs,
                 guests=self.table.guests(guests),
-                hints=self.table.hints if hints is None else hints,
+                hints=hints_are_on,
                 id=new_id(),
                 date=date_now(),
             )
@@ -234,7 +239,7 @@ class Session:
             saved = self._with_host_known(saved)
             self.table.forget_flags()
             with self._stuck_on_failure():
-                self._play(saved, new=True)
+                self._start_match(saved, new=True)
             self._seed = None
             return self.state(HOST)
 
@@ -243,7 +248,7 @@ class Session:
         with self._lock, self._stuck_on_failure():
             self._drop_match()
             put_away(self._path)
-            self._show(None)
+            self._publish(None)
 
     def earlier_games(self) -> list[Data]:
         """Describe every game that has been put away, the last played first."""
@@ -253,7 +258,7 @@ class Session:
 
     def earlier_record(self, file: str) -> bytes:
         """Give the record in `file`. An unfinished game's file would give away its cards."""
-        earlier = self._earlier(file)
+        earlier = self._find_earlier_game(file)
         if earlier.saved:
             raise Refused("movedOn", "only a finished game has a record")
         with file_errors("read", earlier.path):
@@ -262,20 +267,20 @@ class Session:
     def reopen(self, file: str) -> Data | None:
         """Go on with the game that is set aside in `file`, and give it as the host sees it."""
         with self._lock:
-            earlier = self._earlier(file)
+            earlier = self._find_earlier_game(file)
             if earlier.saved is None:
                 raise Refused("badFile", "that game is finished")
             if self._bots_to_name(earlier):
                 raise Refused("botsNotNamed", "the command line must name that game's bots")
             saved = attrs.evolve(earlier.saved, hints=earlier.saved.hints and self.table.hints)
             with locked(earlier.path), self._stuck_on_failure():
-                self._play(saved, new=True, taken_from=earlier.path)
+                self._start_match(saved, new=True, taken_from=earlier.path)
             return self.state(HOST)
 
     def delete(self, file: str, stamp: str) -> None:
         """Delete the earlier game in `file`, if it is still the one listed with `stamp`."""
         with self._lock:
-            earlier = self._earlier(file)
+            earlier = self._find_earlier_game(file)
             if earlier.stamp != stamp:
                 raise Refused("badFile", "that file now holds another game")
             # It may be the saved game of another table in this folder.
@@ -289,11 +294,11 @@ class Session:
             if waiting is None:
                 raise Refused("notWaiting", "that person is no longer waiting")
 
-            def with_them(saved: SavedGame) -> SavedGame:
+            def seat_person(saved: SavedGame) -> SavedGame:
                 seated = seating.with_seat_given(saved, person, seat, waiting.name)
                 return self._with_host_known(seated)
 
-            self._rearrange(with_them)
+            self._rearrange(seat_person)
 
     def change_seat(self, seat: int, change: seating.SeatChange) -> None:
         """Free a guest's seat, have a bot stand in there, or give it back."""
@@ -313,7 +318,7 @@ class Session:
             return attrs.evolve(saved, name=self.table.host_name or _UNNAMED_HOST)
         return saved
 
-    def _earlier(self, file: str) -> EarlierGame:
+    def _find_earlier_game(self, file: str) -> EarlierGame:
         for earlier in earlier_games(self._path):
             if earlier.path.name == file:
                 return earlier
@@ -324,15 +329,15 @@ class Session:
         bots = earlier.saved.bots if earlier.saved else []
         return needing_consent(bots, self.table.offered.values())
 
-    def _rearrange(self, changed: Callable[[SavedGame], SavedGame]) -> None:
-        """Go on with the game that `changed` makes of the present one."""
+    def _rearrange(self, change: Callable[[SavedGame], SavedGame]) -> None:
+        """Go on with the game that `change` makes of the present one."""
         with self._lock:
-            match = self._opened()
-            saved = changed(match.now.saved)
+            match = self._open_match()
+            saved = change(match.now.saved)
             with self._stuck_on_failure():
                 match.rearrange(saved)
 
-    def _game(self, game_id: str | None = None) -> Snapshot:
+    def _snapshot(self, game_id: str | None = None) -> Snapshot:
         """Give the present game, or the recently finished one that has this id."""
         now = self.now
         if now and game_id in (None, now.saved.id):
@@ -344,18 +349,18 @@ class Session:
             raise Refused("gameGone", "that game has been put away, beside the saved one")
         return finished
 
-    def _opened(self) -> Match:
+    def _open_match(self) -> Match:
         """Give the match. After a failure its bots are loaded again, as they may be mended."""
         if self._match is None:
-            saved = self._game().saved
+            saved = self._snapshot().saved
             with self._stuck_on_failure():
-                return self._play(saved, new=False)
+                return self._start_match(saved, new=False)
         return self._match
 
-    def _play(self, saved: SavedGame, *, new: bool, taken_from: Path | None = None) -> Match:
+    def _start_match(self, saved: SavedGame, *, new: bool, taken_from: Path | None = None) -> Match:
         """Start a match in place of any other. The keywords are those of `Match.begin`."""
         self._drop_match()
-        match = Match(saved, self._path, self._timeout, self._show)
+        match = Match(saved, self._path, self._timeout, self._publish)
         self._match = match
         try:
             match.begin(new=new, taken_from=taken_from)
@@ -370,7 +375,7 @@ class Session:
         if match:
             match.close()
 
-    def _show(self, now: Snapshot | None) -> None:
+    def _publish(self, now: Snapshot | None) -> None:
         """Make `now` the game that readers see, and tell the pages."""
         if now:
             self.table.follow(now.saved)
@@ -385,7 +390,7 @@ class Session:
 
     @contextmanager
     def _stuck_on_failure(self) -> Iterator[None]:
-        """Print a failure, and tell pages only that the game is stuck: it may show a card."""
+        """Print a failure, but tell pages only that the game is stuck: errors may reveal cards."""
         try:
             yield
         except Exception as error:

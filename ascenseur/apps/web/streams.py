@@ -1,7 +1,7 @@
 """Pushing the table to each page as server-sent events, as its own seat sees it.
 
 Each open page has a stream, which sleeps until something changes. It then sends one piece of
-*news*: the whole state of the table, with the frames since the last that it sent. So changes that
+*news*: the whole state of the table, with the frames since its previous news. So changes that
 come close together need no queue.
 """
 
@@ -19,7 +19,7 @@ from .hosts import Device, Hosts, device_number
 from .seating import HOST, Visitor, seat_of
 from .session import Session
 
-MAX_STREAMS = 4  # of one device. Another ends the oldest, which may have gone without a word
+MAX_STREAMS = 4  # per device. One more ends the oldest, whose page may have closed unnoticed
 _HEARTBEAT_SECONDS = 10
 
 
@@ -48,7 +48,7 @@ class Streams:
             hosts.on_change = self._wake
 
     async def events(self, device: Device, page: str | None) -> AsyncIterator[str]:
-        """Yield the events for one `page` of a `device`, until it goes or is one too many."""
+        """Yield the events for one `page` of a `device`, until it closes or is crowded out."""
         stream = _Stream(device, page, asyncio.get_running_loop())
         self._add(stream)
         try:
@@ -79,7 +79,7 @@ class Streams:
         self._replace((*self._open, stream), ended=superseded + too_many)
 
     def _replace(self, streams: tuple[_Stream, ...], ended: list[_Stream]) -> None:
-        """Keep `streams` open but for the `ended`, and wake them all: who is here has changed."""
+        """Keep all `streams` but the `ended`, and wake every one, as who is present has changed."""
         self._open = tuple(each for each in streams if each not in ended)
         for each in streams:
             each.has_news.set()
@@ -99,7 +99,7 @@ class Streams:
         visitor = self._visitor(stream.device)
         is_host = visitor == HOST
         is_asking = self._hosts is not None and stream.device in self._hosts.asking
-        here = {self._visitor(each.device) for each in self._open}
+        present = {self._visitor(each.device) for each in self._open}
         return {
             "isHost": is_host,
             "canInvite": is_host and self._hosts is not None,
@@ -107,23 +107,23 @@ class Streams:
             "wasEnded": session.was_ended,
             "gameId": now and now.saved.id,
             "names": now.game.names if now else [],
-            "people": _people(now, here) if now else [],
+            "people": _people(now, present) if now else [],
             "ownName": session.table.friends.get(visitor),
             "isWaiting": visitor in session.table.waiting,
             "askingNumber": device_number(stream.device) if is_asking else None,
             "table": session.table.as_data() if is_host else None,
-            "waiting": self._waiting(here) if is_host else [],
+            "waiting": self._waiting(present) if is_host else [],
             "devices": self._devices(stream.device) if is_host else [],
             **_game_news(stream, now, visitor),
         }
 
-    def _waiting(self, here: set[Visitor]) -> list[Data]:
+    def _waiting(self, present: set[Visitor]) -> list[Data]:
         return [
             {
                 "person": visitor,
                 "name": each.name,
                 "hasAsked": each.has_asked,
-                "isHere": visitor in here,
+                "isHere": visitor in present,
             }
             for visitor, each in self._session.table.waiting.items()
             if self._visitor(Device(visitor)) != HOST
@@ -161,8 +161,8 @@ def _game_news(stream: _Stream, now: Snapshot | None, visitor: Visitor) -> Data:
     return {"game": game_data(now, seat, opening_frames(now.game, seat)), "isSequel": False}
 
 
-def _people(now: Snapshot, here: set[Visitor]) -> list[Data]:
-    """Describe the people's seats, the host's first. Those `here` have a page open."""
+def _people(now: Snapshot, present: set[Visitor]) -> list[Data]:
+    """Describe the people's seats, the host's first. Those `present` have a page open."""
     saved = now.saved
     host = Guest(saved.seat, saved.name, HOST)
     return [
@@ -171,7 +171,7 @@ def _people(now: Snapshot, here: set[Visitor]) -> list[Data]:
             "name": person.name,
             "isHost": person is host,
             "isFree": not person.holder,
-            "isHere": person.holder in here,
+            "isHere": person.holder in present,
             "hasStandIn": person.has_stand_in,
         }
         for person in (host, *saved.guests)

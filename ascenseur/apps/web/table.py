@@ -41,7 +41,7 @@ class Table:
         checked = rules_to_dict(Rules(**rules))
         # Only what was given is kept, so that the rest follows whatever is chosen in the page.
         self._flags = {key: value for key, value in checked.items() if key in rules}
-        # A flag that asks for the classic rule is not among those, but overrides the table too.
+        # `checked` omits a rule that is classic, but such a flag must override the last game too.
         self._flags |= {key: value for key, value in rules.items() if key not in checked}
         self._named_bots = list(bots)
         self._latest: SavedGame | None = None
@@ -141,14 +141,14 @@ class Table:
             self.offered = dict(zip(by_name(different), different, strict=True))
 
     def _rules_with_flags(self) -> Data:
-        """Give the last game's rules under the flags, or the flags alone if the two clash."""
+        """Give the last game's rules overridden by the flags, or only the flags if they clash."""
         flags_alone = {"players": Rules(**self._flags).players} | self._flags
         if self._latest is None:
             return flags_alone
         settings = _chosen_settings(self._latest.rules) | self._flags
         try:
             Rules(**settings)
-        except BadInput:  # such as a peak, over a list of hands
+        except BadInput:  # as when a flag gives a peak, and the last game listed its hands
             return flags_alone
         return settings
 
@@ -172,14 +172,14 @@ class Table:
 
 
 def _built_in_bots() -> list[str]:
-    """List the built-in bots, the default first. Another package's must be named."""
+    """List the built-in bots, the default first. Other packages' bots need naming."""
     own = filter(is_built_in, registered(BOTS))
     return sorted(own, key=lambda name: name != DEFAULT_BOT)
 
 
 def _chosen_settings(rules: Rules) -> Data:
     """Give the settings of `rules`, less those that follow from the others."""
-    # The usual peak then goes on following the number of players, when the host changes that.
+    # A peak that is left out keeps following the number of players, when the host changes that.
     settings = rules_to_dict(rules)
     for key in ("peak", "no_trump_peak"):
         without = {other: value for other, value in settings.items() if other != key}

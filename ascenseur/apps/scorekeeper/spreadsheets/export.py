@@ -36,7 +36,8 @@ def export_sheet(sheet: Sheet, path: Path) -> None:
     if suffix == ".xlsx":
         _write_workbook([headings, *rows], path)
     else:  # Excel takes a file for UTF-8 only if it has a byte-order mark
-        write_text(path, "\ufeff" + csv_text(headings, rows, "\t" if suffix == ".tsv" else ","))
+        delimiter = "\t" if suffix == ".tsv" else ","
+        write_text(path, "\ufeff" + csv_text(headings, rows, delimiter))
 
 
 def _rows(sheet: Sheet) -> Iterator[dict[str, Any]]:
@@ -84,7 +85,7 @@ def _write_workbook(rows: Sequence[Sequence[Any]], path: Path) -> None:
             if not isinstance(value, str):
                 cell.value = value
                 continue
-            # A quote that is part of a name must not be taken for the one that CSV adds.
+            # A quote that is part of a name must not be read back as CSV's formula escape.
             cell.value = printable(spreadsheet_text(value) if value.startswith("'") else value)
             cell.data_type = "s"
             cell.quotePrefix = True  # text, even if it starts with =

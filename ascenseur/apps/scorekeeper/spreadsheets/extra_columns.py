@@ -26,22 +26,22 @@ _JOINING_WORDS = {"s", "de", "d", "of", "for", "so", "far"}
 
 
 @attrs.frozen
-class Adjustments:
+class AdjustmentColumns:
     """What the columns of adjustments hold."""
 
-    found: list[Adjustment]
-    columns: set[int]  # those that were read
+    adjustments: list[Adjustment]
+    columns: set[int]  # the columns that were read
     warnings: list[str]
 
 
-def read_adjustments(game: WrittenGame, lines: int) -> Adjustments:
+def read_adjustments(game: WrittenGame, lines: int) -> AdjustmentColumns:
     """Read the adjustments of a game, of which the first `lines` rounds are finished."""
     owners = columns_of(game, lambda heading: meaning_of(heading) == "adjustment")
     reasons = columns_of(game, lambda heading: meaning_of(heading) == "reason", may_be_shared=True)
     rows = sorted(game.rows + game.notes + game.totals, key=lambda row: row.number)
     rows_of_totals = {row.number for row in game.totals}
     line_of = _lines_by_row(game, rows, lines)
-    found: list[Adjustment] = []
+    adjustments: list[Adjustment] = []
     warnings = []
     for column, owner in owners.items():
         reason_columns = [each for each, whose in reasons.items() if whose in (owner, None)]
@@ -52,18 +52,18 @@ def read_adjustments(game: WrittenGame, lines: int) -> Adjustments:
                 continue
             points = parse_signed(row.at(column))
             player = player_in(game, row) if owner is None else owner
-            doubt = _doubt(row, points, player, sum_above, is_in_totals)
+            doubt = _why_not_counted(row, points, player, sum_above, is_in_totals)
             if doubt:
                 warnings.append(f"cell {column_name(column)}{row.number} is not counted: {doubt}")
             elif points and player is not None:
                 reason = text_of_cell(" ".join(map(row.at, reason_columns)).strip())
-                found.append(Adjustment(line_of[row.number], player, points, reason))
+                adjustments.append(Adjustment(line_of[row.number], player, points, reason))
                 sum_above += points
-    found.sort(key=lambda each: (each.line, each.player))
-    return Adjustments(found, {*owners, *reasons}, warnings)
+    adjustments.sort(key=lambda each: (each.line, each.player))
+    return AdjustmentColumns(adjustments, {*owners, *reasons}, warnings)
 
 
-def _doubt(
+def _why_not_counted(
     row: Row, points: int | None, player: int | None, sum_above: int, is_in_totals: bool
 ) -> str:
     """Say why an adjustment cannot be counted, or give "" if it can."""
@@ -76,18 +76,18 @@ def _doubt(
 
 
 def _lines_by_row(game: WrittenGame, rows: list[Row], lines: int) -> dict[int, int]:
-    """Give the round that each row is in or under, or else the last that is finished."""
+    """Map each row to the round that it is in or under, at most the last finished round."""
     round_of_row = {
         entry.row: index
         for index, written in enumerate(game.rounds)
         for entry in written.entries.values()
     }
-    found = {}
+    line_by_row = {}
     index = 0
     for row in rows:
         index = round_of_row.get(row.number, index)
-        found[row.number] = min(index, max(lines - 1, 0))
-    return found
+        line_by_row[row.number] = min(index, max(lines - 1, 0))
+    return line_by_row
 
 
 def player_in(game: WrittenGame, row: Row) -> int | None:
@@ -111,20 +111,20 @@ def columns_of(
         Each column with the index of its player, or with None if it is everyone's.
     """
     layout = game.layout
-    found: dict[int, int | None] = {}
+    owners: dict[int, int | None] = {}
     for column in sorted(set(range(layout.width)) - layout.read_columns):
         heading = full_heading(layout, column)
         if is_wanted(heading) and (may_be_shared or not layout.players):
-            found[column] = None
+            owners[column] = None
         for player, name in enumerate(game.names):
             if is_wanted(" ".join(words_beside(name, heading) or ())):
-                found[column] = player
-    if layout.above and len(found) == 1:
-        # After the last player's columns, a lone one may be the whole table's.
-        (column,) = found
+                owners[column] = player
+    if layout.above and len(owners) == 1:
+        # After the last player's columns, a lone column may be everyone's and not that player's.
+        (column,) = owners
         if column > max(layout.entry_columns) and not cell_at(layout.above, column):
             return {}
-    return found
+    return owners
 
 
 def unread_columns(layout: Layout, rows: list[Row], names: list[str], read: set[int]) -> list[str]:

@@ -31,11 +31,11 @@ _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how some exports keep a cell as tex
 
 @attrs.define
 class Grid:
-    """A sheet's cells. Empty rows are kept, but for the last, so that row numbers stay true."""
+    """A sheet's cells. Empty rows are kept, except at the end, so row numbers stay true."""
 
     rows: list[list[str]] = attrs.Factory(list)
     sources: dict[int, str] = attrs.Factory(dict)  # by row index, as written in a text file
-    excess: str = ""  # the limit at which reading stopped
+    excess: str = ""  # the error message, if reading stopped at a limit on size
 
     def check_limits(self) -> None:
         """Refuse a grid that was too large to be read whole."""
@@ -118,7 +118,7 @@ def workbook_tabs(data: bytes) -> dict[str, Grid]:
 
 def _tab_rows(stored: Any, typed: Any) -> Iterator[list[str]]:
     for tab in (stored, typed):
-        tab.reset_dimensions()  # some programs write wrong ones
+        tab.reset_dimensions()  # some programs store wrong dimensions
     for cells, sources in zip(stored.iter_rows(), typed.iter_rows(values_only=True), strict=True):
         # One cell far to the right pads its row with thousands of empty ones.
         is_padded = sources[MAX_COLUMNS:].count(None) == len(sources) - MAX_COLUMNS

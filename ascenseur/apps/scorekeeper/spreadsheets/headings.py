@@ -25,7 +25,7 @@ from ...names import name_key
 from .grids import Grid, check_calculated, column_name
 from .words import BID_AND_TRICKS, meaning_of
 
-_LOOKS_AHEAD = 200  # rows in which the headings must come
+_ROWS_SEARCHED = 200  # the headings must be within so many rows of the top
 _GENERAL = ("round", "cards", "scoring", "version")  # the columns that belong to no player
 ONE_GAME = "keep each game in a file or a tab of its own"
 
@@ -34,8 +34,8 @@ _FEWEST_PLAYER_COLUMNS = 3  # two players have four, and a missing one is then r
 # What joins a name to its label. Anything else is part of the name.
 _BEFORE_LABEL = re.compile(r"(?: ?[(\[]| [-–—/:_]+ ?|[-–—/:_. ])$")
 _AFTER_LABEL = re.compile(r"^(?: [-–—/:_]+ |[-–—/:_] |[-–—/:_. ])")
-# A name's wrapping is such as the 's of `Ann's bid`, which may also be part of the name. The
-# usual ones depend on whether the name comes first.
+# A *wrapping* is text around a name, such as the 's of `Ann's bid` or the brackets of `Bid (Ann)`.
+# It may also be part of the name. The key here is whether the name comes before the label.
 _USUAL_WRAPPING = {
     True: re.compile(r"(.+)['’][sS]|(.+[sS])['’]"),
     False: re.compile(r"(?:de |d['’]|of |for )(.+)|\( ?(.+?) ?\)|\[(.+)\]"),
@@ -92,16 +92,16 @@ def cell_at(cells: list[str], column: int | None) -> str:
 
 def find_layout(grid: Grid) -> Layout | None:
     """Find the headings near the top of a grid, or give None if it has none."""
-    filled = [index for index, row in enumerate(grid.rows[:_LOOKS_AHEAD]) if row]
+    filled = [index for index, row in enumerate(grid.rows[:_ROWS_SEARCHED]) if row]
     for index, below in zip_longest(filled, filled[1:]):
         row = grid.rows[index]
         if below is not None and _needs_names_above(grid.rows[below]):
-            return _in_two_rows(grid, index, below)
+            return _read_two_rows(grid, index, below)
         if _needs_names_above(row):
             is_entry = [meaning_of(cell) in BID_AND_TRICKS for cell in row]
             raise _nobody_above(index, is_entry.index(True))
         if is_heading(row):
-            return _in_one_row(row, index)
+            return _read_one_row(row, index)
     return None
 
 
@@ -121,29 +121,28 @@ def _is_long(row: list[str]) -> bool:
     return {"player", *BID_AND_TRICKS} <= set(map(meaning_of, row))
 
 
-def _in_one_row(row: list[str], index: int) -> Layout:
+def _read_one_row(row: list[str], index: int) -> Layout:
     """Read one row of headings, of a long sheet or a wide one."""
     check_calculated(row)
     meanings = [meaning_of(cell) for cell in row]
-    owned = _player_columns(row)
-    if not owned:
-        return Layout(
-            index, index + 1, row, _columns(meanings, index, "player", *BID_AND_TRICKS), {}
-        )
-    for each in owned:
+    player_columns = _player_columns(row)
+    if not player_columns:
+        columns = _columns(meanings, index, "player", *BID_AND_TRICKS)
+        return Layout(index, index + 1, row, columns, players={})
+    for each in player_columns:
         meanings[each.column] = None
     if {"player", *BID_AND_TRICKS} <= set(meanings):
         raise BadInput(f"row {index + 1} heads both a long and a wide sheet; {ONE_GAME}")
-    return Layout(index, index + 1, row, _columns(meanings, index), _players(owned, index))
+    return Layout(index, index + 1, row, _columns(meanings, index), _players(player_columns, index))
 
 
-def _in_two_rows(grid: Grid, top: int, index: int) -> Layout:
+def _read_two_rows(grid: Grid, top: int, index: int) -> Layout:
     """Read headings under a row of names. A name covers the columns up to the next one."""
     above = grid.rows[top]
     row = grid.rows[index]
     check_calculated(above + row)
     meanings = [meaning_of(cell_at(row, column)) for column in range(max(len(above), len(row)))]
-    owned = []
+    player_columns = []
     name = ""
     for column, own in enumerate(meanings):
         over = cell_at(above, column)
@@ -156,8 +155,10 @@ def _in_two_rows(grid: Grid, top: int, index: int) -> Layout:
         if own in BID_AND_TRICKS:
             if not name:
                 raise _nobody_above(index, column)
-            owned.append(_PlayerColumn(name, str(own), column))
-    return Layout(top, index + 1, row, _columns(meanings, index), _players(owned, index), above)
+            player_columns.append(_PlayerColumn(name, str(own), column))
+    return Layout(
+        top, index + 1, row, _columns(meanings, index), _players(player_columns, index), above
+    )
 
 
 def _nobody_above(index: int, column: int) -> BadInput:
@@ -177,11 +178,11 @@ def _columns(meanings: list[str | None], index: int, *more: str) -> dict[str, in
     return {meaning: meanings.index(meaning) for meaning in wanted if meaning in meanings}
 
 
-def _players(owned: list[_PlayerColumn], index: int) -> dict[str, dict[str, int]]:
-    """Group columns by player. `Total` is among them, as only the rows show if it is a name."""
+def _players(player_columns: list[_PlayerColumn], index: int) -> dict[str, dict[str, int]]:
+    """Group columns by player. `Total` counts as a player until the rows show otherwise."""
     spellings: dict[str, str] = {}
     players: dict[str, dict[str, int]] = {}
-    for each in owned:
+    for each in player_columns:
         name = spellings.setdefault(name_key(each.name), text_of_cell(each.name))
         columns = players.setdefault(name, {})
         if each.meaning in columns:
@@ -236,24 +237,26 @@ def _player_columns(row: list[str]) -> list[_PlayerColumn]:
 
     # A name keeps its wrapping only if the player's other column is written the same way.
     written = {_key(each.name, each.meaning) for each in chosen.values()}
-    unwrapped = _unwrapped(list(chosen.values()))
-    owned = []
+    unwrapped = _splits_to_unwrap(list(chosen.values()))
+    player_columns = []
     for column, each in chosen.items():
         is_as_written = each not in unwrapped and _partner(each.name, each.meaning) in written
         name = each.name if is_as_written else each.bare_name
-        owned.append(_PlayerColumn(name, each.meaning, column))
+        player_columns.append(_PlayerColumn(name, each.meaning, column))
 
-    keys = {_key(each.name, each.meaning) for each in owned}
-    paired = {each for each in owned if _partner(each.name, each.meaning) in keys}
+    keys = {_key(each.name, each.meaning) for each in player_columns}
+    paired = {each for each in player_columns if _partner(each.name, each.meaning) in keys}
     if not paired:
         return []
     # On its own, a heading such as `Tricks won` is nobody's.
-    return [each for each in owned if each in paired or not meaning_of(row[each.column])]
+    return [each for each in player_columns if each in paired or not meaning_of(row[each.column])]
 
 
 def _likeliest_splits(options: dict[int, tuple[_Split, ...]]) -> dict[int, _Split]:
     """Choose each column's cut: one that has a partner, or else one in the row's usual order."""
-    name_is_first = _fit(options, name_is_first=True) >= _fit(options, name_is_first=False)
+    name_is_first = _order_score(options, name_is_first=True) >= _order_score(
+        options, name_is_first=False
+    )
     possible = {_key(each.bare_name, each.meaning) for found in options.values() for each in found}
 
     def merit(split: _Split) -> tuple[bool, bool]:
@@ -272,8 +275,9 @@ def _partner(name: str, meaning: str) -> tuple[str, str]:
     return _key(name, "bid" if meaning == "tricks" else "tricks")
 
 
-def _fit(options: dict[int, tuple[_Split, ...]], name_is_first: bool) -> tuple[int, int]:
-    """Count the headings that can be cut this way, and those that then share the next's name."""
+def _order_score(options: dict[int, tuple[_Split, ...]], name_is_first: bool) -> tuple[int, int]:
+    """Score one order of name and label, for comparison with the other order."""
+    # Count the headings that can be cut in this order, then the neighbours that share a name.
     names = []
     for splits in options.values():
         fitting = [each for each in splits if each.name_is_first == name_is_first]
@@ -282,7 +286,7 @@ def _fit(options: dict[int, tuple[_Split, ...]], name_is_first: bool) -> tuple[i
     return len(names), sum(one == other for one, other in pairwise(names))
 
 
-def _unwrapped(splits: list[_Split]) -> set[_Split]:
+def _splits_to_unwrap(splits: list[_Split]) -> set[_Split]:
     """Find the cuts whose wrapping is the sheet's style, and no part of a name."""
     # `Ann's bid` is Ann's beside `Bo's bid`, but beside `Bo bid` the name is `Ann's`.
     found: set[_Split] = set()

@@ -37,7 +37,7 @@ class Disagreement(NamedTuple):
     written: int
     expected: int
     scoring: str  # the one in force
-    fitting: ScoringName | None  # another that gives all the sheet's figures
+    fitting: ScoringName | None  # another scoring that gives all the sheet's figures
 
     def __str__(self) -> str:
         found = f"cell {self.cell} says {self.written}"
@@ -65,11 +65,13 @@ def first_disagreement(game: WrittenGame, sheet: Sheet) -> Disagreement | None:
     if not columns and not fitting:
         return None  # a row of totals may add up anything, so it counts only if a scoring fits it
     # The fitting scoring shows best whether a column is of each round's points, or adds them up.
-    guide = _rescored(sheet, fitting) if fitting else sheet
+    best_fitting_sheet = _rescored(sheet, fitting) if fitting else sheet
     wrong = []
     for figures in groups:
-        expected = _readings(sheet)[_best_reading(figures, guide)]
-        wrong += [(each, expected[each.player][each.line]) for each in _wrong(figures, expected)]
+        expected = _readings(sheet)[_best_reading(figures, best_fitting_sheet)]
+        wrong += [
+            (each, expected[each.player][each.line]) for each in _wrong_figures(figures, expected)
+        ]
     figure, points = min(wrong)
     cell = f"{column_name(figure.column)}{figure.row}"
     return Disagreement(cell, figure.points, points, sheet.scoring, fitting)
@@ -113,16 +115,17 @@ def _places_for_totals(game: WrittenGame, row: Row) -> dict[int, list[int]]:
     places = {}
     for player, name in enumerate(game.names):
         if layout.players or player_in(game, row) == player:
-            entry = [
+            entry_columns = [
                 layout.players.get(name, layout.columns)[meaning] for meaning in BID_AND_TRICKS
             ]
             own = [column for column, owner in points.items() if owner in (None, player)]
-            places[player] = own or entry
+            places[player] = own or entry_columns
     return places
 
 
 def _readings(sheet: Sheet) -> list[list[list[int]]]:
-    """List the six things that a column of points may hold, each by `[player][line]`."""
+    """List the six readings of a column of points, each by `[player][line]`."""
+    # They are each round's points, running totals and final totals: without adjustments, then with.
     scored = [list(points) for points in zip(*map(sheet.points, sheet.lines), strict=True)]
     adjusted = [list(points) for points in scored]
     for each in sheet.adjustments:
@@ -135,20 +138,20 @@ def _readings(sheet: Sheet) -> list[list[list[int]]]:
     return readings
 
 
-def _wrong(figures: list[_Figure], expected: list[list[int]]) -> list[_Figure]:
+def _wrong_figures(figures: list[_Figure], expected: list[list[int]]) -> list[_Figure]:
     return [each for each in figures if each.points != expected[each.player][each.line]]
 
 
 def _best_reading(figures: list[_Figure], sheet: Sheet) -> int:
     """Give the index of the reading that the most of `figures` agree with."""
-    misses = [len(_wrong(figures, expected)) for expected in _readings(sheet)]
+    misses = [len(_wrong_figures(figures, expected)) for expected in _readings(sheet)]
     return misses.index(min(misses))
 
 
 def _fits(groups: list[list[_Figure]], sheet: Sheet) -> bool:
     """Say whether each group of figures agrees with some reading of the sheet."""
     readings = _readings(sheet)
-    return all(any(not _wrong(figures, each) for each in readings) for figures in groups)
+    return all(any(not _wrong_figures(figures, each) for each in readings) for figures in groups)
 
 
 def _fits_scoring(groups: list[list[_Figure]], sheet: Sheet, scoring: ScoringName) -> bool:

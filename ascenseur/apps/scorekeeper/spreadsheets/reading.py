@@ -41,8 +41,9 @@ def read_sheet(path: Path, rules: dict[str, Any] | None = None, tab: str | None 
         grid.check_limits()
         settings = rules or {}
         schedule = settings.get("schedule")
-        game = written_game(grid, layout, schedule if isinstance(schedule, list | tuple) else ())
-        sheet = _checked(game, _rules(settings, game))
+        listed_hands = schedule if isinstance(schedule, list | tuple) else ()
+        game = written_game(grid, layout, listed_hands)
+        sheet = _checked_sheet(game, _rules(settings, game))
         return _with_own_points_checked(sheet, game, is_scoring_given="scoring" in settings)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error
@@ -106,7 +107,7 @@ def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
             f"its sheet_version is {shown(version)}, and this release reads up to {VERSION}; "
             "upgrade"
         )
-    scoring = _scoring(game.setting("scoring") or "classic")
+    scoring = _parse_scoring(game.setting("scoring") or "classic")
     if scoring == "custom" and "scoring" not in given:
         raise BadInput("it was scored by a table of its own; give the rules file with --rules")
     has_tables = isinstance(scoring, dict) and "by_hand_size" in scoring
@@ -115,7 +116,7 @@ def _rules(given: dict[str, Any], game: WrittenGame) -> Rules:
     return CardlessRules(**{"scoring": scoring, **given, "players": len(names)})
 
 
-def _scoring(text: str) -> Any:
+def _parse_scoring(text: str) -> Any:
     """Read a scoring's name, or the dials or tables that an export wrote."""
     try:
         return json.loads(text) if text.startswith("{") else text
@@ -123,7 +124,7 @@ def _scoring(text: str) -> Any:
         raise BadInput(f"its scoring, {shown(text)}, is neither a name nor dials") from None
 
 
-def _checked(game: WrittenGame, rules: Rules) -> Sheet:
+def _checked_sheet(game: WrittenGame, rules: Rules) -> Sheet:
     """Make a sheet of the finished rounds, with a warning for each thing that looks wrong."""
     names = game.names
     rounds = list(game.rounds)
@@ -139,7 +140,7 @@ def _checked(game: WrittenGame, rules: Rules) -> Sheet:
         if written is rounds[-1] and _is_in_progress(written, names):
             warnings.append(f"{where} is not finished, and is not counted")
             continue
-        line = _line(written, names, where, rules, has_cards)
+        line = _checked_line(written, names, where, rules, has_cards)
         lines.append(line)
         try:
             check_tricks(line.cards, line.bids, line.tricks)
@@ -151,14 +152,18 @@ def _checked(game: WrittenGame, rules: Rules) -> Sheet:
     missing = [one + 1 for one, other in pairwise(numbers) if other > one + 1]
     if missing:
         warnings.append(f"round {missing[0]} is missing")
-    adjusted = read_adjustments(game, len(lines))
-    warnings += adjusted.warnings
-    warnings += unread_columns(game.layout, game.rows + game.notes, names, adjusted.columns)
-    return Sheet(rules, tuple(names), tuple(lines), tuple(warnings), tuple(adjusted.found))
+    adjustment_columns = read_adjustments(game, len(lines))
+    warnings += adjustment_columns.warnings
+    warnings += unread_columns(
+        game.layout, game.rows + game.notes, names, adjustment_columns.columns
+    )
+    return Sheet(
+        rules, tuple(names), tuple(lines), tuple(warnings), tuple(adjustment_columns.adjustments)
+    )
 
 
 def _with_own_points_checked(sheet: Sheet, game: WrittenGame, is_scoring_given: bool) -> Sheet:
-    """Refuse a sheet whose points do not fit the default scoring. Of a chosen one, warn."""
+    """Refuse a sheet whose points do not fit the default scoring. If one was named, only warn."""
     names_its_scoring = bool(game.setting("scoring"))
     if is_scoring_given and names_its_scoring:
         return sheet  # an export, which is being scored another way on purpose
@@ -182,7 +187,7 @@ def _is_in_progress(written: WrittenRound, names: list[str]) -> bool:
     return not tricks or (len(tricks) < len(names) and sum(tricks) < (written.cards or 0))
 
 
-def _line(
+def _checked_line(
     written: WrittenRound, names: list[str], where: str, rules: Rules, has_cards: bool
 ) -> Line:
     """Check one round, and give it as a line of the sheet. `where` places it for errors."""
@@ -228,7 +233,7 @@ def _line(
     )
     try:
         for bid, won in zip(line.bids, line.tricks, strict=True):
-            points_of(rules, cards, bid, won)  # which refuses "missed" if it needs the tricks
+            points_of(rules, cards, bid, won)  # raises if the scoring cannot score "missed"
     except BadInput as error:
         raise BadInput(f"{where}: {error}") from error
     return line

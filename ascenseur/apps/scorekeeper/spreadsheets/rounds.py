@@ -112,7 +112,7 @@ def _read_wide(rows: list[Row], game: WrittenGame) -> None:
     last = _last_with_entries(rows)
     first_rows: dict[str, int] = {}
     for row in rows:
-        if sums.are_in(row, row is last):
+        if sums.is_totals_row(row, is_last=row is last):
             game.totals.append(row)
             continue
         row.check_calculated()
@@ -140,7 +140,7 @@ def _read_long(rows: list[Row], game: WrittenGame) -> None:
     for row in rows:
         written = text_of_cell(row.text("player"))
         name = spellings.get(name_key(written), written)
-        if sums.are_in(row, name, current, row is last):
+        if sums.is_totals_row(row, name, current, is_last=row is last):
             game.totals.append(row)
             continue
         row.check_calculated()
@@ -218,7 +218,7 @@ def check_one_game(
     )
     after_gap = _unless_everywhere([each.row - 1 not in by_number for each in played[1:]])
     for index in sorted({*_restarts(hands, after_break, after_gap), *_second_lifts(hands)}):
-        # Where both rounds have labels, those have already shown that it is one game.
+        # If both rounds have labels, a second game would have repeated a label and been refused.
         if not all(by_number[each.row].label for each in (played[index - 1], played[index])):
             raise BadInput(
                 f"row {played[index].row} may start a second game; {ONE_GAME}. If it is all one "
@@ -232,7 +232,7 @@ def _has_break(breaks: list[int], one_row: int, later_row: int) -> bool:
 
 
 def _unless_everywhere(marks: list[bool]) -> list[bool]:
-    """Clear the marks if all are set, as what parts every round is only the sheet's style."""
+    """Clear the marks if all are set: a divider between every two rounds is only a style."""
     return [False] * len(marks) if len(marks) > 1 and all(marks) else marks
 
 
@@ -299,7 +299,7 @@ def _is_one_lift(steps: list[int]) -> bool:
 
 
 def _check_game_column(first_rows: list[Row]) -> None:
-    """Refuse a sheet whose `Game` column names several games. It is given each round's top row."""
+    """Refuse a sheet whose `Game` column names several games. Each round's top row is read."""
     if not first_rows:
         return
     for column, heading in enumerate(first_rows[0].layout.headings):

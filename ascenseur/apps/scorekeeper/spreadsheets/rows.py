@@ -34,7 +34,7 @@ class WrittenEntry:
     row: int
     bid: int | None
     tricks: int | None
-    word: str | None = None  # OUT or MISSED, where that stands for what is here 0
+    word: str | None = None  # OUT or MISSED, if a cell says so; its number is then stored as 0
     is_marked: bool = False  # as made or missed, in place of a count of tricks
 
 
@@ -93,7 +93,7 @@ class Row:
     @property
     def tricks_taken(self) -> int:
         """The sum of its tricks."""
-        tricks = self.values[1::2]
+        tricks = self.values[1::2]  # bids and tricks alternate
         return sum(won or 0 for won in tricks)
 
     @cached_property
@@ -135,23 +135,25 @@ class Row:
 
     def checked_cards(self) -> int | None:
         """Give its cards, or None for a blank. Any other text is refused."""
-        return self._checked(self.text("cards"), "cards")
+        return self._checked_number(self.text("cards"), "cards")
 
     def entry(self, name: str, columns: dict[str, int]) -> WrittenEntry:
         """Read the bid and the tricks of player `name` from their `columns`."""
         bid_text = self.at(columns["bid"])
         tricks_text = self.at(columns["tricks"])
         if {outcome_of(text) for text in (bid_text, tricks_text) if text} == {OUT}:
-            return WrittenEntry(self.number, 0, 0, OUT)
-        bid = self._checked(bid_text, f"the bid of {name}")
+            return WrittenEntry(self.number, bid=0, tricks=0, word=OUT)
+        bid = self._checked_number(bid_text, f"the bid of {name}")
         outcome = outcome_of(tricks_text)
         if outcome == MISSED:
-            return WrittenEntry(self.number, bid, 0, MISSED, is_marked=True)
+            return WrittenEntry(self.number, bid, tricks=0, word=MISSED, is_marked=True)
         if outcome == MADE:
-            return WrittenEntry(self.number, bid, bid, is_marked=True)
-        return WrittenEntry(self.number, bid, self._checked(tricks_text, f"the tricks of {name}"))
+            return WrittenEntry(self.number, bid, tricks=bid, is_marked=True)
+        return WrittenEntry(
+            self.number, bid, self._checked_number(tricks_text, f"the tricks of {name}")
+        )
 
-    def _checked(self, text: str, what: str) -> int | None:
+    def _checked_number(self, text: str, what: str) -> int | None:
         number = parse_whole(text)
         if number is None and text:
             raise BadInput(
@@ -171,7 +173,7 @@ class Body:
 def body_of(grid: Grid, layout: Layout) -> Body:
     """Give the rows under the headings, and refuse a sheet that has scores anywhere else."""
     rows = [Row(index + 1, cells, layout) for index, cells in enumerate(grid.rows) if cells]
-    body = Body([], [])
+    body = Body(rows=[], repeats=[])
     for row in rows:
         is_below = row.number > layout.first_row
         if is_below and _repeats_headings(row):
@@ -227,9 +229,8 @@ def _check_is_a_title(row: Row) -> None:
     numbers = sum(parse_whole(cell) is not None for cell in row.cells)
     is_totals = any(meaning_of(cell) in ("total", "points") for cell in row.cells)
     is_dealt = row.cards is not None or row.round is not None
-    if (row.is_complete or numbers >= numbers_in_a_round) and (
-        not is_totals or row.round is not None
-    ):
+    has_enough_numbers = row.is_complete or numbers >= numbers_in_a_round
+    if has_enough_numbers and (not is_totals or row.round is not None):
         raise _above_the_headings(row)
     if is_dealt and not is_totals and any(value is not None for value in row.values):
         raise _above_the_headings(row)
@@ -378,10 +379,10 @@ def _rows_by_number(rows: list[Row], column: int) -> dict[int, list[Row]]:
 def _are_sizes(by_number: dict[int, list[Row]], layout: Layout) -> bool:
     """Say whether each number is the count of the tricks in its finished rounds."""
     names = {name_key(row.text("player")) for rows in by_number.values() for row in rows}
-    rows_a_round = 1 if layout.players else len(names)
+    rows_per_round = 1 if layout.players else len(names)
     for number, rows in by_number.items():
         tricks = sum(row.tricks_taken for row in rows)
-        rounds, unfinished = divmod(len(rows), rows_a_round)
+        rounds, unfinished = divmod(len(rows), rows_per_round)
         if not unfinished and tricks != number * rounds:
             return False
     return True

@@ -98,7 +98,7 @@ class WideSums:
             self.cards += _hand_size(row)
             self.are_numbered &= row.round is not None
 
-    def are_in(self, row: Row, is_last: bool) -> bool:
+    def is_totals_row(self, row: Row, is_last: bool) -> bool:
         """Say whether `row` holds totals. `is_last` is true if no bids or tricks follow it."""
         if row.round is not None or row.is_blank:
             return False
@@ -112,11 +112,13 @@ class WideSums:
         if not self.hands:
             return lacks_cards
         lacks_number = self.are_numbered and not row.label
-        if lacks_cards or lacks_number:  # it lacks what a round has, so any other sign will do
+        if lacks_cards or lacks_number:  # every round has these, so one more sign is enough
             says_only_total = any(meaning_of(note) == "total" for note in notes.values())
-            return equals_sums or says_only_total or not row.is_complete or self._are_cards_in(row)
+            return (
+                equals_sums or says_only_total or not row.is_complete or self._sums_the_cards(row)
+            )
         if not equals_sums:
-            return self._are_cards_in(row) if row.cards else not row.is_complete
+            return self._sums_the_cards(row) if row.cards else not row.is_complete
         return self._is_no_coincidence(row, notes)
 
     def _is_no_coincidence(self, row: Row, notes: dict[int, str]) -> bool:
@@ -135,7 +137,7 @@ class WideSums:
             return True
         raise _round_or_totals(row)
 
-    def _are_cards_in(self, row: Row) -> bool:
+    def _sums_the_cards(self, row: Row) -> bool:
         """Say whether `row` adds up the cards, beside figures that no round could have."""
         is_playable = row.is_complete and row.tricks_taken == row.cards
         is_beyond_next_round = self.cards > self.hands[-1] + 1
@@ -173,7 +175,9 @@ class LongSums:
         self.by_round[label] = _plus(self.by_round.get(label, [0, 0]), row)
         self.overall = _plus(self.overall, row)
 
-    def are_in(self, row: Row, name: str, current: WrittenRound | None, is_last: bool) -> bool:
+    def is_totals_row(
+        self, row: Row, name: str, current: WrittenRound | None, is_last: bool
+    ) -> bool:
         """Tell a row of totals from a player's row.
 
         Args:
@@ -201,7 +205,7 @@ class LongSums:
         equals_own_sums = row.values == self.by_player.get(name_key(name))
         if row.label:
             return equals_own_sums
-        if name not in current.entries:  # the round in hand still needs this player's row
+        if name not in current.entries:  # the current round still needs this player's row
             return False
         lacks_cards = row.cards is None and "cards" in row.layout.columns
         if "round" in row.layout.columns or lacks_cards:
@@ -225,7 +229,7 @@ class LongSums:
         if not row.label and len(self.by_round) > 1:
             return True  # a player would have been in the first round
 
-        # It may add up the round in hand, if all the tricks of that are accounted for.
+        # The row may add up the current round, if all that round's tricks are accounted for.
         round_bids, round_tricks = self.by_round.get(current.label, [0, 0])
         bid, tricks = row.values
         is_full = round_tricks == current.cards and len(current.entries) > 1

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from ..sheet import MISSED, OUT
 
-# A column of standings is worked out, as one of points is, so both are passed over as entries. But
-# only real points can be checked against the scoring, so `heads_points` refuses these.
+# These words head a column of standings. Like points, standings follow from the bids and tricks,
+# so they share the meaning "points". But no scoring can check them, so `heads_points` refuses them.
 _STANDINGS = (
     *("rank", "place", "winner"),
     *("rang", "gagnant", "gagnante", "vainqueur"),
@@ -42,7 +42,7 @@ _WORDS = {
     "notes": "notes, note, comment, comments, remarks, commentaire, commentaires, remarque, "
     "remarques, заметки, примечание, примечания, комментарий",
 }
-# With these, as in `Hand no.` or `Numéro de donne`, a heading says that its column counts.
+# With these, as in `Hand no.` or `Numéro de donne`, a heading says that its column numbers things.
 _NUMBERING = {"number", "no", "nr", "num", "n", "numero", "номер", "of", "de", "la"}
 _COUNTED = {"round": "round", "hand": "round", "game": "game"}
 
