@@ -99,7 +99,7 @@ export function drawChanges(...children) {
 }
 
 /**
- * Makes the children of `parent` match `wanted`, and keeps each old one of the same tag and key.
+ * Makes the children of `parent` match `wanted`, and reuses each child of the same tag and key.
  * @param {Element} parent
  * @param {Node[]} wanted
  */
@@ -145,7 +145,7 @@ export function speak(text) {
 
 /**
  * Makes a button.
- * @param {string} key by which it is known from one drawing to the next
+ * @param {string} key identifies the button from one drawing to the next
  * @param {Child | Child[]} label
  * @param {() => unknown} onclick
  * @param {Record<string, any>} [props]
@@ -191,3 +191,9 @@ export function table(headings, ...rows) {
  */
 export const points = (number, sign = false) =>
   `${sign && number > 0 ? "+" : ""}${number}`.replace("-", "−");
+
+/**
+ * Writes a gain or a loss of points, as "+5" or "−5".
+ * @param {number} number
+ */
+export const signedPoints = (number) => points(number, true);

@@ -45,7 +45,7 @@ function pluralForm(forms, count) {
 
 /**
  * Makes the function, called `t` everywhere, that gives one of `texts` in the chosen language.
- * A text's `{name}` takes that value. `|` parts its plural forms, which `values.n` chooses among.
+ * In a text, `{name}` stands for `values.name`. `|` separates plural forms, chosen by `values.n`.
  * @template {string} Key
  * @param {Record<Key, Text>} texts
  * @returns {(key: Key, values?: Record<string, string | number>) => string}

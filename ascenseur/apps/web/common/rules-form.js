@@ -89,7 +89,7 @@ function mainFields(rules) {
   const hands = Array.isArray(rules.schedule) ? rules.schedule.join(" ") : "";
   const hookSizes = [...new Set([...HOOK_SIZES, rules.hook])].filter((size) => size > 1);
   const hookOptions = [true, false, ...hookSizes].map((hook) => [hook, hookText(hook)]);
-  // Sealed bids have no hook. Its field is then hidden, and waits at the classic rule.
+  // Sealed bids have no hook. Its field is then hidden, and set to the classic rule.
   const chosenHook = rules.bidding === "sealed" || (rules.hook ?? true);
   return h(
     "div.fields",
@@ -128,9 +128,9 @@ function houseRuleFields(rules, withPlay) {
 /**
  * Makes all the fields for choosing the rules, which `readRules` reads back.
  * @param {Settings} rules
- * @param {boolean} withPlay whether the cards are played in the page too
+ * @param {{withPlay: boolean}} page whether the cards are played in the page too
  */
-export function rulesFields(rules, withPlay) {
+export function rulesFields(rules, { withPlay }) {
   const summary = h("summary", t("moreRules"), h("span.note.in-force"));
   const fields = h(
     "div.rules-form",
@@ -139,7 +139,7 @@ export function rulesFields(rules, withPlay) {
     h("details", summary, houseRuleFields(rules, withPlay)),
   );
   const onScreen = document.querySelector(".rules-form");
-  if (onScreen) carryOver(onScreen, fields);
+  if (onScreen) copyTypedValues(onScreen, fields);
   showWhatApplies(fields);
   return fields;
 }
@@ -149,7 +149,7 @@ export function rulesFields(rules, withPlay) {
  * @param {Element} old
  * @param {Element} fields
  */
-function carryOver(old, fields) {
+function copyTypedValues(old, fields) {
   const controls = (/** @type {Element} */ parent) =>
     /** @type {HTMLInputElement[]} */ ([...parent.querySelectorAll("[name]")]);
   const typed = new Map(controls(old).map(({ name, value }) => [name, value]));
@@ -159,7 +159,7 @@ function carryOver(old, fields) {
 }
 
 /**
- * Names the rules of the closed section that are on. The first option of each is the classic rule.
+ * Names the house rules in force. The first option in each rule's list is the classic rule.
  * @param {HTMLElement} fields
  */
 function houseRulesInForce(fields) {

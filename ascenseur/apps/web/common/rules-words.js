@@ -51,9 +51,9 @@ export const hookText = (hook) =>
 /**
  * Lists each rule's name and its value, in words.
  * @param {import("common/engine.js").Settings} rules
- * @param {boolean} withPlay whether the cards are played in the page too
+ * @param {{withPlay: boolean}} page whether the cards are played in the page too
  */
-function rulesInWords(rules, withPlay) {
+function rulesInWords(rules, { withPlay }) {
   const dials = typeof rules.scoring === "string" ? ENGINE.scorings[rules.scoring] : rules.scoring;
   return [
     [t("scoring"), dials.made ? formula(dials) : t("table")],
@@ -67,12 +67,14 @@ function rulesInWords(rules, withPlay) {
 
 /**
  * @param {import("common/engine.js").Settings} rules
- * @param {boolean} withPlay whether the cards are played in the page too
+ * @param {{withPlay: boolean}} page whether the cards are played in the page too
  */
-export const rulesList = (rules, withPlay) =>
+export const rulesList = (rules, { withPlay }) =>
   h(
     "dl.rules",
-    rulesInWords(rules, withPlay).map(([rule, value]) => h("div", h("dt", rule), h("dd", value))),
+    rulesInWords(rules, { withPlay }).map(([rule, value]) =>
+      h("div", h("dt", rule), h("dd", value)),
+    ),
   );
 
 /**
@@ -85,8 +87,8 @@ export function rulesLine(rules) {
     ? `${named(rules.schedule)}, ${t("nCards", { n: rules.peak })}`
     : t("ruleIs", { rule: t("cards"), value: rules.schedule.join(" ") });
   const classicRules = { scoring: "classic", trump: "turned", no_trump_peak: isLift, hook: true };
-  const classic = rulesInWords(classicRules, true);
-  const others = rulesInWords(rules, true)
+  const classic = rulesInWords(classicRules, { withPlay: true });
+  const others = rulesInWords(rules, { withPlay: true })
     .filter(([, value], index) => value !== classic[index][1])
     .map(([rule, value]) => t("ruleIs", { rule, value }));
   return [hands, ...(others.length ? others : [t("classic")])].join(" · ");

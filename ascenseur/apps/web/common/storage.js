@@ -10,7 +10,7 @@ export function readItem(key) {
 }
 
 /**
- * Stores a text, or removes the item if that is null. Gives whether the browser allowed it.
+ * Stores a text, or removes the item if `text` is null. Gives whether the browser allowed it.
  * @param {string} key
  * @param {string | null} text
  */

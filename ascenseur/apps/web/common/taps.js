@@ -1,18 +1,19 @@
 // Drops the second press of an accidental double tap or double keystroke, on every control.
 //
 // A control that is still under the finger may be pressed again almost at once, as when four
-// players bid 0. One that has only just come under the finger needs time to be seen first.
+// players bid 0. A control that has only just appeared there needs time to be seen first.
 
 const REPEAT_MS = 200;
 const SETTLING_MS = 300;
 const RING_MS = 600;
 const FINGER_PX = 44;
+const CAPTURING = { capture: true };
 const ACTING_KEY = /^(Enter| |\d)$/;
 const DIGIT = /^\d$/;
 
 /** @typedef {{key?: string, x: number, y: number, control?: string | null, at: number}} Press */
 
-/** @type {Press | null} The last one that was let through. */
+/** @type {Press | null} The last press that was let through. */
 let last = null;
 /** The time by which the person has had a chance to see the screen's last change. */
 let settledAt = 0;
@@ -78,11 +79,11 @@ function dropIfSecond(event) {
   if (!isDropping || !event.isTrusted) return;
   event.preventDefault();
   event.stopImmediatePropagation();
-  // A screen reader's click has no press before it.
+  // A screen reader's click has no press before it, so stop dropping as this press ends.
   if (["click", "keyup"].includes(event.type)) isDropping = false;
 }
 
-addEventListener("pointerdown", (event) => begin(event, { x: event.x, y: event.y }), true);
+addEventListener("pointerdown", (event) => begin(event, { x: event.x, y: event.y }), CAPTURING);
 addEventListener(
   "keydown",
   (event) => {
@@ -93,7 +94,7 @@ addEventListener(
       isDropping = false;
     }
   },
-  true,
+  CAPTURING,
 );
 for (const type of ["mousedown", "click", "keydown", "keyup"])
-  addEventListener(type, dropIfSecond, true);
+  addEventListener(type, dropIfSecond, CAPTURING);

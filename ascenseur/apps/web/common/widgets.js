@@ -7,7 +7,7 @@ import { named, t } from "common/texts.js";
 
 /** @typedef {import("common/dom.js").Children} Children */
 
-const FEWEST_LIFT_STEPS = 10; // a shorter game's steps are no wider than this many would be
+const FEWEST_LIFT_STEPS = 10; // a shorter game's steps are as wide as in a game this long
 const NARROWEST_COLUMN = 5; // in letters
 const LETTERS_ACROSS_PHONE = 26;
 
@@ -90,7 +90,7 @@ export const confirmFirst = (question, note, label, run) =>
 
 /**
  * Closes every dialog.
- * @param {string} [spared] a selector for something whose dialog stays open
+ * @param {string} [spared] a selector: a dialog that contains a match stays open
  */
 export function closeDialog(spared) {
   for (const dialog of document.querySelectorAll("dialog"))

@@ -1,6 +1,6 @@
 // The dialogs that change a game in other ways than by its next number: adjustments, who plays,
 // which rounds are played, and corrections. Each makes one step that can be undone.
-import { field, fill, h, points as pointsText, select, table, valueOf } from "common/dom.js";
+import { field, fill, h, select, signedPoints, table, valueOf } from "common/dom.js";
 import { ENGINE, range } from "common/engine.js";
 import { named } from "common/texts.js";
 import { confirmFirst, openDialog } from "common/widgets.js";
@@ -16,12 +16,12 @@ import { t } from "keeper/texts.js";
  * Opens a dialog, and applies its answers. It asks again if that would lose a round's bids.
  * @param {Parameters<typeof t>[0]} title
  * @param {import("common/dom.js").Child[]} fields
- * @param {(data: FormData) => Book} changed gives the book as the answers change it
+ * @param {(data: FormData) => Book} applyAnswers gives the book as the answers change it
  */
-function ask(title, fields, changed) {
+function ask(title, fields, applyAnswers) {
   /** @param {FormData} data */
   function run(data) {
-    const book = changed(data);
+    const book = applyAnswers(data);
     function commit() {
       change(book);
       go("round");
@@ -96,7 +96,7 @@ export function amend(book) {
   const { adjustments } = book.game;
   const options = adjustments.map(({ line, seat, points }, index) => [
     index,
-    `${t("roundN", { n: line + 1 })} · ${book.names[seat]} ${pointsText(points, true)}`,
+    `${t("roundN", { n: line + 1 })} · ${book.names[seat]} ${signedPoints(points)}`,
   ]);
   const fields = h("div.fields.wide", adjustmentFields(book, adjustments.at(-1)));
   const onchange = (/** @type {Event} */ event) =>
@@ -144,7 +144,7 @@ export function sitOut(book) {
       plays: data.has(`plays-${seat}`),
     }));
     const changes = all.filter(({ seat, plays }) => plays !== isPresent[seat]);
-    // Those who come back go first, so that the table is never short on the way.
+    // Those who come back go first, so that no step leaves too few players.
     return book.with(...changes.sort((one, other) => Number(other.plays) - Number(one.plays)));
   });
 }
@@ -185,13 +185,13 @@ function dealFields(book, { cards, trump }) {
 }
 
 /**
- * Gives the book with `dropped` rounds taken out at the one chosen, and any deal chosen put in.
+ * Gives the book with its rounds changed at the round that the form names. So many rounds as
+ * `dropped` are taken out there, and the form's deal, if it has one, is put in.
  * @param {Book} book
  * @param {FormData} data
- * @param {number} dropped
- * @param {{action?: "skip"}} [naming] what Undo calls the change by
+ * @param {{dropped: number, action?: "skip"}} options `action` is what Undo calls the change
  */
-function replanned(book, data, dropped, naming = {}) {
+function withNewPlan(book, data, { dropped, ...naming }) {
   const index = Number(data.get("round"));
   const chosen = data.has("cards")
     ? [{ cards: Number(data.get("cards")), trump: String(data.get("trump")) }]
@@ -207,7 +207,7 @@ function replanned(book, data, dropped, naming = {}) {
 /** @param {Book} book */
 export function skipRound(book) {
   ask("skipRound", [wide(field(t("round"), select("round", openRounds(book), null)))], (data) =>
-    replanned(book, data, 1, { action: "skip" }),
+    withNewPlan(book, data, { dropped: 1, action: "skip" }),
   );
 }
 
@@ -215,11 +215,11 @@ export function skipRound(book) {
 export function addRound(book) {
   const { deals, finished, firstWithoutBids: next } = book.game;
   const places = [...openRounds(book), [deals.length, t("atTheEnd")]].slice(next - finished.length);
-  const like = deals[next] ?? deals.at(-1) ?? book.rules.deals[0];
+  const suggestedDeal = deals[next] ?? deals.at(-1) ?? book.rules.deals[0];
   ask(
     "addRound",
-    [wide(field(t("before"), select("round", places, next))), ...dealFields(book, like)],
-    (data) => replanned(book, data, 0),
+    [wide(field(t("before"), select("round", places, next))), ...dealFields(book, suggestedDeal)],
+    (data) => withNewPlan(book, data, { dropped: 0 }),
   );
 }
 
@@ -230,7 +230,9 @@ export function resizeRound(book) {
   const onchange = (/** @type {Event} */ event) =>
     fields.replaceChildren(...dealFields(book, deals[Number(valueOf(event))]));
   const which = wide(field(t("round"), select("round", openRounds(book), null, { onchange })));
-  ask("resizeRound", [which, fields, note("resizeNote")], (data) => replanned(book, data, 1));
+  ask("resizeRound", [which, fields, note("resizeNote")], (data) =>
+    withNewPlan(book, data, { dropped: 1 }),
+  );
 }
 
 /** @param {Book} book */

@@ -28,8 +28,8 @@ function stepFor(span) {
 }
 
 /**
- * Moves the labels' heights apart, from the top down, and keeps them all in the chart.
- * @param {number[]} wanted
+ * Moves labels down until none overlaps the label above, but keeps them all in the chart.
+ * @param {number[]} wanted each label's ideal y, from the top down
  */
 function spread(wanted) {
   let above = -Infinity;

@@ -5,7 +5,7 @@ import { OUT, ScoredGame } from "keeper/scored-game.js";
 /** @typedef {import("keeper/scored-game.js").Change} Change */
 
 /**
- * Gives `entries`, with a change of dealer wherever today's rule would give a round to another.
+ * Gives `entries`, with a change of dealer wherever the old rule and the present rule differ.
  * @param {import("keeper/rules.js").Rules} rules
  * @param {Change[]} entries
  */

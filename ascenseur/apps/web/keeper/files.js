@@ -1,7 +1,7 @@
 // Games as files: exporting one or all, and opening them without counting any game twice.
 //
-// A game in a file may be a copy of one that the browser has. It replaces that one unasked only
-// if it holds all of it. Otherwise the person chooses which to keep.
+// A game in a file may be a copy of a game that the browser has. The file's copy replaces the
+// browser's unasked only if nothing would be lost. Otherwise the person chooses which to keep.
 import { button, h, points } from "common/dom.js";
 import { Refusal } from "common/engine.js";
 import { dateText, listed } from "common/language.js";
@@ -40,7 +40,7 @@ export function download(id) {
 }
 
 export function downloadAll() {
-  const all = games().map(({ id }) => parsed(exportedText(id)) ?? exportedText(id));
+  const all = games().map(({ id }) => parseOrNull(exportedText(id)) ?? exportedText(id));
   saveJson(`ascenseur-all-${day(new Date())}`, JSON.stringify({ ...SEVERAL_GAMES, games: all }));
 }
 
@@ -52,7 +52,7 @@ export const storageWarning = () =>
   h("section.fleeting", h("p.note", t("notLasting")), h("div.buttons", exportAllButton()));
 
 /** @param {string} text */
-function parsed(text) {
+function parseOrNull(text) {
   try {
     return JSON.parse(text);
   } catch {
@@ -61,10 +61,10 @@ function parsed(text) {
 }
 
 /**
- * Reads a file as UTF-8 or refuses it, since a wrong guess at the encoding would spoil the names for good.
+ * Reads a file as UTF-8 or refuses it, since a wrong guess at the encoding would spoil the names.
  * @param {File} file
  */
-async function textIn(file) {
+async function readText(file) {
   if (file.size > MOST_MEGABYTES * 1e6) throw new Refusal(t("tooLarge", { n: MOST_MEGABYTES }));
   const bytes = await file.arrayBuffer();
   try {
@@ -78,8 +78,8 @@ async function textIn(file) {
  * Gives the games of a file that can be read, and a message about any that cannot.
  * @param {string} text
  */
-function booksIn(text) {
-  const data = parsed(text);
+function parseBooks(text) {
+  const data = parseOrNull(text);
   if (data?.format !== SEVERAL_GAMES.format) return { books: [Book.parse(text)], problem: "" };
   if (data.version > SEVERAL_GAMES.version) throw new Refusal(t("tooNew"));
   if (!Array.isArray(data.games)) throw new Refusal(t("notAScore"));
@@ -116,7 +116,7 @@ function shelve(book, kept, which, file) {
 
 /** @param {File} file */
 export async function openFile(file) {
-  const { books, problem } = booksIn(await textIn(file));
+  const { books, problem } = parseBooks(await readText(file));
   const shelved = games().flatMap(({ book }) => (book instanceof Book ? [book] : []));
   const copies = books.map((book, index) => ({
     book,
@@ -127,7 +127,7 @@ export async function openFile(file) {
     kept && !book.holdsAllOf(kept) ? [copyQuestion(fieldName, kept, book)] : [],
   );
 
-  /** @param {FormData} answers a copy that was not asked about holds all that the browser's does */
+  /** @param {FormData} answers where nothing was asked, the file's copy is safe to keep */
   function shelveAll(answers) {
     const ids = copies.map(({ book, kept, fieldName }) =>
       shelve(book, kept, String(answers.get(fieldName) ?? "file"), file),

@@ -9,7 +9,7 @@ import { catchUp, resume, session } from "keeper/session.js";
 import { discard, games } from "keeper/shelf.js";
 import { t } from "keeper/texts.js";
 
-/** @param {Book[]} books finished ones */
+/** @param {Book[]} books the finished games */
 function records(books) {
   /** @type {Map<string, {name: string, games: number, wins: number, made: number, played: number}>} */
   const byName = new Map();
@@ -37,7 +37,7 @@ function records(books) {
 /** @param {ReturnType<typeof games>[number]} game */
 function pastGame({ id, book, date: began }) {
   const date = dateText(began);
-  function run() {
+  function deleteGame() {
     discard(id);
     if (!catchUp()) session.redraw();
   }
@@ -53,7 +53,7 @@ function pastGame({ id, book, date: began }) {
     h(
       "div.buttons",
       button(`delete-${id}`, t("remove"), () =>
-        confirmFirst(t("deleteGame"), date, t("remove"), run),
+        confirmFirst(t("deleteGame"), date, t("remove"), deleteGame),
       ),
       button(`export-${id}`, t("exportShort"), () => download(id)),
       book instanceof Book &&

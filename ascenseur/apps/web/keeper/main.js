@@ -103,7 +103,7 @@ const cannotSave = () =>
     button("rescue", t("exportShort"), () => [...unsaved.keys()].forEach(download)),
   );
 
-/** What was last drawn. A screen keeps its scrolling only while it stays the same one. */
+/** What was last drawn. The scroll position is kept only when the same screen is redrawn. */
 let drawn = "";
 
 function redraw() {

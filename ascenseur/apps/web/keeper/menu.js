@@ -61,7 +61,7 @@ export function menuScreen(book) {
         picker,
       ),
     ),
-    book && h("section", h("h2", t("rules")), rulesList(book.rules.all, false)),
+    book && h("section", h("h2", t("rules")), rulesList(book.rules.all, { withPlay: false })),
     h("section", languageAndTheme(session.redraw)),
   ];
 }

@@ -1,5 +1,5 @@
 // The standings and the whole sheet.
-import { button, h, points, table } from "common/dom.js";
+import { button, h, points, signedPoints, table } from "common/dom.js";
 import { sheetTable } from "common/widgets.js";
 import { correctRound } from "keeper/changes.js";
 import { sumOfNumbers, MISSED, OUT } from "keeper/scored-game.js";
@@ -62,8 +62,11 @@ export function sheet(book) {
 
   /** @param {number} total @param {number} seat */
   function finalTotal(total, seat) {
-    const inNoRow = game.adjustments.filter((each) => each.line >= game.finished.length);
-    return h("td", h("b", points(total), inNoRow.some((each) => each.seat === seat) && "*"));
+    const inUnfinishedRound = game.adjustments.filter((each) => each.line >= game.finished.length);
+    return h(
+      "td",
+      h("b", points(total), inUnfinishedRound.some((each) => each.seat === seat) && "*"),
+    );
   }
 
   const rows = game.finished.map((round, index) => {
@@ -114,7 +117,7 @@ function outcome(bid, tricks) {
 function footnotesOf({ game, names }) {
   const footnotes = game.adjustments.map((each) => {
     const parts = [t("roundN", { n: each.line + 1 })];
-    parts.push(`${names[each.seat]} ${points(each.points, true)}`);
+    parts.push(`${names[each.seat]} ${signedPoints(each.points)}`);
     if (each.reason) parts.push(each.reason);
     return `* ${parts.join(" · ")}`;
   });

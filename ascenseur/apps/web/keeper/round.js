@@ -1,5 +1,5 @@
 // The round in progress: who has bid and taken what, and a pad under the thumb for the next number.
-import { button, classes, h, points, speak, table } from "common/dom.js";
+import { button, classes, h, points, signedPoints, speak, table } from "common/dom.js";
 import { range } from "common/engine.js";
 import { named } from "common/texts.js";
 import { confirmFirst, lift, trumpLabel } from "common/widgets.js";
@@ -103,7 +103,7 @@ export function roundTable(book, round) {
       h(
         "td.total",
         h("b", points(totals[seat])),
-        gain !== 0 && h("small", { class: gain > 0 ? "made" : "missed" }, points(gain, true)),
+        gain !== 0 && h("small", { class: gain > 0 ? "made" : "missed" }, signedPoints(gain)),
       ),
     );
   });
@@ -200,13 +200,13 @@ export function pad(book, round) {
     h("h2", question),
     h("p.note", remark),
     part === "tricks" && madeOrMissed(),
-    // The keys come last, and the pad stands on them, so that nothing above can move them.
+    // The keys come last, at the pad's fixed lower edge, so that nothing above can move them.
     h("div.keys", { style: `--columns: ${keysAcross(cards + 1)}` }, range(0, cards).map(key)),
   );
 }
 
 /**
- * Has a digit press its key, in the rounds where every number is one digit.
+ * Lets a digit on the keyboard press its key on the pad, if no number has two digits.
  * @param {KeyboardEvent} event
  */
 export function typeOnPad({ key, ctrlKey, metaKey, altKey }) {

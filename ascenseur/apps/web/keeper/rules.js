@@ -6,7 +6,7 @@ import { t } from "keeper/texts.js";
 /** @typedef {{cards: number, trump: string}} Deal `trump` is one of `ENGINE.roundsTrumps`. */
 
 /** @type {Settings} The classic values of the settings that a file may leave out. */
-const UNVARIED = {
+const CLASSIC_SETTINGS = {
   deck: ENGINE.fullDeck,
   ...Object.fromEntries(ENGINE.choices.map(({ name, values }) => [name, values[0].value])),
 };
@@ -41,9 +41,15 @@ export class Rules {
   /** @param {Settings} given */
   constructor(given) {
     for (const name of Object.keys(given))
-      checkUnderstood(name in UNVARIED || ALWAYS_WRITTEN.includes(name), name);
+      checkUnderstood(name in CLASSIC_SETTINGS || ALWAYS_WRITTEN.includes(name), name);
     /** @type {Settings} */
-    const all = { ...UNVARIED, schedule: "up-down", trump: "turned", scoring: "classic", ...given };
+    const all = {
+      ...CLASSIC_SETTINGS,
+      schedule: "up-down",
+      trump: "turned",
+      scoring: "classic",
+      ...given,
+    };
     const isLift = typeof all.schedule === "string";
     checkedWhole(t("players"), all.players, ENGINE.fewestPlayers, ENGINE.mostPlayers);
     checkedWhole(t("deck"), all.deck, ENGINE.smallestDeck, ENGINE.fullDeck);
@@ -64,7 +70,7 @@ export class Rules {
   /** The settings as a file holds them: a variation that is not in force is left out. */
   get settings() {
     return Object.fromEntries(
-      Object.entries(this.all).filter(([name, value]) => value !== UNVARIED[name]),
+      Object.entries(this.all).filter(([name, value]) => value !== CLASSIC_SETTINGS[name]),
     );
   }
 

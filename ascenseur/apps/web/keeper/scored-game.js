@@ -52,7 +52,7 @@ export const inserted = (values, index, value) => [
 /** @param {Round} round */
 const isComplete = (round) => ![...round.bids, ...round.tricks].includes(null);
 
-/** The state of a game. A refused change may be half made, so each `Book` has a new one. */
+/** The state of a game. A refused change may be half made, so each `Book` has its own. */
 export class ScoredGame {
   /** The seat whose turn it is to deal, whether or not it plays. */
   #dueToDeal;
@@ -107,7 +107,7 @@ export class ScoredGame {
   }
 
   /**
-   * Lists all the seats from the first to bid, with those who sit the round out.
+   * Lists all the seats from the first bidder's, including those who sit the round out.
    * @param {Round} round
    */
   seatsInOrder({ dealer }) {
@@ -143,7 +143,7 @@ export class ScoredGame {
   }
 
   /**
-   * Plans to lower the rounds without a bid to what the deck can deal, if any needs more.
+   * Gives a plan that shrinks the unbid rounds to fit the deck, or null if they all fit.
    * @returns {Plan | null}
    */
   withinDeck() {
@@ -274,17 +274,17 @@ export class ScoredGame {
   /** @param {number} seat */
   #join(seat) {
     checkedWhole(t("players"), this.players + 1, ENGINE.fewestPlayers, ENGINE.mostPlayers);
-    const moved = (/** @type {number} */ other) => (other >= seat ? other + 1 : other);
-    const widened = (/** @type {Round} */ round) => ({
+    const renumber = (/** @type {number} */ other) => (other >= seat ? other + 1 : other);
+    const addSeat = (/** @type {Round} */ round) => ({
       ...round,
-      dealer: moved(round.dealer),
+      dealer: renumber(round.dealer),
       bids: inserted(round.bids, seat, OUT),
       tricks: inserted(round.tricks, seat, OUT),
     });
-    this.finished = this.finished.map(widened);
-    this.now &&= widened(this.now);
-    for (const each of this.adjustments) each.seat = moved(each.seat);
-    this.#dueToDeal = moved(this.#dueToDeal);
+    this.finished = this.finished.map(addSeat);
+    this.now &&= addSeat(this.now);
+    for (const each of this.adjustments) each.seat = renumber(each.seat);
+    this.#dueToDeal = renumber(this.#dueToDeal);
     this.#isNewcomer.splice(seat, 0, true);
     this.isPresent.splice(seat, 0, false);
     this.#setPresence(seat, true);
@@ -300,6 +300,7 @@ export class ScoredGame {
     this.isPresent[seat] = plays;
     checkEnough(this.isPresent.filter(Boolean).length);
     const { now } = this;
+    // Null is a bid that is awaited. Joining turns OUT into null, and leaving does the reverse.
     const before = plays ? OUT : null;
     const after = plays ? null : OUT;
     if (now?.bids.includes(null) && now.bids[seat] === before) {

@@ -6,7 +6,7 @@ const FILES = ["index.html", "manifest.webmanifest", "icon-192.png", "icon-512.p
   (name) => new URL(name, worker.registration.scope).href,
 );
 
-/** @type {Record<string, string>} By the end of its name, what each file of the app holds. */
+/** @type {Record<string, string>} By file extension, a text that the app's real file holds. */
 const MARKS = { html: 'import "keeper/main.js"', webmanifest: '"Ascenseur"', png: "PNG\r\n" };
 
 /** @param {string} url */

@@ -16,7 +16,7 @@ export const session = {
   picked: null,
   /** @type {Book[]} What each redo would bring back, the latest last. */
   undone: [],
-  hasBeenOn: false, // unfinished at some time since it was opened
+  hasBeenUnfinished: false, // at any time since the game was opened
   problem: "",
   redraw() {},
 };
@@ -30,12 +30,12 @@ export function load(id) {
     text: textOf(id),
     picked: null,
     undone: [],
-    hasBeenOn: book instanceof Book && book.game.now !== null,
+    hasBeenUnfinished: book instanceof Book && book.game.now !== null,
     problem: "",
   });
 }
 
-/** Take up what another tab has written, and say whether there was any. */
+/** Reloads the game if another tab has changed it, and says whether one had. */
 export function catchUp() {
   if (textOf(session.id) === session.text) return false;
   load(session.id);
@@ -75,7 +75,7 @@ export function change(book, undone = []) {
     const hasOtherNames = book.names.join() !== session.book?.names.join();
     if (book.game.now || hasOtherNames) rememberPlayers(book.names);
     const text = textOf(keep(book));
-    session.hasBeenOn ||= book.game.now !== null;
+    session.hasBeenUnfinished ||= book.game.now !== null;
     Object.assign(session, { book, text, undone, picked: null, problem: "" });
   }
   session.redraw();

@@ -20,7 +20,7 @@ export function setupScreen() {
   /** @param {FormData} data */
   function start(data) {
     const rules = readRules(data, table.rules);
-    const book = Book.start(fromFirstBidder(table), rules);
+    const book = Book.start(namesFromFirstBidder(table), rules);
     notes.set({ table: { ...table, rules } });
     begin(book);
   }
@@ -31,7 +31,7 @@ export function setupScreen() {
     start,
     [
       h("section", h("h2", t("players")), h("p.note", t("seatingNote")), players),
-      h("section", h("h2", t("rules")), rulesFields(table.rules, false)),
+      h("section", h("h2", t("rules")), rulesFields(table.rules, { withPlay: false })),
       h("section", languageAndTheme(session.redraw)),
     ],
     [h("button.primary", { "data-key": "start" }, t("start"))],
@@ -39,7 +39,7 @@ export function setupScreen() {
 }
 
 /**
- * Gives the seat that deals first, which is the last one named until another is chosen.
+ * Gives the seat that deals first: the seat chosen, or else the last seat that has a name.
  * @param {Table} table
  */
 function dealerOf({ names, dealer }) {
@@ -48,12 +48,12 @@ function dealerOf({ names, dealer }) {
 }
 
 /** @param {Table} table */
-function fromFirstBidder(table) {
+function namesFromFirstBidder(table) {
   const first = dealerOf(table) + 1;
   return [...table.names.slice(first), ...table.names.slice(0, first)].filter(tidy);
 }
 
-/** @param {Table} table which it edits */
+/** @param {Table} table is changed in place as the list is edited */
 function playersList(table) {
   const list = h("div.seats");
   const { names } = table;

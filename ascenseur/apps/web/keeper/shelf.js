@@ -1,4 +1,4 @@
-// The games that this browser keeps: one item each, so that two tabs never write over each other's.
+// The games that this browser keeps: one item each, so two tabs never overwrite each other.
 import { Refusal } from "common/engine.js";
 import { readItem, remembered, storedKeys, writeItem } from "common/storage.js";
 import { Book, newIdentity } from "keeper/book.js";
@@ -7,7 +7,10 @@ const PREFIX = "ascenseur-score:";
 
 /** @typedef {{names: string[], dealer: number | null, rules: import("common/engine.js").Settings}} Table */
 
-/** The game in use, the table as it last stood, and the cards that this game is said to have. */
+/**
+ * The id of the game in use, and the table as it last stood. `enoughCards` is how many cards the
+ * players of one game have said they have, so that the warning of a short deck is not repeated.
+ */
 export const notes = remembered("ascenseur-keeper", {
   current: "",
   table: /** @type {Table} */ ({ names: ["", "", "", ""], dealer: null, rules: {} }),

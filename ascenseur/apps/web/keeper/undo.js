@@ -1,5 +1,5 @@
 // Undoing and redoing, one action at a time, each by its name.
-import { button, h, icon, points } from "common/dom.js";
+import { button, h, icon, signedPoints } from "common/dom.js";
 import { confirmFirst } from "common/widgets.js";
 import { MISSED, partsOf } from "keeper/scored-game.js";
 import { change, session } from "keeper/session.js";
@@ -15,7 +15,7 @@ const REDO_ICON = "m15 5 5 5-5 5M20 10H10a5 5 0 0 0 0 10h3";
  * @param {Book} book
  * @param {import("keeper/scored-game.js").Entry} entry
  */
-function entered(book, entry) {
+function describeEntry(book, entry) {
   const before = book.undone().game;
   const old = before.rounds[entry.round_index];
   const changed = /** @type {const} */ (["bids", "tricks"]).flatMap((part) =>
@@ -34,14 +34,14 @@ function entered(book, entry) {
  * Describes the latest action.
  * @param {Book} book
  */
-function lastStep(book) {
+function describeLastStep(book) {
   const [part] = partsOf(book.entries[book.entries.length - 1]);
   const name = "seat" in part ? book.names[part.seat] : "";
   switch (part.kind) {
     case undefined:
-      return entered(book, part);
+      return describeEntry(book, part);
     case "adjust":
-      return `${name} ${points(part.points, true)}`;
+      return `${name} ${signedPoints(part.points)}`;
     case "amend":
       return t("stepAmend");
     case "join":
@@ -60,11 +60,11 @@ function lastStep(book) {
 
 /** @param {Book} book */
 function undoButton(book) {
-  const step = book.entries.length ? lastStep(book) : "";
+  const step = book.entries.length ? describeLastStep(book) : "";
 
   function undo() {
     const takeBack = () => change(book.undone(), [...session.undone, book]);
-    const reopensOldGame = !session.hasBeenOn && book.undone().game.now !== null;
+    const reopensOldGame = !session.hasBeenUnfinished && book.undone().game.now !== null;
     if (!reopensOldGame) return takeBack();
     confirmFirst(t("reopenGame"), t("reopenNote", { step }), t("reopen"), takeBack);
   }
@@ -85,6 +85,6 @@ function redoButton() {
  */
 export function stepsBar(book) {
   const undone = session.undone.at(-1);
-  const status = undone && t("undone", { step: lastStep(undone) });
+  const status = undone && t("undone", { step: describeLastStep(undone) });
   return h("div.steps", undoButton(book), h("p.undone", { role: "status" }, status), redoButton());
 }

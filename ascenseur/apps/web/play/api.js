@@ -61,7 +61,7 @@ const CHECK_MS = 2000;
  * @param {string} name
  * @param {object} [body] which makes it a POST
  */
-export async function fetched(name, body) {
+export async function fetchBlob(name, body) {
   const sent = body && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
@@ -80,15 +80,15 @@ export async function fetched(name, body) {
   }
   if (answer.ok) return content;
   const isExplained = content.type.startsWith("application/json");
-  const { cause = "serverFailed", error = "" } = isExplained ? await parsed(content) : {};
+  const { cause = "serverFailed", error = "" } = isExplained ? await parseJson(content) : {};
   throw new Refusal(refusalText(cause, { detail: error, n: ENGINE.longestName }), { cause });
 }
 
 /** @param {Blob} content */
-const parsed = async (content) => JSON.parse(await content.text());
+const parseJson = async (content) => JSON.parse(await content.text());
 
 /** @param {string} name @param {object} [body] */
-export const ask = async (name, body) => parsed(await fetched(name, body));
+export const ask = async (name, body) => parseJson(await fetchBlob(name, body));
 
 /**
  * Keep a stream open while the page is in sight. Gives a function that opens it afresh.
@@ -114,7 +114,7 @@ export function listen({ onNews, onLoss, onCrowdedOut, isOverdue }) {
 
   function reopen() {
     source?.close();
-    // A browser has six connections for all its tabs, so one that is hidden gives its own up.
+    // A browser has six connections for all its tabs, so a hidden tab gives its connection up.
     if (document.hidden || isStopped) return;
     heardAt = Date.now();
     source = new EventSource(`api/events?page=${pageName}`);

@@ -44,10 +44,9 @@ function decimal(value) {
 /**
  * Draws a button for each bid and each card. `tagOf` may label a move, as a hint does.
  * @param {Frame} frame
- * @param {boolean} mayMove
- * @param {Tagger} tagOf
+ * @param {{mayMove: boolean, tagOf: Tagger}} options
  */
-function moves(frame, mayMove, tagOf) {
+function moveButtons(frame, { mayMove, tagOf }) {
   /** @param {Move} move @param {Node | number} face */
   function option(move, face) {
     const tag = tagOf(move);
@@ -147,7 +146,7 @@ const caption = (heading, note, aside) =>
   h("div.bar", h("div", h("h2", heading), h("p.note", note)), aside);
 
 /** @param {Game} game @param {Frame} frame */
-function playing(game, frame) {
+function playParts(game, frame) {
   const heading = headingOf(game, frame);
   const note = noteOf(game, frame);
   const mayMove = frame.legal.length > 0 && !isMoving() && !personAt(game.seat)?.hasStandIn;
@@ -165,7 +164,7 @@ function playing(game, frame) {
     table.news?.isHost && awaitsAbsentGuest
       ? button("seats", t("seats"), showSeats)
       : game.hints && button("hint", label, showHints, { disabled: !mayMove });
-  return [caption(heading, note, aside), ...moves(frame, mayMove, tagOf)];
+  return [caption(heading, note, aside), ...moveButtons(frame, { mayMove, tagOf })];
 }
 
 /** @param {Game} game */
@@ -178,7 +177,7 @@ function winnersOf(game) {
 }
 
 /** Makes the button that leads on from a finished game. */
-function onwards() {
+function continueButton() {
   const primary = { class: "primary", disabled: table.isAsking };
   if (!isCurrent() && table.news?.gameId)
     return button("follow", t("toNextGame"), leaveResult, primary);
@@ -194,7 +193,7 @@ const outcomeOf = ({ bids, won, scores }, seat) =>
   });
 
 /** @param {Game} game @param {Frame} frame */
-function result(game, frame) {
+function resultParts(game, frame) {
   const { seat, winners } = game;
   const isLast = !table.coming.length && winners.length > 0;
   const disabled = table.isAsking;
@@ -206,7 +205,7 @@ function result(game, frame) {
     ? [
         button("review", t("reviewGame"), () => startReview(null), { disabled }),
         button("download", t("download"), downloadRecord, { disabled }),
-        onwards(),
+        continueButton(),
       ]
     : [
         button("review", t("reviewRound"), () => startReview(frame.round), { disabled }),
@@ -216,7 +215,7 @@ function result(game, frame) {
 }
 
 /** @param {Game} game @param {NonNullable<typeof table.review>} review */
-function reviewing(game, review) {
+function reviewParts(game, review) {
   const { decisions, index, rating } = review;
   const back = button("leave", t("backToGame"), () => stepReview(null), {
     class: index + 1 >= decisions.length && "primary",
@@ -246,7 +245,7 @@ function reviewing(game, review) {
   }
   return [
     caption(heading, note),
-    ...moves(frame, false, tagOf),
+    ...moveButtons(frame, { mayMove: false, tagOf }),
     ratingNote(rating),
     h(
       "div.buttons",
@@ -267,9 +266,9 @@ function reviewing(game, review) {
 /** @param {Game} game @param {Frame} frame */
 export function dock(game, frame) {
   let parts;
-  if (table.review) parts = reviewing(game, table.review);
-  else if (frame.scores) parts = result(game, frame);
-  else parts = playing(game, frame);
+  if (table.review) parts = reviewParts(game, table.review);
+  else if (frame.scores) parts = resultParts(game, frame);
+  else parts = playParts(game, frame);
   return h("div.dock", { "aria-busy": isMoving() || table.isHinting }, parts);
 }
 

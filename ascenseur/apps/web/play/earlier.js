@@ -3,7 +3,7 @@ import { button, fill, h, points } from "common/dom.js";
 import { dateText, listed } from "common/language.js";
 import { rulesLine } from "common/rules-words.js";
 import { confirmFirst, openDialog, saveFile, showLatestRounds } from "common/widgets.js";
-import { ask, fetched } from "play/api.js";
+import { ask, fetchBlob } from "play/api.js";
 import { attempt, changeGame } from "play/flow.js";
 import { scoreSheet } from "play/sheet.js";
 import { seatNames, table } from "play/table.js";
@@ -46,7 +46,7 @@ function reopen(game) {
 /** @param {Earlier} game */
 const download = ({ file }) =>
   attempt(async () =>
-    saveFile(file, await fetched(`earlier/record?file=${encodeURIComponent(file)}`)),
+    saveFile(file, await fetchBlob(`earlier/record?file=${encodeURIComponent(file)}`)),
   );
 
 /** @param {Earlier} game @param {() => Promise<void>} listAgain */

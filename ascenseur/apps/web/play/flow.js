@@ -6,7 +6,7 @@
 import { Refusal } from "common/engine.js";
 import { preferences } from "common/language.js";
 import { closeDialog, saveFile } from "common/widgets.js";
-import { ask, fetched, listen } from "play/api.js";
+import { ask, fetchBlob, listen } from "play/api.js";
 import { refusalText } from "play/refusals.js";
 import { isCurrent, personAt, table } from "play/table.js";
 
@@ -22,7 +22,7 @@ const PACES = { slow: 1.7, normal: 1, fast: 0.55 };
 const TOLD_BY_NEWS = ["stuck", "hintsOff", "noSeat", "notHost"];
 
 /** @type {number | undefined} The timer that runs while the frame shown is being read. */
-let reading;
+let readingTimer;
 /** Whether the person has asked to leave the game shown. */
 let expectsAnotherGame = false;
 let listenAfresh = () => {};
@@ -39,7 +39,7 @@ export function connect() {
   });
 }
 
-/** Take this page up again, in place of the oldest of the others. */
+/** Reconnects this page after it was crowded out, which crowds out the oldest other page. */
 export const listenAgain = () => listenAfresh();
 
 /** @param {import("play/api.js").News} news */
@@ -125,9 +125,9 @@ function showNext() {
   Object.assign(table, { frame, hints: [] });
   const endsTrick = frame.lastWinner !== null && !frame.trick.length;
   const pause = (endsTrick ? TRICK_MS : MOVE_MS) * (PACES[preferences.get().pace] ?? 1);
-  clearTimeout(reading);
-  reading = setTimeout(() => {
-    reading = undefined;
+  clearTimeout(readingTimer);
+  readingTimer = setTimeout(() => {
+    readingTimer = undefined;
     if (table.coming.length) advance();
   }, pause);
 }
@@ -143,7 +143,8 @@ function hasPersonMoved() {
 
 /** Shows the frames that are due. A round's result stays until the person goes on. */
 function advance() {
-  while (table.coming.length && !table.frame?.scores && (!reading || hasPersonMoved())) showNext();
+  while (table.coming.length && !table.frame?.scores && (!readingTimer || hasPersonMoved()))
+    showNext();
   table.redraw();
 }
 
@@ -159,19 +160,19 @@ export function nextRound() {
 /**
  * Run `action`, and show its refusal if there is one.
  * @param {() => Promise<unknown>} action
- * @param {"isAsking" | "isHinting"} flag which keeps a second from starting meanwhile
+ * @param {"isAsking" | "isHinting"} flag is set meanwhile, to keep a second action from starting
  */
 export async function attempt(action, flag = "isAsking") {
   if (table[flag]) return;
   table[flag] = true;
-  await showingRefusal(action, () => (table[flag] = false));
+  await runAndShowRefusal(action, () => (table[flag] = false));
 }
 
 /**
  * @param {() => Promise<unknown>} action
  * @param {() => unknown} [whenAnswered] which runs before the page is drawn again
  */
-async function showingRefusal(action, whenAnswered) {
+async function runAndShowRefusal(action, whenAnswered) {
   table.problem = null;
   try {
     const answer = action(); // the request goes before the drawing
@@ -285,7 +286,7 @@ export function stepReview(index) {
 
 export const downloadRecord = () =>
   attempt(async () =>
-    saveFile("ascenseur-record.jsonl", await fetched(`record?game=${table.game?.id}`)),
+    saveFile("ascenseur-record.jsonl", await fetchBlob(`record?game=${table.game?.id}`)),
   );
 
 /**
@@ -294,4 +295,4 @@ export const downloadRecord = () =>
  * @param {"seat" | "give" | "hints" | "device"} name
  * @param {object} body
  */
-export const arrange = (name, body) => showingRefusal(() => ask(name, body));
+export const arrange = (name, body) => runAndShowRefusal(() => ask(name, body));

@@ -48,7 +48,7 @@ export function joiningScreen() {
 }
 
 /**
- * Lists the seats that someone of this name may take. A freed one is only for the name that it had.
+ * Lists the seats that someone of this name may take. A freed seat is kept for its last holder.
  * @param {News} news
  * @param {string} name
  */

@@ -101,7 +101,7 @@ function wayBack() {
   return null;
 }
 
-/** Give Back an entry of the history to use up, while there is something for it to close. */
+/** Adds a spare history entry for the Back button to use up, if there is something to close. */
 function prepareBack() {
   if (wayBack() && !history.state?.isSpare) history.pushState({ isSpare: true }, "");
 }

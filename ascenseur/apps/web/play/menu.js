@@ -20,49 +20,52 @@ import { t } from "play/texts.js";
  * Gives a listener that closes the menu, and then runs `action`.
  * @param {() => unknown} action
  */
-const closing = (action) => () => {
+const closeMenuThen = (action) => () => {
   closeDialog();
   action();
 };
 
 /** @param {Game} game */
 const showRules = (game) =>
-  openDialog(t("rules"), [rulesList(game.rules, true), h("p.note", dateText(game.date))]);
+  openDialog(t("rules"), [
+    rulesList(game.rules, { withPlay: true }),
+    h("p.note", dateText(game.date)),
+  ]);
 
 /** @param {Game} game */
-function forTheHost(game) {
+function hostButtons(game) {
   const hasGuests = isCurrent() && Number(table.news?.people.length) > 1;
   const isOn = isCurrent() && !game.winners.length;
   const toggleHints = () => arrange("hints", { allowed: !game.hints });
   const end = () =>
     confirmFirst(t("gameIsOn"), t("setAsideNote"), t("endGame"), () => changeGame("end", {}));
   return [
-    (hasGuests || table.news?.canInvite) && button("seats", t("seats"), closing(showSeats)),
-    isOn && button("hints", t(game.hints ? "hintsOff" : "hintsOn"), closing(toggleHints)),
-    isOn && button("end", t("endGame"), closing(end)),
-    button("new", t("newGame"), closing(chooseGame)),
+    (hasGuests || table.news?.canInvite) && button("seats", t("seats"), closeMenuThen(showSeats)),
+    isOn && button("hints", t(game.hints ? "hintsOff" : "hintsOn"), closeMenuThen(toggleHints)),
+    isOn && button("end", t("endGame"), closeMenuThen(end)),
+    button("new", t("newGame"), closeMenuThen(chooseGame)),
   ];
 }
 
 /** @param {Game} game */
 export function showMenu(game) {
-  function again() {
+  function reopenMenu() {
     table.redraw();
     closeDialog();
     showMenu(game);
   }
   const paces = /** @type {const} */ (["slow", "normal", "fast"]).map((pace) => [pace, t(pace)]);
   openDialog("Ascenseur", [
-    languageAndTheme(again),
+    languageAndTheme(reopenMenu),
     h("p", field(t("pace"), preferenceSelect("pace", paces, table.redraw))),
     h(
       "div.buttons",
       button(
         "rules",
         t("rules"),
-        closing(() => showRules(game)),
+        closeMenuThen(() => showRules(game)),
       ),
-      table.news?.isHost && forTheHost(game),
+      table.news?.isHost && hostButtons(game),
       h("a.button", { href: "score/" }, t("keeper")),
     ),
   ]);

@@ -110,7 +110,7 @@ export function inviteOnce() {
 
 export async function showSeats() {
   const code = h("div.invitation");
-  // All of it appears together, so that the code's coming moves no button from under a finger.
+  // All of it appears together, so the late QR code moves no button from under a finger.
   const body = h("div", { hidden: true }, h("div.callers"), code, h("div.guests"));
   openDialog(t("seats"), [body]);
   refreshGuests();
@@ -139,23 +139,25 @@ function deviceName({ number, name }) {
 /** @param {Device} device */
 export const askingText = (device) => t("asksToHost", { device: deviceName(device) });
 
-/** @param {Device} device @param {boolean} allowed */
-const decide = ({ device }, allowed) => arrange("device", { device, allowed });
+/** @param {Device} device @param {{allowed: boolean}} answer */
+const decide = ({ device }, { allowed }) => arrange("device", { device, allowed });
 
 /** @param {Device} device one that asks to be the host's */
 export function answerButtons(device) {
   const note = t("agreeNote", { n: device.number });
   const agree = () =>
-    confirmFirst(deviceName(device), note, t("agree"), () => decide(device, true));
+    confirmFirst(deviceName(device), note, t("agree"), () => decide(device, { allowed: true }));
   return [
-    button(`refuse-${device.number}`, t("refuse"), () => decide(device, false)),
+    button(`refuse-${device.number}`, t("refuse"), () => decide(device, { allowed: false })),
     button(`agree-${device.number}`, t("agree"), agree),
   ];
 }
 
 /** @param {Device} device */
 function deviceRow(device) {
-  const takeBack = button(`take-back-${device.number}`, t("takeBack"), () => decide(device, false));
+  const takeBack = button(`take-back-${device.number}`, t("takeBack"), () =>
+    decide(device, { allowed: false }),
+  );
   return h(
     "div.guest",
     h("p", device.isAsking ? askingText(device) : t("isHostToo", { device: deviceName(device) })),

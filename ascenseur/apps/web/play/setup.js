@@ -19,8 +19,8 @@ import { t } from "play/texts.js";
 /** An opponent is a bot's name, or this sign for a friend, with their id if they are known. */
 const FRIEND = "=";
 
-/** This browser's last deal, for a server that has had no game yet and was given the same flags. */
-const lastDeal = remembered("ascenseur-table", {
+/** The form as last sent. It is reused if the server has had no game, and has the same flags. */
+const lastSetup = remembered("ascenseur-table", {
   proposed: "",
   bots: /** @type {string[]} */ ([]),
   seat: 0,
@@ -39,7 +39,7 @@ const flagsOf = ({ bots, rules }) => JSON.stringify({ bots, rules });
  * @param {Lineup} lineup
  */
 function startingPoint(lineup) {
-  const { proposed, bots, seat, rules, hints } = lastDeal.get();
+  const { proposed, bots, seat, rules, hints } = lastSetup.get();
   if (!lineup.hasPlayed && proposed === flagsOf(lineup))
     return { seating: { opponents: bots, seat }, rules, hints };
   const opponents = lineup.opponents.map(({ bot, person }) => bot ?? FRIEND + person);
@@ -120,8 +120,8 @@ function deal(data, lineup) {
 
   async function start() {
     await changeGame("game", { bots, seat, rules, guests, name, hints });
-    const proposed = lineup.hasPlayed ? lastDeal.get().proposed : flagsOf(lineup);
-    lastDeal.set({ proposed, bots: opponents, seat, rules, hints });
+    const proposed = lineup.hasPlayed ? lastSetup.get().proposed : flagsOf(lineup);
+    lastSetup.set({ proposed, bots: opponents, seat, rules, hints });
   }
 
   const isGameOn = table.news?.game?.winners.length === 0;
@@ -180,7 +180,11 @@ export function setupScreen(setup, lineup) {
     (data) => deal(data, lineup),
     [
       h("section", h("div.bar", h("h2", t("players")), seats), players, h("p.note.to-seat")),
-      h("section", h("h2", t("rules")), rulesFields(startingPoint(lineup).rules, true)),
+      h(
+        "section",
+        h("h2", t("rules")),
+        rulesFields(startingPoint(lineup).rules, { withPlay: true }),
+      ),
       earlierSection(setup),
       h("section", languageAndTheme(table.redraw), h("p", h("a", { href: "score/" }, t("keeper")))),
     ],

@@ -11,7 +11,7 @@ import { t } from "play/texts.js";
 export const table = {
   /** @type {import("play/api.js").News | null} The server's latest word. */
   news: null,
-  /** @type {import("play/api.js").Game | null} A finished one stays until the person leaves it. */
+  /** @type {import("play/api.js").Game | null} A finished game stays until the person leaves. */
   game: null,
   /** @type {Frame | null} */
   frame: null,
