@@ -7,5 +7,5 @@
 | Is this bot sound, and how good is it? | `check.py`, `rating.py`, `diagnosis/`, `exploit/` |
 | How should one bid? | `bench/`, `tuning.py`, `charts/` |
 
-Those that study one seat's choices collect them with `decisions.py`.
+The modules that study one seat's choices collect those choices with `decisions.py`.
 """

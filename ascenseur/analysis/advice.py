@@ -22,9 +22,10 @@ from .values import MoveValue, checked_samples, evaluation_key, outcomes_of, val
 
 Move = TypeVar("Move", bound=int)
 
-_ERRORS_IN_95 = 1.96  # standard errors, in half of a 95% interval
-_SAME_CHANCE = 0.05  # percent, which a hint would not show
-_SAME_POINTS = 0.005  # of what a bid is worth
+_Z_SCORE_95 = 1.96  # a 95% interval reaches this many standard errors each way
+# Two moves count as equally good if they differ by less than these.
+_SAME_CHANCE = 0.05  # in percent of games won: too little for a hint to show
+_SAME_POINTS = 0.005  # as a share of what a made bid is worth
 
 
 @attrs.frozen
@@ -32,9 +33,9 @@ class Advice(Mapping[int, MoveValue]):
     """The legal moves and their values, best first."""
 
     by_move: dict[int, MoveValue]
-    best: tuple[int, ...]  # the first, and any that is as good
-    goal: str  # what the values are in
-    settled_chance: float | None = None  # of the game, in percent, if no move changes it
+    best: tuple[int, ...]  # the top move, and any that is as good
+    goal: str  # "points" or "win": the unit of the values
+    settled_chance: float | None = None  # of winning the game, in percent, if no move changes it
 
     def __getitem__(self, move: int) -> MoveValue:
         return self.by_move[move]
@@ -60,7 +61,7 @@ def advice(view: View, model: BatchPlayer, samples: int, seed: int, goal: str) -
     """Value the legal moves, and say which are best.
 
     Args:
-        view: That of the seat to move.
+        view: The view of the seat to move.
         model: The bot that plays on in every seat.
         samples: How many deals to play each move out on.
         seed: Fixes the deals.
@@ -70,7 +71,8 @@ def advice(view: View, model: BatchPlayer, samples: int, seed: int, goal: str) -
         The advice.
     """
     goal = one_of("goal", goal, GOALS)
-    moves, outcomes = outcomes_of(view, Judge.trusting(model, checked_samples(samples)), seed)
+    judge = Judge.trusting(model, checked_samples(samples))
+    moves, outcomes = outcomes_of(view, judge, seed)
     in_points = values_of(moves, outcomes, "points")
     values = in_points
     settled_chance = None
@@ -82,14 +84,15 @@ def advice(view: View, model: BatchPlayer, samples: int, seed: int, goal: str) -
             settled_chance = max(chances)
         else:
             values = in_wins
-    # Equal values go by points, and equal points by the chance of making the bid.
+    # `ranked` is a stable sort, so this order breaks its ties: by points, then by the chance of
+    # making the bid.
     by_points = sorted(moves, key=lambda move: (-in_points[move].points, -in_points[move].made))
     values = ranked(view, {move: values[move] for move in by_points})
     first = next(iter(values))
-    trifle = _SAME_POINTS * bid_worth(view.rules)[view.hand_size]
+    negligible_points = _SAME_POINTS * bid_worth(view.rules)[view.hand_size]
 
     def is_as_good(move: int) -> bool:
-        if abs(in_points[first].points - in_points[move].points) >= trifle:
+        if abs(in_points[first].points - in_points[move].points) >= negligible_points:
             return False
         return goal == "points" or abs(values[first].points - values[move].points) < _SAME_CHANCE
 
@@ -107,83 +110,91 @@ def explanations(view: View, model: BatchPlayer, samples: int, seed: int) -> dic
     """Explain each legal move, on the deals that `advice` uses."""
     moves = view.legal_bids or view.legal_cards
     judge = Judge.trusting(model, samples)
-    found = prospects(
-        judge, ViewBatch.from_views([view]), evaluation_key(seed), np.array(moves, np.int64)
+    views = ViewBatch.from_views([view])
+    takes_by_move, totals_by_move = prospects(
+        judge, views, evaluation_key(seed), np.array(moves, np.int64)
     )
     return {
         move: Explanation({c: float(takes[c]) for c in reversed(view.hand)}, totals.tolist())
-        for move, takes, totals in zip(moves, *found, strict=True)
+        for move, takes, totals in zip(moves, takes_by_move, totals_by_move, strict=True)
     }
 
 
 def ranked(view: View, values: Mapping[Move, MoveValue]) -> dict[Move, MoveValue]:
-    """Order moves by value. A bid that cannot be made follows any that can and pays no less."""
+    """Order moves by value, best first."""
+    # A bid that cannot be made goes after every bid that can be made and pays no less.
     sensible = int(sensible_moves(ViewBatch.from_views([view]))[0])
     order = sorted(values, key=lambda move: (-((sensible >> move) & 1), -values[move].points))
     return {move: values[move] for move in order}
 
 
-Why = Mapping[int, Explanation]  # by move
+Explanations = Mapping[int, Explanation]  # by move
 
 
-def advice_tables(view: View, found: Advice, why: Why, method: str) -> list[Table]:
+def advice_tables(view: View, advised: Advice, explained: Explanations, method: str) -> list[Table]:
     """Give the moves' values, and any explanations. `method` says how they were found."""
     kind, verb = ("Bid", "Bid") if view.legal_bids else ("Card", "Play")
-    barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in found]
+    barred = [bid for bid in range(view.hand_size + 1) if view.legal_bids and bid not in advised]
     intervals = "95% intervals"
-    if any(math.isnan(value.standard_error) for value in found.values()):
+    if any(math.isnan(value.standard_error) for value in advised.values()):
         intervals = "too few for an interval, so raise --samples"
     values = Table(
         title=describe(view),
         headings=[
             kind,
             "Chance made",
-            "Games won, %" if found.goal == "win" else "Expected points, this round",
+            "Games won, %" if advised.goal == "win" else "Expected points, this round",
         ],
         rows=[
             [str(move), f"{value.made:.0%}", _with_interval(value)]
-            for move, value in sorted(found.items())
+            for move, value in sorted(advised.items())
         ],
         notes=[
             *(f"The hook forbids {bid}." for bid in barred),
-            *filter(None, [found.remark]),
-            f"{verb} {found.best[0]}. ({method}; {intervals}.)",
+            *filter(None, [advised.remark]),
+            f"{verb} {advised.best[0]}. ({method}; {intervals}.)",
         ],
     )
-    if not why:
+    if not explained:
         return [values]
     takes = Table(
         title="The chance that each of your cards takes a trick",
         headings=[verb, *map(str, reversed(view.hand))],
-        rows=[[str(move), *map(_percent, each.takes.values())] for move, each in why.items()],
+        rows=[[str(move), *map(_percent, each.takes.values())] for move, each in explained.items()],
         notes=["The cards are played to make the bid. A dash means that it never happened."],
     )
     won = view.tricks_won[view.seat]
-    totals = range(won, won + (len(view.hand) or 1) + 1)
+    cards_left = len(view.hand) or 1  # a blind bidder does not see its one card
+    totals = range(won, won + cards_left + 1)
     ends = Table(
         title="The chance that you end with so many tricks",
         headings=[verb, *map(str, totals)],
         rows=[
-            [str(move), *(_percent(each.totals[n]) for n in totals)] for move, each in why.items()
+            [str(move), *(_percent(each.totals[n]) for n in totals)]
+            for move, each in explained.items()
         ],
     )
     return [values, *([takes] if view.hand else []), ends]
 
 
-def advice_data(view: View, found: Advice, why: Why) -> dict[str, Any]:
+def advice_data(view: View, advised: Advice, explained: Explanations) -> dict[str, Any]:
     """Give the moves' values, and any explanations, as data for JSON."""
     kind, written = ("bid", int) if view.legal_bids else ("card", str)
-    listed = {move: {kind: written(move), **found[move]._asdict()} for move in sorted(found)}
-    for move, (takes, totals) in why.items():
+    listed = {move: {kind: written(move), **advised[move]._asdict()} for move in sorted(advised)}
+    for move, (takes, totals) in explained.items():
         listed[move] |= {"takes": {str(c): chance for c, chance in takes.items()}, "totals": totals}
-    data = {"best": written(found.best[0]), "goal": found.goal, f"{kind}s": list(listed.values())}
+    data = {
+        "best": written(advised.best[0]),
+        "goal": advised.goal,
+        f"{kind}s": list(listed.values()),
+    }
     return dict(plain_data(data))
 
 
 def _with_interval(value: MoveValue) -> str:
     if math.isnan(value.standard_error):
         return f"{value.points:.2f}"
-    return f"{value.points:.2f} ± {_ERRORS_IN_95 * value.standard_error:.2f}"
+    return f"{value.points:.2f} ± {_Z_SCORE_95 * value.standard_error:.2f}"
 
 
 def _percent(chance: float) -> str:

@@ -19,7 +19,7 @@ from ..stats import Estimate
 from ..tournament.comparison import Edge, edge_between, notes_on
 from ..tournament.run import MAX_GAMES
 
-MAX_BOTS = 20  # there are 380 cells by then
+MAX_BOTS = 20  # which makes 380 cells, each a run of its own
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -30,7 +30,7 @@ class CrossTable(Tabular):
     rules: Rules
     seed: int
     edges: tuple[Edge, ...]
-    unbeaten: tuple[str, ...]  # at whose table no other bot's interval lies wholly above zero
+    unbeaten: tuple[str, ...]  # the bots against which no other bot has a clearly positive edge
 
     def rows(self) -> list[dict[str, Any]]:
         return [

@@ -10,10 +10,9 @@ from ..batch.kernels import WAIT
 from ..batch.rounds import RoundBatch
 from ..engine.round import Round
 
-# These limit a measurement of one seat: one that keeps only a figure for each round that it plays,
-# and one that keeps its positions too.
-MAX_ROUNDS_PLAYED = 10_000_000
-MAX_ROUNDS_HELD = 1_000_000
+# The most rounds that a measurement of one seat may ask for.
+MAX_ROUNDS_PLAYED = 10_000_000  # if it keeps only a figure per round
+MAX_ROUNDS_HELD = 1_000_000  # if it also keeps the rounds' positions in memory
 
 
 class Decisions(NamedTuple):

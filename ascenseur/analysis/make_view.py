@@ -22,7 +22,8 @@ _RANKS = r"(?P<ranks>(?:10|[2-9TJQKAX])+)"
 _SUIT = "(?P<suit>[CDHS♣♦♥♠♧♢♡♤])\ufe0f?"
 _FORMS = [re.compile(form, re.I) for form in (f"{_RANKS}(?:{_SUIT})?", f"{_SUIT}:?{_RANKS}")]
 _SUIT_AND_SPACE = re.compile(r"(?<!\S)([♣♦♥♠]\ufe0f?) +")  # as in "♠ AKx"
-_SMALL = 2, 3, 1, 4, 0, 5, 6, 7  # places from the bottom of a suit: the most ordinary first
+# The cards that an `x` stands for, as places from the bottom of a suit: the most ordinary first.
+_SMALL_CARD_ORDER = 2, 3, 1, 4, 0, 5, 6, 7
 
 
 def make_view(
@@ -40,7 +41,7 @@ def make_view(
     """Build the view of a seat that is to move, as `ascenseur advise` does from the same facts.
 
     Args:
-        hand: Its cards, as in "AS KS 7h" or "AKxS xxH". They may include those that it has played.
+        hand: The seat's cards, as in "AS KS 7h" or "AKxS xxH". Those already played may be listed.
         turned: The turned card. Without it or `trump`, there are no trumps.
         trump: The suit of trumps, in a round that turns no card.
         bids: The bids so far, in the order in which they were made.
@@ -66,11 +67,11 @@ def make_view(
     rules = rules_or_classic(rules)
     if trump is not None:
         rules = _with_trump(rules, trump)
-    typed_hand = hand if isinstance(hand, str) else cards_text(as_cards(hand))
+    hand_text = hand if isinstance(hand, str) else cards_text(as_cards(hand))
     try:
         return view_of_hand(
             rules,
-            typed_hand,
+            hand_text,
             None if turned is None else str(as_card(turned)),
             earlier_bids,
             others=cards_text(as_cards(shown)),
@@ -131,11 +132,13 @@ def view_of_hand(
         BadInput: No deal fits these facts, or it is not that seat's turn.
     """
     turned_card = None if turned is None else Card.parse(turned)
-    made = as_cards(played)
+    played_cards = as_cards(played)
     trump = _trump_of(rules, turned_card)
-    cards = typed_hand(hand, rules, trump, [*made, turned_card] if turned_card else made)
-    if made or (place and len(bids) == rules.players):
-        return _after_the_bids(rules, cards, turned_card, bids, place, made)
+    cards_elsewhere = [*played_cards, turned_card] if turned_card else played_cards
+    cards = typed_hand(hand, rules, trump, cards_elsewhere)
+    is_card_play = played_cards or (place and len(bids) == rules.players)
+    if is_card_play:
+        return _after_the_bids(rules, cards, turned_card, bids, place, played_cards)
     bids = _earlier_bids(rules, bids, place)
     seen = as_cards(others)
     _check_what_is_seen(rules, cards, seen)
@@ -151,7 +154,8 @@ def view_of_hand(
 
 
 def _check_trumps_are_given(rules: Rules, size: int, turned: Card | None) -> None:
-    """Refuse to take a whole deck for a round of no trumps, where the rules give it some."""
+    """Refuse a round that deals the whole deck, if it has trumps and the caller gave none."""
+    # Such a round has no stock to turn a card from, so it could be mistaken for no trumps.
     would_turn = rules.trump == "turned" and not rules.no_trump_peak
     if turned or not (would_turn and rules.deals_whole_deck(size)):
         return
@@ -206,7 +210,7 @@ def _after_the_bids(
     seat = order[whole_number("--place", place, 1, players) - 1]
     trump = _trump_of(rules, turned)
 
-    def after(plays: list[Play]) -> Round:
+    def position_after(plays: list[Play]) -> Round:
         own = [card for by, card in plays if by == seat]
         held = tuple(card for card in hand if card not in own)  # it may list those that it played
         if not held:
@@ -225,9 +229,9 @@ def _after_the_bids(
             totals=(0,) * players,
         )
 
-    position = after([])
+    position = position_after([])
     for card in played:
-        position = after([*position.plays, (position.to_act or 0, card)])
+        position = position_after([*position.plays, (position.to_act or 0, card)])
     if rules.is_blind(position.hand_size):
         raise BadInput("there is no card to choose in a blind round, which has only one")
     _check_trumps_are_given(rules, position.hand_size, turned)
@@ -239,6 +243,7 @@ def _after_the_bids(
 
 
 def _earlier_bids(rules: Rules, bids: Sequence[int], place: int | None) -> Sequence[int]:
+    """Check the bids before the seat's own. Sealed bids are unheard, so zeros stand in for them."""
     if rules.bidding == "sealed":
         if bids:
             raise BadInput("sealed bids are not heard; give your place in the bidding with --place")
@@ -280,7 +285,7 @@ def with_standings(view: View, totals: Sequence[int], rounds_left: int | None) -
 
 
 def _trump_of(rules: Rules, turned: Card | None) -> Suit | None:
-    """Give the trumps of the round in question. Where they vary by round, it must be told."""
+    """Give the round's trumps. Where the rules vary them by round, the caller must name them."""
     is_listed = not isinstance(rules.trump, str)
     if turned and is_listed and "turned" in rules.trump:
         return turned.suit
@@ -300,7 +305,7 @@ def typed_hand(
 
     Args:
         text: The hand. Cards with no suit take one that is neither named nor trumps.
-        rules: Those that give the deck.
+        rules: The rules, which say what cards the deck has.
         trump: The suit of trumps, if there is one.
         seen: Cards that are elsewhere, so that an `x` cannot stand for them.
 
@@ -333,7 +338,7 @@ def typed_hand(
 def _small_cards(rules: Rules, suit: Suit) -> list[Card]:
     """List the cards that an `x` may stand for, the most ordinary first."""
     below_queen = [card for card in rules.cards if card.suit == suit and card.rank < Rank.QUEEN]
-    return [below_queen[place] for place in _SMALL if place < len(below_queen)]
+    return [below_queen[place] for place in _SMALL_CARD_ORDER if place < len(below_queen)]
 
 
 def _holding(word: str) -> tuple[Suit | None, list[str]]:

@@ -2,9 +2,9 @@
 
 Rows of one block are not independent: a tournament replays its deals, and the seats of a round
 share its tricks. So an interval comes from how far the mean would move if each whole block in turn
-were left out (the jackknife). Where every block gives a group as many rows, that is exactly
-Student's interval on the blocks' means. For a difference between two groups, a block is left out of
-both at once, which is what pairs them.
+were left out (the jackknife). Where a group has the same number of rows in every block, that is
+exactly Student's interval on the blocks' means. For a difference between two groups, a block is
+left out of both at once, which is what pairs them.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from ..stats import Estimate, students_reach, unmet_reach
 
 _BLOCK = "block"
 _FIGURES = ("mean", "low", "high", "n")
-_ROUNDING = 1e-12  # a variance under this share of the values' range is only rounding error
+_ROUNDING = 1e-12  # a standard error under this share of the values' range is only rounding error
 
 
 class _Group(NamedTuple):
@@ -66,8 +66,8 @@ def mean_by(rows: Any, value: str, by: str | Sequence[str] = (), versus: Any = N
     if table[_BLOCK].null_count:
         raise BadInput("every row needs its block, and some have none")
 
-    codes, labels = _coded(table, keys)
-    block_codes, _ = _coded(table, [_BLOCK])
+    codes, labels = _encode_columns(table, keys)
+    block_codes, _ = _encode_columns(table, [_BLOCK])
     groups = _groups(codes, block_codes[:, 0], values)
     span = float(np.ptp(values)) if len(values) else 0.0
     estimates: dict[tuple[int, ...], Estimate | None] = {}
@@ -105,7 +105,7 @@ def _as_arrow(rows: Any, names: list[str]) -> pa.Table:
         if not isinstance(name, str) or name not in present:
             raise unknown("column", name, map(str, present))
     table = pa.table(rows.select(names) if is_arrow else rows[names])
-    return pa.table({name: _plain(table[name]) for name in names})
+    return pa.table({name: _without_string_views(table[name]) for name in names})
 
 
 def _numbers(table: pa.Table, name: str) -> Floats:
@@ -119,8 +119,10 @@ def _numbers(table: pa.Table, name: str) -> Floats:
     return values
 
 
-def _coded(table: pa.Table, names: list[str]) -> tuple[Ints, list[pa.Array]]:
-    """Give `[row, column]`, each value's place among its column's labels, and those labels."""
+def _encode_columns(table: pa.Table, names: list[str]) -> tuple[Ints, list[pa.Array]]:
+    """Dictionary-encode the columns `names`."""
+    # Give the codes as `[row, column]`, and each column's labels. A code is an index into its
+    # column's labels, of which the last stands for null.
     codes = np.zeros((len(table), len(names)), np.int64)
     all_labels = []
     for place, name in enumerate(names):
@@ -128,7 +130,7 @@ def _coded(table: pa.Table, names: list[str]) -> tuple[Ints, list[pa.Array]]:
         if pa.types.is_nested(column.type):
             raise BadInput(f"the column {name} holds lists, which cannot name groups")
         if pa.types.is_dictionary(column.type):  # its categories have an order of their own
-            labels = _plain(column.dictionary)
+            labels = _without_string_views(column.dictionary)
             indexes = column.indices
         else:
             labels = pc.unique(column).drop_null().sort()
@@ -138,8 +140,8 @@ def _coded(table: pa.Table, names: list[str]) -> tuple[Ints, list[pa.Array]]:
     return codes, all_labels
 
 
-def _plain(array: Any) -> Any:
-    """Give polars' kind of text as Arrow's usual kind, which can be filtered and sorted."""
+def _without_string_views(array: Any) -> Any:
+    """Cast `string_view`, which polars gives, to `string`, which Arrow can filter and sort."""
     return array.cast(pa.string()) if pa.types.is_string_view(array.type) else array
 
 
@@ -158,7 +160,9 @@ def _groups(codes: Ints, blocks: Ints, values: Floats) -> dict[tuple[int, ...], 
     counts = np.diff(first_rows, append=len(values))
 
     groups = {}
-    for part in np.split(np.arange(len(first_rows)), np.flatnonzero(starts_group[first_rows])[1:]):
+    # `sums` and `counts` have an entry for each block of each group. A part is one group's entries.
+    group_starts = np.flatnonzero(starts_group[first_rows])
+    for part in np.split(np.arange(len(first_rows)), group_starts[1:]):
         rows = int(counts[part].sum())
         mean = math.fsum(sums[part]) / rows
         rows_without_block = np.maximum(rows - counts[part], 1)
@@ -171,6 +175,7 @@ def _groups(codes: Ints, blocks: Ints, values: Floats) -> dict[tuple[int, ...], 
 def _code_of(
     versus: Any, name: str, labels: pa.Array, groups: dict[tuple[int, ...], _Group]
 ) -> int:
+    """Give the code of the label `versus` in the column `name`, or raise `BadInput`."""
     present = {key[0]: labels[key[0]].as_py() for key in groups}
     for code, label in present.items():
         if label == versus:
@@ -183,6 +188,7 @@ def _mean_of(group: _Group, span: float) -> Estimate:
 
 
 def _difference(group: _Group, other: _Group, span: float) -> Estimate:
+    """Estimate `group` less `other`. A block that both have is left out of both at once."""
     _, places = np.unique(np.concatenate([group.blocks, other.blocks]), return_inverse=True)
     shifts = np.bincount(places, np.concatenate([group.shifts, -other.shifts]))
     fewest_blocks = min(len(group.blocks), len(other.blocks))

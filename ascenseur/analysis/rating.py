@@ -44,14 +44,15 @@ from ..stats import Estimate, Gap, interval_text, stratified, unmet_reach
 from .decisions import MAX_ROUNDS_PLAYED, Decisions, decisions_in, joined
 
 SAMPLES = 128
-_FEWEST = 4  # times that each of a game's rounds is played, if there are enough to go round
-_FEW_DIFFERING = 8  # rounds, whose variance says little about those not yet met
+_FEWEST_PLAYS = 4  # times that each of a game's rounds is played, if there are enough to go round
+_FEW_DIFFERING = 8  # with fewer rounds of nonzero gain, their variance is not to be trusted
 _ROUNDS_AT_ONCE = 1_024
 
 # A field is called slow if a move and the whole rating would both take longer than these.
 _SLOW_MOVE_SECONDS = 3e-5
 _SLOW_RATING_SECONDS = 600
-_ASKED_A_SAMPLE = 3  # times the square of the hand size: about how often a round asks the field
+# One sample of one round asks the field for about this many moves, times the hand size squared.
+_FIELD_MOVES_PER_SAMPLE = 3
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -166,11 +167,13 @@ def rate(
     with BotPool(move_timeout) as pool:
         players = [pool.player(each, name) for name, each in named.items()]
         shares = shares_of(rules, rounds, is_even=any(each.learns for each in players))
-        trial = _Trial(rules, seed, shares, samples, pool.player(field), pool.player(field))
-        found = []
+        opponents = pool.player(field)
+        model = pool.player(field)
+        rater = _Rater(rules, seed, shares, samples, field=opponents, model=model)
+        rated = []
         done = 0
 
-        def note(more: int) -> None:
+        def note_progress(more: int) -> None:
             nonlocal done
             done += more
             if progress:
@@ -178,20 +181,21 @@ def rate(
 
         for player, given in zip(players, named.values(), strict=True):
             is_field = given is field or (isinstance(given, str) and given == field)
-            found.append(trial.of(player, is_field, note))
-    found.sort(key=lambda each: -each.rating.mean)
+            rated.append(rater.rate(player, is_field, note_progress))
+    rated.sort(key=lambda each: -each.rating.mean)
     if not is_several:
-        return found[0].rating
+        return rated[0].rating
     return Ratings(
-        ratings=tuple(each.rating for each in found),
-        differences=tuple(_gap(*pair, trial.indexes) for pair in combinations(found, 2)),
+        ratings=tuple(each.rating for each in rated),
+        differences=tuple(_gap(*pair, rater.indexes) for pair in combinations(rated, 2)),
     )
 
 
 def shares_of(rules: Rules, rounds: int, is_even: bool = False) -> Ints:
-    """Share `rounds` out over a game's rounds: evenly, or else by hand size, as mistakes go."""
+    """Say how often to play each round of a game, so that the plays add up to `rounds`."""
+    # Larger hands hold more mistakes, so they get more plays, unless `is_even` is true.
     weights = np.ones(len(rules.hand_sizes), np.int64) if is_even else np.array(rules.hand_sizes)
-    least = min(rounds // len(weights), _FEWEST)
+    least = min(rounds // len(weights), _FEWEST_PLAYS)
     shares: Ints = np.maximum(rounds * weights // weights.sum(), least)
     while excess := shares.sum() - rounds:
         if excess < 0:
@@ -208,23 +212,23 @@ class _Rated(NamedTuple):
 
 
 @attrs.frozen
-class _Trial:
-    """What is the same for every bot that is rated."""
+class _Rater:
+    """Rates bots one at a time, all on the same deals and against the same field."""
 
     rules: Rules
     seed: int
-    shares: Ints
+    shares: Ints  # how often each round of a game is played
     samples: int
     field: BotClient
     model: BotClient  # the field again, which is shown deals that were never played
 
     @property
     def indexes(self) -> Ints:
-        """Of the rounds that the bot plays, in the order of their numbers."""
+        """For each round that the bot plays, in order, that round's index within a game."""
         return np.arange(len(self.shares)).repeat(self.shares)
 
-    def of(self, player: BotClient, is_field: bool, note: Callable[[int], None]) -> _Rated:
-        """Rate one bot. `note` is told of each number of rounds that it has played."""
+    def rate(self, player: BotClient, is_field: bool, note: Callable[[int], None]) -> _Rated:
+        """Rate one bot. `note` is called with the count of rounds just played."""
         gains = np.zeros(self.shares.sum())
         choices = 0
         differing = 0
@@ -232,23 +236,25 @@ class _Trial:
         games = np.arange(self.shares.max())
         games_at_once = max(_ROUNDS_AT_ONCE // len(self.shares), 1)
         for part in slices(len(games), games_at_once):
-            found = list(self._decisions(player, games[part], note))
-            if not found:
+            decisions = list(self._decisions(player, games[part], note))
+            if not decisions:
                 continue
             started = time.perf_counter()
-            positions, made, numbers = joined(found)
+            positions, made, numbers = joined(decisions)
             views = positions.views()
             seconds_before = self.model.seconds
-            instead = self.model.act(views)
+            fields_moves = self.model.act(views)
             if part.start == 0 and not is_field:
                 self._warn_if_slow((self.model.seconds - seconds_before) / len(views))
             round_keys = draws(seeds.stream(self.seed, "judge"), numbers)
             keys = draws(round_keys, views.moves_made)
             likelihood = moves_of(self.model)
-            worth = advantages(positions, made, instead, self.model, likelihood, keys, self.samples)
+            worth = advantages(
+                positions, made, fields_moves, self.model, likelihood, keys, self.samples
+            )
             np.add.at(gains, numbers, worth)
             choices += len(made)
-            differing += int((made != instead).sum())
+            differing += int((made != fields_moves).sum())
             judge_seconds += time.perf_counter() - started
         rating = Rating(
             bot=player.name,
@@ -276,7 +282,7 @@ class _Trial:
         player.new_games()
         self.field.new_games()
         for index, share in enumerate(self.shares.tolist()):
-            rounds = RoundBatch.deal(self.rules, self.seed, index, games, None, totals)
+            rounds = RoundBatch.deal(self.rules, self.seed, index, games, totals=totals)
             takes_part = games < share
             own_seats = np.where(takes_part, seats, NOBODY)
             moves_for = partial(self._next_moves, player, own_seats)
@@ -295,19 +301,21 @@ class _Trial:
             self._check_field(rounds.views(fields_choices), moves[fields_choices])
         return moves
 
-    def _warn_if_slow(self, seconds_a_move: float) -> None:
+    def _warn_if_slow(self, seconds_per_move: float) -> None:
         asked = (
-            _ASKED_A_SAMPLE * self.samples * (self.shares * np.square(self.rules.hand_sizes)).sum()
+            _FIELD_MOVES_PER_SAMPLE
+            * self.samples
+            * (self.shares * np.square(self.rules.hand_sizes)).sum()
         )
-        if seconds_a_move > max(_SLOW_MOVE_SECONDS, _SLOW_RATING_SECONDS / asked):
+        if seconds_per_move > max(_SLOW_MOVE_SECONDS, _SLOW_RATING_SECONDS / asked):
             warnings.warn(
-                f"{self.field.name} takes {duration(seconds_a_move)} a move, and a rating asks its "
+                f"{self.field.name} takes {duration(seconds_per_move)} a move, and a rating asks its "
                 "field for thousands a round. A quicker field, or compare, would end far sooner",
                 stacklevel=4,
             )
 
     def _check_field(self, views: ViewBatch, made: Ints) -> None:
-        """Refuse a field that moves otherwise when asked again, as the judge must ask it."""
+        """Refuse a field that moves otherwise when it is asked again, and without the totals."""
         words = views.words.copy()
         words[at.TOTALS : at.TOTALS + self.rules.players] = 0
         differing = np.flatnonzero(self.model.act(ViewBatch(self.rules, words)) != made)
@@ -337,7 +345,8 @@ def mean_gain(rules: Rules, gains: Floats, indexes: Ints, is_sure: bool = False)
         is_sure: Whether the gains are zero for certain, as when a field is rated against itself.
 
     Returns:
-        The mean. If few gains are not zero, its interval allows for a lost bid not yet met.
+        The mean. If few gains differ from zero, the interval is widened, since a rare lost bid
+        may not have come up yet.
     """
     usual = stratified(gains, indexes)
     if is_sure or np.count_nonzero(gains) >= min(_FEW_DIFFERING, len(gains) / 2):

@@ -66,7 +66,10 @@ def simulate(
     entrants, lineup = _entrants_by_seat(bots if is_a_lineup else [bots])
     has_variants = rules is not None and not isinstance(rules, Rules)
     usual_players = len(lineup) if is_a_lineup else Rules().players
-    variants = _by_name(rules) if has_variants else {None: rules_or_classic(rules, usual_players)}  # type: ignore[arg-type]
+    if has_variants:
+        variants = _rules_by_name(rules)
+    else:
+        variants = {None: rules_or_classic(rules, usual_players)}  # type: ignore[arg-type]
     for variant in variants.values():
         if is_a_lineup and variant.players != len(lineup):
             raise BadInput(
@@ -82,12 +85,14 @@ def simulate(
         seats = lineup if is_a_lineup else lineup * variant.players
         contest = Contest(rules=variant, seed=seed, entrants=entrants, seating=FixedSeats(seats))
         schedule = Schedule(contest=contest, workers=workers, scheduler=scheduler, notices=notices)
-        tables.append(pa.concat_tables(_played(schedule, games, progress)))
+        tables.append(pa.concat_tables(_play_into_tables(schedule, games, progress)))
     table = with_rules_column(tables, list(variants)) if has_variants else tables[0]
     return table.replace_schema_metadata({"ascenseur": json.dumps({"seed": seed})})
 
 
-def _played(schedule: Schedule, games: int, progress: ProgressLines) -> Iterator[pa.Table]:
+def _play_into_tables(
+    schedule: Schedule, games: int, progress: ProgressLines
+) -> Iterator[pa.Table]:
     names = [entrant.name for entrant in schedule.contest.entrants]
     with closing(schedule.games_of_all(games)) as batches:
         for batch in batches:
@@ -96,7 +101,7 @@ def _played(schedule: Schedule, games: int, progress: ProgressLines) -> Iterator
 
 
 def _entrants_by_seat(bots: Any) -> tuple[tuple[Entrant, ...], tuple[int, ...]]:
-    """Give the distinct bots, and the number of the one in each seat."""
+    """Give the distinct bots, and for each seat the index of its bot among them."""
     distinct: dict[tuple[str | None, object], tuple[str | None, Bot]] = {}
     lineup = []
     for name, bot in with_given_names(bots):
@@ -108,7 +113,7 @@ def _entrants_by_seat(bots: Any) -> tuple[tuple[Entrant, ...], tuple[int, ...]]:
     return tuple(map(Entrant.of, names, distinct_bots)), tuple(lineup)
 
 
-def _by_name(rules: Any) -> dict[Any, Rules]:
+def _rules_by_name(rules: Any) -> dict[Any, Rules]:
     if isinstance(rules, str) or not isinstance(rules, Iterable):
         raise BadInput(f"rules must be a Rules, or a list or a dict of them, not {shown(rules)}")
     listed = list(rules.values() if isinstance(rules, Mapping) else rules)

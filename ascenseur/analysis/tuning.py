@@ -1,9 +1,9 @@
 """Finding the best parameters for a bidder or a whole bot.
 
 Every trial is scored on the same deals, so that two trials differ only where their moves do. A
-spread of trials over the ranges gives a starting point, and CMA-ES searches on from there. Then
-each parameter is scanned alone, to see how flat the best is. The gain is measured on fresh deals,
-since the deals that chose the values would flatter them.
+Latin hypercube sample of the ranges gives a starting point, and CMA-ES, an evolution strategy,
+searches on from there. Then each parameter is scanned alone, to see how flat the optimum is. The
+gain is measured on fresh deals, since the deals that chose the values would flatter them.
 """
 
 import math
@@ -35,14 +35,14 @@ MAX_TRIALS = 100_000
 _USUAL_ROUNDS = 20_000
 _ROUNDS_FOR_A_PLAIN_BOT = 4_000
 _ROUNDS_AT_ONCE = 4_096
-_FIRST_STEP = 0.15  # of each range
-_TRIALS_FOR_ONE_SPREAD = 6  # one trial in this many goes to the opening spread
-_SCANNED = 21  # values of each parameter, to see how flat the best is
-_DIGITS_TRIED = 4  # beyond the first digit of a range's width
-_LARGEST = 1e12
+_FIRST_STEP = 0.15  # CMA-ES's first standard deviation, as a share of each range
+_TRIALS_PER_OPENING_SAMPLE = 6  # one trial in this many goes to the Latin hypercube
+_SCAN_STEPS = 21  # values of each parameter, to see how flat the optimum is
+_DIGITS_TRIED = 4  # a trial's values have this many digits beyond the first of a range's width
+_LARGEST_BOUND = 1e12
 
 Range = tuple[float, float] | range
-Scoring = Callable[[BotClient], Floats]  # its points in each round of one set of deals
+Scorer = Callable[[BotClient], Floats]  # gives a bot's points in each round of a fixed set of deals
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -123,50 +123,53 @@ def tune(
     """
     rules = rules_or_classic(rules)
     seed = seeds.checked_seed(seed)
-    ranges = _checked(ranges)
+    ranges = _checked_ranges(ranges)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
     with BotPool(move_timeout) as pool:
-        whole = None if player is not None else _as_whole_bot(pool, bidder)
+        whole_bot = None if player is not None else _as_whole_bot(pool, bidder)
         if rounds is None:
-            is_plain_bot = whole and not whole.answers_in_batches
+            is_plain_bot = whole_bot and not whole_bot.answers_in_batches
             rounds = _ROUNDS_FOR_A_PLAIN_BOT if is_plain_bot else _USUAL_ROUNDS
         rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS_HELD), rules)
-        tried = whole or pool.bidder(bidder)
+        candidate = whole_bot or pool.bidder(bidder)
         opponents = pool.player(field)
-        if whole:
-            scoring_for = partial(_by_playing, rules, rounds, opponents)
+        if whole_bot:
+            make_scorer = partial(_scorer_of_play, rules, rounds, opponents)
         else:
             player = "heuristic" if player is None else player
             card_player = opponents if player == field else pool.player(player)
-            scoring_for = partial(_by_bids, rules, rounds, opponents, card_player)
+            make_scorer = partial(_scorer_of_bids, rules, rounds, opponents, card_player)
 
-        def points(values: dict[str, float], scoring: Scoring) -> Floats:
-            tried.load(instead=_with_values(bidder, values))
-            return _points(tried, scoring, f"{name_of(bidder)} with {values}")
+        def points(values: dict[str, float], scorer: Scorer) -> Floats:
+            candidate.load(instead=_with_values(bidder, values))
+            return _points(candidate, scorer, f"{name_of(bidder)} with {values}")
 
         _with_values(bidder, _values_at(ranges, np.zeros(len(ranges))))  # refuses a wrong name
-        common = scoring_for(seeds.derived_seed(seed, "tune"))
-        fresh = scoring_for(seed)
-        before = _points(tried, fresh, f"{name_of(bidder)}, with its own starting values,")
-        found = _search(
-            lambda values: points(values, common).mean(), ranges, trials, seed, progress
+        search_deals = make_scorer(seeds.derived_seed(seed, "tune"))
+        fresh_deals = make_scorer(seed)
+        untuned = _points(
+            candidate, fresh_deals, f"{name_of(bidder)}, with its own starting values,"
         )
 
-        at_best = points(found, common)
+        def mean_points(values: dict[str, float]) -> float:
+            return float(points(values, search_deals).mean())
+
+        optimum = _search(mean_points, ranges, trials, seed, progress)
+        at_best = points(optimum, search_deals)
         best = {}
         as_good = {}
         without_effect = []
         for name, span in ranges.items():
             losses = {
-                value: Estimate.of(at_best - points(found | {name: value}, common))
-                for value in _scanned(span)
+                value: Estimate.of(at_best - points(optimum | {name: value}, search_deals))
+                for value in _scan_values(span)
             }
-            least, most = _as_good(found[name], losses)
-            best[name] = _rounded(found[name], span, least, most)
+            least, most = _as_good(optimum[name], losses)
+            best[name] = _rounded(optimum[name], span, least, most)
             as_good[name] = (_rounded(least, span, least, most), _rounded(most, span, least, most))
             if all(loss.low == loss.high == 0 for loss in losses.values()):
                 without_effect.append(name)
-        gain = Estimate.of(points(best, fresh) - before)
+        gain = Estimate.of(points(best, fresh_deals) - untuned)
     return Tuning(
         bidder=name_of(bidder),
         rules=rules,
@@ -177,7 +180,7 @@ def tune(
         high=gain.high,
         as_good=as_good,
         without_effect=tuple(without_effect),
-        plays_own_cards=whole is not None,
+        plays_own_cards=whole_bot is not None,
     )
 
 
@@ -188,7 +191,9 @@ def _as_whole_bot(pool: BotPool, bidder: Any) -> BotClient | None:
         return None
 
 
-def _by_bids(rules: Rules, rounds: int, field: BotClient, player: BotClient, seed: int) -> Scoring:
+def _scorer_of_bids(
+    rules: Rules, rounds: int, field: BotClient, player: BotClient, seed: int
+) -> Scorer:
     """Play every legal bid out once on each hand, so that a trial costs only its bids."""
     dealt = list(deal_hands([rules], rounds, seed, field))
     by_bid = [hands.points_for(hands.tricks_by_bid(player, field)) for hands in dealt]
@@ -201,7 +206,7 @@ def _by_bids(rules: Rules, rounds: int, field: BotClient, player: BotClient, see
     return points
 
 
-def _by_playing(rules: Rules, rounds: int, field: BotClient, seed: int) -> Scoring:
+def _scorer_of_play(rules: Rules, rounds: int, field: BotClient, seed: int) -> Scorer:
     """Deal the rounds on which each trial of a whole bot is played."""
     dealt = list(even_deals(rules, rounds, seed, at_once=rounds))
     starts = RoundBatch.joined([each for _, _, each in dealt])
@@ -225,6 +230,7 @@ def _search(
     seed: int,
     progress: Callable[[int, int], object] | None,
 ) -> dict[str, float]:
+    """Find the values with the highest `score`. The search moves each in shares of its range."""
     import cma
     from scipy.stats.qmc import LatinHypercube
 
@@ -235,10 +241,10 @@ def _search(
         "seed": math.nan,  # leaves numpy's global generator alone
         "randn": lambda *shape: rng.standard_normal(shape),
     }
-    # Points are flat wherever a bidder always bids the same, so the start is the best of a spread.
-    # CMA-ES needs two dimensions, so one parameter gets an idle partner.
+    # The score is flat wherever a bidder always bids the same, and CMA-ES would be lost there. So
+    # it starts from the best of a sample. It needs two dimensions: a lone parameter gets a dummy.
     sampler = LatinHypercube(max(len(ranges), 2), seed=rng)
-    spread = sampler.random(math.ceil(trials / _TRIALS_FOR_ONE_SPREAD))
+    spread = sampler.random(math.ceil(trials / _TRIALS_PER_OPENING_SAMPLE))
     start = max(spread, key=lambda shares: score(_values_at(ranges, shares)))
     strategy = cma.CMAEvolutionStrategy(start, _FIRST_STEP, options)
     generations = max((trials - len(spread)) // strategy.popsize, 1)
@@ -247,12 +253,13 @@ def _search(
         strategy.tell(asked, [-score(_values_at(ranges, shares)) for shares in asked])
         if progress:
             progress((generation + 1) * trials // generations, trials)
-    ends = strategy.result.xfavorite, strategy.result.xbest, start
-    return max((_values_at(ranges, shares) for shares in ends), key=score)
+    # The mean of the last generation's distribution, the best single trial, and the start.
+    finalists = strategy.result.xfavorite, strategy.result.xbest, start
+    return max((_values_at(ranges, shares) for shares in finalists), key=score)
 
 
-def _scanned(span: Range) -> list[float]:
-    return sorted({_value_at(span, float(share)) for share in np.linspace(0, 1, _SCANNED)})
+def _scan_values(span: Range) -> list[float]:
+    return sorted({_value_at(span, float(share)) for share in np.linspace(0, 1, _SCAN_STEPS)})
 
 
 def _as_good(best: float, losses: Mapping[float, Estimate]) -> tuple[float, float]:
@@ -272,11 +279,11 @@ def _as_good(best: float, losses: Mapping[float, Estimate]) -> tuple[float, floa
 
 
 def _rounded(value: float, span: Range, least: float, most: float) -> float:
-    """Round `value` to the digits that matter, as all from `least` to `most` are as good."""
+    """Round `value` to the digits that matter, given that `least` to `most` are all as good."""
     if isinstance(span, range):
         return value
     low, high = span
-    scan_step = (high - low) / (_SCANNED - 1)
+    scan_step = (high - low) / (_SCAN_STEPS - 1)
     half_width = max(most - least, scan_step) / 2
     digits = -math.floor(math.log10(half_width))
     return min(max(round(value, digits), low), high)
@@ -284,7 +291,7 @@ def _rounded(value: float, span: Range, least: float, most: float) -> float:
 
 def _values_at(ranges: Mapping[str, Range], shares: Floats) -> dict[str, float]:
     """Give each parameter's value at its share, from 0 to 1, of the way along its range."""
-    pairs = zip(ranges.items(), shares, strict=False)  # a lone parameter has an idle partner
+    pairs = zip(ranges.items(), shares, strict=False)  # a lone parameter comes with a dummy
     return {name: _value_at(span, float(share)) for (name, span), share in pairs}
 
 
@@ -296,7 +303,7 @@ def _value_at(span: Range, share: float) -> float:
     return min(max(round(low + share * (high - low), digits), low), high)
 
 
-def _checked(ranges: Any) -> dict[str, Range]:
+def _checked_ranges(ranges: Any) -> dict[str, Range]:
     if not isinstance(ranges, Mapping) or not ranges:
         raise BadInput(
             f'ranges must name a parameter, as in {{"weight": (0, 2)}}, not {shown(ranges)}'
@@ -308,11 +315,16 @@ def _checked(ranges: Any) -> dict[str, Range]:
         if not isinstance(span, range):
             if not isinstance(span, tuple | list) or len(span) != 2:
                 raise BadInput(f"the range of {name} must be (low, high), not {shown(span)}")
-            span = tuple(number_between(f"a bound of {name}", x, -_LARGEST, _LARGEST) for x in span)
+            span = tuple(
+                number_between(f"a bound of {name}", x, -_LARGEST_BOUND, _LARGEST_BOUND)
+                for x in span
+            )
         if not span or span[0] >= span[-1]:
             raise BadInput(f"the range of {name} must rise from low to high, not {shown(span)}")
-        if max(-span[0], span[-1]) >= _LARGEST:
-            raise BadInput(f"the range of {name} must lie within ± {_LARGEST:g}, not {shown(span)}")
+        if max(-span[0], span[-1]) >= _LARGEST_BOUND:
+            raise BadInput(
+                f"the range of {name} must lie within ± {_LARGEST_BOUND:g}, not {shown(span)}"
+            )
         checked[name] = span
     return checked
 
@@ -334,9 +346,9 @@ def _with_values(bidder: Any, values: dict[str, float]) -> Any:
     raise BadInput(f"{name_of(bidder)} takes no parameters; tune a function, a class or its spec")
 
 
-def _points(tried: BotClient, scoring: Scoring, name: str) -> Floats:
+def _points(candidate: BotClient, scorer: Scorer, name: str) -> Floats:
     try:
-        return scoring(tried)
+        return scorer(candidate)
     except BotFailed as failure:
-        who = name if failure.name == tried.name else failure.name
+        who = name if failure.name == candidate.name else failure.name
         raise BadInput(f"{who} failed: {failure.account}") from failure

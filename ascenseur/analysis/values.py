@@ -25,7 +25,7 @@ from ..search.judge import Judge, Outcomes, standard_errors
 from ..search.rollouts import MAX_SAMPLES, OBJECTIVES
 from ..search.sampling import uniform_deals
 
-_POOL = 16  # deals that are weighed for each one that is kept
+_CANDIDATES_PER_DEAL = 16  # deals that are weighed for each deal that is kept
 _DEALS_AT_ONCE = 1_024
 
 
@@ -68,22 +68,25 @@ def sample_deals(
         An array `int64[count, players]`, with a mask of the cards that each seat still holds.
     """
     seed = seeds.seed_from(seed)
-    if inference is False or inference is None or not whole_number("count", count, 0, MAX_SAMPLES):
+    is_uniform = inference is False or inference is None
+    if is_uniform or whole_number("count", count, 0, MAX_SAMPLES) == 0:
         return uniform_deals(view, count, seed)
     views = ViewBatch.from_views([view])
-    model = _table_of("heuristic" if inference is True else inference, view)
-    weighing = Inference(moves_like(model), _POOL)
+    model = _bots_by_seat("heuristic" if inference is True else inference, view)
+    weighing = Inference(moves_like(model), _CANDIDATES_PER_DEAL)
     key = np.array([seeds.stream(seed, "infer")])
     parts = []
     for first in range(0, count, _DEALS_AT_ONCE):
         hands_by_row, _ = weighing.deals(views, draws(key, first), _DEALS_AT_ONCE)
         parts.append(hands_by_row[0])
     # Resampling leaves the copies of one deal side by side, so they are shuffled.
-    order = draws(draws(key, -1), np.arange(len(parts) * _DEALS_AT_ONCE)).argsort(kind="stable")
+    shuffle_key = draws(key, -1)  # the deals above took their keys from the counters 0 and up
+    order = draws(shuffle_key, np.arange(len(parts) * _DEALS_AT_ONCE)).argsort(kind="stable")
     return np.concatenate(parts)[order[:count]]
 
 
-def _table_of(bots: Bot | Sequence[Bot], view: View) -> BatchPlayer:
+def _bots_by_seat(bots: Bot | Sequence[Bot], view: View) -> BatchPlayer:
+    """Load one bot for all the seats, or a bot for each seat, as a single batch player."""
     if not isinstance(bots, list | tuple):
         return as_batch_player(load_bot(bots))
     players = checked_view(view).rules.players
@@ -104,7 +107,7 @@ def evaluate_moves(
     """Value each legal bid or card, by playing them all out on the same sampled deals.
 
     Args:
-        view: That of the seat to move.
+        view: The view of the seat to move.
         samples: How many deals to play each move out on.
         rollout: The bot that plays on in every seat, or a list with one for each seat.
         seed: Fixes the deals.
@@ -115,7 +118,8 @@ def evaluate_moves(
     Returns:
         A dict of each legal move's `MoveValue`.
     """
-    judge = Judge.trusting(_table_of(rollout, view), checked_samples(samples), bool(inference))
+    model = _bots_by_seat(rollout, view)
+    judge = Judge.trusting(model, checked_samples(samples), bool(inference))
     moves, outcomes = outcomes_of(view, judge, seeds.seed_from(seed))
     values = values_of(moves, outcomes, one_of("objective", objective, OBJECTIVES))
     return cast(MoveValues, values)
@@ -197,14 +201,16 @@ def play_out(
     if len(listed) != players:
         raise BadInput(f"give one bot, or one for each of the {players} seats, not {len(listed)}")
     if listed == ["random"] * players:
-        return _at_random(position, seeds.round_key(seed, 0, 0, position.round_index))
+        block = replay = 0  # those of a game that is played outside a tournament
+        round_key = seeds.round_key(seed, block, replay, position.round_index)
+        return _play_out_at_random(position, round_key)
     seated = [player_for_a_game(bot) for bot in listed]
     while (seat := position.to_act) is not None:
         position = position.move(legal_move_of(seated[seat], position.view(seat, seed)))
     return position.scores
 
 
-def _at_random(position: Round, round_key: int) -> tuple[int, ...]:
+def _play_out_at_random(position: Round, round_key: int) -> tuple[int, ...]:
     """Make the `random` bot's own moves, without building the views that it would hardly read."""
     step = len(position.moves)
     while moves := position.legal_moves:
@@ -225,5 +231,5 @@ def player_for_a_game(bot: Bot) -> Any:
 
 @lru_cache(maxsize=64)
 def _shared_player(spec: str) -> Any:
-    """Load a built-in bot once, or give None for any other, or one whose file may change."""
+    """Load a built-in bot once. Give None for a user's bot, or if a weights file may change."""
     return load_bot(spec) if is_built_in(spec) and "weights" not in spec else None

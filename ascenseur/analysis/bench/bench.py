@@ -39,7 +39,7 @@ from .hands import Hands, deal_hands, hand_writer
 from .results import BenchResult, BidderResult, CostlyHand, Figures
 
 COSTLIEST = 5  # hands that are shown for each bidder
-_SUSPECTS = 8  # hands that are judged again, to find those
+_MOST_SUSPECTS = 8  # hands that are judged a second time, to find the costliest
 _GROUP_NAMES = {"trumps": ("no trumps", "trumps"), "hook": ("all bids open", "a bid forbidden")}
 
 
@@ -70,11 +70,11 @@ class BidderOutcomes:
         self.name = name
         self.bids = np.zeros(hands, np.int8)
         self.tricks = np.zeros(hands, np.int8)
-        self.points = np.zeros((players, hands), np.int32)
+        self.points = np.zeros((players, hands), np.int32)  # [card player, hand]
         self.regrets = np.zeros(regret_hands)
         self.error: str | None = None
-        self._rounded = 0
-        self._redirected = 0
+        self._rounded = 0  # answers that were not whole numbers
+        self._redirected = 0  # answers whose nearest whole number was not a legal bid
         self._suspects: list[Suspect] = []
         self._costliest: list[CostlyHand] = []
 
@@ -88,11 +88,11 @@ class BidderOutcomes:
         """Record what its bids lost against the `best` ones, and keep the worst hands so far."""
         self.regrets[numbers] = regrets
         suspects = list(self._suspects)
-        for row in np.argsort(-regrets, kind="stable")[:_SUSPECTS]:
+        for row in np.argsort(-regrets, kind="stable")[:_MOST_SUSPECTS]:
             if regrets[row] > 0:
                 bid = int(self.bids[numbers[row]])
                 suspects.append(Suspect(regrets[row], views[row : row + 1], bid, int(best[row])))
-        self._suspects = heapq.nlargest(_SUSPECTS, suspects, key=lambda suspect: suspect.lost)
+        self._suspects = heapq.nlargest(_MOST_SUSPECTS, suspects, key=lambda suspect: suspect.lost)
 
     def note_mistakes(self, judge: Judge) -> None:
         """Judge the worst hands again, and keep those that are still clear mistakes."""
@@ -139,8 +139,8 @@ class BidderOutcomes:
 
     def behind(self, other: "BidderOutcomes", circumstances: Circumstances) -> Estimate:
         """Estimate the points a round by which it trails `other`, paired by hand."""
-        largest = 0 if other is self else circumstances.points_range
-        return Differences.of(other.points[0] - self.points[0], largest).estimate
+        largest_gap = 0 if other is self else circumstances.points_range
+        return Differences.of(other.points[0] - self.points[0], largest_gap).estimate
 
     def _figures(self, chosen: NDArray[np.bool_]) -> Figures:
         errors = self.bids[chosen] - self.tricks[chosen]
@@ -177,47 +177,52 @@ def bench_bidders(
         rounds: How many hands each bidder gets.
         seed: Fixes the deals. By default one is drawn.
         regret_hands: On how many of the first hands to measure regret.
-        samples: The deals on which to choose the best bid there, and as many to value it.
+        samples: The deals on which to choose the best bid there, and as many to value that bid.
         hands_file: A Parquet file to write, with a row for each hand.
         move_timeout: The seconds that a user's bidder or bot may think: 60 by default.
         progress: Called with the hands played and the hands wanted.
 
     Returns:
-        Each bidder's figures, best first. One that failed has an `error` in their place.
+        Each bidder's figures, best first. A bidder that failed has an `error` instead.
 
     Raises:
         BadInput: An argument cannot be used, or a bidder does not load.
     """
     rule_sets = [rules_or_classic(each) for each in _listed(rules)]
     with BotPool(move_timeout) as pool, ExitStack() as files:
-        asked = {name: pool.bidder(bidder) for name, bidder in by_name(bidders).items()}
+        clients = {name: pool.bidder(bidder) for name, bidder in by_name(bidders).items()}
         rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS_PLAYED)
         seed = checked_seed(seed)
         regret_hands = min(whole_number("regret_hands", regret_hands, 0), rounds)
         opponents = pool.player(field)
         card_players = by_name(_listed(player))
         players = [opponents if bot == field else pool.player(bot) for bot in card_players.values()]
-        if not (asked and rule_sets and players):
+        if not (clients and rule_sets and players):
             raise BadInput(
                 "the bench needs at least one bidder, one set of rules and one card player"
             )
-        judge = _judge_of(players[0], opponents, whole_number("samples", samples, 2, MAX_SAMPLES))
-        all_outcomes = [BidderOutcomes(name, rounds, regret_hands, len(players)) for name in asked]
+        samples = whole_number("samples", samples, 2, MAX_SAMPLES)
+        judge = _judge_of(players[0], opponents, samples)
+        all_outcomes = [
+            BidderOutcomes(name, rounds, regret_hands, len(players)) for name in clients
+        ]
         circumstances = Circumstances(rounds)
         done = 0
         write = None
         if hands_file:
-            write = files.enter_context(hand_writer(hands_file, list(asked), rule_sets, seed))
+            write = files.enter_context(hand_writer(hands_file, list(clients), rule_sets, seed))
 
         for hands in deal_hands(rule_sets, rounds, seed, opponents):
             circumstances.note(hands.numbers, hands.views)
-            standing = [each for each in all_outcomes if _ask(asked[each.name], each, hands)]
-            if not standing:
+            for outcomes in all_outcomes:
+                _collect_bids(clients[outcomes.name], outcomes, hands)
+            unfailed = [each for each in all_outcomes if not each.error]
+            if not unfailed:
                 break
-            tricks = _play(hands, standing, players, opponents, every_bid=bool(write))
-            values = _judge(hands, standing, judge, every_bid=bool(write))
+            tricks = _play_out_bids(hands, unfailed, players, opponents, every_bid=bool(write))
+            values = _judge_bids(hands, unfailed, judge, every_bid=bool(write))
             if write:
-                bids = {each.name: each.bids[hands.numbers] for each in standing}
+                bids = {each.name: each.bids[hands.numbers] for each in unfailed}
                 write(hands, bids, tricks, values)
             done += len(hands.numbers)
             if progress:
@@ -254,34 +259,37 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _ask(bidder: BotClient, outcomes: BidderOutcomes, hands: Hands) -> bool:
-    """Note the bidder's bids, or its failure, and say whether it still stands."""
-    if not outcomes.error:
-        try:
-            estimates = bidder.estimates(hands.views)
-            outcomes.note_bids(
-                hands.numbers, estimates, nearest_legal(estimates, hands.views.legal)
-            )
-        except BotFailed as failure:
-            outcomes.error = failure.account
-            warnings.warn(printable(f"{outcomes.name} failed: {outcomes.error}"), stacklevel=3)
-    return not outcomes.error
+def _collect_bids(bidder: BotClient, outcomes: BidderOutcomes, hands: Hands) -> None:
+    """Ask a bidder about `hands`, and note its bids or its failure. Skip it if it has failed."""
+    if outcomes.error:
+        return
+    try:
+        estimates = bidder.estimates(hands.views)
+    except BotFailed as failure:
+        outcomes.error = failure.account
+        warnings.warn(printable(f"{outcomes.name} failed: {outcomes.error}"), stacklevel=3)
+        return
+    bids = nearest_legal(estimates, hands.views.legal)
+    outcomes.note_bids(hands.numbers, estimates, bids)
 
 
-def _play(
+def _play_out_bids(
     hands: Hands,
     all_outcomes: list[BidderOutcomes],
     players: Sequence[Seats],
     field: Seats,
     every_bid: bool,
 ) -> Ints:
-    """Play each bid out once, for all who made it, and give the first player's tricks."""
+    """Play each bid out once for all the bidders that chose it, and note their outcomes."""
+    # Give the tricks by `[row, bid]` with the first card player. With `every_bid`, those cover all
+    # the legal bids, and not only the chosen ones.
     every_row = np.arange(len(hands.numbers))
     bids = np.array([outcomes.bids[hands.numbers] for outcomes in all_outcomes], np.int64)
-    made = np.zeros((len(every_row), hands.size + 1), np.bool_)
-    made[every_row, bids] = True
-    by_player = [hands.tricks_by_bid(players[0], field, None if every_bid else made)]
-    by_player += [hands.tricks_by_bid(player, field, made) for player in players[1:]]
+    is_chosen = np.zeros((len(every_row), hands.size + 1), np.bool_)
+    is_chosen[every_row, bids] = True
+    wanted_of_first = None if every_bid else is_chosen  # None stands for all the legal bids
+    by_player = [hands.tricks_by_bid(players[0], field, wanted_of_first)]
+    by_player += [hands.tricks_by_bid(player, field, is_chosen) for player in players[1:]]
     points = np.array([hands.points_for(tricks) for tricks in by_player])
     for outcomes, own in zip(all_outcomes, bids, strict=True):
         outcomes.points[:, hands.numbers] = points[:, every_row, own]
@@ -289,7 +297,7 @@ def _play(
     return by_player[0]
 
 
-def _judge(
+def _judge_bids(
     hands: Hands, all_outcomes: list[BidderOutcomes], judge: Judge, every_bid: bool
 ) -> Floats:
     """Note the regrets on those of `hands` that are judged, and give their values by bid."""
@@ -303,7 +311,8 @@ def _judge(
     if every_bid:
         wanted = views.legal
     else:
-        # Each bid is valued once, for all who made it. Where all made the best, none need be.
+        # Each bid is valued once, however many bidders chose it. Where they all chose the best
+        # bid, there is no regret, and nothing needs a value.
         best_mask = 1 << best
         in_question = np.bitwise_or.reduce(1 << bids) | best_mask
         wanted = np.where(in_question == best_mask, 0, in_question)

@@ -27,7 +27,7 @@ from ...storage.settings import rules_to_dict
 
 FORMAT = "ascenseur-hands"
 VERSION = 3
-_ROWS_A_BATCH = 4096
+_ROWS_PER_BATCH = 4096
 
 
 @attrs.frozen(eq=False)
@@ -62,7 +62,7 @@ class Hands:
             The tricks that the bidder takes on each.
         """
         tricks = np.empty(len(rows), np.int64)
-        for part in slices(len(rows), _ROWS_A_BATCH):
+        for part in slices(len(rows), _ROWS_PER_BATCH):
             some = rows[part]
             rounds = RoundBatch.from_views(self.views, some, self.dealt[some], self.keys[some])
             rounds.advance(bids[part])
@@ -85,23 +85,23 @@ class Hands:
 
 
 def in_whole_games(rounds: int, rules: Rules) -> int:
-    """Raise `rounds` to whole games, so that each of a game's rounds weighs the same."""
-    rounds_a_game = len(rules.hand_sizes)
-    return math.ceil(rounds / rounds_a_game) * rounds_a_game
+    """Round `rounds` up to whole games, so that each of a game's rounds weighs the same."""
+    rounds_per_game = len(rules.hand_sizes)
+    return math.ceil(rounds / rounds_per_game) * rounds_per_game
 
 
 def deal_hands(rule_sets: Sequence[Rules], count: int, seed: int, field: Seats) -> Iterator[Hands]:
     """Deal `count` hands, spread evenly over the rules, their games' rounds and the seats."""
     for which, rules in enumerate(rule_sets):
         numbers = np.arange(which, count, len(rule_sets))
-        for part, seat, rounds in even_deals(rules, len(numbers), seed, _ROWS_A_BATCH):
+        for part, seat, rounds in even_deals(rules, len(numbers), seed, _ROWS_PER_BATCH):
             while rounds.to_act[0] != seat:
                 field.new_games()
                 rounds.advance(field.act(rounds.views(), np.arange(len(part))))
             yield Hands(rounds.views(), rounds.dealt.T, rounds.round_keys, numbers[part])
 
 
-# Takes some hands, the bids of each bidder that still stands, and tricks and values by bid.
+# Takes some hands, the bids of each bidder that has not failed, and tricks and values by bid.
 Writer = Callable[[Hands, Mapping[str, Any], Ints, Floats], None]
 
 

@@ -15,7 +15,8 @@ from ...stats import Estimate, Gap
 FIGURES = ("points", "hit_rate", "bias", "mean_error", "regret")
 FIGURE_HEADINGS = ["Points", "Bids made", "Bias", "Mean error", "Regret"]
 _FORMATS = [".2f", ".1%", "+.2f", ".2f", ".2f"]
-_WIDEST_INTERVAL = 1.0  # tricks; a bid made too seldom for this says nothing about calibration
+# The calibration chart leaves out a bid so rare that its interval is this many tricks wide.
+_WIDEST_INTERVAL = 1.0
 Figures = dict[str, Estimate]
 
 
@@ -31,7 +32,7 @@ class CostlyHand:
 
 @attrs.frozen(kw_only=True)
 class BidderResult:
-    """One bidder's figures, for a round. One that failed has an `error`, and NaN for each."""
+    """A bidder's figures per round. If it failed, it has an `error`, and each figure is NaN."""
 
     name: str
     points: float = math.nan
@@ -43,7 +44,7 @@ class BidderResult:
     redirected: int = 0  # answers whose nearest whole number was not a legal bid
     error: str | None = None
     intervals: Figures = attrs.field(factory=dict, repr=False)
-    behind: Estimate | None = attrs.field(default=None, repr=False)  # the best bidder, paired
+    behind: Estimate | None = attrs.field(default=None, repr=False)  # how far it trails the best
     breakdowns: dict[str, dict[int | str, Figures]] = attrs.field(factory=dict, repr=False)
     calibration: dict[int, Estimate] = attrs.field(factory=dict, repr=False)  # tricks, by bid
     costliest: tuple[CostlyHand, ...] = attrs.field(default=(), repr=False)

@@ -1,8 +1,9 @@
 """Choosing a chart's whole numbers for the most points, on hands with every bid played out.
 
 Least squares on the tricks gives a first value for each line. Points are a staircase in those
-values, so they are then improved for a blurred bidder, whose points have a slope. The values are
-rounded one at a time, and last come steps of one unit for as long as those gain points.
+values, with no gradient. So the values are then improved for a smoothed bidder, whose bid is drawn
+from a bell curve around its total. They are rounded one at a time, and last comes a hill climb in
+steps of one unit.
 
 The details, which say what each card and each place in the bidding is worth, are at the end.
 """
@@ -20,7 +21,6 @@ from ...stats import Estimate
 from ...storage.settings import rules_from_dict, rules_to_dict
 from ...tournament.run import run_tournament
 from .numbers import (
-    A_TRICK,
     CARDS,
     LINES,
     NEVER,
@@ -28,6 +28,7 @@ from .numbers import (
     OTHER_CARDS,
     SITUATIONS,
     TRUMPS,
+    UNITS_PER_TRICK,
     Column,
     OneCard,
     OneCardTable,
@@ -35,13 +36,13 @@ from .numbers import (
 )
 
 _BANDS = (2, 3), (4, 6), (7, 10), (11, Rules.LONGEST_HAND)
-_BLURS = 0.5, 0.3  # in tricks: how unsure of its total the smooth stand-in for a chart is
-_FLAT_ENOUGH = 3e-4  # the slope at which the smooth fit stops
+_BLURS = 0.5, 0.3  # in tricks: the smoothed bidder's standard deviation, in each pass of the fit
+_FLAT_ENOUGH = 3e-4  # the gradient at which the smooth fit stops
 _LONG_HOOK_STEPS = (2, 3, 4)
 _RIDGE = 1e-4  # keeps lines that say nearly the same from large values that cancel
-_LEAST_GAIN = 3e-4  # of the points' spread, for a step from the smooth fit: less would be luck
+_LEAST_GAIN = 3e-4  # for a step of the hill climb, in standard deviations: less would be luck
 _TAIL = 0.025  # on each side of a 95% interval
-_ROUNDS_A_PLACE = 400_000
+_ROUNDS_PER_PLACE = 400_000
 _FEWEST_GAMES = 100
 
 
@@ -59,7 +60,7 @@ class Outcomes(NamedTuple):
     counts: Ints  # [row, line]
     legal: Ints
     points: Floats  # [row, bid], with NaN for a bid that is not legal
-    tricks: Ints  # that the field's own bid led to
+    tricks: Ints  # those taken after the bid that the field would make
 
 
 def rounds_of(rules: Rules) -> list[tuple[int, bool]]:
@@ -79,7 +80,7 @@ def bands_of(rules: Rules) -> Iterator[Band]:
 
 
 def useful_lines(counts: Ints) -> list[int]:
-    """List the lines that say something which those before them do not."""
+    """List the lines whose counts are linearly independent of those of the lines before them."""
     products = counts.T.astype(np.float64) @ counts
     kept: list[int] = []
     for line in range(len(LINES)):
@@ -105,20 +106,22 @@ def fitted_column(band: Band, hands: Outcomes, has_hook: bool) -> Column:
         bids = bids_for(counts @ numbers[:-1], hands.legal, hook=numbers[-1])
         return float(points[every_row, bids].mean())
 
-    def in_order(numbers: Ints) -> Ints:
+    def made_monotone(numbers: Ints) -> Ints:
         """Raise any card that is worth less than a lower one, which would only be luck."""
         for kinds in (TRUMPS, OTHER_CARDS):
             rising = [place for place, line in enumerate(lines) if LINES[line] in kinds][::-1]
             numbers[rising] = np.maximum.accumulate(numbers[rising])
         return numbers
 
-    numbers = in_order(np.append(_rounded(counts, A_TRICK * weights), 0))
+    whole_values = _round_one_by_one(counts, UNITS_PER_TRICK * weights)
+    first_hook = 0
+    numbers = made_monotone(np.append(whole_values, first_hook))
     best = score(numbers)
     has_improved = True
     while has_improved:
         has_improved = False
         for step, sign in product(_steps(len(numbers)), (1, -1)):
-            stepped = in_order(numbers + sign * step)
+            stepped = made_monotone(numbers + sign * step)
             stepped_score = score(stepped)
             if stepped_score > best + _LEAST_GAIN:
                 numbers = stepped
@@ -130,11 +133,12 @@ def fitted_column(band: Band, hands: Outcomes, has_hook: bool) -> Column:
 
 
 def _steps(count: int) -> list[Ints]:
-    """List the changes to try on so many numbers, of which the first is `start`."""
+    """List the hill climb's steps for `count` numbers: the line `start`, other lines, the hook."""
+    # A step raises one number, or raises a line while it lowers `start`, or moves the hook further.
     single = list(np.eye(count, dtype=np.int64))
     start, *lines, hook = single
-    made_up_for = [line - start for line in lines]
-    return [*single, *made_up_for, *(size * hook for size in _LONG_HOOK_STEPS)]
+    offset_by_start = [line - start for line in lines]
+    return [*single, *offset_by_start, *(size * hook for size in _LONG_HOOK_STEPS)]
 
 
 def _smooth_fit(counts: Floats, points: Floats, start: Floats, blur: float) -> Floats:
@@ -146,8 +150,8 @@ def _smooth_fit(counts: Floats, points: Floats, start: Floats, blur: float) -> F
     points = np.nan_to_num(points)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        odds = barred - (bids - (counts @ weights)[:, None]) ** 2 / (2 * blur**2)
-        chances = np.exp(odds - odds.max(axis=1, keepdims=True))
+        logits = barred - (bids - (counts @ weights)[:, None]) ** 2 / (2 * blur**2)
+        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
         chances /= chances.sum(axis=1, keepdims=True)
         expected = (chances * points).sum(axis=1)
         slopes = (chances * (points - expected[:, None])) @ bids / blur**2
@@ -162,8 +166,9 @@ def _smooth_fit(counts: Floats, points: Floats, start: Floats, blur: float) -> F
     return weights
 
 
-def _rounded(counts: Ints, values: Floats) -> Ints:
-    """Round the most telling value first, let the others make up for it, and so on."""
+def _round_one_by_one(counts: Ints, values: Floats) -> Ints:
+    """Round the values one at a time, each time refitting the rest by least squares."""
+    # The line with the largest counts goes first, since its rounding error matters most.
     products = counts.T.astype(np.float64) @ counts
     values = values.copy()
     free = sorted(range(len(values)), key=lambda line: (line > 0, products[line, line]))
@@ -213,9 +218,9 @@ def cards_worth(by_band: Mapping[Band, Outcomes]) -> list[CardsWorth]:
     """Estimate the tricks that each kind of card adds, in each band."""
     from scipy.special import ndtri
 
-    fits = {band: _regressed(hands) for band, hands in by_band.items()}
-    figures = max(sum(map(len, fits.values())), 1)
-    reach = float(ndtri(1 - _TAIL / figures))  # in errors, with Bonferroni's correction
+    fits = {band: _regress_tricks_on_cards(hands) for band, hands in by_band.items()}
+    interval_count = max(sum(map(len, fits.values())), 1)
+    reach = float(ndtri(1 - _TAIL / interval_count))  # standard errors, by Bonferroni's correction
     return [
         CardsWorth(
             **band._asdict(),
@@ -228,7 +233,7 @@ def cards_worth(by_band: Mapping[Band, Outcomes]) -> list[CardsWorth]:
     ]
 
 
-def _regressed(hands: Outcomes) -> dict[str, tuple[float, float]]:
+def _regress_tricks_on_cards(hands: Outcomes) -> dict[str, tuple[float, float]]:
     """Give each kind of card's mean and error, by least squares within each hand size."""
     cards = [LINES.index(line) for line in CARDS]
     sizes = hands.counts[:, cards].sum(axis=1)
@@ -247,10 +252,11 @@ def _regressed(hands: Outcomes) -> dict[str, tuple[float, float]]:
 def places_worth(rules: Rules, field: str, seed: int) -> dict[str, dict[int, Estimate]]:
     """Give the points a round at each place, on the same deals with and without the hook."""
     hooks = {} if rules.bidding == "sealed" else {"hook": rules.hook or True}
-    games = max(_ROUNDS_A_PLACE // len(rules.hand_sizes), _FEWEST_GAMES)
-    found = {}
+    games = max(_ROUNDS_PER_PLACE // len(rules.hand_sizes), _FEWEST_GAMES)
+    by_variant = {}
     for name, hook in (hooks | {"no_hook": False}).items():
-        table = rules_from_dict(rules_to_dict(rules) | {"hook": hook})
-        result = run_tournament([field] * 2, table, games, seed, workers=1, keep_games=False)
-        found[name] = {n: each.points for n, each in result.standings[0].by_position.items()}
-    return found
+        variant = rules_from_dict(rules_to_dict(rules) | {"hook": hook})
+        copies = [field] * 2  # the fewest entrants that a tournament takes
+        result = run_tournament(copies, variant, games, seed, workers=1, keep_games=False)
+        by_variant[name] = {n: each.points for n, each in result.standings[0].by_position.items()}
+    return by_variant

@@ -36,7 +36,7 @@ from .wording import chart_page, chart_tables, chart_text
 FIELD = "heuristic"  # in the other seats, and playing the cards
 FEWEST_ROUNDS = 1_000
 MOST_ROUNDS = 2_000_000
-_FEWEST_A_ROUND = 200  # hands, for each round of the game
+_FEWEST_HANDS_PER_ROUND = 200  # for each round of the game
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -119,12 +119,11 @@ def bidding_chart(
     rules = rules_or_classic(rules)
     seed = seeds.checked_seed(seed)
     rounds = whole_number("rounds", rounds, FEWEST_ROUNDS, MOST_ROUNDS)
-    rounds = in_whole_games(max(rounds, _FEWEST_A_ROUND * len(rules.hand_sizes)), rules)
+    rounds = in_whole_games(max(rounds, _FEWEST_HANDS_PER_ROUND * len(rules.hand_sizes)), rules)
     details = truth_value("details", details)
     field = BotPool().player(FIELD)
-    by_band, one_card = _played_out(
-        rules, rounds, seeds.derived_seed(seed, "chart"), field, progress
-    )
+    fitting_seed = seeds.derived_seed(seed, "chart")  # `seed` itself deals the hands to measure on
+    by_band, one_card = _play_out_every_bid(rules, rounds, fitting_seed, field, progress)
     columns = [
         fitted_column(band, hands, has_hook=band.largest >= rules.hook_from)
         for band, hands in by_band.items()
@@ -138,21 +137,23 @@ def bidding_chart(
     return BiddingChart(bidder=numbers, seed=seed, rounds=rounds, cost=cost, details=worth)
 
 
-def _played_out(
+def _play_out_every_bid(
     rules: Rules,
     rounds: int,
     seed: int,
     field: Seats,
     progress: Callable[[int, int], object] | None,
 ) -> tuple[dict[Band, Outcomes], tuple[OneCard, Floats] | None]:
-    """Play every bid on many hands. Give those of each band, and any of one card with points."""
+    """Play every legal bid on many hands."""
+    # Give the outcomes by band, and the one-card hands with their points by bid, or None if the
+    # game has no one-card round.
     by_band: dict[Band, list[Outcomes]] = {band: [] for band in bands_of(rules)}
     single_cards = []
     single_points = []
     done = 0
     for hands in deal_hands([rules], rounds, seed, field):
         views = hands.views
-        tricks = hands.tricks_by_bid(field, field)
+        tricks = hands.tricks_by_bid(player=field, field=field)
         points = hands.points_for(tricks)
         if hands.size == 1:
             single_cards.append(one_card_in(views))
@@ -190,7 +191,7 @@ def _costs(numbers: Numbers, rounds: int, seed: int, field: Seats) -> Floats:
     """Give the points that the chart loses to the field's bid, on each of the bench's hands."""
 
     def points(hands: Hands, rows: Ints, bids: Ints) -> Ints:
-        tricks = hands.tricks_after(rows, bids[rows], field, field)
+        tricks = hands.tricks_after(rows, bids[rows], player=field, field=field)
         return points_of(numbers.rules, hands.size, bids[rows], tricks)
 
     costs = np.zeros(rounds)
@@ -198,7 +199,7 @@ def _costs(numbers: Numbers, rounds: int, seed: int, field: Seats) -> Floats:
         fields_bids = field.act(hands.views)
         charts_bids = numbers(hands.views)
         rows = np.flatnonzero(fields_bids != charts_bids)  # the others need not be played
-        costs[hands.numbers[rows]] = points(hands, rows, fields_bids) - points(
-            hands, rows, charts_bids
-        )
+        fields_points = points(hands, rows, fields_bids)
+        charts_points = points(hands, rows, charts_bids)
+        costs[hands.numbers[rows]] = fields_points - charts_points
     return costs

@@ -26,8 +26,8 @@ from ...storage.formats import read_versioned
 
 FORMAT = "ascenseur-chart"
 VERSION = 2
-A_TRICK = 10  # in the chart's units
-_MOST = 1_000  # units
+UNITS_PER_TRICK = 10  # a chart's values are in tenths of a trick
+_LARGEST_VALUE = 1_000  # units
 
 OneCardTable: TypeAlias = dict[str, dict[str, int]]  # by situation and kind: the least to bid 1 on
 
@@ -57,12 +57,12 @@ LINES = (
     "earlier_player",
     "earlier_trick",
 )
-LONG_AFTER = 3  # cards of a suit
+LONG_AFTER = 3  # a suit's cards beyond this many are its long cards
 
 # Of a one-card round: where you stand, and the kind of card that decides.
 SITUATIONS = ("you_lead", "none_bid", "one_bid", "more_bid")
 ONE_CARD_KINDS = ("trump", "not_trump", "no_trumps")
-NEVER = len(Rank)  # as the least strength on which to bid 1
+NEVER = len(Rank)  # a threshold for bidding 1 that no card's strength reaches
 
 
 def counts_in(views: ViewBatch) -> Ints:
@@ -147,11 +147,13 @@ class Column:
 
 
 def bids_for(totals: Ints, legal: Ints, hook: int) -> Ints:
-    """Bid each total's nearest trick, or the lower of two. If barred, go as `hook` says."""
-    _, bit_lengths = np.frexp(legal)
-    nearest = ((totals + A_TRICK // 2 - 1) // A_TRICK).clip(0, bit_lengths - 1)
+    """Turn each total into the nearest number of tricks, with a half going down."""
+    # If the hook bars that bid, bid one more where the total exceeds it by `hook` units or more,
+    # and otherwise one fewer.
+    _, bit_lengths = np.frexp(legal)  # one more than the highest legal bid
+    nearest = ((totals + UNITS_PER_TRICK // 2 - 1) // UNITS_PER_TRICK).clip(0, bit_lengths - 1)
     is_legal = (legal >> nearest) & 1
-    goes_up = (totals - A_TRICK * nearest >= hook) | (nearest == 0)
+    goes_up = (totals - UNITS_PER_TRICK * nearest >= hook) | (nearest == 0)
     neighbour = np.where(goes_up, nearest + 1, nearest - 1)
     bids: Ints = np.where(is_legal, nearest, neighbour)
     return bids
@@ -172,9 +174,9 @@ class Numbers:
         for column in self.columns:
             whole_number("a column's largest hand", column.largest, 2, MAX_HAND)
             whole_number("its smallest hand", column.smallest, 2, column.largest)
-            whole_number("its hook", column.hook or 0, -_MOST, _MOST)
+            whole_number("its hook", column.hook or 0, -_LARGEST_VALUE, _LARGEST_VALUE)
             for line, value in column.values.items():
-                whole_number(_known("line", line, LINES), value, -_MOST, _MOST)
+                whole_number(_known("line", line, LINES), value, -_LARGEST_VALUE, _LARGEST_VALUE)
         for situation, by_kind in self.one_card.items():
             _known("situation", situation, SITUATIONS)
             for kind, least in by_kind.items():
@@ -215,7 +217,7 @@ class Numbers:
             ]
         )
         cards = one_card_in(views)
-        totals = np.where(cards.strength >= least[cards.situation, cards.kind], A_TRICK, 0)
+        totals = np.where(cards.strength >= least[cards.situation, cards.kind], UNITS_PER_TRICK, 0)
         return bids_for(totals, views.legal, hook=0)
 
     def _not_covered(self, size: int, trumps: bool) -> BadInput:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ...batch.views import ViewBatch
-from ...engine.cards import Suit
+from ...engine.cards import Rank, Suit
 from ...engine.house_rules import CHOICES
 from ...engine.round import Round, moves_of
 from ...engine.rules import Rules
@@ -25,7 +25,7 @@ _WIDTH = 100
 _LATER_PLACE = 2  # in the bidding, from 0, for the second worked example
 
 
-class Measured(Protocol):
+class MeasuredChart(Protocol):
     """What this module needs of a `BiddingChart`."""
 
     @property
@@ -46,7 +46,7 @@ class Words:
     def __init__(self, language: str, rules: Rules) -> None:
         self.language = one_of("language", language, LANGUAGES)
         self._index = LANGUAGES.index(self.language)
-        # Where the bids decide who leads, the line is for the seat that leads among equals.
+        # Where the bids decide who leads, the line is for the first bidder, who leads on a tie.
         lead = "bid_first" if rules.first_leader == "highest-bidder" else "lead"
         self._same_as = {"lead": lead, "you_lead": lead}
 
@@ -72,7 +72,7 @@ class Words:
         return sizes if band.trumps else f"{sizes}, {self('no_trumps').lower()}"
 
 
-def chart_text(chart: Measured, language: str) -> str:
+def chart_text(chart: MeasuredChart, language: str) -> str:
     """Give a chart as text for a terminal."""
     rules = chart.bidder.rules
     words = Words(language, rules)
@@ -82,13 +82,13 @@ def chart_text(chart: Measured, language: str) -> str:
     if examples:
         parts.append("\n".join([words("worked"), *chain.from_iterable(examples)]))
     parts.append(_cost_of(chart, words))
-    parts += [table.as_text() for table in _details(chart, words)]
+    parts += [table.as_text() for table in _details_tables(chart, words)]
     lines = "\n\n".join(parts).split("\n")
     # Sentences are wrapped. A table's row is known by the gaps between its columns.
     return "\n".join(line if "  " in line else textwrap.fill(line, _WIDTH) for line in lines)
 
 
-def chart_page(chart: Measured, language: str) -> str:
+def chart_page(chart: MeasuredChart, language: str) -> str:
     """Give a chart as a page to print."""
     words = Words(language, chart.bidder.rules)
     return render(
@@ -100,23 +100,23 @@ def chart_page(chart: Measured, language: str) -> str:
         worked=words("worked"),
         examples=_examples(chart.bidder, words),
         cost=_cost_of(chart, words),
-        details=_details(chart, words),
+        details=_details_tables(chart, words),
     )
 
 
-def chart_tables(chart: Measured, language: str) -> list[Table]:
+def chart_tables(chart: MeasuredChart, language: str) -> list[Table]:
     """Give the table of values and the table for one card, if the game has such rounds."""
     numbers = chart.bidder
     words = Words(language, numbers.rules)
     tables = []
     if numbers.columns:
-        tables.append(_values(numbers, words))
+        tables.append(_values_table(numbers, words))
     if numbers.one_card:
-        tables.append(_one_card(numbers, words))
+        tables.append(_one_card_table(numbers, words))
     return tables
 
 
-def _values(numbers: Numbers, words: Words) -> Table:
+def _values_table(numbers: Numbers, words: Words) -> Table:
     cells = {line: [column.values.get(line) for column in numbers.columns] for line in LINES}
     cells["hook"] = [column.hook for column in numbers.columns]
     rows = {line: row for line, row in cells.items() if any(each is not None for each in row)}
@@ -128,18 +128,19 @@ def _values(numbers: Numbers, words: Words) -> Table:
     )
 
 
-def _one_card(numbers: Numbers, words: Words) -> Table:
+def _one_card_table(numbers: Numbers, words: Words) -> Table:
     is_blind = numbers.rules.blind
     table = numbers.one_card
 
     def cell(least: int | None) -> str:
+        """Word the least strength on which to bid 1. When blind, strength counts down from ace."""
         if least is None or least == NEVER:
             return words("never")
         if least <= (0 if is_blind else min(card.rank for card in numbers.rules.cards)):
             return words("any")
         if is_blind:
-            return words("or_lower", words.rank(NEVER - 1 - least))
-        return words.rank(least) if least == NEVER - 1 else words("or_higher", words.rank(least))
+            return words("or_lower", words.rank(Rank.ACE - least))
+        return words.rank(least) if least == Rank.ACE else words("or_higher", words.rank(least))
 
     kinds = [kind for kind in ONE_CARD_KINDS if any(kind in each for each in table.values())]
     return Table(
@@ -167,11 +168,11 @@ def _examples(numbers: Numbers, words: Words) -> list[tuple[str, str]]:
         earlier_bids = min(place, rules.players - 2)  # the last bidder would meet the hook
         for _ in range(earlier_bids):
             position = position.move(numbers(position.view(position.to_act or 0)))
-        examples.append(_worked(numbers, position.view(position.to_act or 0), words))
+        examples.append(_worked_example(numbers, position.view(position.to_act or 0), words))
     return examples
 
 
-def _worked(numbers: Numbers, view: View, words: Words) -> tuple[str, str]:
+def _worked_example(numbers: Numbers, view: View, words: Words) -> tuple[str, str]:
     """Give a line for the position, and one for its sum."""
     suits = []
     for suit in reversed(Suit):
@@ -216,12 +217,12 @@ def _rules_of(rules: Rules, words: Words) -> str:
     return " ".join([*sentences, words("scoring", largest, zero, bid, made, missed)])
 
 
-def _cost_of(chart: Measured, words: Words) -> str:
+def _cost_of(chart: MeasuredChart, words: Words) -> str:
     hands = f"{chart.rounds:,}".replace(",", "," if words.language == "en" else "\u202f")
     return words("cost", words.estimate(chart.cost), hands, chart.seed)
 
 
-def _details(chart: Measured, words: Words) -> list[Table]:
+def _details_tables(chart: MeasuredChart, words: Words) -> list[Table]:
     if not chart.details:
         return []
     tables = [_cards_table(chart.details.cards, words)] if chart.details.cards else []

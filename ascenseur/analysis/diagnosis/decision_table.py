@@ -90,7 +90,7 @@ class Judged(NamedTuple):
     chosen: Ints
     better: Ints
     lost: Floats
-    gains: Floats  # as in a `Decision`: the first row's legal moves in order, then the next row's
+    gains: Floats  # as in `Decision`, flattened: the first row's legal moves, then the next row's
 
     def decisions(self) -> Iterator[Decision]:
         """Yield the rows one by one."""
@@ -130,7 +130,7 @@ def decision_table(parts: Iterable[Judged]) -> Any:
 
 
 def check_decisions_file(path: PathLike) -> None:
-    """Refuse a file's name that says no format."""
+    """Raise `BadInput` unless the file's name ends in `.csv` or `.parquet`."""
     if Path(path).suffix.lower() not in (".csv", ".parquet"):
         raise BadInput(f"the decisions' file must end in .csv or .parquet, but {path} does not")
 
@@ -168,8 +168,8 @@ def _row(decision: Decision) -> dict[str, Any]:
     for name, move in plain_moves_in(view, decision.chosen).items():
         row[f"gain_if_{name}"] = decision.gains[move]
     if view.legal_bids:
-        # A bid's kind says which way it erred, so a right one needs another. A card's kind only
-        # describes its position, and holds either way.
+        # A bid's kind says which way it erred, so a correct bid needs a kind of its own. A card's
+        # kind only describes the position, so it holds for a correct card too.
         if decision.better == decision.chosen:
             row["kind"] = "sound bid"
         return row

@@ -179,7 +179,7 @@ def diagnose(
     """Play some rounds, and judge each of a bot's decisions by what its seat could see.
 
     Args:
-        bot: The bot to judge. One of your own runs in a process.
+        bot: The bot to judge. A bot of your own runs in a separate process.
         rules: The classic game for four, by default.
         field: The bot in the other seats.
         rounds: How many to play, spread evenly over a game's rounds and the seats.
@@ -215,10 +215,10 @@ def diagnose(
             moves_for = partial(next_moves, seats=seat, player=player, field=opponents)
             decisions = list(decisions_in(dealt, seat, numbers, moves_for))
             if decisions:
-                judged.append(_judged(joined(decisions), judge))
-            last = dealt.views()
-            hand_sizes[numbers] = last.hand_size
-            places[numbers] = bidding_places(rules)[last.dealer, seat] + 1
+                judged.append(_judge_decisions(joined(decisions), judge))
+            final_views = dealt.views()
+            hand_sizes[numbers] = final_views.hand_size
+            places[numbers] = bidding_places(rules)[final_views.dealer, seat] + 1
             done += len(numbers)
             if progress:
                 progress(done, rounds)
@@ -252,11 +252,11 @@ def diagnose(
     )
 
 
-def _judged(decisions: Decisions, judge: Judge) -> Judged:
+def _judge_decisions(decisions: Decisions, judge: Judge) -> Judged:
     chosen = decisions.made
     views = decisions.positions.views()
     better = judge.best_moves(views, views.key)
-    # Every move is valued, because a rule also changes the moves that were right.
+    # Every move is valued, because a suggested rule would also change moves that were right.
     is_legal = bit_matrix(views.legal)
     values = judge.values(views, views.key, is_legal)
     every_row = np.arange(len(views))

@@ -12,11 +12,12 @@ from ...reporting.views import describe, move_text
 from ...search.judge import KINDS, Judge, Suspect, kinds_of
 from .decision_table import Judged
 
-_WORST = 10
-_TRIES_FOR_A_WORST = 3
-_TRIES_FOR_AN_EXAMPLE = 8
-_EXAMPLES_STREAM = 100  # of a decision's key; the judge draws its deals from the lowest ones
-_DRAWS = 2.0**63  # a draw is a whole number below this
+_COSTLIEST_SHOWN = 10
+_SUSPECTS_PER_COSTLIEST = 3
+_SUSPECTS_PER_EXAMPLE = 8
+# The counter of our draw under a decision's key. The judge's deals use the lowest counters.
+_EXAMPLES_STREAM = 100
+_DRAW_LIMIT = 2.0**63  # a draw is a whole number below this
 
 
 @attrs.frozen(kw_only=True)
@@ -33,7 +34,7 @@ class CostlyMove:
 
 
 class Suspects:
-    """These are the decisions that lost points at a first look, and `judge` takes the second."""
+    """The decisions that seemed to lose points. `judge` values one again before it is shown."""
 
     def __init__(self, parts: Sequence[Judged], judge: Judge) -> None:
         self._judge = judge
@@ -44,18 +45,21 @@ class Suspects:
 
     def costliest(self) -> tuple[CostlyMove, ...]:
         """Give the largest mistakes. Most are endings, where one card decides the round."""
-        likeliest = np.argsort(-self._lost, kind="stable")[: _TRIES_FOR_A_WORST * _WORST]
+        likeliest = np.argsort(-self._lost, kind="stable")[
+            : _SUSPECTS_PER_COSTLIEST * _COSTLIEST_SHOWN
+        ]
         mistakes = self._judge.mistakes_among(map(self._suspect, likeliest))
-        return tuple(map(_described, mistakes[:_WORST]))
+        return tuple(map(_described, mistakes[:_COSTLIEST_SHOWN]))
 
     def typical(self, kind: str, count: int) -> tuple[CostlyMove, ...]:
         """Draw up to `count` mistakes of a kind, each with a chance in proportion to its loss."""
-        # This is a race of exponential clocks, each as fast as its loss (Efraimidis and Spirakis).
-        uniform = (draws(self._keys, _EXAMPLES_STREAM) + 0.5) / _DRAWS
+        # This is weighted sampling without replacement (Efraimidis and Spirakis): sort by an
+        # exponential random number divided by the weight.
+        uniform = (draws(self._keys, _EXAMPLES_STREAM) + 0.5) / _DRAW_LIMIT
         order = np.argsort(-np.log(uniform) / self._lost, kind="stable")
         of_the_kind = order[self._kinds[order] == KINDS.index(kind)]
         mistakes: list[Suspect] = []
-        for index in of_the_kind[: _TRIES_FOR_AN_EXAMPLE * count]:
+        for index in of_the_kind[: _SUSPECTS_PER_EXAMPLE * count]:
             mistakes += self._judge.mistakes_among([self._suspect(index)])
             if len(mistakes) == count:
                 break

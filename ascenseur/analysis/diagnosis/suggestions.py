@@ -65,14 +65,14 @@ class _Sums:
 
 
 def suggestions_from(
-    parts: Iterable[Judged], rounds: int, rounds_a_game: int
+    parts: Iterable[Judged], rounds: int, rounds_per_game: int
 ) -> tuple[Suggestion, ...]:
     """Find the rules whose gain is clear of its noise.
 
     Args:
         parts: The judged decisions. All those of one round are in one part.
         rounds: How many rounds were played, including those with no decision.
-        rounds_a_game: How many rounds a game has.
+        rounds_per_game: How many rounds a game has.
 
     Returns:
         The best few, best first, with only the best condition for each move in each situation.
@@ -85,10 +85,10 @@ def suggestions_from(
 
     clear = []
     for rule, each in sums.items():
-        a_round = Estimate.from_sums(rounds, each.total, each.squares)
-        if each.rounds >= _FEWEST_ROUNDS and a_round.low > 0:
-            a_game = a_round.divided_by(1 / rounds_a_game)
-            clear.append(Suggestion(**rule._asdict(), gain=a_game))
+        per_round = Estimate.from_sums(rounds, each.total, each.squares)
+        if each.rounds >= _FEWEST_ROUNDS and per_round.low > 0:
+            per_game = per_round.divided_by(1 / rounds_per_game)
+            clear.append(Suggestion(**rule._asdict(), gain=per_game))
 
     best: dict[tuple[str, str], Suggestion] = {}
     for suggestion in sorted(clear, key=lambda each: -each.gain.mean):
