@@ -26,7 +26,7 @@ from ..runtime.client import BotPool
 from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT, Limits
 from ..tournament.contest import Contest, Entrant
 from ..tournament.entries import Entries
-from ..tournament.examining import admitted, side_by_side
+from ..tournament.examining import load_entrants, side_by_side
 from ..tournament.faults import BotFault
 from ..tournament.games import GameBatch
 from ..tournament.referee import Referee, Task
@@ -97,7 +97,9 @@ def check_entries(
     entrants = tuple(entries.entrants)
     set_aside = entries.set_aside
     if entries.is_league:
-        loaded = admitted(entrants, workers=None, limits=limits, logs=logs, advice=entries.advice)
+        loaded = load_entrants(
+            entrants, workers=None, limits=limits, logs=logs, loading_hints=entries.loading_hints
+        )
         entrants = loaded.entrants
         set_aside = set_aside + loaded.set_aside
 
@@ -188,7 +190,7 @@ def _check_repeatable(entrant: Entrant, trials: list[_Trial]) -> Check:
             if is_built_in(entrant.bot):
                 continue
             # With no seconds to spare, the repeater asks about as few games as it may.
-            reason = repeater.reason(_CHECKED_BOT, fresh_pool, seconds=0)
+            reason = repeater.ask_again(_CHECKED_BOT, fresh_pool, seconds=0)
             if reason:
                 return Check("repeatable", False, f"{reason}. {CAUSES}")
     return Check("repeatable", True, "the same moves in a new process")

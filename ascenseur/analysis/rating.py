@@ -309,8 +309,9 @@ class _Rater:
         )
         if seconds_per_move > max(_SLOW_MOVE_SECONDS, _SLOW_RATING_SECONDS / asked):
             warnings.warn(
-                f"{self.field.name} takes {duration(seconds_per_move)} a move, and a rating asks its "
-                "field for thousands a round. A quicker field, or compare, would end far sooner",
+                f"{self.field.name} takes {duration(seconds_per_move)} a move, and a rating asks "
+                "its field for thousands a round. A quicker field, or compare, would end far "
+                "sooner",
                 stacklevel=4,
             )
 

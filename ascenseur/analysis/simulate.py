@@ -19,7 +19,7 @@ from ..runtime.fork_server import sharing_fork_servers
 from ..tournament.contest import Contest, Entrant
 from ..tournament.faults import Notices
 from ..tournament.rounds import (
-    bytes_a_game,
+    bytes_per_game,
     check_room,
     names_of_rules,
     rounds_table,
@@ -76,7 +76,7 @@ def simulate(
                 f"these rules seat {variant.players} players, and the line-up has {len(lineup)}; "
                 "give a bot for each seat, or just one bot, outside any list, for them all"
             )
-    check_room(games * sum(map(bytes_a_game, variants.values())))
+    check_room(games * sum(map(bytes_per_game, variants.values())))
 
     progress = ProgressLines("games", games * len(variants))
     notices = Notices()

@@ -100,14 +100,14 @@ def check_command(
     from ..reporting.tables import plain_data
     from ..runtime.fork_server import sharing_fork_servers
     from ..runtime.watchdog import Limits
-    from ..tournament.entries import entered
+    from ..tournament.entries import open_entries
     from ..tournament.folders import is_folder, passed_over_note
 
     if position is not None:
         _ask_again(bot, position)
         return
     with results_only() as show:
-        with sharing_fork_servers(), entered([bot], trust=bool(trust)) as entries:
+        with sharing_fork_servers(), open_entries([bot], trust=bool(trust)) as entries:
             found = check_entries(entries, Limits(move_timeout, memory_limit), rules)
         if is_folder(bot):
             checks = [_in_a_line(name, found[name]) for name in sorted(found)]

@@ -119,9 +119,10 @@ def next_moves(rounds: RoundBatch, seats: Ints | int, player: Seats, field: Seat
     is_over = rounds.legal == 0
     if player is field and not is_over.any():
         return field.act(rounds.views(), seat_ids_of(np.arange(len(rounds)), rounds.to_act))
-    due = np.where(rounds.to_act == seats, 0, 1)
+    bots = (player, field)
+    due = np.where(rounds.to_act == seats, 0, 1)  # each row's index into `bots`
     due[is_over] = NOBODY
-    return moves_in(rounds, due, (player, field))
+    return moves_in(rounds, due, bots)
 
 
 def play_on(player: Seats, field: Seats, rounds: RoundBatch, seats: Ints | int) -> None:

@@ -1,7 +1,8 @@
 """A bot's own working folder, modules and streams.
 
-In a process of its own, the bot settles there for good. The caller's process has only one of each
-for all its bots and threads, so there they are swapped in for a call, one bot at a time.
+A process has only one working folder, one `sys.modules` and one pair of output streams. A bot with
+a process of its own takes those over for good. In the caller's process, which many bots and threads
+share, a bot's own are swapped in for the length of each call, one bot at a time.
 """
 
 from __future__ import annotations
@@ -18,9 +19,10 @@ from typing import Any, NamedTuple
 
 from .files_used import is_users
 
-TURN = threading.RLock()  # held while a bot's folder stands in for the caller's
-_CALLERS: list[_Caller] = []  # outside each bot that is in a call, from the outermost
-_REPLACEMENTS: list[object] = []  # kept, since a wrapper that is dropped closes what it wraps
+SWAP_LOCK = threading.RLock()  # held while a bot's folder stands in for the caller's
+_CALLERS: list[_Caller] = []  # the state saved by each bot call under way, the outermost first
+# Streams that bots put in place of the caller's. A dropped wrapper would close the stream it wraps.
+_REPLACEMENTS: list[object] = []
 _working_folder = os.getcwd  # several times as quick as `Path.cwd`, and asked at every move
 _NEVER_HIDDEN = ("__main__", "ascenseur", "numba", "numpy")
 _STDOUT = 1
@@ -40,9 +42,9 @@ class BotFolder:
 
     Args:
         folder: Where its helper modules are, if it was loaded from a file.
-        at_home: Whether it starts with that as its working folder.
-        is_shared: Whether other authors have files there too. Then the standard library comes
-            first, whatever they have called those.
+        at_home: Whether the bot starts with `folder` as its working folder.
+        is_shared: Whether other authors have files in `folder` too. Then libraries come first on
+            the import path, so that somebody's `random.py` cannot shadow one.
     """
 
     def __init__(self, folder: Path | None = None, at_home: bool = False, is_shared: bool = False):
@@ -52,7 +54,7 @@ class BotFolder:
         self._working_folder = str(folder) if folder and at_home else None
         self._modules: dict[str, ModuleType] = {}
         self._import_path: list[str] | None = None
-        self._streams = (_lent(_STDOUT), _lent(_STDERR))
+        self._streams = (_forwarding_stream(_STDOUT), _forwarding_stream(_STDERR))
         self._first_streams = self._streams  # they must outlive any wrapper that the bot puts on
         self._helpers: set[str] = set()
         if folder:
@@ -69,15 +71,15 @@ class BotFolder:
     def settle(self) -> None:
         """Enter for good, in a process that has no other bot."""
         self.__enter__()
-        if self._keeps_turn:
-            TURN.release()
+        if self._keeps_lock:
+            SWAP_LOCK.release()
 
     def __enter__(self) -> None:
-        TURN.acquire()
+        SWAP_LOCK.acquire()
         self._depth += 1
         if self._depth == 1:
             self._caller = _Caller(_working_folder(), sys.stdout, sys.stderr)
-            self._keeps_turn = bool(self._folder or self._working_folder)
+            self._keeps_lock = bool(self._folder or self._working_folder)
             if self._working_folder:
                 with suppress(OSError):  # it has been removed
                     os.chdir(self._working_folder)
@@ -85,18 +87,18 @@ class BotFolder:
                 sys.stdout, sys.stderr = self._streams
                 _CALLERS.append(self._caller)
                 self._swap_modules_in(self._folder)
-        if not self._keeps_turn:  # with nothing swapped, other threads' bots need not wait
-            TURN.release()
+        if not self._keeps_lock:  # with nothing swapped, other threads' bots need not wait
+            SWAP_LOCK.release()
 
     def __exit__(self, *_: object) -> None:
-        if not self._keeps_turn:
-            TURN.acquire()
+        if not self._keeps_lock:
+            SWAP_LOCK.acquire()
         try:
             self._depth -= 1
             if not self._depth:
                 self._leave()
         finally:
-            TURN.release()
+            SWAP_LOCK.release()
 
     def _leave(self) -> None:
         if self._folder:
@@ -122,7 +124,7 @@ class BotFolder:
             self._import_path = self._first_import_path(folder)
         self._callers_path = sys.path
         sys.path = self._import_path
-        # A file handed in again within a second would pass for its old compiled form.
+        # A file handed in again within a second would be loaded from its stale `.pyc`.
         self._callers_dont_write_bytecode = sys.dont_write_bytecode
         sys.dont_write_bytecode = True
 
@@ -170,7 +172,7 @@ def _is_from(module: ModuleType, folder: Path) -> bool:
     return isinstance(place, str) and Path(place).is_relative_to(folder) and is_users(place)
 
 
-class _Passing(io.RawIOBase):
+class _ForwardingStream(io.RawIOBase):
     """The caller's stream, in a form that a bot may wrap, detach or close."""
 
     def __init__(self, descriptor: int) -> None:
@@ -189,8 +191,12 @@ class _Passing(io.RawIOBase):
         return len(data)
 
 
-def _lent(descriptor: int) -> Any:
+def _forwarding_stream(descriptor: int) -> Any:
     """Give a text stream that passes on to the caller's stream of that number."""
     return io.TextIOWrapper(
-        _Passing(descriptor), encoding="utf-8", errors="replace", newline="", write_through=True
+        _ForwardingStream(descriptor),
+        encoding="utf-8",
+        errors="replace",
+        newline="",
+        write_through=True,
     )

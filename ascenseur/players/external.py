@@ -30,7 +30,7 @@ _SECONDS_TO_EXIT = 0.2  # once its input has been closed
 
 
 def words_of(command: str) -> list[str]:
-    """Split a command as a shell would, but that on Windows a backslash is part of a path."""
+    """Split a command as a shell would, except that on Windows a backslash is part of a path."""
     words = shlex.shlex(command, posix=True)
     words.whitespace_split = True
     words.commenters = ""
@@ -76,7 +76,7 @@ class Program:
         self._folder = folder
         self._executable = executable
         self._process: subprocess.Popen[bytes] | None = None
-        self._answered: set[str] = set()  # the types of message
+        self._answered: set[str] = set()  # the types of message that it has answered
 
     def __reduce__(self) -> tuple[type["Program"], tuple[str, Path | None]]:
         return Program, (self._command, self._folder)
@@ -91,12 +91,12 @@ class Program:
             self._process = subprocess.Popen(
                 [self._executable, *self.arguments[1:]], stdin=pipe, stdout=pipe, cwd=self._folder
             )
-            self._end_process = weakref.finalize(self, _end, self._process)
+            self._end_process = weakref.finalize(self, _end_program, self._process)
             self.ask({"type": "hello", "protocol": PROTOCOL}, "ready")
             self.note_files()
 
     def note_files(self) -> None:
-        """Record the files that show from outside: those in its command, and those held open."""
+        """Record the files that it can be seen to use: those in its command, and those open."""
         program, *arguments = self.arguments
         paths = [argument.rpartition("=")[2] for argument in arguments]  # as in --weights=FILE
         is_a_path = program != Path(program).name
@@ -115,7 +115,7 @@ class Program:
         process = self._process
         assert process and process.stdin and process.stdout
         kind = message["type"]
-        notice = None if kind in self._answered else _notice_of(kind)
+        notice = None if kind in self._answered else _start_flushing_reminder(kind)
         try:
             with suppress(OSError):  # a broken pipe is reported below, when no answer comes
                 process.stdin.write(json.dumps(message).encode() + b"\n")
@@ -138,7 +138,7 @@ class Program:
                 notice.cancel()
 
 
-def _notice_of(kind: str) -> threading.Timer:
+def _start_flushing_reminder(kind: str) -> threading.Timer:
     """Start a timer that advises on flushing, if a program's first such answer is slow to come."""
     text = f'Still waiting for the answer to "{kind}". {FLUSHING}.'
     timer = threading.Timer(_SECONDS_UNTIL_NOTICE, print, [text], {"file": sys.stderr})
@@ -195,7 +195,7 @@ def _field_of(line: bytes, field: str) -> Any:
         ) from None
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def _end_program(process: subprocess.Popen[bytes]) -> None:
     children: list[Any] = []
     if process.poll() is None:
         with suppress(psutil.Error):

@@ -12,9 +12,9 @@ from .files_used import is_users
 
 WHOLE_BATCH = -1  # in place of a row, in a call that answers for many at once
 KINDS = ("exception", "illegal", "timeout", "died")
-STRIKING = ("timeout", "died")  # a failure of these kinds is a strike
+STRIKING = ("timeout", "died")  # a failure of these kinds is a strike against the bot
 STRIKES = 3  # a bot with this many is withdrawn
-REPORTS_KEPT = 3  # a bot's other faults are counted and stored, but without their tracebacks
+REPORTS_KEPT = 3  # of a bot's faults keep their tracebacks; later ones are stored without
 MAX_MESSAGE = 300  # characters
 _NO_DEBUGGER = (
     "it started a debugger, but a bot's own process has no terminal; "

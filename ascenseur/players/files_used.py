@@ -51,7 +51,7 @@ class FileRecorder:
             self.add(name, None)
 
     def add(self, name: str, digest: str | None) -> None:
-        """Record a file, unless that is no news."""
+        """Record a file at its first use, and again at its first write."""
         is_first_write = digest is None and self.files.get(name) is not None
         if name not in self.files or is_first_write:
             self.files[name] = digest
@@ -63,7 +63,7 @@ class FileRecorder:
         return path if Path.cwd() == self._first_folder else str(Path(path).absolute())
 
 
-# Those of this thread. None while this module itself reads a file.
+# This thread's recorders. None while this module itself reads a file.
 _thread_recorders: ContextVar[tuple[FileRecorder, ...] | None] = ContextVar("files", default=())
 _process_recorders: list[FileRecorder] = []
 
@@ -71,14 +71,14 @@ _process_recorders: list[FileRecorder] = []
 @contextmanager
 def recording(recorder: FileRecorder) -> Iterator[None]:
     """Tell `recorder` of the files that this thread uses meanwhile."""
-    _listen()
+    _install_audit_hook()
     with _thread_recorders_as((*(_thread_recorders.get() or ()), recorder)):
         yield
 
 
 def record_every_thread(recorder: FileRecorder) -> None:
     """Tell `recorder` of every file that this process uses from now on."""
-    _listen()
+    _install_audit_hook()
     _process_recorders.append(recorder)
 
 
@@ -116,7 +116,7 @@ def changed_in(used: FilesUsed, path_of: Callable[[str], Path] = Path) -> list[s
 def is_users(path: str) -> bool:
     """Say whether a path is the user's own, and not of Python, a library, the system or a cache."""
     absolute = os.path.normcase(Path(path).absolute())
-    return not _CACHES.search(absolute) and not absolute.startswith(_other_folders())
+    return not _CACHES.search(absolute) and not absolute.startswith(_non_user_folders())
 
 
 @cache
@@ -128,7 +128,7 @@ def own_folders() -> tuple[Path, Path]:
 
 
 @cache
-def _other_folders() -> tuple[str, ...]:
+def _non_user_folders() -> tuple[str, ...]:
     folders: list[object] = [*own_folders(), *_SYSTEM_FOLDERS]
     folders += map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib"))
     folders += [site.getusersitepackages(), Path(sys.base_prefix, "DLLs")]
@@ -153,8 +153,8 @@ def _thread_recorders_as(recorders: tuple[FileRecorder, ...] | None) -> Iterator
 
 
 @cache
-def _listen() -> None:
-    _other_folders()  # finding them opens files, so it must not wait for the first event
+def _install_audit_hook() -> None:
+    _non_user_folders()  # finding them opens files, so it must not wait for the first event
     sys.addaudithook(_on_audit_event)
 
 

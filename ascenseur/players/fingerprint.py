@@ -42,7 +42,7 @@ def given_settings(text: str) -> dict[str, str]:
 
 
 def _note_files_named_by(value: str) -> None:
-    """Record a setting that is a path, such as a network's weights, or that is a spec with some."""
+    """Record a setting that is a path, such as a network's weights, or any paths in a spec."""
     note_read(value)
     with suppress(BadInput):
         spec = spec_of(value)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ..engine.player import has_moves
 from ..errors import BadInput, unknown
 from ..storage.files import file_errors
-from .bot_folder import TURN, BotFolder
+from .bot_folder import SWAP_LOCK, BotFolder
 from .failures import blamed_on
 from .files_used import FileRecorder, FilesUsed, changed_in, is_users, note_used_earlier, recording
 from .specs import BOTS, OWN_FOLDERS_FILE, Spec, registered
@@ -48,7 +48,7 @@ def import_file(given: str, at_home: bool) -> ImportedFile:
     Raises:
         BadInput: It cannot be read, or it raises as it is imported.
     """
-    with TURN:
+    with SWAP_LOCK:
         with file_errors("read", given):
             path = Path(given).expanduser().resolve()
             source = path.read_bytes()
@@ -113,7 +113,7 @@ def find_target(spec: Spec, kind: str, known: Mapping[str, EntryPoint]) -> Any:
         if callable(value) and getattr(value, "__module__", None) == module.__name__
     ]
     if spec.name is None:
-        return _the_one_bot(module, spec.where, otherwise=defined if kind == "bidder" else [])
+        return _the_one_bot(module, spec.where, fallback_names=defined if kind == "bidder" else [])
     try:
         return attrgetter(spec.name)(module)
     except AttributeError:
@@ -131,7 +131,7 @@ def file_holds_a_bot(file: str) -> bool:
 
 
 def _bots_in(module: ModuleType, file: str) -> dict[str, type]:
-    """Give the bots that a file defines. A `bot.py` may import its bot from the user's others."""
+    """Give the bots that a file defines. A `bot.py` may import its bot from another file."""
     bots = {
         name: value
         for name, value in vars(module).items()
@@ -143,11 +143,11 @@ def _bots_in(module: ModuleType, file: str) -> dict[str, type]:
     return {name: bot for name, bot in bots.items() if not bot.__module__.startswith("ascenseur.")}
 
 
-def _the_one_bot(module: ModuleType, file: str, otherwise: list[str]) -> Any:
-    """Give the file's one bot, not counting its base classes, or else the one of `otherwise`."""
+def _the_one_bot(module: ModuleType, file: str, fallback_names: list[str]) -> Any:
+    """Give the file's one bot, not counting its base classes, or else its one fallback name."""
     bots = _bots_in(module, file)
     bases = {base for bot in bots.values() for base in bot.__mro__[1:]}
-    candidates = [name for name, bot in bots.items() if bot not in bases] or otherwise
+    candidates = [name for name, bot in bots.items() if bot not in bases] or fallback_names
     # One bot under two names, as after `Best = MyBot`, counts once.
     name_by_bot = {id(vars(module)[name]): name for name in candidates}
     names = list(name_by_bot.values())

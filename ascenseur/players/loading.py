@@ -55,7 +55,7 @@ def load_bot(spec: Bot) -> LoadedBot:
     with folder:
         player: LoadedBot = as_player(new_player(factory, name_of(spec)))
     if _file_spec(spec):
-        subclass = _moving_in(folder, type(player), plays_in_batches(player))  # type: ignore[arg-type]
+        subclass = _subclass_running_in(folder, type(player), plays_in_batches(player))  # type: ignore[arg-type]
         object.__setattr__(player, "__class__", subclass)  # which works for a frozen class too
     return player
 
@@ -83,7 +83,7 @@ def _file_spec(bot: Bot) -> Spec | None:
 
 
 @cache
-def _moving_in(folder: BotFolder, bot_class: type, in_batches: bool) -> type:
+def _subclass_running_in(folder: BotFolder, bot_class: type, in_batches: bool) -> type:
     """Make a subclass whose moves are made in the bot's folder, whoever asks for them."""
     names = ["bid", "play", "round_over"]
     if in_batches:
@@ -96,14 +96,14 @@ def _moving_in(folder: BotFolder, bot_class: type, in_batches: bool) -> type:
             bound = original.__get__(self, bot_class)  # which serves static methods too
             return bound(*arguments, **named)
 
-        return _within(folder, method)
+        return _wrap_in_folder(folder, method)
 
     members = {name: wrapped(name) for name in names if hasattr(bot_class, name)}
     members |= {"__slots__": (), "__module__": bot_class.__module__}
     return type(bot_class.__name__, (bot_class,), members)
 
 
-def _within(folder: AbstractContextManager[None], function: Callable[..., Any]) -> Any:
+def _wrap_in_folder(folder: AbstractContextManager[None], function: Callable[..., Any]) -> Any:
     @wraps(function)
     def called(*arguments: Any, **named: Any) -> Any:
         with folder:
@@ -200,23 +200,23 @@ def load_bidder(given: Any) -> Bidder:
         in_batches = hasattr(function, "takes_batches")
     else:
         with blamed_on(f"cannot create the bidder {name_of(given)}"), folder or nullcontext():
-            is_factory = callable(bidder) and not _bids(bidder)
+            is_factory = callable(bidder) and not _can_bid(bidder)
             bot = bidder() if is_factory else copy.deepcopy(bidder)
-        if not _bids(bot):
+        if not _can_bid(bot):
             raise BadInput(f"{name_of(given)} is not a bidder: give a function of a view, or a bot")
         in_batches = plays_in_batches(bot) or not hasattr(bot, "bid")
         ask = bot.act if in_batches else bot.bid
-    return Bidder(_within(folder, ask) if folder else ask, in_batches)
+    return Bidder(_wrap_in_folder(folder, ask) if folder else ask, in_batches)
 
 
-def _bids(thing: object) -> bool:
+def _can_bid(thing: object) -> bool:
     """Say whether `thing` is an instance that can bid."""
     return is_player(thing) or (not isinstance(thing, type) and hasattr(thing, "bid"))
 
 
 def _takes_a_view(thing: Any) -> bool:
-    """Tell a bidding function from a bot or a factory, which need no argument."""
-    if isinstance(thing, type) or _bids(thing) or not callable(thing):
+    """Say whether `thing` is a bidding function, which unlike a factory needs an argument."""
+    if isinstance(thing, type) or _can_bid(thing) or not callable(thing):
         return False
     return any(
         each.default is each.empty

@@ -46,7 +46,7 @@ def place_named_by(file: Path) -> Path:
 
 
 class Naming(NamedTuple):
-    """The name that a bot would have alone, and the place that can tell it from a namesake."""
+    """A bot's name before clashes are settled, and a path that can tell it from a namesake."""
 
     name: str
     place: Path | None = None  # None for a name that was given, or a bot without a file
@@ -80,6 +80,7 @@ def distinct_names(namings: Sequence[Naming]) -> list[str]:
 
 
 def _with_its_place(name: str, place: Path, all_places: set[Path]) -> str:
+    """Qualify `name` with the shortest ending of `place` that sets all the places apart."""
     length = 1
     while len({each.parts[-length:] for each in all_places}) < len(all_places):
         length += 1
@@ -108,6 +109,7 @@ def with_given_names(bots: Iterable[Bot] | Mapping[str, Bot]) -> list[tuple[str 
 
 
 def _name_and_spec(text: str) -> tuple[str | None, str]:
+    """Split `NAME=SPEC`. Any other text, or an existing path with a `=` in it, has no name."""
     named = re.fullmatch(r"([^=:]*[^=:\s])\s*=(.+)", text.strip(), re.DOTALL)
     is_a_path = os.path.exists(text.partition(":")[0])  # noqa: PTH110
     return (named[1], named[2].strip()) if named and not is_a_path else (None, text)

@@ -35,7 +35,8 @@ class _Position:
 
 def position_code(view: View) -> str:
     """Write `view` as one word. It holds nothing that the seat could not see."""
-    possible = Round.from_view(view, uniform_deals(view, 1)[0])
+    (sampled_deal,) = uniform_deals(view, count=1)
+    possible = Round.from_view(view, sampled_deal)
     position = _Position(
         rules=view.rules,
         seat=view.seat,

@@ -34,7 +34,7 @@ _OLD_PARAMETER = re.compile(
     r"((?:^|[=(])\s*(?i:heuristic):(?:(?:[^()]|\([^()]*\))*?,)?\s*)finesse(?=\s*=)"
 )
 _CHARTS_MODULE = "ascenseur.analysis.charts.numbers"
-_WORDS = {"true": True, "false": False, "none": None}
+_LITERALS = {"true": True, "false": False, "none": None}
 _TYPES_IN_WORDS = {"int": "a whole number", "float": "a number", "bool": "true or false"}
 
 
@@ -146,7 +146,7 @@ def parameter_value(text: str) -> object:
     for number_type in (int, float):
         with suppress(ValueError):
             return number_type(text)
-    return _WORDS.get(text.lower(), text)
+    return _LITERALS.get(text.lower(), text)
 
 
 def parameters_of(target: Callable[..., Any]) -> dict[str, inspect.Parameter]:

@@ -86,11 +86,11 @@ def write_decisions(
 
 def _seats_to_write(batch: "GameBatch", is_wanted: np.ndarray) -> np.ndarray:
     """Give `[game, seat]`: whether a wanted bot sits there, and did not in an identical game."""
-    shape = (len(batch.blocks), batch.games_a_block, -1)
+    shape = (len(batch.blocks), batch.games_per_block, -1)
     forfeits = batch.forfeits.transpose(1, 0, 2).reshape(shape)
     courses = np.concatenate([batch.moves.reshape(shape), forfeits], axis=2)
     is_written: np.ndarray = is_wanted[batch.lineups].reshape(shape)
-    for game in range(1, batch.games_a_block):
+    for game in range(1, batch.games_per_block):
         is_repeat_of = (courses[:, :game] == courses[:, [game]]).all(axis=2)
         was_written = (is_written[:, :game] & is_repeat_of[:, :, None]).any(axis=1)
         is_written[:, game] &= ~was_written
@@ -131,6 +131,6 @@ def _decisions(result: "TournamentResult", is_wanted: np.ndarray, version: int) 
                     "dealer": views.dealer.astype(np.int8),
                     "totals": vectors(views.totals),
                     "winners": vectors(has_won[rows]),
-                    "block": (batch.games.start + rows) // batch.games_a_block,
+                    "block": (batch.games.start + rows) // batch.games_per_block,
                 }
             )

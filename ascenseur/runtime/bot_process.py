@@ -35,10 +35,10 @@ from .workers import Notify, Worker
 START_UP_SECONDS = 120.0  # for an import, a constructor or a compilation
 FORKS = psutil.LINUX
 
-_START_UPS_A_REQUEST = 5  # a request may take the time of this many, besides that of its moves
-_ENTRANTS_EXIT_SECONDS = 2.0  # shorter than a user's own bot gets, as nothing of theirs is kept
+_START_UPS_PER_REQUEST = 5  # a request gets time for this many, besides its moves' time
+_ENTRANTS_EXIT_SECONDS = 2.0  # less than a user's own bot gets, as entrants' files are not kept
 _LAST_WORDS_SECONDS = 1.0  # to wait for an ending process's status, or for its last output
-_FILES_A_PROCESS = 4  # three pipes and the heartbeat
+_FILES_PER_PROCESS = 4  # three pipes and the heartbeat
 _SPARE_FILES = 64
 _USUAL_FILES = 4096
 _MOST_KERNEL_REQUESTS = 500  # the project has far fewer kernels
@@ -147,14 +147,14 @@ class BotProcess:
         self._step_seconds = math.inf
         self._request_seconds = math.inf
         self._is_set_up = False
-        self._is_being_sent = False
-        self._is_awaited = False
-        self._stopped_for: tuple[str, str | None] | None = None
-        self._reading = threading.Lock()
+        self._is_sending = False
+        self._is_receiving = False
+        self._stopped_for: tuple[str, str | None] | None = None  # a failure's kind and message
+        self._reading_lock = threading.Lock()
         self._output_ends = threading.Semaphore(0)
         self._private_folder: tempfile.TemporaryDirectory[str] | None = None
         self.private_copy: PrivateCopy | None = None
-        self.tree: list[Any] = []
+        self.tree: list[Any] = []  # its `psutil.Process`, and then those of its descendants
         with _setup_errors():
             if submission:
                 self._make_private_folder(submission, sandbox or launcher.sandbox_for(submission))
@@ -167,12 +167,12 @@ class BotProcess:
         self._heartbeat.cells[ROW] = WHOLE_BATCH
         self._method = request.method
         self._step_seconds = seconds
-        self._request_seconds = (rows + 1) * seconds + _START_UPS_A_REQUEST * START_UP_SECONDS
+        self._request_seconds = (rows + 1) * seconds + _START_UPS_PER_REQUEST * START_UP_SECONDS
         self._requests_sent += 1
-        self._is_being_sent = True
+        self._is_sending = True
         # A plain tuple spares both ends the look-up of a class, which shows in a league's time.
         processes.send(self._child, tuple(request))
-        self._is_being_sent = False
+        self._is_sending = False
 
     def receive(self) -> Reply:
         """Wait for the result of the last request.
@@ -186,7 +186,7 @@ class BotProcess:
             SetupFailed: It never got as far as its bot.
         """
         try:
-            with self._reading:
+            with self._reading_lock:
                 self.wait_until_set_up()
                 reply = self._next_result()
         except EOFError:
@@ -213,7 +213,7 @@ class BotProcess:
             raise SetupFailed(str(refusal)) from None
         self._is_set_up = True
         self._heartbeat.close_file()
-        if pid != self._child.pid:
+        if pid != self._child.pid:  # the child has forked to enter its namespaces
             with suppress(psutil.Error):
                 self.tree = [self.tree[0], processes.handle_of(pid)]
 
@@ -224,13 +224,13 @@ class BotProcess:
 
     @property
     def is_loading(self) -> bool:
-        """Whether the last request was one that a bot which does not load may refuse."""
+        """Whether the last request loads the bot. Only such a request may be refused."""
         return self._method not in ("answer", "new_games")
 
     @property
     def is_busy(self) -> bool:
-        # The heartbeat is the bot's own word, so it never excuses keeping the client waiting.
-        keeps_us_waiting = self._is_being_sent or self._is_awaited
+        # A bot can forge its heartbeat, so it counts as busy whenever the client waits for it.
+        keeps_us_waiting = self._is_sending or self._is_receiving
         return keeps_us_waiting or self._heartbeat.cells[ANSWERED] != self._requests_sent
 
     def activity(self) -> Activity | None:
@@ -256,7 +256,7 @@ class BotProcess:
             seconds = BUSY_EXIT_SECONDS
         else:
             seconds = _ENTRANTS_EXIT_SECONDS if self.private_copy else EXIT_SECONDS
-        if not self._is_being_sent:  # closing would wait for the thread that is stuck in that write
+        if not self._is_sending:  # closing would wait for the thread that is stuck in that write
             processes.hang_up(self._child)
         return time.monotonic() + seconds
 
@@ -302,11 +302,11 @@ class BotProcess:
 
     def _next_result(self) -> Reply:
         while True:
-            self._is_awaited = True
+            self._is_receiving = True
             try:
                 reply: Reply = self._read()
             finally:
-                self._is_awaited = False
+                self._is_receiving = False
             if reply.kind is ReplyKind.RESULT:
                 return reply
             if reply.kind is ReplyKind.REFUSAL:
@@ -324,7 +324,7 @@ class BotProcess:
 
     def _hear_last_notices(self) -> None:
         """Learn which files a user's own bot wrote as it exited."""
-        if self.private_copy or not self._reading.acquire(blocking=False):
+        if self.private_copy or not self._reading_lock.acquire(blocking=False):
             return
         # A process that the bot started may have outlived it, and hold the pipe open.
         if not psutil.WINDOWS:
@@ -332,7 +332,7 @@ class BotProcess:
         with suppress(EOFError, BrokenReply):
             while True:
                 self._take_notice(read_reply(self._child.stdout))
-        self._reading.release()
+        self._reading_lock.release()
 
     def _raise_lost(self) -> NoReturn:
         # A process closes its pipes a moment before it has its status.
@@ -394,13 +394,13 @@ def end_processes(running: Sequence[BotProcess], lets_bots_exit: bool) -> None:
 
 
 _protection: Protection | None = None
-_TRYING = threading.Lock()
+_PROTECTION_LOCK = threading.Lock()
 
 
 def protection() -> Protection:
     """Find what this system offers for confining entrants, by trying it once."""
     global _protection
-    with _TRYING:
+    with _PROTECTION_LOCK:
         if _protection is None:
             version = sandbox.landlock_version()
             with_namespaces = Protection(version, namespaces=True)
@@ -410,6 +410,7 @@ def protection() -> Protection:
 
 
 def _can_confine(wanted: Protection) -> bool:
+    """Say whether this system allows the `wanted` protection, by confining an empty process."""
     launcher = Launcher(Limits(), Surroundings())
     nobody = Submission(archives=(), origin=Path("trial"), entry="", hidden=())
     try:
@@ -422,7 +423,8 @@ def _can_confine(wanted: Protection) -> bool:
 
 
 def _sandbox(hidden: Sequence[Path], offered: Protection) -> Sandbox:
-    # The working folder may hold a tournament file with its seed, and the temporary one rivals.
+    # The working folder may hold a tournament file with the seed, and the temporary folder holds
+    # the private copies of rival entrants.
     all_hidden = [*hidden, Path.cwd(), Path(tempfile.gettempdir())]
     kernels = kernel_cache.outside_cache_folder() / kernel_cache.SUBFOLDER
     return Sandbox.hiding(all_hidden, offered, more=[kernels])
@@ -443,7 +445,7 @@ class _Compiling:
 
 def make_room_for(process_count: int) -> None:
     """Raise the limit on open files to fit so many bots' processes, or raise `SetupFailed`."""
-    needed = process_count * _FILES_A_PROCESS + _SPARE_FILES
+    needed = process_count * _FILES_PER_PROCESS + _SPARE_FILES
     limit = _raise_limit_of_open_files(max(needed, _USUAL_FILES))
     if limit < needed:
         raise SetupFailed(

@@ -95,7 +95,7 @@ class BotPool:
         self._lets_bots_exit = lets_bots_exit
         self._surroundings = Surroundings()
         self._launcher: Launcher | None = None
-        self._starting = threading.Lock()
+        self._starting_lock = threading.Lock()
         self._is_closed = False
         count_compiling_as_start_up()
 
@@ -141,7 +141,7 @@ class BotPool:
 
     def start_process(self, listeners: Listeners, submission: Submission | None) -> BotProcess:
         """Start a process for one of this pool's clients."""
-        with self._starting:
+        with self._starting_lock:
             if self._is_closed:
                 raise AscenseurError("the run has ended")
             if not self._launcher:
@@ -155,7 +155,7 @@ class BotPool:
 
     def close(self) -> None:
         """End every process. Another thread may be waiting for a bot."""
-        with self._starting:
+        with self._starting_lock:
             self._is_closed = True
         if self._launcher:
             self._launcher.close(self._lets_bots_exit)
@@ -198,16 +198,19 @@ class BotClient:
         self.has_own_process = self._submission is not None or not stays_here
         self._set_bot(bot.entry if isinstance(bot, Submission) else bot)
 
-        self._listeners = Listeners(lambda text: pool.printed(Printed(name, self._reworded(text))))
+        self._listeners = Listeners(
+            lambda text: pool.printed(Printed(name, self._without_private_paths(text)))
+        )
         self._recorder = None
         if used_file:
             self._listeners = Listeners(self._listeners.printed, used_file)
             self._recorder = FileRecorder(used_file)
         self._local_server = BotServer()
         self._process: BotProcess | None = None
-        self._copy_folder: Path | None = None  # of the last process, for an entrant
-        self._phases_met: set[str] = set()  # "bidding" and "play", by the present process
-        self._unreported_loss: Lost | None = None  # which has no move to be blamed on yet
+        self._copy_folder: Path | None = None  # a confined entrant's latest private copy
+        self._phases_seen: set[str] = set()  # which of "bidding" and "play" this process has met
+        # A process lost between moves. The next `hear` raises it, so that a move takes the blame.
+        self._unreported_loss: Lost | None = None
 
     @property
     def answers_in_batches(self) -> bool:
@@ -264,16 +267,16 @@ class BotClient:
 
     def act(self, views: ViewBatch, seat_ids: Ints | None = None) -> Ints:
         """Give a legal move for each row. Without `seat_ids`, one instance answers for all."""
-        return moves_of(self._sound_answer("act", views, seat_ids))
+        return moves_of(self._answer_or_raise("act", views, seat_ids))
 
     def estimates(self, views: ViewBatch) -> Floats:
         """Give a bidder's estimates, or a bot's chances of each move, for each row."""
-        return np.array(self._sound_answer("act", views, None).values, np.float64)
+        return np.array(self._answer_or_raise("act", views, seat_ids=None).values, np.float64)
 
     def round_over(self, views: ViewBatch, seat_ids: Ints) -> None:
         """Show finished rounds to the instances of a bot that learns."""
         if self.learns:
-            self._sound_answer("round_over", views, seat_ids)
+            self._answer_or_raise("round_over", views, seat_ids)
 
     def ask(
         self,
@@ -290,11 +293,12 @@ class BotClient:
             return
         self._asked_views = views
         if self.traits.in_batches:
-            question = Question(method, views, b"", max_failures, row_by_row)
+            no_seat_ids = b""  # a batch bot has one instance for all its seats
+            question = Question(method, views, no_seat_ids, max_failures, row_by_row)
         else:
             ids = np.zeros(len(views), np.int64) if seat_ids is None else seat_ids.astype(np.int64)
             question = Question(method, packed(views), ids.tobytes(), max_failures)
-        self._send(Request("answer", tuple(question)), self._seconds_a_move(views), len(views))
+        self._send(Request("answer", tuple(question)), self._seconds_per_move(views), len(views))
         self._asked_method = method
 
     def hear(self) -> Answer:
@@ -311,7 +315,7 @@ class BotClient:
         """Hand over the process, if there is one, for the pool to end it."""
         process = self._process
         self._process = None
-        self._phases_met = set()
+        self._phases_seen = set()
         return process
 
     def close(self) -> None:
@@ -326,7 +330,7 @@ class BotClient:
             self.load()
         except BadInput as error:
             self.close()
-            self._unreported_loss = Lost(Failure(0, "died", str(error)))
+            self._unreported_loss = Lost(Failure(row=0, kind="died", message=str(error)))
 
     def _loading_result(self, read: Callable[[Reply], Any]) -> Any:
         try:
@@ -334,22 +338,23 @@ class BotClient:
         except Lost as lost:
             raise BadInput(f"cannot create the bot {self.name}: {lost.failure.message}") from None
 
-    def _seconds_a_move(self, views: ViewBatch) -> float:
+    def _seconds_per_move(self, views: ViewBatch) -> float:
+        """Give the time limit for a move. A process gets longer for its first bid and card."""
         seconds = self._pool.limits.move_timeout or math.inf
-        if self.has_own_process and self._phases_met != {"bidding", "play"}:
+        if self.has_own_process and self._phases_seen != {"bidding", "play"}:
             phase = "bidding" if views.is_bidding.any() else "play"
-            if phase not in self._phases_met:
-                self._phases_met.add(phase)
+            if phase not in self._phases_seen:
+                self._phases_seen.add(phase)
                 seconds += FIRST_MOVE_SECONDS
         return seconds
 
-    def _sound_answer(self, method: str, views: ViewBatch, seat_ids: Ints | None) -> Answer:
+    def _answer_or_raise(self, method: str, views: ViewBatch, seat_ids: Ints | None) -> Answer:
         """Ask and hear, and raise at the first failure."""
         self.ask(method, views, seat_ids, max_failures=1)
         try:
             answer = self.hear()
         except Lost as lost:
-            answer = Answer(np.empty(0), [lost.failure], 0.0)
+            answer = Answer(values=np.empty(0), failures=[lost.failure], seconds=0.0)
         if not answer.failures:
             return answer
         failure = answer.failures[0]
@@ -384,14 +389,14 @@ class BotClient:
             except Refusal as refusal:
                 if not process.is_loading:
                     process.reject_reply()
-                raise BadInput(self._reworded(str(refusal))) from None
+                raise BadInput(self._without_private_paths(str(refusal))) from None
             except BrokenReply:
                 process.reject_reply()
         except Lost as lost:
             self.take_process()
-            raise Lost(self._explained(lost.failure)) from None
+            raise Lost(self._with_row_and_advice(lost.failure)) from None
 
-    def _explained(self, failure: Failure) -> Failure:
+    def _with_row_and_advice(self, failure: Failure) -> Failure:
         """Give the failure of a lost process a row that exists, and any advice that applies."""
         if not WHOLE_BATCH <= failure.row < self._request_rows:
             failure = failure._replace(row=WHOLE_BATCH)
@@ -406,16 +411,16 @@ class BotClient:
             return answer
         answer.failures[:] = [
             failure._replace(
-                message=self._reworded(failure.message),
-                traceback=self._reworded(failure.traceback),
+                message=self._without_private_paths(failure.message),
+                traceback=self._without_private_paths(failure.traceback),
             )
             for failure in answer.failures
         ]
-        return (
-            _with_legal_moves(answer, self._asked_views) if self._asked_method == "act" else answer
-        )
+        if self._asked_method == "act":
+            return _with_legal_moves(answer, self._asked_views)
+        return answer
 
-    def _reworded(self, text: str) -> str:
+    def _without_private_paths(self, text: str) -> str:
         """Name an entrant's files as its author knows them, and not by their private copies."""
         if not self._copy_folder:
             return text
@@ -428,7 +433,7 @@ def moves_of(answer: Answer) -> Ints:
 
 
 def _with_legal_moves(answer: Answer, views: ViewBatch) -> Answer:
-    """Give a failure to each row of an entrant's answer that has neither that nor a legal move."""
+    """Check an entrant's moves again, and add a failure for each illegal one that lacks it."""
     # Its own process has checked its moves already, but an entrant can tamper with that check.
     values = answer.values
     if values.ndim != 1 or values.dtype.kind != "i" or len(values) > len(views):

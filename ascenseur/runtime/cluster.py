@@ -31,7 +31,7 @@ SECONDS_WITHOUT_WORKERS = 30.0
 _CONNECTING_SECONDS = 10
 _CLOSING_SECONDS = 5
 _IDLE_SECONDS = 10.0  # after which a run's bots are ended, in case its client has been killed
-_MOST_NOTICES = 1_000  # of one task, which go back with its answer
+_MOST_NOTICES = 1_000  # that are sent back with one task's answer
 _LONGEST_CAUSE = 300  # characters
 
 
@@ -110,7 +110,7 @@ class Cluster:
         return Timed(*answer)
 
     def _count_threads(self) -> int:
-        """Count the cluster's threads. It must have had a worker lately, and of this release."""
+        """Count the cluster's threads, and check that its workers are there and of our release."""
         with _cluster_errors():
             threads = self._client.nthreads()
             self._check_releases([name for name in threads if name not in self._checked_workers])

@@ -22,7 +22,8 @@ from . import processes, sandbox
 from .processes import Surroundings
 from .server import serve_bot
 
-# A request is one number. This one asks for a new process, and any other for that one's status.
+# A request is one number. `_FORK` asks for a new process. Any other number is a child's pid, and
+# asks for that child's exit status.
 _FORK = 0
 _REQUEST_BYTES = 8
 _PIPES = 3  # that come with a request to fork: for requests, for replies and for what it prints
@@ -43,7 +44,7 @@ class ForkServer:
         return self._process.poll() is not None
 
     def ask(self, request: int, *descriptors: int) -> int:
-        """Send a request, and give the number of the new process or the status of the old."""
+        """Send a request, and give the answer: a new child's pid, or an ended child's status."""
         assert self._process.stdout
         with self._lock, suppress(OSError, EOFError, ValueError):
             socket.send_fds(self._socket, [request.to_bytes(_REQUEST_BYTES)], descriptors)
@@ -80,20 +81,20 @@ class Forked:
 
 
 _servers: dict[str, ForkServer] = {}  # by what each was started with
-_sharers = 0
-_SHARING = threading.Lock()
+_sharers = 0  # how many `sharing_fork_servers` blocks are open
+_SERVERS_LOCK = threading.Lock()
 
 
 @contextmanager
 def sharing_fork_servers() -> Iterator[None]:
     """Keep fork servers until the last such block has ended. Each takes half a second to start."""
     global _sharers
-    with _SHARING:
+    with _SERVERS_LOCK:
         _sharers += 1
     try:
         yield
     finally:
-        with _SHARING:
+        with _SERVERS_LOCK:
             _sharers -= 1
             while _servers and not _sharers:
                 _, server = _servers.popitem()
@@ -111,7 +112,7 @@ def fork_server(surroundings: Surroundings, fresh: bool) -> ForkServer:
         The server, which other calls in that block may share.
     """
     key = repr((surroundings, fresh))
-    with _SHARING:
+    with _SERVERS_LOCK:
         if key not in _servers or _servers[key].has_ended:
             _servers[key] = ForkServer(surroundings)
         return _servers[key]
@@ -141,7 +142,7 @@ def _preload() -> None:
     sandbox.landlock_version()
     is_users(__file__)  # which works out where Python's own folders are
     codecs.lookup("cp437")  # for the names in a zip file
-    gc.freeze()  # or a collection in a child would copy all the memory that it shares
+    gc.freeze()  # or a child's garbage collection would write to, and so copy, the shared pages
 
 
 def _fork_on_request(requests: socket.socket, to_parent: BinaryIO) -> list[int]:

@@ -13,7 +13,7 @@ from typing import Any
 
 ROW = 0  # the row of the question that the bot is answering
 STARTING_UP = 1  # how many constructors or compilations are under way
-PROGRESS = 2  # rises after each of those, and with each new import
+PROGRESS = 2  # rises when a constructor or a compilation ends, and with each new import
 ANSWERED = 3  # how many requests have been answered
 _CELLS = 4
 _BYTES = _CELLS * 8  # each is an int64
@@ -61,7 +61,7 @@ class Heartbeat:
             self._start_up_seconds += time.perf_counter() - self._start_up_began
 
     def _on_audit_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Start the move's time again at each first import, and watch for numba's."""
+        """Restart the move's time limit at each new import, and notice when numba is loaded."""
         if event == "import" and arguments[0] not in self._imported:
             self._imported.add(arguments[0])
             self.cells[PROGRESS] += 1

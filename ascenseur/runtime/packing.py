@@ -31,7 +31,7 @@ def sendable(name: str, bot: Bot) -> str | PackedBot:
     return PackedBot(name, _pickled(name, bot))
 
 
-def received(bot: Bot) -> Bot:
+def unpack_bot(bot: Bot) -> Bot:
     """Undo `sendable`. Any other `bot` is given back as it is."""
     if not isinstance(bot, PackedBot):
         return bot

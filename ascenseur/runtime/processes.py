@@ -21,7 +21,7 @@ T = TypeVar("T")
 # its two pipes away from bots: they get no standard input, and they print to standard error.
 _BOOT = """
 import gc, os, pickle, sys
-gc.set_threshold(100_000)  # loading numba makes much that lasts, and little to collect
+gc.set_threshold(100_000)  # loading numba makes many lasting objects, and little garbage
 requests = os.fdopen(os.dup(0), "rb")
 replies = os.fdopen(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -156,7 +156,7 @@ def kill(process: Any) -> None:
 
 
 def trees_of(roots: Sequence[Any]) -> list[list[Any]]:
-    """Find the descendants of several processes, in one pass over the system's.
+    """Find the descendants of several processes, in one pass over all the system's processes.
 
     Unlike `psutil.Process.children`, this finds the children of a dead parent on Windows.
 
@@ -175,7 +175,7 @@ def trees_of(roots: Sequence[Any]) -> list[list[Any]]:
     for tree in trees:
         for parent in tree:
             for child in children.pop(parent.pid, []):
-                # A process's number can be used again, but no child is older than its parent.
+                # A pid can be used again, but no child is older than its parent.
                 if child.create_time() >= parent.create_time():
                     tree.append(child)
     return trees

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ..players.failures import KINDS, WHOLE_BATCH, Failure
 
-# A bot's process prints this after all else that it printed in some games.
+# A bot's process prints this marker at `new_games`, so the client knows that it has all the output.
 END_OF_OUTPUT = b"\0ascenseur: all printed\0"
 
 _HEADER = struct.Struct("<BII")  # the kind, the length of the JSON, and that of the array
@@ -32,8 +32,8 @@ class Traits(NamedTuple):
 
     in_batches: bool  # it takes a `ViewBatch`, and not one `View` at a time
     learns: bool = False  # it has `round_over`
-    is_repeatable: bool = True  # or so it says
-    gave_way: bool = False  # to its rollout bot
+    is_repeatable: bool = True  # false if the bot declares `repeatable = False`
+    gave_way: bool = False  # it searches, so its own rollout bot answers in its place
     states_chances: bool = False  # it answers with its `move_chances`, in place of moves
 
 
@@ -42,7 +42,7 @@ class Question(NamedTuple):
 
     method: str  # "act" or "round_over"
     views: Any  # a `ViewBatch` for a bot that answers in batches, and otherwise `View`s
-    seat_ids: bytes  # for a plain bot: an int64 a row, which says which instance is shown it
+    seat_ids: bytes  # for a plain bot: an int64 per row, naming the instance that gets the row
     max_failures: int  # after this many, it leaves the other rows unanswered
     row_by_row: bool = False  # a batch bot gets one row at a time
 
@@ -50,7 +50,7 @@ class Question(NamedTuple):
 class Answer(NamedTuple):
     """What a bot made of a `Question`."""
 
-    values: NDArray[Any]  # moves or estimates, by row. That of a failed row means nothing
+    values: NDArray[Any]  # moves or estimates, by row. A failed row's value means nothing
     failures: list[Failure]
     seconds: float  # of thinking
 

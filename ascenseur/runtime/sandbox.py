@@ -130,12 +130,12 @@ class Sandbox:
         readable = {path for root in roots for path in _visible_parts(root.resolve(), hidden)}
         # Python must list a folder to import from it, and the right to list would reach what is
         # hidden below. So the rest of such a folder is imported through links.
-        divided = [folder for folder in libraries if folder not in readable]
+        partly_hidden = [folder for folder in libraries if folder not in readable]
         return cls(
             protection,
             readable=tuple(sorted(readable)),
             import_path=tuple(folder for folder in libraries if folder in readable),
-            linked_modules=tuple(path for path in sorted(readable) if path.parent in divided),
+            linked_modules=tuple(path for path in sorted(readable) if path.parent in partly_hidden),
         )
 
     def confine(self, private: Path) -> int:
@@ -145,7 +145,7 @@ class Sandbox:
             private: The one folder that it may write in.
 
         Returns:
-            The process's number, as it is seen from outside.
+            The process's pid, as it is seen from outside.
 
         Raises:
             OSError: The system refused some step.
@@ -246,7 +246,7 @@ def _visible_parts(root: Path, hidden: Sequence[Path]) -> Iterator[Path]:
 
 
 def _enter_namespaces(private: Path) -> int:
-    """Go on as the first process of new namespaces, and give its number outside them."""
+    """Go on as the first process of new namespaces, and give its pid outside them."""
     user = os.geteuid()
     group = os.getegid()
     _call("unshare", _NEW_USERS | _NEW_MOUNTS | _NEW_PIDS | _NEW_IPC | _NEW_NETWORK)
@@ -266,9 +266,9 @@ def _enter_namespaces(private: Path) -> int:
     _call("mount", b"proc", b"/proc", b"proc", _MOUNT_NO_SUID_DEVICES_OR_PROGRAMS, None)
     _call("mount", bytes(private), bytes(private), None, _MOUNT_BIND, None)
     _call("mount", bytes(shared_memory), bytes(_SHARED_MEMORY), None, _MOUNT_BIND, None)
-    _set_read_only(Path("/"), True)
-    _set_read_only(private, False)
-    _set_read_only(_SHARED_MEMORY, False)
+    _set_read_only(Path("/"), is_read_only=True)
+    _set_read_only(private, is_read_only=False)
+    _set_read_only(_SHARED_MEMORY, is_read_only=False)
     return pid
 
 
@@ -300,7 +300,8 @@ def _drop_capabilities() -> None:
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITIES_VERSION, 0))
     held = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable, in two halves
     _call("capget", header, held)
-    kept &= held[1]
+    permitted = held[1]
+    kept &= permitted
     _call("capset", header, (ctypes.c_uint32 * 6)(kept, kept))
 
 

@@ -23,8 +23,9 @@ from .protocol import Answer, Question, Traits
 if TYPE_CHECKING:  # a plain bot's process never loads the compiler
     from ..batch.views import ViewBatch
 
-# What a bot is wanted for. As a "rollout", a bot that searches gives way to its own rollout bot,
-# since a search within a search takes hours. As "chances", it states them if it can.
+# What a bot is wanted for. In the role "rollout", a bot that searches is replaced by its own
+# rollout bot, since a search within a search takes hours. In the role "chances", a bot that has
+# `move_chances` answers with those, and not with moves.
 Role = Literal["player", "bidder", "rollout", "chances"]
 
 
@@ -101,11 +102,11 @@ class SeatedBot:
                 return _as_floats(values)
             return np.asarray(values, np.int64)
         if self._bidder:
-            return _as_floats(self._each(self._bidder.estimate, views))
+            return _as_floats(self._ask_each_row(self._bidder.estimate, views))
         seat_ids = memoryview(question.seat_ids).cast("q").tolist()
         if question.method == "act":
             return np.frombuffer(self._plain_moves(views, seat_ids), np.int8)
-        self._each(self._show_end_of_round, zip(views, seat_ids, strict=True))
+        self._ask_each_row(self._show_end_of_round, zip(views, seat_ids, strict=True))
         return np.empty(0, np.int8)
 
     def _batch_values(self, views: ViewBatch, row_by_row: bool) -> Any:
@@ -122,13 +123,13 @@ class SeatedBot:
         def answer_row(row: int) -> Any:
             return self._answer_batch(views[row : row + 1])[0]
 
-        values = self._each(answer_row, range(len(views)))
+        values = self._ask_each_row(answer_row, range(len(views)))
         if batch_failure and self._max_failures == 1 and not self._failures:
             self._failures.append(batch_failure)
         return values
 
     def _plain_moves(self, views: Iterable[View], seat_ids: Sequence[int]) -> bytes:
-        """Ask a plain bot's instances. Its tournament spends its time here, so it calls little."""
+        """Ask a plain bot's instances. This is a tournament's hot loop, so it avoids calls."""
         moves: list[int] = []
         cells = HEARTBEAT.cells
         instances = self._instances
@@ -152,7 +153,7 @@ class SeatedBot:
             except BaseException as error:
                 if not self._goes_on_after(error, row):
                     break
-                move = 0
+                move = 0  # a placeholder, since the row has a failure
             moves.append(move)
         return bytes(moves)
 
@@ -174,7 +175,7 @@ class SeatedBot:
         if seat_id < len(self._instances) and self._instances[seat_id] is not None:
             self._instances[seat_id].round_over(view)
 
-    def _each(self, ask: Callable[[Any], Any], rows: Iterable[Any]) -> list[Any]:
+    def _ask_each_row(self, ask: Callable[[Any], Any], rows: Iterable[Any]) -> list[Any]:
         """Call `ask` with each of `rows`, and give its values, with 0 where it failed."""
         values: list[Any] = []
         for number, row in enumerate(rows):
@@ -207,7 +208,7 @@ class SeatedBot:
 
 
 def _as_floats(values: Any) -> NDArray[np.float64]:
-    """Give a bot's estimates or chances as an array, which is empty if they make none."""
+    """Give a bot's estimates or chances as an array, or an empty one if they are not numbers."""
     try:
         return np.asarray(values, np.float64)
     except (ValueError, TypeError):

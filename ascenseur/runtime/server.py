@@ -28,7 +28,7 @@ from ..players.importing import file_holds_a_bot
 from ..players.names import Bot
 from . import processes
 from .heartbeat import ANSWERED, HEARTBEAT
-from .packing import received
+from .packing import unpack_bot
 from .protocol import (
     END_OF_OUTPUT,
     Answer,
@@ -74,7 +74,7 @@ class BotServer:
 
     def load(self, bot: Bot, name: str, role: Role) -> Traits:
         """Load `bot` in place of any other, and say what it is like."""
-        self._bot = SeatedBot(received(bot), name, role, self._has_own_process)
+        self._bot = SeatedBot(unpack_bot(bot), name, role, self._has_own_process)
         folder = self._bot.folder
         if self._has_own_process and role == "player" and isinstance(folder, BotFolder):
             folder.settle()
@@ -82,7 +82,7 @@ class BotServer:
 
     def fingerprint(self, bot: Bot) -> dict[str, str]:
         """Give the settings of `bot`."""
-        return fingerprint(received(bot))
+        return fingerprint(unpack_bot(bot))
 
     def holds_a_bot(self, file: str) -> bool:
         """Import a Python file, and say whether it defines a bot."""
@@ -133,7 +133,7 @@ class _Client:
     def __init__(self, replies: BinaryIO) -> None:
         self._replies = replies
         self._writing = threading.RLock()
-        self._is_ours = True
+        self._is_ours = True  # false in a process that the bot has forked
 
     def ignore_forked_children(self) -> None:
         """Keep the bot's own child processes from writing into the middle of a reply."""
@@ -155,11 +155,12 @@ class _Client:
 
 
 def _set_up(setup: Setup, client: _Client) -> int:
-    """Prepare this process for its bot, and give its number as the client knows it."""
+    """Prepare this process for its bot, and give its pid as the client sees it."""
     HEARTBEAT.share(setup.heartbeat_file)
     with suppress(OSError):  # a container that runs out of memory should lose a bot, not the run
         Path("/proc/self/oom_score_adj").write_text("1000")
-    # Once it has freed a block this large, glibc reuses those of messages, which saves page faults.
+    # Freeing one large block raises glibc's threshold for using mmap. The memory for messages is
+    # then reused from the heap, which saves page faults.
     bytes(_LARGE_BLOCK_BYTES)
     pid = os.getpid()
     if setup.private_copy:

@@ -51,8 +51,8 @@ class Archive:
 class Submission:
     """An entrant from a league's folder. It can stand wherever a bot can."""
 
-    archives: tuple[Archive, ...]  # together they are its copy
-    origin: Path  # the folder that its copy stands for
+    archives: tuple[Archive, ...]  # unpacked together, they make its private copy
+    origin: Path  # the submitted folder, which the private copy stands in for
     entry: str  # the path of its bot's file within the copy
     hidden: tuple[Path, ...]  # what it must never see: the submissions, and the run
 
@@ -62,7 +62,7 @@ class Submission:
         return {name: digest for each in self.archives for name, digest in each.digests.items()}
 
 
-def archived(
+def write_archive(
     path: Path,
     contents: Iterable[Path],
     is_left_out: Callable[[Path], bool],
@@ -83,14 +83,14 @@ def archived(
         BadInput: The files are past the limits, or cannot be read.
         AscenseurError: The archive cannot be written.
     """
-    members = _within_limits(_members(contents, is_left_out), beside)
+    members = _list_within_limits(_members(contents, is_left_out), beside)
     digests: dict[str, Any] = {}
     try:
         with zipfile.ZipFile(path, "w") as archive:
             for name, source in members:
                 top = name.partition("/")[0]
                 digest = digests.setdefault(top, hashlib.sha256())
-                digest.update(ascii(name).encode() + _add(archive, name, source))
+                digest.update(ascii(name).encode() + _write_member(archive, name, source))
             size = sum(member.file_size for member in archive.infolist())
     except OSError as error:
         raise AscenseurError(f"cannot copy the entrants to {path.parent}: {error}") from error
@@ -116,7 +116,7 @@ def _members(
 
 def contents_of(folder: Path) -> list[Path]:
     """List a submitted folder, without any link that leads out of it or to another folder."""
-    # Such a link would have the organiser copy, for its author, whatever it points at.
+    # Following such a link would hand the entrant a copy of any file that the organiser can read.
     with file_errors("read", folder):
         inside = folder.resolve()
         return [
@@ -126,7 +126,7 @@ def contents_of(folder: Path) -> list[Path]:
         ]
 
 
-def _within_limits(
+def _list_within_limits(
     members: Iterable[tuple[str, Path]], beside: Archive | None
 ) -> list[tuple[str, Path]]:
     listed = []
@@ -145,7 +145,7 @@ def _within_limits(
     return listed
 
 
-def _add(archive: zipfile.ZipFile, name: str, source: Path) -> bytes:
+def _write_member(archive: zipfile.ZipFile, name: str, source: Path) -> bytes:
     """Write one member, and give a hash of its contents."""
     digest = hashlib.sha256()
     # A name that is not valid text, from a foreign archive, would stop the zip file's writer.
@@ -196,7 +196,7 @@ class PrivateCopy:
         """Unpack the copy, and confine this process to it.
 
         Returns:
-            The process's number, as it is seen from outside.
+            The process's pid, as it is seen from outside.
 
         Raises:
             AscenseurError: That failed, which is never the entrant's doing.

@@ -23,8 +23,8 @@ SEES_SLEEP = psutil.LINUX
 _TICK_SECONDS = 0.025
 _LONGEST_TICK = 4 * _TICK_SECONDS  # a longer one means that this process was held up, not the bot
 _SEARCH_SHARE = 0.02  # of the time goes on finding the processes that bots have started
-_HARMLESS_MEGABYTES = 100
-_BYTES_A_MEGABYTE = 1e6
+_HARMLESS_MEGABYTES = 100  # without a limit, a smaller bot is never stopped for its memory
+_BYTES_PER_MEGABYTE = 1e6
 # Where sleep cannot be seen, the ceiling is this many times the limit, within these bounds.
 _CEILING_FACTOR = 10
 _LEAST_EXTRA_SECONDS = 10.0
@@ -50,7 +50,7 @@ class Activity(NamedTuple):
     request: int  # its number
     request_seconds: float  # allowed for the whole request, whatever the heartbeat claims
     step: object  # changes with each move
-    step_seconds: float  # allowed until it does
+    step_seconds: float  # allowed until `step` changes
 
 
 class Watched(Protocol):
@@ -111,7 +111,7 @@ class Watchdog:
             activity = bot.activity()
             if activity:
                 clocks[bot] = self._charge(bot, activity, elapsed)
-            has_its_turn = number == ticks % len(bots)  # idle bots are weighed one at a time
+            has_its_turn = number == ticks % len(bots)  # one idle bot's memory is read per tick
             if activity or has_its_turn:
                 excess = excess_memory(bot.tree, self._memory_limit)
                 if excess:
@@ -140,12 +140,13 @@ class Watchdog:
         # Several threads together are charged no more than the time that has passed.
         clock.charged = min(clock.charged + (elapsed if is_asleep else ran), clock.elapsed)
         if activity.step != clock.activity.step:
-            clock = _Clock(activity, processor_time, 0, 0, clock.charged_before + clock.charged)
+            charged_so_far = clock.charged_before + clock.charged
+            clock = _Clock(activity, processor_time, charged_before=charged_so_far)
 
         if has_exited(bot.tree[0]):
-            bot.stop("died", None)  # a child of its own may still hold its pipe open
+            bot.stop("died", message=None)  # a child of its own may still hold its pipe open
         elif _is_late(clock):
-            bot.stop("timeout", None)
+            bot.stop("timeout", message=None)
         return clock
 
 
@@ -170,8 +171,9 @@ def excess_memory(tree: list[Any], limit: float | None) -> str | None:
     resident = sum(map(_resident_megabytes, tree))
     if limit is None and resident < _HARMLESS_MEGABYTES:
         return None
-    allowed = psutil.virtual_memory().available / _BYTES_A_MEGABYTE if limit is None else limit
-    # The quick figure counts a page once for each process that shares it, so it can only acquit.
+    allowed = psutil.virtual_memory().available / _BYTES_PER_MEGABYTE if limit is None else limit
+    # Resident size is quick to read, but counts a shared page once per process, so it overstates.
+    # A bot is stopped only if the slower proportional size (PSS) is over the limit too.
     if resident <= allowed or sum(map(_proportional_megabytes, tree)) <= allowed:
         return None
     if limit is None:
@@ -181,7 +183,7 @@ def excess_memory(tree: list[Any], limit: float | None) -> str | None:
 
 def _resident_megabytes(process: Any) -> float:
     with suppress(psutil.Error, OSError):
-        return float(process.memory_info().rss) / _BYTES_A_MEGABYTE
+        return float(process.memory_info().rss) / _BYTES_PER_MEGABYTE
     return 0.0
 
 
@@ -189,7 +191,7 @@ def _proportional_megabytes(process: Any) -> float:
     """Weigh a process with each shared page divided among its sharers, where the system can."""
     if psutil.LINUX:
         with suppress(psutil.Error, OSError):
-            return float(process.memory_full_info().pss) / _BYTES_A_MEGABYTE
+            return float(process.memory_full_info().pss) / _BYTES_PER_MEGABYTE
     return _resident_megabytes(process)
 
 

@@ -146,12 +146,12 @@ class Worker:
         self._surroundings = surroundings or Surroundings()
         self._child: processes.Child | None = None
         self._is_closed = False
-        self._starting = threading.Lock()
-        self._reading = threading.Lock()
+        self._starting_lock = threading.Lock()
+        self._reading_lock = threading.Lock()
 
     def __call__(self, task: Any) -> Any:
         """Have the worker carry out `task`, and give its answer or raise its error."""
-        with self._reading:
+        with self._reading_lock:
             for _ in range(_ATTEMPTS):
                 processes.send(self._running_child(), task)
                 try:
@@ -162,7 +162,7 @@ class Worker:
 
     def hang_up(self) -> None:
         """Tell the worker to end its bots and exit. Another thread may be waiting for an answer."""
-        with self._starting:
+        with self._starting_lock:
             self._is_closed = True
             if self._child:
                 processes.hang_up(self._child)
@@ -175,18 +175,18 @@ class Worker:
         deadline = threading.Timer(_CLOSING_SECONDS, processes.end_trees, [[self._handle]])
         deadline.daemon = True
         deadline.start()
-        with self._reading:
+        with self._reading_lock:
             while self._child:
                 try:
                     self._next_answer()
                 except (AscenseurError, RuntimeError):
-                    pass  # it is of a task that nobody wants any more
+                    pass  # the error is from a task that nobody wants any more
                 except _WorkerEnded:
                     self._reap()
         deadline.cancel()
 
     def _running_child(self) -> processes.Child:
-        with self._starting:
+        with self._starting_lock:
             if self._is_closed:
                 raise AscenseurError("the run has ended")
             if not self._child:

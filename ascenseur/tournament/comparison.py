@@ -20,9 +20,9 @@ from ..stats import BURN_IN, interval_text
 from ..storage.files import PathLike
 from .contest import Contest, entrants_of
 from .evidence import Evidence, Verdict
-from .examining import admitted
+from .examining import load_entrants
 from .faults import FaultLog, Notices
-from .plan import stored_manifest, writing_to
+from .plan import attach_store, stored_manifest
 from .repeating import Repeater
 from .result import repeatability_notes
 from .run import MAX_GAMES
@@ -39,9 +39,9 @@ class Comparison(Tabular):
     Attributes:
         verdict: "better", "worse", "equivalent", "same moves" or "undecided".
         difference: A less B, in points a game. `low` and `high` are its interval.
-        games: Those of both bots together.
-        rounds: Those that each bot played.
-        differing_rounds: Those of them in which A and B did not make the same moves.
+        games: The games of both bots together.
+        rounds: The rounds that each bot played.
+        differing_rounds: The rounds in which A and B did not make the same moves.
     """
 
     a: str
@@ -102,7 +102,8 @@ class Comparison(Tabular):
 
     def _why_undecided(self) -> list[str]:
         """Explain, where the interval alone would seem to give a verdict."""
-        usual_least = BURN_IN * 2 * self.rules.players
+        games_per_block = 2 * self.rules.players  # each of the two bots takes each seat
+        usual_least = BURN_IN * games_per_block
         if self.games < usual_least:
             return [f"In under {usual_least:,} games, only a huge difference gets one."]
         if self.low > 0 or self.high < 0:
@@ -201,12 +202,14 @@ def compare(
         raise BadInput("the field needs at least one bot")
     folder = None if out is None else Path(out).expanduser().absolute()
     stored = stored_manifest(folder)
-    seed = stored.seed if stored and seed is None else seed
+    if stored and seed is None:
+        seed = stored.seed
     limits = Limits(move_timeout, memory_limit)
-    contest = _contest(by_name([a, b, *opponents]), 2, rules, seed, limits, on_fault)
+    bots = by_name([a, b, *opponents])
+    contest = _contest(bots, rules, seed, limits, on_fault, candidates=2)
     margin = number_between("margin", margin, 0, math.inf)
     alpha = number_between("alpha", alpha, 0, 1)
-    blocks = math.ceil(whole_number("max_games", max_games, 1, MAX_GAMES) / contest.games_a_block)
+    blocks = math.ceil(whole_number("max_games", max_games, 1, MAX_GAMES) / contest.games_per_block)
     evidence = Evidence(contest.rules, margin, alpha)
     log = FaultLog()
     logs = Logs(folder)
@@ -215,7 +218,7 @@ def compare(
     )
     with ExitStack() as stack:
         if folder:
-            schedule = _stored_in(folder, schedule, logs, stack)
+            schedule = _attach_folder(folder, schedule, logs, stack)
         names = [entrant.name for entrant in schedule.contest.entrants]
         repeater = Repeater(schedule.contest)
         parts = stack.enter_context(closing(schedule.games_of_all(blocks)))
@@ -235,7 +238,7 @@ def compare(
                 difference=evidence.estimate.mean,
                 low=evidence.estimate.low,
                 high=evidence.estimate.high,
-                games=evidence.blocks * contest.games_a_block,
+                games=evidence.blocks * contest.games_per_block,
                 rounds=evidence.rounds,
                 differing_rounds=evidence.differing_rounds,
                 faults=dict(log.counts),
@@ -245,7 +248,7 @@ def compare(
                 progress(result)
             if result.verdict != "undecided":
                 break
-    return _asked_again(result, repeater, schedule)
+    return _with_repeatability_check(result, repeater, schedule)
 
 
 def edge(
@@ -302,9 +305,9 @@ def edge_between(
 ) -> Edge:
     """Do the work of `edge`, for the two bots of `pair`, which are by name."""
     a, b = pair.values()
-    contest = _contest(pair, 1, rules, seed, limits, on_fault)
-    blocks = math.ceil(whole_number("games", games, 1, MAX_GAMES) / contest.games_a_block)
-    tally = Tally(contest.rules, 2)
+    contest = _contest(pair, rules, seed, limits, on_fault, candidates=1)
+    blocks = math.ceil(whole_number("games", games, 1, MAX_GAMES) / contest.games_per_block)
+    tally = Tally(contest.rules, entrants=2)
     repeater = Repeater(contest)
     schedule = Schedule(contest=contest, workers=workers, scheduler=scheduler, notices=Notices())
     with closing(schedule.games_of_all(blocks)) as parts:
@@ -312,31 +315,32 @@ def edge_between(
             tally.add(batch)
             repeater.add(batch)
             if progress:
-                progress(batch.games.stop, blocks * contest.games_a_block)
+                progress(batch.games.stop, blocks * contest.games_per_block)
     are_copies = a is b or (isinstance(a, str) and a == b)
-    a_game = tally.differences(0, 1, are_copies).estimate
+    per_game = tally.differences(first=0, second=1, are_copies=are_copies).estimate
     names = [entrant.name for entrant in contest.entrants]
     result = Edge(
         a=names[0],
         b=names[1],
         rules=contest.rules,
         seed=contest.seed,
-        **attrs.asdict(a_game.divided_by(len(contest.rules.hand_sizes))),
-        games=blocks * contest.games_a_block,
+        **attrs.asdict(per_game.divided_by(len(contest.rules.hand_sizes))),
+        games=blocks * contest.games_per_block,
         seconds_a_move={name: tally.seconds_a_move(index) for index, name in enumerate(names)},
         faults=dict(tally.faults.counts),
         repeatable=tally.is_repeatable,
     )
-    return _asked_again(result, repeater, schedule)
+    return _with_repeatability_check(result, repeater, schedule)
 
 
 def _contest(
     bots: dict[str, Bot],
-    candidates: int,
     rules: Rules | None,
     seed: int | None,
     limits: Limits,
     on_fault: str,
+    *,
+    candidates: int,
 ) -> Contest:
     """Seat each of the first `candidates` of `bots` against a field of the others."""
     rules = rules_or_classic(rules)
@@ -352,27 +356,30 @@ def _contest(
     )
 
 
-def _stored_in(folder: Path, schedule: Schedule, logs: Logs, stack: ExitStack) -> Schedule:
-    """Give `schedule` as one that is stored, as a run of two entrants against a field."""
+def _attach_folder(folder: Path, schedule: Schedule, logs: Logs, stack: ExitStack) -> Schedule:
+    """Give a copy of `schedule` that is stored, as a run of two entrants against a field."""
     from .resuming import open_store
 
     contest = schedule.contest
+    roster = load_entrants(contest.entrants, schedule.workers, contest.limits, logs)
     manifest = Manifest(
         rules=contest.rules,
         seed=contest.seed,
-        bots=admitted(contest.entrants, schedule.workers, contest.limits, logs).bots,
+        bots=roster.bots,
         field=len(contest.entrants) - 2,
         move_timeout=contest.limits.move_timeout,
         memory_limit=contest.limits.memory_limit,
     )
-    return writing_to(
-        open_store(folder, manifest, contest, schedule.workers), schedule, logs, stack
+    store = open_store(folder, manifest, contest, schedule.workers)
+    return attach_store(store, schedule, logs, stack)
+
+
+def _with_repeatability_check(result: Result, repeater: Repeater, schedule: Schedule) -> Result:
+    """Ask the user's bots again about some games, and mark in `result` any that differ."""
+    unrepeatable = repeater.unrepeatable(schedule.workers, schedule.notices.ledger)
+    return attrs.evolve(
+        result, repeatable=result.repeatable and not unrepeatable, unrepeatable=unrepeatable
     )
-
-
-def _asked_again(result: Result, repeater: Repeater, schedule: Schedule) -> Result:
-    found = repeater.unrepeatable(schedule.workers, schedule.notices.ledger)
-    return attrs.evolve(result, repeatable=result.repeatable and not found, unrepeatable=found)
 
 
 def notes_on(result: Comparison | Edge) -> list[str]:

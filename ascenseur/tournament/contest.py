@@ -37,7 +37,7 @@ class Entrant:
     bot: Bot  # a `Submission`, if it plays confined
     spec: str  # or the nearest to one that a Python object has
     home: Path  # the folder that its code comes from
-    is_from_folder: bool = False  # so that its failing to load stops nobody else
+    is_from_folder: bool = False  # if so, the run goes on without it when it fails to load
 
     @classmethod
     def of(cls, name: str, bot: Bot, is_from_folder: bool = False) -> Entrant:
@@ -58,7 +58,7 @@ class Entrant:
 
     @property
     def is_confined(self) -> bool:
-        """Whether it is a stranger's, and plays from private copies."""
+        """Whether it is a stranger's bot, which plays in the sandbox from a copy of its files."""
         return isinstance(self.bot, Submission)
 
     def relocated(self, bundle: Bundle, root: Path) -> Entrant:
@@ -98,12 +98,12 @@ class Contest:
             raise unknown("on_fault choice", self.on_fault, ON_FAULT)
 
     @property
-    def games_a_block(self) -> int:
+    def games_per_block(self) -> int:
         return len(self.seating.replays)
 
     @property
     def users_bots(self) -> list[int]:
-        """The seated entrants that are not built in."""
+        """The numbers of the seated entrants that are not built-in bots."""
         return [n for n in self.seating.entrants if not is_built_in(self.entrants[n].bot)]
 
     @property

@@ -30,7 +30,7 @@ from ..runtime.watchdog import Limits
 from ..runtime.workers import Backend, InProcess, Notify, Timed, Work, Workers, worker_count
 from .contest import Contest
 from .entries import ConfinementWarning, gaps_notice
-from .examining import admitted
+from .examining import load_entrants
 from .faults import FaultReport, Notices
 from .games import GameBatch, move_spans
 from .identity import FileLedger, FileUsed, path_of
@@ -39,15 +39,15 @@ from .seating import Substitution
 
 _FIRST_GAMES = 32
 _GROWTH = 16  # the most by which one task may be larger than the last
-_SECONDS_A_TASK = 3.0
+_SECONDS_PER_TASK = 3.0
 # Each entrant is called at each move, however few the games. In a large league those calls alone
 # would fill a task's time, and it would never grow.
-_SECONDS_AN_ENTRANT = 0.5
-_SECONDS_A_MOVE = 2e-6  # about what the referee spends on one of a user's bot
+_SECONDS_PER_ENTRANT = 0.5
+_SECONDS_PER_MOVE = 2e-6  # about what the referee spends on one move of a user's bot
 _MOST_GAMES = 60_000
 _MOST_MOVES = 4_000_000
 _LEAST_SECONDS = 1e-3  # for a task, however fast the clock says that it was
-_MOST_SHRINKING = 4  # of the last tasks, which are made smaller so that workers end together
+_MOST_SHRINKING = 4  # the last tasks are up to this many times smaller, so workers end together
 _SECONDS_TO_START_WORKERS = 1.0
 # Each referee has a process for each user's bot, so a large league has fewer referees than cores.
 _MOST_BOT_PROCESSES = 256
@@ -62,7 +62,7 @@ class Withdrawn(Exception):
 
 
 class Strikes:
-    """The hangs and deaths so far. One that recurs when its deal is replayed counts once."""
+    """The bots' hangs and deaths so far. One that recurs when its game is replayed counts once."""
 
     def __init__(self, earlier: list[FaultReport] | None = None) -> None:
         self.reports = list(earlier or [])
@@ -93,7 +93,7 @@ def play_blocks(
     Args:
         contest: Who plays, and under what rules.
         blocks: Which blocks to play.
-        strikes: Gains the hangs and deaths.
+        strikes: Collects the hangs and deaths.
         notices: Hears of faults, of what the bots print, and of the files that they use.
         workers: As `run_tournament` takes it.
         scheduler: A Dask scheduler or client, or None to play on this machine.
@@ -104,7 +104,7 @@ def play_blocks(
     Raises:
         BadInput: There are limits on the bots, but no process to hold them to those.
     """
-    run = _Run(contest, blocks, strikes, notices)
+    run = _Run(contest, blocks_left=blocks, strikes=strikes, notices=notices)
     if scheduler is not None:
         yield from run.play_on(Cluster(RefereeJob(contest), scheduler, notices))
         return
@@ -117,10 +117,10 @@ def play_blocks(
     referees = max(min(cores, most_referees), 1)
     if run.may_start_large(referees):
         yield from run.start_large(InProcess(RefereeJob(contest, cores), notices))
-    if run.left and (referees == 1 or workers is None):
+    if run.blocks_left and (referees == 1 or workers is None):
         here = InProcess(RefereeJob(contest, cores), notices)
         yield from run.play_on(here, only_while_short=referees > 1)
-    if run.left:
+    if run.blocks_left:
         cores_each = math.ceil(cores / referees)
         yield from run.play_on(Workers(RefereeJob(contest, cores_each), referees, notices))
 
@@ -130,11 +130,11 @@ class _Run:
     """The state of `play_blocks`, as it moves from one backend to the next."""
 
     contest: Contest
-    left: range  # the blocks that are yet to be handed out
+    blocks_left: range  # yet to be handed out
     strikes: Strikes
     notices: Notices
-    _size: int = 1  # the blocks for the next task, going by the last
-    _smallest: int = 1
+    _task_blocks: int = 1  # the blocks for the next task, going by the last
+    _fewest_task_blocks: int = 1
 
     def play_on(self, backend: Backend, only_while_short: bool = False) -> Iterator[GameBatch]:
         """Play what is left on `backend`, or only until the run proves worth starting workers."""
@@ -142,51 +142,59 @@ class _Run:
             self._choose_first_size(backend.slots, only_while_short)
             pending: deque[Callable[[], Timed]] = deque()
             seconds_spent = 0.0
-            while pending or self.left:
+            while pending or self.blocks_left:
                 self._hand_out(backend, pending)
-                batch, seconds = self._checked(pending.popleft())
+                batch, seconds = self._await_games(pending.popleft())
                 yield batch
-                self._size = max(_next_size(batch, seconds, self.contest), self._smallest)
+                self._task_blocks = max(
+                    _next_size(batch, seconds, self.contest), self._fewest_task_blocks
+                )
                 seconds_spent += seconds
-                seconds_to_come = seconds / len(batch.blocks) * len(self.left)
+                seconds_to_come = seconds / len(batch.blocks) * len(self.blocks_left)
                 # A second referee would save about half of what is to come.
                 is_long = min(seconds_spent, seconds_to_come / 2) > _SECONDS_TO_START_WORKERS
-                is_leagues_last_task = self._is_league and len(self.left) <= self._size
+                is_leagues_last_task = (
+                    self._is_league and len(self.blocks_left) <= self._task_blocks
+                )
                 if only_while_short and is_long and not is_leagues_last_task:
                     return
 
     def _hand_out(self, backend: Backend, pending: deque[Callable[[], Timed]]) -> None:
         # Spare tasks keep the workers busy while the oldest one is awaited.
         most_pending = 2 * backend.slots - 1
-        while self.left and len(pending) < most_pending:
-            if self._is_league and not pending and len(self.left) <= self._size * backend.slots:
+        while self.blocks_left and len(pending) < most_pending:
+            if (
+                self._is_league
+                and not pending
+                and len(self.blocks_left) <= self._task_blocks * backend.slots
+            ):
                 self._share_out(backend.slots)
-            even_share = math.ceil(len(self.left) / most_pending)
-            least = max(self._smallest, self._size // _MOST_SHRINKING)
-            count = min(self._size, max(even_share, least))
-            pending.append(backend.submit(Task(self.left[:count])))
-            self.left = self.left[count:]
+            even_share = math.ceil(len(self.blocks_left) / most_pending)
+            least = max(self._fewest_task_blocks, self._task_blocks // _MOST_SHRINKING)
+            count = min(self._task_blocks, max(even_share, least))
+            pending.append(backend.submit(Task(self.blocks_left[:count])))
+            self.blocks_left = self.blocks_left[count:]
 
     def _share_out(self, slots: int) -> None:
         """Size the tasks so that each worker gets just one more."""
-        self._size = math.ceil(len(self.left) / slots)
-        self._smallest = self._size
+        self._task_blocks = math.ceil(len(self.blocks_left) / slots)
+        self._fewest_task_blocks = self._task_blocks
 
     def start_large(self, backend: Backend) -> Iterator[GameBatch]:
-        """Try the largest task. It yields nothing if the bots prove slow, which soon shows."""
+        """Try the largest task. If the bots prove slow, give it up early and yield nothing."""
         with closing(backend), suppress(TooSlow):
-            blocks = self.left[: _blocks_in(_MOST_GAMES, self.contest)]
+            blocks = self.blocks_left[: _blocks_in(_MOST_GAMES, self.contest)]
             task = Task(blocks, most_seconds=_seconds_allowed(self.contest))
-            batch, _ = self._checked(backend.submit(task))
-            self.left = self.left[len(blocks) :]
-            self._size = len(blocks)
+            batch, _ = self._await_games(backend.submit(task))
+            self.blocks_left = self.blocks_left[len(blocks) :]
+            self._task_blocks = len(blocks)
             yield batch
 
     def may_start_large(self, referees: int) -> bool:
         """Say whether to skip the small first task, which in a league costs as much as the rest."""
-        if len(self.left) < 2 or not self.contest.users_bots:
+        if len(self.blocks_left) < 2 or not self.contest.users_bots:
             return False
-        fits_one_task = len(self.left) <= _blocks_in(_MOST_GAMES, self.contest)
+        fits_one_task = len(self.blocks_left) <= _blocks_in(_MOST_GAMES, self.contest)
         if isinstance(self.contest.seating, Substitution):
             # Against a field, a user's bot must get the same calls in a league as outside one.
             return fits_one_task
@@ -199,16 +207,16 @@ class _Run:
         return has_many_bots or self.contest.has_confined_entrants
 
     def _choose_first_size(self, slots: int, only_while_short: bool) -> None:
-        self._smallest = 1
+        self._fewest_task_blocks = 1
         if only_while_short or self.contest.users_bots:
             # So a user's bot gets the same calls whoever else has entered, unless one is slow.
             return
-        self._size = _blocks_in(_FIRST_GAMES, self.contest)
-        self._smallest = max(self._size // 2, 1)
-        if len(self.left) <= 2 * self._size * slots:
+        self._task_blocks = _blocks_in(_FIRST_GAMES, self.contest)
+        self._fewest_task_blocks = max(self._task_blocks // 2, 1)
+        if len(self.blocks_left) <= 2 * self._task_blocks * slots:
             self._share_out(slots)  # since much of a search's time is the same for any few games
 
-    def _checked(self, answer: Callable[[], Timed]) -> Timed:
+    def _await_games(self, answer: Callable[[], Timed]) -> Timed:
         """Wait for some games. It raises `Withdrawn` if a bot has now had its last strike."""
         try:
             batch, seconds = answer()
@@ -229,22 +237,22 @@ def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
     allowed = _seconds_allowed(contest)
     if contest.users_bots:
         # Calling their processes takes as long for a few games as for many. Only the play grows.
-        playing = min(batch.seconds.sum() + _SECONDS_A_MOVE * batch.moves.size, seconds)
+        playing = min(batch.seconds.sum() + _SECONDS_PER_MOVE * batch.moves.size, seconds)
         calling = seconds - playing
-        growth = max(allowed - calling, 2 * calling, _SECONDS_A_TASK) / playing
+        growth = max(allowed - calling, 2 * calling, _SECONDS_PER_TASK) / playing
     else:
         growth = allowed / seconds
     return _blocks_in(games * min(growth, _GROWTH), contest)
 
 
 def _seconds_allowed(contest: Contest) -> float:
-    return max(_SECONDS_A_TASK, _SECONDS_AN_ENTRANT * len(contest.seating.entrants))
+    return max(_SECONDS_PER_TASK, _SECONDS_PER_ENTRANT * len(contest.seating.entrants))
 
 
 def _blocks_in(games: float, contest: Contest) -> int:
     """Count the whole blocks in about so many games, within the limits on a task."""
     games = min(games, _MOST_GAMES, _MOST_MOVES // move_spans(contest.rules)[-1].stop)
-    return max(int(games) // contest.games_a_block, 1)
+    return max(int(games) // contest.games_per_block, 1)
 
 
 class _RefereeWithOwnPool(Referee):
@@ -281,7 +289,7 @@ class RefereeJob:
         confined = [entrant for entrant in seated if entrant.is_confined]
         others = [entrant for entrant in seated if not entrant.is_confined]
         ledger = FileLedger()
-        for entry in admitted(others, 1, self.contest.limits).bots:
+        for entry in load_entrants(others, workers=1, limits=self.contest.limits).bots:
             ledger.add_entry(entry)
         if len(self.contest.users_bots) > len(confined):
             self._play_a_block(ledger)

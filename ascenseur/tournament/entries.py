@@ -23,7 +23,7 @@ from ..reporting.text import printable
 from ..runtime.bot_process import protection
 from ..runtime.client import BotClient, BotPool
 from ..runtime.sandbox import scripts_folder
-from ..runtime.submissions import Archive, Submission, archived, contents_of
+from ..runtime.submissions import Archive, Submission, contents_of, write_archive
 from ..storage.files import PathLike
 from . import examining
 from .contest import Entrant
@@ -33,7 +33,7 @@ from .folders import (
     contents_of_league,
     entrants_name,
     is_folder,
-    is_organisers,
+    is_organisers_file,
 )
 
 
@@ -43,38 +43,42 @@ class ConfinementWarning(UserWarning):
 
 @attrs.define
 class Entries:
-    """Who has entered. Those from folders may yet turn out not to load."""
+    """The entrants before they are loaded, and what else their folders hold.
+
+    An entrant from a folder may yet turn out not to load.
+    """
 
     entrants: list[Entrant] = attrs.Factory(list)
     set_aside: list[SetAside] = attrs.Factory(list)  # meant as entrants, but in no form that runs
-    passed_over: list[str] = attrs.Factory(list)  # all else that the folders hold
-    advice: dict[str, str] = attrs.Factory(dict)  # by name: what may help, if it does not load
+    passed_over: list[str] = attrs.Factory(list)  # the folders' files that are no bots
+    # By entrant: a hint to add to the error, if that entrant does not load.
+    loading_hints: dict[str, str] = attrs.Factory(dict)
     is_league: bool = False  # whether any folder was named
 
 
 @attrs.frozen
 class _Candidate:
-    """An entrant that has no name of its own yet."""
+    """An entrant before its name has been made distinct from the others' names."""
 
     naming: Naming
     bot: Bot
     submission: Submission | None = None
     is_from_folder: bool = False
-    advice: str = ""
+    loading_hint: str = ""
 
 
 @contextmanager
-def entered(
+def open_entries(
     given: Iterable[Bot] | Mapping[str, Bot] | PathLike,
     *,
     trust: bool = False,
     run: Path | None = None,
 ) -> Iterator[Entries]:
-    """Give the entries of a run. The archives of its submissions last until the block ends.
+    """Give the entries of a run. The archives of its submissions last until the `with` ends.
 
     Args:
         given: A folder, or a list or a dict of bots and folders.
-        trust: Whether a folder's entrants run unconfined, in their own places.
+        trust: Whether a folder's entrants run without the sandbox, from their original folders.
         run: Where the run is stored, which no entrant may see.
 
     Yields:
@@ -85,11 +89,13 @@ def entered(
     folders = [Path(bot).expanduser() for _, bot in named if is_folder(bot)]
     entries = Entries(is_league=bool(folders))
     with ExitStack() as stack:
-        reader = _FolderReader(entries, run, [bot for _, bot in named if isinstance(bot, str)])
+        named_specs = [bot for _, bot in named if isinstance(bot, str)]
+        reader = _FolderReader(entries, run, named_specs)
         if folders and not trust:
             warn_of_gaps("This system")
             scratch = tempfile.TemporaryDirectory(prefix="ascenseur-", ignore_cleanup_errors=True)
-            reader.confine(folders, Path(stack.enter_context(scratch)).resolve())
+            scratch_folder = Path(stack.enter_context(scratch)).resolve()
+            reader.confine(folders, scratch_folder)
         candidates: list[_Candidate] = []
         for name, bot in named:
             if is_folder(bot):
@@ -133,8 +139,8 @@ def _name_and_enter(candidates: Sequence[_Candidate], entries: Entries) -> None:
         if candidate.submission:
             entrant = attrs.evolve(entrant, bot=candidate.submission)
         entries.entrants.append(entrant)
-        if candidate.advice:
-            entries.advice[name] = candidate.advice
+        if candidate.loading_hint:
+            entries.loading_hints[name] = candidate.loading_hint
     # A program that has been entered by name is not also set aside.
     entries.set_aside = [each for each in entries.set_aside if each.name not in names]
 
@@ -170,7 +176,7 @@ class _FolderReader:
             contents = FolderContents(bot_files={folder: folder / PROGRAM_FILE})
         else:
             contents = contents_of_league(folder, self._run)
-        for helper in self._helpers_in(folder, contents):
+        for helper in self._find_helpers(folder, contents):
             contents.share(helper)
         shared = self._shared_archive(folder, contents, contents.shared)
 
@@ -183,8 +189,11 @@ class _FolderReader:
             except BadInput as error:
                 self._set_aside(name, str(error))
                 continue
-            advice = _advice_on_imports(path, contents)
-            candidates.append(_Candidate(Naming(name, place), bot_file, submission, True, advice))
+            hint = _hint_on_imports(path, contents)
+            naming = Naming(name, place)
+            candidates.append(
+                _Candidate(naming, bot_file, submission, is_from_folder=True, loading_hint=hint)
+            )
         for path, reason in contents.unplayable.items():
             if not any(str(path) in spec for spec in self._programs):
                 self._set_aside(prefix + path.name, reason)
@@ -195,13 +204,14 @@ class _FolderReader:
     def _set_aside(self, name: str, reason: str) -> None:
         self._entries.set_aside.append(SetAside(printable(name), printable(reason)))
 
-    def _helpers_in(self, folder: Path, contents: FolderContents) -> list[Path]:
+    def _find_helpers(self, folder: Path, contents: FolderContents) -> list[Path]:
         """Find the modules and packages that other files import, and that hold no bot."""
         packages = [path for path in contents.imported if not contents.bot_files[path].exists()]
         modules = [path for path in contents.imported if path.is_file()]
         if not modules:
             return packages
-        # A helper may need any other. This trial shows no card, and nobody hears what it prints.
+        # A helper may import any other helper, so this trial import sees all the modules. That
+        # gives nothing away: no card is dealt, and what the modules print is dropped.
         shared = self._shared_archive(folder, contents, [*contents.shared, *packages, *modules])
         with BotPool(printed=lambda printed: None, lets_bots_exit=False) as pool:
 
@@ -212,7 +222,7 @@ class _FolderReader:
                 with closing(BotClient(pool, bot, module.stem)) as client:
                     try:
                         return not client.holds_a_bot(examining.LOADING_SECONDS)
-                    except BadInput:  # it will be set aside, with the reason
+                    except BadInput:  # the module will be set aside, with the reason
                         return False
 
             return packages + list(filter(is_helper, modules))
@@ -220,11 +230,11 @@ class _FolderReader:
     def _shared_archive(
         self, folder: Path, contents: FolderContents, paths: Sequence[Path]
     ) -> Archive | None:
-        """Archive what the entrants that are single files get beside their own."""
+        """Archive the shared `paths`, of which each entrant that is a single file gets a copy."""
         if not self._scratch or not any(path.is_file() for path in contents.bot_files):
             return None
         try:
-            return self._archived(paths)
+            return self._write_archive(paths)
         except BadInput as error:
             raise BadInput(
                 f"cannot share the files of {folder} that are no bots: {error}"
@@ -235,18 +245,18 @@ class _FolderReader:
             return None
         if path.is_dir():
             entry = bot_file.relative_to(path).as_posix()
-            archive = self._archived(contents_of(path))
+            archive = self._write_archive(contents_of(path))
             return Submission((archive,), path.resolve(), entry, self._hidden)
-        archives = (self._archived([path], beside=shared), *filter(None, [shared]))
+        archives = (self._write_archive([path], beside=shared), *filter(None, [shared]))
         return Submission(archives, path.parent.resolve(), path.name, self._hidden)
 
-    def _archived(self, paths: Sequence[Path], beside: Archive | None = None) -> Archive:
+    def _write_archive(self, paths: Sequence[Path], beside: Archive | None = None) -> Archive:
         assert self._scratch
         archive = self._scratch / f"{next(self._archive_numbers)}.zip"
-        return archived(archive, paths, partial(is_organisers, run=self._run), beside)
+        return write_archive(archive, paths, partial(is_organisers_file, run=self._run), beside)
 
 
-def _advice_on_imports(path: Path, contents: FolderContents) -> str:
+def _hint_on_imports(path: Path, contents: FolderContents) -> str:
     for other in contents.bot_files:
         if path in contents.importers_of(other):
             return (

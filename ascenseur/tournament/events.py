@@ -1,5 +1,7 @@
 """Playing, storing and reading an event: one tournament at each of several tables.
 
+Here a table is one set of rules, and a league's round is one whole run of the league.
+
 event.json          the tables' rules, the seed, and the standings of a league's earlier rounds
 tables-1/1/, 2/...  each table as a stored run, under the number of the league's round
 updates/next/       a league's next round while it is played, as an event
@@ -29,7 +31,7 @@ from .overall import EventResult, overall_result
 from .plan import Plan, Progress, stored_manifest
 from .result import result_so_far, whole_result
 from .resuming import CannotResume
-from .store.folder import EARLIER, Store, check_empty, held, put_results_away, remove_pages
+from .store.folder import EARLIER, Store, check_empty, lock_folder, put_results_away, remove_pages
 from .store.manifest import EVENT_NAME, EarlierRound, Manifest
 
 FORMAT = "ascenseur-event"
@@ -95,13 +97,18 @@ def checked_tables(given: Iterable[Any], rank_by: str) -> list[Rules]:
     return tables
 
 
-def begun_in(folder: Path | None, update: bool) -> EventManifest | None:
-    """Give the event that a command would go on with: the stored one, or its next round."""
+def seed_to_resume(folder: Path | None, update: bool) -> int | None:
+    """Give the seed of the event in `folder` that a call resumes, or None if it starts anew."""
     stored = EventManifest.read(folder)
-    if not (folder and stored and update):
-        return stored
-    begun = EventManifest.read(place_of_next_round(folder))
-    return begun if begun and begun.league_round == stored.league_round + 1 else None
+    if not (folder and stored):
+        return None
+    if not update:
+        return stored.seed
+    # An update gets new deals, unless it resumes an update that was interrupted.
+    unfinished = EventManifest.read(place_of_next_round(folder))
+    if unfinished and unfinished.league_round == stored.league_round + 1:
+        return unfinished.seed
+    return None
 
 
 def play_event(
@@ -118,7 +125,7 @@ def play_event(
         plan: Its entrants and settings.
         event: Its rules and seed.
         folder: Where to store it, or to resume it from.
-        logs: Has what the entrants printed as they were admitted.
+        logs: Has what the entrants printed as they were loaded.
         progress: Hears how far it has come, over all the tables.
         update: Whether to play the next round of the league in `folder`.
 
@@ -129,14 +136,16 @@ def play_event(
         CannotResume: `folder` holds an event with other settings or bots.
     """
     if folder is None:
-        return _play_tables(plan, event, None, logs, progress)
+        return _play_tables(plan, event, folder=None, first_logs=logs, progress=progress)
     stored = EventManifest.read(folder)
     if stored is None:
         check_empty(folder)
     elif stored.rules != event.rules:
-        had = "; ".join(map(str, stored.rules))
-        raise CannotResume(f"{folder} holds an event with other tables ({had}); use another folder")
-    with held(folder):
+        stored_rules = "; ".join(map(str, stored.rules))
+        raise CannotResume(
+            f"{folder} holds an event with other tables ({stored_rules}); use another folder"
+        )
+    with lock_folder(folder):
         if stored and update:
             return _play_next_round(plan, event, stored, folder, logs, progress)
         if stored and stored.seed != event.seed:
@@ -173,7 +182,7 @@ def _play_tables(
     for number, (manifest, table_folder) in enumerate(zip(manifests, folders, strict=True)):
         logs = Logs(table_folder)
         if number == 0:
-            logs.waiting = dict(first_logs.waiting)
+            logs.waiting = dict(first_logs.waiting)  # what was printed as the entrants loaded
         before = sum(games[:number])
 
         def note_progress(played: int, wanted: int, before: int = before) -> None:
@@ -196,27 +205,28 @@ def _play_next_round(
     logs: Logs,
     progress: Progress,
 ) -> EventResult:
+    """Play a league's next round in a subfolder, and then put it in place of the `last`."""
     event = attrs.evolve(event, earlier=[*last.earlier, _standings_of(last, folder)])
-    place = place_of_next_round(folder)
+    update_folder = place_of_next_round(folder)
     result = None
-    if EventManifest.read(place) == event:
+    if EventManifest.read(update_folder) == event:
         # If an entrant has changed again, the unfinished round is of no use.
         with suppress(CannotResume):
-            result = _play_tables(plan, event, place, logs, progress)
+            result = _play_tables(plan, event, update_folder, logs, progress)
     if result is None:
-        with file_errors("write to", place):
-            shutil.rmtree(place, ignore_errors=True)
-            place.mkdir(parents=True)
-        result = _play_tables(plan, event, place, logs, progress)
+        with file_errors("write to", update_folder):
+            shutil.rmtree(update_folder, ignore_errors=True)
+            update_folder.mkdir(parents=True)
+        result = _play_tables(plan, event, update_folder, logs, progress)
 
     archive = folder / EARLIER / str(last.league_round)
     with file_errors("write to", folder):
         archive.mkdir(parents=True, exist_ok=True)
         last.write(archive)
         put_results_away(folder, archive)
-        shutil.rmtree(folder / event.tables_name, ignore_errors=True)  # of an update that crashed
-        (place / event.tables_name).rename(folder / event.tables_name)
-        event.write(folder)  # until now, the last round stood
+        shutil.rmtree(folder / event.tables_name, ignore_errors=True)  # a crash may have left it
+        (update_folder / event.tables_name).rename(folder / event.tables_name)
+        event.write(folder)  # the commit point: a crash before it keeps the last round
         if (folder / last.tables_name).exists():
             (folder / last.tables_name).rename(archive / last.tables_name)
     shutil.rmtree(folder / UPDATES, ignore_errors=True)
@@ -231,7 +241,9 @@ def _standings_of(event: EventManifest, folder: Path) -> EarlierRound:
         if manifest:
             results.append(result_so_far(Store(table_folder, manifest)))
     played = [result for result in results if result.games]
-    return earlier_round_of(overall_result(played, event.seed)) if played else EarlierRound(0, [])
+    if not played:
+        return EarlierRound(games=0, places=[])
+    return earlier_round_of(overall_result(played, event.seed))
 
 
 def _parts_in(table_folder: Path | None) -> set[Path]:

@@ -12,7 +12,8 @@ from .tally import round_range, score_range
 
 Verdict = Literal["better", "worse", "equivalent", "same moves", "undecided"]
 
-# Bots that differ in one round of 1,000 pass so many rounds alike less than once in 100 runs.
+# After this many identical rounds the verdict is "same moves". Two bots that differ in one round
+# of 1,000 would get that far in fewer than 1 of 100 runs.
 _ROUNDS_ALIKE = 5_000
 _CANDIDATES = 2
 
@@ -25,7 +26,7 @@ class Evidence:
 
     def __init__(self, rules: Rules, margin: float, alpha: float) -> None:
         self._test = SequentialTest(margin, alpha, score_range(rules), round_range(rules))
-        self._rounds_a_block = rules.players * len(rules.hand_sizes)
+        self._rounds_per_block = rules.players * len(rules.hand_sizes)
         # Someone who asks about a gap of under a point cares about rarer differences too.
         self._rounds_alike = _ROUNDS_ALIKE / min(margin, 1)
         self.differing_rounds = 0
@@ -48,7 +49,7 @@ class Evidence:
     @property
     def rounds(self) -> int:
         """The number of rounds that each of the two bots played in them."""
-        return self.blocks * self._rounds_a_block
+        return self.blocks * self._rounds_per_block
 
     @property
     def estimate(self) -> Estimate:

@@ -23,29 +23,29 @@ T = TypeVar("T")
 LOADING_SECONDS = 20.0  # for an entrant from a folder, or its time for a move if that is longer
 
 
-class Admitted(NamedTuple):
-    """The entrants that load, with an entry for each, and those that do not."""
+class Roster(NamedTuple):
+    """Who plays in a run, and which entrants were set aside."""
 
     entrants: tuple[Entrant, ...]
-    bots: list[BotEntry]
+    bots: list[BotEntry]  # for each entrant, what a stored run remembers of it
     set_aside: list[SetAside]
 
 
-def admitted(
+def load_entrants(
     entrants: Sequence[Entrant],
     workers: int | None,
     limits: Limits,
     logs: Logs | None = None,
-    advice: Mapping[str, str] | None = None,
-) -> Admitted:
+    loading_hints: Mapping[str, str] | None = None,
+) -> Roster:
     """Load each entrant, and set aside those from folders that fail.
 
     Args:
         entrants: Who has entered.
         workers: How many to load at once. 0 loads the user's own bots in this process.
         limits: What each may take.
-        logs: Gets what those that fail have printed. The others will print it again as they play.
-        advice: By name, what to add to the reason if that entrant is set aside.
+        logs: Gets the output of the entrants that fail. The others will repeat theirs in play.
+        loading_hints: By name, what to add to the reason if that entrant is set aside.
 
     Returns:
         Those that play, what a stored run remembers of each, and those that were set aside.
@@ -56,14 +56,16 @@ def admitted(
     printed: list[Printed] = []
     seconds = max(LOADING_SECONDS, limits.move_timeout or 0)
     pool = BotPool(
-        None,
-        limits.memory_limit,
+        move_timeout=None,  # no move is asked for
+        memory_limit=limits.memory_limit,
         in_process=workers == 0,
         printed=printed.append,
         lets_bots_exit=False,
     )
     with pool:
-        outcomes = side_by_side(lambda each: _examine(each, pool, seconds), entrants, workers, pool)
+        outcomes = side_by_side(
+            lambda each: _load_entrant(each, pool, seconds), entrants, workers, pool
+        )
 
     loaded: list[Entrant] = []
     bots: list[BotEntry] = []
@@ -79,14 +81,14 @@ def admitted(
         if not entrant.is_from_folder:
             raise outcome
         reason = str(outcome).replace(entrant.spec, Path(entrant.spec).name)
-        if advice and entrant.name in advice:
-            reason += f". {advice[entrant.name]}"
+        if loading_hints and entrant.name in loading_hints:
+            reason += f". {loading_hints[entrant.name]}"
         set_aside.append(SetAside(entrant.name, printable(reason)))
-    return Admitted(tuple(loaded), bots, set_aside)
+    return Roster(tuple(loaded), bots, set_aside)
 
 
-def _examine(entrant: Entrant, pool: BotPool, folder_seconds: float) -> BotEntry | BadInput:
-    """Give an entrant's entry, or why it does not load."""
+def _load_entrant(entrant: Entrant, pool: BotPool, folder_seconds: float) -> BotEntry | BadInput:
+    """Load one entrant. Give what a stored run remembers of it, or the error if it fails."""
     seconds = folder_seconds if entrant.is_from_folder else None
     recorder = FileRecorder()
     try:

@@ -1,4 +1,10 @@
-"""Faults, as a tournament reports them."""
+"""Faults, as a tournament reports them.
+
+A `Failure` is what went wrong in one call of a bot. The referee turns it into a `Fault`, which the
+game's record keeps, and into a `FaultReport` for the bot's author. The bot then *forfeits* that
+round: it gets the lowest score. A hang or a death is also a *strike*, and too many strikes have
+the bot withdrawn.
+"""
 
 import shlex
 import warnings

@@ -20,7 +20,7 @@ from ..storage.files import file_errors, read_bytes, read_toml
 _DEEPEST = 4  # levels of folders in which an entrant's bot is looked for
 _NAMES_LISTED = 30
 _LARGEST_SOURCE = 5_000_000  # bytes, for a file whose imports are read
-_MARKS_OF_A_PROGRAM = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, Linux's and macOS's
+_MARKS_OF_A_PROGRAM = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, ELF and Mach-O
 _PROGRAM_ADVICE = (
     f"it is not Python; give it a folder of its own with a {PROGRAM_FILE}, which holds its "
     'command, as in: command = "node bot.js"'
@@ -50,7 +50,7 @@ class FolderContents:
     """What lies at the top of a league's folder, by kind."""
 
     bot_files: dict[Path, Path] = attrs.Factory(dict)  # for each entrant, the file with its bot
-    unplayable: dict[Path, str] = attrs.Factory(dict)  # what each one's author must do
+    unplayable: dict[Path, str] = attrs.Factory(dict)  # for each, what its author must fix
     shared: list[Path] = attrs.Factory(list)
     imports: dict[Path, set[str]] = attrs.Factory(dict)  # for each Python file, the modules named
 
@@ -87,7 +87,7 @@ def contents_of_league(folder: Path, run: Path | None) -> FolderContents:
     with file_errors("read", folder):
         paths = sorted(_visible_in(folder), key=lambda path: (entrants_name(path), path.name))
     for path in paths:
-        if is_organisers(path, run):
+        if is_organisers_file(path, run):
             continue
         found = None if path.name.startswith("_") else _bot_or_advice(path)
         if isinstance(found, Path):
@@ -114,7 +114,7 @@ def is_folder(bot: Any) -> bool:
     return not is_a_name and os.path.isdir(os.path.expanduser(bot))  # noqa: PTH111, PTH112
 
 
-def is_organisers(path: Path, run: Path | None) -> bool:
+def is_organisers_file(path: Path, run: Path | None) -> bool:
     """Say whether `path` is a stored run or a tournament file, either of which can hold a seed."""
     if path.suffix.lower() == ".toml":
         with suppress(BadInput):
@@ -170,9 +170,10 @@ def _bot_in_file(path: Path) -> Path | str | None:
 
 
 def _bot_in_subfolder(subfolder: Path) -> Path | str | None:
-    """Look level by level, since an archive often unpacks into a folder within a folder."""
+    """Do as `_bot_or_advice` does, for a subfolder."""
+    # It looks level by level, since an archive often unpacks into a folder within a folder.
     level = [subfolder]
-    otherwise: Path | str | None = None
+    best_advice: Path | str | None = None
     for _ in range(_DEEPEST):
         folders = [path for path in level if path.is_dir()]
         level = sorted(path for folder in folders for path in _visible_in(folder))
@@ -185,8 +186,8 @@ def _bot_in_subfolder(subfolder: Path) -> Path | str | None:
         files = [path for path in level if path.is_file()]
         if any(path.suffix.lower() == ".py" for path in files):
             return subfolder / OWN_FOLDERS_FILE  # its author will be told that this is missing
-        otherwise = otherwise or next(filter(None, map(_bot_in_file, files)), None)
-    return otherwise
+        best_advice = best_advice or next(filter(None, map(_bot_in_file, files)), None)
+    return best_advice
 
 
 def _modules_imported_by(file: Path) -> Iterator[str]:

@@ -39,7 +39,7 @@ class GameBatch:
     rules: Rules
     seed: int
     blocks: range
-    lineups: Ints  # [game, seat]: entrants
+    lineups: Ints  # [game, seat]: the entrants' numbers
     moves: Bytes  # [game, move]: every bid and card, in order
     bids: Bytes  # [round, game, seat]
     tricks: Bytes  # [round, game, seat]
@@ -82,13 +82,15 @@ class GameBatch:
         )
 
     @property
-    def games_a_block(self) -> int:
+    def games_per_block(self) -> int:
         return len(self.lineups) // len(self.blocks)
 
     @property
     def games(self) -> range:
         """The games' numbers in the whole run."""
-        return range(self.blocks.start * self.games_a_block, self.blocks.stop * self.games_a_block)
+        return range(
+            self.blocks.start * self.games_per_block, self.blocks.stop * self.games_per_block
+        )
 
     def before(self, block: int) -> GameBatch:
         """Give the games of the blocks before number `block`."""
@@ -105,7 +107,7 @@ class GameBatch:
     def _only(self, blocks: range) -> GameBatch:
         if len(blocks) == len(self.blocks):
             return self
-        games = range(blocks.start * self.games_a_block, blocks.stop * self.games_a_block)
+        games = range(blocks.start * self.games_per_block, blocks.stop * self.games_per_block)
         rows = slice(games.start - self.games.start, games.stop - self.games.start)
         return attrs.evolve(
             self,
@@ -134,7 +136,7 @@ class GameBatch:
         self, round_index: int, replays: Ints | None = None, totals: Ints | None = None
     ) -> RoundBatch:
         """Deal one round of all these games, with a seating's `replays` and the `totals` so far."""
-        replays = np.arange(self.games_a_block) if replays is None else replays
+        replays = np.arange(self.games_per_block) if replays is None else replays
         blocks = np.arange(self.blocks.start, self.blocks.stop)
         return RoundBatch.deal(self.rules, self.seed, round_index, blocks, replays, totals)
 
@@ -153,7 +155,11 @@ class GameBatch:
         self.forfeits[fault.round_index, report.game - self.games.start, fault.seat] = True
 
     def dealt(self, replays: Ints | None = None) -> Iterator[tuple[int, slice, RoundBatch]]:
-        """Yield each round's index, span and deal. Keep a round before asking for the next."""
+        """Yield each round's index, its span among a game's moves, and its deal.
+
+        A deal carries the totals so far, so each round must be recorded, by `keep`, before the next
+        is asked for.
+        """
         totals = np.zeros_like(self.lineups)
         for index, span in enumerate(move_spans(self.rules)):
             if index:
@@ -170,7 +176,7 @@ class GameBatch:
     def record(self, game: int, names: Sequence[str]) -> GameRecord:
         """Give game number `game` as a record, by playing it again on the readable engine."""
         row = game - self.games.start
-        block = game // self.games_a_block
+        block = game // self.games_per_block
         faults = [report.fault for report in self.faults if report.game == game]
         seated = [names[entrant] for entrant in self.lineups[row]]
         replayed = Game(self.rules, self.seed, seated, block=block)

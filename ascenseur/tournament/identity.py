@@ -1,9 +1,9 @@
 """What each entrant runs on, so that one run never blends two versions of a bot.
 
-A confined entrant can reach only its submission, so a hash of that says all. Of a user's own bot
-the run remembers the settings, and the files that it was seen to import or open. Those are named
-by their paths from the bot's own folder, or as `./name` if the bot asked for them from the working
-folder, so a run can be resumed after its bots have been moved.
+A confined entrant can reach only its submission, so a hash of the submission identifies it. For a
+user's own bot, the run remembers its settings and the files that it was seen to import or open.
+Those are named by their paths from the bot's own folder, or as `./name` if the bot asked for them
+from the working folder, so a run can be resumed after its bots have been moved.
 """
 
 from __future__ import annotations
@@ -115,43 +115,43 @@ def path_of(name: str, home: Path) -> Path:
     return Path(name).absolute() if name.startswith("./") else home / name
 
 
-def change_in(had: BotEntry, now: BotEntry, home: Path) -> str | None:
+def change_in(stored: BotEntry, now: BotEntry, home: Path) -> str | None:
     """Say how a bot's settings or files differ from those of a stored run, if they do.
 
     Args:
-        had: The stored entry.
+        stored: The stored entry.
         now: The entry that it has today.
         home: Its own folder today.
 
     Returns:
         The first difference in words, or None.
     """
-    if had.submitted is not None and now.submitted is None:
-        return f"{had.name} played confined, from a folder and without --trust"
-    parameters = _changed_parameters(had, now)
+    if stored.submitted is not None and now.submitted is None:
+        return f"{stored.name} played confined, from a folder and without --trust"
+    parameters = _changed_parameters(stored, now)
     if parameters:
-        return f"{had.name} had other parameters ({', '.join(parameters)})"
-    files = _changed_files(had, now, home)
+        return f"{stored.name} had other parameters ({', '.join(parameters)})"
+    files = _changed_files(stored, now, home)
     if files:
-        return f"the files of {had.name} have changed ({', '.join(files[:_FILES_NAMED])})"
+        return f"the files of {stored.name} have changed ({', '.join(files[:_FILES_NAMED])})"
     return None
 
 
-def _changed_parameters(had: BotEntry, now: BotEntry) -> list[str]:
+def _changed_parameters(stored: BotEntry, now: BotEntry) -> list[str]:
     """List the parameters that differ. One that a release has added or dropped does not count."""
-    compared = had.parameters.keys() & now.parameters.keys()
-    for entry in (had, now):
+    compared = stored.parameters.keys() & now.parameters.keys()
+    for entry in (stored, now):
         if entry.submitted is None:
             compared |= given_settings(entry.spec).keys()
-    return sorted(key for key in compared if had.parameters.get(key) != now.parameters.get(key))
+    return sorted(key for key in compared if stored.parameters.get(key) != now.parameters.get(key))
 
 
-def _changed_files(had: BotEntry, now: BotEntry, home: Path) -> list[str]:
-    if had.submitted is not None and now.submitted is not None:
-        differing = had.submitted.items() ^ now.submitted.items()
+def _changed_files(stored: BotEntry, now: BotEntry, home: Path) -> list[str]:
+    if stored.submitted is not None and now.submitted is not None:
+        differing = stored.submitted.items() ^ now.submitted.items()
         return sorted({name for name, _ in differing})
-    names = changed_in(had.files, lambda name: path_of(name, home))
-    if had.files:  # the earliest runs recorded none
-        names += [name for name in now.files if name.endswith(".py") and name not in had.files]
-    one_name_a_file = {path_of(name, home): name for name in names}
-    return list(one_name_a_file.values())
+    names = changed_in(stored.files, lambda name: path_of(name, home))
+    if stored.files:  # the earliest runs recorded none
+        names += [name for name in now.files if name.endswith(".py") and name not in stored.files]
+    one_name_per_file = {path_of(name, home): name for name in names}
+    return list(one_name_per_file.values())

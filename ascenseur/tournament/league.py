@@ -1,4 +1,4 @@
-"""A league's next round.
+"""A league's next round: not a round of cards, but the whole tournament played anew.
 
 It is played as a run of its own, in a subfolder. The stored run is untouched until that is whole,
 so an update that is stopped loses nothing, and the same command resumes it. Then the stored run
@@ -31,8 +31,8 @@ def round_under_way(folder: Path, last: Manifest) -> Manifest | None:
     """Give the manifest of the round after `last`, if one has been begun in the run's `folder`."""
     if not (place_of_next_round(folder) / NAME).exists():
         return None
-    begun = Manifest.read(place_of_next_round(folder))
-    return begun if begun.league_round == last.league_round + 1 else None
+    unfinished = Manifest.read(place_of_next_round(folder))
+    return unfinished if unfinished.league_round == last.league_round + 1 else None
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def next_round(
         workers: How many bots to ask again at once, if the round has been begun.
 
     Yields:
-        The new round's store, or that of one which was begun.
+        The new round's store. If an interrupted update can be resumed, it holds that one's games.
 
     Raises:
         BadInput: The rules are not those of the league.
@@ -57,13 +57,13 @@ def next_round(
     conflict = last.manifest.other_setting(wanted, "rules")
     if conflict:
         raise BadInput(f"cannot update {folder}: {conflict}; restore that, or use another folder")
-    with last.held():
+    with last.locked():
         _warn_of_departures(last.manifest, wanted)
         earlier = [*last.manifest.earlier, earlier_round_of(result_so_far(last))]
         wanted = attrs.evolve(wanted, earlier=earlier, generation=last.schedule + 1)
-        store = _resumed_or_new(last, wanted, contest, workers)
+        store = _resume_or_start_update(last, wanted, contest, workers)
         yield store
-        last.become(store)
+        last.replace_with(store)
         shutil.rmtree(folder / UPDATES, ignore_errors=True)
 
 
@@ -72,7 +72,9 @@ def place_of_next_round(folder: Path) -> Path:
     return folder / UPDATES / "next"
 
 
-def _resumed_or_new(last: Store, wanted: Manifest, contest: Contest, workers: int | None) -> Store:
+def _resume_or_start_update(
+    last: Store, wanted: Manifest, contest: Contest, workers: int | None
+) -> Store:
     place = place_of_next_round(last.folder)
     if round_under_way(last.folder, last.manifest):
         try:

@@ -1,7 +1,8 @@
 """The result of an event: one tournament at each of several tables, and an overall standing.
 
-Games differ in length from table to table, so overall scores are in points a round, and each table
-weighs the same. The tables have deals of their own, so their errors add as independent ones do.
+An event's table is one set of rules, not to be confused with the printed `Table`. Games differ in
+length from table to table, so overall scores are in points per round, and each table weighs the
+same. The tables have deals of their own, so their errors are independent.
 """
 
 from __future__ import annotations
@@ -93,7 +94,7 @@ def overall_result(
 
     Args:
         results: One for each table, all with the same entrants.
-        seed: The event's, from which the tables' own were drawn.
+        seed: The event's seed, from which each table's seed was drawn.
         earlier: The overall standings of its league's earlier rounds.
 
     Returns:
@@ -104,11 +105,11 @@ def overall_result(
     games_before = 0
     for result in results:
         for standing in result.standings:
-            renumbered = _with_faults_numbered_on(standing, games_before)
+            renumbered = _with_event_game_numbers(standing, games_before)
             by_name.setdefault(standing.name, []).append((renumbered, result))
         games_before += result.games
-    entered = [name for name in first.names if name in by_name]
-    standings = in_order([_overall_standing(by_name[name]) for name in entered], first.rank_by)
+    names = [name for name in first.names if name in by_name]
+    standings = in_order([_overall_standing(by_name[name]) for name in names], first.rank_by)
     ranked = [standing.name for standing in standings if not standing.withdrawn]
     digests = "".join(result.digest for result in results)
     return EventResult(
@@ -132,8 +133,8 @@ def overall_result(
     )
 
 
-def _with_faults_numbered_on(standing: Standing, games_before: int) -> Standing:
-    """Give a table's standing with its faults' games numbered as the event's `record` has them."""
+def _with_event_game_numbers(standing: Standing, games_before: int) -> Standing:
+    """Renumber the games in a standing's faults, to count through all the event's tables."""
     reports = [attrs.evolve(each, game=games_before + each.game) for each in standing.fault_reports]
     return attrs.evolve(standing, fault_reports=tuple(reports))
 

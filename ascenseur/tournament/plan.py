@@ -13,7 +13,7 @@ from ..engine.rules import Rules
 from ..reporting.logs import Logs
 from ..runtime.watchdog import Limits
 from .contest import Contest
-from .examining import Admitted
+from .examining import Roster
 from .faults import Notices
 from .identity import FileLedger
 from .result import TournamentResult
@@ -32,8 +32,8 @@ Progress = Callable[[int, int], object]  # is called with the games played and t
 class Plan:
     """All that `run_tournament` was given but its rules, its seed and its folder."""
 
-    playing: Admitted  # the entrants, and then the field
-    field: int  # how many of them are the field
+    roster: Roster  # the entrants, and then the field's bots
+    field_size: int  # how many bots at the end of the roster are the field
     is_league: bool
     passed_over: list[str]
     games: int
@@ -49,13 +49,13 @@ class Plan:
         return Manifest(
             rules=rules,
             seed=seed,
-            bots=self.playing.bots,
-            field=self.field,
+            bots=self.roster.bots,
+            field=self.field_size,
             move_timeout=self.limits.move_timeout,
             memory_limit=self.limits.memory_limit,
             rank_by=self.rank_by,
             is_league=self.is_league,
-            set_aside=self.playing.set_aside,
+            set_aside=self.roster.set_aside,
             passed_over=self.passed_over,
         )
 
@@ -65,24 +65,24 @@ class Plan:
         folder: Path | None,
         logs: Logs,
         progress: Progress,
-        is_next_round: bool = False,
+        is_update: bool = False,
     ) -> TournamentResult:
-        """Play one table's games.
+        """Play the tournament under one set of rules.
 
         Args:
             manifest: Its rules and seed, from the method `manifest`.
             folder: Where to store it, or to resume it from.
             logs: Takes what the bots print.
             progress: Hears how far it has come.
-            is_next_round: Whether it follows the league's round that `folder` holds.
+            is_update: Whether it is the next league round after the run that `folder` holds.
 
         Returns:
-            That table's result.
+            That tournament's result.
         """
         contest = Contest(
             rules=manifest.rules,
             seed=manifest.seed,
-            entrants=self.playing.entrants,
+            entrants=self.roster.entrants,
             seating=manifest.seating,
             limits=self.limits,
             on_fault=self.on_fault,
@@ -103,11 +103,12 @@ class Plan:
         from .resuming import open_store
 
         with ExitStack() as stack:
-            if is_next_round:
+            if is_update:
                 store = stack.enter_context(next_round(folder, manifest, contest, self.workers))
             else:
                 store = open_store(folder, manifest, contest, self.workers, _UPDATE_ADVICE)
-            return writing_to(store, schedule, logs, stack).play(store.manifest, self.games)
+            stored_schedule = attach_store(store, schedule, logs, stack)
+            return stored_schedule.play(store.manifest, self.games)
 
 
 def stored_manifest(folder: Path | None) -> Manifest | None:
@@ -115,8 +116,9 @@ def stored_manifest(folder: Path | None) -> Manifest | None:
     return Manifest.read(folder) if folder and (folder / NAME).exists() else None
 
 
-def writing_to(store: Store, schedule: Schedule, logs: Logs, stack: ExitStack) -> Schedule:
-    """Give `schedule` as one that keeps its games and `logs` in `store`, until `stack` closes."""
+def attach_store(store: Store, schedule: Schedule, logs: Logs, stack: ExitStack) -> Schedule:
+    """Give a copy of `schedule` that writes its games and `logs` to `store`."""
+    # The store's folder stays locked until `stack` closes.
     from .resuming import contest_of
 
     ledger = FileLedger(watches_data=True)

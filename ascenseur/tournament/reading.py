@@ -40,10 +40,10 @@ def stored_record(folder: Path, game: int) -> GameRecord:
     if EventManifest.read(folder):
         return read_run(folder).record(game)
     store = Store(folder.absolute(), Manifest.read(folder))
-    games_a_block = len(store.manifest.seating.replays)
-    if games_a_block:  # there are none if every entrant has been withdrawn
-        for batch in islice(store.parts(game // games_a_block), 1):
+    games_per_block = len(store.manifest.seating.replays)
+    if games_per_block:  # there are none if every entrant has been withdrawn
+        for batch in islice(store.parts(game // games_per_block), 1):
             if game in batch.games:
                 return batch.record(game, store.manifest.names)
-    games = store.blocks * games_a_block
+    games = store.blocks * games_per_block
     raise BadInput(f"{folder} holds {games:,} games, numbered from 0, and no game {game}")

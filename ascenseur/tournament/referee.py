@@ -42,7 +42,7 @@ from .faults import BotFault, FaultReport, fault_of, with_evidence
 from .games import GameBatch
 from .identity import FileUsed, file_name
 
-_QUICK_SECONDS = 0.002  # an answer that is quicker is over before another process gets its core
+_QUICK_SECONDS = 0.002  # a quicker answer is over before another process would get its core
 _SECONDS_TO_WARM_UP = 0.5  # of thinking, before a task can be found too slow
 
 
@@ -90,12 +90,12 @@ class Referee:
         self.at_once = at_once
         self.pool = pool
         self._root = root
-        self._speakers = _speakers_for(contest.entrants)
+        self._answering_entrants = _answering_entrants_for(contest.entrants)
         self._is_confined = np.array([entrant.is_confined for entrant in contest.entrants])
         self._clients: dict[int, BotClient] = {}
-        seated = np.unique(self._speakers[list(contest.seating.entrants)])
-        self._lasting = seated[~self._is_confined[seated]].tolist()
-        self._load(self._lasting)
+        seated = np.unique(self._answering_entrants[list(contest.seating.entrants)])
+        self._unconfined_clients = seated[~self._is_confined[seated]].tolist()
+        self._load(self._unconfined_clients)
 
     def __call__(self, task: Task) -> GameBatch:
         batch = self.contest.blank(task.blocks)
@@ -106,13 +106,13 @@ class Referee:
             asked = clients_by_seat if games is None else clients_by_seat[games]
             confined = self._confined_among(asked)
             self._load(confined)
-            wave = _Wave(self, batch, games, asked, self._lasting + confined, strikes)
+            wave = _Wave(self, batch, games, asked, self._unconfined_clients + confined, strikes)
             try:
                 for share_of_wave in wave.play():
                     _check_pace(task, batch, (waves_done + share_of_wave) / len(waves))
             finally:
                 self.pool.end_processes(map(self.client, confined))
-            for number in self._lasting:
+            for number in self._unconfined_clients:
                 self.client(number).new_games()
         batch.faults.sort(key=lambda each: (each.fault.round_index, each.fault.move, each.game))
         batch.is_repeatable = all(each.traits.is_repeatable for each in self._clients.values())
@@ -135,7 +135,8 @@ class Referee:
         """
         if number not in self._clients:
             entrant = self.contest.entrants[self.entrant_of(number)]
-            # In this process a bot is loaded only once, so only a stored run could blend two of it.
+            # Files are watched so that no run blends two versions of a bot. In this process a bot
+            # is loaded only once, so there that can happen only when a stored run is resumed.
             stays_here = self.pool.in_process or is_built_in(entrant.bot)
             is_watched = self.contest.is_stored or not stays_here
             used_file = partial(self._note_file, entrant) if is_watched else None
@@ -159,7 +160,7 @@ class Referee:
 
     def _clients_by_seat(self, lineups: Ints) -> Ints:
         """Give `[game, seat]`: the number of the client that is asked for that seat."""
-        clients: Ints = self._speakers[lineups]
+        clients: Ints = self._answering_entrants[lineups]
         if self.contest.has_confined_entrants:
             for seat in range(1, lineups.shape[1]):
                 entrants = lineups[:, seat]
@@ -176,7 +177,7 @@ class Referee:
 
     def _load(self, numbers: list[int]) -> None:
         """Load some clients, several at a time."""
-        clients = {number: self.client(number) for number in {*self._lasting, *numbers}}
+        clients = {number: self.client(number) for number in {*self._unconfined_clients, *numbers}}
         make_room_for(sum(client.has_own_process for client in clients.values()))
         loading: deque[int] = deque()
         for number in numbers:
@@ -199,8 +200,10 @@ class Referee:
     def _share_out_seconds(self, batch: GameBatch) -> None:
         """Divide the time of a built-in bot among its copies, by the seats that each has held."""
         seats = np.bincount(batch.lineups.ravel(), minlength=len(self.contest.entrants))
-        seats_of_all_copies = np.bincount(self._speakers, seats)[self._speakers]
-        batch.seconds = batch.seconds[self._speakers] * seats / np.maximum(seats_of_all_copies, 1)
+        seats_of_all_copies = np.bincount(self._answering_entrants, seats)[self._answering_entrants]
+        batch.seconds = (
+            batch.seconds[self._answering_entrants] * seats / np.maximum(seats_of_all_copies, 1)
+        )
 
 
 class _Moment(NamedTuple):
@@ -233,7 +236,7 @@ class _Wave:
         referee: Whose clients play.
         batch: The task's games, which this fills in.
         games: The rows of `batch` to play, or None for all.
-        asked: `[row, seat]`: the client in each seat of those games.
+        asked: `[row, seat]`: the number of the client in each seat of those games.
         clients: Every client that may be asked.
         strikes: How often each entrant has hung or died in this task.
     """
@@ -256,23 +259,24 @@ class _Wave:
         self._clients = {number: referee.client(number) for number in clients}
         self._client_count = max(clients) + 1
         self._every_row = np.arange(len(asked))
-        self._slowest_answer = math.inf  # of those to the last move's calls
+        self._slowest_answer = math.inf  # in seconds, among the last move's calls
         self._strikes = strikes
         self._other_faults: Counter[int] = Counter()
         self._row_by_row: set[int] = set()  # clients whose call with a whole batch hung or died
+        # By client and moment: the seat ids at which it hung or died, which are never shown again.
         self._fatal_seats: dict[tuple[int, _Moment], list[int]] = defaultdict(list)
 
     def play(self) -> Iterator[float]:
         """Play the games, and yield after each move the share of them that is done."""
-        moves_a_game = self._batch.moves.shape[1]
+        moves_per_game = self._batch.moves.shape[1]
         for round_index, span, rounds in self._dealt():
             self._rounds = rounds
             for move in range(span.stop - span.start):
                 calls = self._turns(rounds, _Moment(round_index, move))
-                rounds.advance(self._answers(calls))
-                yield (span.start + move + 1) / moves_a_game
+                rounds.advance(self._make_calls(calls))
+                yield (span.start + move + 1) / moves_per_game
             self._batch.keep(round_index, span, rounds, self._batch_rows)
-            self._answers(self._endings(rounds, round_index))
+            self._make_calls(self._endings(rounds, round_index))
 
     def _dealt(self) -> Iterator[tuple[int, slice, RoundBatch]]:
         for round_index, span, rounds in self._batch.dealt(self._contest.seating.replays):
@@ -300,7 +304,7 @@ class _Wave:
                 if len(rows):
                     yield _Call(number, moment, "round_over", rounds.final_views(rows, seats), rows)
 
-    def _answers(self, calls: Iterable[_Call]) -> Ints:
+    def _make_calls(self, calls: Iterable[_Call]) -> Ints:
         """Make the calls, several at a time, and give the move for each game."""
         moves = np.empty(len(self._asked), np.int64)
         most_at_once = self._most_at_once()
@@ -334,12 +338,12 @@ class _Wave:
         try:
             answer = client.hear()
         except Lost as lost:
-            self._go_on_without(call, lost.failure, moves)
+            self._recover_from_loss(call, lost.failure, moves)
             return moves
         self._batch.seconds[self._referee.entrant_of(call.client)] += answer.seconds
         self._slowest_answer = max(self._slowest_answer, answer.seconds)
         if call.rows is self._every_row and client.is_built_in and not answer.failures:
-            return moves_of(answer)  # a copy would take a thirtieth of the quickest runs
+            return moves_of(answer)  # copying would add a thirtieth to the quickest runs
         forfeited_moves = [self._forfeit(call, failure) for failure in answer.failures]
         if call.method == "act":
             moves[call.rows] = moves_of(answer)
@@ -347,8 +351,8 @@ class _Wave:
             moves[call.rows[max(failure.row, 0)]] = move
         return moves
 
-    def _go_on_without(self, call: _Call, failure: Failure, moves: Ints) -> None:
-        """Blame the row at which a process was lost, and ask a new process the call's others."""
+    def _recover_from_loss(self, call: _Call, failure: Failure, moves: Ints) -> None:
+        """Blame the row at which a process was lost, and ask a new process about the other rows."""
         had_whole_batch = (
             failure.row == WHOLE_BATCH and self._clients[call.client].answers_in_batches
         )
@@ -359,14 +363,14 @@ class _Wave:
             moves[call.rows[row]] = self._forfeit(call, failure._replace(row=row))
             self._fatal_seats[call.client, call.moment].append(call.seat_ids[row])
             call = call.only(np.delete(np.arange(len(call.rows)), row))
-        with suppress(Lost):  # then it has to do without its memories
-            self._remind(call.client, call.moment)
+        with suppress(Lost):  # if it is lost again, it plays on without its history
+            self._replay_history(call.client, call.moment)
         if len(call.rows):
             self._ask(call)
             self._hear(call, moves)
 
-    def _remind(self, number: int, now: _Moment) -> None:
-        """Show a plain bot's new instances what the old ones saw. No other bot is asked again."""
+    def _replay_history(self, number: int, now: _Moment) -> None:
+        """Show a plain bot's new instances what its lost ones saw. No other bot is asked again."""
         client = self._clients[number]
         if client.answers_in_batches:
             return
@@ -377,6 +381,7 @@ class _Wave:
                 client.hear()
 
     def _calls_before(self, now: _Moment) -> Iterator[_Call]:
+        """Replay the wave's games up to `now`, and yield every call that was made in them."""
         for round_index, span, rounds in self._dealt():
             is_present_round = round_index == now.round_index
             if is_present_round:
@@ -416,20 +421,23 @@ class _Wave:
 
 
 def _check_pace(task: Task, batch: GameBatch, share_done: float) -> None:
+    """Raise `TooSlow` if the bots have thought for more than their share of the task's time."""
     if task.most_seconds:
         allowed = max(share_done * task.most_seconds, _SECONDS_TO_WARM_UP)
         if batch.seconds.sum() > allowed:
             raise TooSlow
 
 
-def _speakers_for(entrants: tuple[Entrant, ...]) -> Ints:
-    """Give the entrant that answers for each. Copies of a built-in bot all answer in one call."""
+def _answering_entrants_for(entrants: tuple[Entrant, ...]) -> Ints:
+    """Give, for each entrant, the number of the entrant whose client answers for it."""
+    # That is its own number, except that copies of a built-in bot share the first copy's client, so
+    # that they all answer in one call.
     first_by_spec: dict[str, int] = {}
-    speakers = []
+    answering = []
     for number, entrant in enumerate(entrants):
         is_shared = is_built_in(entrant.bot)
-        speakers.append(first_by_spec.setdefault(entrant.spec, number) if is_shared else number)
-    return np.array(speakers, np.int64)
+        answering.append(first_by_spec.setdefault(entrant.spec, number) if is_shared else number)
+    return np.array(answering, np.int64)
 
 
 @kernel
@@ -437,7 +445,7 @@ def _rows_by_client(turns: Ints, asked: Ints, counts: Ints) -> Ints:
     """Give `[client, n]`: the rows in which it is each client's turn. `counts` gets how many."""
     rows = np.empty((len(counts), len(turns)), np.int64)
     for row in range(len(turns)):
-        # An unsigned index spares the compiler its check for one that counts from the end.
+        # With an unsigned index, numba leaves out its check for a negative one.
         seat = np.uint64(byte(turns[row], at.SEAT))
         client = np.uint64(asked[row, seat])
         rows[client, np.uint64(counts[client])] = row

@@ -36,11 +36,12 @@ CAUSES = (
     "between games, or reading another seat's view of the same deal."
 )
 SAYS_SO = "it says so itself"
-_SHARE = 0.03  # of a run's time goes on asking again
-_FEWEST_GAMES = 4  # are asked even after a short run...
-_QUICK_SECONDS = 0.05  # ...of a bot that has thought for less than this so far
+_TIME_SHARE = 0.03  # of a run's time goes on asking again
+# Even when its time is up, a bot is asked on until it has had this many games or thought this long.
+_FEWEST_GAMES = 4
+_QUICK_SECONDS = 0.05
 _SPACING = 1.4  # each block of the sample is about this many times as far into the run as the last
-_SEAT_MASK = 0xFF  # of a view's word for its turn
+_SEAT_MASK = 0xFF  # picks the seat to act out of a view's `TURN` word
 
 
 class Repeater:
@@ -61,10 +62,11 @@ class Repeater:
         while self._next_block in batch.blocks:
             self._sample.append(Replay(batch.block(self._next_block), self._contest))
             self._next_block = int(self._next_block * _SPACING) + 1
-        has_last_block = self._sample[-1].games.blocks[0] == batch.blocks[-1]
-        self._last = (
-            None if has_last_block else Replay(batch.block(batch.blocks[-1]), self._contest)
-        )
+        # The run's last block is always asked about, so it is kept if the sample lacks it.
+        last_block = batch.blocks[-1]
+        self._last = None
+        if self._sample[-1].games.blocks[0] != last_block:
+            self._last = Replay(batch.block(last_block), self._contest)
 
     def unrepeatable(self, workers: int | None, ledger: FileLedger) -> dict[str, str]:
         """Ask each user's bot again.
@@ -78,16 +80,25 @@ class Repeater:
         """
         if not self._sample:
             return {}
-        seconds = _SHARE * (time.monotonic() - self._started) / len(self._bots)
+        seconds = _TIME_SHARE * (time.monotonic() - self._started) / len(self._bots)
         with trial_pool(self._contest, workers, ledger) as pool:
             reasons = side_by_side(
-                lambda number: self.reason(number, pool, seconds), self._bots, workers, pool
+                lambda number: self.ask_again(number, pool, seconds), self._bots, workers, pool
             )
         names = [self._contest.entrants[number].name for number in self._bots]
         return {name: why for name, why in zip(names, reasons, strict=True) if why}
 
-    def reason(self, number: int, pool: BotPool, seconds: float) -> str | None:
-        """Say why an entrant is not repeatable, from one game and more while the `seconds` last."""
+    def ask_again(self, number: int, pool: BotPool, seconds: float) -> str | None:
+        """Replay sampled games to one entrant, and compare its moves with those that it made.
+
+        Args:
+            number: The entrant's number.
+            pool: Where to load it afresh.
+            seconds: How long to go on. At least one game is asked about, however short that is.
+
+        Returns:
+            Why it is not repeatable, or None if it made the same moves.
+        """
         entrant = self._contest.entrants[number]
         # From the run's end, where any state has had the longest to grow.
         replays = filter(None, [self._last, *reversed(self._sample)])
@@ -98,7 +109,7 @@ class Repeater:
                 return SAYS_SO
             deadline = time.monotonic() + seconds
             for games_asked, replay in enumerate(replays, 1):
-                where = replay.first_difference(bot, replay.one_seat_a_block(number))
+                where = replay.first_difference(bot, replay.one_seat_per_block(number))
                 if where:
                     return f"asked again by itself, it made another move ({where})"
                 has_had_enough = games_asked >= _FEWEST_GAMES or bot.seconds > _QUICK_SECONDS
@@ -134,12 +145,13 @@ def trial_pool(
         in_process=workers == 0, printed=lambda printed: None, fresh=fresh, lets_bots_exit=False
     )
     # In this process a bot is not imported again, and still holds its files open.
-    with _put_back([] if workers == 0 else written), pool:
+    with _restoring_files([] if workers == 0 else written), pool:
         yield pool
 
 
 @contextmanager
-def _put_back(paths: list[Path]) -> Iterator[None]:
+def _restoring_files(paths: list[Path]) -> Iterator[None]:
+    """Back up the files at `paths`, and restore them when the `with` ends."""
     with tempfile.TemporaryDirectory(prefix="ascenseur-") as folder:
         copies = {}
         for number, path in enumerate(dict.fromkeys(paths)):
@@ -183,11 +195,11 @@ class Replay:
         held = np.argwhere(games.lineups == entrant).tolist()
         return [Chair(row, seat) for row, seat in held if row not in struck]
 
-    def one_seat_a_block(self, entrant: int) -> list[Chair]:
+    def one_seat_per_block(self, entrant: int) -> list[Chair]:
         """Choose one of `seats_of` from each block, so that no deal is among them twice."""
         by_block: dict[int, list[Chair]] = defaultdict(list)
         for chair in self.seats_of(entrant):
-            by_block[self.games.blocks[chair.row // self.games.games_a_block]].append(chair)
+            by_block[self.games.blocks[chair.row // self.games.games_per_block]].append(chair)
         return [chairs[block % len(chairs)] for block, chairs in by_block.items()]
 
     def first_difference(self, bot: BotClient, chairs: list[Chair]) -> str | None:
@@ -206,7 +218,7 @@ class Replay:
         if not chairs:
             return None
         rows, seats = np.array(chairs, np.int64).T
-        self._rounds = self._rounds or list(self._played_again())
+        self._rounds = self._rounds or list(self._replay_rounds())
         bot.new_games()
         for index, played in enumerate(self._rounds):
             moves_differ, fails = _ask_about(bot, played, rows, seats)
@@ -217,7 +229,7 @@ class Replay:
                 return f"game {game}, round {index + 1}, seat {seats[first]}"
         return None
 
-    def _played_again(self) -> Iterator[_PlayedRound]:
+    def _replay_rounds(self) -> Iterator[_PlayedRound]:
         for _, span, rounds in self.games.dealt(self._replays):
             moves = self.games.moves[:, span].T.astype(np.int64, order="C")
             views = np.zeros((len(moves), *rounds.words.shape), np.int64)
@@ -231,12 +243,12 @@ class Replay:
 def _ask_about(
     bot: BotClient, played: _PlayedRound, rows: Ints, seats: Ints
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Show a bot a whole round in one call. For each of its seats, say if it differs and fails."""
+    """Show a bot a whole round in one call. Say by seat if it differed, and if it failed."""
     seat_to_act = played.views[:, at.TURN, rows] & _SEAT_MASK
     turns, seat_ids = np.nonzero(seat_to_act == seats)
     words = np.ascontiguousarray(played.views[turns, :, rows[seat_ids]].T)
     views = ViewBatch(played.finished.rules, words)
-    bot.ask("act", views, seat_ids, sys.maxsize)
+    bot.ask("act", views, seat_ids, max_failures=sys.maxsize)
     answer = bot.hear()
     moves = moves_of(answer).copy()
     if len(moves) < len(views):
@@ -250,6 +262,6 @@ def _ask_about(
     differs[seat_ids[moves != played.moves[turns, rows[seat_ids]]]] = True
     if bot.learns:
         endings = played.finished.final_views(rows, seats)
-        bot.ask("round_over", endings, np.arange(len(rows)), sys.maxsize)
+        bot.ask("round_over", endings, np.arange(len(rows)), max_failures=sys.maxsize)
         fails[[failure.row for failure in bot.hear().failures]] = True
     return differs, fails

@@ -24,7 +24,7 @@ from .standings import Standing
 R = TypeVar("R", bound=Ranking)
 
 _LONGEST_STEM = 100
-_FEW = 8  # entrants, past which charts and full figures for each no longer fit one page
+_MOST_CHARTED = 8  # entrants; with more, their charts and full figures do not fit one page
 
 
 def report_page(result: Ranking) -> str:
@@ -66,7 +66,7 @@ def _only(result: R, name: str) -> R:
 
 
 def _with_each_table(result: R, change: Callable[[TournamentResult], TournamentResult]) -> R:
-    """Give an event's result with each of its tables' changed, and any other result as it is."""
+    """Apply `change` to each table's result, if `result` is an event's."""
     if not isinstance(result, EventResult):
         return result
     return cast(R, attrs.evolve(result, results=tuple(map(change, result.by_rules.values()))))
@@ -102,7 +102,7 @@ def _page(template: str, result: Ranking, ranked: list[Standing], **more: Any) -
         Path(__file__).with_name(template),
         result=result,
         ranked=ranked,
-        are_few=len(ranked) <= _FEW,
+        are_few=len(ranked) <= _MOST_CHARTED,
         standings=result.standings_table(shows_seed=False),
         bars=_bars(ranked, result.rank_by, result.score_format),
         **_breakdowns(result, ranked),
@@ -115,7 +115,7 @@ def _breakdowns(result: Ranking, ranked: list[Standing]) -> dict[str, Any]:
     if isinstance(result, EventResult):
         return {"by_table": result.tables_by_rules()}
     assert isinstance(result, TournamentResult)
-    are_few = len(ranked) <= _FEW
+    are_few = len(ranked) <= _MOST_CHARTED
     return {
         "by_table": None,
         "legend": legend([each.name for each in ranked]),
@@ -127,7 +127,7 @@ def _breakdowns(result: Ranking, ranked: list[Standing]) -> dict[str, Any]:
 
 
 def _without_paths(result: R) -> R:
-    """A bot that was given no name goes by its spec, which may hold a path."""
+    """Take the folders out of the bots' names. An unnamed bot goes by its spec, path and all."""
     names: dict[str, str] = {}
     for name in result.names:
         names[name] = unused_name(without_folders(name), names.values())

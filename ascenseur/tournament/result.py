@@ -59,9 +59,9 @@ class Ranking(Tabular):
     unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
     is_league: bool = False  # its entrants came from a folder, so its tables leave out the seed
     earlier: tuple[EarlierRound, ...] = ()  # the standings of its league's earlier rounds
-    games_played: int = attrs.field(default=0, eq=False)  # by the call that returned this
+    games_played: int = attrs.field(default=0, eq=False)  # by this call, and not read from a store
 
-    SCORE_UNIT: ClassVar[str] = "game"  # scores are in points for one of these
+    SCORE_UNIT: ClassVar[str] = "game"  # scores are in points per "game" or per "round"
 
     @property
     def title(self) -> str:
@@ -125,7 +125,7 @@ class TournamentResult(Ranking):
     """A tournament's `standings`, in points a game, and its games."""
 
     rules: Rules
-    _kept: Games | None = attrs.field(eq=False)
+    _game_store: Games | None = attrs.field(eq=False)
 
     @property
     def title(self) -> str:
@@ -137,8 +137,8 @@ class TournamentResult(Ranking):
     def record(self, game: int) -> GameRecord:
         """Give game number `game`, counting from 0."""
         game = whole_number("the game", game, 0, self.games - 1)
-        games_a_block = self.games // self.blocks
-        return next(self.parts(game // games_a_block)).record(game, self.names)
+        games_per_block = self.games // self.blocks
+        return next(self.parts(game // games_per_block)).record(game, self.names)
 
     def records(self) -> Iterator[GameRecord]:
         """Yield every game."""
@@ -155,24 +155,24 @@ class TournamentResult(Ranking):
         """
         import pyarrow as pa
 
-        from .rounds import bytes_a_game, check_room, rounds_table
+        from .rounds import bytes_per_game, check_room, rounds_table
 
         if not self.games:
             raise BadInput("this tournament has no games")
-        check_room(self.games * bytes_a_game(self.rules))
+        check_room(self.games * bytes_per_game(self.rules))
         return pa.concat_tables(rounds_table(part, self.names) for part in self.parts())
 
     def parts(self, from_block: int = 0) -> Iterator[GameBatch]:
         """Yield the games in batches, from the one that holds `from_block`."""
-        if self._kept is None:
+        if self._game_store is None:
             raise BadInput("this tournament was run without keeping its games")
-        for part in self._kept.parts(from_block):
+        for part in self._game_store.parts(from_block):
             if part.blocks.start >= self.blocks:
                 return
             yield part.before(self.blocks)
 
     def log(self, bot: str) -> str:
-        folder: Path | None = getattr(self._kept, "folder", None)
+        folder: Path | None = getattr(self._game_store, "folder", None)
         return read_log(folder, bot) if folder else ""
 
 
@@ -255,7 +255,7 @@ def result_of(
         is_league=manifest.is_league,
         earlier=tuple(manifest.earlier),
         games_played=games_played,
-        kept=kept,
+        game_store=kept,
     )
 
 
@@ -393,7 +393,7 @@ def _figures_tables(
 
 def standings_csv(result: Ranking) -> str:
     """Give the standings as CSV. Each entrant that was set aside has a row, so none is missed."""
-    # A spreadsheet may find a column by its place, so the later ones stay after the reason.
+    # A spreadsheet may find a column by its position, so `set_aside` keeps this fixed place.
     columns = list(COLUMNS)
     columns.insert(columns.index("repeatable"), "set_aside")
     entrants = result.rows()

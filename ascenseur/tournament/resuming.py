@@ -25,7 +25,7 @@ from .store.folder import Store
 from .store.manifest import NAME, Manifest
 
 _SAMPLE_GAMES = 1_000  # of the whole run. Every view in them is held in memory
-_SECONDS_A_BOT = 2.0  # of thinking, going by its speed in the run
+_SECONDS_PER_BOT = 2.0  # of thinking, going by its speed in the run
 _FEWEST_GAMES = 2  # for a bot, however slow
 _TRIAL_BLOCKS = 4  # are played afresh, to tell a bot that has changed from one that never repeats
 
@@ -44,7 +44,7 @@ def open_store(
         wanted: The run as it would be begun today.
         contest: Its entrants.
         workers: How many bots to ask again at once. 0 asks the user's own in this process.
-        advice: Another way out, to offer if the bots have changed.
+        advice: Another remedy for the error to offer, if the bots have changed.
 
     Returns:
         The store, whose `writing` block has yet to be entered.
@@ -59,7 +59,7 @@ def open_store(
     conflict = stored.conflict_with(wanted, [entrant.home for entrant in contest.entrants])
     store = Store(folder, stored)
     if not conflict:
-        conflict = _other_moves(store, contest_of(stored, contest), workers)
+        conflict = _find_changed_bot(store, contest_of(stored, contest), workers)
     if conflict:
         raise CannotResume(
             f"cannot resume {folder}: {conflict}; restore that, {advice}or use another folder"
@@ -77,12 +77,13 @@ def contest_of(manifest: Manifest, contest: Contest) -> Contest:
     return attrs.evolve(contest, entrants=entrants, seating=manifest.seating)
 
 
-def _other_moves(store: Store, contest: Contest, workers: int | None) -> str | None:
-    """Find a bot that now moves otherwise than it did. One that never repeats is marked so."""
+def _find_changed_bot(store: Store, contest: Contest, workers: int | None) -> str | None:
+    """Say which bot now makes other moves than the stored ones, if any does."""
+    # A bot that never repeats its moves has not changed. It is marked as unrepeatable instead.
     manifest = store.manifest
     if not contest.seating.entrants:
         return None
-    games = store.last_blocks(max(_SAMPLE_GAMES // contest.games_a_block, 1))
+    games = store.last_blocks(max(_SAMPLE_GAMES // contest.games_per_block, 1))
     if games is None:
         return None
     replay = Replay(games, contest)
@@ -93,7 +94,9 @@ def _other_moves(store: Store, contest: Contest, workers: int | None) -> str | N
     with trial_pool(contest, workers, ledger) as pool:
         # One thread is enough for the built-in bots, which run in this process.
         threads = workers if contest.users_bots else 1
-        places = side_by_side(lambda n: _difference(n, contest, replay, pool), asked, threads, pool)
+        places = side_by_side(
+            lambda n: _find_differing_move(n, contest, replay, pool), asked, threads, pool
+        )
     differing = {number: place for number, place in zip(asked, places, strict=True) if place}
     unrepeatable = _unrepeatable_among(list(differing), contest, workers, ledger)
     for number, place in differing.items():
@@ -103,9 +106,12 @@ def _other_moves(store: Store, contest: Contest, workers: int | None) -> str | N
     return None
 
 
-def _difference(number: int, contest: Contest, replay: Replay, pool: BotPool) -> str | None:
+def _find_differing_move(
+    number: int, contest: Contest, replay: Replay, pool: BotPool
+) -> str | None:
+    """Ask one entrant about stored games, and say where it first moves otherwise, if it does."""
     entrant = contest.entrants[number]
-    chairs = replay.one_seat_a_block(number) if entrant.is_confined else replay.seats_of(number)
+    chairs = replay.one_seat_per_block(number) if entrant.is_confined else replay.seats_of(number)
     affordable = chairs[: _games_to_ask(number, replay.games)]
     # A hang or a death is not another move. The run will judge that for itself.
     with closing(BotClient(pool, entrant.bot, entrant.name)) as bot, suppress(Lost):
@@ -116,11 +122,12 @@ def _difference(number: int, contest: Contest, replay: Replay, pool: BotPool) ->
 
 
 def _games_to_ask(entrant: int, games: GameBatch) -> int | None:
+    """Count the games that an entrant can replay in its time, or give None for no limit."""
     seconds = float(games.seconds[entrant])
     if not seconds:
         return None
     seats_held = int((games.lineups == entrant).sum())
-    return max(int(seats_held * _SECONDS_A_BOT / seconds), _FEWEST_GAMES)
+    return max(int(seats_held * _SECONDS_PER_BOT / seconds), _FEWEST_GAMES)
 
 
 def _unrepeatable_among(
@@ -136,5 +143,7 @@ def _unrepeatable_among(
         referee = Referee(attrs.evolve(contest, on_fault="forfeit"), pool, lambda notice: None)
         repeater.add(referee(Task(range(_TRIAL_BLOCKS))))
     with trial_pool(contest, workers, ledger) as pool:
-        reasons = {number: repeater.reason(number, pool, _SECONDS_A_BOT) for number in suspects}
+        reasons = {
+            number: repeater.ask_again(number, pool, _SECONDS_PER_BOT) for number in suspects
+        }
     return {contest.entrants[number].name: why for number, why in reasons.items() if why}

@@ -28,9 +28,9 @@ _SUIT_NAMES = [str(suit) for suit in Suit]
 _SUIT_OF_CARD = np.array([card.suit for card in DECK], np.int8)
 _TEXT_OF_CARD = np.array([list(f"{card} ".encode()) for card in DECK], np.uint8)
 _SHARE_OF_FREE_MEMORY = 0.5
-_BYTES_A_GIGABYTE = 1e9
-_BYTES_A_ROW = 46
-_BYTES_A_CARD = 4  # one in `cards`, and three in `hand`
+_BYTES_PER_GIGABYTE = 1e9
+_BYTES_PER_ROW = 46
+_BYTES_PER_CARD = 4  # one in `cards`, and three in `hand`
 
 
 def stored_table(batch: GameBatch, names: Sequence[str]) -> pa.Table:
@@ -79,7 +79,7 @@ def with_rules_column(tables: Sequence[pa.Table], labels: Sequence[Any]) -> pa.T
 
 
 def numbered_on(table: pa.Table, first_game: int, first_block: int) -> pa.Table:
-    """Give `table` with its games and blocks numbered from these, and no longer from 0."""
+    """Give `table` with its games and blocks numbered from `first_game` and `first_block`."""
     for name, first in (("game", first_game), ("block", first_block)):
         table = table.set_column(table.column_names.index(name), name, pc.add(table[name], first))
     return table
@@ -93,9 +93,9 @@ def names_of_rules(variants: Sequence[Rules]) -> list[str]:
     return names
 
 
-def bytes_a_game(rules: Rules) -> int:
+def bytes_per_game(rules: Rules) -> int:
     """Estimate the memory that one game takes in `rounds_table`."""
-    return rules.players * sum(_BYTES_A_ROW + _BYTES_A_CARD * size for size in rules.hand_sizes)
+    return rules.players * sum(_BYTES_PER_ROW + _BYTES_PER_CARD * size for size in rules.hand_sizes)
 
 
 def check_room(needed: int) -> None:
@@ -103,8 +103,8 @@ def check_room(needed: int) -> None:
     free = psutil.virtual_memory().available
     if needed > _SHARE_OF_FREE_MEMORY * free:
         raise BadInput(
-            f"this table would take {needed / _BYTES_A_GIGABYTE:,.1f} GB, and "
-            f"{free / _BYTES_A_GIGABYTE:,.1f} GB of memory is free. Play fewer games, or make a "
+            f"this table would take {needed / _BYTES_PER_GIGABYTE:,.1f} GB, and "
+            f"{free / _BYTES_PER_GIGABYTE:,.1f} GB of memory is free. Play fewer games, or make a "
             "stored run with run_tournament(..., out=FOLDER) and query the Parquet in FOLDER/rounds"
         )
 
@@ -128,7 +128,7 @@ def _stored_columns(batch: GameBatch, names: Sequence[str]) -> Iterator[dict[str
         positions = bidding_places(rules)[rules.dealer(index)].astype(np.int8) + 1
         yield {
             "game": game,
-            "block": game // batch.games_a_block,
+            "block": game // batch.games_per_block,
             "round": np.full(rows, index, np.int16),
             "hand_size": np.full(rows, hand_size, np.int8),
             "seat": np.tile(np.arange(players, dtype=np.int8), games),

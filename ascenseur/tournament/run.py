@@ -1,4 +1,13 @@
-"""Running a tournament."""
+"""Running a tournament: checking the arguments, finding who plays, and starting the games.
+
+Two words have a second meaning in this package. A *table* of an event is one set of rules, with its
+own tournament. A *league round* is one whole run of a league, which `update` plays anew with the
+latest entrants. It has nothing to do with a round of cards.
+
+Who plays is settled in two steps. `open_entries` lists the entrants without starting a game, and
+`load_entrants` then loads each. An entrant from a folder that fails either step is *set aside*: it
+does not play, and the result says why. A folder's files that are no bots are *passed over*.
+"""
 
 from __future__ import annotations
 
@@ -17,14 +26,13 @@ from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
 from ..storage.files import PathLike
 from .contest import Entrant, entrants_of
-from .entries import Entries, entered
-from .examining import Admitted, admitted
+from .entries import Entries, open_entries
+from .examining import Roster, load_entrants
 from .folders import SetAside
 from .identity import BotEntry
 from .overall import EventResult
 from .plan import Plan, stored_manifest
 from .result import TournamentResult
-from .store.manifest import Manifest
 from .tally import RANKINGS
 
 MAX_ENTRANTS = 200
@@ -107,18 +115,18 @@ def run_tournament(
         bots: A list of bots, or a dict by name. A folder stands for all the bots in it, and makes
             the tournament a league. Its entrants play confined, from private copies.
         rules: The classic game for four, by default. A list of rules makes an event, which has a
-            tournament at each of those tables and an overall standing.
-        games: How many to play at each table, rounded up to whole blocks. With a `field`, each
-            bot plays so many.
+            tournament under each set of rules, and an overall standing.
+        games: How many to play under each set of rules, rounded up to whole blocks. With a
+            `field`, each bot plays so many.
         seed: Fixes the deals. By default it is that of the stored run, or else one is drawn.
         workers: One for each core by default. 0 plays in this process, where a debugger can reach
             your own bots.
         out: A folder to store the run in, or to resume it from.
         field: One bot or a list, against which each entrant plays alone.
         rank_by: "points" or "wins".
-        update: Whether to play the next round of the league in `out`: everything again, and on new
-            deals unless `seed` is given.
-        trust: Whether a folder's entrants run unconfined, in their own places.
+        update: Whether to run the league in `out` anew, as its next league round. All the games
+            are played again, on new deals unless `seed` is given.
+        trust: Whether a folder's entrants run without the sandbox, from their original folders.
         move_timeout: The seconds that a user's bot may think about a move: 60 by default.
         memory_limit: The megabytes that a user's bot may hold: by default, what is free.
         on_fault: "forfeit" gives a failing bot the round's lowest score, and "stop" ends the run.
@@ -140,23 +148,30 @@ def run_tournament(
     if truth_value("update", update) and out is None:
         raise BadInput("--update needs --out, the folder of the league to update")
     folder = None if out is None else Path(out).expanduser().absolute()
-    if isinstance(rules, list | tuple):
+    is_event = isinstance(rules, list | tuple)
+    if is_event:
         from . import events
 
-        tables = events.checked_tables(rules, rank_by)
-        begun: Any = events.begun_in(folder, update)
+        rule_sets = events.checked_tables(rules, rank_by)  # type: ignore[arg-type]
+        stored_seed = events.seed_to_resume(folder, update)
     else:
-        tables = [rules_or_classic(rules)]  # type: ignore[arg-type]
-        begun = _begun_in(folder, update)
-    opponents = entrants_of(_field_by_name(field))
+        rule_sets = [rules_or_classic(rules)]  # type: ignore[arg-type]
+        stored_seed = _seed_to_resume(folder, update)
+    if seed is None:
+        seed = stored_seed
+    field_bots = entrants_of(_field_by_name(field))
     logs = Logs(folder)
     progress = progress or (lambda played, wanted: None)
+    trust = truth_value("trust", trust)
 
-    with entered(bots, trust=truth_value("trust", trust), run=folder) as entries:
-        seed = _seed_for(begun.seed if begun and seed is None else seed, entries.is_league)
+    with open_entries(bots, trust=trust, run=folder) as entries:
+        seed = _check_or_draw_seed(seed, entries.is_league)
+        roster = _load_roster(
+            entries, field_bots, workers, limits, logs, is_stored=folder is not None
+        )
         plan = Plan(
-            playing=_admit(entries, opponents, folder is not None, workers, limits, logs),
-            field=len(opponents),
+            roster=roster,
+            field_size=len(field_bots),
             is_league=entries.is_league,
             passed_over=entries.passed_over,
             games=games,
@@ -167,24 +182,27 @@ def run_tournament(
             scheduler=scheduler,
             keep_games=keep_games,
         )
-        if isinstance(rules, list | tuple):
-            event = events.EventManifest(rules=tables, seed=seed)
+        if is_event:
+            event = events.EventManifest(rules=rule_sets, seed=seed)
             return events.play_event(plan, event, folder, logs, progress, update)
-        is_next_round = update and stored_manifest(folder) is not None
-        return plan.play(plan.manifest(tables[0], seed), folder, logs, progress, is_next_round)
+        manifest = plan.manifest(rule_sets[0], seed)
+        is_update = update and stored_manifest(folder) is not None
+        return plan.play(manifest, folder, logs, progress, is_update)
 
 
-def _begun_in(folder: Path | None, update: bool) -> Manifest | None:
-    """Give the run that a command would go on with: the stored one, or its next round."""
-    stored = stored_manifest(folder)
-    if not (folder and stored and update):
-        return stored
-    from .league import round_under_way
+def _seed_to_resume(folder: Path | None, update: bool) -> int | None:
+    """Give the seed of the run in `folder` that this call resumes, or None if it starts anew."""
+    resumed_run = stored_manifest(folder)
+    if folder and resumed_run and update:
+        from .league import round_under_way
 
-    return round_under_way(folder, stored)
+        # An update gets new deals, unless it resumes an update that was interrupted.
+        resumed_run = round_under_way(folder, resumed_run)
+    return resumed_run.seed if resumed_run else None
 
 
-def _seed_for(seed: int | None, is_league: bool) -> int:
+def _check_or_draw_seed(seed: int | None, is_league: bool) -> int:
+    """Check `seed`, or draw a seed if it is None. A league's seed must be hard to guess."""
     if not is_league:
         return checked_seed(seed)
     if seed is None:
@@ -200,31 +218,38 @@ def _seed_for(seed: int | None, is_league: bool) -> int:
     return seed
 
 
-def _admit(
+def _load_roster(
     entries: Entries,
-    opponents: Sequence[Entrant],
-    is_stored: bool,
+    field_bots: Sequence[Entrant],
     workers: int | None,
     limits: Limits,
     logs: Logs,
-) -> Admitted:
-    """Find who plays. Only a league or a stored run needs its bots loaded beforehand."""
-    field_names = {opponent.name for opponent in opponents}
+    *,
+    is_stored: bool,
+) -> Roster:
+    """Settle who plays: the entrants and then the field, less any entrant that does not load."""
+    field_names = {bot.name for bot in field_bots}
     for entrant in entries.entrants:
         if entrant.name in field_names:
             raise BadInput(f"{entrant.name} is the name of the field; give the entrant another")
-    _check_count(len(entries.entrants), bool(opponents), entries.set_aside)
-    everyone = (*entries.entrants, *opponents)
+    has_field = bool(field_bots)
+    _check_count(len(entries.entrants), has_field, entries.set_aside)
+    everyone = (*entries.entrants, *field_bots)
     if not is_stored and not entries.is_league:
-        return Admitted(everyone, [BotEntry(name=e.name, spec=e.spec) for e in everyone], [])
-    playing = admitted(everyone, workers, limits, logs, entries.advice)
-    set_aside = sorted(entries.set_aside + playing.set_aside, key=lambda each: each.name)
-    _check_count(len(playing.entrants) - len(opponents), bool(opponents), set_aside)
-    return playing._replace(set_aside=set_aside)
+        # Loading beforehand finds a league's broken entrants, and the files that a stored run
+        # must remember. Any other run leaves the loading to its referee.
+        bots = [BotEntry(name=entrant.name, spec=entrant.spec) for entrant in everyone]
+        return Roster(everyone, bots, set_aside=[])
+    roster = load_entrants(everyone, workers, limits, logs, entries.loading_hints)
+    set_aside = sorted(entries.set_aside + roster.set_aside, key=lambda each: each.name)
+    _check_count(len(roster.entrants) - len(field_bots), has_field, set_aside)
+    return roster._replace(set_aside=set_aside)
 
 
 def _field_by_name(field: Bot | Sequence[Bot] | None) -> dict[str, Bot]:
-    """Name the field apart from the entrants, so that none is renamed by another's coming."""
+    """Give the field's bots by name, with " (field)" after each name."""
+    # The suffix keeps them from clashing with an entrant that is the same bot. Otherwise one of the
+    # two would become `name#2`, and its name would depend on who else has entered.
     if field is None:
         return {}
     listed = list(field) if isinstance(field, list | tuple) else [field]
@@ -234,6 +259,7 @@ def _field_by_name(field: Bot | Sequence[Bot] | None) -> dict[str, Bot]:
 
 
 def _check_count(count: int, has_field: bool, set_aside: Sequence[SetAside]) -> None:
+    """Raise `BadInput` if `count` entrants are too few or too many, and list those set aside."""
     fewest = 1 if has_field else 2
     if not fewest <= count <= MAX_ENTRANTS:
         problem = f"a tournament needs from {fewest} to {MAX_ENTRANTS} bots, not {count}"

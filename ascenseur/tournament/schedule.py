@@ -51,24 +51,24 @@ class Schedule:
                         f"the field hung or died {STRIKES} times, so there is no result: "
                         f"{strikes.reports[-1]}"
                     ) from None
-                manifest = _without(withdrawn, manifest, tally.faults, strikes)
+                manifest = _withdraw(withdrawn, manifest, tally.faults, strikes)
                 if self.store:
                     self.store.start_again(manifest)
 
     def games(self, blocks: int, strikes: Strikes) -> Generator[GameBatch, None, None]:
-        """Yield the first `blocks` blocks: the stored ones, and new ones wherever they lack."""
+        """Yield the first `blocks` blocks: the stored ones, and new ones to fill any gap."""
         reached = 0
         for stored in self.store.parts() if self.store else ():
             if stored.blocks.start >= blocks:
                 break
-            yield from self._new_games(range(reached, stored.blocks.start), strikes)
+            yield from self._play_new_games(range(reached, stored.blocks.start), strikes)
             strikes.add(stored.faults)
             yield stored.before(blocks)
             reached = stored.blocks.stop
-        yield from self._new_games(range(reached, blocks), strikes)
+        yield from self._play_new_games(range(reached, blocks), strikes)
 
     def games_of_all(self, blocks: int) -> Generator[GameBatch, None, None]:
-        """Yield `games` for work that needs every bot, so a withdrawal raises `BotFault`."""
+        """Yield as `games` does, but raise `BotFault` if any bot is withdrawn."""
         strikes = Strikes()
         try:
             yield from self.games(blocks, strikes)
@@ -82,7 +82,7 @@ class Schedule:
     ) -> TournamentResult:
         temporary = TemporaryGames() if self.keep_games and not self.store else None
         repeater = Repeater(self.contest)
-        games_wanted = blocks * self.contest.games_a_block
+        games_wanted = blocks * self.contest.games_per_block
         self.progress(0, games_wanted)
         with closing(self.games(blocks, strikes)) as batches:
             for batch in batches:
@@ -99,7 +99,7 @@ class Schedule:
                 self.store.update_manifest(manifest)
         return result_of(manifest, tally, self.store or temporary, self.games_played)
 
-    def _new_games(self, blocks: range, strikes: Strikes) -> Iterator[GameBatch]:
+    def _play_new_games(self, blocks: range, strikes: Strikes) -> Iterator[GameBatch]:
         if not blocks:
             return
         played = play_blocks(
@@ -115,7 +115,9 @@ class Schedule:
             self.store.flush()
 
 
-def _without(withdrawn: Withdrawn, manifest: Manifest, log: FaultLog, strikes: Strikes) -> Manifest:
+def _withdraw(
+    withdrawn: Withdrawn, manifest: Manifest, log: FaultLog, strikes: Strikes
+) -> Manifest:
     """Give the manifest with one more entrant withdrawn."""
     name = withdrawn.bot
     notice = printable(f"{name} is withdrawn; the others start again without it")

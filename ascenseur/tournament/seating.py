@@ -10,7 +10,7 @@ from ..batch.bits import Ints
 from ..batch.draws import draws
 from ..engine import seeds
 
-_CANDIDATES_A_WAVE = 32  # candidates never meet, so not all their processes need be alive at once
+_CANDIDATES_PER_WAVE = 32  # they never meet, so their processes need not all be alive at once
 
 
 class Seating(Protocol):
@@ -99,7 +99,7 @@ class Substitution:
 
     @property
     def waves(self) -> Ints:
-        groups = np.arange(len(self.candidates)) // _CANDIDATES_A_WAVE
+        groups = np.arange(len(self.candidates)) // _CANDIDATES_PER_WAVE
         return groups.repeat(self.players) * self.players + self.replays
 
     def lineups(self, blocks: Ints) -> Ints:

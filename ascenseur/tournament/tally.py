@@ -31,7 +31,7 @@ _ALL_ROUNDS = 0
 _FIRST_SIZE = 1
 _WINS = -1
 
-# These are kept of each figure, and of each difference. Only a difference has the last.
+# The running sums of each figure, and of each difference. Only differences count their nonzeros.
 _SUM = 0
 _SQUARES = 1
 _NONZERO = 2
@@ -41,12 +41,12 @@ _BY_POINTS = RANKINGS.index("points")
 _BY_WINS = RANKINGS.index("wins")
 _RANKING_COUNT = len(RANKINGS)
 
-_WIN = 840  # a win is counted in parts that any number of sharers divides exactly
-_SHARES = _WIN // np.arange(MAX_PLAYERS + 1).clip(1)  # by the number of sharers
+_PARTS_PER_WIN = 840  # so that any number of tied winners share a win exactly
+_SHARES = _PARTS_PER_WIN // np.arange(MAX_PLAYERS + 1).clip(1)  # by the number of sharers
 _ROUNDING = 1e-9  # a smaller difference between two means is none
-_FEW_SCORES = 8_000  # of a seat in a round: adding them up is not worth a compiler
+_FEW_SCORES = 8_000  # up to this many round scores are added in plain Python, without compiling
 
-Indexes = NDArray[np.uint64]  # unsigned, which spares a kernel the check for −1
+Indexes = NDArray[np.uint64]  # unsigned, so numba leaves out its check for negative indexes
 
 
 class _Rounds(NamedTuple):
@@ -64,7 +64,7 @@ class _Block(NamedTuple):
     figures: Ints  # [entrant, group and figure]
     seats: Ints  # [entrant]: how many chairs it held
     totals: Ints  # [chair]: the score for the game
-    merits: Floats  # [ranking, entrant]
+    merits: Floats  # [ranking, entrant]: its mean points per game, and its share of the wins
 
 
 class Tally:
@@ -109,7 +109,7 @@ class Tally:
 
     def _add_figures(self, batch: GameBatch) -> None:
         entrants = len(self.seats)
-        chairs = batch.games_a_block * self.rules.players
+        chairs = batch.games_per_block * self.rules.players
         made = (batch.bids == batch.tricks) & ~batch.forfeits
         by_round: tuple[Any, ...] = (batch.bids, batch.tricks, batch.points(), made)
         rounds = _Rounds(*(each.reshape(len(each), batch.lineups.size) for each in by_round))
@@ -120,7 +120,7 @@ class Tally:
             totals=np.zeros(chairs, np.int64),
             merits=np.zeros((len(RANKINGS), entrants)),
         )
-        position_groups = np.tile(self._position_groups, batch.games_a_block)  # [round, chair]
+        position_groups = np.tile(self._position_groups, batch.games_per_block)  # [round, chair]
 
         seats_so_far = self.seats.sum() + batch.lineups.size
         is_small = seats_so_far * max(len(self._size_groups), entrants) <= _FEW_SCORES
@@ -158,7 +158,7 @@ class Tally:
     def win_rate(self, entrant: int) -> Estimate:
         """Estimate the share of its games that an entrant wins."""
         total, squares = self._sums[:, entrant, _WINS, POINTS]
-        return share_estimate(self.blocks, total / _WIN, squares / _WIN**2)
+        return share_estimate(self.blocks, total / _PARTS_PER_WIN, squares / _PARTS_PER_WIN**2)
 
     def hit_rate(self, entrant: int) -> float:
         """Give the share of its bids that an entrant made."""
@@ -173,9 +173,11 @@ class Tally:
 
     def by_position(self, entrant: int, figure: int) -> dict[int, Estimate]:
         """Estimate `POINTS` or `MADE` for a round in each position, of which 1 bids first."""
-        rounds_a_game = len(self.rules.hand_sizes) / self.rules.players
+        rounds_per_game = len(self.rules.hand_sizes) / self.rules.players
         return {
-            place + 1: self._estimate(entrant, self._first_position + place, figure, rounds_a_game)
+            place + 1: self._estimate(
+                entrant, self._first_position + place, figure, rounds_per_game
+            )
             for place in range(self.rules.players)
         }
 
@@ -204,8 +206,8 @@ class Tally:
 
     def seconds_a_move(self, entrant: int) -> float:
         """Give an entrant's mean time for a move."""
-        moves_a_game = move_spans(self.rules)[-1].stop
-        moves = int(self.seats[entrant]) * moves_a_game / self.rules.players
+        moves_per_game = move_spans(self.rules)[-1].stop
+        moves = int(self.seats[entrant]) * moves_per_game / self.rules.players
         return float(self.seconds[entrant] / moves)
 
     def _estimate(self, entrant: int, group: int, figure: int, divisor: float) -> Estimate:
@@ -305,7 +307,7 @@ def _finish_block(block: _Block, sums: Floats, gaps: Floats, all_seats: Ints) ->
         own = block.figures[entrant]
         seats = max(block.seats[entrant], 1)
         block.merits[_BY_POINTS, entrant] = own[POINTS] / seats
-        block.merits[_BY_WINS, entrant] = own[wins_slot] / seats / _WIN
+        block.merits[_BY_WINS, entrant] = own[wins_slot] / seats / _PARTS_PER_WIN
         for slot in range(len(own)):
             mean = own[slot] / seats
             sums[_SUM, entrant, slot] += mean

@@ -11,7 +11,7 @@ import ascenseur as asc
 from ascenseur.analysis.check import check_entries
 from ascenseur.runtime import client
 from ascenseur.runtime.watchdog import Limits
-from ascenseur.tournament.entries import entered
+from ascenseur.tournament.entries import open_entries
 from ascenseur.tournament.faults import FaultWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::ascenseur.tournament.faults.FaultWarning")
@@ -230,7 +230,7 @@ def test_check_passes_a_good_bot_and_explains_the_others():
             return faulty.np.where(faulty.np.arange(len(views)) % 2, highest, super().act(views))
 
     def failures(bot):
-        with entered([bot]) as entries:
+        with open_entries([bot]) as entries:
             (checks,) = check_entries(entries, Limits(5), {}).values()
         return [check.detail for check in checks if not check.passed]
 

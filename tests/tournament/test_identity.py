@@ -258,7 +258,7 @@ def run(out, games=300, seed=1, bots=("heuristic", "random")):
 
 
 def test_overlapping_parts_count_each_block_once(monkeypatch):
-    monkeypatch.setattr(folder, "_ROWS_A_PART", 1)
+    monkeypatch.setattr(folder, "_ROWS_PER_PART", 1)
     for out, size in (("run", 28), ("other", 44)):
         monkeypatch.setattr(dispatch, "_MOST_GAMES", size)
         run(out)

@@ -182,7 +182,7 @@ def test_more_games_leave_no_page_of_the_fewer():
 @pytest.mark.slow
 def test_an_update_that_is_stopped_loses_nothing(monkeypatch):
     monkeypatch.setattr(dispatch, "_MOST_GAMES", 36)
-    monkeypatch.setattr(store, "_ROWS_A_PART", 1)
+    monkeypatch.setattr(store, "_ROWS_PER_PART", 1)
     hand_in(**{f"s{n}": BOT.format(n) for n in range(4)})
     before = league(72, out="run")
 

@@ -77,7 +77,7 @@ def test_orders_grow_to_outweigh_the_calls_to_each_entrant_but_end_in_time_to_sa
         batch = contest.blank(range(blocks))
         batch.seconds[0] = a_game * len(batch.games)
         blocks = dispatch._next_size(batch, calls + a_game * len(batch.games), contest)
-    assert 0.9 * calls < a_game * len(batch.games) < most_seconds - calls - folder._SECONDS_A_PART
+    assert 0.9 * calls < a_game * len(batch.games) < most_seconds - calls - folder._SECONDS_PER_PART
 
 
 def test_a_league_is_one_order_unless_its_bots_prove_slow(monkeypatch):

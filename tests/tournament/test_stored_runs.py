@@ -41,7 +41,7 @@ def parts():
 @pytest.fixture
 def small_parts(monkeypatch):
     monkeypatch.setattr(dispatch, "_MOST_GAMES", 40)
-    monkeypatch.setattr(store, "_ROWS_A_PART", 1)
+    monkeypatch.setattr(store, "_ROWS_PER_PART", 1)
 
 
 @pytest.mark.kernels

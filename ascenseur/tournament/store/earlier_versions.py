@@ -58,6 +58,7 @@ def _present_parameters(bot: _Bot) -> dict[str, str]:
 
 
 def _mark_on_its_parts(run: _Run) -> str:
+    """Work out the run's id as those versions did, since its Parquet parts carry that id."""
     bots = [(bot.name, bot.parameters, bot.source_hash) for bot in run.bots]
     text = json.dumps([rules_to_dict(run.rules), run.seed, run.field, bots], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()

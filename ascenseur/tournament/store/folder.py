@@ -7,6 +7,9 @@ logs/NAME.log                           what each entrant printed
 updates/next/                           a league's next round while it is played, as a run
 earlier/1/                              each of a league's earlier rounds, as a run
 report.html, report-NAME.html           pages, which are removed as soon as they are out of date
+
+A *part* is one Parquet file of consecutive blocks. A *schedule* is one seating of the entrants:
+when a bot is withdrawn, the others start again under the next schedule's number.
 """
 
 from __future__ import annotations
@@ -37,9 +40,10 @@ EARLIER = "earlier"
 _LOCK = ".lock"
 _PAGES = ("report.html", "report-*.html")
 _OTHER_RESULTS = ("*.html", "*.csv")  # which a user may have had written into the folder
-_ROWS_A_PART = 250_000
-_SECONDS_A_PART = 8  # with the longest task after it, well within half a minute
-_MOST_AT_RISK = 0.25  # of the run's time so far, if it is killed
+_ROWS_PER_PART = 250_000
+# Games wait in memory for at most this long, so that a killed run loses little.
+_SECONDS_PER_PART = 8  # even with the longest task after it, well within half a minute
+_MOST_AT_RISK = 0.25  # as a share of the run's time so far
 
 
 class Part(NamedTuple):
@@ -57,15 +61,15 @@ class _PartFile(NamedTuple):
 
 
 class Store:
-    """The run in `folder`, which `manifest` describes. Writing needs the block of `writing`."""
+    """The run in `folder`, which `manifest` describes. Write to it only within `writing`."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
         self._waiting: list[GameBatch] = []
         self._is_manifest_due = False
-        self._opened = time.monotonic()
-        self._written = self._opened
+        self._opened_at = time.monotonic()
+        self._last_written_at = self._opened_at
 
     @classmethod
     def new(cls, folder: Path, manifest: Manifest) -> Store:
@@ -112,9 +116,9 @@ class Store:
         return GameBatch.joined(consecutive)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Keep other runs out of the folder, or raise `BadInput` if one is there."""
-        with held(self.folder):
+        with lock_folder(self.folder):
             self._tidy()
             yield
 
@@ -130,7 +134,7 @@ class Store:
         self._ledger = ledger
         for bot in self.manifest.bots:
             ledger.add_entry(bot)
-        with self.held():
+        with self.locked():
             try:
                 yield
             finally:
@@ -144,9 +148,11 @@ class Store:
     def add(self, batch: GameBatch) -> None:
         """Take some games. Parts start small and grow with the run, so a kill loses little."""
         self._waiting.append(batch)
-        longest_wait = min((self._written - self._opened) * _MOST_AT_RISK, _SECONDS_A_PART)
+        longest_wait = min(
+            (self._last_written_at - self._opened_at) * _MOST_AT_RISK, _SECONDS_PER_PART
+        )
         rows = sum(waiting.bids.size for waiting in self._waiting)
-        if rows >= _ROWS_A_PART or time.monotonic() - self._written >= longest_wait:
+        if rows >= _ROWS_PER_PART or time.monotonic() - self._last_written_at >= longest_wait:
             self.flush()
 
     def flush(self) -> None:
@@ -169,7 +175,7 @@ class Store:
         with replacing(self.folder / _ROUNDS / name, scratch=self.folder) as partial:
             (self.folder / _ROUNDS).mkdir(exist_ok=True)
             write_part(batch, self.manifest, partial)
-        self._written = time.monotonic()
+        self._last_written_at = time.monotonic()
 
     def start_again(self, manifest: Manifest) -> None:
         """Begin the schedule that follows the withdrawal in `manifest`."""
@@ -178,7 +184,7 @@ class Store:
         self.flush()
         self._tidy()
 
-    def become(self, update: Store) -> None:
+    def replace_with(self, update: Store) -> None:
         """Move this run to `earlier/`, and take the games of a league's finished next round.
 
         Until the new manifest is written, this run still stands, so a crash loses neither.
@@ -243,7 +249,7 @@ def check_empty(folder: Path) -> None:
 
 
 @contextmanager
-def held(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     """Make `folder` and keep other runs out of it, or raise `BadInput` if one is there."""
     lock = FileLock(folder / _LOCK, timeout=0)
     with file_errors("write to", folder):

@@ -25,7 +25,7 @@ from .earlier_versions import converted
 FORMAT = "ascenseur-run"
 VERSION = 4
 NAME = "manifest.json"
-EVENT_NAME = "event.json"  # which an event over several tables has in its place
+EVENT_NAME = "event.json"  # an event over several tables has this in place of `NAME`
 
 
 @attrs.frozen
@@ -60,7 +60,7 @@ class Manifest:
     """All that is stored of a run but its games."""
 
     ascenseur: str = __version__
-    id: str = ""  # each part carries it, so that one from another run is known
+    id: str = ""  # each part carries it, so that a part from another run is recognised
     rules: Rules
     seed: int
     bots: list[BotEntry]
@@ -74,7 +74,7 @@ class Manifest:
     withdrawn: list[Withdrawal] = attrs.Factory(list)
     strikes: list[FaultReport] = attrs.Factory(list)  # up to the last withdrawal
     unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
-    blocks_asked_again: int = 0  # how long the run was when a sample of it was last asked again
+    blocks_asked_again: int = 0  # the run's length at its last check of repeatability
     earlier: list[EarlierRound] = attrs.Factory(list)  # of its league, from the first
     generation: int = 0  # raised by an update, so that its parts get names of their own
 
@@ -121,8 +121,8 @@ class Manifest:
         """Count the blocks that hold `games` games. Against a field, those are each entrant's."""
         if not self.ranked:
             return 0
-        games_a_block = self.rules.players if self.field else len(self.seating.replays)
-        return (games + games_a_block - 1) // games_a_block
+        games_per_block = self.rules.players if self.field else len(self.seating.replays)
+        return (games + games_per_block - 1) // games_per_block
 
     def with_new_id(self) -> Manifest:
         """Give the manifest with an id that follows from all that decides its games."""

@@ -17,7 +17,7 @@ from ..rounds import stored_table
 from .manifest import FORMAT, VERSION, Manifest
 
 _METADATA = b"ascenseur"
-_ROWS_A_GROUP = 2**18
+_ROWS_PER_GROUP = 2**18
 
 
 def write_part(batch: GameBatch, manifest: Manifest, path: Path) -> None:
@@ -31,14 +31,16 @@ def write_part(batch: GameBatch, manifest: Manifest, path: Path) -> None:
     }
     table = table.replace_schema_metadata({_METADATA: json.dumps(about)})
     pq.write_table(
-        table, path, compression="zstd", write_page_checksum=True, row_group_size=_ROWS_A_GROUP
+        table, path, compression="zstd", write_page_checksum=True, row_group_size=_ROWS_PER_GROUP
     )
 
 
 def read_part(path: Path, manifest: Manifest, blocks: range) -> GameBatch:
     """Read the games of a part, and replay them to check every move. Damage raises `BadInput`."""
     try:
-        return _replayed(pq.ParquetFile(path, page_checksum_verification=True), manifest, blocks)
+        return _read_and_replay(
+            pq.ParquetFile(path, page_checksum_verification=True), manifest, blocks
+        )
     except (OSError, ValueError, KeyError, TypeError, IndexError, pa.ArrowException) as error:
         raise BadInput(
             f"cannot use {path}: {error}. If it is damaged, delete it, and the command that made "
@@ -46,7 +48,7 @@ def read_part(path: Path, manifest: Manifest, blocks: range) -> GameBatch:
         ) from error
 
 
-def _replayed(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
+def _read_and_replay(file: Any, manifest: Manifest, blocks: range) -> GameBatch:
     about = json.loads(file.schema_arrow.metadata[_METADATA])
     check_format(about, FORMAT, VERSION)
     if about.get("run", manifest.id) != manifest.id:
