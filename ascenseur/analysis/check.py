@@ -110,7 +110,8 @@ def check_entries(
             return list(_run_checks(entrant, variants, mixed_batch_rules, pool))
 
     workers = None if len(entrants) > 1 else 1  # None is a thread for each core
-    with BotPool(limits.move_timeout, limits.memory_limit, printed=logs) as pool:
+    timeout = limits.move_timeout or DEFAULT_MOVE_TIMEOUT
+    with BotPool(timeout, limits.memory_limit, printed=logs) as pool:
         results = side_by_side(check_entrant, entrants, workers, pool)
     checks = {entrant.name: result for entrant, result in zip(entrants, results, strict=True)}
     return checks | {each.name: [Check("loads", False, each.reason)] for each in set_aside}
@@ -175,7 +176,7 @@ def _check_rows(entrant: Entrant, rules: Rules, pool: BotPool) -> Check:
     """Load a vectorised bot afresh, and put it through `rows_stand_alone`."""
     # That check's batch is larger than any in the trials, so it is not held to a short time limit.
     timeout = max(pool.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT)
-    with BotPool(timeout, printed=pool.printed) as patient_pool:
+    with BotPool(timeout, pool.limits.memory_limit, printed=pool.printed) as patient_pool:
         player = patient_pool.player(entrant.bot, entrant.name)
         return rows_stand_alone(player, rules)
 
@@ -185,15 +186,15 @@ def _check_repeatable(entrant: Entrant, trials: list[_Trial]) -> Check:
     contest = trials[0].contest  # they all have the same limits
     with contest.pool(printed=lambda _: None, fresh=True, lets_bots_exit=False) as fresh_pool:
         for trial in trials:
-            repeater = Repeater(trial.contest)
+            repeater = Repeater(trial.contest, entrants=[_CHECKED_BOT])
             repeater.add(trial.games)
-            if is_built_in(entrant.bot):
-                continue
             # With no seconds to spare, the repeater asks about as few games as it may.
             reason = repeater.ask_again(_CHECKED_BOT, fresh_pool, seconds=0)
             if reason:
                 return Check("repeatable", False, f"{reason}. {CAUSES}")
-    return Check("repeatable", True, "the same moves in a new process")
+    # A built-in bot has no process of its own, so it was only loaded again in this one.
+    where = "when loaded again" if is_built_in(entrant.bot) else "in a new process"
+    return Check("repeatable", True, f"the same moves {where}")
 
 
 def _check_speed(trials: list[_Trial], limits: Limits) -> Check:

@@ -45,11 +45,16 @@ _SEAT_MASK = 0xFF  # picks the seat to act out of a view's `TURN` word
 
 
 class Repeater:
-    """`add` each batch of a run in order, and then ask for the `unrepeatable` bots."""
+    """`add` each batch of a run in order, and then ask for the `unrepeatable` bots.
 
-    def __init__(self, contest: Contest) -> None:
+    Args:
+        contest: The run's contest.
+        entrants: The numbers of the entrants to ask again. By default, all that are not built in.
+    """
+
+    def __init__(self, contest: Contest, entrants: list[int] | None = None) -> None:
         self._contest = contest
-        self._bots = contest.users_bots
+        self._bots = contest.users_bots if entrants is None else entrants
         self._sample: list[Replay] = []
         self._last: Replay | None = None
         self._next_block = 0
