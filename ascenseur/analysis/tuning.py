@@ -114,7 +114,8 @@ def tune(
         field: The bot in the other seats.
         player: Who plays the cards. By default a whole bot does, or else `heuristic`.
         rounds: The rounds in a trial: 20,000 by default, or 4,000 for a bot that is not vectorised.
-        trials: How many sets of values to try.
+        trials: How many sets of values the search tries. Choosing among its best, and scanning
+            each parameter for the values that are as good, come on top of these.
         move_timeout: The seconds that a user's bot may think about a move: 60 by default.
         progress: Called with the trials made and the trials wanted.
 
@@ -245,9 +246,17 @@ def _search(
     # it starts from the best of a sample. It needs two dimensions: a lone parameter gets a dummy.
     sampler = LatinHypercube(max(len(ranges), 2), seed=rng)
     spread = sampler.random(math.ceil(trials / _TRIALS_PER_OPENING_SAMPLE))
-    start = max(spread, key=lambda shares: score(_values_at(ranges, shares)))
+    scores = [score(_values_at(ranges, shares)) for shares in spread]
+    start = spread[np.argmax(scores)]
     strategy = cma.CMAEvolutionStrategy(start, _FIRST_STEP, options)
-    generations = max((trials - len(spread)) // strategy.popsize, 1)
+    generations = (trials - len(spread)) // strategy.popsize
+    if not generations:
+        # Too few trials are left for one generation of CMA-ES, so they extend the sample instead.
+        more = [sampler.random(1)[0] for _ in range(trials - len(spread))]
+        scores += [score(_values_at(ranges, shares)) for shares in more]
+        if progress:
+            progress(trials, trials)
+        return _values_at(ranges, [*spread, *more][np.argmax(scores)])
     for generation in range(generations):
         asked = strategy.ask()
         strategy.tell(asked, [-score(_values_at(ranges, shares)) for shares in asked])

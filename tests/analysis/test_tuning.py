@@ -7,6 +7,7 @@ import pytest
 from support import SAMPLES, SHORT, ascenseur, refusal
 
 import ascenseur as asc
+from ascenseur.analysis import tuning
 
 
 def count_trumps(view, weight=0.0, shift=0.0):
@@ -122,3 +123,18 @@ def test_a_parameter_of_card_play_is_tuned_unless_another_bot_plays():
     assert (found.best["care"] > 0.5, found.low > 0, found.without_effect) == (True, True, ())
     bids_only = asc.tune(Careless, {"care": (0, 1)}, player="heuristic", **settings)
     assert "no effect on the bids" in str(bids_only)
+
+
+@pytest.mark.parametrize("trials", [1, 2, 5, 7])
+def test_too_few_trials_for_a_generation_are_not_exceeded(trials):
+    tried = []
+    progress = []
+
+    def score(values):
+        tried.append(values)
+        return values["weight"]
+
+    best = tuning._search(score, {"weight": (0, 1)}, trials, 1, lambda *at: progress.append(at))
+    assert len(tried) == trials
+    assert best == max(tried, key=lambda values: values["weight"])
+    assert progress[-1] == (trials, trials)
