@@ -13,7 +13,7 @@ import pyarrow as pa
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, shown, whole_number
-from ..players.names import Bot, Naming, distinct_names, with_given_names
+from ..players.names import Bot, Naming, distinct_names, is_list_like, with_given_names
 from ..reporting.progress import ProgressLines
 from ..runtime.fork_server import sharing_fork_servers
 from ..tournament.contest import Contest, Entrant
@@ -62,7 +62,7 @@ def simulate(
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     seed = checked_seed(seed)
-    is_a_lineup = isinstance(bots, list | tuple | Mapping)
+    is_a_lineup = is_list_like(bots) or isinstance(bots, Mapping)
     entrants, lineup = _entrants_by_seat(bots if is_a_lineup else [bots])
     has_variants = rules is not None and not isinstance(rules, Rules)
     usual_players = len(lineup) if is_a_lineup else Rules().players

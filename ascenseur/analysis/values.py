@@ -19,7 +19,7 @@ from ..engine.view_check import checked_view
 from ..errors import BadInput, one_of, shown, whole_number
 from ..players.adapters import BySeat
 from ..players.loading import is_built_in, load_bot
-from ..players.names import Bot
+from ..players.names import Bot, is_list_like
 from ..search.inference import Inference, moves_like
 from ..search.judge import Judge, Outcomes, standard_errors
 from ..search.rollouts import MAX_SAMPLES, OBJECTIVES
@@ -87,7 +87,7 @@ def sample_deals(
 
 def _bots_by_seat(bots: Bot | Sequence[Bot], view: View) -> BatchPlayer:
     """Load one bot for all the seats, or a bot for each seat, as a single batch player."""
-    if not isinstance(bots, list | tuple):
+    if not is_list_like(bots):
         return as_batch_player(load_bot(bots))
     players = checked_view(view).rules.players
     if len(bots) != players:
@@ -197,7 +197,7 @@ def play_out(
         raise BadInput(f"expected a Round, such as one from sample_rounds, not {shown(position)}")
     players = position.rules.players
     seed = seeds.seed_from(seed)
-    listed = list(bots) if isinstance(bots, list | tuple) else [bots] * players
+    listed = list(bots) if is_list_like(bots) else [bots] * players
     if len(listed) != players:
         raise BadInput(f"give one bot, or one for each of the {players} seats, not {len(listed)}")
     if listed == ["random"] * players:

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from ..errors import BadInput, shown
 from .specs import OWN_FOLDERS_FILE, PROGRAM_FILE, spec_of
@@ -88,6 +88,11 @@ def _with_its_place(name: str, place: Path, all_places: set[Path]) -> str:
     if length > 1 and name.partition(":")[0] == place.name:
         return ending + name.removeprefix(place.name)
     return f"{ending}:{name}"  # it goes by its class
+
+
+def is_list_like(given: object) -> TypeGuard[Sequence[Any]]:
+    """Say whether an argument is a sequence of bots or rules. Text is a single spec."""
+    return isinstance(given, Sequence) and not isinstance(given, str | bytes)
 
 
 def by_name(bots: Iterable[Bot] | Mapping[str, Bot]) -> dict[str, Bot]:

@@ -1,7 +1,7 @@
 """Two questions about a pair of bots: which is better, and what one gains at the other's table."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ import attrs
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, number_between, whole_number
-from ..players.names import Bot, by_name
+from ..players.names import Bot, by_name, is_list_like
 from ..reporting.logs import Logs
 from ..reporting.tables import Table, Tabular
 from ..runtime.fork_server import sharing_fork_servers
@@ -156,7 +156,7 @@ Result = TypeVar("Result", Comparison, Edge)
 def compare(
     a: Bot,
     b: Bot,
-    field: Bot | Iterable[Bot] = "heuristic",
+    field: Bot | Sequence[Bot] = "heuristic",
     rules: Rules | None = None,
     seed: int | None = None,
     margin: float = 1.0,
@@ -197,7 +197,7 @@ def compare(
         BadInput: An argument cannot be used, or a bot does not load.
         BotFault: A bot hung or died three times, or failed under `on_fault="stop"`.
     """
-    opponents = list(field) if isinstance(field, list | tuple) else [field]
+    opponents = list(field) if is_list_like(field) else [field]
     if not opponents:
         raise BadInput("the field needs at least one bot")
     folder = None if out is None else Path(out).expanduser().absolute()

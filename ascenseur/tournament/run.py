@@ -20,7 +20,7 @@ from typing import Any, overload
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import MAX_SEED, checked_seed
 from ..errors import BadInput, one_of, truth_value, whole_number
-from ..players.names import Bot, by_name
+from ..players.names import Bot, by_name, is_list_like
 from ..reporting.logs import Logs
 from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
@@ -143,12 +143,14 @@ def run_tournament(
         BotFault: A bot failed under `on_fault="stop"`, or the field kept hanging or dying.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
-    rank_by = one_of("ranking", rank_by, RANKINGS)
+    rank_by = one_of("rank_by choice", rank_by, RANKINGS)
     limits = Limits(move_timeout, memory_limit)
     if truth_value("update", update) and out is None:
-        raise BadInput("--update needs --out, the folder of the league to update")
+        raise BadInput(
+            "update needs out, the folder of the league to update (as flags: --update needs --out)"
+        )
     folder = None if out is None else Path(out).expanduser().absolute()
-    is_event = isinstance(rules, list | tuple)
+    is_event = is_list_like(rules)
     if is_event:
         from . import events
 
@@ -252,7 +254,7 @@ def _field_by_name(field: Bot | Sequence[Bot] | None) -> dict[str, Bot]:
     # two would become `name#2`, and its name would depend on who else has entered.
     if field is None:
         return {}
-    listed = list(field) if isinstance(field, list | tuple) else [field]
+    listed = list(field) if is_list_like(field) else [field]
     if not listed:
         raise BadInput("the field needs at least one bot")
     return {f"{name} (field)": bot for name, bot in by_name(listed).items()}

@@ -3,7 +3,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections import Counter
+from collections import Counter, deque
 from itertools import combinations
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from support import HOSTILE_NAME, SHORT, Cautious, Dicey, house_rules
 
 import ascenseur as asc
+from ascenseur.errors import BadInput
 from ascenseur.tournament import dispatch, referee, tally
 from ascenseur.tournament.contest import Contest, Entrant
 from ascenseur.tournament.seating import Circle
@@ -252,3 +253,19 @@ def test_a_result_prints_names_as_text_and_can_be_pickled():
 def test_bad_arguments(settings, message):
     with pytest.raises(asc.AscenseurError, match=message):
         asc.run_tournament(**{"bots": ["random", "random"], **settings})
+
+
+def test_errors_name_the_arguments_that_a_python_caller_wrote():
+    with pytest.raises(BadInput, match="unknown rank_by choice"):
+        asc.run_tournament(["random"] * 2, rank_by="luck")
+    with pytest.raises(BadInput, match=r"^update needs out, "):
+        asc.run_tournament(["random"] * 2, update=True)
+
+
+def test_any_sequence_does_for_a_list():
+    def digest(sequence):
+        rules = sequence([SHORT, asc.Rules(3, peak=2)])
+        field = sequence(["random", "random"])
+        return asc.run_tournament(["random"], rules, 4, seed=1, workers=0, field=field).digest
+
+    assert digest(deque) == digest(list)

@@ -26,7 +26,7 @@ from ...engine.seeds import checked_seed
 from ...errors import BadInput, whole_number
 from ...players.adapters import Seats, play_on
 from ...players.bidders import nearest_legal
-from ...players.names import Bot, by_name, name_of
+from ...players.names import Bot, by_name, is_list_like, name_of
 from ...reporting.text import printable
 from ...reporting.views import describe
 from ...runtime.client import BotClient, BotFailed, BotPool
@@ -256,7 +256,7 @@ def bench_bidders(
 
 
 def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
+    return list(given) if is_list_like(given) else [given]
 
 
 def _collect_bids(bidder: BotClient, outcomes: BidderOutcomes, hands: Hands) -> None:
