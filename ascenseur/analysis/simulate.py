@@ -13,13 +13,13 @@ import pyarrow as pa
 from ..engine.rules import Rules, rules_or_classic
 from ..engine.seeds import checked_seed
 from ..errors import BadInput, shown, whole_number
-from ..players.names import Bot, Naming, distinct_names, with_given_names
+from ..players.names import Bot, Naming, distinct_names, is_list_like, with_given_names
 from ..reporting.progress import ProgressLines
 from ..runtime.fork_server import sharing_fork_servers
 from ..tournament.contest import Contest, Entrant
 from ..tournament.faults import Notices
 from ..tournament.rounds import (
-    bytes_a_game,
+    bytes_per_game,
     check_room,
     names_of_rules,
     rounds_table,
@@ -62,18 +62,21 @@ def simulate(
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     seed = checked_seed(seed)
-    is_a_lineup = isinstance(bots, list | tuple | Mapping)
+    is_a_lineup = is_list_like(bots) or isinstance(bots, Mapping)
     entrants, lineup = _entrants_by_seat(bots if is_a_lineup else [bots])
     has_variants = rules is not None and not isinstance(rules, Rules)
     usual_players = len(lineup) if is_a_lineup else Rules().players
-    variants = _by_name(rules) if has_variants else {None: rules_or_classic(rules, usual_players)}  # type: ignore[arg-type]
+    if has_variants:
+        variants = _rules_by_name(rules)
+    else:
+        variants = {None: rules_or_classic(rules, usual_players)}  # type: ignore[arg-type]
     for variant in variants.values():
         if is_a_lineup and variant.players != len(lineup):
             raise BadInput(
                 f"these rules seat {variant.players} players, and the line-up has {len(lineup)}; "
                 "give a bot for each seat, or just one bot, outside any list, for them all"
             )
-    check_room(games * sum(map(bytes_a_game, variants.values())))
+    check_room(games * sum(map(bytes_per_game, variants.values())))
 
     progress = ProgressLines("games", games * len(variants))
     notices = Notices()
@@ -82,12 +85,14 @@ def simulate(
         seats = lineup if is_a_lineup else lineup * variant.players
         contest = Contest(rules=variant, seed=seed, entrants=entrants, seating=FixedSeats(seats))
         schedule = Schedule(contest=contest, workers=workers, scheduler=scheduler, notices=notices)
-        tables.append(pa.concat_tables(_played(schedule, games, progress)))
+        tables.append(pa.concat_tables(_play_into_tables(schedule, games, progress)))
     table = with_rules_column(tables, list(variants)) if has_variants else tables[0]
     return table.replace_schema_metadata({"ascenseur": json.dumps({"seed": seed})})
 
 
-def _played(schedule: Schedule, games: int, progress: ProgressLines) -> Iterator[pa.Table]:
+def _play_into_tables(
+    schedule: Schedule, games: int, progress: ProgressLines
+) -> Iterator[pa.Table]:
     names = [entrant.name for entrant in schedule.contest.entrants]
     with closing(schedule.games_of_all(games)) as batches:
         for batch in batches:
@@ -96,7 +101,7 @@ def _played(schedule: Schedule, games: int, progress: ProgressLines) -> Iterator
 
 
 def _entrants_by_seat(bots: Any) -> tuple[tuple[Entrant, ...], tuple[int, ...]]:
-    """Give the distinct bots, and the number of the one in each seat."""
+    """Give the distinct bots, and for each seat the index of its bot among them."""
     distinct: dict[tuple[str | None, object], tuple[str | None, Bot]] = {}
     lineup = []
     for name, bot in with_given_names(bots):
@@ -108,7 +113,7 @@ def _entrants_by_seat(bots: Any) -> tuple[tuple[Entrant, ...], tuple[int, ...]]:
     return tuple(map(Entrant.of, names, distinct_bots)), tuple(lineup)
 
 
-def _by_name(rules: Any) -> dict[Any, Rules]:
+def _rules_by_name(rules: Any) -> dict[Any, Rules]:
     if isinstance(rules, str) or not isinstance(rules, Iterable):
         raise BadInput(f"rules must be a Rules, or a list or a dict of them, not {shown(rules)}")
     listed = list(rules.values() if isinstance(rules, Mapping) else rules)
