@@ -110,8 +110,7 @@ def check_entries(
             return list(_run_checks(entrant, variants, mixed_batch_rules, pool))
 
     workers = None if len(entrants) > 1 else 1  # None is a thread for each core
-    timeout = limits.move_timeout or DEFAULT_MOVE_TIMEOUT
-    with BotPool(timeout, limits.memory_limit, printed=logs) as pool:
+    with BotPool(limits.move_timeout, limits.memory_limit, printed=logs) as pool:
         results = side_by_side(check_entrant, entrants, workers, pool)
     checks = {entrant.name: result for entrant, result in zip(entrants, results, strict=True)}
     return checks | {each.name: [Check("loads", False, each.reason)] for each in set_aside}
@@ -175,7 +174,7 @@ def _block_count(entrant: Entrant, rules: Rules) -> int:
 def _check_rows(entrant: Entrant, rules: Rules, pool: BotPool) -> Check:
     """Load a vectorised bot afresh, and put it through `rows_stand_alone`."""
     # That check's batch is larger than any in the trials, so it is not held to a short time limit.
-    timeout = max(pool.limits.move_timeout or 0, DEFAULT_MOVE_TIMEOUT)
+    timeout = max(pool.move_timeout, DEFAULT_MOVE_TIMEOUT)
     with BotPool(timeout, pool.limits.memory_limit, printed=pool.printed) as patient_pool:
         player = patient_pool.player(entrant.bot, entrant.name)
         return rows_stand_alone(player, rules)

@@ -26,7 +26,7 @@ from .encoding import (
     to_moves,
 )
 from .openspiel import openspiel_bot
-from .registration import OPPONENTS, SEAT, STRICT, register_with_gymnasium
+from .registration import DEFAULT_OPPONENTS, DEFAULT_SEAT, DEFAULT_STRICT, register_with_gymnasium
 from .spiel_policy import policy_bot
 
 __all__ = [
@@ -77,9 +77,9 @@ def env(
 
 def gym_env(
     rules: Rules | None = None,
-    opponents: Any = OPPONENTS,
-    seat: int | str = SEAT,
-    strict: bool = STRICT,
+    opponents: Any = DEFAULT_OPPONENTS,
+    seat: int | str = DEFAULT_SEAT,
+    strict: bool = DEFAULT_STRICT,
     *,
     encoding: int | None = None,
     render_mode: str | None = None,

@@ -35,7 +35,7 @@ from .encoding import (
     encoding_for,
     illegal_action,
 )
-from .registration import OPPONENTS, SEAT, STRICT
+from .registration import DEFAULT_OPPONENTS, DEFAULT_SEAT, DEFAULT_STRICT
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 _NO_LIMIT = -1  # on an episode's steps, as `gymnasium.make` spells it
@@ -141,9 +141,9 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
     def __init__(
         self,
         rules: Rules | None = None,
-        opponents: Any = OPPONENTS,
-        seat: int | str = SEAT,
-        strict: bool = STRICT,
+        opponents: Any = DEFAULT_OPPONENTS,
+        seat: int | str = DEFAULT_SEAT,
+        strict: bool = DEFAULT_STRICT,
         encoding: int | None = None,
         render_mode: str | None = None,
         round_index: int | None = None,
@@ -243,9 +243,9 @@ class VectorSeatEnv(VectorEnv[Observation, Any, Any]):
         self,
         num_envs: int,
         rules: Rules | None = None,
-        opponents: Any = OPPONENTS,
-        seat: int | str = SEAT,
-        strict: bool = STRICT,
+        opponents: Any = DEFAULT_OPPONENTS,
+        seat: int | str = DEFAULT_SEAT,
+        strict: bool = DEFAULT_STRICT,
         *,
         encoding: int | None = None,
         round_index: int | None = None,

@@ -7,9 +7,9 @@ from types import ModuleType
 from typing import Any, cast
 
 # The defaults of the single-agent environments, whether Gymnasium or `gym_env` makes them.
-OPPONENTS = "heuristic"
-SEAT = 0
-STRICT = False
+DEFAULT_OPPONENTS = "heuristic"
+DEFAULT_SEAT = 0
+DEFAULT_STRICT = False
 
 
 def register_with_gymnasium() -> None:

@@ -9,7 +9,6 @@ limits. If that process is lost, the next question starts a new one.
 
 from __future__ import annotations
 
-import math
 import os
 import threading
 import warnings
@@ -43,7 +42,7 @@ from .protocol import Answer, BrokenReply, Question, Reply, Traits, answer_in, t
 from .seated_bot import Role
 from .server import BotServer, Request
 from .submissions import Submission
-from .watchdog import Limits
+from .watchdog import DEFAULT_MOVE_TIMEOUT, Limits
 
 FIRST_MOVE_SECONDS = 5.0  # added to a bot's first bid and first card, for whatever it loads then
 _NO_MOVE = -1
@@ -67,7 +66,7 @@ class BotPool:
     """The bots of one piece of work. Closing the pool ends their processes.
 
     Args:
-        move_timeout: The seconds that a user's bot may think about one move.
+        move_timeout: The seconds that a user's bot may think about one move: 60 by default.
         memory_limit: The megabytes that a user's bot may hold.
         in_process: Whether users' own bots stay in this process, where a debugger can reach them.
             A league's entrants never do.
@@ -88,6 +87,10 @@ class BotPool:
         fresh: bool = False,
         lets_bots_exit: bool = True,
     ) -> None:
+        self._has_given_timeout = move_timeout is not None
+        if move_timeout is None:
+            move_timeout = DEFAULT_MOVE_TIMEOUT
+        self.move_timeout = move_timeout
         self.limits = Limits(move_timeout, memory_limit)
         self.in_process = in_process
         self.printed = printed or Logs()
@@ -124,7 +127,7 @@ class BotPool:
         try:
             client = BotClient(self, bot, name, role)
         except BadInput as error:
-            if self.limits.move_timeout is not None or isinstance(bot, str):
+            if self._has_given_timeout or isinstance(bot, str):
                 raise
             warnings.warn(f"{name} runs in this process: {error.__cause__}", stacklevel=3)
             client = BotClient(self, bot, name, role, in_process=True)
@@ -340,7 +343,7 @@ class BotClient:
 
     def _seconds_per_move(self, views: ViewBatch) -> float:
         """Give the time limit for a move. A process gets longer for its first bid and card."""
-        seconds = self._pool.limits.move_timeout or math.inf
+        seconds = self._pool.move_timeout
         if self.has_own_process and self._phases_seen != {"bidding", "play"}:
             phase = "bidding" if views.is_bidding.any() else "play"
             if phase not in self._phases_seen:

@@ -22,7 +22,7 @@ from ..runtime.bundle import Bundle, place_of
 from ..runtime.client import BotPool
 from ..runtime.packing import sendable
 from ..runtime.submissions import Submission
-from ..runtime.watchdog import DEFAULT_MOVE_TIMEOUT, Limits
+from ..runtime.watchdog import Limits
 from .games import GameBatch
 from .seating import Seating
 
@@ -117,8 +117,7 @@ class Contest:
 
     def pool(self, **options: Any) -> BotPool:
         """Give a `BotPool` with this contest's limits, and any other `options` of that class."""
-        timeout = self.limits.move_timeout or DEFAULT_MOVE_TIMEOUT
-        return BotPool(timeout, self.limits.memory_limit, **options)
+        return BotPool(self.limits.move_timeout, self.limits.memory_limit, **options)
 
 
 def _home_of(module: str) -> Path:

@@ -186,14 +186,13 @@ export function table(headings, ...rows) {
 }
 
 /**
- * Writes points with a true minus sign, and with a plus sign too if `sign` is true.
+ * Writes points with a true minus sign.
  * @param {number} number
  */
-export const points = (number, sign = false) =>
-  `${sign && number > 0 ? "+" : ""}${number}`.replace("-", "−");
+export const points = (number) => `${number}`.replace("-", "−");
 
 /**
  * Writes a gain or a loss of points, as "+5" or "−5".
  * @param {number} number
  */
-export const signedPoints = (number) => points(number, true);
+export const signedPoints = (number) => (number > 0 ? `+${number}` : points(number));

@@ -1,9 +1,9 @@
 // A game as the list of its changes, in the file that `ascenseur score` reads and writes.
 // Its twin in Python is `apps/scorekeeper/scorebook.py`.
 import { ENGINE, Refusal } from "common/engine.js";
-import { asPlayed } from "keeper/earlier-dealers.js";
+import { withCurrentDealerRule } from "keeper/earlier-dealers.js";
 import { areDifferent, checkedNames } from "keeper/names.js";
-import { Rules, checkUnderstood } from "keeper/rules.js";
+import { Rules, requireValid } from "keeper/rules.js";
 import { inserted, MISSED, OUT, partsOf, ScoredGame } from "keeper/scored-game.js";
 import { t } from "keeper/texts.js";
 
@@ -59,7 +59,7 @@ export class Book {
     this.entries = entries;
     this.game = new ScoredGame(rules);
     for (const change of entries) this.game.apply(change);
-    checkUnderstood(names.length === this.game.players, "names");
+    requireValid(names.length === this.game.players, "names");
   }
 
   /**
@@ -89,24 +89,21 @@ export class Book {
     const { rules, names, entries = [] } = data;
     const id = data.id ?? undefined;
     const date = data.date ?? undefined;
-    checkUnderstood(id === undefined || (typeof id === "string" && /^[\w-]{1,64}$/.test(id)), "id");
-    checkUnderstood(
+    requireValid(id === undefined || (typeof id === "string" && /^[\w-]{1,64}$/.test(id)), "id");
+    requireValid(
       date === undefined || (typeof date === "string" && !isNaN(Date.parse(date))),
       "date",
     );
-    checkUnderstood(rules instanceof Object, "rules");
-    checkUnderstood(
-      Array.isArray(names) && names.every((name) => typeof name === "string"),
-      "names",
-    );
-    checkUnderstood(
+    requireValid(rules instanceof Object, "rules");
+    requireValid(Array.isArray(names) && names.every((name) => typeof name === "string"), "names");
+    requireValid(
       Array.isArray(entries) && entries.every((entry) => entry instanceof Object),
       "entries",
     );
     if (!areDifferent(names)) throw new Refusal(t("sameNames"));
     const checked = new Rules(rules);
     const hasEarlierDealers = data.version < FIRST_VERSION_WITH_CURRENT_DEALER_RULE;
-    const changes = hasEarlierDealers ? asPlayed(checked, entries) : entries;
+    const changes = hasEarlierDealers ? withCurrentDealerRule(checked, entries) : entries;
     return new Book(checked, names, changes, { id, date });
   }
 

@@ -9,7 +9,7 @@ import { OUT, ScoredGame } from "keeper/scored-game.js";
  * @param {import("keeper/rules.js").Rules} rules
  * @param {Change[]} entries
  */
-export function asPlayed(rules, entries) {
+export function withCurrentDealerRule(rules, entries) {
   const game = new ScoredGame(rules);
   let dealer = game.players - 1;
   return entries.flatMap((change) => {

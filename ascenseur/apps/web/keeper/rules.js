@@ -32,7 +32,7 @@ const LONGEST_KEY_SHOWN = 40;
  * @param {unknown} holds
  * @param {string} what the part of the file that is at fault
  */
-export function checkUnderstood(holds, what) {
+export function requireValid(holds, what) {
   if (!holds) throw new Refusal(t("notUnderstood", { what: what.slice(0, LONGEST_KEY_SHOWN) }));
 }
 
@@ -41,7 +41,7 @@ export class Rules {
   /** @param {Settings} given */
   constructor(given) {
     for (const name of Object.keys(given))
-      checkUnderstood(name in CLASSIC_SETTINGS || ALWAYS_WRITTEN.includes(name), name);
+      requireValid(name in CLASSIC_SETTINGS || ALWAYS_WRITTEN.includes(name), name);
     /** @type {Settings} */
     const all = {
       ...CLASSIC_SETTINGS,
@@ -196,23 +196,20 @@ function lift(schedule, peak) {
 function checkChoices(all) {
   for (const { name, values } of ENGINE.choices) {
     const isKnown = values.some(({ value }) => value === all[name]);
-    checkUnderstood(isKnown, name);
+    requireValid(isKnown, name);
   }
-  checkUnderstood(
-    ENGINE.schedules.includes(all.schedule) || Array.isArray(all.schedule),
-    "schedule",
-  );
-  checkUnderstood(ENGINE.trumpRules.includes(all.trump) || Array.isArray(all.trump), "trump");
+  requireValid(ENGINE.schedules.includes(all.schedule) || Array.isArray(all.schedule), "schedule");
+  requireValid(ENGINE.trumpRules.includes(all.trump) || Array.isArray(all.trump), "trump");
   if (Array.isArray(all.trump)) {
-    checkUnderstood(
+    requireValid(
       all.trump.length &&
         all.trump.length <= ENGINE.mostRounds &&
         all.trump.every((name) => ENGINE.listedTrumps.includes(name)),
       "trump",
     );
   }
-  checkUnderstood(typeof all.no_trump_peak === "boolean", "no_trump_peak");
-  checkUnderstood(
+  requireValid(typeof all.no_trump_peak === "boolean", "no_trump_peak");
+  requireValid(
     typeof all.hook === "boolean" || (Number.isInteger(all.hook) && all.hook > 0),
     "hook",
   );
@@ -228,22 +225,22 @@ function checkScoring(scoring) {
     rows?.length === side &&
     rows.every((/** @type {any} */ row) => row?.length === side && row.every?.(Number.isInteger));
   if (Array.isArray(scoring)) {
-    checkUnderstood(isSquare(scoring, scoring.length), "scoring");
+    requireValid(isSquare(scoring, scoring.length), "scoring");
     return scoring.length - 1;
   }
   if (Array.isArray(scoring?.by_hand_size)) {
     /** @type {any[]} The first is for one card, and so has rows for the bids 0 and 1. */
     const tables = scoring.by_hand_size;
     const areSquare = tables.every((rows, index) => isSquare(rows, index + 2));
-    checkUnderstood(areSquare, "scoring");
+    requireValid(areSquare, "scoring");
     return tables.length;
   }
   const dials = typeof scoring === "string" ? ENGINE.scorings[scoring] : scoring;
-  checkUnderstood(dials?.made, "scoring");
+  requireValid(dials?.made, "scoring");
   for (const [dial, terms] of Object.entries(dials)) {
-    checkUnderstood(ENGINE.dials.includes(dial) && terms instanceof Object, dial);
+    requireValid(ENGINE.dials.includes(dial) && terms instanceof Object, dial);
     for (const [term, value] of Object.entries(terms))
-      checkUnderstood(ENGINE.terms.includes(term) && Number.isInteger(value), term);
+      requireValid(ENGINE.terms.includes(term) && Number.isInteger(value), term);
   }
   return ENGINE.fullDeck;
 }

@@ -5,7 +5,7 @@
 // and the next is dealt.
 import { ENGINE, range, Refusal } from "common/engine.js";
 import { areDifferent } from "keeper/names.js";
-import { misses, checkUnderstood, checkedWhole } from "keeper/rules.js";
+import { misses, requireValid, checkedWhole } from "keeper/rules.js";
 import { t } from "keeper/texts.js";
 
 export const OUT = "out";
@@ -160,13 +160,13 @@ export class ScoredGame {
   /** @param {Change} change */
   apply(change) {
     if (change.kind !== "together") return this.#applyPart(change);
-    checkUnderstood(Array.isArray(change.changes) && change.changes.length, "changes");
+    requireValid(Array.isArray(change.changes) && change.changes.length, "changes");
     for (const part of change.changes) this.#applyPart(part);
   }
 
   /** @param {Part} change */
   #applyPart(change) {
-    checkUnderstood(change instanceof Object, "changes");
+    requireValid(change instanceof Object, "changes");
     const seat = (most = this.players - 1) =>
       checkedWhole(t("player"), "seat" in change && change.seat, 0, most);
     switch (change.kind) {
@@ -183,19 +183,19 @@ export class ScoredGame {
       case "dealer":
         return this.#changeDealer(seat());
       case "plan":
-        checkUnderstood(change.action == null || ["skip", "end"].includes(change.action), "action");
+        requireValid(change.action == null || ["skip", "end"].includes(change.action), "action");
         return this.#plan(change.round_index, change.deals);
       case "rename":
         return this.#checkNames(change.before);
       default:
-        return checkUnderstood(false, "kind");
+        return requireValid(false, "kind");
     }
   }
 
   /** @param {unknown} names */
   #checkNames(names) {
     const areText = Array.isArray(names) && names.every((name) => typeof name === "string");
-    checkUnderstood(areText && names.length === this.players && areDifferent(names), "before");
+    requireValid(areText && names.length === this.players && areDifferent(names), "before");
   }
 
   /**
@@ -225,7 +225,7 @@ export class ScoredGame {
    */
   #check(round) {
     const { cards, bids, tricks } = round;
-    checkUnderstood(
+    requireValid(
       [bids, tricks].every((counts) => Array.isArray(counts) && counts.length === this.players),
       "bids, tricks",
     );
@@ -296,7 +296,7 @@ export class ScoredGame {
    * @param {boolean} plays
    */
   #setPresence(seat, plays) {
-    checkUnderstood(typeof plays === "boolean", "plays");
+    requireValid(typeof plays === "boolean", "plays");
     this.isPresent[seat] = plays;
     checkEnough(this.isPresent.filter(Boolean).length);
     const { now } = this;
@@ -326,11 +326,11 @@ export class ScoredGame {
   #plan(index, deals) {
     const played = this.finished.length;
     checkedWhole(t("rounds"), index, played, this.deals.length);
-    checkUnderstood(Array.isArray(deals), "deals");
+    requireValid(Array.isArray(deals), "deals");
     checkedWhole(t("rounds"), index + deals.length, 0, ENGINE.mostRounds);
     for (const deal of deals) {
       this.#checkedCards(deal?.cards);
-      checkUnderstood(ENGINE.roundsTrumps.includes(deal.trump), "trump");
+      requireValid(ENGINE.roundsTrumps.includes(deal.trump), "trump");
     }
     this.coming = [...this.coming.slice(0, Math.max(index - played - 1, 0)), ...deals];
     if (index === played) this.#dealNext();
@@ -362,10 +362,7 @@ export class ScoredGame {
 /** @param {number} line @param {number} seat @param {{points: number, reason?: string}} change */
 function adjustment(line, seat, { points, reason = "" }) {
   checkedWhole(t("adjustment"), points, -ENGINE.mostPoints, ENGINE.mostPoints);
-  checkUnderstood(
-    typeof reason === "string" && [...reason].length <= ENGINE.longestReason,
-    "reason",
-  );
+  requireValid(typeof reason === "string" && [...reason].length <= ENGINE.longestReason, "reason");
   return { line, seat, points, reason };
 }
 

@@ -118,8 +118,8 @@ function dutiesOf({ duties, trick }) {
 
 /** @param {import("play/api.js").Hint} best */
 function hintNote({ goal, made, settledChance }) {
-  if (settledChance !== null) return t("settledHintKey", { percent: Math.round(settledChance) });
-  return t(goal === "win" ? "winHintKey" : "hintKey", { percent: Math.round(100 * made) });
+  if (settledChance !== null) return t("settledHintLegend", { percent: Math.round(settledChance) });
+  return t(goal === "win" ? "winHintLegend" : "hintLegend", { percent: Math.round(100 * made) });
 }
 
 /** @param {Game} game @param {Frame} frame */
@@ -230,7 +230,7 @@ function reviewParts(game, review) {
     return [summary, ratingNote(rating), h("div.buttons", back)];
   }
   const { frame, made, best, lost, kind } = decisions[index];
-  const heading = t("cost", { n: index + 1, all: decisions.length, lost: decimal(lost) });
+  const heading = t("mistakeHeading", { n: index + 1, all: decisions.length, lost: decimal(lost) });
   const better = t(frame.isBidding ? "betterBid" : "betterCard", {
     made: moveText(made),
     best: moveText(best),
@@ -287,7 +287,7 @@ function kindText(kind, { bids, won, isBidding }, seat) {
   if (isBidding) return `${situation}.`;
   const needed = Number(bids[seat]) - won[seat];
   if (needed > 0) return `${situation}, ${t("needMore", { n: needed })}.`;
-  return `${situation}, ${t(needed < 0 ? "overBid" : "needNoMore", { n: needed })}.`;
+  return `${situation}, ${t(needed < 0 ? "tookTooMany" : "needNoMore", { n: needed })}.`;
 }
 
 /** @param {number} value @param {number} digits */

@@ -1,6 +1,6 @@
 // The table as the viewer sees it. Each seat's bid, tricks, total and card are arranged around the
 // trump card.
-import { classes, h, points } from "common/dom.js";
+import { classes, h, points, signedPoints } from "common/dom.js";
 import { ENGINE } from "common/engine.js";
 import { trumpLabel } from "common/widgets.js";
 import { cardBack, cardFace } from "play/cards.js";
@@ -35,7 +35,7 @@ function tally(frame, seat) {
     title: t("tricksOfBid"),
   };
   if (!frame.isBidding)
-    return h("b.tally", attributes, h("span.unseen", t("tricksOfBid")), `${won}/${bid}`);
+    return h("b.tally", attributes, h("span.sr-only", t("tricksOfBid")), `${won}/${bid}`);
   if (!frame.hasBid[seat]) return h("b.tally", attributes, "…");
   return h("b.tally", attributes, h("small", t("bidShort")), ` ${bid ?? "?"}`); // ? if sealed
 }
@@ -53,7 +53,7 @@ function plate(game, frame, seat) {
   const score = h(
     "span.score",
     { title: total },
-    h("span.unseen", total),
+    h("span.sr-only", total),
     points(frame.totals[seat]),
   );
   return h(
@@ -92,7 +92,7 @@ function seatAt(game, frame, seat, place) {
     h(
       "div.slot",
       played ? cardFace(played.card, state) : shownCard && cardFace(shownCard, "held"),
-      frame.scores && h("b.gain", points(frame.scores[seat], true)),
+      frame.scores && h("b.gain", signedPoints(frame.scores[seat])),
     ),
   );
 }

@@ -44,17 +44,17 @@ export const t = translator({
   // Hints.
   hint: ["Hint", "Conseil", "Совет"],
   hintToWin: ["To win", "Pour gagner", "Для победы"],
-  winHintKey: [
+  winHintLegend: [
     "Your chance of winning, in %. The best move makes the bid {percent}% of the time.",
     "Chances de gagner la partie, en %. Le meilleur coup réussit à {percent} %.",
     "Шансы выиграть партию, в %. Лучший ход сыграет в {percent}% случаев.",
   ],
-  hintKey: [
+  hintLegend: [
     "Expected points. The best move makes the bid {percent}% of the time.",
     "Points espérés. Le meilleur coup réussit à {percent} %.",
     "Ожидаемые очки. Лучший ход сыграет в {percent}% случаев.",
   ],
-  settledHintKey: [
+  settledHintLegend: [
     "Your chance of winning is {percent}% whatever you do, so these are points.",
     "Quoi que vous fassiez, vos chances sont de {percent} %. Voici donc les points.",
     "При любом ходе шансы на победу — {percent}%, поэтому показаны очки.",
@@ -68,7 +68,7 @@ export const t = translator({
     "Touchez une manche pour la revoir.",
     "Нажмите на раунд, чтобы разобрать его.",
   ],
-  cost: [
+  mistakeHeading: [
     "{n} of {all}: lost {lost} points",
     "{n} sur {all} : perte de {lost}",
     "{n} из {all}: потеряно {lost}",
@@ -94,7 +94,7 @@ export const t = translator({
     "нужна ещё {n} взятка|нужно ещё {n} взятки|нужно ещё {n} взяток",
   ],
   needNoMore: ["with the bid made", "contrat atteint", "заказ уже набран"],
-  overBid: ["with too many tricks", "avec trop de plis", "уже перебор"],
+  tookTooMany: ["with too many tricks", "avec trop de plis", "уже перебор"],
   rating: [
     "Compared with {baseline}: {mean} points a round",
     "Par rapport à {baseline} : {mean} pt par manche",
