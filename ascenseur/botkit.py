@@ -1,8 +1,9 @@
 """The tools for writing a fast bot, which answers a whole batch of views in compiled code.
 
 The manual's page on writing a bot has an example, and lists these names by purpose. A bot's `act`
-passes `views.words` and `views.kernel_rules` to a `kernel`. That reads each row with `read_view`,
-and asks the other helpers about it. Cards are numbers from 0 to 51, and sets of them are bit masks.
+passes `views.words` and `views.kernel_rules` to a `kernel`. The kernel reads each row with
+`read_view`, and asks the other helpers about the position. Cards are numbers from 0 to 51, and sets
+of cards are bit masks.
 """
 
 from .batch.bits import above, bit_matrix, lowest_bit, popcount, suit_mask, suit_of

@@ -75,7 +75,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> BadInput:
 
 
 def as_whole(value: object) -> int | None:
-    """Give a whole number as a plain int, and None for any other value, a bool or an enum."""
+    """Give a whole number as a plain int, and None for anything else, even a bool or an enum."""
     if type(value) is int:
         return value
     if isinstance(value, bool | Enum) or not isinstance(value, numbers.Integral):
@@ -131,16 +131,16 @@ def as_meant(value: object) -> object:
 
 
 def known_keys(kind: str, data: Mapping[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
-    """Give `data` under the `known` keys, which it may spell in any case and with hyphens."""
-    found: dict[str, Any] = {}
+    """Copy `data` with its keys spelled as in `known`. Case and hyphens in them are forgiven."""
+    values: dict[str, Any] = {}
     for written, value in data.items():
         key = str(written).strip().lower().replace("-", "_")
         if key not in known:
             raise unknown(kind, written, known)
-        if key in found:
+        if key in values:
             raise BadInput(f"the {kind} {key} is given twice")
-        found[key] = value
-    return found
+        values[key] = value
+    return values
 
 
 def one_of(kind: str, name: object, known: Iterable[str]) -> str:

@@ -1,8 +1,9 @@
-"""Intervals and tests. Their observations must be independent, so callers give one for each block.
+"""Confidence intervals and tests. Observations must be independent, so callers give one per block.
 
-Most take running sums, so that no caller need keep its observations. A sample's variance says
-nothing of a large value that is too rare to have been met yet, so wherever few values differ, an
-interval is widened by `unmet_reach`.
+Most functions take running sums, so that no caller need keep its observations. An interval's
+"reach" is its half-width. A sample's variance says nothing of an "unmet" value: one that is large,
+but too rare to have been observed yet. So wherever few values differ, an interval is widened by
+`unmet_reach`.
 """
 
 import math
@@ -16,10 +17,10 @@ from numpy.typing import ArrayLike
 
 _ALPHA = 0.05  # the chance that an interval misses
 BURN_IN = 100  # blocks before a confidence sequence is trusted
-_EARLY_SHARE = 0.1  # of alpha, for a verdict before then
-_FEW = 30  # differences, of which a variance says little about those not yet met
-_MOST_STAKED = 0.9  # of a bet's wealth, that the worst value could take
-_TIGHTEST_AT = 600  # blocks at which it is closest to a fixed-sample interval
+_EARLY_SHARE = 0.1  # the share of alpha that is spent on a verdict during the burn-in
+_FEW = 30  # with fewer nonzero differences than this, their variance is not trusted
+_MOST_STAKED = 0.9  # the largest share of a bet's wealth that one value can lose
+_TIGHTEST_AT = 600  # the blocks at which a confidence sequence is nearest a fixed-sample interval
 
 
 @attrs.frozen
@@ -83,7 +84,7 @@ class Differences:
 
     @classmethod
     def of(cls, values: ArrayLike, largest: float) -> "Differences":
-        """Sum up some differences, of which one event can change any by `largest`."""
+        """Sum up some differences. One event can change a difference by at most `largest`."""
         values = np.asarray(values, np.float64)
         sums = float(values.sum()), float((values**2).sum())
         return cls(len(values), *sums, int(np.count_nonzero(values)), largest)
@@ -95,7 +96,7 @@ class Differences:
 
     @property
     def estimate(self) -> Estimate:
-        """Give Student's interval, widened while they are rare for those not yet met."""
+        """Student's interval, widened for unmet values while nonzero differences are rare."""
         usual = Estimate.from_sums(self.count, self.total, self.squares)
         if not self.are_rare:
             return usual
@@ -104,7 +105,11 @@ class Differences:
 
     @property
     def p_value(self) -> float:
-        """Student's p-value, but if they are rare no less than the sign test's least."""
+        """Student's p-value.
+
+        While nonzero differences are rare, it is raised to the smallest p-value that a sign test
+        could give with so few.
+        """
         usual = p_value(self.count, self.total, self.squares)
         return max(usual, min(2.0 ** (1 - self.nonzero), 1.0)) if self.are_rare else usual
 
@@ -121,13 +126,13 @@ class Gap:
 
 
 def stratified(values: ArrayLike, strata: ArrayLike) -> Estimate:
-    """Estimate the mean of the strata's means. With too few values, its interval ignores them."""
+    """Estimate the mean of the strata's means, with its interval."""
     values = np.asarray(values, np.float64)
     strata = np.asarray(strata)
     counts = np.bincount(strata)
     means = np.bincount(strata, values) / counts
     mean = math.fsum(means) / len(means)
-    if counts.min() < 2:
+    if counts.min() < 2:  # a stratum has no variance of its own, so the interval ignores the strata
         usual = Estimate.of(values)
         return Estimate(mean, mean - (usual.high - usual.mean), mean + (usual.high - usual.mean))
     parts = np.bincount(strata, (values - means[strata]) ** 2) / (counts - 1) / counts
@@ -148,7 +153,7 @@ def average_of(estimates: Sequence[Estimate], counts: Sequence[int]) -> Average:
     """Average some independent estimates, with equal weights.
 
     Args:
-        estimates: Each with its own 95% interval. One that was widened counts as less certain.
+        estimates: Each has its own 95% interval. A widened interval counts as a larger variance.
         counts: The number of observations behind each.
 
     Returns:
@@ -156,19 +161,19 @@ def average_of(estimates: Sequence[Estimate], counts: Sequence[int]) -> Average:
     """
     from scipy.special import stdtr
 
-    mean = math.fsum(each.mean for each in estimates) / len(estimates)
+    mean = math.fsum(estimate.mean for estimate in estimates) / len(estimates)
     if min(counts) < 2:
         return Average(Estimate(mean, -math.inf, math.inf), 1.0)
     variances = []
-    for each, count in zip(estimates, counts, strict=True):
-        reach = max(each.high - each.mean, each.mean - each.low)
-        variances.append((reach / students_reach(1, count - 1)) ** 2)
+    for estimate, count in zip(estimates, counts, strict=True):
+        reach = max(estimate.high - estimate.mean, estimate.mean - estimate.low)
+        variances.append((reach / students_reach(error=1, freedom=count - 1)) ** 2)
     variance = math.fsum(variances)
     if not variance:
         return Average(Estimate(mean, mean, mean), 0.0 if mean else 1.0)
     # These are Satterthwaite's degrees of freedom.
-    doubts = [part**2 / (count - 1) for part, count in zip(variances, counts, strict=True)]
-    freedom = variance**2 / math.fsum(doubts)
+    terms = [part**2 / (count - 1) for part, count in zip(variances, counts, strict=True)]
+    freedom = variance**2 / math.fsum(terms)
     error = math.sqrt(variance) / len(estimates)
     reach = students_reach(error, freedom)
     p_value = 2 * float(stdtr(freedom, -abs(mean) / error))
@@ -176,7 +181,7 @@ def average_of(estimates: Sequence[Estimate], counts: Sequence[int]) -> Average:
 
 
 def students_reach(error: float, freedom: float) -> float:
-    """Give half the width of Student's 95% interval, from a standard error and its freedom."""
+    """Give the half-width of Student's 95% interval, by standard error and degrees of freedom."""
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 1 - _ALPHA / 2)) * error
@@ -248,17 +253,18 @@ class SequentialTest:
       A block is a sum of rounds, each with its own deal, and n blocks hold n tries of each. Events
       of size `largest_in_a_round` that would add more than `unmet_reach` to the mean would have
       been met, however they are spread among the rounds.
-    - A verdict must stand if that much is lost: in full, until `BURN_IN` values are nonzero, and
-      always for values as bad as the worst so far, as a skew makes the variance seem too small.
-      In the first `BURN_IN` blocks it must also be won by a bet, at a tenth of `alpha`, which only
-      a huge difference can do.
+    - A verdict needs a more cautious interval. That is widened by the whole of `unmet_reach` until
+      `BURN_IN` values, or half of all the values, are nonzero. It always allows for unmet values as
+      extreme as those seen so far, as a skew makes the variance seem too small. In the first
+      `BURN_IN` blocks a verdict must also be won by a bet, at a tenth of `alpha`, which only a huge
+      difference can do.
     - "equivalent" must also be won by betting against each edge of the margin (Waudby-Smith and
       Ramdas, arXiv 2010.09686). That is exact, even if a bot can spoil a whole game at once.
 
     Args:
         margin: A mean that is nearer to zero than this counts as equivalent.
         alpha: The chance of a wrong verdict.
-        largest: No value passes ± this.
+        largest: A bound on the absolute size of any value.
         largest_in_a_round: The most that one round adds to a value. By default a block is a round.
     """
 
@@ -269,7 +275,7 @@ class SequentialTest:
         self._alpha = alpha
         self._largest = largest
         self._largest_in_a_round = largest if largest_in_a_round is None else largest_in_a_round
-        # This is the paper's ρ², chosen to make the sequence tightest at that many blocks.
+        # This is the paper's ρ², chosen to make the sequence tightest at `_TIGHTEST_AT` blocks.
         self._rho2 = (math.log(1 - 2 * math.log(alpha)) - 2 * math.log(alpha)) / _TIGHTEST_AT
         self.count = 0
         self._nonzero = 0
@@ -277,8 +283,9 @@ class SequentialTest:
         self._squares = 0.0
         self._largest_gain = 0.0
         self._largest_loss = 0.0
-        # Of the bets that the mean is below +margin and above −margin, and of the opposite ones.
+        # The log wealth of two bets: that the mean is below +margin, and that it is above −margin.
         self._log_wealth = [0.0, 0.0]
+        # The same for the opposite bets: that it is above +margin, and that it is below −margin.
         self._log_wealth_outside = [0.0, 0.0]
 
     def add(self, value: float) -> None:
@@ -302,7 +309,7 @@ class SequentialTest:
         if self.count < 2:
             return Estimate.from_sums(self.count, self._total, self._squares)
         unmet = _rarity(self._nonzero, self.count) * self._largest_in_a_round
-        return self._allowing_for(unmet, unmet)
+        return self._widened_interval(loss=unmet, gain=unmet)
 
     @property
     def verdict(self) -> Literal["better", "worse", "equivalent", "undecided"]:
@@ -311,11 +318,11 @@ class SequentialTest:
             return "undecided"
         are_rare = self._nonzero < min(BURN_IN, self.count / 2)
         unmet = self._largest_in_a_round if are_rare else 0.0
-        cautious = self._allowing_for(
+        cautious = self._widened_interval(
             loss=max(unmet, self._largest_loss), gain=max(unmet, self._largest_gain)
         )
         is_apart = cautious.low > 0 or cautious.high < 0
-        if self.count < BURN_IN and not (is_apart and self._is_huge()):
+        if self.count < BURN_IN and not (is_apart and self._has_won_early_bet()):
             return "undecided"
         if self._is_within_the_margin(cautious):
             return "equivalent"
@@ -323,18 +330,18 @@ class SequentialTest:
             return "undecided"
         return "better" if cautious.mean > 0 else "worse"
 
-    def _allowing_for(self, loss: float, gain: float) -> Estimate:
+    def _widened_interval(self, loss: float, gain: float) -> Estimate:
         """Give the confidence sequence, widened for losses and gains of these sizes not yet met."""
         spread = self.count * self._rho2
         boundary = math.log(math.sqrt(spread + 1) / self._alpha)
-        errors = math.sqrt(2 * (spread + 1) / spread * boundary)
-        reach = errors * standard_error(self.count, self._total, self._squares)
+        standard_errors = math.sqrt(2 * (spread + 1) / spread * boundary)
+        reach = standard_errors * standard_error(self.count, self._total, self._squares)
         mean = self._total / self.count
         low = mean - reach - unmet_reach(loss, self.count, self._alpha)
         high = mean + reach + unmet_reach(gain, self.count, self._alpha)
         return Estimate(mean, low, high)
 
-    def _is_huge(self) -> bool:
+    def _has_won_early_bet(self) -> bool:
         return max(self._log_wealth_outside) >= math.log(2 / (_EARLY_SHARE * self._alpha))
 
     def _is_within_the_margin(self, interval: Estimate) -> bool:
@@ -352,7 +359,7 @@ class SequentialTest:
         return min(max(-self._kelly(sign), 0.0), most)
 
     def _kelly(self, sign: int) -> float:
-        """Give the mean over the mean square of how far the values lie inside one edge."""
+        """Approximate Kelly's stake: the mean of `margin - sign * value`, over its mean square."""
         margin = self._margin
         count = self.count + 1
         gain = margin - sign * self._total / count

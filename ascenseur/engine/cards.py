@@ -18,7 +18,7 @@ SUIT_SIZE = 13
 
 
 class Suit(IntEnum):
-    """A suit. Each is truthy, so that `if view.trump:` holds for clubs too."""
+    """A suit. Every suit is truthy, so that `if view.trump:` holds for clubs too."""
 
     CLUBS = 0
     DIAMONDS = 1
@@ -36,7 +36,7 @@ class Suit(IntEnum):
 
     @property
     def symbol(self) -> str:
-        """Its sign, such as ♥."""
+        """The suit's sign, such as ♥."""
         return "♣♦♥♠"[self]
 
     @classmethod
@@ -68,7 +68,7 @@ class Card(int):
     """A card, which is the int `13 * suit + rank`. Each is truthy, the two of clubs included.
 
     Args:
-        number: That int, from 0 to 51.
+        number: The card's number, from 0 to 51.
     """
 
     suit: Suit
@@ -148,7 +148,7 @@ def cards_text(cards: Iterable[Card]) -> str:
 
 
 def mask_of(cards: Iterable[int]) -> int:
-    """Give the mask of some different cards, or of some bids."""
+    """Give the mask of some cards, or of some bids. None may be listed twice."""
     return sum(map(_BITS.__getitem__, cards))
 
 

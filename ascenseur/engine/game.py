@@ -33,7 +33,7 @@ class GameRecord:
 
     Attributes:
         rules: The rules that it was played under.
-        names: By seat.
+        names: The players' names, by seat.
         rounds: Each round, as it ended.
         faults: The moves that bots failed to make.
     """
@@ -76,13 +76,13 @@ class GameRecord:
 
 @attrs.frozen(init=False, repr=False)
 class Game:
-    """A game in progress, as an immutable value. `move` gives the next one.
+    """A game in progress, as an immutable value. `move` gives the game after a move.
 
     Args:
         rules: The classic game for four, by default.
-        seed: Fixes the deals. By default one is drawn.
-        names: By seat, for the record.
-        block: Which deals to play, of those that a tournament with this seed has.
+        seed: Fixes the deals. By default a random seed is drawn.
+        names: The players' names by seat, which only the game's record uses.
+        block: Play the deals of this block of a tournament that has the same seed.
         replay: Which game of that block to take the views' keys from.
     """
 
@@ -91,8 +91,8 @@ class Game:
     names: tuple[str, ...]
     block: int
     replay: int
-    round: Round  # the one in progress, or the last once the game is over
-    rounds: tuple[Round, ...] = ()  # the finished ones
+    round: Round  # the round in progress, or the last round once the game is over
+    rounds: tuple[Round, ...] = ()  # the finished rounds
     faults: tuple[Fault, ...] = ()
 
     def __init__(
@@ -106,9 +106,10 @@ class Game:
     ) -> None:
         rules = rules_or_classic(rules)
         seed = checked_seed(seed)
-        first = Round.deal(rules, seed, block=block)
+        first_round = Round.deal(rules, seed, block=block)
         replay = whole_number("replay", replay, 0)
-        self.__attrs_init__(rules, seed, _checked_names(names, rules), block, replay, first)
+        names = _checked_names(names, rules)
+        self.__attrs_init__(rules, seed, names, block, replay, first_round)
 
     def __repr__(self) -> str:
         stage = f"round {self.round.round_index + 1} of {len(self.rules.hand_sizes)}"
@@ -135,7 +136,7 @@ class Game:
         return self.round.view(seat, self.seed, block=self.block, replay=self.replay)
 
     def view_of_last_round(self, seat: int) -> View:
-        """Give what `seat` saw as the last round ended, as `round_over` is shown it."""
+        """Give `seat`'s view of the last finished round, which a bot's `round_over` is passed."""
         if not self.rounds:
             raise BadInput("no round has finished yet")
         return self.rounds[-1].view(seat, self.seed, block=self.block, replay=self.replay)
@@ -165,7 +166,7 @@ class Game:
         return reduce(Game.move, listed_moves(moves), self)
 
     def with_faults(self, faults: Iterable[Fault]) -> Game:
-        """Give the game with `faults` in the round in progress, which their seats forfeit."""
+        """Give the game with `faults` added. Each seat at fault forfeits the round in progress."""
         faults = (*self.faults, *faults)
         return self._with(round=with_forfeits(self.round, faults), faults=faults)
 
@@ -184,7 +185,7 @@ class Game:
         return finished.round_index + 1 < len(self.rules.hand_sizes)
 
     def _with(self, **changes: Any) -> Game:
-        """Copy the game with some changes. It is done at every move, and beats `attrs.evolve`."""
+        """Copy the game with some changes, faster than `attrs.evolve`. Every move does this."""
         game = object.__new__(type(self))
         for put, value in zip(_SETTERS, _fields_of(self), strict=True):
             put(game, value)
@@ -194,7 +195,7 @@ class Game:
 
 
 class OneRound(Game):
-    """A game that is only its round numbered `round_index`."""
+    """A game of a single round: the one numbered `round_index` in the rules' schedule."""
 
     def __init__(self, rules: Rules, seed: int, round_index: int) -> None:
         super().__init__(rules, seed)
@@ -231,6 +232,6 @@ def winning_seats(totals: Sequence[int]) -> tuple[int, ...]:
 
 
 def with_forfeits(finished: Round, faults: Sequence[Fault]) -> Round:
-    """Give a round in which each seat that has one of `faults` there gets the lowest score."""
+    """Copy a round, so that each seat with a fault in that round gets the lowest score."""
     seats = frozenset(fault.seat for fault in faults if fault.round_index == finished.round_index)
     return attrs.evolve(finished, forfeits=seats)

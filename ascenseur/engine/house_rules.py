@@ -50,7 +50,7 @@ class Choice(NamedTuple):
     help: str
     label: Words
     values: dict[Any, Value]
-    is_about_cards: bool = False  # so that it does not matter to someone who only keeps the score
+    is_about_cards: bool = False  # a rule of card play, which a score keeper can ignore
 
     @property
     def classic(self) -> Any:
@@ -61,7 +61,7 @@ class Choice(NamedTuple):
         return isinstance(self.classic, bool)
 
     def checked(self, value: object) -> Any:
-        """Give `value` as it is declared, however it was typed, or raise `BadInput`."""
+        """Give `value` in its declared spelling, however it was typed, or raise `BadInput`."""
         if self.is_switch:
             return truth_value(self.name, value)
         return one_of(self.noun, value, self.values)
@@ -275,7 +275,7 @@ def checked_choices(**given: object) -> dict[str, Any]:
     """Check the value given for each of the `CHOICES`.
 
     Args:
-        **given: A value for every one of them, by name.
+        **given: A value for every choice, by the choice's name.
 
     Returns:
         The same values, spelled as they are declared.
@@ -283,12 +283,12 @@ def checked_choices(**given: object) -> dict[str, Any]:
     return {name: choice.checked(given[name]) for name, choice in CHOICES.items()}
 
 
-# People ask for these variants, which are not played, so a refusal says so.
+# People ask for these variants, which Ascenseur lacks. Each has a refusal that says so.
 _JOKERS = "jokers are not played"
 _TWO_DECKS = "two decks are not played"
 _CHOSEN_TRUMPS = "a dealer who chooses trumps is not played"
 _MOST_WITH_JOKERS = 60
-_BY_WORD = {
+_REFUSALS_BY_WORD = {
     "joker": _JOKERS,
     "decks": _TWO_DECKS,
     "double": _TWO_DECKS,
@@ -300,15 +300,15 @@ _BY_WORD = {
 
 
 def refuse_unplayed(name: str, context: str = "") -> None:
-    """Raise `BadInput`, after `context`, if a key, flag or value names a variant we lack."""
-    for word, message in _BY_WORD.items():
+    """Raise `BadInput`, with `context` as its prefix, if `name` asks for a variant we lack."""
+    for word, message in _REFUSALS_BY_WORD.items():
         is_about_trumps = "trump" in name.lower() + context
         if word in name.lower() and (message != _CHOSEN_TRUMPS or is_about_trumps):
             raise BadInput(context + message)
 
 
 def refuse_larger_deck(cards: int, full_deck: int) -> None:
-    """Raise `BadInput` with the likely cause, if so many `cards` are more than one deck."""
+    """Raise `BadInput` with the likely cause, if `cards` is more than a full deck holds."""
     if cards > full_deck:
         reason = _JOKERS if cards <= _MOST_WITH_JOKERS else _TWO_DECKS
         raise BadInput(f"a deck has at most {full_deck} cards, not {shown(cards)}: {reason}")

@@ -38,7 +38,7 @@ def plays_in_batches(player: object) -> bool:
     """Say whether a player's moves may be taken from its `act`."""
     if not hasattr(player, "act"):
         return False
-    if hasattr(player, "round_over"):  # it must hear that at its own table
+    if hasattr(player, "round_over"):  # each game then needs its own instance to call it on
         return False
     # A subclass of a vectorised bot may have overridden `bid` or `play`, so the nearest class wins.
     for cls in type(player).__mro__:

@@ -25,13 +25,13 @@ from .view import CHECKED, View, bidding_place, is_bidding_blind, is_plain_setti
 
 Hand = tuple[Card, ...]
 
-# These are what a round is made from, compared by and pickled as.
+# A round is constructed from these fields. Equality and pickling use them too.
 _FIELDS = (
     "rules", "hand_size", "hands", "dealer", "turned", "trump", "bids", "plays", "tricks_won",
     "round_index", "totals", "forfeits",
 )  # fmt: skip
-# By seat and card, a tuple of just that play. Adding one to the plays is quicker than building it.
-_ONE_PLAY = [[((seat, card),) for card in DECK] for seat in range(MAX_PLAYERS)]
+# `[seat][card]` is the tuple `((seat, card),)`. Looking it up is quicker than building it.
+_SINGLE_PLAYS = [[((seat, card),) for card in DECK] for seat in range(MAX_PLAYERS)]
 _BIDS_UP_TO = [tuple(range(size + 1)) for size in range(FULL_DECK + 1)]
 _new = object.__new__
 
@@ -47,7 +47,9 @@ class _Setting(NamedTuple):
     round_index: int
     totals: tuple[int, ...]
     forfeits: frozenset[int] = frozenset()
-    is_checked: bool = False  # so that its views need no check; the bare constructor makes none
+    # Whether the round is known to be valid, so that its views need no check. `Round(...)` itself
+    # checks nothing, and leaves this false.
+    is_checked: bool = False
 
 
 def _read_only(path: str, about: str | None = None) -> Any:
@@ -73,7 +75,7 @@ class Round:
         tricks_won: By seat.
         totals: By seat, the points from the game's earlier rounds.
         to_act: The seat to move, or None once the round is over.
-        legal_moves: Its bids or its cards, whichever are due.
+        legal_moves: The bids or the cards that are open to the seat to act.
     """
 
     __slots__ = (  # noqa: RUF023
@@ -83,7 +85,7 @@ class Round:
     _dealt: Sequence[int]  # by seat: masks, with or without the cards already played
     _left: int  # the mask of the cards not yet played
     _trick: Trick | None  # None during the bidding
-    _winner: int | None  # of the trick so far
+    _winner: int | None  # the seat that is winning the trick, or that won the last trick
     _to_act: int | None
     _legal: tuple[int, ...]
 
@@ -99,7 +101,9 @@ class Round:
     plays: tuple[Play, ...] = _read_only("_plays")
     tricks_won: tuple[int, ...] = _read_only("_won")
     to_act: int | None = _read_only("_to_act", "The seat to move, or None when the round is over.")
-    legal_moves: tuple[int, ...] = _read_only("_legal", "Its bids or its cards, whichever are due.")
+    legal_moves: tuple[int, ...] = _read_only(
+        "_legal", "The bids or cards open to the seat to act."
+    )
 
     def __init__(
         self,
@@ -155,7 +159,7 @@ class Round:
         return after
 
     def _after_card(self, trick: Trick, card: Card) -> Round:
-        seat = self._to_act or 0
+        seat = self._to_act or 0  # never None here: each `or 0` is only for the type checker
         players = len(self._bids)
         step = trick.steps[card]
         after = _new(Round)
@@ -165,7 +169,7 @@ class Round:
 
         # The card leaves its hand for the trick. If it is the best so far, its seat is winning.
         after._left = self._left ^ step.card_mask
-        after._plays = self._plays + _ONE_PLAY[seat][card]
+        after._plays = self._plays + _SINGLE_PLAYS[seat][card]
         winner = seat if step.takes_the_lead else self._winner or 0
         after._winner = winner
 
@@ -213,11 +217,15 @@ class Round:
 
     def bid(self, bid: int) -> Round:
         """Give the position after `bid`, or raise `IllegalMove`."""
-        return self.move(self._view_for(bid).checked_bid(bid) if self._trick else bid)
+        if self._trick:  # a card is due, so this check raises the error that says so
+            bid = self._view_for(bid).checked_bid(bid)
+        return self.move(bid)
 
     def play(self, card: int | str) -> Round:
         """Give the position after `card`, or raise `IllegalMove`."""
-        return self.move(card if self._trick else self._view_for(card).checked_card(card))
+        if not self._trick:  # a bid is due, so this check raises the error that says so
+            card = self._view_for(card).checked_card(card)
+        return self.move(card)
 
     def after(self, moves: Iterable[int | str]) -> Round:
         """Make several moves.
@@ -299,7 +307,7 @@ class Round:
             rules: The rules in force.
             seed: Fixes the cards.
             round_index: Which of the game's rounds, from 0.
-            block: Which deals, of those that a tournament with this seed has.
+            block: Deal the cards of this block of a tournament that has the same seed.
             totals: Each seat's points from the earlier rounds.
 
         Returns:
@@ -414,7 +422,7 @@ class Round:
             )
         start = cls.from_hands(
             view.rules,
-            _as_dealt(held, view.plays),
+            _original_hands(held, view.plays),
             dealer=view.dealer,
             turned=view.turned,
             trump=view.trump,
@@ -456,7 +464,7 @@ class Round:
         players = self.rules.players
         start = attr.evolve(
             self,
-            hands=_as_dealt(self.hands, self.plays),
+            hands=_original_hands(self.hands, self.plays),
             bids=(None,) * players,
             plays=(),
             tricks_won=(0,) * players,
@@ -492,22 +500,22 @@ class Round:
 
         Args:
             seat: Whose view.
-            seed: With the next two, it gives the view the key that it would have in a tournament.
-            block: Which of that tournament's deals.
+            seed: With `block` and `replay`, it fixes the view's random key, as in a tournament.
+            block: Which block of that tournament.
             replay: Which game of that block.
 
         Returns:
-            The view, which leads to no other hand.
+            The view. It holds no reference to this round, so no hidden card can be reached.
         """
         rules = self._setting.rules
         bids = self._bids
         seat = whole_number("seat", seat, 0, rules.players - 1)
         move = len(bids) - bids.count(None) + len(self._plays)
-        if not self._trick and rules.bidding == "sealed":  # not even their number is heard
+        if not self._trick and rules.bidding == "sealed":
+            # The key must not give away how many sealed bids have been made.
             move = rules.bidding_order(self.dealer).index(seat)
-        return self._view(
-            seat, seeds.decision_key(seed, block, replay, self.round_index, seat, move)
-        )
+        key = seeds.decision_key(seed, block, replay, self.round_index, seat, move)
+        return self._view(seat, key)
 
     def _view(self, seat: int, key: int) -> View:
         rules, hand_size, dealer, turned, trump, round_index, totals, _, is_checked = self._setting
@@ -536,12 +544,20 @@ class Round:
 
 
 def listed_moves(moves: Iterable[int | str]) -> Iterable[int | str]:
-    """Give `moves` one by one, where they may be the text of several cards."""
+    """Split a text such as "AH 3H" into its cards. Other `moves` are given back unchanged."""
     return as_cards(moves) if isinstance(moves, str) else moves
 
 
 def rounds_behind(view: View, deals: Sequence[Sequence[int]]) -> list[Round]:
-    """Do as `Round.from_view` for many deals of masks, all known to fit, but far more quickly."""
+    """Build a position for each of `deals`, as `Round.from_view` would, but far more quickly.
+
+    Args:
+        view: What one seat knows.
+        deals: Each has a mask of cards for each seat. They must fit the view, and are not checked.
+
+    Returns:
+        The positions, in the order of `deals`.
+    """
     if not deals:
         return []
     bids = list(view.bids)
@@ -588,7 +604,7 @@ def rounds_behind(view: View, deals: Sequence[Sequence[int]]) -> list[Round]:
     return rounds
 
 
-def _as_dealt(hands: Sequence[Hand], plays: Sequence[Play]) -> tuple[Hand, ...]:
+def _original_hands(hands: Sequence[Hand], plays: Sequence[Play]) -> tuple[Hand, ...]:
     """Give each seat's hand with the cards that it has played put back."""
     return tuple(
         (*hand, *(card for player, card in plays if player == seat))
@@ -598,7 +614,7 @@ def _as_dealt(hands: Sequence[Hand], plays: Sequence[Play]) -> tuple[Hand, ...]:
 
 @lru_cache(maxsize=4096)
 def _replaced(by_seat: tuple[Any, ...], seat: int, value: object) -> tuple[Any, ...]:
-    """Give a tuple by seat with one seat's entry changed."""
+    """Copy the tuple `by_seat`, with `value` as the entry of `seat`."""
     return (*by_seat[:seat], value, *by_seat[seat + 1 :])
 
 
@@ -611,9 +627,9 @@ def _agrees_with(view: View, hands: Sequence[Hand]) -> bool:
 
 def _unheard_bids(view: View) -> int:
     """Count the sealed bids that were made before the seat's turn came."""
-    has_reached = bool(view.legal_bids) or view.bids[view.seat] is not None
+    has_had_turn = bool(view.legal_bids) or view.bids[view.seat] is not None
     is_sealed = view.rules.bidding == "sealed" and None in view.bids
-    return bidding_place(view) if is_sealed and has_reached else 0
+    return bidding_place(view) if is_sealed and has_had_turn else 0
 
 
 def moves_of(position: Round | View) -> tuple[int, ...]:
@@ -655,9 +671,9 @@ def _check_deal(rules: Rules, hands: tuple[Hand, ...], dealer: int, turned: Card
     card, times = dealt.most_common(1)[0]
     if times > 1:
         raise BadInput(f"{card} is dealt twice; a card can be in one hand, or turned, only once")
-    strangers = set(dealt) - set(rules.cards)
-    if strangers:
-        raise BadInput(f"{min(strangers)} is not in a deck of {rules.deck} cards")
+    outside_deck = set(dealt) - set(rules.cards)
+    if outside_deck:
+        raise BadInput(f"{min(outside_deck)} is not in a deck of {rules.deck} cards")
     if sizes[0] > MAX_HAND:
         raise BadInput(f"no hand has more than {MAX_HAND} cards, and these have {sizes[0]}")
     if sizes[0] > rules.largest_scored_hand:

@@ -43,15 +43,15 @@ MIN_PLAYERS = 2
 MAX_PLAYERS = 8
 MAX_ROUNDS = 1_000
 SMALLEST_DECK = 8
-USUAL_PEAK = 10  # the usual peak is lower where that many cards do not fit
-_MOST_LISTED = 20  # hand sizes or trumps, in a description
+USUAL_PEAK = 10  # the default largest hand, unless the deck is too small for it
+_MOST_LISTED = 20  # a description of the rules lists at most this many hand sizes or trumps
 _SHORT_DECKS = {
     size: tuple(card for card in DECK if card.rank >= (FULL_DECK - size) // len(Suit))
     for size in range(SMALLEST_DECK, FULL_DECK + 1, len(Suit))
 }
 _DECK_MASKS = {size: mask_of(cards) for size, cards in _SHORT_DECKS.items()}
 _SUITS_BY_NAME = {str(suit): suit for suit in Suit}
-_UNVARIED = {"deck": FULL_DECK} | {name: choice.classic for name, choice in CHOICES.items()}
+_CLASSIC_VALUES = {"deck": FULL_DECK} | {name: choice.classic for name, choice in CHOICES.items()}
 
 
 @attrs.frozen(init=False)
@@ -142,14 +142,14 @@ class Rules:
         if isinstance(schedule, str):
             schedule = cast(Schedule, one_of("schedule", schedule, SCHEDULES))
             peak = _checked_peak(peak, players, deck, most)
-            sizes = _lift(schedule, peak)
+            sizes = _scheduled_sizes(schedule, peak)
         elif peak is None:
             sizes = _checked_sizes(schedule, players, deck, most)
             schedule = sizes
         else:
             raise BadInput("a list of hand sizes already sets the peak; leave one of the two out")
         if no_trump_peak is None:
-            no_trump_peak = _is_peak_usually_bare(schedule, trump, choices["no_stock_trump"])
+            no_trump_peak = _default_no_trump_peak(schedule, trump, choices["no_stock_trump"])
         self.__attrs_init__(
             players=players,
             peak=peak,
@@ -168,7 +168,7 @@ class Rules:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # An older pickle lacks the newer rules, and was played without them.
-        for name, value in (_UNVARIED | state).items():
+        for name, value in (_CLASSIC_VALUES | state).items():
             object.__setattr__(self, name, value)
 
     @staticmethod
@@ -181,8 +181,8 @@ class Rules:
             listed = (self.trump,) if isinstance(self.trump, str) else self.trump
             named = "/".join(listed[:_MOST_LISTED])
             parts.append("no trumps" if named == "none" else f"trumps {named}")
-        is_usually_bare = _is_peak_usually_bare(self.schedule, self.trump, self.no_stock_trump)
-        if self.no_trump_peak != is_usually_bare:
+        by_default = _default_no_trump_peak(self.schedule, self.trump, self.no_stock_trump)
+        if self.no_trump_peak != by_default:
             parts.append("no trumps at the peak" if self.no_trump_peak else "trumps at the peak")
         if self.hook is not True and self.bidding != "sealed":
             parts.append(f"hook from {self.hook} cards" if self.hook else "no hook")
@@ -202,9 +202,12 @@ class Rules:
 
     @property
     def variations(self) -> dict[str, Any]:
-        """The rules in force that change the play, by name. Code that lacks one must refuse it."""
-        values = {name: getattr(self, name) for name in _UNVARIED}
-        return {name: value for name, value in values.items() if value != _UNVARIED[name]}
+        """The deck size and the house rules that differ from the classic game's, by name.
+
+        Code that does not implement one of these variations must refuse the rules.
+        """
+        values = {name: getattr(self, name) for name in _CLASSIC_VALUES}
+        return {name: value for name, value in values.items() if value != _CLASSIC_VALUES[name]}
 
     @property
     def cards(self) -> tuple[Card, ...]:
@@ -254,7 +257,7 @@ class Rules:
     def bids_heard(self, seat: int, bids: tuple[int | None, ...]) -> tuple[int | None, ...]:
         """Give `bids`, which are by seat, with None for those that `seat` may not know."""
         if self.bidding == "sealed" and None in bids:
-            return tuple(bid if by == seat else None for by, bid in enumerate(bids))
+            return tuple(bid if bidder == seat else None for bidder, bid in enumerate(bids))
         return bids
 
     def opening_leader(self, dealer: int, bids: Sequence[int | None]) -> int:
@@ -274,7 +277,7 @@ class Rules:
             "turned", "cut" or "dealer-card" if a card decides, and otherwise a suit's name or
             "none".
         """
-        if self._is_bare_peak(round_index):
+        if self._is_no_trump_peak(round_index):
             return "none"
         if self.trump == "rotating":
             name = ROTATION[round_index % len(ROTATION)]
@@ -304,7 +307,7 @@ class Rules:
 
     @property
     def hook_from(self) -> int:
-        """The smallest hand size at which the hook applies: past any hand if it never does."""
+        """The smallest hand size at which the hook applies. With no hook, it exceeds any hand."""
         never = FULL_DECK + 1
         return min(int(self.hook), never) if self.hook else never
 
@@ -333,7 +336,7 @@ class Rules:
 
     @property
     def largest_scored_hand(self) -> int:
-        """The largest hand that the scoring covers. One given as a table has an end."""
+        """The largest hand that the scoring covers. A table of points covers only so many."""
         if isinstance(self.scoring, TablesByHandSize):
             return len(self.scoring.tables)
         return len(self.scoring) - 1 if isinstance(self.scoring, tuple) else self.LONGEST_HAND
@@ -341,16 +344,16 @@ class Rules:
     @property
     def points_table(self) -> PointsTable:
         """Points as `[bid][tricks]`, for a scoring that does not use the hand size."""
-        self.points(0, 0)  # which refuses a scoring that does use it
+        self.points(bid=0, tricks=0)  # this raises if the scoring needs the hand size
         return self.points_in_round(self.largest_scored_hand)
 
     def points(self, bid: int, tricks: int, hand_size: int | None = None) -> int:
         """Give the score for one seat's round.
 
         Args:
-            bid: What it bid.
-            tricks: What it took.
-            hand_size: It may be left out, where the scoring does not use it.
+            bid: The seat's bid.
+            tricks: The tricks that the seat took.
+            hand_size: The cards dealt to each seat. Only some scorings need it.
 
         Returns:
             The points.
@@ -379,7 +382,7 @@ class Rules:
         """Give how far the best score in a round is above the worst."""
         return max(map(max, self.points_in_round(hand_size))) - self.lowest_points(hand_size)
 
-    def _is_bare_peak(self, round_index: int) -> bool:
+    def _is_no_trump_peak(self, round_index: int) -> bool:
         return self.no_trump_peak and self.hand_sizes[round_index] == max(self.hand_sizes)
 
 
@@ -405,7 +408,7 @@ def rules_or_classic(rules: Rules | None, players: int = 4) -> Rules:
 
 @cache
 def _classic(players: int) -> Rules:
-    """Give one object for each classic game, since caches find that sooner than an equal one."""
+    """Give one shared `Rules` per table size. Caches match by identity faster than by equality."""
     return Rules(players=players)
 
 
@@ -442,7 +445,7 @@ def _checked_listed_trump(entry: object) -> ListedTrump:
     return cast(ListedTrump, one_of("entry in a list of trumps", name, LISTED_TRUMPS))
 
 
-def _is_peak_usually_bare(schedule: object, trump: object, no_stock_trump: str) -> bool:
+def _default_no_trump_peak(schedule: object, trump: object, no_stock_trump: str) -> bool:
     """Give the value that `no_trump_peak` has unless it is given."""
     return isinstance(schedule, str) and trump == "turned" and no_stock_trump == "none"
 
@@ -463,7 +466,7 @@ def _checked_peak(peak: object, players: int, deck: int, most: int) -> int:
     return number
 
 
-def _lift(schedule: str, peak: int) -> tuple[int, ...]:
+def _scheduled_sizes(schedule: str, peak: int) -> tuple[int, ...]:
     up = tuple(range(1, peak + 1))
     down = up[::-1]
     return {"up-down": up + down[1:], "down-up": down + up[1:], "up": up, "down": down}[schedule]

@@ -26,8 +26,8 @@ class Terms:
     per_trick: int = 0
     per_bid: int = 0
     per_bid_squared: int = 0
-    per_off: int = 0
-    per_card: int = 0
+    per_off: int = 0  # for each trick over or under the bid
+    per_card: int = 0  # for each card of the hand size
     per_off_squared: int = 0
 
     def __getstate__(self) -> dict[str, int]:
@@ -82,7 +82,7 @@ class Dials:
 
 @attrs.frozen
 class TablesByHandSize:
-    """What a function of the bid, the tricks and the hand size gives, from one card up."""
+    """A scoring as a table of points for each hand size, starting with hands of one card."""
 
     tables: tuple[PointsTable, ...]
     uses_hand_size: ClassVar = True
@@ -120,13 +120,13 @@ def checked_scoring(scoring: Any, largest_hand: int, limit: int) -> Scoring:
 
     Args:
         scoring: A name, dials, rows by `[bid][tricks]`, a dict by `(bid, tricks)` or a function.
-        largest_hand: The largest hand that it must cover.
-        limit: The largest hand that is worth keeping.
+        largest_hand: The largest hand that the scoring must cover.
+        limit: The largest hand that any round can have. Larger tables are cut down to it.
 
     Returns:
         A name, dials or tables. A function is asked once for every case, and not kept.
     """
-    totals = range(largest_hand + 1)
+    counts = range(largest_hand + 1)
     if isinstance(scoring, Dials | TablesByHandSize):
         scoring = scoring.to_dict()
     if isinstance(scoring, str):
@@ -136,26 +136,29 @@ def checked_scoring(scoring: Any, largest_hand: int, limit: int) -> Scoring:
             return _checked_tables(scoring[_BY_HAND_SIZE], largest_hand, limit)
         if all(isinstance(key, str) for key in scoring):
             return _checked_dials(scoring, limit)
-        scoring = [[scoring.get((bid, tricks)) for tricks in totals] for bid in totals]
+        scoring = [[scoring.get((bid, tricks)) for tricks in counts] for bid in counts]
     elif callable(scoring):
         if _takes_hand_size(scoring):
-            tables = [_tabulated(scoring, size, size) for size in totals[1:]]
+            tables = [_tabulated(scoring, size, size) for size in counts[1:]]
             return _checked_tables(tables, largest_hand, limit)
         scoring = _tabulated(scoring, largest_hand)
     return _checked_table(scoring, largest_hand, limit)
 
 
 def _takes_hand_size(function: Callable[..., Any]) -> bool:
-    """Say whether a function wants the hand size. With a default, it must be so named."""
+    """Say whether a scoring function's third parameter is the hand size."""
     try:
         third = list(inspect.signature(function).parameters.values())[2]
     except (IndexError, TypeError, ValueError):
         return False
     is_positional = third.kind in (third.POSITIONAL_ONLY, third.POSITIONAL_OR_KEYWORD)
+    # A third parameter that has a default counts only if it is named `hand_size`.
     return is_positional and (third.default is third.empty or third.name == "hand_size")
 
 
 def _tabulated(function: Callable[..., Any], most: int, *hand_size: int) -> list[list[Any]]:
+    """Call `function` for all bids and tricks up to `most`, passing on any `hand_size`."""
+
     def points(*arguments: int) -> Any:
         try:
             return function(*arguments)
@@ -177,6 +180,7 @@ def _checked_dials(given: Mapping[str, Any], limit: int) -> Dials:
         raise BadInput("say what a made bid scores, as in made = { points = 10, per_trick = 1 }")
     dials = Dials(**{name: _checked_terms(name, terms) for name, terms in parts.items()})
     for bid, tricks in product(range(limit + 1), repeat=2):
+        # Points are linear in the hand size, so only the smallest and largest hands need a check.
         for size in (max(bid, tricks, 1), limit):
             _checked_points(dials.points(bid, tricks, size), bid, tricks)
     return dials

@@ -75,7 +75,7 @@ class Trick:
     Args:
         duty: The rule on what a player must play.
         trump: The suit of trumps.
-        trump_lead: That rule as it now binds. "broken" becomes "any" with the first trump.
+        trump_lead: When a trump may be led. "broken" becomes "any" once a trump has been played.
         led: The suit led, or None before the lead.
         best: The best card so far.
     """
@@ -95,8 +95,9 @@ class Trick:
         self.best = best
         self.taken_by = beats(best, trump) if best else _ANY_CARD
         self.duties = tuple(self._duties())
-        self.duty_masks = tuple(each.cards for each in self.duties)
+        self.duty_masks = tuple(duty.cards for duty in self.duties)
         self.steps = _Steps(self)
+        # The empty trick that follows this one. The two Nones are its `led` and its `best`.
         self.gathered = _trick(duty, trump, trump_lead, None, None) if best else self
 
     def _duties(self) -> Iterator[Duty]:
@@ -158,8 +159,8 @@ _trick = cache(Trick)
 class Tricks(NamedTuple):
     """What follows from a round's plays so far."""
 
-    trick: Trick  # the one in progress, which may be empty
-    winner: int | None  # the seat that is winning it, or that won the last
+    trick: Trick  # the trick in progress, which may be empty
+    winner: int | None  # the seat that is winning that trick, or that won the last trick
     won: list[int]  # by seat
     lacking: list[int]  # by seat: the mask of the cards that its plays have ruled out
     played: int  # a mask
@@ -169,7 +170,8 @@ class Tricks(NamedTuple):
 def tricks_in(rules: Rules, plays: Sequence[Play], trump: Suit | None) -> Tricks:
     """Go through a round's `plays`, up to the first that cannot have been made."""
     players = rules.players
-    trick = _trick(rules.duty, trump, rules.trump_lead if trump else "any", None, None)
+    trump_lead = rules.trump_lead if trump else "any"
+    trick = _trick(rules.duty, trump, trump_lead, None, None)  # no suit led, and no best card
     won = [0] * players
     lacking = [0] * players
     played = 0
@@ -193,7 +195,7 @@ def tricks_in(rules: Rules, plays: Sequence[Play], trump: Suit | None) -> Tricks
             seat_due = winner or 0
             won[seat_due] += 1
             cards_due = players
-    return Tricks(trick, winner, won, lacking, played, None)
+    return Tricks(trick, winner, won, lacking, played, slip=None)
 
 
 def playable(

@@ -21,7 +21,7 @@ MOST_ROUND_INDEX = 2**31 - 1
 
 
 # A tuple, since tournaments build millions of views, and no other value is built as fast.
-class _Known(NamedTuple):
+class _ViewFields(NamedTuple):
     rules: Rules
     seat: int
     dealer: int
@@ -40,7 +40,7 @@ class _Known(NamedTuple):
     shown: tuple[tuple[Card, ...], ...] = ()  # the cards seen in other hands, until they are played
 
 
-class View(_Known):
+class View(_ViewFields):
     """All that one seat knows of a round. It is what a bot is given.
 
     What follows from the fields, such as `unseen`, is worked out when it is first asked for. So a
@@ -57,12 +57,12 @@ class View(_Known):
         bids: By seat, with None for a bid not yet heard.
         tricks_won: By seat.
         plays: The `(seat, card)` pairs so far, in order.
-        legal_bids: The bids open to it, if it is to bid.
-        legal_cards: The cards open to it, if it is to play.
+        legal_bids: The bids open to the seat, if it is its turn to bid.
+        legal_cards: The cards open to the seat, if it is its turn to play.
         round_index: Which of the game's rounds, from 0.
         totals: By seat, the points from the earlier rounds.
         key: A random number that belongs to this decision.
-        shown: By seat, the cards that it sees in other hands.
+        shown: By seat, the cards that the viewer sees in other hands.
     """
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -95,8 +95,8 @@ class View(_Known):
     def voids(self) -> tuple[frozenset[Suit], ...]:
         """By seat, the suits that its plays have shown that it lacks.
 
-        Failing to follow shows one. A house rule may show more: under `duty="trump"`, a discard
-        also shows that the seat has no trumps.
+        Failing to follow suit shows a void. A house rule may show more: under `duty="trump"`, a
+        discard also shows that the seat has no trumps.
         """
         lacking = tricks_in(self.rules, self.plays, self.trump).lacking
         return tuple(map(_whole_suits_in, lacking))
@@ -118,7 +118,7 @@ class View(_Known):
             suit: A `Suit`, or its name. It may be None, as `trump` is in a round without trumps.
 
         Returns:
-            The cards from lowest to highest. No card is of the suit None.
+            The cards from lowest to highest. There are none if `suit` is None.
         """
         if suit is None:
             return ()

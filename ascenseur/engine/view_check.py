@@ -1,7 +1,7 @@
 """Whether any deal fits a view. Kernels trust their input, so a view is checked where it enters.
 
-A view that the engine made is marked, and passes at once. Any other has its types checked, then its
-bids, its plays and its cards, and last whether the hidden cards can be dealt at all.
+A view that the engine made is marked, and passes at once. Any other view has its types checked,
+then its bids, its plays and its cards, and last whether the hidden cards can be dealt at all.
 """
 
 import operator
@@ -33,17 +33,17 @@ _INT_OR_NONE = {int, type(None)}
 
 
 class CheckedView(NamedTuple):
-    """A view that some deal fits, and what was worked out to see that."""
+    """A view that some deal fits, with the facts that the check worked out on the way."""
 
     view: View  # with its cards as `Card`s
     tricks: Tricks
-    leader: int  # of the trick in progress, or of the next
+    leader: int  # the seat that led to the trick in progress, or that leads to the next
     hand: int  # a mask
     legal: int  # a mask of bids or of cards
 
 
 class _Remembered:
-    """The last view that was checked. One is often passed to several functions in a row."""
+    """The last view that was checked. A view is often passed to several functions in a row."""
 
     last: CheckedView | None = None
 
@@ -54,26 +54,26 @@ def checked_view(view: object) -> View:
 
 
 def checked(view: object) -> CheckedView:
-    """Check `view`, whose legal moves may be fewer than the rules allow, and keep what is found."""
+    """Check `view`, and remember the result. It may list fewer legal moves than the rules allow."""
     if not isinstance(view, View):
         raise BadInput(f"expected a View, such as round.view(round.to_act), not {shown(view)}")
-    found = _Remembered.last
-    if found is None or found.view is not view:
-        found = _taken_on_trust(view) if CHECKED in vars(view) else _checked_in_full(view)
-        _Remembered.last = found
-    return found
+    result = _Remembered.last
+    if result is None or result.view is not view:
+        result = _trust_view(view) if CHECKED in vars(view) else _check_in_full(view)
+        _Remembered.last = result
+    return result
 
 
-def _taken_on_trust(view: View) -> CheckedView:
+def _trust_view(view: View) -> CheckedView:
     tricks = tricks_in(view.rules, view.plays, view.trump)
     legal = mask_of(view.legal_cards or view.legal_bids)
     return CheckedView(view, tricks, leader_of(view, tricks.winner), mask_of(view.hand), legal)
 
 
-def _checked_in_full(view: View) -> CheckedView:
+def _check_in_full(view: View) -> CheckedView:
     try:
         if not _is_plain(view):
-            view = _well_formed(view)
+            view = _normalise_types(view)
         _check_bids(view)
         tricks = _checked_tricks(view)
         hand = mask_of(view.hand)
@@ -86,7 +86,7 @@ def _checked_in_full(view: View) -> CheckedView:
 
 
 def _is_plain(view: View) -> bool:
-    """Say quickly whether `_well_formed` would have nothing to change or to refuse."""
+    """Say quickly whether `_normalise_types` would have nothing to change or to refuse."""
     rules = view.rules
     try:
         seats, cards = zip(*view.plays, strict=True) if view.plays else ((), ())
@@ -115,7 +115,8 @@ def _is_plain(view: View) -> bool:
 _tuples_in = operator.attrgetter("hand", "bids", "tricks_won", "plays", "legal_bids", "totals")
 
 
-def _well_formed(view: View) -> View:
+def _normalise_types(view: View) -> View:
+    """Rebuild a view from plain ints, tuples and `Card`s, refusing any value out of range."""
     rules = view.rules
     if not isinstance(rules, Rules):
         raise BadInput(f"rules must be a Rules, not {shown(rules)}")
@@ -212,17 +213,17 @@ def _check_cards(view: View, tricks: Tricks, leader: int, hand: int) -> None:
     rules = view.rules
     size = view.hand_size
     players = view.rules.players
-    is_dealers = rules.dealer_holds_turned(size)
-    on_stock = (view.turned,) if view.turned and not is_dealers else ()
+    dealer_holds_turned = rules.dealer_holds_turned(size)
+    on_stock = (view.turned,) if view.turned and not dealer_holds_turned else ()
     others = sum(view.shown, on_stock)
     seen = hand | tricks.played | mask_of(others)
     if seen.bit_count() < len(view.hand) + len(view.plays) + len(others):
         places = Counter([*view.hand, *others, *(card for _, card in view.plays)])
         twice, _ = places.most_common()[0]
         raise BadInput(f"{twice} is in two places, among the hand, the plays and the cards shown")
-    strangers = seen & ~rules.deck_mask
-    if strangers:
-        raise BadInput(f"{cards_in(strangers)[0]} is not in a deck of {rules.deck} cards")
+    outside_deck = seen & ~rules.deck_mask
+    if outside_deck:
+        raise BadInput(f"{cards_in(outside_deck)[0]} is not in a deck of {rules.deck} cards")
     if players * size + len(on_stock) > rules.deck:
         raise BadInput(f"hands of {size} leave no card to turn")
 
@@ -233,7 +234,7 @@ def _check_cards(view: View, tricks: Tricks, leader: int, hand: int) -> None:
     due = 0 if is_bidding_blind(view) else held[view.seat]
     if len(view.hand) != due:
         raise BadInput(f"the hand has {len(view.hand)} cards, where it should show {due}")
-    if view.turned and is_dealers:
+    if view.turned and dealer_holds_turned:
         _check_dealers_card(view, view.turned, tricks, held[view.dealer])
     if rules.is_blind(size) or any(view.shown):
         _check_shown(view, held)
@@ -246,12 +247,13 @@ def _check_cards(view: View, tricks: Tricks, leader: int, hand: int) -> None:
         raise BadInput(f"the hand holds {card}, but an earlier play shows that it lacks it")
     hidden = [count - len(cards) for count, cards in zip(held, view.shown, strict=True)]
     hidden[view.seat] = 0
-    # A seat that could take all the hidden cards itself is in no group that lacks room.
+    # Any group of seats has enough cards if one member could hold all the hidden cards. So only
+    # the seats with fewer possible cards than that need checking.
     needs = {}
     for seat in range(players):
-        open_to_it = unseen & ~lacking[seat]
-        if seat != view.seat and lacking[seat] and open_to_it.bit_count() < sum(hidden):
-            needs[seat] = (hidden[seat], open_to_it)
+        possible = unseen & ~lacking[seat]
+        if seat != view.seat and lacking[seat] and possible.bit_count() < sum(hidden):
+            needs[seat] = (hidden[seat], possible)
     _check_room(needs)
 
 
@@ -266,7 +268,7 @@ def _check_dealers_card(view: View, card: Card, tricks: Tricks, dealer_holds: in
     if view.seat != view.dealer:
         is_in_place = card in view.shown[view.dealer]
     elif is_bidding_blind(view):
-        is_in_place = card in view.rules.cards and not any(card in each for each in view.shown)
+        is_in_place = card in view.rules.cards and not any(card in cards for cards in view.shown)
     else:
         is_in_place = card in view.hand
     if not is_in_place:
@@ -290,8 +292,10 @@ def _check_shown(view: View, held: list[int]) -> None:
 
 
 def _check_room(needs: dict[int, tuple[int, int]]) -> None:
-    """Apply Hall's condition to `needs`, which has each seat's count and mask of open cards."""
-    # A deal exists if, and only if, every group of seats has enough cards open to it.
+    """Raise `BadInput` unless the hidden cards can be dealt."""
+    # `needs` gives, by seat, how many hidden cards it holds and the mask of the cards that it may
+    # hold. By Hall's marriage theorem, a deal exists if, and only if, every group of seats has at
+    # least as many possible cards as it holds.
     groups: list[tuple[tuple[int, ...], int, int]] = [((), 0, 0)]
     for seat, (held, cards) in needs.items():
         groups += [((*seats, seat), n + held, mask | cards) for seats, n, mask in groups]
