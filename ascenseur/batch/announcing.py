@@ -38,5 +38,6 @@ class _Announcer:
         self._last_line_at = time.monotonic()
 
 
-# The last is called as each kernel begins. A child process adds one that tells its parent.
+# Only the last announcer is called, as each kernel begins to compile. A child process appends an
+# announcer that tells its parent.
 announcers: list[Callable[[KernelRequest], None]] = [_Announcer()]

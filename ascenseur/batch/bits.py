@@ -1,6 +1,7 @@
 """Named operations on int64 words: masks of cards, and small numbers packed in bytes.
 
-All are free of branches, so that loops over them vectorise, and all but `nth_bit` work on lanes.
+All are free of branches, so that loops over them vectorise. All but `nth_bit` also work on lanes,
+which are SIMD vectors of sixteen numbers (see `simd/lanes.py`).
 The body of an `@instruction` runs only in Python, where it must wrap to 64 bits by hand.
 """
 
@@ -38,7 +39,7 @@ SAFE_SUIT = 3
 _WORD_MASK = 2**64 - 1
 _WORD_SIGN = 2**63
 _BYTE_SIGN = 0x80
-_SLOW_AT_DEPOSITING = ("bdver4", "znver1", "znver2")  # processors on which it is microcode
+_SLOW_AT_PDEP = ("bdver4", "znver1", "znver2")  # these run x86's PDEP instruction in microcode
 
 
 def _in_each_lane(function: Callable[..., int], *arguments: Any) -> int:
@@ -108,9 +109,9 @@ def _deposit(bits: int, mask: int) -> int:
 
 @overload(nth_bit, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
 def _fastest_nth_bit(mask: Any, n: Any) -> Any:
-    """Give kernels x86's deposit instruction, unless that is slow or bisection vectorises."""
+    """Compile `nth_bit` to x86's PDEP (bit deposit), unless it is slow or bisection vectorises."""
     machine = target()
-    deposits_quickly = machine.has("bmi2") and machine.processor not in _SLOW_AT_DEPOSITING
+    deposits_quickly = machine.has("bmi2") and machine.processor not in _SLOW_AT_PDEP
     if deposits_quickly and not machine.has("avx512vpopcntdq"):
         return lambda mask, n: lowest_bit(_deposit(1 << n, mask))
     return nth_bit
@@ -167,7 +168,7 @@ def card_mask(card: int) -> int:
 
 @helper
 def above(card: int) -> int:
-    """Give all that is above a card. Combine it with `suit_mask` for the higher cards of a suit.
+    """Give the cards numbered above `card`. With `suit_mask`, that is the higher cards of a suit.
 
     Args:
         card: From 0 to 51.

@@ -11,7 +11,7 @@ _GAMMA = np.uint64(seeds.GOLDEN_GAMMA)
 _MIX_1 = np.uint64(seeds.MIX_1)
 _MIX_2 = np.uint64(seeds.MIX_2)
 
-_FLOAT_BITS = 53  # that a float64 holds exactly
+_FLOAT_BITS = 53  # the bits of a whole number that a float64 holds exactly
 _BITS_BEYOND_A_FLOAT = seeds.KEY_BITS - _FLOAT_BITS
 _FRACTIONS = 2.0**_FLOAT_BITS
 _ROOM_FOR_A_COUNT = 7  # bits, so that a draw times a count of up to 64 fits an int64

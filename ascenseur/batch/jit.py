@@ -35,7 +35,7 @@ def kernel(function: F) -> F:
     if numba.config.DISABLE_JIT:
         return as_python
     cache = KernelCache(cast(FunctionType, function))
-    is_on_disk = True  # until it has once been missed
+    is_on_disk = True  # after one miss, the disk is not searched again
 
     def stand_in_for(arguments: Sequence[Any]) -> F | None:
         nonlocal is_on_disk
@@ -80,5 +80,5 @@ def without_compiling(applies: bool = True) -> Iterator[None]:
 
 
 def interpreted(compiled: F) -> F:
-    """Give a kernel as plain Python, for work that is done before a compiler would have started."""
+    """Give a kernel as plain Python, for work so small that compiling would take longer."""
     return cast(F, getattr(compiled, "py_func", compiled))

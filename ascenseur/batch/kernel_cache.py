@@ -38,7 +38,7 @@ from .numba_internals import (
     users_cache_folder,
 )
 
-SUBFOLDER = "ascenseur"  # of a cache folder that other programs use too
+SUBFOLDER = "ascenseur"  # our own folder, inside a cache folder that other programs use too
 _LOCK_SECONDS = 60
 _HASH_DIGITS = 16
 _PACKAGES_WITH_KERNELS = tuple(
@@ -95,7 +95,7 @@ class KernelCache:
         return None
 
     def _folders(self) -> Iterator[Path]:
-        """Yield the places for this kernel, best first. The first that is writable ends them."""
+        """Yield this kernel's cache folders, best first. Callers stop at the first writable one."""
         source = Path(self._function.__code__.co_filename).absolute()
         if not source.is_file():
             return
@@ -170,41 +170,43 @@ def compile_requested(request: KernelRequest) -> None:
     """Compile one of the project's own kernels into the cache.
 
     Args:
-        request: What a confined process found missing. It is a stranger's word, so anything that
-            does not describe one of the project's kernels is ignored.
+        request: What a confined process found missing. The process is not trusted, so anything that
+            fails to describe one of the project's kernels is ignored.
     """
     with suppress(Exception):
         module, name, arguments = request
         kernel = _project_attribute(module, name)
         if is_kernel(kernel):
-            kernel.compile(tuple(map(_type_described_by, arguments)))
+            kernel.compile(tuple(map(_type_from_description, arguments)))
 
 
 def _request_for(function: FunctionType, signature: Signature) -> KernelRequest:
-    return KernelRequest(function.__module__, function.__name__, list(map(_described, signature)))
+    return KernelRequest(
+        function.__module__, function.__name__, list(map(_describe_type, signature))
+    )
 
 
-def _described(kind: Any) -> list[Any]:
+def _describe_type(kind: Any) -> list[Any]:
     """Describe a numba type as plain data."""
     if isinstance(kind, types.Array):
         return ["array", str(kind.dtype), kind.ndim, kind.layout, not kind.mutable]
     if isinstance(kind, types.BaseNamedTuple):
         named = kind.instance_class
-        return ["named tuple", named.__module__, named.__name__, list(map(_described, kind))]
+        return ["named tuple", named.__module__, named.__name__, list(map(_describe_type, kind))]
     if isinstance(kind, types.BaseTuple):
-        return ["tuple", list(map(_described, kind))]
+        return ["tuple", list(map(_describe_type, kind))]
     return ["scalar", str(kind)]
 
 
-def _type_described_by(description: list[Any]) -> Any:
+def _type_from_description(description: list[Any]) -> Any:
     match description:
         case ["array", scalar, dimensions, layout, is_read_only]:
             return types.Array(_scalar_type(scalar), dimensions, layout, readonly=is_read_only)
         case ["named tuple", module, name, fields]:
-            field_types = list(map(_type_described_by, fields))
+            field_types = list(map(_type_from_description, fields))
             return types.BaseTuple.from_types(field_types, _project_attribute(module, name))
         case ["tuple", fields]:
-            return types.BaseTuple.from_types(list(map(_type_described_by, fields)))
+            return types.BaseTuple.from_types(list(map(_type_from_description, fields)))
         case ["scalar", scalar]:
             return _scalar_type(scalar)
     raise ValueError(description)
@@ -227,7 +229,7 @@ class _Sources(NamedTuple):
     """Two hashes of all that goes into a kernel."""
 
     files: str  # of the source files, as they are on disk
-    loaded: str  # of the code and the constants in memory, which an edit to a file leaves behind
+    loaded: str  # of the code and constants in memory, which may be older than the files
 
 
 @cache

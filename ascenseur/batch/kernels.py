@@ -96,7 +96,7 @@ def _deal(keys: Ints, hand_size: int, hands: Ints, deck: Ints) -> None:
 
 @kernel
 def draw_cards(piles: Ints, keys: Ints, counter: int) -> Ints:
-    """Pick a card from each row's pile, which is a mask, by that draw of the row's key."""
+    """Pick a card from each row's pile, which is a mask, using `draw(key, counter)`."""
     cards = np.empty(len(keys), np.int64)
     for row in range(len(keys)):
         cards[row] = any_bit(piles[row], draw(keys[row], counter))
@@ -120,7 +120,7 @@ def count_illegal(legal: Ints, moves: Ints) -> int:
 
 @helper
 def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int, bidder: int) -> int:
-    """Give the `TURN` word after `step` bids, without their sum. `bidder` is next, if any is."""
+    """Give the `TURN` word after `step` bids, without their sum. `bidder` makes any next bid."""
     leader = opening_leader(rules, dealer, bids)
     seat = pick(step < rules.players, bidder, leader)
     without_seat = new_trick(leader) - leader  # `SEAT` is the lowest byte
@@ -129,7 +129,8 @@ def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int, bidder: 
 
 @helper
 def _turn_after_bid(turn: int, bid: int, rules: KernelRules) -> int:
-    # By seat, not by step: a round taken up from a view that hears no bids starts at that seat.
+    # The next seat comes from the present seat, and not from the step. With sealed bids, a round
+    # that is built from a view starts its bidding at the viewer's seat.
     seat = count_in(turn, SEAT)
     next_seat = left_of(seat, 1, rules.players)
     return turn - seat + next_seat + in_byte(1, STEP) + in_byte(bid, BID_SUM)
@@ -191,10 +192,10 @@ def _suits_within(cards: int) -> int:
 
 @kernel
 def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
-    """Apply a legal move, or `WAIT`, to every row, and give the most moves now made in any."""
+    """Apply a legal move, or `WAIT`, to every row, and give the highest count of moves in a row."""
     turns = words[TURN]
-    first_step = _AFTER_EVERY_STEP  # among the moves that are made now
-    last_step = -1  # among all that have been made
+    first_step = _AFTER_EVERY_STEP  # the earliest step of the moves that are made now
+    last_step = -1  # the latest step that any row has made, these moves included
     for row in range(len(moves)):
         step = count_in(turns[row], STEP)
         first_step = min(first_step, pick(moves[row] == WAIT, _AFTER_EVERY_STEP, step))
@@ -247,9 +248,11 @@ def _play_cards(words: Ints, moves: Ints, rules: KernelRules) -> None:
         card = moves[row]
         plays = _is_card(card, turn, players)
         led = byte(turn, LED)
-        shows_out = plays & (count_in(turn, TRICK_SIZE) > 0) & (suit_of(card) != led)
+        fails_to_follow = plays & (count_in(turn, TRICK_SIZE) > 0) & (suit_of(card) != led)
         played[row] |= pick(plays, 1 << (card & SAFE_CARD), 0)
-        voids[row] |= pick(shows_out, in_byte(1 << (led & SAFE_SUIT), count_in(turn, SEAT)), 0)
+        voids[row] |= pick(
+            fails_to_follow, in_byte(1 << (led & SAFE_SUIT), count_in(turn, SEAT)), 0
+        )
     for row in range(rows):
         turn = turns[row]
         card = moves[row]
@@ -329,7 +332,7 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
 
 @kernel
 def hide_bids(words: Ints, round_keys: Ints, rules: KernelRules) -> None:
-    """Make copied views of bidders hear no bid, as if each were the first to make one."""
+    """Remove sealed bids from copied views, so that each bidder seems to be the first to bid."""
     for row in range(words.shape[1]):
         turn = words[TURN, row]
         dealer = count_in(words[SETUP, row], DEALER)
@@ -349,7 +352,7 @@ def show_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
     for row in range(words.shape[1]):
         turn = words[TURN, row]
         setup = words[SETUP, row]
-        shown = -1  # in every seat's byte, which `^ ~card` turns into that card
+        shown = -1  # every seat's byte starts as −1, and `^ ~card` turns a byte into that card
         viewer = count_in(turn, SEAT)
         unplayed = ~words[PLAYED, row]
         if is_blind(rules, count_in(setup, HAND_SIZE)):
@@ -371,10 +374,10 @@ def show_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
 def copy_rows(words: Ints, rows: Ints, fields: int) -> Ints:
     """Copy the first `fields` fields of some rows."""
     taken = np.empty((fields, len(rows)), np.int64)
-    for field in range(0, fields, 2):  # two at a time share the reading of `rows`
+    for field in range(0, fields, 2):  # two fields per pass, so `rows` is read half as often
         other = min(field + 1, fields - 1)
         for index in range(len(rows)):
-            row = np.uint64(rows[index])  # unsigned skips the check for −1
+            row = np.uint64(rows[index])  # numba then skips its check for a negative index
             word = words[field, row]
             other_word = words[other, row]
             taken[field, index] = word
@@ -384,7 +387,7 @@ def copy_rows(words: Ints, rows: Ints, fields: int) -> Ints:
 
 @kernel
 def copy_into(target: Ints, words: Ints) -> None:
-    """Fill `target` from `words`. On some AMD processors glibc's memcpy is five times as slow."""
+    """Copy `words` into `target`. On some AMD processors this is five times as fast as memcpy."""
     for field in range(len(target)):
         for row in range(target.shape[1]):
             target[field, row] = words[field, row]

@@ -1,4 +1,4 @@
-"""How a position is laid out: one int64 array a field, stacked as `words[field, row]`.
+"""How a position is laid out: one int64 array per field, stacked as `words[field, row]`.
 
 Small numbers share a word, a signed byte each with −1 for none, which keeps a view cheap to copy
 and lets numpy read them in place. `HAND`, `LEGAL`, `KEY` and `SHOWN` belong to the seat to act.
@@ -11,12 +11,14 @@ its round, from 0 for the first bid.
     KEY      the decision's key
     SETUP    | round index (2 bytes) | trump | turned | hand size | dealer |
     TURN     | leader | bids' sum | best seat | best card | led suit | trick size | step | seat |
-    BIDS     a byte a seat
-    WON      a byte a seat
+    BIDS     a byte per seat: its bid
+    WON      a byte per seat: its tricks
     PLAYED   every card played, as a mask
-    VOIDS    a byte a seat: the suits that it is known to lack, a bit each
-    SHOWN    a byte a seat: the card of its hand that the seat to act can see
-    TOTALS   a word a seat, and after them the moves so far, a byte each
+    VOIDS    a byte per seat: the suits that it is known to lack, a bit each
+    SHOWN    a byte per seat: the card of its hand that the seat to act can see
+    TOTALS   a word per seat: its points from earlier rounds
+
+The fields after the totals hold the moves so far, a byte each.
 """
 
 from typing import NamedTuple
@@ -34,7 +36,7 @@ DEALER, HAND_SIZE, TURNED, TRUMP, ROUND_INDEX = range(5)
 SEAT, STEP, TRICK_SIZE, LED, BEST_CARD, BEST_SEAT, BID_SUM, LEADER = range(8)
 
 MAX_MOVES = 56  # in a round, bids included
-_MOVES_A_WORD_BITS = 3  # eight moves share a word
+_LOG2_MOVES_PER_WORD = 3  # eight moves share a word
 
 
 def word_count(players: int, moves: int) -> int:
@@ -147,7 +149,7 @@ def _view_of(
 @helper
 def field_of_move(players: int, step: int) -> int:
     """Give the field that records the move of some step."""
-    return TOTALS + players + (step >> _MOVES_A_WORD_BITS)
+    return TOTALS + players + (step >> _LOG2_MOVES_PER_WORD)
 
 
 @helper

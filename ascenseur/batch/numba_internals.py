@@ -2,13 +2,13 @@
 
 Four things are done here that numba's public interface does not offer:
 
-1. Its compiler skips the work that kernels and helpers do not need, which is half of it. Without
+1. The compiler skips the half of its work that kernels and helpers do not need. Without
    these overrides, a machine's first run takes 12 to 34% longer.
-2. Its cache is replaced by `kernel_cache.py`. Its own misses changes to inlined helpers, and a
+2. The cache is replaced by `kernel_cache.py`. Numba's misses changes to inlined helpers, and a
    write that fails can leave old code under a new name.
 3. A kernel can run as plain Python, when the work would be over before a compiler had started.
 4. A function can be compiled straight to instructions, for `simd/`. Numba takes tens of
-   milliseconds over each use of a helper with new types, and next to no time over one of these.
+   milliseconds over each use of a helper with new types, and almost none over an instruction.
 
 Compiling the engine and `heuristic` takes 12.1 s of processor time. This is what it took with one
 override left out, in one run each on a shared machine, with numba 0.68:
@@ -19,7 +19,8 @@ override left out, in one run each on a shared machine, with numba 0.68:
     `_KernelLibrary._optimize_functions`    14.9 s
     pausing the garbage collector           13.6 s
 
-Loading them takes 0.18 s, and 0.55 s if the whole compiler is imported first, as numba would do.
+Loading those kernels from the cache takes 0.18 s. It takes 0.55 s if the whole compiler is imported
+first, as numba would do.
 """
 
 import gc
@@ -72,7 +73,7 @@ class _HelperLibrary(_KernelLibrary):
         self._finalized = True
 
     def _get_module_for_linking(self) -> Any:
-        """Give the module itself. Numba would give a copy, to keep one that nothing here runs."""
+        """Give the module itself. Numba would copy it, but a helper's original is never run."""
         self._ensure_finalized()
         if self._shared_module is None:
             self._shared_module: Any = self._final_module
@@ -158,7 +159,7 @@ class Cache(Protocol):
 
 
 class _CacheHooks(NullCache):  # type: ignore[misc]
-    """A `Cache`, as numba calls one."""
+    """An adapter from numba's cache interface to a `Cache`."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
@@ -268,7 +269,8 @@ def lower(
     Args:
         function: A Python function, or one of the `operator` module's.
         typer: Given the kinds of the arguments, it gives the kind of the result and then those to
-            which the arguments are converted. None, for all of these or for one, refuses the call.
+            which the arguments are converted. It refuses a call by giving None for any of them,
+            or None alone.
         generate: It is called as `generate(context, builder, signature, values)`.
         operand_kind: The kind for which an operator is defined. Its other uses are left to numba.
     """

@@ -18,12 +18,12 @@ from ..engine.view import View
 # The pickles refer to these objects by their places in the unpickler's memo.
 RULES = 0
 NOTHING_SHOWN = 1
-HAND = 2  # of the view that is being read, whose legal cards are often the same
+HAND = 2  # the hand of the view that is being read, which is often its legal cards too
 SUITS = 3
 CARDS = SUITS + len(Suit)
 PLAYS = CARDS + FULL_DECK  # by seat, and then by card
-RECENT = PLAYS + FULL_DECK * Rules.MOST_PLAYERS  # and from here, tuples that they have made
-ROWS_A_PICKLE = 80  # few enough tuples that they stay in the processor's cache
+RECENT = PLAYS + FULL_DECK * Rules.MOST_PLAYERS  # from here on: tuples built by earlier rows
+ROWS_PER_PICKLE = 80  # few enough tuples that they stay in the processor's cache
 
 Reader = tuple[io.BytesIO, pickle.Unpickler]
 
@@ -52,9 +52,9 @@ class PackedViews:
         try:
             source, reader = idle.pop()
         except IndexError:
-            source, reader = _primed_for(self._rules)
+            source, reader = _new_reader(self._rules)
         source.__init__(self._pickles)  # type: ignore[misc]  # refills it in place
-        for _ in range(0, self._count, ROWS_A_PICKLE):
+        for _ in range(0, self._count, ROWS_PER_PICKLE):
             yield reader.load()
         idle.append((source, reader))
 
@@ -66,7 +66,7 @@ def pickled_rules(rules: Rules) -> bytes:
 
 
 def with_rules(kind: type, rules: bytes, *arguments: Any) -> Any:
-    """Rebuild a `kind` from its pickle. A run's messages share rules, which are read once."""
+    """Unpickle an object of the class `kind`. Rules that messages share are unpickled once."""
     return kind(_unpickled(rules), *arguments)
 
 
@@ -75,11 +75,11 @@ _unpickled = lru_cache(maxsize=64)(pickle.loads)
 
 @lru_cache(maxsize=64)
 def _idle_readers(rules: Rules) -> list[Reader]:
-    """Give the readers that are free for reuse. Filling a memo takes longer than a few views."""
+    """Give the readers that are free to reuse. A new reader costs more than a few views do."""
     return []
 
 
-def _primed_for(rules: Rules) -> Reader:
+def _new_reader(rules: Rules) -> Reader:
     """Make an unpickler whose memo holds the objects that the pickles refer to."""
     plays = ((seat, card) for seat in range(rules.players) for card in DECK)
     nothing_shown = ((),) * rules.players

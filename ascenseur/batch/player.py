@@ -36,7 +36,8 @@ class BatchPlayer(Protocol):
 class BatchBot(ABC):
     """A base class for batch players, which adds `bid` and `play` to their `act`."""
 
-    # Whether `act` only chooses, and so need not hear of a move that is forced.
+    # If true, `bid` and `play` make a forced move without calling `act`. Set it only if `act` has
+    # no side effects.
     skips_forced_moves = False
 
     @abstractmethod
@@ -93,12 +94,13 @@ class BatchBot(ABC):
     def _choose(self, view: View, legal: Sequence[int]) -> int:
         if len(legal) == 1 and self.skips_forced_moves:
             return legal[0]
-        move: int = as_moves(self.act(ViewBatch.from_views([view])), 1).item()
+        answer = self.act(ViewBatch.from_views([view]))
+        move: int = as_moves(answer, rows=1).item()
         return move if move in legal else view.checked_move(move)
 
 
 def as_moves(answer: object, rows: int) -> Ints:
-    """Give what `act` returned as int64, or raise `BadInput` unless it is an integer a row."""
+    """Give what `act` returned as int64, or raise `BadInput` unless it is an integer per row."""
     try:
         moves = np.asarray(answer)
     except (ValueError, TypeError):

@@ -1,8 +1,9 @@
 """Thousands of rounds at once, with all their hands.
 
 A `RoundBatch` is stepped by asking a bot about its `views()`, and passing the moves to `advance`.
-Several loops do that, as each asks differently for its moves. The referee's blames and times each
-call, a rollout has one bot in every seat, and `BatchEnv` stops for its caller.
+Several loops do that, because they get their moves in different ways. The referee times each call
+and blames a bot for its faults, a rollout has one bot in every seat, and `BatchEnv` waits for its
+caller.
 """
 
 from __future__ import annotations
@@ -40,7 +41,7 @@ class RoundBatch:
     words: Ints  # [field, row], as in layout.py
     dealt: Ints  # [seat, row]: the hands, with or without the cards already played
     round_keys: Ints  # [row]: what the decisions' keys are drawn from
-    most_moves: int = 0  # that have been made in any row
+    most_moves: int = 0  # the most moves that any row has made
     _kernel_rules: KernelRules = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
@@ -66,22 +67,18 @@ class RoundBatch:
         trump_cards = kernels.draw_cards(piles, deal_keys, rules.players * hand_size)
         block_keys = draws(seeds.stream(seed, "decision"), blocks)
         game_keys = draws(block_keys[:, None], replays)
-        return cls.start(
-            rules,
-            setups_of(rules, round_index, trump_cards).repeat(len(replays)),
-            hands.repeat(len(replays), axis=1),
-            draws(game_keys.ravel(), round_index),
-            totals,
-        )
+        setups = setups_of(rules, round_index, trump_cards).repeat(len(replays))
+        dealt = hands.repeat(len(replays), axis=1)
+        round_keys = draws(game_keys.ravel(), round_index)
+        return cls.start(rules, setups, dealt, round_keys, totals)
 
     @classmethod
     def start(
         cls, rules: Rules, setups: Ints, dealt: Ints, round_keys: Ints, totals: Ints | None
     ) -> RoundBatch:
         """Set up rounds before their first bid. `totals` is by `[row, seat]`."""
-        words = np.zeros(
-            (layout.word_count(rules.players, layout.MAX_MOVES), len(setups)), np.int64
-        )
+        fields = layout.word_count(rules.players, layout.MAX_MOVES)
+        words = np.zeros((fields, len(setups)), np.int64)
         dealers = setups & BYTE_MASK  # `DEALER` is the lowest byte
         words[layout.SETUP] = setups
         words[layout.TURN] = _first_turns(kernel_rules(rules))[dealers]
@@ -103,7 +100,7 @@ class RoundBatch:
     ) -> RoundBatch:
         """Set up a game's first round with `hands[row, seat]`, which are not checked."""
         sizes = bit_matrix(hands[:, 0]).sum(axis=1, dtype=np.int64)
-        setups = _setups(rules, 0, sizes, turned, trump)
+        setups = _setups(rules, round_index=0, sizes=sizes, turned=turned, trump=trump)
         return cls.start(rules, setups, hands.T, round_keys, totals)
 
     @classmethod
@@ -119,23 +116,23 @@ class RoundBatch:
 
     @classmethod
     def from_views(cls, views: ViewBatch, rows: Ints, hands: Ints, round_keys: Ints) -> RoundBatch:
-        """Take up the positions of `views[rows]`, supposing that `hands[row, seat]` are held."""
-        words = np.zeros(
-            (layout.word_count(views.rules.players, layout.MAX_MOVES), len(rows)), np.int64
-        )
+        """Build the rounds behind `views[rows]`, supposing that `hands[row, seat]` are held."""
+        fields = layout.word_count(views.rules.players, layout.MAX_MOVES)
+        words = np.zeros((fields, len(rows)), np.int64)
         words[: len(views.words)] = kernels.copy_rows(views.words, rows, len(views.words))
         most_moves = int(views.moves_made.max(initial=0))
         return cls(views.rules, words, np.ascontiguousarray(hands.T), round_keys, most_moves)
 
     @classmethod
     def from_rounds(cls, positions: Sequence[Round], round_keys: Ints | None = None) -> RoundBatch:
-        """Take up positions of the readable engine, by making and checking their moves again."""
-        starts = [each.start for each in positions]
-        views = ViewBatch.from_views(each.view(each.dealer) for each in starts)
-        dealt = np.array([[mask_of(hand) for hand in each.hands] for each in starts], np.int64)
+        """Convert positions of the readable engine, by making and checking their moves again."""
+        starts = [position.start for position in positions]
+        views = ViewBatch.from_views(start.view(start.dealer) for start in starts)
+        dealt = np.array([[mask_of(hand) for hand in start.hands] for start in starts], np.int64)
         keys = np.zeros(len(starts), np.int64) if round_keys is None else round_keys
         rounds = cls.start(views.rules, views.words[layout.SETUP], dealt.T, keys, views.totals)
-        for step in zip_longest(*(each.moves for each in positions), fillvalue=kernels.WAIT):
+        histories = [position.moves for position in positions]
+        for step in zip_longest(*histories, fillvalue=kernels.WAIT):
             moves = np.array(step, np.int64)
             rows = np.flatnonzero(moves != kernels.WAIT)
             illegal = rows[illegal_rows(rounds.legal[rows], moves[rows])]
@@ -242,6 +239,7 @@ class RoundBatch:
 
     def play_out(self, player: BatchPlayer, asks_last_trick: bool = True) -> Ints:
         """Let `player` finish every round from every seat, and return the scores."""
+        # Without `asks_last_trick`, the player is not asked once only forced last cards remain.
         to_ask = layout.MAX_MOVES if asks_last_trick else self._moves_before_last_trick()
         while True:
             unfinished = np.count_nonzero(self.legal)

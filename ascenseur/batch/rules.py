@@ -13,7 +13,7 @@ from .simd.lanes import at_least
 
 
 class KernelRules(NamedTuple):
-    """What the helpers below need of `Rules`, as integers. `views.kernel_rules` is one."""
+    """What the helpers below need of `Rules`, as integers. `views.kernel_rules` gives it."""
 
     players: int
     deck: int  # as a mask
@@ -24,11 +24,11 @@ class KernelRules(NamedTuple):
     blind: bool
     must_trump: bool
     must_beat: bool
-    must_break: bool  # trumps, before they are led
+    must_break: bool  # a trump may not be led until one has been played
     leads_trumps_last: bool
-    shows_dealers_card: bool  # for trumps, if the whole deck is dealt
-    steps_to_first_bidder: int  # to the left, from the dealer
-    steps_to_first_leader: int  # the same, if all bids are equal
+    shows_dealers_card: bool  # if the whole deck is dealt, a card of the dealer's sets trumps
+    steps_to_first_bidder: int  # how many seats to the dealer's left the first bidder sits
+    steps_to_first_leader: int  # the same for the first leader, if all bids are equal
 
 
 @lru_cache(maxsize=1024)
@@ -204,11 +204,11 @@ def beats(best_card: int, trump: int) -> int:
     """Find the cards that would take a trick.
 
     Args:
-        best_card: The card that is winning it, such as `view.best_card`.
+        best_card: The card that is winning the trick, such as `view.best_card`.
         trump: The suit of trumps, or −1.
 
     Returns:
-        The mask of the higher cards of its suit, and of the trumps if it is not one.
+        The mask of the higher cards of its suit, and of all trumps if it is not a trump.
     """
     suit = suit_of(best_card)
     higher_of_its_suit = suit_mask(suit) & above(best_card)
@@ -244,7 +244,7 @@ def narrowed(cards: int, duty: int) -> int:
 
 @helper
 def ruled_out_by(card: int, duties: tuple[int, int, int]) -> int:
-    """Give the mask of the cards that a player cannot hold who plays `card` under `duties`."""
+    """Give the mask of the cards that a player must lack, if `card` was legal under `duties`."""
     allowed = -1  # the cards that meet the same earlier duties as `card`
     lacking = 0
     for duty in duties:

@@ -34,7 +34,7 @@ from .packed import (
     NOTHING_SHOWN,
     PLAYS,
     RECENT,
-    ROWS_A_PICKLE,
+    ROWS_PER_PICKLE,
     RULES,
     SUITS,
     PackedViews,
@@ -51,17 +51,17 @@ _TUPLE = ord(pickle.TUPLE)
 _NONE = ord(pickle.NONE)
 _BYTE = ord(pickle.BININT1)
 _LONG = ord(pickle.LONG1)
-_PUT = ord(pickle.BINPUT)  # into the memo, at a place that fits one byte
+_PUT = ord(pickle.BINPUT)  # stores in the memo, at an index that fits one byte
 _GET = ord(pickle.BINGET)
-_FAR_PUT = ord(pickle.LONG_BINPUT)  # at a place that takes four
+_FAR_PUT = ord(pickle.LONG_BINPUT)  # the same, at an index that takes four bytes
 _FAR_GET = ord(pickle.LONG_BINGET)
 _FAR_PLACE_BYTES = 4
 
 _NOT_NEGATIVE = 2**62 - 1  # a mask that spares the compiler its check for an index from the end
-_RECENT_SLOTS = 1021  # in a hash table of the words of bids or tricks that are in the memo
-_EMPTY_SLOT = 100  # which no such word equals
-_MOST_BYTES_A_ROW = 320
-_MOST_BYTES_A_PLAY = 5
+_RECENT_SLOTS = 1021  # the size of a hash table of the memo's words of bids or of tricks
+_EMPTY_SLOT = 100  # no word of bids or of tricks has this value
+_MOST_BYTES_PER_ROW = 320
+_MOST_BYTES_PER_PLAY = 5
 
 
 def packed(views: ViewBatch) -> PackedViews:
@@ -69,7 +69,7 @@ def packed(views: ViewBatch) -> PackedViews:
     players = views.rules.players
     width = int(views.moves_made.max(initial=players)) - players
     plays = list_plays(views.words, views.kernel_rules, width)
-    out = np.empty(len(views) * (_MOST_BYTES_A_ROW + _MOST_BYTES_A_PLAY * width), np.uint8)
+    out = np.empty(len(views) * (_MOST_BYTES_PER_ROW + _MOST_BYTES_PER_PLAY * width), np.uint8)
     recent = np.full(_RECENT_SLOTS, _EMPTY_SLOT, np.int64)
     size = _write_pickles(views.words, plays, players, out, recent)
     return PackedViews(views.rules, out[:size].tobytes(), len(views))
@@ -91,14 +91,14 @@ def view_at(views: ViewBatch, row: int) -> View:
 
 @kernel
 def _write_pickles(words: Ints, plays: Bytes, players: int, out: Pickles, recent: Ints) -> int:
-    """Write a pickle for every `ROWS_A_PICKLE` rows, and give the length of them all."""
+    """Write a pickle for every `ROWS_PER_PICKLE` rows, and give the length of them all."""
     at = 0
     rows = words.shape[1]
-    for first in range(0, rows, ROWS_A_PICKLE):
+    for first in range(0, rows, ROWS_PER_PICKLE):
         length_at = _put(out, at, _FRAME)
         start = length_at + WORD_BYTES
         at = _put(out, start, _MARK)
-        for row in range(first, min(first + ROWS_A_PICKLE, rows)):
+        for row in range(first, min(first + ROWS_PER_PICKLE, rows)):
             at = _write_view(out, at, words, row, plays, players, recent)
         at = _put_two(out, at, _TUPLE, _STOP)
         _put_word(out, length_at, at - start)
@@ -163,7 +163,7 @@ def _write_view(
 
 @helper
 def _write_by_seat(out: Pickles, at: int, word: int, players: int, recent: Ints) -> int:
-    """Write a tuple of bids or of tricks. Many rows have the same, and share it by the memo."""
+    """Write a tuple of bids or of tricks. Rows with equal tuples share one, through the memo."""
     slot = (word & _NOT_NEGATIVE) % _RECENT_SLOTS
     if recent[slot] == word:
         return _write_from_memo(out, at, RECENT, slot)
@@ -215,7 +215,7 @@ def _write_number(out: Pickles, at: int, number: int) -> int:
 
 @helper
 def _put_far_place(out: Pickles, at: int, place: int) -> int:
-    _put_word(out, at, place)  # whose upper half will be written over
+    _put_word(out, at, place)  # the next write overwrites this word's upper half
     return at + _FAR_PLACE_BYTES
 
 

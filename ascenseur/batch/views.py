@@ -27,7 +27,7 @@ Bytes = NDArray[np.int8]
 
 _NONE = 0xFF  # −1, as a byte
 _NONE_FOR_ALL = bytes([_NONE] * WORD_BYTES)
-_card_of = itemgetter(1)  # a play
+_card_of = itemgetter(1)  # gives the card of a `(seat, card)` play
 
 
 @attrs.frozen(eq=False)
@@ -55,14 +55,14 @@ class ViewBatch:
             A batch with a row for each, in order.
 
         Raises:
-            BadInput: There are none, their rules differ, or one cannot occur.
+            BadInput: There are no views, their rules differ, or a view cannot occur.
         """
-        found = list(map(checked, views))
-        if not found or (len(found) > 1 and len({each.view.rules for each in found}) > 1):
+        rows = list(map(checked, views))
+        if not rows or (len(rows) > 1 and len({row.view.rules for row in rows}) > 1):
             raise BadInput("a ViewBatch needs at least one view, and the same rules in all")
-        words = np.frombuffer(b"".join(map(_packed, found)), np.int64).reshape(len(found), -1)
-        by_field = words.T if len(found) == 1 else words.T.copy()  # one row is contiguous already
-        return cls(found[0].view.rules, by_field)
+        words = np.frombuffer(b"".join(map(_pack_row, rows)), np.int64).reshape(len(rows), -1)
+        by_field = words.T if len(rows) == 1 else words.T.copy()  # one row is contiguous already
+        return cls(rows[0].view.rules, by_field)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through the constructor, so that a copy is read-only too.
@@ -221,9 +221,9 @@ def moves_in(words: Ints, players: int) -> Bytes:
     return np.ascontiguousarray(words[layout.TOTALS + players :].T).view(np.int8)
 
 
-def _packed(found: CheckedView) -> bytes:
+def _pack_row(checked_view: CheckedView) -> bytes:
     """Give the words of one view's row."""
-    view, tricks, leader, hand, legal = found
+    view, tricks, leader, hand, legal = checked_view
     rules = view.rules
     players = rules.players
     bids = view.bids

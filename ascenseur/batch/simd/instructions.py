@@ -1,6 +1,6 @@
 """Small functions that kernels compile straight to instructions, for numbers and for lanes alike.
 
-Lanes are LLVM's vectors, which it fits to whatever registers the processor has. This module gives
+Lanes are LLVM's vectors, which LLVM fits to whatever registers the processor has. This module gives
 them a numba type, conversions and Python's operators.
 
 An instruction has two parts. Its typer takes the numba types of the arguments, here called kinds,
@@ -25,7 +25,8 @@ Generator = Callable[..., Any]
 LANES = 16
 INT32 = ir.IntType(32)
 
-# The sorts of number, each of which converts to the later ones. The tuples are by sort.
+# The sorts of number: bool, int and float. Each converts to the later sorts. The tuples below are
+# indexed by sort.
 TRUTH, WHOLE, REAL = range(3)
 _ELEMENT_TYPES = (ir.IntType(1), ir.IntType(64), ir.FloatType())
 _ELEMENT_KINDS = (types.boolean, types.int64, types.float32)
@@ -70,11 +71,11 @@ def _has_lanes(kinds: Sequence[Any]) -> bool:
 
 
 def common_type(*kinds: Any, least: int = TRUTH) -> Any:
-    """Give the kind that all `kinds` convert to, of sort `least` or later, or None if none is."""
+    """Give the kind to which all `kinds` convert, of the sort `least` or a later sort."""
     latest = least
     for kind in kinds:
         sort = _sort_of(kind)
-        if sort is None:
+        if sort is None:  # it is neither a number nor lanes
             return None
         latest = max(latest, sort)
     return _LANES_KINDS[latest] if _has_lanes(kinds) else _NUMBER_KINDS[latest]
@@ -197,7 +198,8 @@ def _convert(context: Any, builder: Any, source: Any, target: Any, value: Any) -
         return builder.zext(value, WHOLES.vector)
     if source == TRUTHS:
         return builder.uitofp(value, REALS.vector)
-    # Only counts become real, and few processors convert 64 bits at once.
+    # Few processors convert vectors of int64 to floats. Only small counts are ever converted, so
+    # they are cut to int32 first.
     return builder.sitofp(builder.trunc(value, ir.VectorType(INT32, LANES)), REALS.vector)
 
 

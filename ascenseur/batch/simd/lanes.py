@@ -36,13 +36,13 @@ from .instructions import (
 Lanes: TypeAlias = Any
 Float32s = NDArray[np.float32]
 
-_STRIDES = (1, 2, 4, 8)  # at which lanes are combined, so that each meets all the others
+_STRIDES = (1, 2, 4, 8)  # lanes this far apart are combined in turn, which covers all sixteen
 _ARITHMETIC = (np.add, np.subtract, np.multiply, np.negative)
 _ROW_ALIGNMENT = 4  # bytes, which is all that a row of float32s is sure to have
 
 
 class _InPython(np.ndarray):
-    """Lanes where nothing is compiled: an array that converts as they do, and never changes."""
+    """Lanes for uncompiled code: an array that follows their type rules, and is never mutated."""
 
     def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **_: Any) -> Any:
         arrays = [np.asarray(operand) for operand in operands]
@@ -73,20 +73,20 @@ def in_lanes(number: float) -> Lanes:
     return as_lanes(np.full(LANES, number))
 
 
-def _keeping_first_if(symbol: str) -> Generator:
+def _select_first_if(symbol: str) -> Generator:
     def generate(builder: Any, first: Any, second: Any) -> Any:
         return builder.select(compare(builder, symbol, first, second), first, second)
 
     return generate
 
 
-@instruction(_keeping_first_if("<"), alike(TRUTH))
+@instruction(_select_first_if("<"), alike(TRUTH))
 def at_most(lanes: Lanes, limit: Lanes) -> Lanes:
     """Give the smaller of two values, in each lane."""
     return np.minimum(lanes, limit)
 
 
-@instruction(_keeping_first_if(">"), alike(TRUTH))
+@instruction(_select_first_if(">"), alike(TRUTH))
 def at_least(lanes: Lanes, limit: Lanes) -> Lanes:
     """Give the larger of two values, in each lane."""
     return np.maximum(lanes, limit)
