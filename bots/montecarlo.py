@@ -4,7 +4,7 @@ For each decision it deals the hidden cards many times, favouring the deals that
 others' moves. On every deal it makes each candidate move, and lets a rollout bot finish the round
 in all the seats. The rollout bot's own move gets a head start, so another replaces it only on
 clear evidence. `ascenseur.search.rollouts` does the search itself. Bids in one-card rounds need
-none, since they can be calculated.
+no search, since they can be calculated.
 """
 
 from typing import Any
@@ -88,12 +88,12 @@ class MonteCarloBot(BatchBot):
         distance = np.abs(np.arange(FULL_DECK) - own_moves[:, None])
         is_sensible = bit_matrix(sensible_moves(views))
         distance = np.where(is_sensible, distance, _OUT_OF_RANGE)
-        # If the rollout bot's bid is not sensible, the nearest that is takes its place. Every legal
-        # card is sensible, so in card play the distance only marks the rollout bot's own card.
+        # If the rollout bot's bid is not sensible, the nearest sensible bid takes its place. Every
+        # legal card is sensible, so in card play the distance only marks the rollout bot's card.
         distance -= distance.min(axis=1, keepdims=True)
 
-        points_a_unit = standard_scoring(views.rules).units[views.hand_size, None]
-        head_start = np.where(distance == 0, _HEAD_START * points_a_unit, 0.0)
+        points_per_unit = standard_scoring(views.rules).units[views.hand_size, None]
+        head_start = np.where(distance == 0, _HEAD_START * points_per_unit, 0.0)
         is_far_bid = views.is_bidding[:, None] & (distance > _BID_RANGE)
         head_start[is_far_bid] = -np.inf
         return head_start

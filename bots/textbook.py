@@ -16,11 +16,11 @@ from math import comb, fsum, prod
 from ascenseur import Card, Suit, View
 
 # These numbers, like the bot's own parameters, were set by trial.
-RANKS_A_TRICK = 100  # between cards with equal chances, each rank counts for 1/100 of a trick
+RANKS_PER_TRICK = 100  # between cards with equal chances, each rank counts for 1/100 of a trick
 WINNER_TOO_MANY = 1.5  # how much a winner in hand is feared, once this trick makes the bid
 DUCKING_FIRST = 8  # losing this trick matters so many times more than losing a later one
 BEST_RUFFER = 1.5  # how much more often the highest trump ruffs than a middling one
-USUAL_OPPONENTS = 3  # `ruff` is the chance against so many
+USUAL_OPPONENTS = 3  # the parameter `ruff` is the chance against this many opponents
 SUIT_NEVER_LED = 0.75  # the chance that another seat leads another suit, in a one-card round
 MOST_GREED = 4 / 3  # so that one wild bid does not count for too much
 
@@ -53,16 +53,17 @@ class TextbookBot:
         unseen = Unseen(view)
         chances = self.count_tricks(view, unseen)
         wanted = tricks_wanted(view)
-        surplus = fsum(chances.values()) - wanted  # the tricks that it expects beyond those
+        surplus = fsum(chances.values()) - wanted  # expected tricks beyond the wanted tricks
 
         merits = {}
         for card in view.legal_cards:
             now = self.chance_now(view, unseen, card)
-            later = chances[card] + card.rank / RANKS_A_TRICK
+            later = chances[card] + card.rank / RANKS_PER_TRICK
             if wanted == 0:
                 merit = self.duck_high(now, later)
             elif self.should_win(view, surplus):
-                merit = self.win_cheaply(now, later, wanted == 1 and bool(view.trick))
+                makes_the_bid = wanted == 1 and bool(view.trick)
+                merit = self.win_cheaply(now, later, makes_the_bid)
             else:
                 merit = self.keep_an_exit(now, later, surplus)
             merits[card] = merit + self.shape_the_hand(view, card, wanted)
@@ -120,7 +121,7 @@ class TextbookBot:
     # A card's chance of a later trick
 
     def count_tricks(self, view: View, unseen: "Unseen") -> dict[Card, float]:
-        """Give each card's chance of a trick. A trump has a second chance, and others a risk."""
+        """Give each card's chance of a trick. A trump may also ruff, and others may be ruffed."""
         greed = greed_of_the_others(view)
         gets_led = chance_suit_is_led(view)
         chances = {}
@@ -158,11 +159,11 @@ class Unseen:
             self.by_suit[card.suit].append(card)
 
     def of_suit(self, suit: Suit | None) -> int:
-        """Count those of a suit. In a round without trumps, there are none of `view.trump`."""
+        """Count the unseen cards of a suit. The suit None, for no trumps, has no cards."""
         return 0 if suit is None else len(self.by_suit[suit])
 
     def above(self, card: Card) -> int:
-        """Count those of a card's suit that are higher. A card with none above it is a winner."""
+        """Count the higher unseen cards of a card's suit. A card with none above it is a winner."""
         rivals = self.by_suit[card.suit]
         return len(rivals) - bisect(rivals, card)  # they are sorted, and `bisect` counts the lower
 
@@ -271,7 +272,7 @@ def chance_suit_is_led(view: View) -> float:
 
 
 def chance_unruffed(view: View, unseen: Unseen, suit: Suit, turns: int) -> float:
-    """Give the chance that nobody ruffs a suit's turn. Each time it is led, more seats run out."""
+    """Give the chance that nobody ruffs when `suit` is led for the `turns`-th time."""
     runs_out = chance_of_fewer(turns, unseen.of_suit(suit), unseen.in_a_hand, unseen.count)
     has_trump = 1 - unseen.chance_of_none(unseen.of_suit(view.trump))
     opponents = view.rules.players - 1

@@ -1,14 +1,15 @@
 """What a seat's moves gained over a baseline's, without the luck of the cards.
 
-Both moves are valued at each decision, with the baseline playing on. Summed over a round, the
-differences have the mean of the seat's points less the baseline's (the performance difference
-lemma). Each is averaged over deals that the seat could not tell apart, which removes the luck.
+At each decision, the seat's move and the baseline's are both valued, with the baseline playing on.
+Summed over a round, the differences are on average the seat's points less the baseline's (the
+performance difference lemma). Each difference is averaged over deals that the seat could not tell
+apart, which removes the luck.
 
 Those deals must follow exactly what the opponents' moves imply, and are found by starting from the
 true one. To a seat that sees only its view, the true deal is itself one fair draw. A Metropolis
 chain of card swaps keeps that distribution, so each later deal of the chain is a fair draw too,
-however short the chain. They are not independent of the true deal. So they can value a move after
-the round, and must never choose one.
+however short the chain. The chain's deals are not independent of the true deal. So they may be used
+to value a move after the round, but never to choose a move.
 """
 
 import math
@@ -33,11 +34,12 @@ from .rollouts import everyone, ordered_sum, slices
 _DEALS_AT_ONCE = 262_144
 _POSITIONS_AT_ONCE = 2_048
 _CHAINS = 2  # for each position: few, so that each gets far from the true deal
-_MOST_EARLY = 4
-_MOST_LATER = 2  # cards in a swap, up to the first trick and after it
-_REMEMBERED = 509  # hands for each opponent, as a chain keeps meeting the same ones
-_STAGES = slice(1), slice(1, 3), slice(3, None)  # of a seat's moves
-_FIRST_SEAT = 1  # whose view a swap changes
+_MOST_SWAPPED_EARLY = 4  # cards from each side of a swap, until the first trick is over
+_MOST_SWAPPED_LATER = 2  # the same, after the first trick
+_CACHE_SLOTS = 509  # weighed hands kept per opponent, as a chain keeps meeting the same hands
+_STAGES = slice(1), slice(1, 3), slice(3, None)  # a seat's bid, its first two cards, and the rest
+# Marks for the seats whose view a swap changes, in the order in which their moves are weighed.
+_FIRST_SEAT = 1
 _OTHER_SEAT = 2
 
 
@@ -54,11 +56,11 @@ def advantages(
 
     Args:
         truth: The positions, with every hand as it really was.
-        made: The move that was made in each.
-        instead: The baseline's move in each.
-        table: Plays on in every seat.
+        made: The move that was made in each position.
+        instead: The baseline's move in each position.
+        table: The bot that plays on, in every seat.
         likelihood: How the opponents have moved so far.
-        keys: One for each position.
+        keys: A random key for each position.
         samples: The deals on which each pair of moves is played out.
 
     Returns:
@@ -66,9 +68,10 @@ def advantages(
     """
     gains = np.zeros(len(truth))
     views = truth.views()
-    telling = np.flatnonzero((made != instead) & ~_are_settled(views))
-    for part in slices(len(telling), min(max(_DEALS_AT_ONCE // samples, 1), _POSITIONS_AT_ONCE)):
-        rows = telling[part]
+    rows_that_matter = np.flatnonzero((made != instead) & ~_are_settled(views))
+    rows_at_once = min(max(_DEALS_AT_ONCE // samples, 1), _POSITIONS_AT_ONCE)
+    for part in slices(len(rows_that_matter), rows_at_once):
+        rows = rows_that_matter[part]
         deals = deals_around(truth.only(rows), likelihood, keys[rows], samples)
         by_deal = gains_on(deals, everyone(table), views[rows], made[rows], instead[rows])
         gains[rows] = ordered_sum(by_deal) / samples
@@ -100,7 +103,9 @@ def deals_around(truth: RoundBatch, likelihood: Likelihood, keys: Ints, count: i
         for step in range(steps.max()):
             moving = np.flatnonzero(steps > step)
             step_keys = draws(draws(chain_keys[moving], sample), step)
-            changes[chains.step(moving, step % (players - 1), step_keys), sample] = 1
+            opponent = step % (players - 1)
+            accepted = chains.step(moving, opponent, step_keys)
+            changes[accepted, sample] = 1
         hands[:, sample] = chains.hands[:, :players]
     changes[:, 0] = 1
     labels = changes.reshape(len(truth), -1).cumsum(axis=1)
@@ -133,29 +138,29 @@ class _Chains:
         nth = steps // players
         self._turn_at = np.full((len(truth), players, nth.max(initial=0) + 1), -1)
         self._turn_at[turns.rows, turns.seats, nth] = np.arange(len(nth))
-        self._met = np.full((len(truth), players, _REMEMBERED), -1)
-        self._weight_of_met = np.zeros(self._met.shape)
+        self._cached_hands = np.full((len(truth), players, _CACHE_SLOTS), -1)
+        self._cached_weights = np.zeros(self._cached_hands.shape)
         self._weights = np.ones((len(self.hands), players))
         chains, seats = np.nonzero(self._weights)
         self._weights[chains, seats] = self._weigh(self.hands[chains], chains // _CHAINS, seats)
 
     def step(self, chains: Ints, opponent: int, keys: Ints) -> Ints:
-        """Offer these chains a swap with that opponent's hand, and give those that took it."""
+        """Propose a swap with `opponent`'s hand in each chain, and give the chains that accept."""
         offered = self.hands[chains]
         rows = chains // _CHAINS
         before = self._weights[chains]
         affected = np.zeros(before.shape, np.int64)
-        luck = np.empty(len(keys))
+        uniforms = np.empty(len(keys))
         words = self._views.words
         rules = self._views.kernel_rules
-        _offer_swaps(words, rules, self._lacking, rows, opponent, keys, offered, affected, luck)
+        _offer_swaps(words, rules, self._lacking, rows, opponent, keys, offered, affected, uniforms)
         weights = before.copy()
-        # A seat that rules the swap out saves asking the other.
+        # If the first seat's moves rule the swap out, the other seat's need not be weighed.
         for order in (_FIRST_SEAT, _OTHER_SEAT):
             asked, seats = np.nonzero((affected == order) & weights.all(axis=1, keepdims=True))
             weights[asked, seats] = self._weigh(offered[asked], rows[asked], seats)
         odds = (weights / before).cumprod(axis=1)[:, -1]  # a product in a fixed order
-        is_taken = (luck < odds) & affected.any(axis=1)
+        is_taken = (uniforms < odds) & affected.any(axis=1)
         taken: Ints = chains[is_taken]
         self.hands[taken] = offered[is_taken]
         self._weights[taken] = weights[is_taken]
@@ -165,9 +170,9 @@ class _Chains:
         """Give the likelihood of each of these seats' moves, had the cards been `hands`."""
         every = np.arange(len(rows))
         seen = hands[every, seats] | hands[every, self._viewers[rows]]  # both, in a blind round
-        slots = seen % _REMEMBERED
-        weights: Floats = self._weight_of_met[rows, seats, slots]
-        new = np.flatnonzero(self._met[rows, seats, slots] != seen)
+        slots = seen % _CACHE_SLOTS
+        weights: Floats = self._cached_weights[rows, seats, slots]
+        new = np.flatnonzero(self._cached_hands[rows, seats, slots] != seen)
         weights[new] = 1.0
         # A seat's moves are tried in stages, since most hands are ruled out by the first few.
         possible = new
@@ -175,27 +180,30 @@ class _Chains:
             turns = self._turn_at[rows[possible], seats[possible], stage]
             asked = possible[np.nonzero(turns >= 0)[0]]
             if len(asked):
-                found = self._likelihoods(hands[asked], rows[asked], turns[turns >= 0])
-                np.multiply.at(weights, asked, found)
+                likelihoods = self._likelihoods(hands[asked], rows[asked], turns[turns >= 0])
+                np.multiply.at(weights, asked, likelihoods)
                 possible = possible[weights[possible] > 0]
-        self._met[rows[new], seats[new], slots[new]] = seen[new]
-        kept = new[self._met[rows[new], seats[new], slots[new]] == seen[new]]  # two may want a slot
-        self._weight_of_met[rows[kept], seats[kept], slots[kept]] = weights[kept]
+        self._cached_hands[rows[new], seats[new], slots[new]] = seen[new]
+        # Two hands may fall in the same slot. Only the hand that got the slot stores its weight.
+        kept = new[self._cached_hands[rows[new], seats[new], slots[new]] == seen[new]]
+        self._cached_weights[rows[kept], seats[kept], slots[kept]] = weights[kept]
         return weights
 
     def _likelihoods(self, hands: Ints, rows: Ints, turns: Ints) -> Floats:
-        retold = RoundBatch(
+        replayed = RoundBatch(
             self._truth.rules,
             self._turns.words.take(turns, axis=1),
             np.ascontiguousarray((hands[:, :-1] | self._played[rows]).T),
             self._truth.round_keys[rows],
             self._truth.most_moves,
         )
-        found = np.ones(len(rows))
-        chose = np.flatnonzero(retold.has_choice)
+        likelihoods = np.ones(len(rows))
+        chose = np.flatnonzero(replayed.has_choice)
         if len(chose):
-            found[chose] = self._likelihood(retold.views(chose), self._turns.moves[turns[chose]])
-        return found
+            likelihoods[chose] = self._likelihood(
+                replayed.views(chose), self._turns.moves[turns[chose]]
+            )
+        return likelihoods
 
 
 @kernel
@@ -214,9 +222,12 @@ def _offer_swaps(
     keys: Ints,
     hands: Ints,
     affected: Ints,
-    luck: Floats,
+    uniforms: Floats,
 ) -> None:
-    """Swap cards in `hands`, and mark the seats `affected`. A swap is as likely as its undoing."""
+    """Swap cards in `hands`, mark the seats `affected`, and draw `uniforms` for accepting.
+
+    The proposal is symmetric, as Metropolis requires: a swap is as likely as its reverse.
+    """
     players = rules.players
     for chain in range(len(keys)):
         row = rows[chain]
@@ -226,7 +237,7 @@ def _offer_swaps(
         blind = is_blind(rules, view.hand_size)
         one = pick(blind, view.seat, (view.seat + 1 + opponent) % players)
         elsewhere = at.hidden_cards(view) & ~hands[chain, one]
-        luck[chain] = fraction(draw(key, 0))
+        uniforms[chain] = fraction(draw(key, 0))
         if not (elsewhere and hands[chain, one]):
             continue
         # The other holder is drawn in proportion to its cards. It may be the stock.
@@ -238,7 +249,7 @@ def _offer_swaps(
         ours = hands[chain, one] & may_move
         theirs = hands[chain, other] & may_move
         is_early = view.step < 2 * players  # the bids, and one trick
-        most = pick(is_early, _MOST_EARLY, _MOST_LATER)
+        most = pick(is_early, _MOST_SWAPPED_EARLY, _MOST_SWAPPED_LATER)
         count = min(1 + draw(key, 2) % most, popcount(ours), popcount(theirs))
         if count == 0:
             continue

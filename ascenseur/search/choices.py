@@ -1,8 +1,8 @@
 """The legal moves that are worth weighing, and what a hand is certain of.
 
 Two cards of a suit are equivalent if no card that is still in play lies between them, so only one
-need be tried. A bid is not sensible if the hand cannot make it, however the cards lie, and a bid
-that it can make never pays less.
+need be tried. A bid is "sensible" unless two things both hold: the hand cannot make it however the
+cards lie, and some bid that the hand can make always pays at least as much.
 """
 
 import numpy as np
@@ -57,7 +57,7 @@ def distinct_cards(view: KernelView) -> int:
 
 @helper
 def lowest_of_runs(cards: int, rivals: int) -> int:
-    """Give `cards` without each that has a lower one of its suit, and no rival between."""
+    """Keep only the lowest of each run: `cards` of one suit that have no rival between them."""
     gaps = ~(rivals | cards) & ~_TWOS
     # Adding a bit just above each card carries it through the gap, to the next card that counts.
     touched = ((cards << 1) & ~_TWOS) + gaps
@@ -101,7 +101,7 @@ def sure_trumps(trumps: int, rivals: int) -> int:
 
 @helper
 def fewest_tricks(view: KernelView, hand: int, leads: bool) -> int:
-    """Count the tricks that `hand` cannot avoid, from the start of a trick that it may lead."""
+    """Count the tricks that `hand` cannot avoid. `leads` says whether it leads the next trick."""
     if leads:
         # Strike out each suit whose lowest card is still a winner.
         exits = hand
@@ -115,14 +115,14 @@ def fewest_tricks(view: KernelView, hand: int, leads: bool) -> int:
 
 @helper
 def _can_take_a_trick(view: KernelView) -> bool:
-    """Say whether it has a trump, or a card above one that another seat may lead."""
-    can = view.hand & suit_mask(view.trump) != 0
+    """Say whether the hand has a trump, or a card above one that another seat may lead."""
+    can_win = view.hand & suit_mask(view.trump) != 0
     for suit in range(_SUITS):
         others = view.unseen & suit_mask(suit)
         their_lowest = others & -others
         from_there_up = -their_lowest
-        can |= view.hand & suit_mask(suit) & from_there_up != 0
-    return can
+        can_win |= view.hand & suit_mask(suit) & from_there_up != 0
+    return can_win
 
 
 @helper
@@ -132,7 +132,7 @@ def leads_with(view: KernelView, bid: int) -> bool:
 
 
 @helper
-def _reach(view: KernelView, bid: int) -> tuple[int, int]:
+def _trick_range(view: KernelView, bid: int) -> tuple[int, int]:
     """Give the fewest and the most tricks that can follow `bid`."""
     leads = leads_with(view, bid)
     surely_leads = leads
@@ -148,12 +148,12 @@ def sensible_bids(view: KernelView, points: Ints | Floats) -> int:
     """Give the mask of the sensible bids, under a scoring with these `points[bid, tricks]`."""
     if not view.hand:  # a blind bid
         return view.legal
-    least, most = _reach(view, 0)
+    least, most = _trick_range(view, 0)
     from_least_to_most = (1 << (most + 1)) - (1 << least)
     possible = view.legal & from_least_to_most
-    if view.rules.highest_bidder_leads:  # then each bid has a reach of its own
+    if view.rules.highest_bidder_leads:  # then the range of tricks depends on the bid
         for bid in range(1, view.hand_size + 1):
-            least, most = _reach(view, bid)
+            least, most = _trick_range(view, bid)
             possible &= ~(1 << bid)
             if least <= bid <= most:
                 possible |= view.legal & (1 << bid)
@@ -164,7 +164,7 @@ def sensible_bids(view: KernelView, points: Ints | Floats) -> int:
     while hopeless:
         bid = lowest_bit(hopeless)
         hopeless &= hopeless - 1
-        least, most = _reach(view, bid)
+        least, most = _trick_range(view, bid)
         others = possible
         while others:
             if _never_pays_less(points, lowest_bit(others), bid, least, most):

@@ -1,4 +1,4 @@
-"""Deals that lean towards those which explain what the opponents did.
+"""Sampling deals so as to favour those that explain what the opponents did.
 
 `Inference` draws a pool of uniform deals. In each, it asks a model what every opponent would have
 done at each of its past turns, weighs the deal by how well that matches, and resamples.
@@ -38,15 +38,16 @@ from .sampling import sample_hands
 # How likely a seat was to make each move, had it seen each view.
 Likelihood = Callable[[ViewBatch, Ints], Floats]
 
-# How likely a move is, beside the model's own. None is 0, so that no move rules a deal out.
+# How likely a move is, relative to the model's own choice: a bid that is one away, a bid that is
+# further away, and a different card. All are above 0, so that no move rules a deal out.
 _NEXT_BID = 0.15
 _FAR_BID = 0.03
 _OTHER_CARD = 0.1
-_VIEWS_A_BATCH = 8192  # small enough to stay in the processor's cache
-_GOLDEN_RATIO = 0.6180339887498949  # steps of this spread evenly round a circle, however many
+_VIEWS_PER_BATCH = 8192  # small enough to stay in the processor's cache
+_GOLDEN_RATIO = 0.6180339887498949  # its multiples, modulo 1, are evenly spread for any count
 _FLOAT_BITS = 53
-_SWEEPS = 3  # over all the opponents, in recombining
-_ROOM_FOR_ODDS = 2.0**62  # which their sum must not pass
+_SWEEPS = 3  # Gibbs sweeps over all the opponents
+_ROOM_FOR_ODDS = 2.0**62  # the odds are int64s, and their sum must stay below this
 _LEAST_WEIGHT = 1e-200
 _UNEXPLAINED = 1e-9  # the weight of a deal in which a known field would have bid otherwise
 
@@ -55,11 +56,11 @@ class Deals(NamedTuple):
     """Some sampled deals for each of some views, by `[row, sample]`."""
 
     keys: Ints  # for the decisions of the rollouts
-    hands: Ints  # and by seat
-    labels: Ints  # equal where inference drew on one deal twice
+    hands: Ints  # [row, sample, seat]
+    labels: Ints  # equal for samples that come from the same deal of the pool
 
     def first_alike(self) -> Ints:
-        """Give for each sample the first one of its row that is the same deal."""
+        """Give, for each sample, the index of the first sample in its row that is the same deal."""
         rows, samples = self.labels.shape
         row = np.arange(rows)[:, None]
         sample = np.arange(samples)
@@ -72,7 +73,7 @@ class Deals(NamedTuple):
         return np.where((self.hands[row, first] == self.hands).all(axis=2), first, sample)
 
     def copies(self) -> Ints:
-        """Count for each sample how many of its row are that same deal."""
+        """Count, for each sample, the samples in its row that are the same deal."""
         first = self.first_alike()
         first += np.arange(len(first))[:, None] * first.shape[1]
         return np.bincount(first.ravel())[first]
@@ -80,10 +81,13 @@ class Deals(NamedTuple):
 
 def sampled_deals(inference: Inference | None, views: ViewBatch, keys: Ints, count: int) -> Deals:
     """Draw `count` deals for each view: by `inference`, or uniformly if that is None."""
+    dealing_keys = draws(keys, 0)
     if inference:
-        return Deals(rollout_keys(keys, count), *inference.deals(views, draws(keys, 0), count))
-    labels = np.tile(np.arange(count), (len(views), 1))
-    return Deals(rollout_keys(keys, count), sample_hands(views, draws(keys, 0), count), labels)
+        hands, labels = inference.deals(views, dealing_keys, count)
+    else:
+        hands = sample_hands(views, dealing_keys, count)
+        labels = np.tile(np.arange(count), (len(views), 1))
+    return Deals(rollout_keys(keys, count), hands, labels)
 
 
 def rollout_keys(keys: Ints, count: int) -> Ints:
@@ -95,14 +99,15 @@ def moves_like(model: BatchPlayer) -> Likelihood:
     """Describe opponents that move roughly as some bot would.
 
     Args:
-        model: That bot. It is bound by the hook as they are, so a forced bid misleads nobody.
+        model: That bot. The hook binds it too, so a bid that the hook forced is not misread.
 
     Returns:
         A likelihood for `Inference`, under which no move rules a deal out.
     """
 
     def likelihood(views: ViewBatch, made: Ints) -> Floats:
-        return _likelihoods(views.words, views.kernel_rules, legal_moves_of(model, views), made)
+        expected = legal_moves_of(model, views)
+        return _likelihoods(views.words, views.kernel_rules, expected, made)
 
     return likelihood
 
@@ -145,7 +150,7 @@ class Inference:
 
     likelihood: Likelihood
     pool: int = 4
-    from_cards: bool = False  # judge the cards played too, not only the bids
+    from_cards: bool = False
 
     def deals(self, views: ViewBatch, keys: Ints, count: int) -> tuple[Ints, Ints]:
         """Give `count` deals as `hands[row, sample, seat]`, and each one's place in the pool."""
@@ -165,29 +170,29 @@ class Inference:
         judged = views.moves_made if self.from_cards else np.minimum(views.moves_made, players)
         turns = opponents_turns(views, dealt[..., 0], judged)
         weights = np.ones(dealt.size)
-        at_once = max(1, _VIEWS_A_BATCH // pool)
-        for first in range(0, len(turns.rows), at_once):
-            part = slice(first, first + at_once)
+        turns_at_once = max(1, _VIEWS_PER_BATCH // pool)
+        for first in range(0, len(turns.rows), turns_at_once):
+            part = slice(first, first + turns_at_once)
             source = turns.rows[part]
             # Each of these turns is set up again with each deal of its row's pool.
-            retold = RoundBatch(
+            replayed = RoundBatch(
                 views.rules,
                 turns.words[:, part].repeat(pool, axis=1),
                 dealt.take(source, axis=1).reshape(players, -1),
                 round_keys[source].ravel(),
                 int(judged.max()),
             )
-            had_choice = np.flatnonzero(retold.has_choice)
+            had_choice = np.flatnonzero(replayed.has_choice)
             if len(had_choice):
                 made = turns.moves[part].repeat(pool)[had_choice]
                 places = ((turns.seats[part] * rows + source) * pool)[:, None] + np.arange(pool)
-                likelihoods = self.likelihood(retold.views(had_choice), made)
+                likelihoods = self.likelihood(replayed.views(had_choice), made)
                 np.multiply.at(weights, places.ravel()[had_choice], likelihoods)
         return weights.reshape(dealt.shape)
 
 
 def resampled(weights: Floats, keys: Ints, count: int) -> Ints:
-    """Draw `count` indexes by each row of `weights`, evenly spread however few are used."""
+    """Draw `count` indexes in proportion to each row of `weights`. Any prefix is evenly spread."""
     running = weights.cumsum(axis=1)
     starts = (keys[:, None] >> (KEY_BITS - _FLOAT_BITS)) / 2**_FLOAT_BITS
     quantiles = (starts + np.arange(count) * _GOLDEN_RATIO) % 1.0
@@ -266,7 +271,7 @@ def _recombine(
 
 @helper
 def _lay_out(hands: Ints, weights: Floats, options: Ints, odds: Ints) -> None:
-    """Give each lane a run of the hands. Their odds are whole numbers, so that sums are exact."""
+    """Share `hands` out among the lanes, with integer odds so that sums are exact."""
     largest = _LEAST_WEIGHT
     for weight in weights:
         largest = max(largest, weight)
@@ -300,7 +305,7 @@ def _sweep(hands: Ints, options: Ints, odds: Ints, key: int, viewer: int, sums: 
 
 @helper
 def _free_hand(options: Ints, odds: Ints, taken: int, drawn: int, sums: Ints) -> int:
-    """Draw one of the `options` that has no card which is `taken`: its lane, and then its place."""
+    """Draw a hand from `options` that holds no `taken` card: first its lane, then its place."""
     odds_by_lane = in_lanes(0)
     for step in range(len(options)):
         is_free = lanes_at(options, step) & taken == 0
@@ -336,26 +341,27 @@ def deals_after_bids(
 
     Args:
         field: Gives the opponents' bids.
-        views: Of a seat that is to bid. Each row has heard as many bids.
-        keys: One for each row.
+        views: The views of seats that are to bid. Every row has heard the same number of bids.
+        keys: A random key for each row.
         count: How many deals for each row.
 
     Returns:
         The deals.
     """
     players = views.rules.players
-    earlier = int(views.moves_made[0])
+    earlier_bids = int(views.moves_made[0])
     later_keys = rollout_keys(keys, count)
     keys = draws(keys, 0)
-    particles = 2 * count if earlier else count
+    particles = 2 * count if earlier_bids else count
     hands = sample_hands(views, draws(keys, 0), particles)
     bids = moves_in(views.words, players).astype(np.int64).repeat(particles, axis=0)
     setups = views.words[at.SETUP].repeat(particles)
     ancestors = np.tile(np.arange(particles), (len(views), 1))
-    for step in range(earlier):
+    for step in range(earlier_bids):
         step_keys = draws(draws(keys, 1 + step)[:, None], np.arange(particles))
         dealt = hands.reshape(-1, players).T
-        rounds = RoundBatch.start(views.rules, setups, dealt, draws(step_keys.ravel(), 0), None)
+        round_keys = draws(step_keys.ravel(), 0)
+        rounds = RoundBatch.start(views.rules, setups, dealt, round_keys, totals=None)
         for before in range(step):
             rounds.advance(bids[:, before].copy())
         explains = field(rounds.views()) == bids[:, step]

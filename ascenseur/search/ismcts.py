@@ -24,7 +24,7 @@ from .sampling import sample_hands
 from .scale import standard_scoring
 
 MAX_SIMULATIONS = 1_000_000
-_DEALS_A_BATCH = 16_384
+_DEALS_PER_BATCH = 16_384
 # A node's fields. The root is node 0, so 0 also ends a list of children.
 _MOVE, _MOVER, _PARENT, _FIRST_CHILD, _NEXT_SIBLING, _EXPANDED, _VISITS, _AVAILABLE = range(8)
 _FIELDS = _AVAILABLE + 1
@@ -43,7 +43,7 @@ class _Position(NamedTuple):
 
 class _Tree(NamedTuple):
     nodes: Ints  # [node, field]
-    rewards: Floats  # [node]: the sum of its mover's
+    rewards: Floats  # [node]: the total reward of the seat that made the node's move
     bonuses: Floats  # [times available]: the reward for exploring a move that was tried once
 
 
@@ -52,24 +52,26 @@ def ismcts_visits(views: ViewBatch, simulations: int, exploration: float) -> Int
 
     Args:
         views: The decisions.
-        simulations: How many for each.
-        exploration: The constant of UCB1.
+        simulations: How many simulations to run for each decision.
+        exploration: The exploration constant of UCB1.
 
     Returns:
         By `[row, move]`, how many simulations began with that move.
     """
     simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-    bonuses = number_between("exploration", exploration, 0, _MOST_EXPLORATION) * np.sqrt(
-        _logarithms(simulations)
+    exploration = number_between("exploration", exploration, 0, _MOST_EXPLORATION)
+    tree = _Tree(
+        nodes=np.empty((simulations + 1, _FIELDS), np.int64),
+        rewards=np.empty(simulations + 1),
+        bonuses=exploration * np.sqrt(_logarithms(simulations)),
     )
-    tree = _Tree(np.empty((simulations + 1, _FIELDS), np.int64), np.empty(simulations + 1), bonuses)
     scoring = standard_scoring(views.rules)
     visits = np.zeros((len(views), FULL_DECK), np.int64)
     rewards = scoring.points / scoring.bid_worth[:, None, None]
     is_forced = views.legal & (views.legal - 1) == 0
     visits[is_forced] = simulations * bit_matrix(views.legal[is_forced])
     open_rows = np.flatnonzero(~is_forced)
-    for part in slices(len(open_rows), max(1, _DEALS_A_BATCH // simulations)):
+    for part in slices(len(open_rows), max(1, _DEALS_PER_BATCH // simulations)):
         asked = views[open_rows[part]]
         deals = sample_hands(asked, draws(asked.key, 0), simulations)
         keys = draws(asked.key, 1)
@@ -81,7 +83,7 @@ def ismcts_visits(views: ViewBatch, simulations: int, exploration: float) -> Int
 
 @lru_cache(maxsize=4)
 def _logarithms(most: int) -> Floats:
-    """Give a spare 0 and the logarithms up to `most`, to the same bits on any processor."""
+    """Tabulate ln(n) for n up to `most`, to the same bits on any processor. Entry 0 is unused."""
     ratios = 1 / (2 * np.arange(2, most + 1) - 1)  # ln(n / (n − 1)) = 2 artanh(ratio)
     series = np.zeros(len(ratios))
     for odd in range(_LAST_POWER, 0, -2):
@@ -105,7 +107,7 @@ def _search(
             key = draw(keys[row], number)
             leaf, end = _simulate(rules, setup, root, deals[row, number], key, tree, size)
             _back_up(tree, leaf, end, rewards[count_in(setup, at.HAND_SIZE)])
-            if leaf == size:  # it was added
+            if leaf == size:  # the simulation added a node
                 size += 1
         child = tree.nodes[0, _FIRST_CHILD]
         while child:
@@ -116,20 +118,26 @@ def _search(
 
 @helper
 def _simulate(
-    rules: KernelRules, setup: int, now: _Position, hands: Ints, key: int, tree: _Tree, spare: int
+    rules: KernelRules,
+    setup: int,
+    now: _Position,
+    hands: Ints,
+    key: int,
+    tree: _Tree,
+    new_node: int,
 ) -> tuple[int, _Position]:
-    """Give the last node reached, which is `spare` if one was added, and how the round ends."""
+    """Give the last node reached, which is `new_node` if one was added, and how the round ends."""
     node = 0
     moves = rules.players * (count_in(setup, at.HAND_SIZE) + 1)
     for step in range(count_in(now.turn, at.STEP), moves):
         legal = _legal_moves(rules, setup, now, hands)
-        if node == spare:
+        if node == new_node:  # past the tree, so the round is finished at random
             move = any_bit(legal, draw(key, step))
         else:
             child = _best_child(tree, node, legal)
             untried = legal & ~tree.nodes[node, _EXPANDED]
             if untried:
-                child = spare
+                child = new_node
                 mover = count_in(now.turn, at.SEAT)
                 _add_child(tree, node, child, any_bit(untried, draw(key, step)), mover)
             node = child

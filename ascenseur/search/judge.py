@@ -27,17 +27,17 @@ from .inference import Deals, Inference, moves_like, sampled_deals
 from .rollouts import PlayingOn, endings_on, everyone, objective_of, ordered_sum, played_out, slices
 from .scale import bid_worth
 
-# Gives so many deals for each view, which follow from its key.
+# Takes views, a key for each view, and a count. Gives that many deals for each view.
 Dealing = Callable[[ViewBatch, Ints, int], Deals]
 
 MAX_SAMPLES = 20_000
-_CLOSE_CALL = 2.5  # standard errors
+_CLOSE_CALL = 2.5  # a move within this many standard errors of the best is a close call
 _EXTRA_CARDS = 24  # a close call gets this many times the samples, divided by the hand size + 1
-_SECOND_LOOK = 8  # times the samples, for a move that seems a mistake
-_CLEAR = 3.5  # standard errors, which one sound move in 4,000 would pass by luck
-_TRIFLE = 0.01  # of what a bid is worth
+_CHECKING_FACTOR = 8  # a move that seems a mistake is checked on this many times the samples
+_CLEAR = 3.5  # standard errors that a mistake must lose. One sound move in 4,000 does by luck
+_TRIFLE = 0.01  # a loss below this share of a bid's worth is never a mistake
 _DEALS_AT_ONCE = 65_536
-_CHOOSING, _CLOSE_CALLS, _VALUING, _CHECKING = range(4)  # each has deals of its own
+_CHOOSING, _CLOSE_CALLS, _VALUING, _CHECKING = range(4)  # each stage has deals of its own
 
 # These are the kinds of mistake, in a player's words.
 _SITUATIONS = ("leading", "following", "ruffing or discarding")
@@ -52,8 +52,8 @@ class Outcomes(NamedTuple):
 
     views: ViewBatch
     rows: Ints  # each candidate's view
-    scores: Ints  # and by seat
-    is_made: NDArray[np.bool_]  # the seat's bid
+    scores: Ints  # [candidate, sample, seat]
+    is_made: NDArray[np.bool_]  # whether the seat made its bid
     labels: Ints  # equal for the samples that come of one deal
 
     def worth(self, objective: str = "points") -> Floats:
@@ -62,7 +62,7 @@ class Outcomes(NamedTuple):
 
 
 class Verdicts(NamedTuple):
-    """What the judge found of the move in each row."""
+    """The judge's verdict on the move in each row."""
 
     best: Ints
     lost: Floats  # points, against the best move
@@ -73,7 +73,7 @@ class Suspect(NamedTuple):
     """A move that seemed a mistake at a first look."""
 
     lost: float
-    views: ViewBatch  # of one row
+    views: ViewBatch  # a batch of just that one position
     made: int
     better: int
 
@@ -84,8 +84,8 @@ class Judge:
 
     Args:
         playing_on: Finishes the sampled deals.
-        dealing: Draws them.
-        samples: The usual number for one decision.
+        dealing: Draws those deals.
+        samples: The usual number of deals for one decision.
     """
 
     playing_on: PlayingOn
@@ -94,7 +94,7 @@ class Judge:
 
     @classmethod
     def trusting(cls, model: BatchPlayer, samples: int, infers: bool = True) -> Judge:
-        """Make a judge for which `model` plays on, and the others have moved much like it."""
+        """Make a judge that has `model` play on. If it `infers`, opponents move like `model`."""
         return cls(everyone(model), likely_deals(model if infers else None), samples)
 
     def outcomes(self, views: ViewBatch, keys: Ints, wanted: Any, count: int = 0) -> Outcomes:
@@ -122,7 +122,7 @@ class Judge:
         return values
 
     def losses(self, views: ViewBatch, keys: Ints, made: Ints) -> tuple[Ints, Floats]:
-        """Give the best moves, and what those `made` lose to them. Noise may make that < 0."""
+        """Give the best moves, and the points that the moves `made` lose. Noise can give < 0."""
         best = self.best_moves(views, keys)
         every_row = np.arange(len(views))
         both_if_they_differ = (1 << best) ^ (1 << made)
@@ -135,9 +135,9 @@ class Judge:
         return self.checked(views, keys, made, np.where(lost > 0, best, made))
 
     def checked(self, views: ViewBatch, keys: Ints, made: Ints, better: Ints) -> Verdicts:
-        """Take a second look on new deals. A mistake is a loss that is clear of its noise."""
+        """Compare `made` with `better` on new deals. A mistake is a loss well above its noise."""
         lost, errors = np.zeros((2, len(views)))
-        count = self.samples * _SECOND_LOOK
+        count = self.samples * _CHECKING_FACTOR
         for rows in _in_parts(better != made, count):
             deals = self.dealing(views[rows], draws(keys[rows], _CHECKING), count)
             gains = gains_on(deals, self.playing_on, views[rows], better[rows], made[rows])
@@ -150,13 +150,13 @@ class Judge:
 
     def mistakes_among(self, suspects: Iterable[Suspect]) -> list[Suspect]:
         """Judge each suspect afresh, and list the clear mistakes from the costliest."""
-        found = []
-        for each in suspects:
-            made, better = np.array([[each.made], [each.better]])
-            verdict = self.checked(each.views, each.views.key, made, better)
+        mistakes = []
+        for suspect in suspects:
+            made, better = np.array([[suspect.made], [suspect.better]])
+            verdict = self.checked(suspect.views, suspect.views.key, made, better)
             if verdict.is_mistake[0]:
-                found.append(each._replace(lost=float(verdict.lost[0])))
-        return sorted(found, key=lambda each: -each.lost)
+                mistakes.append(suspect._replace(lost=float(verdict.lost[0])))
+        return sorted(mistakes, key=lambda mistake: -mistake.lost)
 
     def _best_moves(self, views: ViewBatch, keys: Ints, more_samples: int) -> Ints:
         is_tried = bit_matrix(choices_in(views))  # [row, move]
@@ -211,7 +211,8 @@ def likely_deals(model: BatchPlayer | None) -> Dealing:
 
 
 def standard_errors(values: Floats, labels: Ints) -> Floats:
-    """Give each row's error. Samples with one label count as one, and one alone gives NaN."""
+    """Give the standard error of each row's mean, clustered by label."""
+    # Samples that share a label count as one observation. A row with a single label gives NaN.
     errors = np.full(len(values), np.nan)
     for row, offsets in enumerate(values - _mean(values)[:, None]):
         groups = len(np.unique(labels[row]))
@@ -254,13 +255,15 @@ def prospects(judge: Judge, views: ViewBatch, keys: Ints, moves: Ints) -> Prospe
         return masks[:, None]
 
     deals = judge.dealing(views, keys, judge.samples)
-    winning = bit_matrix(played_out(views, np.zeros_like(moves), moves, deals, ending)[..., 0])
+    rows = np.zeros_like(moves)  # every move is made in the one view
+    winning_masks = played_out(views, rows, moves, deals, ending)[..., 0]
+    winning = bit_matrix(winning_masks)
     is_total = winning.sum(axis=2)[..., None] == np.arange(views.hand_size[0] + 1)
     return Prospects(winning.mean(axis=1), is_total.mean(axis=1))
 
 
 def kinds_of(views: ViewBatch, made: Ints, better: Ints) -> Ints:
-    """Give each mistake's place in `KINDS`. A card's kind comes of its position alone."""
+    """Give each mistake's place in `KINDS`. For a card, the kind does not depend on `better`."""
     trick = views.trick
     card_led = trick[:, 0, 1] if trick.shape[1] else np.full(len(views), -1)
     follows = made // SUIT_SIZE == card_led // SUIT_SIZE
@@ -272,9 +275,8 @@ def kinds_of(views: ViewBatch, made: Ints, better: Ints) -> Ints:
     one_more = np.minimum(won + 1, views.hand_size)
     points_now = points_of(views.rules, views.hand_size, bid, won)
     # Once a bid is overshot, some scorings pay for more tricks.
-    is_ducking = (won >= bid) & (
-        points_of(views.rules, views.hand_size, bid, one_more) <= points_now
-    )
+    points_with_one_more = points_of(views.rules, views.hand_size, bid, one_more)
+    is_ducking = (won >= bid) & (points_with_one_more <= points_now)
 
     is_underbid = made < better
     kind_of_card = len(BID_KINDS) + len(_AIMS) * situation + is_ducking

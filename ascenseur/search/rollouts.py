@@ -1,8 +1,11 @@
 """Monte Carlo search: guess the hidden cards, play each move out, and keep the best.
 
-All the moves of a decision are played out on the same deals, so that the luck of those cancels. The
-samples come in stages, each twice the last. After a stage, a move that has too little chance of
-catching up is dropped, so that the rest of the budget goes to the close calls.
+All the moves of a decision are played out on the same deals, so that the luck of the deals cancels.
+The samples come in stages, each of which doubles their number. After a stage, a move that has too
+little chance of catching up is dropped, so that the rest of the budget goes to the close calls.
+
+A move's "promise" estimates the points that more samples of it could gain. The "price" is the least
+promise for which a move is kept.
 """
 
 from collections.abc import Callable, Iterator
@@ -27,12 +30,12 @@ from .winning import chances_after
 
 OBJECTIVES = ("points", "margin", "win")
 MAX_SAMPLES = 1_000_000
-_ROLLOUTS_A_BATCH = 8192  # small enough to stay in the processor's cache
-_DEALS_A_BATCH = 65_536
-_MOST_ROWS = 2_048  # at once, as inference keeps each one's past
+_ROLLOUTS_PER_BATCH = 8192  # small enough to stay in the processor's cache
+_DEALS_PER_BATCH = 65_536
+_MOST_ROWS = 2_048  # decisions searched at once, as inference keeps every past turn of each
 _STAGES = 6  # each of which doubles the samples
-_FEWEST_TO_JUDGE = 24  # samples, in the first stage
-_PRICE = 0.011  # points that a whole budget must promise, for each card dealt
+_FEWEST_TO_JUDGE = 24  # the first stage has at least this many samples, if the budget allows
+_PRICE = 0.011  # the price in points per card dealt, once the whole budget of samples is spent
 _LONG_HAND = 9  # cards, beyond which that price rises steeply
 _CLEARLY = 2.5  # standard errors behind, at which a move is not worth another sample
 _LEAST_NOISE = 1e-9
@@ -51,7 +54,7 @@ class Search:
         samples: The most deals for one decision.
         objective: The seat's own "points", its "margin" over the mean of the others, or its chance
             to "win" the game, in percent.
-        inference: How to favour deals that explain the others' moves. By default none is favoured.
+        inference: How to favour deals that explain the others' moves. By default deals are uniform.
         evidence: The standard errors by which a move must beat the one with the best head start.
     """
 
@@ -83,7 +86,8 @@ class Search:
         head_start /= standard_scoring(views.rules).units[views.hand_size, None]
         moves: Ints = head_start.argmax(axis=1)
         open_rows = np.flatnonzero(np.isfinite(head_start).sum(axis=1) > 1)
-        for part in slices(len(open_rows), max(1, min(_DEALS_A_BATCH // self.samples, _MOST_ROWS))):
+        rows_at_once = max(1, min(_DEALS_PER_BATCH // self.samples, _MOST_ROWS))
+        for part in slices(len(open_rows), rows_at_once):
             rows = open_rows[part]
             moves[rows] = self._eliminate(views[rows], head_start[rows])
         return moves
@@ -165,7 +169,7 @@ def played_out(
     first_moves = moves[candidate]
     seats = views.seat[view_rows]
     figures = []
-    for part in slices(len(view_rows), _ROLLOUTS_A_BATCH):
+    for part in slices(len(view_rows), _ROLLOUTS_PER_BATCH):
         deal = (view_rows[part], sample[part])
         rounds = RoundBatch.from_views(views, view_rows[part], deals.hands[deal], deals.keys[deal])
         rounds.advance(first_moves[part])
@@ -202,8 +206,8 @@ def _for_distinct_moves(views: ViewBatch, head_start: Floats) -> Floats:
 
 
 def _budget_prices(views: ViewBatch) -> Floats:
-    """Give what each row's whole budget of samples must promise, in standard points."""
-    # It rises in long hands, whose many decisions would otherwise take most of a game's time.
+    """Give each row's price once the whole budget of samples is spent, in standard points."""
+    # The price rises in long hands, whose many decisions would otherwise take most of the time.
     cards = views.rules.players * views.hand_size
     prices: Floats = _PRICE * cards * np.maximum(views.hand_size - _LONG_HAND, 1) ** 2
     return prices
@@ -217,18 +221,18 @@ def slices(length: int, size: int) -> Iterator[slice]:
 class Race:
     """The moves of many decisions, each compared with its rivals on the same deals.
 
-    A row's favourite is the move with the best head start. For as long as that is running, the
-    others are handicapped by `evidence` standard errors.
+    A row's favourite is the move with the best head start. Until the favourite is dropped, the
+    other moves are handicapped by `evidence` standard errors.
     """
 
     def __init__(self, head_start: Floats, samples: int, evidence: float) -> None:
         self._sums = head_start  # [row, move]: −inf once dropped
         self._evidence = evidence
         self._favourites = head_start.argmax(axis=1)
-        entered = np.isfinite(head_start)
-        self._slots = entered.cumsum().reshape(entered.shape) - 1  # each move's row of `_values`
-        self._values = np.zeros((entered.sum(), samples))
-        self._copies = np.ones((len(entered), samples))
+        is_tried = np.isfinite(head_start)
+        self._slots = is_tried.cumsum().reshape(is_tried.shape) - 1  # each move's row of `_values`
+        self._values = np.zeros((is_tried.sum(), samples))
+        self._copies = np.ones((len(is_tried), samples))
         self._samples = 0
         self.leaders: Ints = self._favourites.copy()
 
@@ -243,8 +247,8 @@ class Race:
 
         Args:
             values: By `[runner, sample]`, in the order of `runners`.
-            copies: Likewise, how often each sample's deal was drawn.
-            prices: By row, in points.
+            copies: In the same layout, how often each sample's deal was drawn.
+            prices: By row, the least promise for which a move is kept, in points.
         """
         rows, moves = self.runners()
         stage = slice(self._samples, self._samples + values.shape[1])

@@ -1,9 +1,10 @@
 """Deals drawn uniformly from all those that fit a view, in bounded time.
 
 Earlier plays may show that some seats lack some cards, so a plain shuffle would have to be thrown
-away almost every time. Instead, the restricted seats are dealt first. A forward pass counts the
-ways to serve them, and each sample walks those counts backwards, choosing each step in proportion
-to the ways that it leaves. The other seats then draw from what is left, and the rest is the stock.
+away almost every time. Instead, those "restricted" seats are dealt first, by dynamic programming. A
+forward pass counts the ways to deal their hands. Each sample then walks those counts backwards,
+choosing each step in proportion to the ways that it leaves. The other seats draw from the cards
+that are left, and the rest is the stock.
 
 There are two such samplers. Usually a seat lacks whole suits, and it is enough to count how many
 cards of each suit the seats take. Under the duty to beat it may lack any set of cards, and then the
@@ -29,7 +30,7 @@ from ..errors import BadInput, whole_number
 MAX_DEALS = 10_000_000
 
 _SUITS = len(Suit)
-_LENGTHS = SUIT_SIZE + 1  # that a holding in one suit can have
+_LENGTHS = SUIT_SIZE + 1  # a hand holds from 0 to 13 cards of a suit
 _STATES = _LENGTHS ** (_SUITS - 1)  # the last suit's length follows from the total
 _MAX_SPLITS = _LENGTHS ** (_SUITS - 2)  # a seat with a void holds three suits at most
 _SIGN_BITS = 0x80808080  # of a split's four bytes
@@ -49,7 +50,7 @@ def sample_hands(views: ViewBatch, keys: Ints, count: int) -> Ints:
 
     Args:
         views: The positions.
-        keys: One for each row, from which its deals follow.
+        keys: A random key for each row, which fixes its deals.
         count: How many deals for each row.
 
     Returns:
@@ -73,7 +74,7 @@ def sample_hands(views: ViewBatch, keys: Ints, count: int) -> Ints:
 
 @kernel
 def _add_dealers_cards(words: Ints, rules: KernelRules, hands: Ints) -> None:
-    """Put the card that the dealer has shown, for which the samplers leave room, in that hand."""
+    """Add the dealer's shown card to the dealer's hand. The samplers leave room for it."""
     for row in range(len(hands)):
         view = read_view(words, row, rules)
         for sample in range(hands.shape[1]):
@@ -116,8 +117,8 @@ def _by_suits(
     running_ways: Floats,
 ) -> bool:
     players = rules.players
-    seats = np.empty(players, np.int64)  # the restricted ones
-    splits = np.empty((players, _MAX_SPLITS), np.int64)  # those open to each of them
+    seats = np.empty(players, np.int64)  # the restricted seats
+    splits = np.empty((players, _MAX_SPLITS), np.int64)  # the splits that each of them may hold
     split_counts = np.empty(players, np.int64)
     pools = np.empty(hands.shape[1], np.int64)  # by sample: the cards not yet dealt
     for row in range(len(hands)):
@@ -199,16 +200,16 @@ def _list_splits(held: int, voids: int, unseen: int, splits: Ints) -> int:
     for suit in range(_SUITS):
         if (voids >> suit) & 1:
             unseen &= ~in_byte(-1, suit)
-    found = 0
+    count = 0
     for clubs in range(min(held, byte(unseen, 0)) + 1):
         for diamonds in range(min(held - clubs, byte(unseen, 1)) + 1):
             for hearts in range(min(held - clubs - diamonds, byte(unseen, 2)) + 1):
                 spades = held - clubs - diamonds - hearts
                 if spades <= byte(unseen, 3):
                     minors = in_byte(clubs, 0) | in_byte(diamonds, 1)
-                    splits[found] = minors | in_byte(hearts, 2) | in_byte(spades, 3)
-                    found += 1
-    return found
+                    splits[count] = minors | in_byte(hearts, 2) | in_byte(spades, 3)
+                    count += 1
+    return count
 
 
 @helper
@@ -221,26 +222,26 @@ def _count_ways_by_suits(
     ways[0, 0] = 1.0
     sums[0, 0] = 0
     reached = 1
-    for served in range(len(split_counts)):
+    for number in range(len(split_counts)):
         for state in range(_STATES):
-            ways[served + 1, state] = 0.0
+            ways[number + 1, state] = 0.0
         reached_before = reached
         reached = 0
-        for before in sums[served, :reached_before]:
-            for split in splits[served, : split_counts[served]]:
+        for before in sums[number, :reached_before]:
+            for split in splits[number, : split_counts[number]]:
                 if _fits(split, unseen - before):
                     state = _state(before + split)
-                    if ways[served + 1, state] == 0.0:
-                        sums[served + 1, reached] = before + split
+                    if ways[number + 1, state] == 0.0:
+                        sums[number + 1, reached] = before + split
                         reached += 1
-                    ways_before = ways[served, _state(before)]
-                    ways[served + 1, state] += ways_before * _ways_to_take(split, unseen - before)
+                    ways_before = ways[number, _state(before)]
+                    ways[number + 1, state] += ways_before * _ways_to_take(split, unseen - before)
     return reached
 
 
 @helper
 def _first_above(rising: Floats, length: int, target: float) -> int:
-    """Find by bisection the first of so many `rising` values that is above `target`."""
+    """Find by bisection the first of the `length` values in `rising` that is above `target`."""
     low = 0
     high = length - 1
     while low < high:
@@ -264,7 +265,7 @@ def _last_split(
             before = taken - split
             weight = ways[number, _state(before)] * _ways_to_take(split, unseen - before)
             if weight > 0.0:
-                chosen = split  # so that rounding cannot leave it with none
+                chosen = split  # kept even without a break, in case rounding leaves some ways over
                 ways_left -= weight
                 if ways_left < 0.0:
                     break
@@ -273,7 +274,8 @@ def _last_split(
 
 @helper
 def _deal_freely(pools: Ints, keys: Ints, seat: int, held: int, hands: Ints) -> None:
-    """Move `held` cards from each sample's pool to the seat. Samples are inmost, to vectorise."""
+    """Move `held` cards from each sample's pool to the seat."""
+    # The innermost loops run over the samples, so that they vectorise.
     for sample in range(len(pools)):
         hands[sample, seat] = pools[sample]
     for index in range(held):
@@ -293,7 +295,7 @@ def _sample_by_cards(words: Ints, rules: KernelRules, keys: Ints, hands: Ints) -
     """Fill `hands[row, sample, seat]`, and say whether every row has a deal that fits."""
     players = rules.players
     lacking_by_seat = np.zeros(players, np.int64)
-    seats = np.zeros(players, np.int64)  # the restricted ones
+    seats = np.zeros(players, np.int64)  # the restricted seats
     lacking = np.zeros(players, np.int64)  # a mask for each of them
     strides = np.ones(players + 1, np.int64)
     for row in range(len(hands)):
@@ -358,7 +360,7 @@ def _deal_restricted(
     state = ways.shape[1] - 1
     for index in range(len(cards) - 1, -1, -1):
         ways_left = fraction(draw(key, index)) * ways[index + 1, state]
-        ways_left -= ways[index, state]  # those in which nobody gets it
+        ways_left -= ways[index, state]  # the ways in which no restricted seat gets this card
         taker = -1
         for number in range(len(lacking)):
             has_room = state % strides[number + 1] >= strides[number]

@@ -2,7 +2,7 @@
 
 Multiplying every score by a positive number, or adding a number to all of them, leaves the same
 game. So a bot that has constants in points reads the **standard** form of the scoring, which is
-the same for all of those.
+the same for all such rescalings.
 """
 
 from functools import lru_cache
@@ -16,16 +16,16 @@ from ..batch.rules import points_array
 from ..engine.rules import Rules
 from ..engine.scoring import SCORINGS
 
-_LEAST_SHARE = 1 / 8  # of a round's range of points, that a bid is taken to be worth
+_LEAST_SHARE = 1 / 8  # a bid is taken to be worth at least this share of a round's range of points
 _SMALL_BID = 3
 
 
 class StandardScoring(NamedTuple):
-    """The scoring at the scale and the offset of the named one that it is most like."""
+    """The scoring at the scale and the offset of the named scoring that it is most like."""
 
     points: Floats  # [hand size, bid, tricks]
     bid_worth: Floats  # [hand size], in standard points
-    units: Floats  # [hand size]: the table's own points in one standard point
+    units: Floats  # [hand size]: how many of the rules' own points make one standard point
 
 
 @lru_cache(maxsize=256)
@@ -37,7 +37,7 @@ def bid_worth(rules: Rules) -> Floats:
 
 @lru_cache(maxsize=256)
 def standard_scoring(rules: Rules) -> StandardScoring:
-    """Give the standard form of the scoring in `rules`. A named scoring is its own."""
+    """Give the standard form of the scoring in `rules`. A named scoring is already standard."""
     own = points_array(rules)
     points = np.zeros(own.shape)
     units = np.ones(len(own))
@@ -65,7 +65,7 @@ def in_standard_points(rules: Rules, hand_sizes: Ints, scores: Ints) -> Floats:
 
 
 def _worth(points: NDArray[Any], size: int, players: int) -> float:
-    """Measure how much more a fair share's bid pays when made, from `points[bid, tricks]`."""
+    """Measure how much more an average bid pays made than missed, from `points[bid, tricks]`."""
     if not size:
         return 1.0
     bid = min(size // players, size - 1)

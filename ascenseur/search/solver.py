@@ -4,9 +4,9 @@ For each total, a depth-first search asks whether the seat can take exactly so m
 its own turns one good card is enough, and at the others' turns every card must be good for it.
 
 Four things make that quick. Only the lowest of equivalent cards is tried. Cards that have often
-settled a question are tried first. Sure trumps bound the answer. And a table remembers the answers
-between tricks, by the order of the cards that are left, so that positions which differ only in the
-ranks already played are one.
+settled a question are tried first. Sure trumps bound the answer. And a transposition table
+remembers the answers between tricks. Its key is the order of the cards that are left, so positions
+that differ only in the ranks already played share an entry.
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ from .choices import lowest_of_runs
 
 _NO, _YES, _OPEN = range(3)
 # A node of the search. Its last three words are bit planes: for each card still held, in order,
-# a bit of its holder's seat. So positions that differ only in the ranks already played are one.
+# each plane has one bit of the holder's seat number. The transposition table is keyed by them.
 _TURN, _PLAYED, _NEED, _UNTRIED, _CARD, _HOLDERS = range(6)
 _PLANES = 3
 # An entry of the table, after the planes. Its answers have two bits for each number of tricks.
@@ -36,7 +36,7 @@ _ANSWER_MASK = (1 << _ANSWER_BITS) - 1
 _MOST_TABLE_BITS = 21
 _MOST_CARDS_TRIED = 2**62
 _SUITS = len(Suit)
-_BITS_A_LENGTH = 4
+_BITS_PER_LENGTH = 4
 
 
 def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int, ...]:
@@ -44,7 +44,7 @@ def solve(position: Round, seat: int, *, limit: int = 300_000_000) -> tuple[int,
 
     Args:
         position: Any position whose bidding is over. The bids do not matter.
-        seat: The one against all the others.
+        seat: The seat that plays against all the others.
         limit: The most cards to try.
 
     Returns:
@@ -88,7 +88,8 @@ def _can_force(
     """Give `_YES` or `_NO` for taking just `need` more tricks, or `_OPEN` if out of budget."""
     # It keeps a stack of its own, because numba cannot safely cache a function that recurses.
     nodes = np.zeros((FULL_DECK + 1, _HOLDERS + _PLANES), np.int64)
-    # By the trick's best card, whether the seat needs over half its tricks, and the card played.
+    # The history heuristic: how often each card has settled a question, weighted by depth. It is
+    # indexed by the trick's best card, whether the seat needs over half its tricks, and the card.
     credits = np.zeros((FULL_DECK + 1, 2, FULL_DECK), np.int64)
     setup = words[at.SETUP]
     dealt = hands.sum()
@@ -121,7 +122,7 @@ def _can_force(
                 rivals = (held & ~hands[mover]) | card_mask(byte(turn, at.BEST_CARD))
                 nodes[depth, _UNTRIED] = lowest_of_runs(legal, rivals)
         else:
-            # The last card tried here has its answer. If the mover wants that, it is settled.
+            # The last card tried here has its answer. If that suits the mover, the node is settled.
             if (answer == _YES) == (mover == seat):
                 credits[context, needs_half, nodes[depth, _CARD]] += 1 << (popcount(held) // 2)
             elif nodes[depth, _UNTRIED]:
@@ -191,7 +192,7 @@ def _most_credited(cards: int, credits: Ints, context: int, needs_half: int) -> 
 
 @helper
 def _by_sure_tricks(hands: Ints, held: int, seat: int, trump: int, need: int) -> int:
-    """Answer between tricks, if the trumps that are above all the other side's settle it."""
+    """Answer between tricks from each side's unbeatable trumps, or give `_OPEN` if they cannot."""
     trumps = held & suit_mask(trump)
     own_trumps = hands[seat] & trumps
     surely_lost = 0
@@ -214,16 +215,16 @@ def _above_all(cards: int, others: int) -> int:
 
 @helper
 def _shape(held: int, leader: int, are_trumps_broken: bool) -> int:
-    """Pack what the bit planes leave out: the leader, that flag, and the length of each suit."""
+    """Pack what the bit planes omit: the leader, whether trumps are broken, and suit lengths."""
     shape = 2 * leader + are_trumps_broken
     for suit in range(_SUITS):
-        shape = (shape << _BITS_A_LENGTH) | popcount(held & suit_mask(suit))
+        shape = (shape << _BITS_PER_LENGTH) | popcount(held & suit_mask(suit))
     return shape
 
 
 @helper
 def _slot(table: Ints, nodes: Ints, depth: int, shape: int) -> tuple[int, bool]:
-    """Where the position goes in the table, and whether it is there."""
+    """Give the position's slot in the table, and say whether the slot holds that position."""
     key = shape
     for plane in range(_PLANES):
         key = draw(key, nodes[depth, _HOLDERS + plane])

@@ -1,7 +1,8 @@
 """How a round's points bear on winning the game.
 
-A seat's chance of the game is a softmax of the totals, over a **spread** that shrinks as the rounds
-run out. It is the chance of the highest total, if the points still to come are Gumbel noise.
+A seat's chance of winning the game is a softmax of the totals. Its temperature, here called the
+**spread**, shrinks as the rounds run out. The softmax is exactly the chance of ending with the
+highest total, if the points still to come are Gumbel noise.
 """
 
 import math
@@ -16,19 +17,19 @@ from ..engine.rules import Rules
 from .scale import bid_worth
 
 GOALS = ("points", "win")
-SPREAD_A_ROUND = 0.37  # of a bid's worth: the Gumbel scale with the variance of a round's points
+SPREAD_PER_ROUND = 0.37  # of a bid's worth: the Gumbel scale with the variance of a round's points
 LAST_SPREAD = 0.06  # with no rounds to come, where a single point still counts
 _NO_SPREAD = 1e-3  # once the game is over
-_HOPELESS = 200.0  # spreads behind
+_HOPELESS = 200.0  # a gap of more than this many spreads counts as this many
 _SQUARINGS = 6
 
 
 @lru_cache(maxsize=256)
 def _spreads(rules: Rules) -> Floats:
     """Give the spread after each round, in points."""
-    each = bid_worth(rules)[list(rules.hand_sizes)].tolist()
-    later = [math.fsum(worth * worth for worth in each[n + 1 :]) for n in range(len(each))]
-    by_round: Floats = np.maximum(SPREAD_A_ROUND * np.sqrt(later), LAST_SPREAD * np.array(each))
+    worths = bid_worth(rules)[list(rules.hand_sizes)].tolist()
+    later = [math.fsum(worth * worth for worth in worths[n + 1 :]) for n in range(len(worths))]
+    by_round: Floats = np.maximum(SPREAD_PER_ROUND * np.sqrt(later), LAST_SPREAD * np.array(worths))
     return by_round
 
 
@@ -67,9 +68,8 @@ def chances_after(views: ViewBatch, rows: Ints, scores: Ints | Floats) -> Floats
     """Give the chance of the game for the seats of `views[rows]`, after these `scores`."""
     is_last = views.round_index >= len(views.rules.hand_sizes) - 1
     spreads = np.where(is_last, _NO_SPREAD, spreads_in(views))
-    return _chances(
-        np.ascontiguousarray(views.totals[rows] + scores), views.seat[rows], spreads[rows]
-    )
+    totals = np.ascontiguousarray(views.totals[rows] + scores)
+    return _chances(totals, views.seat[rows], spreads[rows])
 
 
 @kernel

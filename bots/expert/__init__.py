@@ -3,7 +3,7 @@
 Start with `bot.py`. A decision then goes through these files:
 
     policy.py      asks the network, and picks a move from its answer
-    decisions.py   turns a batch of views into the network's inputs, with the next four
+    decisions.py   turns a batch of views into the network's inputs, using the next four files
     beliefs.py     who is likely to hold each unseen card
     opponents.py   what each opponent wants, and which cards it can beat
     hand.py        the inputs about each card in hand

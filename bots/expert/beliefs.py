@@ -6,7 +6,8 @@ belief weights, learned from finished rounds, say how much each feature raises t
 holding each rank. The odds are then scaled until every card is in one place and every hand has its
 size.
 
-Seats are counted in steps to the left, and the stock takes the place of the seat itself.
+Seats are counted in steps to the viewer's left. Step 0 would be the viewer, whose hand is known, so
+it stands for the stock. A plain suit is any suit but trumps.
 """
 
 from typing import NamedTuple
@@ -51,7 +52,7 @@ from ascenseur.engine.cards import FULL_DECK, SUIT_SIZE
 # A clue's subject is one of a seat's four suits, or all of its plain suits.
 PLAIN_SUITS = SUIT_COUNT
 SUBJECTS = SUIT_COUNT + 1
-_NO_SUBJECT = 0  # for a clue that does not apply. It is the stock's, which heeds no clue
+_NO_SUBJECT = 0  # takes the clues that do not apply. It belongs to the stock, which ignores clues
 SUBJECT, FEATURE = range(2)  # a clue's columns
 
 # The features of plays. A play's kind is its duty (to trump or not), its manner, its maker's aim,
@@ -59,20 +60,20 @@ SUBJECT, FEATURE = range(2)  # a clue's columns
 LEAD = 0
 LEAD_OF_TRUMPS = 1
 FOLLOW_A_RUFF = 2
-FOLLOW = 3  # or one more, if the card takes the trick so far
+FOLLOW = 3  # plus 1 if the card is the best of the trick so far
 FOLLOW_TRUMPS = 5  # likewise
 RUFF = 7  # likewise
-DISCARD = 9  # or one more, if the trick has been ruffed
+DISCARD = 9  # plus 1 if the trick has been ruffed
 MANNERS = 11
 AIMS = 5
-# Each kind has features about its own suit, by its rank and by the rank that it met, and features
-# about trumps, by the trump that it met, if any.
+# A card "meets" the best card of the trick so far. Each kind of play has features about the suit
+# played, by the rank played and by the rank met, and features about trumps, by any trump met.
 _BY_RANK = 0
 _BY_RANK_MET = SUIT_SIZE
 _BY_TRUMP_MET = 2 * SUIT_SIZE
-_FEATURES_A_PLAY = 3 * SUIT_SIZE + 1
-_CLUES_A_PLAY = 3
-_PLAY_FEATURES = 2 * MANNERS * AIMS * 2 * _FEATURES_A_PLAY
+_FEATURES_PER_PLAY = 3 * SUIT_SIZE + 1
+_CLUES_PER_PLAY = 3
+_PLAY_FEATURES = 2 * MANNERS * AIMS * 2 * _FEATURES_PER_PLAY
 
 # The features of bids. A bid is read in four ways, each of which combines the numbers below. These
 # say how many buckets each number has, and the last bucket takes any more.
@@ -80,16 +81,16 @@ _PLAY_FEATURES = 2 * MANNERS * AIMS * 2 * _FEATURES_A_PLAY
 _TABLE_SIZES = 7
 HAND_SIZES = 11
 BIDS_ALONE = 7
-# 2. Beside the bids before it.
+# 2. The bid, with the bids before it.
 EXCESSES = 5
 STANCES = 4
 BIDS_UNDER_PRESSURE = 4
-# 3. Beside the cards that its maker has shown since.
+# 3. The bid, with the cards that the bidder has played since.
 TRUMPS_SHOWN = 4
 HONOURS_SHOWN = 3
 BIDS_SINCE = 6
 STAGES = 4
-# 4. Beside what its maker still needs.
+# 4. The bid, with the tricks that the bidder still needs.
 NEEDS = 5
 CARDS_LEFT = 6
 BIDS_IN_NEED = 3
@@ -101,16 +102,16 @@ _FIRST_PRESSURE = _TABLE_SIZES * HAND_SIZES * BIDS_ALONE
 _FIRST_SHOWN = _FIRST_PRESSURE + PRESSURE_READINGS
 _FIRST_NEED = _FIRST_SHOWN + SHOWN_READINGS
 # Each reading has features about trumps, plain suits, and the suits of a round without trumps.
-FEATURES_A_READING = 3
-CLUES_A_BID = 4 * 2
+FEATURES_PER_READING = 3
+CLUES_PER_BID = 4 * 2
 
 # The belief weights are by [feature, rank].
-SHAPE = (_PLAY_FEATURES + FEATURES_A_READING * (_FIRST_NEED + NEED_READINGS), LANES)
+SHAPE = (_PLAY_FEATURES + FEATURES_PER_READING * (_FIRST_NEED + NEED_READINGS), LANES)
 
 LOWEST_HONOUR = 11  # the king's rank
 _WIDEST_LOG_ODDS = 6.0
 _SQUARINGS = 4
-_TINY = 1e-9  # which keeps a sum that is divided by from being zero
+_TINY = 1e-9  # added to a divisor, so that it is never zero
 
 
 class Beliefs(NamedTuple):
@@ -122,8 +123,8 @@ class Beliefs(NamedTuple):
 
 
 def blank_beliefs(players: int) -> Beliefs:
-    """Make room for `believe` to write in."""
-    clues = np.zeros((_CLUES_A_PLAY * FULL_DECK + CLUES_A_BID * players, 2), np.int64)
+    """Allocate the arrays that `believe` fills in."""
+    clues = np.zeros((_CLUES_PER_PLAY * FULL_DECK + CLUES_PER_BID * players, 2), np.int64)
     chances = np.zeros((SUBJECTS * players, LANES), np.float32)
     return Beliefs(clues, np.zeros(players, np.int64), chances)
 
@@ -230,7 +231,7 @@ def _list_clues(view: KernelView, words: Ints, row: int, beliefs: Beliefs) -> in
         kind = MANNERS * view.rules.must_trump + _manner(view, card, led, best, wins)
         kind = AIMS * kind + aim_of(byte(view.bids, seat) - byte(won, seat), tricks_left)
         kind = 2 * kind + ((place == players - 1) | (step == players))
-        first_feature = kind * _FEATURES_A_PLAY
+        first_feature = kind * _FEATURES_PER_PLAY
         at = SUBJECTS * steps
         rank_met = best - SUIT_SIZE * suit_of(best)
         trump_met = pick((trumps >> best) & 1 == 1, 1 + rank_met, 0)
@@ -265,13 +266,15 @@ def _manner(view: KernelView, card: int, led: int, best: int, wins: bool) -> int
     trumps_led = led == view.trump
     leading = pick(trumps_led, LEAD_OF_TRUMPS, LEAD)
     following = pick(is_ruffed, FOLLOW_A_RUFF, pick(trumps_led, FOLLOW_TRUMPS, FOLLOW) + wins)
-    showing_out = pick(suit_of(card) == view.trump, RUFF + wins, DISCARD + is_ruffed)
-    return pick(card == best, leading, pick(suit_of(card) == led, following, showing_out))
+    not_following = pick(suit_of(card) == view.trump, RUFF + wins, DISCARD + is_ruffed)
+    return pick(card == best, leading, pick(suit_of(card) == led, following, not_following))
 
 
 @helper
 def aim_of(needs: int, left: int) -> int:
-    """Give 0 for a bid that is lost, 1 for one that is full, and 2 to 4 as tricks grow urgent."""
+    """Class a seat by the tricks that it `needs` from those `left`."""
+    # The aim is 0 if the seat's bid can no longer be made, and 1 if it has exactly its bid. From 2
+    # to 4, it needs a growing share of the tricks that are left.
     urgency = 1 + (needs > 0) + (3 * needs > left) + (needs == left)
     return pick((needs < 0) | (needs > left), 0, urgency)
 
@@ -340,7 +343,7 @@ def _add_bids(
             at = SUBJECTS * steps_between(view.seat, seat, players)
             its_trumps = pick(view.trump < 0, _NO_SUBJECT, at + view.trump)
             for reading in readings:
-                about_trumps = _PLAY_FEATURES + FEATURES_A_READING * reading
+                about_trumps = _PLAY_FEATURES + FEATURES_PER_READING * reading
                 about_plain_suits = about_trumps + pick(view.trump < 0, 2, 1)
                 count = _add_clue(clues, count, its_trumps, about_trumps)
                 count = _add_clue(clues, count, at + PLAIN_SUITS, about_plain_suits)

@@ -1,7 +1,8 @@
 """The expert bot, and the loading of its weights.
 
 By default the network decides alone. With samples, the network also plays out sampled deals, and
-its first opinion is the search's head start. Under rules that it does not know, `montecarlo` plays.
+its first opinion is the search's head start. Under rules that the network does not know,
+`montecarlo` plays instead.
 """
 
 import zlib

@@ -1,8 +1,8 @@
 """A batch of views, as the network takes it.
 
-A decision has a row of inputs about the table, and a row for each card in hand. They are worked
-out as reals, and then rounded to bytes. The weights know each input by its place, so a change to
-any needs a new version of them.
+A decision has a row of inputs about the table, and a row for each card in hand. The inputs are
+worked out as floats, and then quantised to bytes. The weights know each input by its place, so a
+change to any input needs a new version of the weights.
 """
 
 import threading
@@ -50,7 +50,7 @@ CHOICES = Rules.LONGEST_HAND + 1  # a bid, or a card by its place in the hand
 
 
 class Decisions(NamedTuple):
-    """The network's inputs. A decision is a view that offers a choice, and only those have any."""
+    """The network's inputs. Only a decision, which is a view that offers a choice, has inputs."""
 
     moves: NDArray[np.int8]  # [view, CHOICES]: each choice's move, or −1 if it is not open
     rows: Ints  # [decision]: its view
@@ -65,9 +65,9 @@ def decisions_in(views: ViewBatch, belief_weights: Float32s, spreads: Floats | N
 
     Args:
         views: The positions.
-        belief_weights: The network's.
+        belief_weights: The network's weights for `believe`.
         spreads: By row, how far the totals may yet move, in points. A row whose spread is above 0
-            plays for the game's win, and any other for its margin. None is 0 for all.
+            plays for the game's win, and any other for its margin. None means 0 for every row.
 
     Returns:
         The inputs, and the moves that the outputs stand for.
@@ -97,7 +97,7 @@ def decisions_in(views: ViewBatch, belief_weights: Float32s, spreads: Floats | N
 
 @lru_cache(maxsize=64)
 def _scratch(players: int, thread: int) -> tuple[Beliefs, Outlook]:
-    """Make room for beliefs and an outlook. Each row overwrites them, so a thread needs one."""
+    """Allocate scratch arrays. Every row overwrites them, so each `thread` gets its own."""
     return blank_beliefs(players), blank_outlook(players)
 
 
@@ -221,7 +221,7 @@ def _points_so_far(view: KernelView, seat: int, points: Floats) -> float:
 
 @helper
 def _move_into(signals: Signals, inputs: Floats) -> None:
-    """Round `inputs` to bytes, and leave zeros for the next decision."""
+    """Quantise `inputs` into `signals`, and reset `inputs` to zero for the next decision."""
     for index in range(len(signals)):
         rounded = np.int32(inputs[index] * ONE + 0.5)
         signals[index] = min(max(rounded, np.int32(0)), np.int32(MAX_SIGNAL))

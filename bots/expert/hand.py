@@ -38,13 +38,13 @@ _PAIRS_BY_PLACE = 2 * PLACES  # the width of a group that has two inputs for eac
 
 
 class Fate(NamedTuple):
-    """The chances of a card that heads a trick."""
+    """The chances of a card that heads a trick, which means that it is the best card so far."""
 
     wins: float
     safe: float  # nobody can beat it
-    stuck: float  # nobody has to
-    spoils: float  # it is beaten by a rival whose bid was full
-    feeds: float  # or by one who needs the trick
+    stuck: float  # nobody is forced to beat it
+    spoils: float  # it is beaten by a rival who already had exactly its bid
+    feeds: float  # it is beaten by a rival who needs the trick
 
 
 class Prospects(NamedTuple):
@@ -59,7 +59,7 @@ class Prospects(NamedTuple):
 
 @helper
 def one_hot(inputs: Floats, at: int, value: int, lowest: int, highest: int) -> int:
-    """Add an input for each value in a range, of which the nearest is 1, and give their end."""
+    """Write `value`, clipped to its range, as a one-hot group. Give the index after the group."""
     inputs[at + min(max(value, lowest), highest) - lowest] = 1.0
     return at + highest - lowest + 1
 
@@ -99,8 +99,8 @@ def _describe_rank(view: KernelView, card: int, inputs: Floats, at: int) -> int:
     higher = popcount(rivals & above(card))
     lower = popcount(rivals & ~above(card))
     own_higher = own & above(card)
-    backers = popcount(own_higher)
-    guards = popcount(own & ((1 << card) - 1))
+    backers = popcount(own_higher)  # the higher cards of its suit in hand
+    guards = popcount(own & ((1 << card) - 1))  # and the lower cards
     next_own = own_higher & -own_higher  # this and the next are masks of one card
     lowest_own = own & -own
     rivals_before_next = popcount(rivals & above(card) & (next_own - 1))
@@ -184,7 +184,7 @@ def _describe_play(
 ) -> float:
     """Describe a legal card in the trick in progress, and give its chance of winning."""
     heads = True  # whether it would be the best card so far
-    fate = as_lead  # of the card that would be
+    fate = as_lead  # the fate of whichever card would then be the best
     winners = 0
     if view.trick_size:
         winners = beats(view.best_card, view.trump)

@@ -6,7 +6,8 @@
     a card's reading and part, some trunk ──► two layers ► what playing it is worth
 
 Every card goes through the same layers, and the cards' parts are summed, so the hand may have any
-size. Signals and weights are bytes. `training/model.py` is the network's twin in torch.
+size. Activations, here called signals, and weights are quantised to 8 bits. `training/model.py` is
+the network's twin in torch.
 """
 
 from __future__ import annotations
@@ -62,8 +63,8 @@ OUTPUT_LAYERS = (TO_BIDS, TO_PLAY)
 GOAL_FORECAST, OWN_POINTS_FORECAST, FIRST_PLACE_FORECAST = range(3)
 FORECASTS = FIRST_PLACE_FORECAST + PLACES
 
-_DECISIONS_A_PASS = 64  # whose signals stay in the processor's cache
-_BELIEF_STEPS = 32  # to a unit of log-odds, in a belief weight that is stored as a byte
+_DECISIONS_PER_PASS = 64  # few enough that their signals stay in the processor's cache
+_BELIEF_STEPS = 32  # quantisation steps per unit of log-odds, in a stored belief weight
 BELIEFS_KEY = "tells"  # the name of the belief weights in stored files
 
 
@@ -77,7 +78,7 @@ def layer_shapes(width: int, depth: int) -> list[tuple[int, int]]:
         (READING, PART),
         (READING + PART + PLAN, _FIRST_PLAY_LAYER),
         (_FIRST_PLAY_LAYER, TILE_UNITS),
-        (TILE_UNITS, TILE_UNITS),  # of which only the first is used
+        (TILE_UNITS, TILE_UNITS),  # only the first unit's output is used
         (width, TILE_UNITS),
         *pairwise(trunk),
     ]
@@ -95,7 +96,7 @@ class Network:
 
     @classmethod
     def quantised(cls, matrices: Sequence[Float32s], belief_weights: Float32s) -> Network:
-        """Round each layer's real-valued `[unit, input]`, whose last column is the bias."""
+        """Quantise each layer's real-valued matrix `[unit, input]`. Its last column is the bias."""
         layers = []
         for index, matrix in enumerate(matrices):
             weights = matrix[:, :-1].T
@@ -103,8 +104,8 @@ class Network:
             step = np.maximum(np.abs(weights).max(axis=0) / MAX_WEIGHT, 1e-12)  # for each unit
             one, half = _output_units(index)
             layers.append(Layer.of(np.rint(weights / step), step * one / ONE, bias * one + half))
-        in_steps = np.rint(belief_weights * _BELIEF_STEPS).clip(-MAX_WEIGHT, MAX_WEIGHT)
-        return cls(tuple(layers), in_steps / _BELIEF_STEPS)
+        quantised_beliefs = np.rint(belief_weights * _BELIEF_STEPS).clip(-MAX_WEIGHT, MAX_WEIGHT)
+        return cls(tuple(layers), quantised_beliefs / _BELIEF_STEPS)
 
     def real_valued(self) -> list[Float32s]:
         """Give the layers as the matrices that `quantised` takes."""
@@ -117,8 +118,8 @@ class Network:
 
     def save(self, path: PathLike) -> None:
         """Write a weights.npz."""
-        in_steps = (self.belief_weights * _BELIEF_STEPS).astype(np.int8)
-        arrays: dict[str, Any] = {"version": np.array(VERSION), BELIEFS_KEY: in_steps}
+        quantised_beliefs = (self.belief_weights * _BELIEF_STEPS).astype(np.int8)
+        arrays: dict[str, Any] = {"version": np.array(VERSION), BELIEFS_KEY: quantised_beliefs}
         for index, layer in enumerate(self.layers):
             arrays[f"weights{index}"] = layer.matrix
             arrays[f"scale{index}"] = layer.scale
@@ -141,13 +142,13 @@ class Network:
             raise ValueError("the layers do not fit together")
         if not all(np.isfinite(array).all() for layer in stored for array in layer):
             raise ValueError("a weight is not a number")
-        in_steps = arrays[BELIEFS_KEY].astype(np.int8).reshape(beliefs.SHAPE)
-        belief_weights = np.ascontiguousarray(in_steps / np.float32(_BELIEF_STEPS))
+        quantised_beliefs = arrays[BELIEFS_KEY].astype(np.int8).reshape(beliefs.SHAPE)
+        belief_weights = np.ascontiguousarray(quantised_beliefs / np.float32(_BELIEF_STEPS))
         return cls(tuple(Layer.of(*layer) for layer in stored), belief_weights)
 
 
 def _output_units(layer: int) -> tuple[float, float]:
-    """Give what stands for 1 in a layer's outputs, and what makes them round to the nearest."""
+    """Give the value that stands for 1 in a layer's outputs, and the offset that rounds them."""
     return (1, 0) if layer in OUTPUT_LAYERS else (ONE, 0.5)
 
 
@@ -177,18 +178,19 @@ def judge(layers: tuple[Layer, ...], asked: Decisions) -> tuple[Float32s, Float3
     forecasts = np.empty((len(asked.rows), FORECASTS), np.float32)
 
     # A layer reads one array, so each of these holds side by side the signals that feed a layer.
-    most_cards = _DECISIONS_A_PASS * CHOICES
-    summary = np.empty((_DECISIONS_A_PASS, CONTEXT + 2 * PART), np.uint8)
+    most_cards = _DECISIONS_PER_PASS * CHOICES
+    summary = np.empty((_DECISIONS_PER_PASS, CONTEXT + 2 * PART), np.uint8)
     cards = np.empty((most_cards, CARD_INPUTS + CARDS_CONTEXT), np.uint8)
     readings = np.empty((most_cards, READING + PART), np.uint8)
     plays = np.empty((most_cards, READING + PART + PLAN), np.uint8)
-    trunk = np.empty((2, _DECISIONS_A_PASS, len(layers[TO_TRUNK].bias)), np.uint8)  # by turns
+    # The trunk's layers write to these two buffers alternately.
+    trunk = np.empty((2, _DECISIONS_PER_PASS, len(layers[TO_TRUNK].bias)), np.uint8)
     outputs = np.empty((most_cards + TILE_ROWS, TILE_UNITS), np.float32)
     sums = np.empty(2 * PART, np.int16)
     play_sources = np.empty((most_cards, 2), np.int64)  # the view and the choice of each of `plays`
 
-    for start in range(0, len(asked.rows), _DECISIONS_A_PASS):
-        count = min(len(asked.rows) - start, _DECISIONS_A_PASS)
+    for start in range(0, len(asked.rows), _DECISIONS_PER_PASS):
+        count = min(len(asked.rows) - start, _DECISIONS_PER_PASS)
         card_inputs = asked.cards[asked.first_cards[start] :]
         first_cards = asked.first_cards[start : start + count + 1] - asked.first_cards[start]
 
@@ -228,7 +230,9 @@ def judge(layers: tuple[Layer, ...], asked: Decisions) -> tuple[Float32s, Float3
                 _copy(plan[decision], plays[play_count, READING + PART :], PLAN)
                 play_sources[play_count, 0] = row
                 play_sources[play_count, 1] = choice
-                play_count += asked.moves[row, choice] >= 0  # or else the next writes over it
+                play_count += (
+                    asked.moves[row, choice] >= 0
+                )  # a card that is not open is overwritten
 
         # What each of those cards is worth. `readings` and `cards` are now free to be reused.
         _hidden_layer(layers[TO_PLAY_1], play_count, plays, readings, 0)

@@ -48,8 +48,9 @@ OPPONENT_INPUTS = 26
 # it can ruff a lead of that suit and that it must.
 VOID, LENGTH, CAN_RUFF, MUST_RUFF = range(4)
 
-# What an opponent wants of a trick: how likely it is to take one that it can, and what the seat to
-# act gains or loses if it does.
+# What an opponent wants of a trick. EAGERNESS is its chance of taking a trick that it can take. If
+# it does, the viewer gains SPOILED (its bid is ruined) or loses FED (its bid is helped).
+# An opponent is "hungry" while it needs tricks, "full" with exactly its bid, and otherwise "lost".
 EAGERNESS, SPOILED, FED = range(3)
 WANTS = 3
 
@@ -57,7 +58,7 @@ _PAST_THE_ACE = SUIT_SIZE  # a lane below which the whole suit lies
 # By rank: how much of an honour a card is. An ace is 1.
 _HONOUR_BY_RANK = (np.arange(LANES, dtype=np.float32)[None] / (SUIT_SIZE - 1)) ** 4
 _LEAST_SPREAD = 3.0  # in standard points
-_EAGERNESS_IF_HUNGRY = 0.6  # at least
+_EAGERNESS_IF_HUNGRY = 0.6  # before its urgency is added
 _EAGERNESS_IF_LOST = 0.5
 
 
@@ -70,7 +71,7 @@ class Outlook(NamedTuple):
 
 
 def blank_outlook(players: int) -> Outlook:
-    """Make room for `survey` to write in."""
+    """Allocate the arrays that `survey` fills in."""
     by_rank = np.zeros((SUIT_COUNT * players, LANES), np.float32)
     return Outlook(by_rank, by_rank.copy(), np.zeros((players, SUIT_COUNT, MUST_RUFF + 1)))
 
@@ -104,7 +105,8 @@ def _survey_ruffs(view: KernelView, steps: int, held: int, suits: Floats) -> Non
     no_trumps = pick(view.trump >= 0, suits[steps, trump, VOID], 1.0)
     per_plain_card = held / max(held - trumps, 1e-6)
     for suit in range(SUIT_COUNT):
-        # Given a void here, each card is a trump by this chance, and plain so much less often.
+        # Given a void in this suit, each of its cards is a trump with the chance `is_trump`. The
+        # chance that a card is plain shrinks by the factor `plain_is_rarer`.
         is_trump = min(trumps / max(held - suits[steps, suit, LENGTH], 1e-6), 1.0)
         plain_is_rarer = min((1.0 - is_trump) * per_plain_card, 1.0)
         none = no_trumps
@@ -183,11 +185,11 @@ def describe_opponent(
         steps: How far to the left the opponent is.
         points: The round's scoring, by `[bid, tricks]`.
         per_point: One over what a made bid is worth.
-        rivalry: Its share of the danger.
-        lead: How far it is ahead in the game, if that matters.
+        rivalry: The opponent's share of the danger, from `weigh_rivals`.
+        lead: How far the opponent is ahead in the game, or 0 unless the seat plays to win.
         chances: The beliefs' chances.
         outlook: From `survey`.
-        wants: Its row of this is filled in too.
+        wants: An output, by `[steps, EAGERNESS to FED]`. The opponent's row is filled in.
         inputs: The table's inputs.
     """
     seat = left_of(view.seat, steps, view.players)
@@ -195,13 +197,13 @@ def describe_opponent(
     bid = max(byte(view.bids, seat), 0)
     won = byte(view.won, seat)
     needs = still_needs(view, seat)
-    left = cards_held(view, seat) + has_played(view, seat)  # tricks, with this one
+    left = cards_held(view, seat) + has_played(view, seat)  # tricks left, counting this trick
     is_hungry = has_bid & (needs > 0) & (needs <= left)
     is_full = has_bid & (needs == 0)
     is_lost = not (is_hungry | is_full)
     live_needs = pick(is_hungry, needs, 0)
     urgency = live_needs / left
-    a_trick = pick(has_bid, (points[bid, won + 1] - points[bid, won]) * per_point, 0.0)
+    trick_gain = pick(has_bid, (points[bid, won + 1] - points[bid, won]) * per_point, 0.0)
     nearest_miss = bid + pick(bid > 0, -1, 1)
     at_stake = (points[bid, bid] - points[bid, nearest_miss]) * per_point
 
@@ -251,8 +253,8 @@ def describe_opponent(
         pick(is_full, 2 * rivalry, 0.0),
         pick(is_hungry, 2 * rivalry, 0.0),
         pick(is_lost, 0.0, max(at_stake, 0.0) / 2),
-        pick(is_lost, max(4 * a_trick, 0.0), 0.0),
-        pick(is_lost, max(-4 * a_trick, 0.0), 0.0),
+        pick(is_lost, max(4 * trick_gain, 0.0), 0.0),
+        pick(is_lost, max(-4 * trick_gain, 0.0), 0.0),
         max(lead, 0.0),
         max(-lead, 0.0),
     )

@@ -26,28 +26,29 @@ from .decisions import CHOICES, ONE, Decisions, decisions_in
 from .hand import KEEPS_BID_ALIVE
 from .network import Network, judge
 
-_STEPS_A_GAP = 16
+_STEPS_PER_GAP = 16
 _LAST_STEP = 255
 # exp(−gap) from a table, since numpy's exponential rounds differently between processors.
 _CHANCE_BY_STEP = np.array(
-    [round(math.exp(-step / _STEPS_A_GAP), 6) for step in range(_LAST_STEP + 1)]
+    [round(math.exp(-step / _STEPS_PER_GAP), 6) for step in range(_LAST_STEP + 1)]
 )
-_TEMPERATURE = 0.04  # in made bids: opponents are taken to give this much away lightly
-_FLOOR = 0.02  # and to make any move at all with this likelihood
+_TEMPERATURE = 0.04  # of the softmax that models an opponent's moves, in made bids
+_FLOOR = 0.02  # added to the likelihood of every move, so that no move is ruled out
 _SACRIFICE = 0.3  # in made bids: what giving up a sure bid must gain
 _TRUST = 150.0  # how many samples of a search the network's opinion is worth
 _WIDEST_GAP = 0.15  # in made bids: a move further behind the best is not searched
 _CLEAR_LEAD = 0.4  # in made bids: a bid that leads all others by so much is the one natural bid
 _HANDICAP = 0.3  # in made bids, which is more than an unlikely bid is worth
 
-# The usual tables seldom or never meet such rounds, which have a network of their own.
+# A round is "rare" if its hands are long, or if few players share a small deck. The usual tables
+# seldom or never meet such rounds, so they have a network of their own.
 LONG_HAND = 14
 SMALL_DECK = 16
 FEW_PLAYERS = 3
 
 
 def is_rare(rules: Rules, hand_sizes: Any) -> Any:
-    """Say whether a round has the network for rare rounds, for one hand size or an array."""
+    """Say whether a round is rare. `hand_sizes` is one hand size, or an array of them."""
     return (hand_sizes >= LONG_HAND) | (rules.deck <= SMALL_DECK and rules.players <= FEW_PLAYERS)
 
 
@@ -65,7 +66,7 @@ class Policy(BatchBot):
     Args:
         network: The network.
         goal: "points" or "win".
-        rare: A network that takes its place in rare rounds.
+        rare: A second network, which plays the rare rounds.
         is_guided: Whether unlikely bids are settled by rule. A user's own weights are not guided,
             so that they play just as they were trained.
     """
@@ -86,15 +87,16 @@ class Policy(BatchBot):
         self.is_guided = is_guided
 
     def knows(self, rules: Rules) -> bool:
-        """Say whether it can be trusted. Training seldom meets a scoring that rewards a miss."""
+        """Say whether the network can play under `rules`."""
+        # Training seldom meets a scoring that rewards a missed bid.
         return always_pays_to_make_bids(rules)
 
     def act(self, views: ViewBatch) -> Ints:
-        return self._judged(views).best_moves
+        return self._judge(views).best_moves
 
     def regrets(self, views: ViewBatch) -> Float32s:
         """Give by `[row, move]` what a move gives away in made bids, or inf if not weighed."""
-        worth, moves, _ = self._judged(views)
+        worth, moves, _ = self._judge(views)
         rows, choices = np.nonzero(moves >= 0)
         regrets = np.full((len(views), FULL_DECK), np.inf, np.float32)
         regrets[rows, moves[rows, choices]] = worth.max(axis=1)[rows] - worth[rows, choices]
@@ -108,26 +110,27 @@ class Policy(BatchBot):
 
     def likelihood(self, views: ViewBatch, made: Ints) -> Floats:
         """Say for `Inference` how likely a good player was to make each move in `made`."""
-        worth, moves, _ = self._judged(views)
+        worth, moves, _ = self._judge(views)
         gaps = worth.max(axis=1, keepdims=True) - worth
         return likelihood_of(made, moves, gaps / _TEMPERATURE)
 
-    def _judged(self, views: ViewBatch) -> _Judgement:
+    def _judge(self, views: ViewBatch) -> _Judgement:
         """Judge each row by the network for its kind of round."""
         if not (self.rare and is_rare(views.rules, views.rules.largest_hand)):
-            return self._judged_by(self.network, views)
+            return self._judge_with(self.network, views)
         rare = is_rare(views.rules, views.hand_size)
         if not rare.any():
-            return self._judged_by(self.network, views)
+            return self._judge_with(self.network, views)
         if rare.all():
-            return self._judged_by(self.rare, views)
-        usual_rows: Any = self._judged_by(self.network, views[~rare])
-        rare_rows: Any = self._judged_by(self.rare, views[rare])
-        places = rare.argsort(kind="stable").argsort()  # of each row, once the rare ones are last
+            return self._judge_with(self.rare, views)
+        usual_rows: Any = self._judge_with(self.network, views[~rare])
+        rare_rows: Any = self._judge_with(self.rare, views[rare])
+        # Each row's place among the usual rows followed by the rare rows.
+        places = rare.argsort(kind="stable").argsort()
         fields = zip(usual_rows, rare_rows, strict=True)
         return _Judgement._make(np.concatenate(field)[places] for field in fields)
 
-    def _judged_by(self, network: Network, views: ViewBatch) -> _Judgement:
+    def _judge_with(self, network: Network, views: ViewBatch) -> _Judgement:
         spreads = spreads_in(views) if self.goal == "win" else None
         asked = decisions_in(views, network.belief_weights, spreads)
         worth, _ = judge(network.layers, asked)
@@ -167,10 +170,10 @@ def _doubt_sacrifices(worth: Float32s, asked: Decisions) -> None:
 
 def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating]) -> Floats:
     """Give the chances of the moves `made`, if `moves[row, choice]` trail by `gaps` in log-odds."""
-    steps = np.minimum(gaps * _STEPS_A_GAP, _LAST_STEP).astype(np.uint8)
+    steps = np.minimum(gaps * _STEPS_PER_GAP, _LAST_STEP).astype(np.uint8)
     chances = _CHANCE_BY_STEP[steps]
     totals = chances.cumsum(axis=1)[:, -1]  # which, unlike `sum`, adds in a fixed order
-    # A card that touches a lower one shares its choice: the nearest move at or below it.
+    # Equivalent cards share the choice of their lowest, which is the nearest move at or below.
     choice = np.where(moves <= made[:, None], moves, -1).argmax(axis=1)
     likelihood: Floats = chances[np.arange(len(made)), choice] / totals
     return likelihood + _FLOOR
@@ -191,7 +194,7 @@ def _settle_unlikely_bids(network: Network, views: ViewBatch, worth: Float32s) -
     rows = np.flatnonzero(views.is_bidding & has_choice & (views.legal != every_bid))
     if not len(rows):
         return
-    unhooked = decisions_in(without_hook(views[rows]), network.belief_weights, None)
+    unhooked = decisions_in(without_hook(views[rows]), network.belief_weights, spreads=None)
     unhooked_worth, _ = judge(network.layers, unhooked)
     natural = unhooked_worth.argmax(axis=1)
     second, first = np.sort(unhooked_worth, axis=1)[:, -2:].T

@@ -3,7 +3,7 @@
 It gives each card two chances of taking a trick: if its holder tries to win with it, and even if
 its holder ducks. Their sums say how many tricks the hand can take and how many it cannot avoid, and
 so what each bid or card may be expected to score. A small fitted correction is added, and the best
-move is made. All of it runs on lanes, for sixteen decisions at once.
+move is made. All of it runs on SIMD lanes, for sixteen decisions at once.
 
 Start with `bot.py`, and then `choose` in `choice.py`, which calls the rest in this order:
 

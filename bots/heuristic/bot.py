@@ -35,7 +35,7 @@ class HeuristicBot(BatchBot):
 
     skips_forced_moves = True
 
-    # The weights are too many to write out as arguments, but specs and listings go by this.
+    # The weights are too many to write out as arguments, so specs and listings read this signature.
     __signature__ = inspect.Signature(
         [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
@@ -73,13 +73,13 @@ class HeuristicBot(BatchBot):
         return groups.moves
 
     def knowledge(self, rules: Rules) -> Knowledge:
-        """Put together what its kernel needs.
+        """Put together what the bot's kernel needs.
 
         Args:
             rules: The game's rules.
 
         Returns:
-            The weights as adjusted for them, the correction, and the scoring's aims.
+            The weights as adjusted for those rules, the correction, and the scoring's aims.
         """
         weights = self.weights
         for rule, applies in ADJUSTED_FOR.items():

@@ -25,19 +25,19 @@ from .correction import (
     COUNTED,
     FIRST_FEATURE,
     MOVE,
-    ROWS_A_MOVE,
+    ROWS_PER_MOVE,
     SUMS,
     TABLE_FEATURES,
     correction_for,
     kind_of,
     weigh_table,
 )
-from .count import ROWS_A_CARD, count_hand, outlook_of, surplus_wanted
+from .count import ROWS_PER_CARD, count_hand, outlook_of, surplus_wanted
 from .moves import DecisionShape, Knowledge, describe_bids, describe_cards
 from .weights import LONGEST_USUAL_HAND
 
-FEATURE_ROWS = TABLE_FEATURES + (Rules.LONGEST_HAND + 1) * ROWS_A_MOVE
-_WEIGHED_ROWS = Rules.LONGEST_HAND * ROWS_A_CARD
+FEATURE_ROWS = TABLE_FEATURES + (Rules.LONGEST_HAND + 1) * ROWS_PER_MOVE
+_WEIGHED_ROWS = Rules.LONGEST_HAND * ROWS_PER_CARD
 _WORSE_THAN_ANY = -1e30
 
 # A `DecisionShape` as a number. From the lowest bit it has `is_long`, `has_trumps`, three bits for
@@ -50,7 +50,7 @@ _OPTIONS_AT = 5
 _OPTIONS_MASK = 0b11111
 _CARDS_AT = 10
 _SHAPE_NUMBERS = (Rules.LONGEST_HAND + 1) << _CARDS_AT
-_MOST_PART_FULL = 5_500  # groups: one for each shape that the rules allow
+_MOST_PART_FULL = 5_500  # groups that are not full: at most one for each possible shape
 _LANE_BITS = LANES.bit_length() - 1
 
 
@@ -78,7 +78,7 @@ def unsorted_groups(views: ViewBatch) -> Groups:
 
 @kernel
 def choose(
-    words: Ints, rules: KernelRules, groups: Groups, known: Knowledge, kept: Float32s
+    words: Ints, rules: KernelRules, groups: Groups, known: Knowledge, all_features: Float32s
 ) -> int:
     """Make every row's decision.
 
@@ -87,8 +87,8 @@ def choose(
         rules: Their rules.
         groups: From `unsorted_groups`. They are sorted, and their `moves` are filled in.
         known: The weights, the correction and the aims.
-        kept: It gets the features, by `[group, FEATURE_ROWS, LANES]`. If it has room for only one
-            group, they all write over that.
+        all_features: An output: the features, by `[group, FEATURE_ROWS, LANES]`. If it has room
+            for only one group, every group overwrites that one.
 
     Returns:
         The number of groups.
@@ -101,7 +101,7 @@ def choose(
     for group in range(group_count):
         shape = shape_of(groups.shapes[group])
         is_bid = shape.before < 0
-        features = kept[min(group, len(kept) - 1)]
+        features = all_features[min(group, len(all_features) - 1)]
         view = read_views(words, lanes_at(groups.rows, group), rules)
         options = lanes_at(groups.options, group)
         weights = known.weights[int(shape.is_long)]
@@ -135,7 +135,7 @@ def _best_corrected(
     weigh_table(features, correction, sums)
     most_points = in_lanes(_WORSE_THAN_ANY)
     best_move = in_lanes(0.0)
-    for at in range(TABLE_FEATURES, TABLE_FEATURES + moves * ROWS_A_MOVE, ROWS_A_MOVE):
+    for at in range(TABLE_FEATURES, TABLE_FEATURES + moves * ROWS_PER_MOVE, ROWS_PER_MOVE):
         move = lanes_at(features, at + MOVE)
         points = lanes_at(features, at + COUNTED)
         points += trust * correction_for(features, at + FIRST_FEATURE, correction, sums)
@@ -171,7 +171,7 @@ def shape_of(number: int) -> DecisionShape:
 
 @helper
 def _sort_into(groups: Groups, words: Ints, rules: KernelRules, open_rows: Ints) -> int:
-    """Sort the rows, and give the number of groups. `open_rows` is scratch, a word for each row."""
+    """Sort the rows, and give the number of groups. `open_rows` is scratch space."""
     moves, rows, options, shapes, next_lanes = groups
     open_count = 0
     for index in range(len(moves)):  # with no branch, which would often be mispredicted

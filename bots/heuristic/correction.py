@@ -1,8 +1,8 @@
 """What a count of tricks leaves out: timing, exits, and the opponents' bids.
 
 Each kind of decision has a small fitted correction, in made bids. It is a network with one hidden
-layer: a weighted sum of a move's features, plus sixteen more such sums that count only when they
-are positive. A change to the features, or to their order, needs a new fit.
+layer: a weighted sum of a move's features, plus sixteen ReLU units, which are more such sums that
+count only when they are positive. A change to the features, or to their order, needs a new fit.
 """
 
 from pathlib import Path
@@ -16,18 +16,18 @@ TABLE_FEATURES = 20
 MOVE_FEATURES = 20
 SUMS = 16
 
-# A decision's rows start with the table's features. Then each move has `ROWS_A_MOVE` rows: its
+# A decision's rows start with the table's features. Then each move has `ROWS_PER_MOVE` rows: its
 # number, or −1 if it is not open; its points by the count; and its features.
 MOVE, COUNTED, FIRST_FEATURE = range(3)
-ROWS_A_MOVE = FIRST_FEATURE + MOVE_FEATURES
+ROWS_PER_MOVE = FIRST_FEATURE + MOVE_FEATURES
 
-# One kind's weights are by `[sum, weight]`. The last sum is the one that always counts. Each has
-# weights for the table's features and for the move's, and last a weight of its own.
+# One kind's weights are by `[sum, weight]`. The last sum is the one that always counts. Each sum
+# has weights for the table's features and for the move's features, and last its own output weight.
 _OWN_WEIGHT = TABLE_FEATURES + MOVE_FEATURES
 SHAPE = (SUMS + 1, _OWN_WEIGHT + 1)
 SHIPPED = Path(__file__).with_name("correction.npy")
 
-# Hands are classed by their length. These are by the cards in hand, and the last is for any more.
+# Hands are classed by their length. The index is the cards in hand, and longer hands take the last.
 _BID_CLASS = np.array([0, 0, 1, 2, 3, 3, 4, 4, 5, 5, 5, 6])
 _PLAY_CLASS = np.array([0, 0, 0, 1, 2, 3, 3, 4, 4, 4, 4, 5])
 _BID_CLASSES = 7
@@ -72,7 +72,7 @@ def _four_sums(
     features: Float32s, at: int, count: int, weights: Float32s, first_sum: int, first_weight: int
 ) -> tuple[Lanes, ...]:
     """Weigh `count` features from `at`, for four neighbouring sums."""
-    # Together they share the reading of each feature, and no addition waits for the last.
+    # Four sums at once share each load of a feature, and their additions can run in parallel.
     first = second = third = fourth = in_lanes(0.0)
     for index in range(count):
         feature = lanes_at(features, at + index)

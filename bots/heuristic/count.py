@@ -1,7 +1,8 @@
 """Counting cards: how likely each card is to take a later trick, and what that adds up to.
 
-A card is described by a few terms, such as the chance that it is the master of its suit. Each of
-its two chances is a weighted sum of those, scaled by a weighted sum of the table's terms.
+A card is described by a few terms, such as the chance that it is the master (the highest card in
+play) of its suit. The card has two chances of a trick: if its holder ducks, and if its holder
+tries. Each is a weighted sum of the card's terms, scaled by a weighted sum of the table's terms.
 `weights.py` explains every term.
 """
 
@@ -39,14 +40,14 @@ _CARD_BITS = 6
 class Outlook(NamedTuple):
     """What all of a hand's cards have in common."""
 
-    tricks: int  # that are counted: all when bidding, and those after this one when playing
-    per_trick: float  # one over that
+    tricks: int  # the tricks to count: all of them for a bid, and the later tricks for a card
+    per_trick: float  # 1 / tricks
     plain_at: int  # where the weights for plain suits start
-    unseen: Lanes  # how many cards
-    share_held: Lanes  # of the unseen cards, by one opponent
-    has_trumps: Lanes  # the chance that one opponent does
+    unseen: Lanes  # how many cards are unseen
+    share_held: Lanes  # the share of the unseen cards that one opponent holds
+    has_trumps: Lanes  # the chance that one opponent holds a trump
     surplus: Lanes  # how many more tricks the opponents want than is their share
-    trumps: Lanes  # in hand
+    trumps: Lanes  # how many are in hand
     shortness: Lanes  # two for each void in a plain suit, and one for each singleton
 
 
@@ -61,7 +62,7 @@ class Chances(NamedTuple):
     ruffed: Lanes  # that an opponent would trump it
 
 
-ROWS_A_CARD = len(Chances._fields)
+ROWS_PER_CARD = len(Chances._fields)
 
 
 class Count(NamedTuple):
@@ -154,8 +155,8 @@ def weigh_card(view: KernelView, card: Lanes, outlook: Outlook, weights: Float32
     guards = popcount(own & ~above(card)) - 1  # the lower cards of its suit in hand
     held = opponents * outlook.tricks
 
-    shown_out = popcount((view.voids >> suit) & _EVERY_SEAT & ~in_byte(-1, view.seat))
-    voids = shown_out + (opponents - shown_out) * chance_of_none(unseen, outlook.tricks, rivals)
+    known_voids = popcount((view.voids >> suit) & _EVERY_SEAT & ~in_byte(-1, view.seat))
+    voids = known_voids + (opponents - known_voids) * chance_of_none(unseen, outlook.tricks, rivals)
     ruffers = voids * outlook.has_trumps
     ruffed = ruffers / (1.0 + ruffers)
 
@@ -194,7 +195,7 @@ def _chance(
     outlook: Outlook,
     weights: Float32s,
 ) -> Lanes:
-    """Give a weighted sum of the card's terms, scaled by one of the table's."""
+    """Give a weighted sum of the card's terms, scaled by a weighted sum of the table's terms."""
     trump = weights[w.start_of(w.TRUMP, intent) :]
     plain = weights[outlook.plain_at + intent * w.TERM_COUNT :]
     base = pick(is_trump, trump[w.BASE], plain[w.BASE])
@@ -249,10 +250,10 @@ def count_hand(
     Args:
         view: Sixteen positions.
         size: How many cards each has in hand.
-        first: Masks of the cards to weigh before the others. Each part goes from its lowest card.
+        first: Masks of the cards to weigh before the rest. Both sets are weighed lowest card first.
         outlook: What the cards have in common.
         weights: The count's weights.
-        weighed: It gets each card's chances in that order, for `chances_of`.
+        weighed: An output: each card's chances in that order, for `chances_of`.
 
     Returns:
         The count of the whole hand.
@@ -262,7 +263,7 @@ def count_hand(
     height = zero
     count = Count(zero, zero, zero, zero, zero)
     trumps = suit_mask(view.trump)
-    surest = in_lanes(0)  # a number of sure tricks, and below it the card from which they count
+    surest = in_lanes(0)  # high bits: a count of sure tricks. Low bits: the card they count from
     cards = first
     at = 0
     for _ in range(size):
@@ -283,7 +284,7 @@ def count_hand(
 @helper
 def chances_of(weighed: Float32s, index: int) -> Chances:
     """Give the chances of the card that `count_hand` weighed in that place."""
-    at = ROWS_A_CARD * index
+    at = ROWS_PER_CARD * index
     return Chances(
         lanes_at(weighed, at),
         lanes_at(weighed, at + 1),

@@ -1,7 +1,8 @@
 """Fit the heuristic's weights: `python -m ascenseur.bots.heuristic.fit weights.json`.
 
 This is an evolution strategy. Each trial nudges the weights both ways, and seats each version
-against a table of the current weights on the same deals. They move towards the better margin.
+against a table of the current weights on the same deals. The weights then move towards the version
+with the better margin.
 
 The shipped weights come from these runs, in order:
 
@@ -29,9 +30,9 @@ from .fit_correction import fit_correction
 from .weights import ADJUSTED_FOR, ADJUSTMENTS, FITTED, FITTED_LONG, LONGEST_USUAL_HAND, NAMES
 
 NUDGE = 0.08
-TRIALS_A_STEP = 16
-AMONG_ITSELF = 0.9  # the share of the trials. The rest are among random bots, whose bids mislead
-_STEPS_IN_POWER = 20  # over which the gradient's mean square is averaged
+TRIALS_PER_STEP = 16
+AMONG_ITSELF = 0.9  # the share of self-play trials. The rest face random bots, whose bids mislead
+_STEPS_IN_POWER = 20  # the gradient's mean square is averaged over about this many steps
 _FAINT = 1e-9  # a trust in the correction that changes no move, and yet is not 0
 
 # A first guess from how the game is played; every other weight starts at zero.
@@ -49,7 +50,7 @@ GUESS = {
 }  # fmt: skip
 
 
-def _bot(weights: Floats, adjust: str = "") -> HeuristicBot:
+def _make_bot(weights: Floats, adjust: str = "") -> HeuristicBot:
     """Make a bot with these weights, or else with this adjustment to the shipped ones."""
     if adjust:
         bot = HeuristicBot(correction=0)
@@ -107,15 +108,15 @@ def _trial(
     players = rules.players
     seat = int(rng.integers(players))
     seed = int(rng.integers(2**32, 2**62))
-    opponent = _bot(weights, adjust) if rng.random() < AMONG_ITSELF else "random"
+    opponent = _make_bot(weights, adjust) if rng.random() < AMONG_ITSELF else "random"
     field = {other: opponent for other in range(players) if other != seat}
     table = research.BatchEnv(rules, rounds, bots=field)
     # A weight that this table does not use would only drift.
     unused = ("notrump_",) if rules.turns_card(0) else ("plain_", "trump_")
     is_used = [not name.startswith(unused) for name in NAMES]
     nudge = np.where(is_used, NUDGE * rng.standard_normal(len(weights)), 0.0)
-    up = _margin(_bot(weights + nudge, adjust), table, seat, seed)
-    down = _margin(_bot(weights - nudge, adjust), table, seat, seed)
+    up = _margin(_make_bot(weights + nudge, adjust), table, seat, seed)
+    down = _margin(_make_bot(weights - nudge, adjust), table, seat, seed)
     return (up - down) * nudge
 
 
@@ -152,7 +153,7 @@ def fit(
     momentum = np.zeros_like(weights)
     power = 0.0
     for step in range(steps):
-        tables = [draw_round(rng) for _ in range(TRIALS_A_STEP)]
+        tables = [draw_round(rng) for _ in range(TRIALS_PER_STEP)]
         trials = [_trial(weights, rules, rounds, rng, adjust) for rules in tables]
         gradient = np.mean(trials, axis=0)
         momentum = 0.8 * momentum + 0.2 * gradient
@@ -170,10 +171,12 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=0.03)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--refine", action="store_true", help="start from the shipped weights")
-    parser.add_argument("--long", action="store_true", help="fit those for hands of over 10 cards")
+    parser.add_argument(
+        "--long", action="store_true", help="fit the weights for hands of over 10 cards"
+    )
     parser.add_argument("--adjust", choices=ADJUSTED_FOR, help="fit what is added under this rule")
     parser.add_argument(
-        "--correction", action="store_true", help="fit that instead, to a .npy file"
+        "--correction", action="store_true", help="fit the correction instead, to a .npy file"
     )
     parser.add_argument("--bids", action="store_true", help="refine only the correction's bids")
     given = parser.parse_args()

@@ -1,9 +1,9 @@
-"""Fitting the correction, by what the expert says that the heuristic's moves give away.
+"""Fitting the correction, with the expert as the judge of the heuristic's moves.
 
 The heuristic and the expert share the seats at many tables. At each decision the expert gives every
-move a regret, which is how far it is behind the best. A lesson is a table of such moves, with their
-regrets and the heuristic's features, for one kind of decision. Each kind's weights are then fitted
-by gradient descent, so that a softmax of the corrected points has the least regret.
+move a regret, which is how far it is behind the best. A lesson is an array of such moves, with
+their regrets and the heuristic's features, for one kind of decision. Each kind's weights are then
+fitted by gradient descent, so that a softmax of the corrected points has the least regret.
 """
 
 from collections import defaultdict
@@ -27,38 +27,38 @@ from .correction import (
     FIRST_FEATURE,
     KINDS,
     MOVE,
-    ROWS_A_MOVE,
+    ROWS_PER_MOVE,
     SHAPE,
     SUMS,
     TABLE_FEATURES,
     kind_of,
 )
 
-ROUNDS_A_TABLE = 1600
-ROUNDS_PLAYED = 400  # of those. A round has few bids to learn from, so the rest stop after them
+ROUNDS_PER_TABLE = 1600
+ROUNDS_PLAYED = 400  # only these are played out. The rest stop after their bids, which are scarcer
 TAUGHT = 0.4  # the share of the seats at which the expert moves
 ODD_BIDS = 0.05  # the share of the bids that are poor, and yet can be made
 WILD_ROUNDS = 0.1  # the share of the rounds in which every seat bids at random
 STACKED_IF_PLAYED = 0.15  # the share of the deals that have a rare hand
 STACKED_IF_ONLY_BID = 0.6
-MOST_MOVES = 1_500_000  # kept of each kind
+MOST_MOVES = 1_500_000  # the most moves that are kept for each kind of decision
 
-MOVES_A_STEP = 2048
-MOST_PASSES = 30  # over a lesson, which is all that a small one bears
+MOVES_PER_STEP = 2048
+MOST_PASSES = 30  # the most passes over one lesson, which limits the steps for a small lesson
 RATE = 0.012
 WEIGHT_DECAY = 0.02
 TEMPERATURE = 0.03  # of the softmax. This and the next two are in made bids
 ENTROPY = 0.012
-HOWLER = 0.06  # what a move gives away beyond this counts three times
+HOWLER = 0.06  # any regret beyond this counts three times
 _PULL_TO_THE_BEST = 0.003
 _LEAST_LOGIT = -30
 _LEAST_VARIANCE = 2e-3  # of a feature, when it is whitened
 _OWN_WEIGHT_GAIN = 3  # a sum's own weight is fitted in units that are so much larger
 
-# A lesson has a row for each move. These are its columns, of which the features are the last many.
+# A lesson has a row for each move. These are its columns. The features run from `_FEATURES` on.
 _IS_FIRST, _REGRET, _COUNT, _FEATURES = range(4)  # `_IS_FIRST` marks the start of each decision
 
-# What turns each weight as it is fitted, in log-odds, into made bids.
+# Weights are fitted in log-odds. Multiplying by these scales turns them into made bids.
 _SCALES = np.ones(SHAPE, np.float32)
 _SCALES[SUMS] = TEMPERATURE
 _SCALES[:SUMS, -1] = _OWN_WEIGHT_GAIN * TEMPERATURE
@@ -82,25 +82,25 @@ def fit_correction(
     rng = np.random.default_rng(seed)
     weights = bot.correction.copy() if only_bids else np.zeros((KINDS, *SHAPE), np.float32)
     rounds_played = 0 if only_bids else ROUNDS_PLAYED
-    for kind, parts in _lessons(bot, tables, rounds_played, rng).items():
+    for kind, parts in _collect_lessons(bot, tables, rounds_played, rng).items():
         start = weights[kind] if only_bids else None
-        weights[kind] = _fitted(np.concatenate(parts), steps, rng, start)
+        weights[kind] = _fit_lesson(np.concatenate(parts), steps, rng, start)
     return weights
 
 
-def _lessons(
+def _collect_lessons(
     bot: HeuristicBot, tables: int, rounds_played: int, rng: np.random.Generator
 ) -> dict[int, list[NDArray[np.float16]]]:
     """Play at so many tables, and give the parts of each kind's lesson."""
     teacher = ExpertBot().policy
     lessons = defaultdict(list)
     moves_kept = np.zeros(KINDS)
-    is_played = np.arange(ROUNDS_A_TABLE) < rounds_played
+    is_played = np.arange(ROUNDS_PER_TABLE) < rounds_played
     for number in range(tables):
         rules = rules_of(number, rng)
-        rounds = _dealt(rules, rng)
-        is_taught = rng.random((ROUNDS_A_TABLE, rules.players)) < TAUGHT
-        is_wild = ~is_played & (rng.random(ROUNDS_A_TABLE) < WILD_ROUNDS)
+        rounds = _deal_table(rules, rng)
+        is_taught = rng.random((ROUNDS_PER_TABLE, rules.players)) < TAUGHT
+        is_wild = ~is_played & (rng.random(ROUNDS_PER_TABLE) < WILD_ROUNDS)
         while True:
             live = np.flatnonzero((rounds.legal != 0) & (rounds.is_bidding | is_played))
             if not len(live):
@@ -119,19 +119,19 @@ def _lessons(
     return lessons
 
 
-def _dealt(rules: Rules, rng: np.random.Generator) -> RoundBatch:
-    """Deal a table's rounds. The later ones, which are only bid, have more of the rare hands."""
+def _deal_table(rules: Rules, rng: np.random.Generator) -> RoundBatch:
+    """Deal a table's rounds. Those that are only bid, and not played, have more rare hands."""
     peak = max(rules.hand_sizes)
-    sizes = rng.integers(1, peak + 1, ROUNDS_A_TABLE)
+    sizes = rng.integers(1, peak + 1, ROUNDS_PER_TABLE)
     every_eighth = sizes[::8]
     every_eighth[:] = rng.integers(peak, rules.largest_hand + 1, len(every_eighth))
-    is_played = np.arange(ROUNDS_A_TABLE) < ROUNDS_PLAYED
+    is_played = np.arange(ROUNDS_PER_TABLE) < ROUNDS_PLAYED
     stacked = np.where(is_played, STACKED_IF_PLAYED, STACKED_IF_ONLY_BID)[:, None]
     # The last bidder gets more of them, since a rare hand is hardest to bid under the hook.
     last_bidder = rules.bidding_order(rules.dealer(0))[-1]
-    pickers = rng.integers(rules.players, size=ROUNDS_A_TABLE)
+    pickers = rng.integers(rules.players, size=ROUNDS_PER_TABLE)
     pickers[::3] = last_bidder
-    totals = np.zeros((ROUNDS_A_TABLE, rules.players), np.int64)
+    totals = np.zeros((ROUNDS_PER_TABLE, rules.players), np.int64)
     return deal(rules, sizes, totals, rng, stacked, pickers)
 
 
@@ -148,8 +148,8 @@ def _lessons_in(bot: HeuristicBot, views: ViewBatch, regrets: Float32s) -> dict[
 
     rows = groups.rows[:group_count]  # [group, lane]
     features = features.transpose(0, 2, 1)  # [group, lane, feature]
-    slots = (FEATURE_ROWS - TABLE_FEATURES) // ROWS_A_MOVE
-    by_move = features[..., TABLE_FEATURES:].reshape(*rows.shape, slots, ROWS_A_MOVE)
+    slots = (FEATURE_ROWS - TABLE_FEATURES) // ROWS_PER_MOVE
+    by_move = features[..., TABLE_FEATURES:].reshape(*rows.shape, slots, ROWS_PER_MOVE)
     is_spare_lane = (rows == rows[:, :1]) & (np.arange(LANES) > 0)
     is_wanted = ~is_spare_lane & (known.trust[views.hand_size[rows]] > 0)
     group, lane, slot = np.nonzero((by_move[..., MOVE] >= 0) & is_wanted[..., None])
@@ -182,7 +182,7 @@ def _shuffled(lesson: NDArray[np.floating], rng: np.random.Generator) -> tuple[F
     return lesson[old_rows].astype(np.float32), starts
 
 
-def _fitted(
+def _fit_lesson(
     lesson: NDArray[np.floating], steps: int, rng: np.random.Generator, start: Float32s | None
 ) -> Float32s:
     """Fit one kind's weights by Adam, from `start` or else from random ones."""
@@ -192,7 +192,7 @@ def _fitted(
     variances, axes = np.linalg.eigh(features.T @ features / len(features))
     whiten = (axes / np.sqrt(variances.clip(0) + _LEAST_VARIANCE)) @ axes.T
     whitened = np.column_stack([lesson[:, :_FEATURES], features @ whiten])
-    begins_a_batch = np.diff(starts // MOVES_A_STEP, prepend=0) > 0
+    begins_a_batch = np.diff(starts // MOVES_PER_STEP, prepend=0) > 0
     batches = np.split(whitened, starts[begins_a_batch])
 
     if start is None:
@@ -229,8 +229,8 @@ def _gradient(weights: Float32s, batch: Float32s) -> Float32s:
 
     sums = features @ weights[:, :-1].T
     own_weights = np.append(_OWN_WEIGHT_GAIN * weights[:SUMS, -1], np.float32(1))
-    counts = (sums > 0) | (np.arange(SUMS + 1) == SUMS)  # the last sum always does
-    sums *= counts
+    is_active = (sums > 0) | (np.arange(SUMS + 1) == SUMS)  # the last sum has no ReLU
+    sums *= is_active
     logits = batch[:, _COUNT] / TEMPERATURE + sums @ own_weights
     logits = np.maximum(logits - over_its_decision(np.maximum, logits), _LEAST_LOGIT)
     chances = np.exp(logits)
@@ -238,9 +238,9 @@ def _gradient(weights: Float32s, batch: Float32s) -> Float32s:
 
     costs = regrets + 2 * np.maximum(regrets - HOWLER, 0) + ENTROPY * logits
     slopes = chances * (costs - over_its_decision(np.add, chances * costs))
-    # A best move that it has given up on would have no slope, so each is also pulled up a little.
+    # A best move whose chance is near 0 would have no slope, so best moves get a small extra pull.
     is_best = regrets == 0
     slopes += _PULL_TO_THE_BEST * (chances * over_its_decision(np.add, is_best) - is_best)
-    by_feature = ((counts * slopes[:, None]).T @ features) * own_weights[:, None]
+    by_feature = ((is_active * slopes[:, None]).T @ features) * own_weights[:, None]
     by_own_weight = (_OWN_WEIGHT_GAIN * slopes) @ sums
     return np.column_stack([by_feature, by_own_weight]).astype(np.float32)

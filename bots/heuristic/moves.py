@@ -2,7 +2,7 @@
 
 `describe_bids` and `describe_cards` both write rows of `features`, as `correction.py` lays them
 out. A feature's small factors only bring it near the range from 0 to 1. The correction is fitted to
-the features as they are, so a change to any needs a new fit.
+the features as they are, so a change to any feature needs a new fit.
 """
 
 from typing import NamedTuple
@@ -36,7 +36,7 @@ from . import weights as w
 from .count import Hand, Outlook, chance_of_none, chances_of, clipped, counted, shifted
 from .points import OVER, POINTS, expected_points, fetch_aim
 
-_WIDEST_GAP = 2.0  # in tricks, that a feature shows
+_WIDEST_GAP = 2.0  # the largest difference in tricks that a feature shows
 _SAFE_SEAT = 7  # a mask that keeps the −1 for no seat in range
 
 
@@ -357,8 +357,8 @@ def _chances_of_standing(
         weights: The count's weights.
 
     Returns:
-        Three chances: that those seats are unable or unwilling to beat it, that they are unable,
-        and that one which has its bid is forced to.
+        Three chances: that the later seats are unable or unwilling to beat the card, that they are
+        unable, and that a seat which already has its bid is forced to beat it.
     """
     led = pick(view.trick_size > 0, view.led, suit_of(card))
     unseen = popcount(view.unseen)

@@ -1,9 +1,10 @@
 """From a count of tricks to the points that a hand may expect, under any scoring.
 
 A seat has an aim, which is how many more tricks it does best to take. Usually that is what its bid
-still needs. It takes just so many, unless the tricks that it cannot avoid are more, or the tricks
-that it can take are fewer. Each of those two counts is treated as a bell curve, with the mean and
-the variance of the cards' summed chances. That gives the chance of each miss, over or short.
+still needs. The seat takes exactly its aim, unless the tricks that it cannot avoid are more, or the
+tricks that it can take are fewer. Each of those two counts is treated as a bell curve, with the
+mean and the variance of the cards' summed chances. That gives the chance of each miss, over or
+short.
 """
 
 from functools import lru_cache

@@ -30,9 +30,9 @@ from ascenseur.engine.cards import FULL_DECK, SUIT_SIZE
 from ..beliefs import (
     AIMS,
     BIDS_ALONE,
-    CLUES_A_BID,
+    CLUES_PER_BID,
     DISCARD,
-    FEATURES_A_READING,
+    FEATURES_PER_READING,
     FOLLOW,
     FOLLOW_A_RUFF,
     FOLLOW_TRUMPS,
@@ -65,8 +65,8 @@ _PLAY_FEATURES = MANNERS * AIMS * 2 * _HEIGHTS * _CARD_GROUPS
 _FIRST_PRESSURE = (MOST_PLAYERS - FEWEST_PLAYERS + 1) * HAND_SIZES * BIDS_ALONE
 _FIRST_SHOWN = _FIRST_PRESSURE + PRESSURE_READINGS
 _FIRST_NEED = _FIRST_SHOWN + SHOWN_READINGS
-SHAPE = (_PLAY_FEATURES + FEATURES_A_READING * (_FIRST_NEED + NEED_READINGS), SUIT_SIZE)
-MAX_CLUES = _CARD_GROUPS * FULL_DECK + CLUES_A_BID * OPPONENTS
+SHAPE = (_PLAY_FEATURES + FEATURES_PER_READING * (_FIRST_NEED + NEED_READINGS), SUIT_SIZE)
+MAX_CLUES = _CARD_GROUPS * FULL_DECK + CLUES_PER_BID * OPPONENTS
 
 _WIDEST = 5 * STEPS
 # From a table, since exponentials round differently between processors.
@@ -190,7 +190,7 @@ def _add_bids(
             _FIRST_NEED + reading_by_need(still_needs(view, seat), left, bid),
         )
         for reading in readings:
-            about_trumps = _PLAY_FEATURES + FEATURES_A_READING * reading
+            about_trumps = _PLAY_FEATURES + FEATURES_PER_READING * reading
             about_plain_suits = about_trumps + (1 if trumps else 2)
             count = _add(view, seat, trumps, about_trumps, clues, count)
             count = _add(view, seat, ~trumps, about_plain_suits, clues, count)
@@ -199,7 +199,7 @@ def _add_bids(
 
 @helper
 def believe(view: KernelView, clues: Ints, weights: BeliefWeights, chances: Floats) -> None:
-    """Fill `chances[steps to the left, card]`. The stock takes the place of the seat itself."""
+    """Fill `chances[steps to the left, card]`. Step 0 stands for the stock, not the viewer."""
     players = view.players
     for steps in range(players):
         for card in range(FULL_DECK):
@@ -227,7 +227,7 @@ def believe(view: KernelView, clues: Ints, weights: BeliefWeights, chances: Floa
 
 @helper
 def _scale(view: KernelView, chances: Floats) -> None:
-    """Make one pass of proportional fitting: to the hands' sizes, then to one place a card."""
+    """Make one pass of proportional fitting: to the hands' sizes, then to one place per card."""
     in_stock = popcount(view.unseen)
     for steps in range(view.players - 1, -1, -1):
         held = cards_held(view, left_of(view.seat, steps, view.players)) if steps else in_stock

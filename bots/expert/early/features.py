@@ -58,17 +58,18 @@ def _starts(*widths: int) -> list[int]:
 (
     _BY_HIGHER, _BY_LOWER, _LENGTH, _UNSEEN, _SCARCITY, _HEADS_TRICK, _VOIDS, SUIT_WIDTH
 ) = _starts(13, 4, 4, 1, 1, 1, OPPONENTS)  # fmt: skip
-# An opponent's. A name that ends in IS stands for a group with one input for each value.
+# An opponent's inputs. A name that ends in IS is a one-hot group, with an input for each value.
 (
     _YET_TO_BID, _THEIR_NEED_IS, _THEIR_NEED, _THEIR_BID, _YET_TO_PLAY, _IS_WINNING, _IS_HOPELESS,
     SEAT_WIDTH,
 ) = _starts(1, 5, 1, 1, 1, 1, 1)  # fmt: skip
-# The round's, a line each for any move, a bid, a card, and a card that follows others.
+# The round's inputs. The four lines of widths are for any move, a bid, a card, and a card that is
+# not a lead.
 (
     _PLAYERS_IS, _CARDS_LEFT_IS, _CARDS_LEFT, _HAND_SIZE, _SHARE_DEALT, _NO_TRUMPS, _NIL_STAKE,
     _TRICK_BONUS, _POINTS_OVER, _POINTS_SHORT, _SEATS_AFTER_IS, _SEATS_BEFORE, _IS_FIRST,
     _IS_BIDDING, _HAS_HOOK, _SURPLUS_BID, _UNCLAIMED_IS,
-    _NEED_IS, _NEED, _BID, _NEED_A_CARD, _OVERBID_IS, _POINTS_FOR_MORE,
+    _NEED_IS, _NEED, _BID, _NEED_PER_CARD, _OVERBID_IS, _POINTS_FOR_MORE,
     _TRUMP_LED, _CANNOT_FOLLOW, _WINNERS_NEED_IS, _HIGHER_UNSEEN, _BEST_IS_SAFE, _WINNING_CARDS,
     _CANNOT_WIN, _MUST_WIN, _HUNGRY_AFTER, _BUSTED_AFTER,
     ROUND_WIDTH,
@@ -106,7 +107,7 @@ def small_bid_worth(rules: Rules) -> float:
 
 @helper
 def scaled(value: float) -> int:
-    """Turn a real number into an input."""
+    """Quantise a real number to an int8 input."""
     return int(min(max(value * ONE, -_LARGEST_INPUT), _LARGEST_INPUT))
 
 
@@ -116,8 +117,8 @@ def _flag(is_so: bool) -> int:
 
 
 @helper
-def _mark(inputs: Int8s, at: int, value: int, lowest: int, highest: int) -> None:
-    """In a group that has an input for each value in a range, set the nearest to `value`."""
+def _set_one_hot(inputs: Int8s, at: int, value: int, lowest: int, highest: int) -> None:
+    """Set the input for `value`, clipped to its range, in the one-hot group that starts at `at`."""
     inputs[at + min(max(value, lowest), highest) - lowest] = ONE
 
 
@@ -188,7 +189,7 @@ def _describe_opponent(view: KernelView, steps: int, inputs: Int8s) -> None:
         inputs[at + _YET_TO_BID] = ONE
         return
     needs = still_needs(view, seat)
-    _mark(inputs, at + _THEIR_NEED_IS, needs, -1, 3)
+    _set_one_hot(inputs, at + _THEIR_NEED_IS, needs, -1, 3)
     inputs[at + _THEIR_NEED] = scaled(max(needs, 0) / 2)
     inputs[at + _THEIR_BID] = scaled(byte(view.bids, seat) / 2)
     inputs[at + _YET_TO_PLAY] = _flag(view.trick_size > 0 and not has_played(view, seat))
@@ -224,7 +225,7 @@ def _describe_round(view: KernelView, points: Floats, unit: float, inputs: Int8s
         inputs[at + _IS_BIDDING] = ONE
         inputs[at + _HAS_HOOK] = _flag(has_hook(view.rules, view.hand_size))
         inputs[at + _SURPLUS_BID] = scaled((wanted - before * left / view.players) / 2)
-        _mark(inputs, at + _UNCLAIMED_IS, left - wanted, -1, 5)
+        _set_one_hot(inputs, at + _UNCLAIMED_IS, left - wanted, -1, 5)
         return
     _describe_needs(view, points, unit, wanted, inputs)
     if view.trick_size:
@@ -240,11 +241,11 @@ def _describe_needs(
     left = popcount(view.hand)
     bid = byte(view.bids, view.seat)
     won = byte(view.won, view.seat)
-    _mark(inputs, at + _NEED_IS, bid - won, -1, 5)
+    _set_one_hot(inputs, at + _NEED_IS, bid - won, -1, 5)
     inputs[at + _NEED] = scaled((bid - won) / 2)
     inputs[at + _BID] = scaled(bid / 2)
-    inputs[at + _NEED_A_CARD] = scaled((bid - won) / left)
-    _mark(inputs, at + _OVERBID_IS, wanted - left, -3, 3)
+    inputs[at + _NEED_PER_CARD] = scaled((bid - won) / left)
+    _set_one_hot(inputs, at + _OVERBID_IS, wanted - left, -3, 3)
     for more in range(1, min(left, 3) + 1):
         inputs[at + _POINTS_FOR_MORE - 1 + more] = scaled(
             (points[bid, won + more] - points[bid, won]) / unit
@@ -260,7 +261,7 @@ def _describe_trick(view: KernelView, inputs: Int8s) -> None:
     higher = popcount(suit & above(view.best_card))
     inputs[at + _TRUMP_LED] = _flag(view.led == view.trump)
     inputs[at + _CANNOT_FOLLOW] = _flag(view.hand & suit_mask(view.led) == 0)
-    _mark(inputs, at + _WINNERS_NEED_IS, best_needs, -1, 2)
+    _set_one_hot(inputs, at + _WINNERS_NEED_IS, best_needs, -1, 2)
     inputs[at + _HIGHER_UNSEEN] = scaled(higher / 4)
     inputs[at + _BEST_IS_SAFE] = scaled(2 / (1 + higher))
     inputs[at + _WINNING_CARDS] = scaled(popcount(view.legal & winners) / 2)

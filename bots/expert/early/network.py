@@ -1,4 +1,4 @@
-"""The early network, in whole numbers.
+"""The early network, quantised to integers.
 
 Weights and activations are small integers held in float32, and no sum of their products can reach
 2**24. Every partial sum is therefore exact, and a matrix product gives the same result in any
@@ -32,9 +32,9 @@ OUTPUTS = CHOICES + 1 + TRAITS
 
 
 LEVELS = 1020  # activations are whole numbers up to this
-_ROWS_A_PRODUCT = 512
+_ROWS_PER_PRODUCT = 512
 _GATE_STEPS = 64
-_WIDEST_GATE = 8192  # whole gates keep their sum over the traits exact too
+_WIDEST_GATE = 8192  # gates are integers up to this, so that their sum over the traits is exact too
 
 
 class Decisions(NamedTuple):
@@ -75,15 +75,15 @@ class EarlyNetwork:
 
     def __call__(self, inputs: Int8s) -> Float32s:
         outputs = np.empty((len(inputs), OUTPUTS), np.float32)
-        for start in range(0, len(inputs), _ROWS_A_PRODUCT):
-            signal = inputs[start : start + _ROWS_A_PRODUCT].astype(np.float32)
+        for start in range(0, len(inputs), _ROWS_PER_PRODUCT):
+            signal = inputs[start : start + _ROWS_PER_PRODUCT].astype(np.float32)
             for layer in self.layers:
                 signal = signal @ layer.weights
                 signal *= layer.scale
                 signal += layer.bias
                 if layer is not self.layers[-1]:
                     np.rint(signal.clip(0, LEVELS, out=signal), out=signal)
-            outputs[start : start + _ROWS_A_PRODUCT] = signal
+            outputs[start : start + _ROWS_PER_PRODUCT] = signal
         return outputs
 
     def logits(self, asked: Decisions) -> Float32s:

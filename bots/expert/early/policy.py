@@ -25,7 +25,7 @@ class EarlyPolicy(BatchBot):
         self.network = network
 
     def knows(self, rules: Rules) -> bool:
-        """Say whether it can be trusted. Its inputs say nothing of house rules."""
+        """Say whether the network can play under `rules`. Its inputs omit the house rules."""
         is_usual_table = FEWEST_PLAYERS <= rules.players <= MOST_PLAYERS
         return is_usual_table and not rules.variations and not rules.scores_by_hand_size
 

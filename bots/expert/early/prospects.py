@@ -26,7 +26,7 @@ _HEAD = 3
 _LEAST_WINS = 6
 _MOST_WINS = 7
 _MOST_SPOILS = 8
-_OVERALL = 9  # how many of those there are
+_OVERALL = 9  # the number of the inputs above
 # Each suit follows, in pairs: safe and stuck for cards in hand, void and height for each opponent.
 _LOWEST = 0
 _HIGHEST = 2
@@ -107,7 +107,7 @@ def _survey(
 def _fate(
     view: KernelView, card: int, led: int, to_play: int, outlook: Floats
 ) -> tuple[float, float, float, float]:
-    """Judge a card that heads a trick.
+    """Judge a card that is the best of its trick so far.
 
     Args:
         view: The position.
@@ -117,8 +117,8 @@ def _fate(
         outlook: From `_survey`.
 
     Returns:
-        The chances that it wins, that nobody can beat it, that nobody has to, and that somebody
-        whose bid is full has to.
+        Four chances: that the card wins, that nobody can beat it, that nobody is forced to beat
+        it, and that a seat which already has its bid is forced to.
     """
     suit = suit_of(card)
     rank = card % SUIT_SIZE
@@ -222,13 +222,13 @@ def _fill(
         view = read_view(words, rows[decision], rules)
         count = list_clues(view, words, rows[decision], clues)
         summaries[:] = 0.0
-        for told in range(2):  # without the clues, and then with them
-            believe(view, clues[: count if told else 0], weights, chances)
+        for with_clues in range(2):  # without the clues, and then with them
+            believe(view, clues[: count if with_clues else 0], weights, chances)
             for steps in range(1, players):
-                _survey(view, steps, chances, outlook, summaries[told])
-            _weigh_hand(view, outlook, summaries[told], fates[told])
+                _survey(view, steps, chances, outlook, summaries[with_clues])
+            _weigh_hand(view, outlook, summaries[with_clues], fates[with_clues])
             if not is_bidding(view):
-                _weigh_trick(view, outlook, summaries[told], fates[told])
+                _weigh_trick(view, outlook, summaries[with_clues], fates[with_clues])
         for index in range(_OVERALL):
             inputs[decision, _SUMMARY + index] = scaled(2 * summaries[1, index])
         for index in range(_SUMMARY):

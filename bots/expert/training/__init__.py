@@ -10,7 +10,7 @@ same deal, as far as the seat's second decision after it. There the network fore
 luck of the deal cancels between the moves, and the network is fitted to their differences, with
 the SOAP optimiser (Vyas and others, 2024).
 
-`curriculum.py` mixes the tables and the company. The expert never meets `montecarlo` or ISMCTS, and
+`curriculum.py` mixes the rules and opponents. The expert never meets `montecarlo` or ISMCTS, and
 its deals come from numpy's generator, so no tournament's seed repeats them. A run is seeded, but
 processors round differently: the shipped weights are from two AMD EPYC cores with bfloat16.
 

@@ -19,13 +19,13 @@ from ascenseur.batch.rounds import RoundBatch
 from ascenseur.engine.cards import SUIT_SIZE
 from ascenseur.errors import unknown
 from ascenseur.search.scale import bid_worth
-from ascenseur.search.winning import LAST_SPREAD, SPREAD_A_ROUND
+from ascenseur.search.winning import LAST_SPREAD, SPREAD_PER_ROUND
 
 from ..network import SHIPPED, SHIPPED_RARE
 from ..policy import SMALL_DECK, is_rare
 from .settings import Settings
 
-# The share of tables with each value of a rule. The first takes what the others leave.
+# The share of tables with each value of a rule. The first value gets the share that is left.
 Mixture = dict[str, dict[Any, float]]
 RULES: Mixture = {
     "players": {4: 0, 2: 0.04, 3: 0.15, 5: 0.11, 6: 0.09, 7: 0.09, 8: 0.04},
@@ -41,25 +41,26 @@ RULES: Mixture = {
 }  # fmt: skip
 LONG_HANDS: Mixture = RULES | {"players": {3: 0, 2: 0.15}, "deck": {52: 0}}
 SMALL_DECKS: Mixture = RULES | {"players": {2: 0, 3: 0.3}, "deck": {16: 0, 12: 0.2, 8: 0.06}}
-RARE_RULES = LONG_HANDS, LONG_HANDS, LONG_HANDS, SMALL_DECKS  # by turns
+RARE_RULES = LONG_HANDS, LONG_HANDS, LONG_HANDS, SMALL_DECKS  # tables take these in turn
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23])  # spread each rule evenly over the tables
 
 LEARNER, HEURISTIC, RANDOM, FROZEN = range(4)
-COMPANY = {LEARNER: 0.87, HEURISTIC: 0.1, RANDOM: 0.03}  # shares of rounds that seat each
-DRILLS = 0.6  # for each ordinary round
-PLAYING_TO_WIN = 0.25  # the share of rounds in which half the seats do
-# How far a learner's opinions are shaken, in made bids: usually, if careless, and for an odd bid.
+COMPANY = {LEARNER: 0.87, HEURISTIC: 0.1, RANDOM: 0.03}  # the share of rounds with each guest
+DRILLS = 0.6  # drills per ordinary round; see `draw_table`
+PLAYING_TO_WIN = 0.25  # the share of rounds in which half the seats play to win the game
+# The noise that is added to a learner's values of its moves, in made bids: for a usual seat, for a
+# careless seat, and for a seat that bids wildly.
 STEADY = 0.03
 CARELESS = 0.25
 WILD = 2.0
-UNSTEADY_ROUNDS = 0.08  # the share in which half the seats are careless, and again for wild bids
+UNSTEADY_ROUNDS = 0.08  # the share of rounds with half the seats careless, and likewise wild
 GUESTS_SEATS = 0.6  # the share of the seats that guests take, in a round that has them
-ROUNDS_A_GAME = 19
+ROUNDS_PER_GAME = 19
 STACKED = 0.1  # the usual share of deals in which one hand is long in a suit, or high, or low
 BARE_PEAKS = 0.6  # the share of the usual peaks, and of longer hands, that have no trumps
-_BARE_ORDINARY = 0.06  # the same below the peak
-_BARE_STACKED = 0.25  # and there if most deals are stacked, since no trumps suit rare hands
-_TURNED = 0.93  # the share of the trumps that a turned card sets, where one is left
+_BARE_ORDINARY = 0.06  # the share of the hands below the peak that have no trumps
+_BARE_STACKED = 0.25  # the same if most deals are stacked, since rare hands go well with no trumps
+_TURNED = 0.93  # how often trumps are set by a turned card, if there is a stock
 _USUAL_SIZES = 0.8  # the share of the rounds that are no longer than the usual peak
 
 
@@ -72,7 +73,7 @@ class Table(NamedTuple):
     bid_noise: Floats
     play_noise: Floats
     is_studied: NDArray[np.bool_]  # whether the network learns from the seat's decisions
-    teaches_beliefs: NDArray[np.bool_]  # and the belief weights from its views
+    teaches_beliefs: NDArray[np.bool_]  # whether the belief weights learn from its views
     objective: str = "margin"
 
 
@@ -86,7 +87,7 @@ def draw_table(
         decisions: About how many decisions its rounds should have.
         has_drills: Whether to add drills. A drill is a round in which one hand is rare. Only that
             seat learns from it, since the others would learn to expect such hands.
-        rng: The source of all else.
+        rng: The source of every other choice.
         rare: Whether to deal only the rounds that have a network of their own.
 
     Returns:
@@ -112,9 +113,11 @@ def draw_table(
 
     # Each round is set at some point of a game, more often near its end.
     made_bid = bid_worth(rules)[sizes][:, None]
-    to_come = np.floor(ROUNDS_A_GAME * rng.random(by_round) ** 2)
-    spread = np.maximum(SPREAD_A_ROUND * np.sqrt(to_come), LAST_SPREAD) * made_bid
-    totals = rng.normal(size=by_seat) * SPREAD_A_ROUND * np.sqrt(ROUNDS_A_GAME - to_come) * made_bid
+    to_come = np.floor(ROUNDS_PER_GAME * rng.random(by_round) ** 2)
+    spread = np.maximum(SPREAD_PER_ROUND * np.sqrt(to_come), LAST_SPREAD) * made_bid
+    totals = (
+        rng.normal(size=by_seat) * SPREAD_PER_ROUND * np.sqrt(ROUNDS_PER_GAME - to_come) * made_bid
+    )
     totals = np.rint(totals).astype(np.int64)
     play_noise = np.where(half_the_seats_of_some_rounds(UNSTEADY_ROUNDS), CARELESS, STEADY)
 
@@ -142,8 +145,8 @@ def _usual_sizes(
 ) -> tuple[Ints, int]:
     """Draw each round's hand size, and say how many of the first are drills."""
     peak = max(rules.hand_sizes)
-    decisions_a_round = rules.players * (peak + 3) // 3  # roughly
-    count = decisions // decisions_a_round + 1
+    decisions_per_round = rules.players * (peak + 3) // 3  # roughly
+    count = decisions // decisions_per_round + 1
     drills = int(count * DRILLS) if has_drills else 0
     count -= drills // 3  # a drill takes a third of the time
     largest = np.where(rng.random(count) < _USUAL_SIZES, peak, rules.largest_hand)
@@ -162,8 +165,8 @@ def _rare_sizes(
     sizes = sizes[is_rare(rules, sizes)]
     if rules.deck > SMALL_DECK:
         sizes = np.append(sizes, [sizes[-1]] * 2)  # the longest, which tables choose most
-    decisions_a_round = rules.players * sizes.mean() * 0.8  # since some moves are forced
-    count = int(decisions / decisions_a_round) + 1
+    decisions_per_round = rules.players * sizes.mean() * 0.8  # since some moves are forced
+    count = int(decisions / decisions_per_round) + 1
     drills = int(count * DRILLS / 4) if has_drills else 0
     return rng.choice(sizes, count), drills
 
@@ -171,10 +174,10 @@ def _rare_sizes(
 def rules_of(number: int, rng: np.random.Generator, mixture: Mixture = RULES) -> Rules:
     """Give the rules of a run's table with that number."""
     chosen = {}
-    points = (number * _STRIDES) % 1  # one from 0 to 1 for each rule
+    points = (number * _STRIDES) % 1  # a number from 0 to 1 for each rule
     for (name, shares), point in zip(mixture.items(), points, strict=True):
         index = np.searchsorted(np.cumsum(list(shares.values())), point, "right")
-        chosen[name] = list(shares)[index % len(shares)]  # past them all is the first
+        chosen[name] = list(shares)[index % len(shares)]  # beyond all the shares is the first value
     if chosen["scoring"] == "dials":
         chosen["scoring"] = _draw_dials(rng)
     return Rules(**chosen)
@@ -221,7 +224,7 @@ def deal(
         sizes: Each round's hand size.
         totals: The points from earlier rounds, by `[round, seat]`.
         rng: The source of the deals.
-        share: The chance that a deal is stacked, for all or as `[round, 1]`.
+        share: The chance that a deal is stacked, as one number or as an array `[round, 1]`.
         pickers: The seat for which each round may be stacked. By default it is any.
         bare_peaks: The share of the longest rounds that have no trumps.
 
@@ -239,11 +242,11 @@ def deal(
     suit = rng.integers(SUIT_COUNT, size=(count, 1))
     is_stacked = rng.random((count, 1)) < share
     tastes = np.where(is_stacked, rng.uniform((-0.3, -0.5), (1, 1.5), (count, 2)), 0.0)
-    for_length = np.where(deck // SUIT_SIZE == suit, tastes[:, :1].clip(0), 0.0)
-    for_height = tastes[:, 1:] * (deck % SUIT_SIZE) / (SUIT_SIZE - 1)
-    by_liking = np.argsort(rng.random((count, len(deck))) - (for_length + for_height), axis=1)
+    length_liking = np.where(deck // SUIT_SIZE == suit, tastes[:, :1].clip(0), 0.0)
+    height_liking = tastes[:, 1:] * (deck % SUIT_SIZE) / (SUIT_SIZE - 1)
+    by_liking = np.argsort(rng.random((count, len(deck))) - (length_liking + height_liking), axis=1)
 
-    # It takes its pick, and the rest of the deck is shuffled behind it.
+    # The picker takes the cards that it likes best, and the rest of the deck is shuffled behind it.
     shuffle_keys = np.where(positions < sizes[:, None], -1.0, rng.random(by_liking.shape))
     cards = deck[np.take_along_axis(by_liking, shuffle_keys.argsort(axis=1), axis=1)]
     holders = positions // sizes[:, None]  # [round, position], in steps from the picker
@@ -274,7 +277,7 @@ class Response:
         self.rules = Rules(settings.players, schedule=[size] if size else "up-down")
         self.start = SHIPPED_RARE if is_rare(self.rules, size) else SHIPPED
         offered = entry_points(group="ascenseur.bots")
-        built_in = [each.name for each in offered if each.module.startswith("ascenseur.bots")]
+        built_in = [entry.name for entry in offered if entry.module.startswith("ascenseur.bots")]
         if settings.against not in built_in:  # a user's bot would need a process of its own
             raise unknown("built-in bot", settings.against, built_in)
         self.frozen = as_batch_player(load_bot(settings.against))

@@ -36,14 +36,14 @@ from .lessons import Lesson
 
 TRACE = 0.6  # the lambda of TD(lambda): the share of a forecast that gives way to the next
 STUDIED = 0.12  # the share of turns that correct the belief weights
-# Any move is tried this often, and then counts this much, however bad it looks.
+# However bad a move looks, it is tried with this chance, and then has this weight in the loss.
 LONG_SHOTS = 0.05
 LONG_SHOTS_WEIGHT = 0.3
 
 
-_MARGINS_SHARE = 0.1  # so that it still plays well when the game is as good as decided
+_MARGINS_SHARE = 0.1  # of a win-seeker's reward, so that it plays well even in a decided game
 _WIDEST_SWING = 2.5
-_LEAST_SWING = 0.002  # that a made bid is taken to give the chance of the game
+_LEAST_SWING = 0.002  # a made bid is taken to add at least this to the chance of winning the game
 _TEACHERS_BONUS = 0.1  # in made bids, for the move that a teacher would make
 
 
@@ -53,8 +53,8 @@ class Turn(NamedTuple):
     moves: Ints
     rows: Ints  # [decision]: its view
     asked: Decisions
-    gaps: Float32s  # [decision, choice]: how far it is behind the best, in made bids
-    chosen: Ints  # [decision]: the choice that it made
+    gaps: Float32s  # [decision, choice]: how far the choice is behind the best, in made bids
+    chosen: Ints  # [decision]: the choice that the learner made
     forecasts: Float32s
 
 
@@ -64,7 +64,7 @@ class Company:
     def __init__(self, network: Network, teacher: Any = None, frozen: Any = None) -> None:
         self.network = network
         self.teacher = teacher
-        # The correction is learned from the expert, which must not depend on it.
+        # The heuristic's correction is learned from the expert, so the expert trains without it.
         self.guests = {HEURISTIC: load_bot("heuristic:correction=0"), RANDOM: load_bot("random")}
         self.guests[FROZEN] = frozen
 
@@ -97,13 +97,15 @@ def _choose(worth: Float32s, noise: Floats, keys: Ints) -> tuple[Float32s, Ints]
     gaps = np.empty_like(worth)
     chosen = np.zeros(len(worth), np.int64)
     for row in range(len(worth)):
-        best = luckiest = -np.inf
+        best = best_noisy_worth = -np.inf
         for choice in range(worth.shape[1]):
             if worth[row, choice] > -np.inf:
-                shaken = worth[row, choice] + noise[row] * fraction(draw(keys[row], choice)) ** 2
+                noisy_worth = (
+                    worth[row, choice] + noise[row] * fraction(draw(keys[row], choice)) ** 2
+                )
                 best = max(best, worth[row, choice])
-                if shaken > luckiest:
-                    luckiest = shaken
+                if noisy_worth > best_noisy_worth:
+                    best_noisy_worth = noisy_worth
                     chosen[row] = choice
         for choice in range(worth.shape[1]):
             gaps[row, choice] = best - worth[row, choice]
@@ -152,8 +154,8 @@ def play(
         company: Who makes the moves.
         table: The rounds, which are played to their end.
         lookahead: How widely and how far to explore.
-        lesson: Some views are added to it, with the hands that were really held.
-        rng: It chooses what is explored.
+        lesson: An output. Some views are added to it, with the hands that were really held.
+        rng: Chooses what is explored.
 
     Returns:
         What each move that was tried turned out to be worth.
@@ -162,7 +164,7 @@ def play(
     dealt = rounds.dealt.copy()
     moments = []
     branches = []  # copies of the positions, one for each other move
-    first_moves = []  # and that move
+    first_moves = []  # the move that starts each branch
     studied = []
     while rounds.legal.any():
         live = np.flatnonzero(rounds.legal)
@@ -190,7 +192,7 @@ def play(
     outcomes = _follow(company, table, lines, sources, seats, lookahead.horizon)
     outcomes_by_moment = np.split(outcomes, np.cumsum([len(moves) for moves in first_moves])[:-1])
     endings = _endings(rounds, table.spreads, table.objective)
-    return _looking_back(moments, outcomes_by_moment, endings, lookahead.horizon)
+    return _collect_experience(moments, outcomes_by_moment, endings, lookahead.horizon)
 
 
 def _starts_of_lines(moment: _Moment) -> Ints:
@@ -220,7 +222,7 @@ def _follow(
     outcomes = np.zeros((len(lines), FORECASTS))
     unspent = np.ones(len(lines))
     decisions_left = np.full(len(lines), horizon)
-    live = np.arange(len(lines))  # the line that each row of `lines` is
+    live = np.arange(len(lines))  # for each row of `lines`, the number of its line
     while len(live):
         over = np.flatnonzero(lines.legal == 0)
         if len(over):
@@ -238,19 +240,20 @@ def _follow(
         decisions_left[reached] -= 1
         carried = np.where(decisions_left[reached] > 0, unspent[reached] * TRACE, 0.0)
         outcomes[reached] += (unspent[reached] - carried)[:, None] * turn.forecasts[own]
-        # What its noise gives away is no fault of the line's first move, so it is added back.
+        # A loss that noise causes here is no fault of the line's first move, so it is added back.
         outcomes[reached, GOAL_FORECAST] += carried * turn.gaps[own, turn.chosen[own]]
         unspent[reached] = carried
         lines.advance(turn.moves)
     return outcomes
 
 
-def _looking_back(
+def _collect_experience(
     moments: list[_Moment], outcomes: list[Floats], endings: Floats, horizon: int
 ) -> Experience:
     """Judge the main line as the others were judged, from its end backwards, and join them all."""
-    # Both of these are by [round, seat], and say what follows the moment that has been reached.
-    # `by_horizon` has what the seat's goal is worth if one more decision is followed, or two...
+    # `later_forecasts` and `by_horizon` are by [round, seat], and describe the play after the
+    # moment that has been reached. `by_horizon[..., n]` is what the seat's goal is worth if n + 1
+    # more of its decisions are followed.
     later_forecasts = endings
     by_horizon = np.repeat(endings[..., GOAL_FORECAST, None], horizon, axis=2)
     parts = []
@@ -322,7 +325,8 @@ def _rewards(scores: Ints, totals: Ints, bid_worths: Floats, seat_spreads: Float
             if not spread:
                 worth[row, seat] = margin
                 continue
-            # It plays to win, so the reward is the change in its chance, beside what a bid changes.
+            # The seat plays to win. Its reward is the change in its chance of winning, in units of
+            # the change that a made bid would bring.
             if_up = chance_of_the_game(before, seat, made_bid, spread)
             if_down = chance_of_the_game(before, seat, -made_bid, spread)
             bids_swing = (if_up - if_down) / 2 + _LEAST_SWING

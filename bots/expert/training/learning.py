@@ -1,8 +1,8 @@
 """Fitting the network to what its moves turned out to be worth.
 
-The loss is the squared error in the differences between a decision's moves, plus that in the
-forecasts. The optimiser is SOAP (Vyas and others, 2024). That is Adam, applied to each matrix in
-the eigenbases of its gradients' rows and columns, which are found afresh every so often.
+The loss is the squared error in the differences between a decision's moves, plus the squared error
+in the forecasts. The optimiser is SOAP (Vyas and others, 2024). That is Adam, applied to each
+matrix in the eigenbases of its gradients' rows and columns, which are found afresh every so often.
 """
 
 from collections.abc import Sequence
@@ -22,16 +22,16 @@ torch: Any = import_extra("torch", "train")
 
 BATCH = 4000  # decisions in a gradient step
 SHARES = 2  # work is always split this many ways, so the result is the same on any number of cores
-KEPT_ALONE = 0.5  # the share kept of the decisions at which only one move was tried
-COMPARISONS = 4.0  # their weight in the loss, beside the forecasts'
+KEPT_ALONE = 0.5  # the chance of keeping a decision at which only one move was tried
+COMPARISONS = 4.0  # the weight in the loss of the comparisons between moves, against forecasts
 FORECAST_WEIGHTS = torch.tensor([1.0, 0.2, 0.1, 0.1, 0.1, 0.1])
 _ANCHOR = 0.01  # the pull of a decision's mean worth towards zero, since nothing else sets it
 
 MOMENTUM = 0.9
 POWER = 0.99  # the decay of the gradients' mean squares
 WEIGHT_DECAY = 0.01
-_STEPS_A_SAMPLE = 4  # of the gradients' covariances
-_STEPS_A_BASIS = 40
+_STEPS_PER_SAMPLE = 4  # steps between updates of the gradients' covariances
+_STEPS_PER_BASIS = 40
 _LONGEST_STEP = 2  # in units of the rate
 
 Optimiser = dict[str, Any]  # SOAP's state for one matrix
@@ -53,7 +53,7 @@ def learn(
 
     def gradients_of(rows: Ints) -> tuple[list[Any], Any]:
         layers = working_copy(model)
-        loss = _losses(layers, _taken(experience, first_cards, rows)) / BATCH
+        loss = _losses(layers, _take_decisions(experience, first_cards, rows)) / BATCH
         parts = torch.autograd.grad(loss.sum(), [part for layer in layers for part in layer])
         weights_and_biases = zip(parts[::2], parts[1::2], strict=True)
         return [torch.column_stack(pair).float() for pair in weights_and_biases], loss.detach()
@@ -68,11 +68,11 @@ def learn(
         results = threads.map(gradients_of, np.array_split(rows, SHARES))
         shares, shares_losses = zip(*results, strict=True)
         losses.append(sum(shares_losses) * BATCH / len(rows))
-        list(threads.map(partial(update, shares), range(SHARES)))  # the list waits for them
+        list(threads.map(partial(update, shares), range(SHARES)))  # `list` waits for the threads
     return torch.stack(losses).mean(0)
 
 
-def _taken(experience: Experience, first_cards: Ints, rows: Ints) -> Experience:
+def _take_decisions(experience: Experience, first_cards: Ints, rows: Ints) -> Experience:
     """Copy some of the decisions, with their cards."""
     counts = experience.card_counts[rows]
     new_first_cards = counts.cumsum() - counts
@@ -113,23 +113,22 @@ def new_optimiser(matrix: Any) -> Optimiser:
 
 def _soap_step(matrix: Any, gradient: Any, state: Optimiser, rate: float) -> None:
     """Move a matrix, in place, against its gradient."""
-    if state["steps"] % _STEPS_A_SAMPLE == 0:
+    if state["steps"] % _STEPS_PER_SAMPLE == 0:
         for covariance, side in zip(state["covariances"], (gradient, gradient.T), strict=True):
-            covariance.addmm_(side, side.T, beta=POWER**_STEPS_A_SAMPLE)
-    if state["steps"] % _STEPS_A_BASIS == 0:
-        _turn_bases(state)
+            covariance.addmm_(side, side.T, beta=POWER**_STEPS_PER_SAMPLE)
+    if state["steps"] % _STEPS_PER_BASIS == 0:
+        _update_bases(state)
     state["steps"] += 1
     left, right = state["bases"]
-    turned = left.T @ gradient @ right
-    state["momentum"].lerp_(turned, 1 - MOMENTUM)
-    state["power"].lerp_(turned.square_(), max(1 - POWER, 1 / state["steps"]))
-    direction = (state["momentum"] / (state["power"].sqrt() + 1e-9)).clamp_(
-        -_LONGEST_STEP, _LONGEST_STEP
-    )
+    rotated = left.T @ gradient @ right
+    state["momentum"].lerp_(rotated, 1 - MOMENTUM)
+    state["power"].lerp_(rotated.square_(), max(1 - POWER, 1 / state["steps"]))
+    direction = state["momentum"] / (state["power"].sqrt() + 1e-9)
+    direction.clamp_(-_LONGEST_STEP, _LONGEST_STEP)
     matrix.addmm_(left @ direction, right.T, beta=1 - rate * WEIGHT_DECAY, alpha=-rate)
 
 
-def _turn_bases(state: Optimiser) -> None:
+def _update_bases(state: Optimiser) -> None:
     """Find the eigenbases afresh, and carry the running means over into them."""
     bases = []
     for covariance in state["covariances"]:

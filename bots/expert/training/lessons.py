@@ -56,7 +56,7 @@ class Lesson:
 
 
 def correction(lessons: Sequence[Lesson]) -> Float32s:
-    """Give a Newton step on the log-odds, damped since each card answers to many clues."""
+    """Give a Newton step on the log-odds, damped because many clues bear on each card."""
     surplus = sum((lesson.surplus for lesson in lessons), -_SHRINKAGE * lessons[0].weights)
     variance = sum(lesson.variance for lesson in lessons) + _PRIOR
     return np.asarray(_RATE * surplus / variance, np.float32)

@@ -96,18 +96,18 @@ def judge(layers: list[tuple[Any, Any]], batch: Experience) -> tuple[Any, Any]:
 
 
 def _signals(inputs: Any) -> Any:
-    """Turn inputs in bytes into a tensor, with at least one row of padding."""
+    """Turn quantised inputs into a real-valued tensor, with at least one row of padding."""
     padded = np.pad(inputs, ((0, _ROWS - len(inputs) % _ROWS), (0, 0)))
     return torch.from_numpy(padded).to(FASTEST_FLOAT).mul_(1 / ONE)
 
 
 def _indexes(indexes: Any, spare: int) -> Any:
-    """Pad indexes as `_signals` pads rows, with ones that point to a `spare` row."""
+    """Pad indexes as `_signals` pads rows, with indexes that point to a `spare` row."""
     return np.append(indexes, np.full(_ROWS - len(indexes) % _ROWS, spare)).astype(np.int64)
 
 
-def _summed(rows: Any, into: Any, count: int) -> Any:
-    """Add each row to the one of `count` sums that `into` names. `index_add` is far slower."""
+def _sum_by_index(rows: Any, into: Any, count: int) -> Any:
+    """Make `count` sums, adding `rows[n]` to sum `into[n]`. Torch's `index_add` is far slower."""
     order = np.argsort(into, kind="stable")
     sizes = np.bincount(into, minlength=count)
     starts = torch.from_numpy(sizes.cumsum() - sizes)
@@ -127,16 +127,16 @@ class _Gather(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def backward(saved: Any, gradient: Any) -> Any:
-        return _summed(gradient, saved.indexes, saved.count), None
+        return _sum_by_index(gradient, saved.indexes, saved.count), None
 
 
 class _Pool(torch.autograd.Function):  # type: ignore[misc]
-    """The operation `_summed`, with its gradient."""
+    """The operation `_sum_by_index`, with its gradient."""
 
     @staticmethod
     def forward(saved: Any, rows: Any, into: Any, count: int) -> Any:
         saved.into = into
-        return _summed(rows, into, count)
+        return _sum_by_index(rows, into, count)
 
     @staticmethod
     def backward(saved: Any, gradient: Any) -> Any:

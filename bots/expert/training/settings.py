@@ -14,12 +14,12 @@ class Settings:
     width: int = 256  # the units in each of the trunk's layers
     depth: int = 2  # how many of those layers
     seed: int = 0
-    start_from: str = ""  # weights to train further, in place of random ones
-    rounds: str = "usual"  # or "rare": only those that have a network of their own
-    # A best response: one seat learns, at a table of the built-in bot `against`, which does not.
+    start_from: str = ""  # weights to train further, in place of random weights
+    rounds: str = "usual"  # or "rare": only the rounds that have a network of their own
+    # The rest are for a best response: one seat learns, among copies of the built-in bot `against`.
     against: str = ""
     players: int = 4
-    hand_size: int = 0  # or 0 for the classic lift
+    hand_size: int = 0  # 0 means every hand size of the classic game
     objective: str = "points"  # or "margin"
 
     def check(self) -> None:

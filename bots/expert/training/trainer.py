@@ -32,9 +32,9 @@ RATE = 0.003
 FIRST_DOUBT = 0.12  # see `Lookahead`
 LAST_DOUBT = 0.06
 HORIZON = 2
-DRILLS_FROM = 2 / 3  # with this much of the run left; a novice gains little from them
+DRILLS_FROM = 2 / 3  # drills start with this share of the run left; a novice gains little from them
 SAVE_EVERY = 20
-WARM_START = 0.5  # trained weights join the schedules with this much left
+WARM_START = 0.5  # trained weights start each schedule as if this share of the run were left
 TAUGHT = 0.15  # the share of the iterations in which weights of an earlier version play
 _WARM_UP = 3  # iterations, over which the rate rises
 
@@ -42,7 +42,8 @@ FORMAT = "ascenseur-training"
 VERSION = 4
 _SAME_NETWORK_FROM = 3
 
-# Once training has begun, it also holds the `model`, its `optimisers` and belief weights.
+# A checkpoint: its format, version, settings and iteration. Once training has begun, it also holds
+# the `model`, its `optimisers` and the belief weights.
 State = dict[str, Any]
 
 
@@ -58,7 +59,7 @@ class Trainer:
         self.state = _load_checkpoint(folder, settings)
         earlier = self._earlier_weights()
         start = load_policy(earlier) if earlier else None
-        # Weights of this version are trained further. Those of an earlier one can only teach.
+        # Weights of this version are trained further. Earlier versions can only act as a teacher.
         network = start.network if isinstance(start, Policy) else None
         self.is_warm = network is not None
         self.teacher = None if self.is_warm else start
@@ -87,9 +88,8 @@ class Trainer:
             belief_weights = torch.tensor(start.belief_weights)
         if self.response and self.response.objective == "points":
             forecasts = model[TO_BIDS][CHOICES:]
-            forecasts[GOAL_FORECAST] = forecasts[
-                OWN_POINTS_FORECAST
-            ]  # which it has learned already
+            # The goal is now the seat's own points, which the network already forecasts.
+            forecasts[GOAL_FORECAST] = forecasts[OWN_POINTS_FORECAST]
         return {
             "model": model,
             "optimisers": list(map(new_optimiser, model)),
@@ -116,7 +116,7 @@ class Trainer:
                     )
 
     def _iterate(self, iteration: int, threads: Executor) -> tuple[int, Any]:
-        """Play at new tables and learn from them. Give the decisions' number, and the losses."""
+        """Play at new tables and learn from them. Give the count of decisions, and the losses."""
         settings = self.settings
         state = self.state
         rng = np.random.default_rng([settings.seed, iteration])
@@ -125,8 +125,10 @@ class Trainer:
         network = self._network()
         teacher = self.teacher if left > 1 - TAUGHT else None
         response = self.response
-        company = Company(network, teacher, response.frozen if response else None)
-        lookahead = Lookahead(LAST_DOUBT + (FIRST_DOUBT - LAST_DOUBT) * left, HORIZON)
+        frozen = response.frozen if response else None
+        company = Company(network, teacher, frozen)
+        doubt = LAST_DOUBT + (FIRST_DOUBT - LAST_DOUBT) * left
+        lookahead = Lookahead(doubt, HORIZON)
 
         def play_table(number: int, rng: np.random.Generator) -> tuple[Experience, Lesson]:
             if response:
@@ -140,7 +142,8 @@ class Trainer:
 
         numbers = range(iteration * TABLES, (iteration + 1) * TABLES)
         parts, lessons = zip(*threads.map(play_table, numbers, rng.spawn(TABLES)), strict=True)
-        state[BELIEFS_KEY] += torch.from_numpy(correction(lessons)) * min(4 * left, 1)  # fading
+        fade = min(4 * left, 1)  # the belief weights' steps shrink to 0 as the run ends
+        state[BELIEFS_KEY] += torch.from_numpy(correction(lessons)) * fade
         experience = Experience.joined(parts)
         rate = RATE * left * min((iteration + 1) / _WARM_UP, 1)
         losses = learn(state["model"], state["optimisers"], experience, rate, rng, threads)
@@ -172,7 +175,7 @@ def _load_checkpoint(folder: Path, settings: Settings) -> State:
         raise BadInput(f"{path} is not a readable checkpoint; use another folder") from error
     check_format(state, FORMAT, VERSION)
     if state["version"] < _SAME_NETWORK_FROM:
-        return fresh | {"teacher": _kept_as_teacher(folder, state["version"])}
+        return fresh | {"teacher": _set_aside_as_teacher(folder, state["version"])}
     if Settings(**state["settings"]) != settings:
         flags = " ".join(
             f"--{name.replace('_', '-')} {value}"
@@ -186,7 +189,7 @@ def _load_checkpoint(folder: Path, settings: Settings) -> State:
     return state | marks  # version 3 lacks some settings, which had their defaults
 
 
-def _kept_as_teacher(folder: Path, version: int) -> str:
+def _set_aside_as_teacher(folder: Path, version: int) -> str:
     """Set aside the files of a run that has an earlier network, and give its weights' name."""
     kept = folder / f"version-{version}"
     with file_errors("create", kept):
