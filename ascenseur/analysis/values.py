@@ -216,7 +216,7 @@ def _play_out_at_random(position: Round, round_key: int) -> tuple[int, ...]:
     while moves := position.legal_moves:
         choice = 0
         if len(moves) > 1:
-            key = seeds.draw(round_key, seeds.KEYS_A_MOVE * step + (position.to_act or 0))
+            key = seeds.draw(round_key, seeds.KEYS_PER_MOVE * step + (position.to_act or 0))
             choice = seeds.below(key, len(moves))
         position = position.move(moves[choice])
         step += 1

@@ -186,14 +186,14 @@ def above(card: int) -> int:
 def byte(word: int, index: int) -> int:
     """Read one of the eight signed bytes of a word."""
     if isinstance(word, ndarray):
-        unsigned = count_in(word, index)
+        unsigned = unsigned_byte(word, index)
     else:
         unsigned = (int(word) >> (BYTE_BITS * int(index))) & BYTE_MASK
     return (unsigned ^ _BYTE_SIGN) - _BYTE_SIGN
 
 
 @instruction(instructions.generate_unsigned_byte, alike(WHOLE))
-def count_in(word: int, index: int) -> int:
+def unsigned_byte(word: int, index: int) -> int:
     """Read a byte that is never negative, which is cheaper than `byte`."""
     if isinstance(word, ndarray):
         return (word >> (BYTE_BITS * index)) & BYTE_MASK

@@ -8,7 +8,7 @@ loop works out the result for every row, and uses `pick` to discard it where it 
 import numpy as np
 
 from ..engine.cards import FULL_DECK
-from ..engine.seeds import KEYS_A_MOVE
+from ..engine.seeds import KEYS_PER_MOVE
 from .bits import (
     SAFE_CARD,
     SAFE_SUIT,
@@ -16,12 +16,12 @@ from .bits import (
     Ints,
     byte,
     card_mask,
-    count_in,
     in_byte,
     lowest_bit,
     pick,
     suit_mask,
     suit_of,
+    unsigned_byte,
 )
 from .draws import any_bit, draw
 from .jit import helper, kernel, remembered_helper
@@ -131,7 +131,7 @@ def bidding_turn(rules: KernelRules, dealer: int, bids: int, step: int, bidder: 
 def _turn_after_bid(turn: int, bid: int, rules: KernelRules) -> int:
     # The next seat comes from the present seat, and not from the step. With sealed bids, a round
     # that is built from a view starts its bidding at the viewer's seat.
-    seat = count_in(turn, SEAT)
+    seat = unsigned_byte(turn, SEAT)
     next_seat = left_of(seat, 1, rules.players)
     return turn - seat + next_seat + in_byte(1, STEP) + in_byte(bid, BID_SUM)
 
@@ -139,17 +139,17 @@ def _turn_after_bid(turn: int, bid: int, rules: KernelRules) -> int:
 @helper
 def _with_opening_leader(turn: int, setup: int, bids: int, rules: KernelRules) -> int:
     """Give a `TURN` word of the bidding with the leader that `bids` now call for."""
-    step = count_in(turn, STEP)
-    seat = count_in(turn, SEAT)
+    step = unsigned_byte(turn, STEP)
+    seat = unsigned_byte(turn, SEAT)
     bid_sum = turn & in_byte(-1, BID_SUM)
-    return bidding_turn(rules, count_in(setup, DEALER), bids, step, seat) | bid_sum
+    return bidding_turn(rules, unsigned_byte(setup, DEALER), bids, step, seat) | bid_sum
 
 
 @remembered_helper
 def turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
     """Give the `TURN` word once the seat to act has played `card`."""
-    seat = count_in(turn, SEAT)
-    trick_size = count_in(turn, TRICK_SIZE)
+    seat = unsigned_byte(turn, SEAT)
+    trick_size = unsigned_byte(turn, TRICK_SIZE)
     winners = beats(byte(turn, BEST_CARD), trump)
     takes = (trick_size == 0) | ((winners >> (card & SAFE_CARD)) & 1 == 1)
     best_seat = pick(takes, seat, byte(turn, BEST_SEAT))
@@ -163,7 +163,7 @@ def turn_after_card(turn: int, card: int, trump: int, players: int) -> int:
     )
     return (
         pick(trick_size + 1 == players, new_trick(best_seat), trick_goes_on)
-        | in_byte(count_in(turn, STEP) + 1, STEP)
+        | in_byte(unsigned_byte(turn, STEP) + 1, STEP)
         | (turn & in_byte(-1, BID_SUM))
     )
 
@@ -197,7 +197,7 @@ def make_moves(words: Ints, moves: Ints, rules: KernelRules) -> int:
     first_step = _AFTER_EVERY_STEP  # the earliest step of the moves that are made now
     last_step = -1  # the latest step that any row has made, these moves included
     for row in range(len(moves)):
-        step = count_in(turns[row], STEP)
+        step = unsigned_byte(turns[row], STEP)
         first_step = min(first_step, pick(moves[row] == WAIT, _AFTER_EVERY_STEP, step))
         last_step = max(last_step, step - (moves[row] == WAIT))
 
@@ -216,14 +216,14 @@ def _record_moves(words: Ints, moves: Ints, players: int, first_step: int, last_
     for field in range(field_of_move(players, first_step), field_of_move(players, last_step) + 1):
         history = words[field]
         for row in range(len(moves)):
-            step = count_in(turns[row], STEP)
+            step = unsigned_byte(turns[row], STEP)
             belongs = (field_of_move(players, step) == field) & (moves[row] != WAIT)
             history[row] |= pick(belongs, in_byte(moves[row], byte_of_move(step)), 0)
 
 
 @helper
 def _is_card(move: int, turn: int, players: int) -> bool:
-    return (count_in(turn, STEP) >= players) & (move != WAIT)
+    return (unsigned_byte(turn, STEP) >= players) & (move != WAIT)
 
 
 @helper
@@ -241,25 +241,25 @@ def _play_cards(words: Ints, moves: Ints, rules: KernelRules) -> None:
             turn = turns[row]
             card = moves[row]
             lacking = ruled_out_by(card, duties_at(rules, turn, setups[row], played[row]))
-            new_voids = in_byte(_suits_within(lacking), count_in(turn, SEAT))
+            new_voids = in_byte(_suits_within(lacking), unsigned_byte(turn, SEAT))
             voids[row] |= pick(_is_card(card, turn, players), new_voids, 0)
     for row in range(rows):
         turn = turns[row]
         card = moves[row]
         plays = _is_card(card, turn, players)
         led = byte(turn, LED)
-        fails_to_follow = plays & (count_in(turn, TRICK_SIZE) > 0) & (suit_of(card) != led)
+        fails_to_follow = plays & (unsigned_byte(turn, TRICK_SIZE) > 0) & (suit_of(card) != led)
         played[row] |= pick(plays, 1 << (card & SAFE_CARD), 0)
         voids[row] |= pick(
-            fails_to_follow, in_byte(1 << (led & SAFE_SUIT), count_in(turn, SEAT)), 0
+            fails_to_follow, in_byte(1 << (led & SAFE_SUIT), unsigned_byte(turn, SEAT)), 0
         )
     for row in range(rows):
         turn = turns[row]
         card = moves[row]
         plays = _is_card(card, turn, players)
         after = turn_after_card(turn, card, byte(setups[row], TRUMP), players)
-        ends_trick = plays & (count_in(after, TRICK_SIZE) == 0)
-        won[row] += pick(ends_trick, in_byte(1, count_in(after, SEAT)), 0)
+        ends_trick = plays & (unsigned_byte(after, TRICK_SIZE) == 0)
+        won[row] += pick(ends_trick, in_byte(1, unsigned_byte(after, SEAT)), 0)
         turns[row] = pick(plays, after, turn)
 
 
@@ -272,19 +272,19 @@ def _make_bids(words: Ints, moves: Ints, rules: KernelRules) -> None:
     for row in range(len(moves)):
         turn = turns[row]
         bid = moves[row]
-        is_bid = (count_in(turn, STEP) < rules.players) & (bid != WAIT)
-        bids[row] = pick(is_bid, with_bid(bids[row], count_in(turn, SEAT), bid), bids[row])
+        is_bid = (unsigned_byte(turn, STEP) < rules.players) & (bid != WAIT)
+        bids[row] = pick(is_bid, with_bid(bids[row], unsigned_byte(turn, SEAT), bid), bids[row])
         turns[row] = pick(is_bid, _turn_after_bid(turn, bid, rules), turn)
     # Usually the turn comes round to the first bidder, who is also the leader.
     if rules.sealed or not first_bidder_leads(rules):
         for row in range(len(moves)):
-            if count_in(turns[row], STEP) <= rules.players:
+            if unsigned_byte(turns[row], STEP) <= rules.players:
                 turns[row] = _with_opening_leader(turns[row], setups[row], bids[row], rules)
 
 
 @helper
 def _decision_key(round_key: int, step: int, seat: int) -> int:
-    return draw(round_key, KEYS_A_MOVE * step + seat)
+    return draw(round_key, KEYS_PER_MOVE * step + seat)
 
 
 @kernel
@@ -304,7 +304,7 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
         third = dealt[min(first_seat + 2, players - 1)]
         fourth = dealt[min(first_seat + 3, players - 1)]
         for row in range(rows):
-            place = count_in(turns[row], SEAT) - first_seat
+            place = unsigned_byte(turns[row], SEAT) - first_seat
             first_or_second = pick(place < 1, first[row], second[row])
             third_or_fourth = pick(place < 3, third[row], fourth[row])
             hand = pick(place < 2, first_or_second, third_or_fourth)
@@ -315,8 +315,10 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
     for row in range(rows):
         turn = turns[row]
         legal[row] = narrowed(hands[row], suit_mask(byte(turn, LED)))
-        keys[row] = _decision_key(round_keys[row], count_in(turn, STEP), count_in(turn, SEAT))
-        bidders += count_in(turn, STEP) < players
+        keys[row] = _decision_key(
+            round_keys[row], unsigned_byte(turn, STEP), unsigned_byte(turn, SEAT)
+        )
+        bidders += unsigned_byte(turn, STEP) < players
     if has_more_duties(rules):
         for row in range(rows):
             to_follow, to_trump, to_beat = duties_at(rules, turns[row], setups[row], played[row])
@@ -325,9 +327,11 @@ def present_turn(words: Ints, dealt: Ints, round_keys: Ints, rules: KernelRules)
         for row in range(rows):
             turn = turns[row]
             setup = setups[row]
-            is_last = bids_last(rules, count_in(setup, DEALER), count_in(turn, SEAT))
-            bids = legal_bids(rules, count_in(setup, HAND_SIZE), is_last, count_in(turn, BID_SUM))
-            legal[row] = pick(count_in(turn, STEP) < players, bids, legal[row])
+            is_last = bids_last(rules, unsigned_byte(setup, DEALER), unsigned_byte(turn, SEAT))
+            bids = legal_bids(
+                rules, unsigned_byte(setup, HAND_SIZE), is_last, unsigned_byte(turn, BID_SUM)
+            )
+            legal[row] = pick(unsigned_byte(turn, STEP) < players, bids, legal[row])
 
 
 @kernel
@@ -335,9 +339,9 @@ def hide_bids(words: Ints, round_keys: Ints, rules: KernelRules) -> None:
     """Remove sealed bids from copied views, so that each bidder seems to be the first to bid."""
     for row in range(words.shape[1]):
         turn = words[TURN, row]
-        dealer = count_in(words[SETUP, row], DEALER)
-        if count_in(turn, STEP) < rules.players:
-            seat = count_in(turn, SEAT)
+        dealer = unsigned_byte(words[SETUP, row], DEALER)
+        if unsigned_byte(turn, STEP) < rules.players:
+            seat = unsigned_byte(turn, SEAT)
             place = place_in_bidding(rules, dealer, seat)
             words[TURN, row] = bidding_turn(rules, dealer, _NO_BIDS, 0, seat)
             words[BIDS, row] = _NO_BIDS
@@ -353,17 +357,17 @@ def show_cards(words: Ints, dealt: Ints, rules: KernelRules) -> None:
         turn = words[TURN, row]
         setup = words[SETUP, row]
         shown = -1  # every seat's byte starts as −1, and `^ ~card` turns a byte into that card
-        viewer = count_in(turn, SEAT)
+        viewer = unsigned_byte(turn, SEAT)
         unplayed = ~words[PLAYED, row]
-        if is_blind(rules, count_in(setup, HAND_SIZE)):
+        if is_blind(rules, unsigned_byte(setup, HAND_SIZE)):
             for seat in range(rules.players):
                 held = dealt[seat, row] & unplayed
                 if held and seat != viewer:
                     shown ^= in_byte(~lowest_bit(held), seat)
-            if count_in(turn, STEP) < rules.players:
+            if unsigned_byte(turn, STEP) < rules.players:
                 words[HAND, row] = 0
-        elif dealer_holds_turned(rules, count_in(setup, HAND_SIZE)):
-            dealer = count_in(setup, DEALER)
+        elif dealer_holds_turned(rules, unsigned_byte(setup, HAND_SIZE)):
+            dealer = unsigned_byte(setup, DEALER)
             turned = byte(setup, TURNED)
             if card_mask(turned) & unplayed and dealer != viewer:
                 shown ^= in_byte(~turned, dealer)
@@ -407,17 +411,17 @@ def _list_plays(words: Ints, rules: KernelRules, plays: np.ndarray) -> None:
     setups = words[SETUP]
     turns = np.empty(rows, np.int64)
     for row in range(rows):
-        leader = opening_leader(rules, count_in(setups[row], DEALER), words[BIDS, row])
+        leader = opening_leader(rules, unsigned_byte(setups[row], DEALER), words[BIDS, row])
         turns[row] = new_trick(leader)
     for play in range(width):
         step = players + play
         history = words[field_of_move(players, step)]
         for row in range(rows):
-            is_made = step < count_in(words[TURN, row], STEP)
-            plays[row, play, 0] = pick(is_made, count_in(turns[row], SEAT), -1)
-            plays[row, play, 1] = pick(is_made, count_in(history[row], byte_of_move(step)), -1)
+            is_made = step < unsigned_byte(words[TURN, row], STEP)
+            plays[row, play, 0] = pick(is_made, unsigned_byte(turns[row], SEAT), -1)
+            plays[row, play, 1] = pick(is_made, unsigned_byte(history[row], byte_of_move(step)), -1)
         for row in range(rows):
-            card = count_in(history[row], byte_of_move(step))
+            card = unsigned_byte(history[row], byte_of_move(step))
             trump = byte(setups[row], TRUMP)
             turns[row] = turn_after_card(turns[row], card, trump, players)
 
@@ -427,11 +431,13 @@ def rule_out(words: Ints, row: int, rules: KernelRules, lacking: Ints) -> None:
     """Fill `lacking[seat]` with all the cards that the seat's plays have ruled out."""
     setup = words[SETUP, row]
     played = 0
-    turn = new_trick(opening_leader(rules, count_in(setup, DEALER), words[BIDS, row]))
+    turn = new_trick(opening_leader(rules, unsigned_byte(setup, DEALER), words[BIDS, row]))
     for seat in range(rules.players):
         lacking[seat] = 0
     for step in range(rules.players, byte(words[TURN, row], STEP)):
         card = move_at(words, row, rules.players, step)
-        lacking[count_in(turn, SEAT)] |= ruled_out_by(card, duties_at(rules, turn, setup, played))
+        lacking[unsigned_byte(turn, SEAT)] |= ruled_out_by(
+            card, duties_at(rules, turn, setup, played)
+        )
         turn = turn_after_card(turn, card, byte(setup, TRUMP), rules.players)
         played |= 1 << card

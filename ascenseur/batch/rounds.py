@@ -223,7 +223,7 @@ class RoundBatch:
         words = self.views(rows).words.copy()
         words[layout.TURN] = (words[layout.TURN] & ~BYTE_MASK) | seats  # `SEAT` is the lowest byte
         steps = _count_in(words[layout.TURN], layout.STEP)
-        words[layout.KEY] = draws(self.round_keys[rows], seeds.KEYS_A_MOVE * steps + seats)
+        words[layout.KEY] = draws(self.round_keys[rows], seeds.KEYS_PER_MOVE * steps + seats)
         return ViewBatch(self.rules, words)
 
     def advance(self, moves: Ints) -> None:

@@ -21,10 +21,10 @@ from .bits import (
     Ints,
     byte,
     card_mask,
-    count_in,
     lowest_bit,
     pick,
     popcount,
+    unsigned_byte,
 )
 from .jit import helper, kernel
 from .kernels import list_plays
@@ -222,7 +222,7 @@ def _put_far_place(out: Pickles, at: int, place: int) -> int:
 @helper
 def _put_word(out: Pickles, at: int, word: int) -> int:
     for index in range(WORD_BYTES):
-        _put(out, at + index, count_in(word, index))
+        _put(out, at + index, unsigned_byte(word, index))
     return at + WORD_BYTES
 
 

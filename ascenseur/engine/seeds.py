@@ -23,7 +23,7 @@ MIX_2 = 0x94D049BB133111EB
 MAX_SEED = 2**64 - 1
 _WORD = 2**64 - 1
 KEY_BITS = 63
-KEYS_A_MOVE = 8  # one for each seat that a table can have
+KEYS_PER_MOVE = 8  # one for each seat that a table can have
 _SHORT_SEEDS = 10**9
 _SPARE_BITS = 64 - KEY_BITS  # dropped from a 64-bit word to make it a key
 # `below` drops this many bits of a draw, so that its product fits the compiled twin's int64.
@@ -91,7 +91,7 @@ def deal_key(seed: int, block: int, round_index: int) -> int:
 
 def decision_key(seed: int, block: int, replay: int, round_index: int, seat: int, move: int) -> int:
     """Give the key in a seat's view, after so many moves of a round."""
-    return draw(round_key(seed, block, replay, round_index), KEYS_A_MOVE * move + seat)
+    return draw(round_key(seed, block, replay, round_index), KEYS_PER_MOVE * move + seat)
 
 
 def round_key(seed: int, block: int, replay: int, round_index: int) -> int:

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..batch import layout as at
-from ..batch.bits import Floats, Ints, bit_matrix, count_in, pick, popcount
+from ..batch.bits import Floats, Ints, bit_matrix, pick, popcount, unsigned_byte
 from ..batch.draws import any_bit, any_cards, draw, draws, fraction
 from ..batch.jit import kernel
 from ..batch.kernels import rule_out
@@ -134,7 +134,7 @@ class _Chains:
         turns = opponents_turns(views, dealt.T.copy(), views.moves_made)
         self._turns = turns
         # [row, seat, n]: the seat's bid and then its cards, as places in `turns`, or −1.
-        steps: Any = count_in(turns.words[at.TURN], at.STEP)
+        steps: Any = unsigned_byte(turns.words[at.TURN], at.STEP)
         nth = steps // players
         self._turn_at = np.full((len(truth), players, nth.max(initial=0) + 1), -1)
         self._turn_at[turns.rows, turns.seats, nth] = np.arange(len(nth))

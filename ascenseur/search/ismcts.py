@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..batch import layout as at
-from ..batch.bits import Floats, Ints, bit_matrix, byte, count_in, in_byte, read_only
+from ..batch.bits import Floats, Ints, bit_matrix, byte, in_byte, read_only, unsigned_byte
 from ..batch.draws import any_bit, draw, draws
 from ..batch.jit import helper, kernel
 from ..batch.kernels import bidding_turn, duties_at, turn_after_card
@@ -106,7 +106,7 @@ def _search(
         for number in range(deals.shape[1]):
             key = draw(keys[row], number)
             leaf, end = _simulate(rules, setup, root, deals[row, number], key, tree, size)
-            _back_up(tree, leaf, end, rewards[count_in(setup, at.HAND_SIZE)])
+            _back_up(tree, leaf, end, rewards[unsigned_byte(setup, at.HAND_SIZE)])
             if leaf == size:  # the simulation added a node
                 size += 1
         child = tree.nodes[0, _FIRST_CHILD]
@@ -128,8 +128,8 @@ def _simulate(
 ) -> tuple[int, _Position]:
     """Give the last node reached, which is `new_node` if one was added, and how the round ends."""
     node = 0
-    moves = rules.players * (count_in(setup, at.HAND_SIZE) + 1)
-    for step in range(count_in(now.turn, at.STEP), moves):
+    moves = rules.players * (unsigned_byte(setup, at.HAND_SIZE) + 1)
+    for step in range(unsigned_byte(now.turn, at.STEP), moves):
         legal = _legal_moves(rules, setup, now, hands)
         if node == new_node:  # past the tree, so the round is finished at random
             move = any_bit(legal, draw(key, step))
@@ -138,7 +138,7 @@ def _simulate(
             untried = legal & ~tree.nodes[node, _EXPANDED]
             if untried:
                 child = new_node
-                mover = count_in(now.turn, at.SEAT)
+                mover = unsigned_byte(now.turn, at.SEAT)
                 _add_child(tree, node, child, any_bit(untried, draw(key, step)), mover)
             node = child
             move = tree.nodes[child, _MOVE]
@@ -191,17 +191,17 @@ def _back_up(tree: _Tree, node: int, end: _Position, rewards: Floats) -> None:
     while node:
         mover = tree.nodes[node, _MOVER]
         tree.nodes[node, _VISITS] += 1
-        tree.rewards[node] += rewards[count_in(end.bids, mover), count_in(end.won, mover)]
+        tree.rewards[node] += rewards[unsigned_byte(end.bids, mover), unsigned_byte(end.won, mover)]
         node = tree.nodes[node, _PARENT]
 
 
 @helper
 def _legal_moves(rules: KernelRules, setup: int, now: _Position, hands: Ints) -> int:
-    seat = count_in(now.turn, at.SEAT)
-    if count_in(now.turn, at.STEP) < rules.players:
-        is_last = bids_last(rules, count_in(setup, at.DEALER), seat)
+    seat = unsigned_byte(now.turn, at.SEAT)
+    if unsigned_byte(now.turn, at.STEP) < rules.players:
+        is_last = bids_last(rules, unsigned_byte(setup, at.DEALER), seat)
         return legal_bids(
-            rules, count_in(setup, at.HAND_SIZE), is_last, count_in(now.turn, at.BID_SUM)
+            rules, unsigned_byte(setup, at.HAND_SIZE), is_last, unsigned_byte(now.turn, at.BID_SUM)
         )
     first, second, third = duties_at(rules, now.turn, setup, now.played)
     return narrowed(narrowed(narrowed(hands[seat] & ~now.played, first), second), third)
@@ -209,15 +209,15 @@ def _legal_moves(rules: KernelRules, setup: int, now: _Position, hands: Ints) ->
 
 @helper
 def _after(rules: KernelRules, setup: int, now: _Position, move: int) -> _Position:
-    seat = count_in(now.turn, at.SEAT)
-    step = count_in(now.turn, at.STEP)
+    seat = unsigned_byte(now.turn, at.SEAT)
+    step = unsigned_byte(now.turn, at.STEP)
     if step < rules.players:
         bids = at.with_bid(now.bids, seat, move)
-        dealer = count_in(setup, at.DEALER)
+        dealer = unsigned_byte(setup, at.DEALER)
         turn = bidding_turn(rules, dealer, bids, step + 1, left_of(seat, 1, rules.players))
-        turn |= in_byte(count_in(now.turn, at.BID_SUM) + move, at.BID_SUM)
+        turn |= in_byte(unsigned_byte(now.turn, at.BID_SUM) + move, at.BID_SUM)
         return _Position(turn, bids, now.won, now.played)
     turn = turn_after_card(now.turn, move, byte(setup, at.TRUMP), rules.players)
-    ends_trick = count_in(turn, at.TRICK_SIZE) == 0  # and then its winner is to act
-    won = now.won + in_byte(ends_trick, count_in(turn, at.SEAT))
+    ends_trick = unsigned_byte(turn, at.TRICK_SIZE) == 0  # and then its winner is to act
+    won = now.won + in_byte(ends_trick, unsigned_byte(turn, at.SEAT))
     return _Position(turn, now.bids, won, now.played | (1 << move))

@@ -12,7 +12,16 @@ that differ only in the ranks already played share an entry.
 import numpy as np
 
 from ..batch import layout as at
-from ..batch.bits import Ints, above, byte, card_mask, count_in, lowest_bit, popcount, suit_mask
+from ..batch.bits import (
+    Ints,
+    above,
+    byte,
+    card_mask,
+    lowest_bit,
+    popcount,
+    suit_mask,
+    unsigned_byte,
+)
 from ..batch.draws import draw
 from ..batch.jit import helper, kernel
 from ..batch.kernels import duties_at, turn_after_card
@@ -105,8 +114,8 @@ def _can_force(
         turn = nodes[depth, _TURN]
         played = nodes[depth, _PLAYED]
         need = nodes[depth, _NEED]
-        mover = count_in(turn, at.SEAT)
-        leads = count_in(turn, at.TRICK_SIZE) == 0
+        mover = unsigned_byte(turn, at.SEAT)
+        leads = unsigned_byte(turn, at.TRICK_SIZE) == 0
         held = dealt & ~played
         context = byte(turn, at.BEST_CARD) + 1
         needs_half = int(2 * need > popcount(hands[seat] & held))
@@ -166,7 +175,7 @@ def _play(
     nodes: Ints, depth: int, card: int, held: int, seat: int, trump: int, players: int
 ) -> None:
     after = turn_after_card(nodes[depth, _TURN], card, trump, players)
-    takes_trick = count_in(after, at.TRICK_SIZE) == 0 and count_in(after, at.SEAT) == seat
+    takes_trick = unsigned_byte(after, at.TRICK_SIZE) == 0 and unsigned_byte(after, at.SEAT) == seat
     nodes[depth, _CARD] = card
     nodes[depth, _UNTRIED] ^= 1 << card
     nodes[depth + 1, _TURN] = after

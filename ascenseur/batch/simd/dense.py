@@ -28,7 +28,7 @@ from ..numba_internals import (
     target,
     unpack_tuple,
 )
-from .instructions import INT32, LANES, Generator, lowered, repeated, shuffled
+from .instructions import INT32, LANES, CodeEmitter, lowered, repeated, shuffled
 from .lanes import Float32s
 
 Signals = NDArray[np.uint8]  # a layer's inputs or outputs, by [row, unit]
@@ -123,7 +123,7 @@ class _LayerCode:
                 builder.store(builder.or_(builder.load(seen), raised_sums), seen)
         return is_true(builder, builder.and_(builder.load(seen), bits_for_512))
 
-    def _tiles(self, rows: list[Any], width: int, add_products: Generator) -> None:
+    def _tiles(self, rows: list[Any], width: int, add_products: CodeEmitter) -> None:
         """Generate the outputs of some rows, for `width` units at a time."""
         builder = self.builder
         unit_count = self.bias.length(axis=0)

@@ -20,7 +20,7 @@ from ..numba_internals import SAFE_CONVERSION, call, lower
 
 F = TypeVar("F", bound=Callable[..., Any])
 Typer = Callable[..., Any]
-Generator = Callable[..., Any]
+CodeEmitter = Callable[..., Any]
 
 LANES = 16
 INT32 = ir.IntType(32)
@@ -101,7 +101,7 @@ def types_of_select(condition: Any, *options: Any) -> Any:
     return common, types.boolean, common, common
 
 
-def lowered(typer: Typer, generate: Generator) -> Callable[[F], F]:
+def lowered(typer: Typer, generate: CodeEmitter) -> Callable[[F], F]:
     """Make kernels replace a function by `generate(context, builder, signature, values)`."""
 
     def register(function: F) -> F:
@@ -111,7 +111,7 @@ def lowered(typer: Typer, generate: Generator) -> Callable[[F], F]:
     return register
 
 
-def instruction(generate: Generator, typer: Typer) -> Callable[[F], F]:
+def instruction(generate: CodeEmitter, typer: Typer) -> Callable[[F], F]:
     """Make kernels replace a function by `generate(builder, *values)`."""
     return lowered(typer, lambda context, builder, signature, values: generate(builder, *values))
 
@@ -211,7 +211,7 @@ for _source in (types.Number, types.Boolean, LanesType):
 
 
 def _define(
-    operators: Sequence[Callable[..., Any]], generate: Generator, least: int, result: Any = None
+    operators: Sequence[Callable[..., Any]], generate: CodeEmitter, least: int, result: Any = None
 ) -> None:
     def typer(*kinds: Any) -> Any:
         return alike(least, result)(*kinds) if _has_lanes(kinds) else None
@@ -220,7 +220,7 @@ def _define(
         instruction(generate, typer)(function)
 
 
-def _arithmetic(for_wholes: Generator, for_reals: Generator) -> Generator:
+def _arithmetic(for_wholes: CodeEmitter, for_reals: CodeEmitter) -> CodeEmitter:
     def generate(builder: Any, left: Any, right: Any) -> Any:
         operation = for_reals if left.type == REALS.vector else for_wholes
         return operation(builder, left, right)
@@ -228,7 +228,7 @@ def _arithmetic(for_wholes: Generator, for_reals: Generator) -> Generator:
     return generate
 
 
-def _comparison(symbol: str) -> Generator:
+def _comparison(symbol: str) -> CodeEmitter:
     return lambda builder, left, right: compare(builder, symbol, left, right)
 
 

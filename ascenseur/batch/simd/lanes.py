@@ -24,7 +24,7 @@ from .instructions import (
     TRUTH,
     TRUTHS,
     WHOLES,
-    Generator,
+    CodeEmitter,
     alike,
     common_type,
     compare,
@@ -73,7 +73,7 @@ def in_lanes(number: float) -> Lanes:
     return as_lanes(np.full(LANES, number))
 
 
-def _select_first_if(symbol: str) -> Generator:
+def _select_first_if(symbol: str) -> CodeEmitter:
     def generate(builder: Any, first: Any, second: Any) -> Any:
         return builder.select(compare(builder, symbol, first, second), first, second)
 
@@ -134,7 +134,7 @@ def sum_of(lanes: Lanes) -> float:
 
 
 def _scan(
-    combine: Any, generate_combine: Generator, neutral: float, direction: int
+    combine: Any, generate_combine: CodeEmitter, neutral: float, direction: int
 ) -> Callable[[Lanes], Lanes]:
     """Make a function that combines, for each lane, all the lanes above (1) or below (−1) it."""
 
