@@ -13,7 +13,6 @@ from ..engine.seeds import checked_seed
 from ..errors import BadInput, whole_number
 from ..players.names import Bot, by_name
 from ..reporting.tables import Table, Tabular
-from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
 from ..stats import Estimate
 from ..tournament.comparison import Edge, edge_between, notes_on
@@ -63,7 +62,6 @@ class CrossTable(Tabular):
         return [Table(title=title, headings=headings, rows=rows, notes=notes, shades=shades)]
 
 
-@sharing_fork_servers()
 def cross_table(
     bots: Iterable[Bot] | Mapping[str, Bot],
     rules: Rules | None = None,

@@ -15,7 +15,6 @@ from ..engine.seeds import checked_seed
 from ..errors import BadInput, shown, whole_number
 from ..players.names import Bot, Naming, distinct_names, is_list_like, with_given_names
 from ..reporting.progress import ProgressLines
-from ..runtime.fork_server import sharing_fork_servers
 from ..tournament.contest import Contest, Entrant
 from ..tournament.faults import Notices
 from ..tournament.rounds import (
@@ -30,7 +29,6 @@ from ..tournament.schedule import Schedule
 from ..tournament.seating import FixedSeats
 
 
-@sharing_fork_servers()
 def simulate(
     bots: Bot | Sequence[Bot] | Mapping[str, Bot],
     rules: Rules | Iterable[Rules] | Mapping[Any, Rules] | None = None,

@@ -19,6 +19,7 @@ from .numba_internals import inline_in_kernels, new_kernel, signature_of
 F = TypeVar("F", bound=Callable[..., Any])
 
 _is_small_work = ContextVar("is_small_work", default=False)
+_is_sharing = ContextVar("is_sharing", default=False)
 
 
 def kernel(function: F) -> F:
@@ -39,6 +40,8 @@ def kernel(function: F) -> F:
 
     def stand_in_for(arguments: Sequence[Any]) -> F | None:
         nonlocal is_on_disk
+        if _is_sharing.get():
+            return None if cache.claim(signature_of(compiled, arguments)) else as_python
         if not _is_small_work.get():
             return None
         is_on_disk = is_on_disk and cache.holds(signature_of(compiled, arguments))
@@ -77,6 +80,16 @@ def without_compiling(applies: bool = True) -> Iterator[None]:
         yield
     finally:
         _is_small_work.reset(token)
+
+
+@contextmanager
+def sharing_compilation() -> Iterator[None]:
+    """Run as plain Python any kernel that another process is compiling, and do not wait for it."""
+    token = _is_sharing.set(True)
+    try:
+        yield
+    finally:
+        _is_sharing.reset(token)
 
 
 def interpreted(compiled: F) -> F:

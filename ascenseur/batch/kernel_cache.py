@@ -63,14 +63,20 @@ class KernelCache:
         """Say whether the kernel is on disk for arguments of these types."""
         return self._read(signature) is not None
 
+    def claim(self, signature: Signature) -> bool:
+        """Say whether `load` can go ahead without waiting for another process's compilation."""
+        name = self._file_name(signature)
+        if any((folder / name).exists() for folder in self._folders()):
+            return True
+        return self._take_lock(seconds=0)
+
     def load(self, signature: Signature) -> Any:
         """Give numba the compiled code, or None if it must compile."""
         code = self._read(signature)
-        if code is not None:
-            return code
-        announcers[-1](_request_for(self._function, signature))
-        self._take_lock()
-        code = self._read(signature)  # another process may have saved it meanwhile
+        if code is None:
+            announcers[-1](_request_for(self._function, signature))
+            self._take_lock(_LOCK_SECONDS)  # if that times out, compiling twice does no harm
+            code = self._read(signature)  # another process may have saved it meanwhile
         if code is not None:
             self._release_lock()
         return code
@@ -90,20 +96,21 @@ class KernelCache:
         for folder in self._folders():
             with suppress(Exception):  # it is missing, or damaged, which can raise nearly anything
                 return code_from_bytes((folder / name).read_bytes())
-            if _can_write_in(folder):
-                break
         return None
 
     def _folders(self) -> Iterator[Path]:
-        """Yield this kernel's cache folders, best first. Callers stop at the first writable one."""
+        """Yield the places to look for this kernel, best first, up to the first that is writable."""
         source = Path(self._function.__code__.co_filename).absolute()
         if not source.is_file():
             return
         by_source = Path(SUBFOLDER, _short_hash(source.parent))
+        folders = [source.parent / "__pycache__", users_cache_folder() / by_source]
         if numba.config.CACHE_DIR:
-            yield numba.config.CACHE_DIR / by_source
-        yield source.parent / "__pycache__"
-        yield users_cache_folder() / by_source
+            folders.insert(0, numba.config.CACHE_DIR / by_source)
+        for folder in folders:
+            yield folder
+            if _can_write_in(folder):
+                return
 
     def _writable_folder(self) -> Path | None:
         return next(filter(_can_write_in, self._folders()), None)
@@ -130,18 +137,27 @@ class KernelCache:
             if not file.name.startswith(self._current_stem):
                 file.unlink()
 
-    def _take_lock(self) -> None:
-        from filelock import FileLock  # slow to import, and seldom needed
+    def _take_lock(self, seconds: float) -> bool:
+        """Take this kernel's lock. Give False if another process has it for over `seconds`."""
+        from filelock import FileLock, Timeout  # slow to import, and seldom needed
 
         folder = self._writable_folder()
-        if folder:
-            self._lock = FileLock(folder / f"{self._stem}.lock", _LOCK_SECONDS)
-            with suppress(OSError):  # a time-out included: compiling twice does no harm
-                self._lock.acquire()
+        if not folder or self._lock:
+            return True
+        lock = FileLock(folder / f"{self._stem}.lock", thread_local=False)
+        try:
+            lock.acquire(seconds)
+        except Timeout:
+            return False
+        except OSError:  # this file system has no locks
+            return True
+        self._lock = lock
+        return True
 
     def _release_lock(self) -> None:
         if self._lock:
             self._lock.release()
+            self._lock = None
 
 
 def outside_cache_folder() -> Path:

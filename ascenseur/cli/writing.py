@@ -98,7 +98,6 @@ def check_command(
     """
     from ..analysis.check import check_entries
     from ..reporting.tables import plain_data
-    from ..runtime.fork_server import sharing_fork_servers
     from ..runtime.watchdog import Limits
     from ..tournament.entries import open_entries
     from ..tournament.folders import is_folder, passed_over_note
@@ -107,7 +106,7 @@ def check_command(
         _ask_one_move(bot, position)
         return
     with results_only() as show:
-        with sharing_fork_servers(), open_entries([bot], trust=bool(trust)) as entries:
+        with open_entries([bot], trust=bool(trust)) as entries:
             checks_by_bot = check_entries(entries, Limits(move_timeout, memory_limit), rules)
         if is_folder(bot):
             checks = [_summary_check(name, checks_by_bot[name]) for name in sorted(checks_by_bot)]

@@ -9,5 +9,7 @@ to ask a bot for moves. A user's bot answers from a process of its own:
 from `fork_server.py`. An entrant from a league's folder is a stranger's code, so it plays from a
 private copy of its files (`submissions.py`), confined by the kernel (`sandbox.py`).
 
-`workers.py` spreads a job's tasks over the cores, and `cluster.py` over a Dask cluster.
+`workers.py` spreads a job's tasks over the cores, and `cluster.py` over a Dask cluster. A
+measurement such as a rating gets its workers from `crew.py`, and `rehearsal.py` shares out the
+compiling of a machine's first run.
 """

@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -22,7 +22,7 @@ from ..batch.announcing import KernelRequest, announcers
 from ..errors import AscenseurError
 from ..players.failures import WHOLE_BATCH, Failure
 from . import processes, sandbox
-from .fork_server import Forked, fork_server, sharing_fork_servers
+from .fork_server import Forked, fork_server
 from .heartbeat import ANSWERED, ROW, STARTING_UP, SharedCells
 from .processes import Surroundings
 from .protocol import END_OF_OUTPUT, BrokenReply, Reply, ReplyKind, read_reply
@@ -82,13 +82,11 @@ class Launcher:
         self.limits = limits
         self.watchdog = Watchdog(limits.memory_limit)
         self._surroundings = surroundings
-        self._entrants_surroundings = entrants_surroundings(kernel_cache.outside_cache_folder())
+        self._entrants_surroundings = _entrants_surroundings()
         self._fresh = fresh
         self._sandboxes: dict[tuple[Path, ...], Sandbox] = {}
         self._compiler = Worker(_Compiling(), lambda notice: None, surroundings)
         self._kernels_requested: set[str] = set()
-        self._resources = ExitStack()
-        self._resources.enter_context(sharing_fork_servers())
         _raise_limit_of_open_files(_USUAL_FILES)
 
     def start_child(self, output: int, is_entrant: bool) -> processes.Child:
@@ -120,7 +118,16 @@ class Launcher:
         finally:
             self.watchdog.close()
             self._compiler.close()
-            self._resources.close()
+
+
+def prepare_fresh_start(for_entrants: bool) -> None:
+    """Start the fork server that a `fresh` launcher will need, and do not wait for it."""
+    if FORKS:
+        fork_server(_entrants_surroundings() if for_entrants else Surroundings(), fresh=True)
+
+
+def _entrants_surroundings() -> Surroundings:
+    return entrants_surroundings(kernel_cache.outside_cache_folder())
 
 
 class BotProcess:

@@ -6,12 +6,16 @@ card and no seed. (The standard library's own fork server would import the user'
 
 import codecs
 import gc
+import importlib
+import itertools
 import os
 import pickle
 import socket
+import struct
+import subprocess
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import weakref
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -25,36 +29,48 @@ from .server import serve_bot
 # A request is one number. `_FORK` asks for a new process. Any other number is a child's pid, and
 # asks for that child's exit status.
 _FORK = 0
-_REQUEST_BYTES = 8
+_MESSAGE = struct.Struct("qq")  # a serial number, and the request
+_SERVERS_KEPT = 4  # for users' own bots and for entrants, each with a second for asking them again
 _PIPES = 3  # that come with a request to fork: for requests, for replies and for what it prints
 
 
 class ForkServer:
-    """The client's handle on a fork server, which starts in `surroundings`."""
+    """The client's handle on a fork server, which starts in `surroundings`.
+
+    The server ends when this handle is dropped, or when this process ends.
+    """
 
     def __init__(self, surroundings: Surroundings) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
-            main = partial(_serve_forks, theirs.fileno())
+            main = partial(_serve_forks, theirs.fileno(), surroundings.folder)
             self._process = processes.spawn(main, surroundings, pass_fds=[theirs.fileno()])
         self._lock = threading.Lock()
+        self._serial_numbers = itertools.count()
+        weakref.finalize(self, _end_server, self._socket, self._process, os.getpid())
 
     @property
     def has_ended(self) -> bool:
         return self._process.poll() is not None
 
     def ask(self, request: int, *descriptors: int) -> int:
-        """Send a request, and give the answer: a new child's pid, or an ended child's status."""
+        """Send a request, and give the new process's id or the ended process's exit status."""
         assert self._process.stdout
         with self._lock, suppress(OSError, EOFError, ValueError):
-            socket.send_fds(self._socket, [request.to_bytes(_REQUEST_BYTES)], descriptors)
-            return int(pickle.load(self._process.stdout))
+            serial_number = next(self._serial_numbers)
+            socket.send_fds(self._socket, [_MESSAGE.pack(serial_number, request)], descriptors)
+            while True:  # Ctrl-C may have left the answer to an earlier request unread
+                answered, answer = pickle.load(self._process.stdout)
+                if answered == serial_number:
+                    return int(answer)
         raise AscenseurError("the process that starts bots' processes has ended")
 
-    def close(self) -> None:
-        """End the server, which kills any of its children that are left."""
-        with self._lock, self._process:
-            self._socket.close()
+
+def _end_server(requests: socket.socket, server: "subprocess.Popen[bytes]", owner: int) -> None:
+    """Hang up on a fork server, which then kills any of its children that are left."""
+    if os.getpid() == owner:  # and not a fork of the program that started it
+        with server, requests, suppress(OSError):
+            requests.shutdown(socket.SHUT_RDWR)  # closing is not enough, if such a fork holds it
 
 
 class Forked:
@@ -80,45 +96,35 @@ class Forked:
             return 0
 
 
-_servers: dict[str, ForkServer] = {}  # by what each was started with
-_sharers = 0  # how many `sharing_fork_servers` blocks are open
+_servers: dict[str, ForkServer] = {}  # by what each was started with, the least recently used first
 _SERVERS_LOCK = threading.Lock()
 
 
-@contextmanager
-def sharing_fork_servers() -> Iterator[None]:
-    """Keep fork servers until the last such block has ended. Each takes half a second to start."""
-    global _sharers
-    with _SERVERS_LOCK:
-        _sharers += 1
-    try:
-        yield
-    finally:
-        with _SERVERS_LOCK:
-            _sharers -= 1
-            while _servers and not _sharers:
-                _, server = _servers.popitem()
-                server.close()
-
-
 def fork_server(surroundings: Surroundings, fresh: bool) -> ForkServer:
-    """Give a running fork server. Call this within `sharing_fork_servers`.
+    """Give a fork server. One takes a third of a second to start, so it is kept for later calls.
 
     Args:
         surroundings: What its processes start with.
         fresh: Whether to give a second server, which has another hash seed than the first.
 
     Returns:
-        The server, which other calls in that block may share.
+        The server, which may still be starting.
     """
-    key = repr((surroundings, fresh))
+    # A process inherits its cores too, and a fork of this program must have servers of its own.
+    key = repr((surroundings, fresh, os.sched_getaffinity(0), os.getpid()))
     with _SERVERS_LOCK:
-        if key not in _servers or _servers[key].has_ended:
-            _servers[key] = ForkServer(surroundings)
-        return _servers[key]
+        server = _servers.pop(key, None)
+        if server is None or server.has_ended:
+            server = ForkServer(surroundings)
+        _servers[key] = server
+        if len(_servers) > _SERVERS_KEPT:
+            del _servers[next(iter(_servers))]
+        return server
 
 
-def _serve_forks(socket_descriptor: int, from_parent: BinaryIO, to_parent: BinaryIO) -> None:
+def _serve_forks(
+    socket_descriptor: int, folder: str, from_parent: BinaryIO, to_parent: BinaryIO
+) -> None:
     """Be the fork server. Each child leaves the loop to serve its bot, and then exits normally."""
     import numpy.random
 
@@ -131,7 +137,10 @@ def _serve_forks(socket_descriptor: int, from_parent: BinaryIO, to_parent: Binar
     os.close(output)
     os.set_inheritable(their_requests, False)
     os.set_inheritable(their_replies, False)
-    numpy.random.seed()  # as in a new interpreter
+    # These make it like a new interpreter, although files may have changed since the server began.
+    numpy.random.seed()
+    os.chdir(folder)
+    importlib.invalidate_caches()
     serve_bot(os.fdopen(their_requests, "rb"), os.fdopen(their_replies, "wb"), watches_parent=False)
 
 
@@ -150,10 +159,10 @@ def _fork_on_request(requests: socket.socket, to_parent: BinaryIO) -> list[int]:
     children: dict[int, Any] = {}
     with suppress(OSError):
         while True:
-            message, pipes, _, _ = socket.recv_fds(requests, _REQUEST_BYTES, _PIPES)
+            message, pipes, _, _ = socket.recv_fds(requests, _MESSAGE.size, _PIPES)
             if not message:
                 break
-            request = int.from_bytes(message)
+            serial_number, request = _MESSAGE.unpack(message)
             if request == _FORK:
                 answer = os.fork()
                 if answer == 0:
@@ -165,7 +174,7 @@ def _fork_on_request(requests: socket.socket, to_parent: BinaryIO) -> list[int]:
                 answer = os.waitstatus_to_exitcode(status)
             for pipe in pipes:
                 os.close(pipe)
-            to_parent.write(pickle.dumps(answer))
+            to_parent.write(pickle.dumps((serial_number, answer)))
             to_parent.flush()
     processes.end_trees(list(children.values()))
     os._exit(0)

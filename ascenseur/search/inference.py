@@ -187,7 +187,10 @@ class Inference:
                 made = turns.moves[part].repeat(pool)[had_choice]
                 places = ((turns.seats[part] * rows + source) * pool)[:, None] + np.arange(pool)
                 likelihoods = self.likelihood(replayed.views(had_choice), made)
-                np.multiply.at(weights, places.ravel()[had_choice], likelihoods)
+                # An array from a cached kernel has its own copy of the dtype, which makes `at`
+                # thirty times slower. A view of it has numpy's.
+                factors = likelihoods.view(likelihoods.dtype.name)
+                np.multiply.at(weights, places.ravel()[had_choice], factors)
         return weights.reshape(dealt.shape)
 
 
@@ -231,7 +234,8 @@ def opponents_turns(views: ViewBatch, dealt: Ints, judged: Ints) -> Turns:
         seats[step] = replay.to_act
         replay.advance(moves[step])
     when, rows = np.nonzero((moves != WAIT) & (seats != views.seat))
-    return Turns(words[when, :, rows].T, rows, seats[when, rows], moves[when, rows])
+    by_field = np.ascontiguousarray(words[when, :, rows].T)
+    return Turns(by_field, rows, seats[when, rows], moves[when, rows])
 
 
 def played_by_seat(views: ViewBatch) -> Ints:

@@ -14,7 +14,6 @@ from ..errors import BadInput, number_between, whole_number
 from ..players.names import Bot, by_name, is_list_like
 from ..reporting.logs import Logs
 from ..reporting.tables import Table, Tabular
-from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
 from ..stats import BURN_IN, interval_text
 from ..storage.files import PathLike
@@ -152,7 +151,6 @@ class Edge(Tabular):
 Result = TypeVar("Result", Comparison, Edge)
 
 
-@sharing_fork_servers()
 def compare(
     a: Bot,
     b: Bot,

@@ -24,11 +24,14 @@ import attrs
 
 from ..errors import BadInput
 from ..players.failures import STRIKES
+from ..players.loading import is_built_in
+from ..players.specs import spec_of
 from ..runtime.bundle import Bundle
 from ..runtime.cluster import Cluster
+from ..runtime.rehearsal import compile_on_every_core
 from ..runtime.watchdog import Limits
 from ..runtime.workers import Backend, InProcess, Notify, Timed, Work, Workers, worker_count
-from .contest import Contest
+from .contest import Contest, Entrant
 from .entries import ConfinementWarning, gaps_notice
 from .examining import load_entrants
 from .faults import FaultReport, Notices
@@ -49,6 +52,8 @@ _MOST_MOVES = 4_000_000
 _LEAST_SECONDS = 1e-3  # for a task, however fast the clock says that it was
 _MOST_SHRINKING = 4  # the last tasks are up to this many times smaller, so workers end together
 _SECONDS_TO_START_WORKERS = 1.0
+_SEARCHING_BOTS = ("ismcts", "montecarlo")
+_MANY_SEARCHED_MOVES = 10_000  # of all the seats, in about twenty classic games
 # Each referee has a process for each user's bot, so a large league has fewer referees than cores.
 _MOST_BOT_PROCESSES = 256
 
@@ -113,11 +118,12 @@ def play_blocks(
         raise BadInput(
             "a move_timeout or a memory_limit needs a worker process, so workers cannot be 0"
         )
+    compile_on_every_core([entrant.bot for entrant in contest.entrants], cores)
     most_referees = _MOST_BOT_PROCESSES // max(len(contest.users_bots), 1)
     referees = max(min(cores, most_referees), 1)
     if run.may_start_large(referees):
         yield from run.start_large(InProcess(RefereeJob(contest, cores), notices))
-    if run.blocks_left and (referees == 1 or workers is None):
+    if run.blocks_left and (referees == 1 or (workers is None and not run.is_surely_long)):
         here = InProcess(RefereeJob(contest, cores), notices)
         yield from run.play_on(here, only_while_short=referees > 1)
     if run.blocks_left:
@@ -201,6 +207,13 @@ class _Run:
         return self._is_league and (fits_one_task or referees == 1)
 
     @property
+    def is_surely_long(self) -> bool:
+        """Whether a built-in bot will search so often that workers must repay their start."""
+        games = len(self.blocks_left) * self.contest.games_per_block
+        moves = games * move_spans(self.contest.rules)[-1].stop
+        return moves >= _MANY_SEARCHED_MOVES and any(map(_searches, self.contest.entrants))
+
+    @property
     def _is_league(self) -> bool:
         """Whether starting and calling processes takes most of a task's time, so few are best."""
         has_many_bots = len(self.contest.users_bots) > self.contest.rules.players
@@ -228,6 +241,10 @@ class _Run:
             self.notices(report)
         self.strikes.add(faults)
         return Timed(batch, seconds)
+
+
+def _searches(entrant: Entrant) -> bool:
+    return is_built_in(entrant.bot) and spec_of(entrant.bot).where in _SEARCHING_BOTS
 
 
 def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:

@@ -22,7 +22,6 @@ from ..engine.seeds import MAX_SEED, checked_seed
 from ..errors import BadInput, one_of, truth_value, whole_number
 from ..players.names import Bot, by_name, is_list_like
 from ..reporting.logs import Logs
-from ..runtime.fork_server import sharing_fork_servers
 from ..runtime.watchdog import Limits
 from ..storage.files import PathLike
 from .contest import Entrant, entrants_of
@@ -89,7 +88,6 @@ def run_tournament(
 ) -> EventResult: ...
 
 
-@sharing_fork_servers()
 def run_tournament(
     bots: Iterable[Bot] | Mapping[str, Bot] | PathLike,
     rules: Rules | Sequence[Rules] | None = None,

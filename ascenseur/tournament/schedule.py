@@ -11,6 +11,7 @@ import attrs
 
 from ..players.failures import STRIKES
 from ..reporting.text import printable
+from ..runtime.bot_process import prepare_fresh_start
 from .contest import Contest
 from .dispatch import Strikes, Withdrawn, play_blocks
 from .faults import BotFault, FaultLog, FaultWarning, Notices
@@ -82,6 +83,9 @@ class Schedule:
     ) -> TournamentResult:
         temporary = TemporaryGames() if self.keep_games and not self.store else None
         repeater = Repeater(self.contest)
+        will_ask_again = self.contest.users_bots and blocks > manifest.blocks_asked_again
+        if will_ask_again and self.workers != 0:
+            prepare_fresh_start(for_entrants=self.contest.has_confined_entrants)
         games_wanted = blocks * self.contest.games_per_block
         self.progress(0, games_wanted)
         with closing(self.games(blocks, strikes)) as batches:
@@ -91,7 +95,7 @@ class Schedule:
                 if temporary:
                     temporary.add(batch)
                 self.progress(batch.games.stop, games_wanted)
-        if self.contest.users_bots and blocks > manifest.blocks_asked_again:
+        if will_ask_again:
             unrepeatable = repeater.unrepeatable(self.workers, self.notices.ledger)
             manifest = manifest.with_unrepeatable(unrepeatable)
             manifest = attrs.evolve(manifest, blocks_asked_again=blocks)
