@@ -22,6 +22,10 @@ class Decisions(NamedTuple):
     made: Ints  # the seat's move in each
     rounds: Ints  # the number of the round that each is from
 
+    def only(self, rows: Ints) -> "Decisions":
+        """Copy some of the decisions."""
+        return Decisions(self.positions.only(rows), self.made[rows], self.rounds[rows])
+
 
 def decisions_in(
     rounds: RoundBatch,

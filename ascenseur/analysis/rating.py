@@ -8,6 +8,7 @@ the field's, but most of the luck of the cards has gone from it.
 
 from __future__ import annotations
 
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -35,6 +36,8 @@ from ..players.names import Bot, by_name
 from ..reporting.tables import Table, Tabular, duration
 from ..reporting.views import describe
 from ..runtime.client import BotClient, BotPool
+from ..runtime.crew import Advance, Crew, NamedBot
+from ..runtime.rehearsal import compile_on_every_core
 from ..search.advantages import advantages
 from ..search.inference import moves_of
 from ..search.judge import MAX_SAMPLES
@@ -43,10 +46,15 @@ from ..search.scale import bid_worth
 from ..stats import Estimate, Gap, interval_text, stratified, unmet_reach
 from .decisions import MAX_ROUNDS_PLAYED, Decisions, decisions_in, joined
 
-SAMPLES = 128
+SAMPLES = 64
 _FEWEST_PLAYS = 4  # times that each of a game's rounds is played, if there are enough to go round
 _FEW_DIFFERING = 8  # with fewer rounds of nonzero gain, their variance is not to be trusted
-_ROUNDS_AT_ONCE = 1_024
+_ROUNDS_AT_ONCE = 1_024  # in one process
+_PLAYING_SHARE = 0.2  # of the progress, of which the rest is for judging
+# The moves are judged in a few tasks for each process, so that the processes end together. Every
+# task has the same number of steps however few its moves are, so there is a least size too.
+_TASKS_PER_PROCESS = 3
+_FEWEST_MOVES_PER_TASK = 48
 
 # A field is called slow if a move and the whole rating would both take longer than these.
 _SLOW_MOVE_SECONDS = 3e-5
@@ -105,6 +113,7 @@ def rate(
     seed: int | None = ...,
     *,
     samples: int = ...,
+    workers: int | None = ...,
     move_timeout: float | None = ...,
     progress: Callable[[int, int], object] | None = ...,
 ) -> Ratings: ...
@@ -119,6 +128,7 @@ def rate(
     seed: int | None = ...,
     *,
     samples: int = ...,
+    workers: int | None = ...,
     move_timeout: float | None = ...,
     progress: Callable[[int, int], object] | None = ...,
 ) -> Rating: ...
@@ -128,10 +138,11 @@ def rate(
     bot: Bot,
     rules: Rules | None = None,
     field: Bot = "expert",
-    rounds: int = 400,
+    rounds: int = 500,
     seed: int | None = None,
     *,
     samples: int = SAMPLES,
+    workers: int | None = None,
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Rating | Ratings:
@@ -146,8 +157,10 @@ def rate(
         rounds: How many to play. Each of a game's rounds is played at least once.
         seed: Fixes the deals. By default one is drawn.
         samples: How many imagined deals a move is tried on.
+        workers: How many cores to use: all by default. The figures do not depend on it. With 0,
+            your own bots stay in this process, for a debugger.
         move_timeout: The seconds that a user's bot may think about a move: 60 by default.
-        progress: Called with the rounds played and the rounds wanted.
+        progress: Called with about how many rounds are done, and the rounds wanted.
 
     Returns:
         A `Rating` for one bot. A list or a dict gives `Ratings` from the same deals, with paired
@@ -164,30 +177,25 @@ def rate(
     seed = seeds.checked_seed(seed)
     rounds = max(whole_number("rounds", rounds, 1, MAX_ROUNDS_PLAYED), len(rules.hand_sizes))
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
-    with BotPool(move_timeout) as pool:
-        players = [pool.player(each, name) for name, each in named.items()]
-        shares = shares_of(rules, rounds, is_even=any(each.learns for each in players))
-        opponents = pool.player(field)
-        model = pool.player(field)
-        rater = _Rater(rules, seed, shares, samples, field=opponents, model=model)
+    bots = [NamedBot(each, name) for name, each in named.items()]
+
+    def show_progress(done: float) -> None:
+        if progress:
+            progress(round(done), rounds * len(bots))
+
+    build = partial(_Rater, rules, seed, rounds, samples, bots, NamedBot(field))
+    with Crew(build, workers, move_timeout, show_progress) as crew:
+        compile_on_every_core([field], crew.size)
         rated = []
-        done = 0
-
-        def note_progress(more: int) -> None:
-            nonlocal done
-            done += more
-            if progress:
-                progress(done, rounds * len(players))
-
-        for player, given in zip(players, named.values(), strict=True):
+        for number, given in enumerate(named.values()):
             is_field = given is field or (isinstance(given, str) and given == field)
-            rated.append(rater.rate(player, is_field, note_progress))
+            rated.append(_rate_one(crew, number, is_field))
     rated.sort(key=lambda each: -each.rating.mean)
     if not is_several:
         return rated[0].rating
     return Ratings(
         ratings=tuple(each.rating for each in rated),
-        differences=tuple(_gap(*pair, rater.indexes) for pair in combinations(rated, 2)),
+        differences=tuple(_gap(*pair, crew.here.indexes) for pair in combinations(rated, 2)),
     )
 
 
@@ -211,68 +219,151 @@ class _Rated(NamedTuple):
     is_field: bool
 
 
-@attrs.frozen
-class _Rater:
-    """Rates bots one at a time, all on the same deals and against the same field."""
+class _Games(NamedTuple):
+    """Some games for one bot to play."""
 
-    rules: Rules
-    seed: int
-    shares: Ints  # how often each round of a game is played
-    samples: int
-    field: BotClient
-    model: BotClient  # the field again, which is shown deals that were never played
+    bot: int  # its place among those that are rated
+    games: Ints
+
+
+class _Played(NamedTuple):
+    """What a bot did in some games."""
+
+    decisions: Decisions | None  # None if it never had a choice
+    fields_moves: Ints  # what the field would have done at each
+    bot_seconds: float
+    field_seconds: float  # spent on `fields_moves`
+
+
+class _Differences(NamedTuple):
+    """Some decisions at which the field would have made another move."""
+
+    decisions: Decisions
+    fields_moves: Ints
+    rounds_worth: float  # of progress
+
+
+def _rate_one(crew: Crew[_Rater], bot: int, is_field: bool) -> _Rated:
+    """Have one bot play its games, and then have its moves judged."""
+    rater = crew.here
+    gains = np.zeros(rater.shares.sum())
+    choices = 0
+    differing = 0
+    bot_seconds = 0.0
+    judge_seconds = 0.0
+    every_game = np.arange(rater.shares.max())
+    games_at_once = crew.size * max(_ROUNDS_AT_ONCE // len(rater.shares), 1)
+    for part in slices(len(every_game), games_at_once):
+        games = every_game[part]
+        # The bot plays more rounds in the earlier games, so games are dealt out like cards.
+        firsts = range(min(crew.size, len(games)))
+        played = list(crew.map(_Rater.play, [_Games(bot, games[n :: crew.size]) for n in firsts]))
+        bot_seconds += sum(each.bot_seconds for each in played)
+        rounds_to_judge = (1 - _PLAYING_SHARE) * (games[:, None] < rater.shares).sum()
+        with_choices = [each.decisions for each in played if each.decisions]
+        if not with_choices:
+            rater.advance(rounds_to_judge)
+            continue
+        decisions = joined(with_choices)
+        fields_moves = np.concatenate([each.fields_moves for each in played])
+        if part.start == 0 and not is_field:
+            rater.warn_if_slow(sum(each.field_seconds for each in played) / len(fields_moves))
+        choices += len(fields_moves)
+        differing += int((decisions.made != fields_moves).sum())
+
+        tasks = _judging_tasks(decisions, fields_moves, rounds_to_judge, crew.size)
+        for task, (worth, seconds) in zip(tasks, crew.map(_Rater.judge, tasks), strict=True):
+            np.add.at(gains, task.decisions.rounds, worth)
+            judge_seconds += seconds
+    rating = Rating(
+        bot=rater.players[bot].name,
+        field=rater.field.name,
+        rules=rater.rules,
+        seed=rater.seed,
+        rounds=len(gains),
+        **attrs.asdict(mean_gain(rater.rules, gains, rater.indexes, is_field)),
+        choices=choices,
+        differing=differing,
+        bot_seconds=bot_seconds,
+        judge_seconds=judge_seconds,
+    )
+    return _Rated(rating, gains, is_field)
+
+
+def _judging_tasks(
+    decisions: Decisions, fields_moves: Ints, rounds_worth: float, processes: int
+) -> list[_Differences]:
+    """Share out the decisions whose moves differ from the field's. There is always one task."""
+    # Late moves take the most steps to judge, so they go together, and first. This order also means
+    # that a round's gains are added in the same order, whatever the number of processes.
+    latest_first = np.argsort(-decisions.positions.views().moves_made, kind="stable")
+    rows = latest_first[(decisions.made != fields_moves)[latest_first]]
+    most_tasks = _TASKS_PER_PROCESS * processes
+    task_count = min(most_tasks, math.ceil(len(rows) / _FEWEST_MOVES_PER_TASK)) or 1
+    return [
+        _Differences(decisions.only(part), fields_moves[part], rounds_worth / task_count)
+        for part in np.array_split(rows, task_count)
+    ]
+
+
+class _Rater:
+    """Has bots play against a field, and judges their moves. Each process of a `Crew` has one."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        seed: int,
+        rounds: int,
+        samples: int,
+        bots: Sequence[NamedBot],
+        field: NamedBot,
+        pool: BotPool,
+        advance: Advance,
+    ) -> None:
+        self.rules = rules
+        self.seed = seed
+        self.samples = samples
+        self.advance = advance
+        self.players = [pool.player(each.bot, each.name) for each in bots]
+        self.field = pool.player(field.bot, field.name)
+        # This is the field again. It is shown deals that were never played.
+        self.model = pool.player(field.bot, field.name)
+        # This says how often each round of a game is played.
+        self.shares = shares_of(rules, rounds, is_even=any(each.learns for each in self.players))
 
     @property
     def indexes(self) -> Ints:
-        """For each round that the bot plays, in order, that round's index within a game."""
+        """For each round that a bot plays, in order, that round's index within a game."""
         return np.arange(len(self.shares)).repeat(self.shares)
 
-    def rate(self, player: BotClient, is_field: bool, note: Callable[[int], None]) -> _Rated:
-        """Rate one bot. `note` is called with the count of rounds just played."""
-        gains = np.zeros(self.shares.sum())
-        choices = 0
-        differing = 0
-        judge_seconds = 0.0
-        games = np.arange(self.shares.max())
-        games_at_once = max(_ROUNDS_AT_ONCE // len(self.shares), 1)
-        for part in slices(len(games), games_at_once):
-            decisions = list(self._decisions(player, games[part], note))
-            if not decisions:
-                continue
-            started = time.perf_counter()
-            positions, made, numbers = joined(decisions)
-            views = positions.views()
-            seconds_before = self.model.seconds
-            fields_moves = self.model.act(views)
-            if part.start == 0 and not is_field:
-                self._warn_if_slow((self.model.seconds - seconds_before) / len(views))
-            round_keys = draws(seeds.stream(self.seed, "judge"), numbers)
-            keys = draws(round_keys, views.moves_made)
-            likelihood = moves_of(self.model)
-            worth = advantages(
-                positions, made, fields_moves, self.model, likelihood, keys, self.samples
-            )
-            np.add.at(gains, numbers, worth)
-            choices += len(made)
-            differing += int((made != fields_moves).sum())
-            judge_seconds += time.perf_counter() - started
-        rating = Rating(
-            bot=player.name,
-            field=self.field.name,
-            rules=self.rules,
-            seed=self.seed,
-            rounds=len(gains),
-            **attrs.asdict(mean_gain(self.rules, gains, self.indexes, is_field)),
-            choices=choices,
-            differing=differing,
-            bot_seconds=player.seconds,
-            judge_seconds=judge_seconds,
-        )
-        return _Rated(rating, gains, is_field)
+    def play(self, task: _Games) -> _Played:
+        """Have a bot play some games, and ask the field about each of its choices."""
+        player = self.players[task.bot]
+        bot_seconds_before = player.seconds
+        parts = list(self._decisions(player, task.games))
+        bot_seconds = player.seconds - bot_seconds_before
+        if not parts:
+            return _Played(None, np.empty(0, np.int64), bot_seconds, field_seconds=0.0)
+        decisions = joined(parts)
+        field_seconds_before = self.model.seconds
+        fields_moves = self.model.act(decisions.positions.views())
+        field_seconds = self.model.seconds - field_seconds_before
+        return _Played(decisions, fields_moves, bot_seconds, field_seconds)
 
-    def _decisions(
-        self, player: BotClient, games: Ints, note: Callable[[int], None]
-    ) -> Iterator[Decisions]:
+    def judge(self, task: _Differences) -> tuple[Floats, float]:
+        """Give what each move gained over the field's, and the seconds that this took."""
+        started = time.perf_counter()
+        positions, made, numbers = task.decisions
+        round_keys = draws(seeds.stream(self.seed, "judge"), numbers)
+        keys = draws(round_keys, positions.views().moves_made)
+        likelihood = moves_of(self.model)
+        worth = advantages(
+            positions, made, task.fields_moves, self.model, likelihood, keys, self.samples
+        )
+        self.advance(task.rounds_worth)
+        return worth, time.perf_counter() - started
+
+    def _decisions(self, player: BotClient, games: Ints) -> Iterator[Decisions]:
         """Yield the bot's choices in whole games. The field plays the rounds that it skips."""
         players = self.rules.players
         first_numbers = self.shares.cumsum() - self.shares
@@ -292,7 +383,7 @@ class _Rater:
             for bot, holds_seat in ((player, is_own), (self.field, ~is_own)):
                 if bot.learns and holds_seat.any():
                     show_endings(bot, rounds, holds_seat)
-            note(int(takes_part.sum()))
+            self.advance(_PLAYING_SHARE * int(takes_part.sum()))
 
     def _next_moves(self, player: BotClient, own_seats: Ints, rounds: RoundBatch) -> Ints:
         moves = next_moves(rounds, own_seats, player, self.field)
@@ -301,7 +392,8 @@ class _Rater:
             self._check_field(rounds.views(fields_choices), moves[fields_choices])
         return moves
 
-    def _warn_if_slow(self, seconds_per_move: float) -> None:
+    def warn_if_slow(self, seconds_per_move: float) -> None:
+        """Warn if a field that takes this long over a move would make the rating very long."""
         asked = (
             _FIELD_MOVES_PER_SAMPLE
             * self.samples

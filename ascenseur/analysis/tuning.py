@@ -8,9 +8,9 @@ gain is measured on fresh deals, since the deals that chose the values would fla
 
 import math
 import os
-from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -26,6 +26,8 @@ from ..players.names import Bot, name_of
 from ..players.specs import keyword_arguments, spec_of
 from ..reporting.tables import Table, Tabular
 from ..runtime.client import BotClient, BotFailed, BotPool
+from ..runtime.crew import Advance, Crew, NamedBot
+from ..runtime.rehearsal import compile_on_every_core
 from ..search.rollouts import slices
 from ..stats import Estimate
 from .bench.hands import deal_hands, in_whole_games
@@ -40,8 +42,10 @@ _TRIALS_PER_OPENING_SAMPLE = 6  # one trial in this many goes to the Latin hyper
 _SCAN_STEPS = 21  # values of each parameter, to see how flat the optimum is
 _DIGITS_TRIED = 4  # a trial's values have this many digits beyond the first of a range's width
 _LARGEST_BOUND = 1e12
+_FINALISTS = 3
 
 Range = tuple[float, float] | range
+Values = dict[str, float]  # by parameter
 Scorer = Callable[[BotClient], Floats]  # gives a bot's points in each round of a fixed set of deals
 
 
@@ -101,6 +105,7 @@ def tune(
     player: Bot | None = None,
     rounds: int | None = None,
     trials: int = 200,
+    workers: int | None = None,
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Tuning:
@@ -116,8 +121,10 @@ def tune(
         rounds: The rounds in a trial: 20,000 by default, or 4,000 for a bot that is not vectorised.
         trials: How many sets of values the search tries. Choosing among its best, and scanning
             each parameter for the values that are as good, come on top of these.
+        workers: How many cores to use: all by default. The figures do not depend on it. With 0,
+            your own bots stay in this process, for a debugger.
         move_timeout: The seconds that a user's bot may think about a move: 60 by default.
-        progress: Called with the trials made and the trials wanted.
+        progress: Called with the trials made and the trials wanted, the scans included.
 
     Returns:
         The best values, the values that are as good, and the gain.
@@ -126,51 +133,49 @@ def tune(
     seed = seeds.checked_seed(seed)
     ranges = _checked_ranges(ranges)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
-    with BotPool(move_timeout) as pool:
-        whole_bot = None if player is not None else _as_whole_bot(pool, bidder)
-        if rounds is None:
-            is_plain_bot = whole_bot and not whole_bot.answers_in_batches
-            rounds = _ROUNDS_FOR_A_PLAIN_BOT if is_plain_bot else _USUAL_ROUNDS
-        rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS_HELD), rules)
-        candidate = whole_bot or pool.bidder(bidder)
-        opponents = pool.player(field)
-        if whole_bot:
-            make_scorer = partial(_scorer_of_play, rules, rounds, opponents)
-        else:
-            player = "heuristic" if player is None else player
-            card_player = opponents if player == field else pool.player(player)
-            make_scorer = partial(_scorer_of_bids, rules, rounds, opponents, card_player)
+    scans = {name: _scan_values(span) for name, span in ranges.items()}
+    all_trials = trials + _FINALISTS + sum(map(len, scans.values()))
 
-        def points(values: dict[str, float], scorer: Scorer) -> Floats:
-            candidate.load(instead=_with_values(bidder, values))
-            return _points(candidate, scorer, f"{name_of(bidder)} with {values}")
+    def show_progress(done: float) -> None:
+        if progress:
+            progress(min(round(done), all_trials), all_trials)
 
-        _with_values(bidder, _values_at(ranges, np.zeros(len(ranges))))  # refuses a wrong name
-        search_deals = make_scorer(seeds.derived_seed(seed, "tune"))
-        fresh_deals = make_scorer(seed)
-        untuned = _points(
-            candidate, fresh_deals, f"{name_of(bidder)}, with its own starting values,"
-        )
+    def trial_of(values: Values, is_fresh: bool = False) -> _Trial:
+        variant = NamedBot(_with_values(bidder, values), f"{name_of(bidder)} with {values}")
+        return _Trial(variant, is_fresh)
 
-        def mean_points(values: dict[str, float]) -> float:
-            return float(points(values, search_deals).mean())
+    card_player = None if player is None else NamedBot(player)
+    build = partial(_Tester, rules, seed, rounds, NamedBot(bidder), NamedBot(field), card_player)
+    with Crew(build, workers, move_timeout, show_progress) as crew:
 
-        optimum = _search(mean_points, ranges, trials, seed, progress)
-        at_best = points(optimum, search_deals)
+        def points_of(settings: Iterable[Values]) -> Iterable[Floats]:
+            return crew.map(_Tester.points, map(trial_of, settings))
+
+        def mean_points(settings: Sequence[Values]) -> list[float]:
+            return [float(points.mean()) for points in points_of(settings)]
+
+        trial_of(_values_at(ranges, np.zeros(len(ranges))))  # which refuses a wrong name
+        compile_on_every_core([bidder, field, player], crew.size)
+        as_it_is = NamedBot(bidder, f"{name_of(bidder)}, with its own starting values,")
+        untuned = crew.here.points(_Trial(as_it_is, is_fresh=True))
+        optimum = _search(mean_points, ranges, trials, seed)
+        (at_best,) = points_of([optimum])
         best = {}
         as_good = {}
         without_effect = []
         for name, span in ranges.items():
+            scanned = points_of(optimum | {name: value} for value in scans[name])
             losses = {
-                value: Estimate.of(at_best - points(optimum | {name: value}, search_deals))
-                for value in _scan_values(span)
+                value: Estimate.of(at_best - points)
+                for value, points in zip(scans[name], scanned, strict=True)
             }
             least, most = _as_good(optimum[name], losses)
             best[name] = _rounded(optimum[name], span, least, most)
             as_good[name] = (_rounded(least, span, least, most), _rounded(most, span, least, most))
             if all(loss.low == loss.high == 0 for loss in losses.values()):
                 without_effect.append(name)
-        gain = Estimate.of(points(best, fresh_deals) - untuned)
+        gain = Estimate.of(crew.here.points(trial_of(best, is_fresh=True)) - untuned)
+    show_progress(all_trials)
     return Tuning(
         bidder=name_of(bidder),
         rules=rules,
@@ -181,13 +186,71 @@ def tune(
         high=gain.high,
         as_good=as_good,
         without_effect=tuple(without_effect),
-        plays_own_cards=whole_bot is not None,
+        plays_own_cards=crew.here.plays_own_cards,
     )
 
 
-def _as_whole_bot(pool: BotPool, bidder: Any) -> BotClient | None:
+class _Trial(NamedTuple):
+    """A variant of the bidder to score: on the deals of the search, or on the fresh ones."""
+
+    variant: NamedBot
+    is_fresh: bool
+
+
+class _Tester:
+    """Scores variants of a bidder on fixed deals. Each process of a `Crew` has one."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        seed: int,
+        rounds: int | None,
+        bidder: NamedBot,
+        field: NamedBot,
+        card_player: NamedBot | None,
+        pool: BotPool,
+        advance: Advance,
+    ) -> None:
+        self._seed = seed
+        self._advance = advance
+        whole_bot = None if card_player else _as_whole_bot(pool, bidder)
+        self.plays_own_cards = whole_bot is not None
+        if rounds is None:
+            is_plain_bot = whole_bot and not whole_bot.answers_in_batches
+            rounds = _ROUNDS_FOR_A_PLAIN_BOT if is_plain_bot else _USUAL_ROUNDS
+        rounds = in_whole_games(whole_number("rounds", rounds, 2, MAX_ROUNDS_HELD), rules)
+        self._candidate = whole_bot or pool.player(bidder.bot, bidder.name, role="bidder")
+        opponents = pool.player(field.bot, field.name)
+        if whole_bot:
+            self._make_scorer = partial(_scorer_of_play, rules, rounds, opponents)
+        else:
+            card_player = card_player or NamedBot("heuristic")
+            is_field = card_player == field
+            cards = opponents if is_field else pool.player(card_player.bot, card_player.name)
+            self._make_scorer = partial(_scorer_of_bids, rules, rounds, opponents, cards)
+        self._search_scorer = self._make_scorer(seeds.derived_seed(seed, "tune"))
+
+    @cached_property
+    def _fresh_scorer(self) -> Scorer:
+        return self._make_scorer(self._seed)
+
+    def points(self, trial: _Trial) -> Floats:
+        """Give a variant's points in each round, or raise `BadInput` if a bot fails."""
+        scorer = self._fresh_scorer if trial.is_fresh else self._search_scorer
+        self._candidate.load(instead=trial.variant.bot)
+        try:
+            points = scorer(self._candidate)
+        except BotFailed as failure:
+            who = trial.variant.name if failure.name == self._candidate.name else failure.name
+            raise BadInput(f"{who} failed: {failure.account}") from failure
+        if not trial.is_fresh:
+            self._advance(1)
+        return points
+
+
+def _as_whole_bot(pool: BotPool, bidder: NamedBot) -> BotClient | None:
     try:
-        return pool.player(bidder)
+        return pool.player(bidder.bot, bidder.name)
     except BadInput:  # if it is no bidder either, loading it as one says why
         return None
 
@@ -225,15 +288,17 @@ def _scorer_of_play(rules: Rules, rounds: int, field: BotClient, seed: int) -> S
 
 
 def _search(
-    score: Callable[[dict[str, float]], float],
+    score: Callable[[Sequence[Values]], list[float]],
     ranges: Mapping[str, Range],
     trials: int,
     seed: int,
-    progress: Callable[[int, int], object] | None,
-) -> dict[str, float]:
+) -> Values:
     """Find the values with the highest `score`. The search moves each in shares of its range."""
     import cma
     from scipy.stats.qmc import LatinHypercube
+
+    def scores_at(points: Iterable[Floats]) -> list[float]:
+        return score([_values_at(ranges, shares) for shares in points])
 
     rng = np.random.default_rng(seeds.stream(seed, "cma"))
     options = {
@@ -246,25 +311,21 @@ def _search(
     # it starts from the best of a sample. It needs two dimensions: a lone parameter gets a dummy.
     sampler = LatinHypercube(max(len(ranges), 2), seed=rng)
     spread = sampler.random(math.ceil(trials / _TRIALS_PER_OPENING_SAMPLE))
-    scores = [score(_values_at(ranges, shares)) for shares in spread]
+    scores = scores_at(spread)
     start = spread[np.argmax(scores)]
     strategy = cma.CMAEvolutionStrategy(start, _FIRST_STEP, options)
     generations = (trials - len(spread)) // strategy.popsize
     if not generations:
         # Too few trials are left for one generation of CMA-ES, so they extend the sample instead.
         more = [sampler.random(1)[0] for _ in range(trials - len(spread))]
-        scores += [score(_values_at(ranges, shares)) for shares in more]
-        if progress:
-            progress(trials, trials)
+        scores += scores_at(more)
         return _values_at(ranges, [*spread, *more][np.argmax(scores)])
-    for generation in range(generations):
+    for _ in range(generations):
         asked = strategy.ask()
-        strategy.tell(asked, [-score(_values_at(ranges, shares)) for shares in asked])
-        if progress:
-            progress((generation + 1) * trials // generations, trials)
+        strategy.tell(asked, [-each for each in scores_at(asked)])
     # The mean of the last generation's distribution, the best single trial, and the start.
     finalists = strategy.result.xfavorite, strategy.result.xbest, start
-    return max((_values_at(ranges, shares) for shares in finalists), key=score)
+    return _values_at(ranges, finalists[np.argmax(scores_at(finalists))])
 
 
 def _scan_values(span: Range) -> list[float]:
@@ -298,7 +359,7 @@ def _rounded(value: float, span: Range, least: float, most: float) -> float:
     return min(max(round(value, digits), low), high)
 
 
-def _values_at(ranges: Mapping[str, Range], shares: Floats) -> dict[str, float]:
+def _values_at(ranges: Mapping[str, Range], shares: Floats) -> Values:
     """Give each parameter's value at its share, from 0 to 1, of the way along its range."""
     pairs = zip(ranges.items(), shares, strict=False)  # a lone parameter comes with a dummy
     return {name: _value_at(span, float(share)) for (name, span), share in pairs}
@@ -338,7 +399,7 @@ def _checked_ranges(ranges: Any) -> dict[str, Range]:
     return checked
 
 
-def _with_values(bidder: Any, values: dict[str, float]) -> Any:
+def _with_values(bidder: Any, values: Values) -> Any:
     """Give `bidder` with these parameters set, or raise `BadInput` if it lacks one."""
     if isinstance(bidder, str | os.PathLike):
         spec = spec_of(bidder)
@@ -353,11 +414,3 @@ def _with_values(bidder: Any, values: dict[str, float]) -> Any:
         keyword_arguments(bidder, as_text)  # which refuses a name that it lacks
         return partial(bidder, **values)
     raise BadInput(f"{name_of(bidder)} takes no parameters; tune a function, a class or its spec")
-
-
-def _points(candidate: BotClient, scorer: Scorer, name: str) -> Floats:
-    try:
-        return scorer(candidate)
-    except BotFailed as failure:
-        who = name if failure.name == candidate.name else failure.name
-        raise BadInput(f"{who} failed: {failure.account}") from failure

@@ -99,7 +99,7 @@ class KernelCache:
         return None
 
     def _folders(self) -> Iterator[Path]:
-        """Yield the places to look for this kernel, best first, up to the first that is writable."""
+        """Yield the places for this kernel, best first, up to the first that is writable."""
         source = Path(self._function.__code__.co_filename).absolute()
         if not source.is_file():
             return

@@ -266,10 +266,11 @@ def rate_command(
         Argument(metavar="BOT...", help="Built-in names or files. NAME=BOT gives one a name."),
     ],
     field: options.Field = "expert",
-    rounds: Annotated[int, Option(help="How many rounds each bot plays.")] = 400,
-    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 128,
+    rounds: Annotated[int, Option(help="How many rounds each bot plays.")] = 500,
+    samples: Annotated[int, Option(help="How many imagined deals a move is tried on.")] = 64,
     seed: options.Seed = None,
     json: options.Json = False,
+    workers: options.Workers = None,
     move_timeout: options.BotTimeout = 60,
     *,
     rules: options.RuleSettings,
@@ -283,7 +284,7 @@ def rate_command(
     from ..engine.rules import Rules
 
     with results_only() as show:
-        with progress_bar("rounds") as progress:
+        with progress_bar("rounds", workers) as progress:
             result = rate(
                 bots,
                 Rules(**rules),
@@ -291,6 +292,7 @@ def rate_command(
                 rounds,
                 seed,
                 samples=samples,
+                workers=workers,
                 move_timeout=move_timeout,
                 progress=progress,
             )

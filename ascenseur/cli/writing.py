@@ -184,6 +184,7 @@ def diagnose_command(
     ] = None,
     seed: options.Seed = None,
     json: options.Json = False,
+    workers: options.Workers = None,
     move_timeout: options.BotTimeout = 60,
     *,
     rules: options.RuleSettings,
@@ -197,7 +198,7 @@ def diagnose_command(
         check_decisions_file(decisions)
         check_writable(decisions)
     with results_only() as show:
-        with progress_bar("rounds") as progress:
+        with progress_bar("rounds", workers) as progress:
             result = diagnose(
                 bot,
                 Rules(**rules),
@@ -206,6 +207,7 @@ def diagnose_command(
                 seed,
                 samples=samples,
                 examples=examples,
+                workers=workers,
                 move_timeout=move_timeout,
                 progress=progress,
             )
@@ -238,6 +240,7 @@ def tune_command(
     trials: Annotated[int, Option(help="How many settings to try.")] = 200,
     seed: options.Seed = None,
     json: options.Json = False,
+    workers: options.Workers = None,
     move_timeout: options.BotTimeout = 60,
     *,
     rules: options.RuleSettings,
@@ -250,7 +253,7 @@ def tune_command(
     if len(spans) < len(ranges):
         raise BadInput("a parameter has two ranges; give each one")
     with results_only() as show:
-        with progress_bar("trials") as progress:
+        with progress_bar("trials", workers) as progress:
             result = tune(
                 bidder,
                 spans,
@@ -260,6 +263,7 @@ def tune_command(
                 player=player,
                 rounds=rounds,
                 trials=trials,
+                workers=workers,
                 move_timeout=move_timeout,
                 progress=progress,
             )

@@ -24,7 +24,11 @@ class ProgressLines:
 
     def add(self, count: int) -> None:
         """Take note that `count` more are done."""
-        self._done += count
+        self.reach(self._done + count)
+
+    def reach(self, done: int) -> None:
+        """Take note that so many are `done` in all."""
+        self._done = done
         now = time.monotonic()
         if now >= self._next_line and self._done < self._wanted:
             seconds = now - self._started

@@ -223,9 +223,9 @@ class _Work:
     measurement: Any
     pool: BotPool
 
-    def __call__(self, call: _Call | None) -> Any:
-        """Make `call`. None is only a way to wait until the measurement has been built."""
-        return call.method(self.measurement, call.task) if call else None
+    def __call__(self, task: _Call | None) -> Any:
+        """Make a call. None is only a way to wait until the measurement has been built."""
+        return task.method(self.measurement, task.task) if task else None
 
     def close(self) -> None:
         self.pool.close()

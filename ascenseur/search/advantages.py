@@ -16,17 +16,16 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..batch import layout as at
-from ..batch.bits import Floats, Ints, bit_matrix, pick, popcount, unsigned_byte
+from ..batch.bits import Floats, Ints, pick, popcount, unsigned_byte
 from ..batch.draws import any_bit, any_cards, draw, draws, fraction
 from ..batch.jit import kernel
 from ..batch.kernels import rule_out
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
-from ..batch.rules import KernelRules, is_blind, points_array
-from ..batch.views import ViewBatch
+from ..batch.rules import KernelRules, is_blind
+from .choices import are_settled
 from .inference import Deals, Likelihood, opponents_turns, played_by_seat, rollout_keys
 from .judge import gains_on
 from .rollouts import everyone, ordered_sum, slices
@@ -34,6 +33,10 @@ from .rollouts import everyone, ordered_sum, slices
 _DEALS_AT_ONCE = 262_144
 _POSITIONS_AT_ONCE = 2_048
 _CHAINS = 2  # for each position: few, so that each gets far from the true deal
+_SWAPS_PER_TRICK = 2  # offered to each opponent between two samples
+# A swap with the stock need suit only one opponent's moves, so it succeeds more often. A card of
+# the stock is therefore drawn so many times as often as a card in a hand.
+_STOCK_WEIGHT = 4
 _MOST_SWAPPED_EARLY = 4  # cards from each side of a swap, until the first trick is over
 _MOST_SWAPPED_LATER = 2  # the same, after the first trick
 _CACHE_SLOTS = 509  # weighed hands kept per opponent, as a chain keeps meeting the same hands
@@ -68,7 +71,7 @@ def advantages(
     """
     gains = np.zeros(len(truth))
     views = truth.views()
-    rows_that_matter = np.flatnonzero((made != instead) & ~_are_settled(views))
+    rows_that_matter = np.flatnonzero((made != instead) & ~are_settled(views))
     rows_at_once = min(max(_DEALS_AT_ONCE // samples, 1), _POSITIONS_AT_ONCE)
     for part in slices(len(rows_that_matter), rows_at_once):
         rows = rows_that_matter[part]
@@ -78,25 +81,16 @@ def advantages(
     return gains
 
 
-def _are_settled(views: ViewBatch) -> NDArray[np.bool_]:
-    """Say whether each seat scores the same however many of the tricks left it takes."""
-    own = np.arange(len(views)), views.seat
-    points = points_array(views.rules)[views.hand_size, views.bids[own].clip(0)]
-    more = np.arange(points.shape[1]) - views.tricks_won[own][:, None]
-    is_possible = (more >= 0) & (more <= bit_matrix(views.hand).sum(axis=1, keepdims=True))
-    changes = is_possible & (points != points[more == 0][:, None])
-    are_settled: NDArray[np.bool_] = ~views.is_bidding & ~changes.any(axis=1)
-    return are_settled
-
-
 def deals_around(truth: RoundBatch, likelihood: Likelihood, keys: Ints, count: int) -> Deals:
     """Draw `count` deals for the seat to act in each row of `truth`, by chains of swaps."""
     chains = _Chains(truth, likelihood)
     length = math.ceil(count / _CHAINS)
     chain_keys = draws(draws(keys, 0)[:, None], np.arange(_CHAINS)).ravel()
     players = truth.rules.players
-    # A longer hand takes more swaps to change, and fewer of them succeed.
-    steps = (players - 1) * truth.views().hand_size.repeat(_CHAINS)
+    # Each trick that the opponents have played rules out more swaps, so a chain needs more of them
+    # to change its deal. Before the first card, one for each opponent is enough.
+    tricks_begun = truth.views().moves_made.astype(np.int64) // players
+    steps = ((players - 1) * (1 + _SWAPS_PER_TRICK * tricks_begun)).repeat(_CHAINS)
     hands = np.empty((len(chain_keys), length, players), np.int64)
     changes = np.zeros((len(chain_keys), length), np.int64)
     for sample in range(length):
@@ -245,6 +239,9 @@ def _offer_swaps(
         other = 0
         while not (hands[chain, other] >> card) & 1:
             other += 1
+        extra_weight = (_STOCK_WEIGHT - 1) * popcount(hands[chain, players])
+        if draw(key, 5) % (popcount(elsewhere) + extra_weight) < extra_weight:
+            other = players
         may_move = ~(lacking[row, one] | lacking[row, other] | view.dealers_card)
         ours = hands[chain, one] & may_move
         theirs = hands[chain, other] & may_move

@@ -6,13 +6,25 @@ cards lie, and some bid that the hand can make always pays at least as much.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..batch.bits import Floats, Ints, above, byte, lowest_bit, pick, popcount, suit_mask, suit_of
+from ..batch.bits import (
+    Floats,
+    Ints,
+    above,
+    bit_matrix,
+    byte,
+    lowest_bit,
+    pick,
+    popcount,
+    suit_mask,
+    suit_of,
+)
 from ..batch.jit import helper, kernel
 from ..batch.layout import KernelView, is_bidding, read_view, with_bid
 from ..batch.rules import KernelRules, beats, opening_leader, points_array
 from ..batch.views import ViewBatch
-from ..engine.cards import SUIT_SIZE, Suit
+from ..engine.cards import FULL_DECK, SUIT_SIZE, Suit
 
 _SUITS = len(Suit)
 _TWOS = sum(1 << (SUIT_SIZE * suit) for suit in Suit)
@@ -39,6 +51,24 @@ def sensible_moves(views: ViewBatch) -> Ints:
 def distinct_moves(views: ViewBatch) -> Ints:
     """Give each row's mask of legal moves, with only the lowest of equivalent cards."""
     return np.where(views.is_bidding, views.legal, choices_in(views))
+
+
+def are_settled(views: ViewBatch) -> NDArray[np.bool_]:
+    """Say whether each seat scores the same however many of the tricks left it takes."""
+    own = np.arange(len(views)), views.seat
+    points = points_array(views.rules)[views.hand_size, views.bids[own].clip(0)]
+    more = np.arange(points.shape[1]) - views.tricks_won[own][:, None]
+    is_possible = (more >= 0) & (more <= bit_matrix(views.hand).sum(axis=1, keepdims=True))
+    changes = is_possible & (points != points[more == 0][:, None])
+    is_settled: NDArray[np.bool_] = ~views.is_bidding & ~changes.any(axis=1)
+    return is_settled
+
+
+def lowest_equivalents(views: ViewBatch) -> Ints:
+    """Give by `[row, move]` the one of `distinct_moves` that stands for each legal move."""
+    is_distinct = bit_matrix(distinct_moves(views))
+    lowest: Ints = np.maximum.accumulate(np.where(is_distinct, np.arange(FULL_DECK), 0), axis=1)
+    return lowest
 
 
 @helper

@@ -7,6 +7,7 @@ one set of deals, values it on a second, and takes a third look before it calls 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
@@ -105,10 +106,12 @@ class Judge:
 
     def best_moves(self, views: ViewBatch, keys: Ints) -> Ints:
         """Choose each row's best move. Close calls get more samples."""
-        best = np.empty(len(views), np.int64)
+        is_choice = bit_matrix(choices_in(views))
+        best: Ints = is_choice.argmax(axis=1)
+        has_choice = is_choice.sum(axis=1) > 1
         for size in np.unique(views.hand_size).tolist():
             more = self.samples * (_EXTRA_CARDS // (size + 1))
-            for rows in _in_parts(views.hand_size == size, more):
+            for rows in _in_parts(has_choice & (views.hand_size == size), more):
                 best[rows] = self._best_moves(views[rows], keys[rows], more)
         return best
 
@@ -204,10 +207,28 @@ def gains_on(
     return gains
 
 
-def likely_deals(model: BatchPlayer | None) -> Dealing:
-    """Deal so that `model` would have moved much as the others did, or uniformly for None."""
-    inference = None if model is None else Inference(moves_like(model), from_cards=True)
-    return partial(sampled_deals, inference)
+def likely_deals(model: BatchPlayer | None, most_weighed: int | None = None) -> Dealing:
+    """Make a way to deal so that `model` would have moved much as the others did.
+
+    Args:
+        model: A bot like the opponents, or None to deal uniformly.
+        most_weighed: If given, a large number of samples is drawn from a pool of only about this
+            many deals. That is quicker, and loses little, as their hands are recombined.
+
+    Returns:
+        A `Dealing`.
+    """
+    if model is None:
+        return partial(sampled_deals, None)
+    inference = Inference(moves_like(model), from_cards=True)
+
+    def dealing(views: ViewBatch, keys: Ints, count: int) -> Deals:
+        pool = inference.pool
+        if most_weighed:
+            pool = min(pool, math.ceil(most_weighed / count))
+        return sampled_deals(attrs.evolve(inference, pool=pool), views, keys, count)
+
+    return dealing
 
 
 def standard_errors(values: Floats, labels: Ints) -> Floats:

@@ -21,9 +21,8 @@ from ..batch.draws import draws
 from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
 from ..batch.views import ViewBatch
-from ..engine.cards import FULL_DECK
 from ..errors import number_between, unknown, whole_number
-from .choices import distinct_moves
+from .choices import distinct_moves, lowest_equivalents
 from .inference import Deals, Inference, sampled_deals
 from .scale import in_standard_points, standard_scoring
 from .winning import chances_after
@@ -197,7 +196,7 @@ def objective_of(objective: str, views: ViewBatch, rows: Ints, scores: Ints | Fl
 def _for_distinct_moves(views: ViewBatch, head_start: Floats) -> Floats:
     """Try a run of equivalent cards as its lowest, with the best head start among them."""
     is_distinct = bit_matrix(distinct_moves(views))
-    lowest = np.maximum.accumulate(np.where(is_distinct, np.arange(FULL_DECK), 0), axis=1)
+    lowest = lowest_equivalents(views)
     rows, cards = np.nonzero(bit_matrix(views.legal) & ~is_distinct)
     merged = np.where(is_distinct, head_start, -np.inf)
     given = np.broadcast_to(head_start, merged.shape)

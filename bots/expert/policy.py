@@ -6,6 +6,7 @@ move a head start, and says how likely an opponent was to make the move that it 
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,7 +93,7 @@ class Policy(BatchBot):
         return always_pays_to_make_bids(rules)
 
     def act(self, views: ViewBatch) -> Ints:
-        return self._judge(views).best_moves
+        return self._judge(views, wants_worth=False).best_moves
 
     def regrets(self, views: ViewBatch) -> Float32s:
         """Give by `[row, move]` what a move gives away in made bids, or inf if not weighed."""
@@ -114,28 +115,29 @@ class Policy(BatchBot):
         gaps = worth.max(axis=1, keepdims=True) - worth
         return likelihood_of(made, moves, gaps / _TEMPERATURE)
 
-    def _judge(self, views: ViewBatch) -> _Judgement:
+    def _judge(self, views: ViewBatch, wants_worth: bool = True) -> _Judgement:
         """Judge each row by the network for its kind of round."""
+        judge_with = partial(self._judge_with, wants_worth=wants_worth)
         if not (self.rare and is_rare(views.rules, views.rules.largest_hand)):
-            return self._judge_with(self.network, views)
+            return judge_with(self.network, views)
         rare = is_rare(views.rules, views.hand_size)
         if not rare.any():
-            return self._judge_with(self.network, views)
+            return judge_with(self.network, views)
         if rare.all():
-            return self._judge_with(self.rare, views)
-        usual_rows: Any = self._judge_with(self.network, views[~rare])
-        rare_rows: Any = self._judge_with(self.rare, views[rare])
+            return judge_with(self.rare, views)
+        usual_rows: Any = judge_with(self.network, views[~rare])
+        rare_rows: Any = judge_with(self.rare, views[rare])
         # Each row's place among the usual rows followed by the rare rows.
         places = rare.argsort(kind="stable").argsort()
         fields = zip(usual_rows, rare_rows, strict=True)
         return _Judgement._make(np.concatenate(field)[places] for field in fields)
 
-    def _judge_with(self, network: Network, views: ViewBatch) -> _Judgement:
+    def _judge_with(self, network: Network, views: ViewBatch, wants_worth: bool) -> _Judgement:
         spreads = spreads_in(views) if self.goal == "win" else None
         asked = decisions_in(views, network.belief_weights, spreads)
         worth, _ = judge(network.layers, asked)
         if self.is_guided and asked.is_bid.any():
-            _settle_unlikely_bids(network, views, worth)
+            _settle_unlikely_bids(network, views, worth, wants_worth)
         return _Judgement(worth, asked.moves, _best_moves(worth, asked))
 
 
@@ -187,11 +189,23 @@ def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating
 # barred one, and the network need only say on which side.
 
 
-def _settle_unlikely_bids(network: Network, views: ViewBatch, worth: Float32s) -> None:
-    """Where the one natural bid is barred, lower the `worth` of all bids but its two neighbours."""
-    every_bid = (2 << views.hand_size) - 1
-    has_choice = views.hand_size > 1
-    rows = np.flatnonzero(views.is_bidding & has_choice & (views.legal != every_bid))
+def _settle_unlikely_bids(
+    network: Network, views: ViewBatch, worth: Float32s, wants_worth: bool
+) -> None:
+    """Where the one natural bid is barred, lower the `worth` of all bids but its two neighbours.
+
+    Args:
+        network: It is asked again about those hands, as if there were no hook.
+        views: The positions.
+        worth: By `[row, choice]`, what the network made of each move.
+        wants_worth: If false, only the best bid matters, so rows that would keep it are skipped.
+    """
+    barred = ((2 << views.hand_size) - 1) & ~views.legal  # as a mask, which is empty if none is
+    is_doubtful = views.is_bidding & (views.hand_size > 1) & (barred != 0)
+    rows = np.flatnonzero(is_doubtful)
+    if not wants_worth:
+        neighbours = (barred[rows] << 1) | (barred[rows] >> 1)
+        rows = rows[(neighbours >> worth[rows].argmax(axis=1)) & 1 == 0]
     if not len(rows):
         return
     unhooked = decisions_in(without_hook(views[rows]), network.belief_weights, spreads=None)

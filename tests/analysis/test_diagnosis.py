@@ -11,7 +11,6 @@ from support import ROOT, SAMPLES, ascenseur, refusal
 
 import ascenseur as asc
 from ascenseur.analysis.diagnosis.examples import Suspects
-from ascenseur.search.judge import Judge
 
 RULES = asc.Rules(peak=6, schedule="up")
 
@@ -56,16 +55,12 @@ def test_the_command_lists_the_costliest_decisions():
 
 
 def test_examples_are_drawn_in_proportion_to_the_points_lost():
-    class Agrees(Judge):
-        def mistakes_among(self, suspects):
-            return list(suspects)
-
     found = diagnosis("random:bidder=heuristic")
-    suspects = Suspects(found._judged, Agrees(None, None, 0))
+    suspects = Suspects(found._judged)
     rows = [row for row in found.decisions().to_pylist() if row["points_lost"] > 0]
     ((kind, count),) = Counter(row["kind"] for row in rows).most_common(1)
     losses = np.array([row["points_lost"] for row in rows if row["kind"] == kind])
-    drawn = np.mean([each.points_lost for each in suspects.typical(kind, count // 2)])
+    drawn = np.mean([each.lost for each in suspects.typical(kind, count).suspects[: count // 2]])
     # A draw in proportion lies between an even draw and a choice of the largest.
     assert losses.mean() < drawn < np.sort(losses)[-(count // 2) :].mean()
 

@@ -128,13 +128,11 @@ def test_a_parameter_of_card_play_is_tuned_unless_another_bot_plays():
 @pytest.mark.parametrize("trials", [1, 2, 5, 7])
 def test_too_few_trials_for_a_generation_are_not_exceeded(trials):
     tried = []
-    progress = []
 
-    def score(values):
-        tried.append(values)
-        return values["weight"]
+    def score(settings):
+        tried.extend(settings)
+        return [values["weight"] for values in settings]
 
-    best = tuning._search(score, {"weight": (0, 1)}, trials, 1, lambda *at: progress.append(at))
+    best = tuning._search(score, {"weight": (0, 1)}, trials, 1)
     assert len(tried) == trials
     assert best == max(tried, key=lambda values: values["weight"])
-    assert progress[-1] == (trials, trials)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from ...batch.bits import Floats, Ints, bit_matrix
+from ...batch.rounds import RoundBatch
 from ...batch.rules import bidding_places
 from ...engine.rules import Rules, rules_or_classic
 from ...engine.seeds import checked_seed
@@ -18,18 +19,22 @@ from ...players.adapters import even_deals, next_moves, play_on
 from ...players.names import Bot, name_of
 from ...reporting.tables import Table, Tabular
 from ...runtime.client import BotPool
+from ...runtime.crew import Advance, Crew, NamedBot
+from ...runtime.rehearsal import compile_on_every_core
+from ...search.choices import are_settled, distinct_moves, lowest_equivalents
 from ...search.judge import BID_KINDS, KINDS, MAX_SAMPLES, Judge, kinds_of, likely_deals
 from ...stats import Estimate
 from ...storage.files import PathLike
 from ...tournament.result import ordinal
 from ..decisions import MAX_ROUNDS_HELD, Decisions, decisions_in, joined
 from .decision_table import Judged, decision_table, write_decision_table
-from .examples import CostlyMove, Suspects
+from .examples import CostlyMove, Shortlist, Suspects
 from .suggestions import Suggestion, suggestions_from
 
 _MAX_EXAMPLES = 100
 _PHASES = ("bid_loss", "play_loss")
 _ROUNDS_AT_ONCE = 512
+_MOST_WEIGHED = 4  # times the samples: the deals that are weighed to settle a close call
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -173,6 +178,7 @@ def diagnose(
     *,
     samples: int = 64,
     examples: int = 3,
+    workers: int | None = None,
     move_timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Diagnosis:
@@ -187,6 +193,8 @@ def diagnose(
         samples: The better move is chosen on so many imagined deals, and valued on as many others,
             so that luck does not pass for a mistake.
         examples: How many mistakes of each kind to show.
+        workers: How many cores to use: all by default. The figures do not depend on it. With 0,
+            your own bots stay in this process, for a debugger.
         move_timeout: The seconds that a user's bot may think about a move: 60 by default.
         progress: Called with the rounds played and the rounds wanted.
 
@@ -198,33 +206,27 @@ def diagnose(
     rounds = whole_number("rounds", rounds, 1, MAX_ROUNDS_HELD)
     samples = whole_number("samples", samples, 2, MAX_SAMPLES)
     examples = whole_number("examples", examples, 0, _MAX_EXAMPLES)
-    judged: list[Judged] = []
+    batches = [_Batch(*each) for each in even_deals(rules, rounds, seed, _ROUNDS_AT_ONCE)]
     hand_sizes = np.zeros(rounds, np.int64)
     places = np.zeros(rounds, np.int64)
-    done = 0
-    with BotPool(move_timeout) as pool:
-        player = pool.player(bot)
-        opponents = pool.player(field)
-        model = pool.rollout(field)
-        # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
-        stand_in = model if field == "heuristic" else pool.player("heuristic")
-        judge = Judge(partial(play_on, stand_in, model), likely_deals(model), samples)
-        for numbers, seat, dealt in even_deals(rules, rounds, seed, _ROUNDS_AT_ONCE):
-            player.new_games()
-            opponents.new_games()
-            moves_for = partial(next_moves, seats=seat, player=player, field=opponents)
-            decisions = list(decisions_in(dealt, seat, numbers, moves_for))
-            if decisions:
-                judged.append(_judge_decisions(joined(decisions), judge))
-            final_views = dealt.views()
-            hand_sizes[numbers] = final_views.hand_size
-            places[numbers] = bidding_places(rules)[final_views.dealer, seat] + 1
-            done += len(numbers)
-            if progress:
-                progress(done, rounds)
-        suspects = Suspects(judged, judge)
-        costliest = suspects.costliest()
-        typical = {kind: suspects.typical(kind, examples) for kind in KINDS}
+    for batch in batches:
+        first_views = batch.dealt.views()
+        hand_sizes[batch.numbers] = first_views.hand_size
+        places[batch.numbers] = bidding_places(rules)[first_views.dealer, batch.seat] + 1
+
+    def show_progress(done: float) -> None:
+        if progress:
+            progress(round(done), rounds)
+
+    build = partial(_Examiner, NamedBot(bot), NamedBot(field), samples)
+    with Crew(build, workers, move_timeout, show_progress) as crew:
+        # `montecarlo` has the same kernels as the judge.
+        compile_on_every_core([field, "montecarlo"], crew.size)
+        judged = [part for part in crew.map(_Examiner.play_and_judge, batches) if part]
+        suspects = Suspects(judged)
+        shortlists = [suspects.costliest(), *(suspects.typical(kind, examples) for kind in KINDS)]
+        costliest, *by_kind = crew.map(_Examiner.confirm, shortlists)
+    typical = dict(zip(KINDS, by_kind, strict=True))
 
     losses = np.zeros((len(KINDS), rounds))
     for part in judged:
@@ -252,25 +254,73 @@ def diagnose(
     )
 
 
-def _judge_decisions(decisions: Decisions, judge: Judge) -> Judged:
-    chosen = decisions.made
-    views = decisions.positions.views()
-    better = judge.best_moves(views, views.key)
-    # Every move is valued, because a suggested rule would also change moves that were right.
-    is_legal = bit_matrix(views.legal)
-    values = judge.values(views, views.key, is_legal)
-    every_row = np.arange(len(views))
-    gains = values - values[every_row, chosen][:, None]
-    better = np.where(gains[every_row, better] == 0, chosen, better)  # an equal is no better
-    return Judged(
-        views=views,
-        round_numbers=decisions.rounds,
-        kinds=kinds_of(views, chosen, better),
-        chosen=chosen,
-        better=better,
-        lost=gains[every_row, better],
-        gains=gains[is_legal],
-    )
+class _Batch(NamedTuple):
+    """Some rounds that have been dealt, in all of which the bot has the same seat."""
+
+    numbers: Ints  # of the rounds, among all those of the diagnosis
+    seat: int
+    dealt: RoundBatch
+
+
+class _Examiner:
+    """Has a bot play, and judges its decisions. Each process of a `Crew` has one."""
+
+    def __init__(
+        self, bot: NamedBot, field: NamedBot, samples: int, pool: BotPool, advance: Advance
+    ) -> None:
+        self._player = pool.player(bot.bot, bot.name)
+        self._opponents = pool.player(field.bot, field.name)
+        self._advance = advance
+        model = pool.player(field.bot, field.name, role="rollout")
+        # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
+        stand_in = model if field.bot == "heuristic" else pool.player("heuristic")
+        self._judge = Judge(partial(play_on, stand_in, model), likely_deals(model), samples)
+        # Choosing the better move needs less care than valuing it, as the value is what is shown.
+        quicker_dealing = likely_deals(model, most_weighed=_MOST_WEIGHED * samples)
+        self._chooser = attrs.evolve(self._judge, dealing=quicker_dealing)
+
+    def play_and_judge(self, batch: _Batch) -> Judged | None:
+        """Play some rounds, and judge the bot's decisions. Give None if it had no choice."""
+        self._player.new_games()
+        self._opponents.new_games()
+        moves_for = partial(
+            next_moves, seats=batch.seat, player=self._player, field=self._opponents
+        )
+        decisions = list(decisions_in(batch.dealt, batch.seat, batch.numbers, moves_for))
+        judged = self._judge_decisions(joined(decisions)) if decisions else None
+        self._advance(len(batch.numbers))
+        return judged
+
+    def confirm(self, shortlist: Shortlist) -> tuple[CostlyMove, ...]:
+        """Give the moves of `shortlist` that are still mistakes at a second look."""
+        return shortlist.confirmed_by(self._judge)
+
+    def _judge_decisions(self, decisions: Decisions) -> Judged:
+        chosen = decisions.made
+        views = decisions.positions.views()
+        # Where the seat's score is settled, or all its cards are equivalent, no move can gain.
+        is_distinct = bit_matrix(distinct_moves(views))
+        rows = np.flatnonzero(~are_settled(views) & (is_distinct.sum(axis=1) > 1))
+        better = chosen.copy()
+        values = np.zeros(is_distinct.shape)
+        if len(rows):
+            keys = views.key[rows]
+            better[rows] = self._chooser.best_moves(views[rows], keys)
+            # Every move is valued, because a suggested rule also changes moves that were right.
+            values[rows] = self._judge.values(views[rows], keys, is_distinct[rows])
+        values = np.take_along_axis(values, lowest_equivalents(views), axis=1)
+        every_row = np.arange(len(views))
+        gains = values - values[every_row, chosen][:, None]
+        better = np.where(gains[every_row, better] == 0, chosen, better)  # an equal is no better
+        return Judged(
+            views=views,
+            round_numbers=decisions.rounds,
+            kinds=kinds_of(views, chosen, better),
+            chosen=chosen,
+            better=better,
+            lost=gains[every_row, better],
+            gains=gains[bit_matrix(views.legal)],
+        )
 
 
 def _by_phase(losses: Floats) -> dict[str, Estimate]:

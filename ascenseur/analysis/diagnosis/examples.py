@@ -1,6 +1,7 @@
 """Choosing which of a bot's mistakes a diagnosis shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 import attrs
 import numpy as np
@@ -33,37 +34,48 @@ class CostlyMove:
     kind: str
 
 
-class Suspects:
-    """The decisions that seemed to lose points. `judge` values one again before it is shown."""
+@attrs.frozen
+class Shortlist:
+    """Some suspects, of which `count` are wanted: the largest mistakes, or else the first."""
 
-    def __init__(self, parts: Sequence[Judged], judge: Judge) -> None:
-        self._judge = judge
+    suspects: list[Suspect]
+    count: int
+    wants_largest: bool = False
+
+    def confirmed_by(self, judge: Judge) -> tuple[CostlyMove, ...]:
+        """Have `judge` value the suspects again, and give the mistakes that are wanted."""
+        mistakes: Iterable[Suspect]
+        if self.wants_largest:
+            mistakes = judge.mistakes_among(self.suspects)
+        else:  # judged one at a time, and only until there are enough
+            mistakes = chain.from_iterable(judge.mistakes_among([each]) for each in self.suspects)
+        return tuple(map(_described, islice(mistakes, self.count)))
+
+
+class Suspects:
+    """The decisions that seemed to lose points."""
+
+    def __init__(self, parts: Sequence[Judged]) -> None:
         self._places = [(part, row) for part in parts for row in np.flatnonzero(part.lost > 0)]
         self._lost = np.array([part.lost[row] for part, row in self._places], np.float64)
         self._kinds = np.array([part.kinds[row] for part, row in self._places], np.int64)
         self._keys = np.array([part.views.key[row] for part, row in self._places], np.int64)
 
-    def costliest(self) -> tuple[CostlyMove, ...]:
-        """Give the largest mistakes. Most are endings, where one card decides the round."""
-        likeliest = np.argsort(-self._lost, kind="stable")[
-            : _SUSPECTS_PER_COSTLIEST * _COSTLIEST_SHOWN
-        ]
-        mistakes = self._judge.mistakes_among(map(self._suspect, likeliest))
-        return tuple(map(_described, mistakes[:_COSTLIEST_SHOWN]))
+    def costliest(self) -> Shortlist:
+        """List the largest losses. Most are endings, where one card decides the round."""
+        largest_first = np.argsort(-self._lost, kind="stable")
+        likeliest = largest_first[: _SUSPECTS_PER_COSTLIEST * _COSTLIEST_SHOWN]
+        return Shortlist(list(map(self._suspect, likeliest)), _COSTLIEST_SHOWN, wants_largest=True)
 
-    def typical(self, kind: str, count: int) -> tuple[CostlyMove, ...]:
-        """Draw up to `count` mistakes of a kind, each with a chance in proportion to its loss."""
+    def typical(self, kind: str, count: int) -> Shortlist:
+        """Draw suspects for `count` mistakes of a kind, each in proportion to its loss."""
         # This is weighted sampling without replacement (Efraimidis and Spirakis): sort by an
         # exponential random number divided by the weight.
         uniform = (draws(self._keys, _EXAMPLES_STREAM) + 0.5) / _DRAW_LIMIT
         order = np.argsort(-np.log(uniform) / self._lost, kind="stable")
         of_the_kind = order[self._kinds[order] == KINDS.index(kind)]
-        mistakes: list[Suspect] = []
-        for index in of_the_kind[: _SUSPECTS_PER_EXAMPLE * count]:
-            mistakes += self._judge.mistakes_among([self._suspect(index)])
-            if len(mistakes) == count:
-                break
-        return tuple(map(_described, mistakes))
+        drawn = of_the_kind[: _SUSPECTS_PER_EXAMPLE * count]
+        return Shortlist(list(map(self._suspect, drawn)), count)
 
     def _suspect(self, index: int) -> Suspect:
         part, row = self._places[index]
