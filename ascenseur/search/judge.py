@@ -22,8 +22,8 @@ from ..batch.player import BatchPlayer
 from ..batch.rounds import RoundBatch
 from ..batch.rules import points_of
 from ..batch.views import ViewBatch
-from ..engine.cards import SUIT_SIZE
-from .choices import choices_in
+from ..engine.cards import FULL_DECK, SUIT_SIZE
+from .choices import choices_in, lowest_equivalents
 from .inference import Deals, Inference, moves_like, sampled_deals
 from .rollouts import PlayingOn, endings_on, everyone, objective_of, ordered_sum, played_out, slices
 from .scale import bid_worth
@@ -33,6 +33,7 @@ Dealing = Callable[[ViewBatch, Ints, int], Deals]
 
 MAX_SAMPLES = 20_000
 _CLOSE_CALL = 2.5  # a move within this many standard errors of the best is a close call
+_HEAD_START = 5.0  # made bids, added to the sum over the samples of the move that is advised
 _EXTRA_CARDS = 24  # a close call gets this many times the samples, divided by the hand size + 1
 _CHECKING_FACTOR = 8  # a move that seems a mistake is checked on this many times the samples
 _CLEAR = 3.5  # standard errors that a mistake must lose. One sound move in 4,000 does by luck
@@ -87,11 +88,14 @@ class Judge:
         playing_on: Finishes the sampled deals.
         dealing: Draws those deals.
         samples: The usual number of deals for one decision.
+        adviser: A good bot, whose move gets a head start when the best is chosen. Moves that the
+            samples cannot tell apart then go its way, and so fewer samples are needed.
     """
 
     playing_on: PlayingOn
     dealing: Dealing
     samples: int
+    adviser: BatchPlayer | None = None
 
     @classmethod
     def trusting(cls, model: BatchPlayer, samples: int, infers: bool = True) -> Judge:
@@ -161,9 +165,20 @@ class Judge:
                 mistakes.append(suspect._replace(lost=float(verdict.lost[0])))
         return sorted(mistakes, key=lambda mistake: -mistake.lost)
 
+    def _head_starts(self, adviser: BatchPlayer, views: ViewBatch) -> Floats:
+        """Give by `[row, move]` the points that are added to a move's sum over the samples."""
+        every_row = np.arange(len(views))
+        advised = lowest_equivalents(views)[every_row, adviser.act(views)]
+        head_starts = np.zeros((len(views), FULL_DECK))
+        head_starts[every_row, advised] = _HEAD_START * bid_worth(views.rules)[views.hand_size]
+        return head_starts
+
     def _best_moves(self, views: ViewBatch, keys: Ints, more_samples: int) -> Ints:
         is_tried = bit_matrix(choices_in(views))  # [row, move]
         points = self.outcomes(views, draws(keys, _CHOOSING), is_tried).worth()
+        if self.adviser:
+            head_starts = self._head_starts(self.adviser, views)[is_tried]
+            points += head_starts[:, None] / self.samples
         sums = np.full(is_tried.shape, -np.inf)
         sums[is_tried] = ordered_sum(points)
 

@@ -23,7 +23,7 @@ from ...runtime.crew import Advance, Crew, NamedBot
 from ...runtime.rehearsal import compile_on_every_core
 from ...search.choices import are_settled, distinct_moves, lowest_equivalents
 from ...search.judge import BID_KINDS, KINDS, MAX_SAMPLES, Judge, kinds_of, likely_deals
-from ...stats import Estimate
+from ...stats import Estimate, stratified
 from ...storage.files import PathLike
 from ...tournament.result import ordinal
 from ..decisions import MAX_ROUNDS_HELD, Decisions, decisions_in, joined
@@ -34,7 +34,9 @@ from .suggestions import Suggestion, suggestions_from
 _MAX_EXAMPLES = 100
 _PHASES = ("bid_loss", "play_loss")
 _ROUNDS_AT_ONCE = 512
-_MOST_WEIGHED = 4  # times the samples: the deals that are weighed to settle a close call
+_MOST_WEIGHED = 3  # times the samples: the deals that are weighed to settle a close call
+
+_Estimator = Callable[[Floats], Estimate]  # of the mean of a figure for each round
 
 
 @attrs.frozen(kw_only=True, repr=False)
@@ -190,7 +192,7 @@ def diagnose(
         field: The bot in the other seats.
         rounds: How many to play, spread evenly over a game's rounds and the seats.
         seed: Fixes the deals. By default one is drawn.
-        samples: The better move is chosen on so many imagined deals, and valued on as many others,
+        samples: How many imagined deals a move is valued on. The better move is chosen on others,
             so that luck does not pass for a mistake.
         examples: How many mistakes of each kind to show.
         workers: How many cores to use: all by default. The figures do not depend on it. With 0,
@@ -231,7 +233,9 @@ def diagnose(
     losses = np.zeros((len(KINDS), rounds))
     for part in judged:
         np.add.at(losses, (part.kinds, part.round_numbers), part.lost)
-    overall = _by_phase(losses)
+    # Every round of a game is played about as often, so their differences are no part of the noise.
+    in_whole_games = partial(stratified, strata=np.arange(rounds) % len(rules.hand_sizes))
+    overall = _by_phase(losses, in_whole_games)
     return Diagnosis(
         bot=name_of(bot),
         field=name_of(field),
@@ -244,7 +248,7 @@ def diagnose(
         breakdowns={
             "hand_size": _by_group(losses, hand_sizes),
             "position": _by_group(losses, places),
-            "kind": _by_kind(losses),
+            "kind": _by_kind(losses, in_whole_games),
         },
         suggestions=suggestions_from(judged, rounds, len(rules.hand_sizes)),
         examples={kind: found for kind, found in typical.items() if found},
@@ -275,9 +279,13 @@ class _Examiner:
         # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
         stand_in = model if field.bot == "heuristic" else pool.player("heuristic")
         self._judge = Judge(partial(play_on, stand_in, model), likely_deals(model), samples)
-        # Choosing the better move needs less care than valuing it, as the value is what is shown.
-        quicker_dealing = likely_deals(model, most_weighed=_MOST_WEIGHED * samples)
-        self._chooser = attrs.evolve(self._judge, dealing=quicker_dealing)
+        # With `heuristic` to advise, half as many samples choose as well as all of them would.
+        self._chooser = Judge(
+            self._judge.playing_on,
+            likely_deals(model, most_weighed=_MOST_WEIGHED * samples),
+            samples=max(samples // 2, 2),
+            adviser=stand_in,
+        )
 
     def play_and_judge(self, batch: _Batch) -> Judged | None:
         """Play some rounds, and judge the bot's decisions. Give None if it had no choice."""
@@ -323,18 +331,21 @@ class _Examiner:
         )
 
 
-def _by_phase(losses: Floats) -> dict[str, Estimate]:
+def _by_phase(losses: Floats, mean_of: _Estimator) -> dict[str, Estimate]:
     """Give the mean loss in bidding and in play, from `losses[kind, round]`."""
     return {
-        "bid_loss": Estimate.of(losses[: len(BID_KINDS)].sum(axis=0)),
-        "play_loss": Estimate.of(losses[len(BID_KINDS) :].sum(axis=0)),
+        "bid_loss": mean_of(losses[: len(BID_KINDS)].sum(axis=0)),
+        "play_loss": mean_of(losses[len(BID_KINDS) :].sum(axis=0)),
     }
 
 
 def _by_group(losses: Floats, groups: Ints) -> dict[int, dict[str, Estimate]]:
-    return {group: _by_phase(losses[:, groups == group]) for group in np.unique(groups).tolist()}
+    return {
+        group: _by_phase(losses[:, groups == group], Estimate.of)
+        for group in np.unique(groups).tolist()
+    }
 
 
-def _by_kind(losses: Floats) -> dict[str, dict[str, Estimate]]:
+def _by_kind(losses: Floats, mean_of: _Estimator) -> dict[str, dict[str, Estimate]]:
     row_kinds = np.array(KINDS)[:, None]
-    return {kind: _by_phase(np.where(row_kinds == kind, losses, 0.0)) for kind in KINDS}
+    return {kind: _by_phase(np.where(row_kinds == kind, losses, 0.0), mean_of) for kind in KINDS}
