@@ -22,12 +22,15 @@ from . import (
     strength,
     studies,
     task_sizes,
+    waits,
 )
 from .measuring import Settings
 
 # Each section, and the share of its games that a quick run plays.
 SECTIONS = {
     "speed": (speed.tables, 0.15),
+    "waits": (waits.tables, 0.04),
+    "plain-bots": (waits.plain_bot_tables, 0.1),
     "from-python": (from_python.tables, 0.2),
     "scale": (scale.tables, 0.05),
     "league": (league.tables, 0.1),
@@ -71,6 +74,7 @@ def main() -> None:
     parser.add_argument("--share", type=float, default=1.0, help="of the usual games")
     parser.add_argument("--quick", action="store_true", help="fewer games, and wider intervals")
     parser.add_argument("--workers", type=int, default=2, help="for the measures of strength")
+    parser.add_argument("--beside", metavar="PYTHON", help="another installation, for the waits")
     given = parser.parse_args()
     for name in set(given.sections) - set(SECTIONS):
         parser.error(f"unknown section {name}; known: {', '.join(SECTIONS)}")
@@ -79,9 +83,8 @@ def main() -> None:
     for name in given.sections or SECTIONS:
         started = time.monotonic()
         tables, quick_share = SECTIONS[name]
-        for table in tables(
-            Settings(given.share * (quick_share if given.quick else 1), given.workers)
-        ):
+        share = given.share * (quick_share if given.quick else 1)
+        for table in tables(Settings(share, given.workers, given.beside)):
             print(table, end="\n\n", flush=True)
         print(f"({name} took {time.monotonic() - started:.0f} s)\n", flush=True)
 

@@ -33,6 +33,7 @@ class PendingEdge:
 class Settings(NamedTuple):
     share: float
     workers: int
+    beside: str | None = None  # the Python of another installation, to compare with
 
     def scaled(self, count: int, least: int = 16) -> int:
         return max(round(count * self.share), least)

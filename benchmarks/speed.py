@@ -26,7 +26,7 @@ from .measuring import (
 GAME = pyspiel.load_game("oh_hell", {"players": 4, "num_tricks_fixed": 10})
 
 
-def _tournament(bot: Any, workers: int = 1) -> Work:
+def tournament_of(bot: Any, workers: int = 1) -> Work:
     return lambda rounds: asc.run_tournament([bot] * 4, RULES, rounds, SEED, workers)
 
 
@@ -36,7 +36,7 @@ def _openspiel_in_cpp(rounds: int) -> None:
         pyspiel.evaluate_bots(GAME.new_initial_state(), bots, seed)
 
 
-def _openspiel_in_python(reading: str) -> Work:
+def openspiel_in_python(reading: str) -> Work:
     def work(rounds: int) -> None:
         choose = random.Random(SEED).choice
         for _ in range(rounds):
@@ -57,17 +57,17 @@ def tables(settings: Settings) -> Iterator[str]:
     with one_core():
         cpp, random_bots, apart, heuristic, strings, plain, tensors, environment = rates(
             (_openspiel_in_cpp, thousands(40)),
-            (_tournament("random"), thousands(3_000)),
-            (_tournament(type(asc.load_bot("random")), workers=0), thousands(1_000)),
-            (_tournament("heuristic"), thousands(200)),
-            (_openspiel_in_python("information_state_string"), thousands(6)),
-            (_tournament(Reader), thousands(100)),
-            (_openspiel_in_python("information_state_tensor"), thousands(2)),
+            (tournament_of("random"), thousands(3_000)),
+            (tournament_of(type(asc.load_bot("random")), workers=0), thousands(1_000)),
+            (tournament_of("heuristic"), thousands(200)),
+            (openspiel_in_python("information_state_string"), thousands(6)),
+            (tournament_of(Reader), thousands(100)),
+            (openspiel_in_python("information_state_tensor"), thousands(2)),
             (batch_environment, thousands(200)),
         )
     games = settings.scaled(1_000)
     alone, paired = rates(
-        (_tournament("montecarlo"), games), (_tournament("montecarlo", 2), games), repeats=1
+        (tournament_of("montecarlo"), games), (tournament_of("montecarlo", 2), games), repeats=1
     )
     rows = [
         (

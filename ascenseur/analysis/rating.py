@@ -185,7 +185,7 @@ def rate(
 
     build = partial(_Rater, rules, seed, rounds, samples, bots, NamedBot(field))
     with Crew(build, workers, move_timeout, show_progress) as crew:
-        compile_on_every_core([field], crew.size)
+        compile_on_every_core([field, *named.values()], crew.size)
         rated = []
         for number, given in enumerate(named.values()):
             is_field = given is field or (isinstance(given, str) and given == field)

@@ -155,7 +155,7 @@ def tune(
             return [float(points.mean()) for points in points_of(settings)]
 
         trial_of(_values_at(ranges, np.zeros(len(ranges))))  # which refuses a wrong name
-        compile_on_every_core([bidder, field, player], crew.size)
+        compile_on_every_core([bidder, field, player or "heuristic"], crew.size)
         as_it_is = NamedBot(bidder, f"{name_of(bidder)}, with its own starting values,")
         untuned = crew.here.points(_Trial(as_it_is, is_fresh=True))
         optimum = _search(mean_points, ranges, trials, seed)

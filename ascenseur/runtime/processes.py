@@ -166,6 +166,13 @@ def trees_of(roots: Sequence[Any]) -> list[list[Any]]:
     Returns:
         For each root, a list of it and its descendants.
     """
+    if not psutil.WINDOWS:
+        # These are the usual cases, and ten times quicker. Here a dead parent has no children.
+        if all(map(has_exited, roots)):
+            return [[root] for root in roots]
+        if len(roots) == 1:
+            with suppress(psutil.Error, OSError):
+                return [[roots[0], *roots[0].children(recursive=True)]]
     children = defaultdict(list)
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):

@@ -16,6 +16,7 @@ import numpy as np
 
 from ..batch.announcing import KernelRequest, announcers
 from ..batch.jit import sharing_compilation
+from ..batch.player import as_batch_player
 from ..batch.rounds import RoundBatch
 from ..engine.rules import Rules
 from ..errors import AscenseurError
@@ -24,12 +25,14 @@ from ..players.names import Bot
 from ..players.specs import spec_of
 from .workers import Notify, Workers
 
-# For each bot that has large kernels, a variant that calls them all with little work.
+# For each bot, a variant that calls all its kernels with little work. The largest come first.
 _UNDERSTUDIES = {
     "expert": "expert",
     "heuristic": "heuristic",
     "ismcts": "ismcts:simulations=2",
     "montecarlo": "montecarlo:samples=2",
+    "textbook": "textbook",
+    "random": "random",
 }
 _RULES = Rules(players=3, schedule=[3, 1])
 _MOST_WORKERS = 3  # more would gain nothing, as the largest kernel is a third of the work
@@ -41,10 +44,11 @@ def compile_on_every_core(bots: Iterable[Bot], cores: int) -> None:
     """Compile whichever kernels of some bots are not yet in the cache.
 
     Args:
-        bots: Any that are not built in are ignored.
+        bots: The bots that are about to play. No user's bot is loaded.
         cores: How many may be used. With fewer than two, kernels are left until they are called.
     """
-    names = {spec_of(bot).where for bot in bots if is_built_in(bot)}
+    # The kernels that make views for a user's bot are those that `textbook` needs.
+    names = {spec_of(bot).where if is_built_in(bot) else "textbook" for bot in bots}
     specs = [spec for name, spec in _UNDERSTUDIES.items() if name in names]
     specs = [spec for spec in specs if spec not in _rehearsed]
     if cores < 2 or not specs:
@@ -73,7 +77,7 @@ def compile_on_every_core(bots: Iterable[Bot], cores: int) -> None:
 def _rehearse(specs: list[str]) -> None:
     with sharing_compilation():
         for spec in specs:
-            bot = load_bot(spec)
+            bot = as_batch_player(load_bot(spec))
             for round_index in range(len(_RULES.hand_sizes)):
                 RoundBatch.deal(_RULES, 0, round_index, np.arange(1)).play_out(bot)
 

@@ -41,7 +41,7 @@ from .referee import Referee, StruckOut, Task, TooSlow
 from .seating import Substitution
 
 _FIRST_GAMES = 32
-_GROWTH = 16  # the most by which one task may be larger than the last
+_GROWTH = 16  # the most by which a task of built-in bots may be larger than the last
 _SECONDS_PER_TASK = 3.0
 # Each entrant is called at each move, however few the games. In a large league those calls alone
 # would fill a task's time, and it would never grow.
@@ -258,8 +258,8 @@ def _next_size(batch: GameBatch, seconds: float, contest: Contest) -> int:
         calling = seconds - playing
         growth = max(allowed - calling, 2 * calling, _SECONDS_PER_TASK) / playing
     else:
-        growth = allowed / seconds
-    return _blocks_in(games * min(growth, _GROWTH), contest)
+        growth = min(allowed / seconds, _GROWTH)
+    return _blocks_in(games * growth, contest)
 
 
 def _seconds_allowed(contest: Contest) -> float:

@@ -223,7 +223,7 @@ def diagnose(
     build = partial(_Examiner, NamedBot(bot), NamedBot(field), samples)
     with Crew(build, workers, move_timeout, show_progress) as crew:
         # `montecarlo` has the same kernels as the judge.
-        compile_on_every_core([field, "montecarlo"], crew.size)
+        compile_on_every_core([bot, field, "montecarlo"], crew.size)
         judged = [part for part in crew.map(_Examiner.play_and_judge, batches) if part]
         suspects = Suspects(judged)
         shortlists = [suspects.costliest(), *(suspects.typical(kind, examples) for kind in KINDS)]
