@@ -129,6 +129,7 @@ def _serve_forks(
     import numpy.random
 
     _preload()
+    os.chdir("/")  # since it lasts, it must not keep a folder of the user's busy
     with socket.socket(fileno=socket_descriptor) as requests, from_parent, to_parent:
         their_requests, their_replies, output = _fork_on_request(requests, to_parent)
     os.setsid()

@@ -3,7 +3,8 @@
 Blocks go out in tasks. A large task spreads the cost of each step over many games, and a small one
 keeps the progress bar, the stored run and Ctrl-C prompt. So the first task is small, and each one
 after it is sized to take a few seconds at the pace of the last. A run begins in the caller's own
-process, and moves to workers once it proves long enough to repay their start.
+process, and moves to workers once it proves long enough to repay their start. A run with
+a built-in bot that searches is known to be long, and starts on workers.
 
 A league is the exception. Starting and calling its processes costs more than its games do, so it is
 played in as few tasks as possible. No repeatable bot's result depends on any of these sizes, and
@@ -178,6 +179,8 @@ class _Run:
             even_share = math.ceil(len(self.blocks_left) / most_pending)
             least = max(self._fewest_task_blocks, self._task_blocks // _MOST_SHRINKING)
             count = min(self._task_blocks, max(even_share, least))
+            if self.contest.users_bots and backend.slots == 1 and len(self.blocks_left) < 2 * count:
+                count = len(self.blocks_left)  # a small last task would cost as many calls
             pending.append(backend.submit(Task(self.blocks_left[:count])))
             self.blocks_left = self.blocks_left[count:]
 
