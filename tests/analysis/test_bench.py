@@ -53,6 +53,7 @@ def one_card_values():
     return values
 
 
+@pytest.mark.slow
 def test_regret_agrees_with_enumeration_on_one_card_rounds():
     values = one_card_values()
 

@@ -138,6 +138,7 @@ def test_the_scale_of_the_scoring_changes_nothing_and_a_blind_round_reads_the_ot
     assert [bidder(asc.Round.from_hands(rules, h, turned="9S").view(0)) for h in hands] == [1, 0]
 
 
+@pytest.mark.slow
 def test_details_agree_between_seeds_and_show_the_hooks_cost():
     first, second = (chart_for(SHORT, seed, True).details for seed in (1, 2))
     for ours, theirs in zip(first.cards, second.cards, strict=True):

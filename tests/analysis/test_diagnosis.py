@@ -20,6 +20,7 @@ def diagnosis(bot):
     return asc.diagnose(bot, RULES, rounds=240, seed=1, samples=24)
 
 
+@pytest.mark.slow
 def test_it_blames_the_bids_or_the_play_whichever_is_spoiled():
     sound = diagnosis("heuristic")
     bids, play = diagnosis("heuristic:bidder=random"), diagnosis("random:bidder=heuristic")

@@ -14,6 +14,7 @@ def count_trumps(view, weight=0.0, shift=0.0):
     return weight * sum(card.suit == view.trump for card in view.hand) + shift
 
 
+@pytest.mark.slow
 def test_tuning_finds_what_a_trump_is_worth_and_measures_it_as_the_bench_does():
     found = asc.tune(count_trumps, {"weight": (-3, 2)}, SHORT, 1, rounds=800, trials=40)
     assert 0.5 < found.best["weight"] < 1.5
@@ -30,6 +31,7 @@ def test_tuning_finds_what_a_trump_is_worth_and_measures_it_as_the_bench_does():
     )
 
 
+@pytest.mark.slow
 def test_tuning_says_how_flat_the_best_is_and_gives_no_more_digits():
     def bidder(view, weight=0.0, unread=0.0):
         return count_trumps(view, weight)

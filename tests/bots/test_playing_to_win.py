@@ -23,6 +23,7 @@ def scores_of(spec, totals, round_index=9):
     return rounds.scores
 
 
+@pytest.mark.slow
 def test_it_sets_the_leader_and_plain_expert_ignores_the_totals():
     leading, trailing = [100, 110, 50, 50], [100, 50, 110, 50]
     assert (scores_of("expert", leading) == scores_of("expert", trailing)).all()

@@ -146,6 +146,7 @@ def test_it_bids_for_a_scoring_by_hand_size(spec):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_the_expert_and_the_correction_know_the_house_rules(rule):
     rules = asc.Rules(**{"schedule": [2, 4, 6], **rule})
     for spec in ("expert", "heuristic")[: 2 - rules.blind]:

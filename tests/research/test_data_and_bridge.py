@@ -92,6 +92,7 @@ def wrapped(make):
 
 
 @pytest.mark.parametrize("make", [searcher(1_000), wrapped(searcher(1_000))])
+@pytest.mark.slow
 def test_an_openspiel_search_takes_no_stock_as_fact(make):
     """Bids of 0 and 1 are worth 6.00 and 4.89, but either is certain in any one deal."""
     start = asc.Round.from_hands(SHARED_BY_FOUR, ["2S", "3H", "4H", "5H"], turned="9S")
@@ -113,6 +114,7 @@ def test_the_compiled_search_plays_where_there_is_no_stock():
     assert bot.bid(view) in view.legal_bids
 
 
+@pytest.mark.slow
 def test_an_openspiel_bot_plays_at_our_table():
     result = asc.edge(
         research.openspiel_bot(searcher(20), SHARED), "random", SHARED, 30, seed=1, workers=1

@@ -34,6 +34,7 @@ def minimax(position, known):
 
 @settings(max_examples=250)
 @given(house_rules(), st.integers(0, 10**6))
+@pytest.mark.slow
 def test_it_equals_plain_minimax(rules, seed):
     """Every seat, at each of a round's last dozen cards: about ten thousand answers."""
     known = {}

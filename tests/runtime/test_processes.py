@@ -50,6 +50,7 @@ ZOES_STEP = (
 
 
 @pytest.mark.parametrize("forks", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_no_setting_of_one_entrant_reaches_another(forks, monkeypatch):
     monkeypatch.setattr(bot_process, "FORKS", bot_process.FORKS and forks)
     hand_in("zoe", ZOES_STEP, ZOE, "print('thinking')")
@@ -183,6 +184,7 @@ def test_a_new_process_is_shown_what_the_lost_one_saw():
     assert died.digest == kept_its_memory.digest
 
 
+@pytest.mark.slow
 def test_a_program_that_does_not_flush_is_told_so(monkeypatch, capsys):
     monkeypatch.setattr(bot_process, "START_UP_SECONDS", 2.6)
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)

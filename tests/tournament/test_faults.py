@@ -217,6 +217,7 @@ def test_workers_whose_caller_is_killed_end_quietly_with_their_bots_children(tmp
     wait_until(lambda: not processes_in(tmp_path), 10)
 
 
+@pytest.mark.slow
 def test_check_passes_a_good_bot_and_explains_the_others():
     import random
 

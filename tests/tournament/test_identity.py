@@ -158,6 +158,7 @@ def test_the_heuristics_finesse_is_read_as_its_correction(stored, read):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.slow
 def test_a_league_of_each_version_opens_reports_resumes_and_goes_on_to_its_next_round(version):
     shutil.copytree(SAMPLES / f"resumable-league-v{version}", ".", dirs_exist_ok=True)
     assert json.loads(Path("run/manifest.json").read_text())["version"] == version
@@ -222,6 +223,7 @@ def test_a_bot_that_wraps_a_built_in_one_is_refused_once_that_plays_otherwise(mo
         league(["wraps.py"], 16, workers=0, out="run")
 
 
+@pytest.mark.slow
 def test_an_object_with_other_settings_is_refused():
     class Stepper(Cautious):
         def __init__(self, step):

@@ -110,6 +110,7 @@ def test_names():
 
 
 @pytest.mark.parametrize(("workers", "trust"), [(0, True), (1, False)])
+@pytest.mark.slow
 def test_entrants_do_not_disturb_each_other(workers, trust, tmp_path):
     for name, (step, more, data) in {"ann": (0, 0, 0), "bo": (1, 1, 1), "cy": (1, 0, 0)}.items():
         files = {
@@ -139,6 +140,7 @@ def test_entrants_do_not_disturb_each_other(workers, trust, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_an_update_is_the_next_round_on_new_deals_and_shows_who_has_moved():
     hand_in(ann=BOT.format(0), bo=BOT.format(-1), gone=BOT.format(1))
     command = ["tournament", "subs", "--field=random", "--peak=3", "--games=40", "--out=run"]
@@ -235,6 +237,7 @@ def test_one_command_writes_a_page_for_every_author():
     assert (len(set(pages)), pages[-1]) == (4, "report-cy.html")
 
 
+@pytest.mark.slow
 def test_against_a_field_a_grade_depends_on_nobody_else():
     hand_in(ann=BOT.format(0), cy=RAISES, quits=BOT.format("exit()"))
     first = league(field=["heuristic", "random"], out="run")

@@ -90,6 +90,7 @@ def test_a_bot_that_is_not_repeatable_resumes_a_run_that_had_not_found_that_out(
 
 
 @pytest.mark.parametrize("workers", [0, 1, 2])
+@pytest.mark.slow
 def test_state_between_games_is_found_however_the_work_is_split(workers):
     bot = hand_in("counts", **UNREPEATABLE["counts"])
     assert not standing(league(workers=workers), "counts").repeatable

@@ -59,6 +59,7 @@ def test_zeros_prove_equivalence_no_sooner_than_the_range_allows(margin):
 
 
 @pytest.mark.parametrize("noise", [0, 0.05])
+@pytest.mark.slow
 def test_a_rare_difference_past_the_margin_is_seldom_called_equivalent(noise):
     rng = np.random.default_rng(0)
     streams = 60.0 * (rng.random((100, 2500)) < 0.0025) + noise * rng.choice([-1, 1], (100, 2500))
@@ -85,6 +86,7 @@ def test_bots_that_differ_rarely_are_not_called_equivalent():
     assert pair.low < pair.mean == 0 < pair.high
 
 
+@pytest.mark.slow
 def test_error_rates_of_the_sequential_test():
     rng = np.random.default_rng(0)
 
@@ -186,6 +188,7 @@ def test_compare_finds_the_better_bot_or_runs_out_of_games():
     assert (short.verdict, short.games) == ("undecided", 24)
 
 
+@pytest.mark.slow
 def test_delaying_some_blocks_changes_neither_the_stopping_point_nor_the_verdict():
     class Dawdles(Lowest):
         def bid(self, view):
