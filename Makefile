@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 # The tests' processes should keep their bytecode, and take a core each.
 PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --dist worksteal
 
-.PHONY: demo test test-slow test-bounds test-all lint benchmarks
+.PHONY: demo test test-slow test-bounds test-all lint docs benchmarks
 
 demo: .venv/has-core
 	$(BIN)/ascenseur tournament montecarlo heuristic random --games 60 --seed 1
@@ -21,12 +21,17 @@ test-bounds: .venv/has-test
 
 test-all: test test-slow test-bounds
 
-lint: .venv/has-lint node_modules/has-lint
+lint: .venv/has-lint .venv/has-docs node_modules/has-lint
 	$(BIN)/ruff check . .ci/check-wheels
 	$(BIN)/ruff format --check . .ci/check-wheels
-	$(BIN)/mypy ascenseur bots benchmarks examples
+	$(BIN)/mypy ascenseur bots benchmarks examples docs/site
 	$(BIN)/lint-imports
 	npm run --silent lint
+
+# Any warning fails the build, such as a broken link or a public name with no docstring.
+docs: .venv/has-docs
+	$(BIN)/python -m sphinx --quiet --fresh-env --fail-on-warning --conf-dir docs/site . build/site
+	@echo "Open build/site/index.html"
 
 benchmarks: .venv/has-test
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -44,6 +49,10 @@ $(BIN)/python:
 
 .venv/has-test: pyproject.toml | $(BIN)/python
 	$(INSTALL) '.[test]'
+	touch $@ .venv/has-core
+
+.venv/has-docs: pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[docs]'
 	touch $@ .venv/has-core
 
 .venv/has-lint: pyproject.toml | $(BIN)/python

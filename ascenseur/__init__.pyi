@@ -25,6 +25,7 @@ from .engine.round import Round as Round
 from .engine.rules import Rules as Rules
 from .engine.view import View as View
 from .errors import AscenseurError as AscenseurError
+from .errors import BadInput as BadInput
 from .errors import IllegalMove as IllegalMove
 from .players.bidders import batch_bidder as batch_bidder
 from .players.game import play_game as play_game

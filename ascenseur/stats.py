@@ -25,7 +25,13 @@ _TIGHTEST_AT = 600  # the blocks at which a confidence sequence is nearest a fix
 
 @attrs.frozen
 class Estimate:
-    """A mean with its 95% interval, which is infinite if there is only one observation."""
+    """A mean with its 95% interval, which is infinite if there is only one observation.
+
+    Attributes:
+        mean: The mean.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+    """
 
     mean: float
     low: float
@@ -116,7 +122,15 @@ class Differences:
 
 @attrs.frozen(kw_only=True)
 class Gap:
-    """The lead of `first` over `second` in points a round, on the same deals, with an interval."""
+    """One bot's lead over another, on the same deals.
+
+    Attributes:
+        first: The name of the one that leads.
+        second: The other's name.
+        mean: The lead, in points a round.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+    """
 
     first: str
     second: str

@@ -16,6 +16,7 @@ class RandomBot(BatchBot):
         return _any_legal_move(views.legal, views.key)
 
     def move_chances(self, views: ViewBatch) -> Floats:
+        """Give the chance of each move, by `[row, move]`, so that `exploit` can count this bot."""
         is_legal = bit_matrix(views.legal)
         chances: Floats = is_legal / is_legal.sum(axis=1, keepdims=True)
         return chances

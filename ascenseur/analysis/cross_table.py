@@ -23,13 +23,21 @@ MAX_BOTS = 20  # which makes 380 cells, each a run of its own
 
 @attrs.frozen(kw_only=True, repr=False)
 class CrossTable(Tabular):
-    """The `edges` of some bots at each other's tables, all on the same deals."""
+    """The edges of some bots at each other's tables, all on the same deals.
+
+    Attributes:
+        names: The bots' names.
+        edges: An `Edge` for each bot at a table of each other.
+        unbeaten: The bots against which no other has a clearly positive edge.
+        rules: The game.
+        seed: The seed that fixed the deals.
+    """
 
     names: tuple[str, ...]
     rules: Rules
     seed: int
     edges: tuple[Edge, ...]
-    unbeaten: tuple[str, ...]  # the bots against which no other bot has a clearly positive edge
+    unbeaten: tuple[str, ...]
 
     def rows(self) -> list[dict[str, Any]]:
         return [

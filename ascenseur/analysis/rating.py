@@ -65,7 +65,20 @@ _FIELD_MOVES_PER_SAMPLE = 3
 
 @attrs.frozen(kw_only=True, repr=False)
 class Rating(Tabular):
-    """A bot's points a round among `field`, less the field's in that seat, with an interval."""
+    """How a bot scores at a table of a field, beside what the field would score in its seat.
+
+    Attributes:
+        bot: The bot's name.
+        field: The field's name.
+        mean: The bot's points a round, less the field's.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        rounds: How many it played.
+        choices: The decisions at which it had more than one legal move.
+        differing: Those at which the field would have made another move.
+        rules: The game.
+        seed: The seed that fixed the deals.
+    """
 
     bot: str
     field: str
@@ -75,8 +88,8 @@ class Rating(Tabular):
     mean: float
     low: float
     high: float
-    choices: int  # the decisions at which it had more than one legal move
-    differing: int  # and those at which the field would have made another
+    choices: int
+    differing: int
     bot_seconds: float = attrs.field(eq=False)
     judge_seconds: float = attrs.field(eq=False)
 
@@ -86,10 +99,15 @@ class Rating(Tabular):
 
 @attrs.frozen(kw_only=True, repr=False)
 class Ratings(Tabular):
-    """The ratings of several bots on the same deals."""
+    """The ratings of several bots on the same deals.
 
-    ratings: tuple[Rating, ...]  # best first
-    differences: tuple[Gap, ...]  # of every pair
+    Attributes:
+        ratings: A `Rating` for each bot, the best first.
+        differences: A `Gap` for each pair.
+    """
+
+    ratings: tuple[Rating, ...]
+    differences: tuple[Gap, ...]
 
     def rows(self) -> list[dict[str, Any]]:
         return [row for each in self.ratings for row in each.rows()]

@@ -51,7 +51,19 @@ Scorer = Callable[[BotClient], Floats]  # gives a bot's points in each round of 
 
 @attrs.frozen(kw_only=True, repr=False)
 class Tuning(Tabular):
-    """The `best` values, and their `gain` in points a round on deals not used to find them."""
+    """What `tune` found.
+
+    Attributes:
+        best: The best value of each parameter, by name.
+        gain: What those gain over the untuned values, in points a round, on fresh deals.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        as_good: For each parameter, the least and the greatest value that are not clearly worse,
+            with the others at their best.
+        without_effect: The parameters that changed no round's points.
+        rules: The game.
+        seed: The seed that fixed the deals.
+    """
 
     bidder: str
     rules: Rules
@@ -60,9 +72,8 @@ class Tuning(Tabular):
     gain: float
     low: float
     high: float
-    # For each parameter, with the others at their best: the values that are not clearly worse.
     as_good: dict[str, tuple[float, float]] = attrs.Factory(dict)
-    without_effect: tuple[str, ...] = ()  # the parameters that changed no round's points
+    without_effect: tuple[str, ...] = ()
     plays_own_cards: bool = False
 
     def rows(self) -> list[dict[str, Any]]:

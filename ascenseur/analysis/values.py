@@ -30,11 +30,18 @@ _DEALS_AT_ONCE = 1_024
 
 
 class MoveValue(NamedTuple):
-    """What one move is worth, over some sampled deals."""
+    """What one move is worth, over some sampled deals.
 
-    points: float  # expected for the round, or else the objective: a margin, or percent of wins
+    Attributes:
+        points: The points to expect in this round. Under another objective, it is the margin, or
+            the percent of games won.
+        standard_error: The standard error of `points`.
+        made: The chance of making the bid.
+    """
+
+    points: float
     standard_error: float
-    made: float  # the chance of making the bid
+    made: float
 
 
 if TYPE_CHECKING:

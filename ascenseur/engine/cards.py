@@ -18,7 +18,10 @@ SUIT_SIZE = 13
 
 
 class Suit(IntEnum):
-    """A suit. Every suit is truthy, so that `if view.trump:` holds for clubs too."""
+    """A suit: `CLUBS`, `DIAMONDS`, `HEARTS` or `SPADES`, which are 0 to 3.
+
+    Every suit is truthy, so that `if view.trump:` holds for clubs too.
+    """
 
     CLUBS = 0
     DIAMONDS = 1
@@ -51,7 +54,10 @@ class Suit(IntEnum):
 
 
 class Rank(IntEnum):
-    """A rank, from 0 for the two to 12 for the ace. Each is truthy, the two included."""
+    """A rank, from `TWO` (0) through `TEN`, `JACK`, `QUEEN` and `KING` to `ACE` (12).
+
+    Each is truthy, the two included.
+    """
 
     TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(SUIT_SIZE)
 
@@ -69,6 +75,10 @@ class Card(int):
 
     Args:
         number: The card's number, from 0 to 51.
+
+    Attributes:
+        suit: Its `Suit`.
+        rank: Its `Rank`.
     """
 
     suit: Suit

@@ -84,6 +84,10 @@ class Game:
         names: The players' names by seat, which only the game's record uses.
         block: Play the deals of this block of a tournament that has the same seed.
         replay: Which game of that block to take the views' keys from.
+
+    Attributes:
+        round: The round in progress, or the last round once the game is over.
+        rounds: The finished rounds.
     """
 
     rules: Rules
@@ -91,8 +95,8 @@ class Game:
     names: tuple[str, ...]
     block: int
     replay: int
-    round: Round  # the round in progress, or the last round once the game is over
-    rounds: tuple[Round, ...] = ()  # the finished rounds
+    round: Round
+    rounds: tuple[Round, ...] = ()
     faults: tuple[Fault, ...] = ()
 
     def __init__(

@@ -81,6 +81,9 @@ class Rules:
 
     Raises:
         BadInput: A value is unknown, or two of them do not go together.
+
+    Attributes:
+        hand_sizes: The cards in a hand, in each round of a game.
     """
 
     MOST_PLAYERS: ClassVar[int] = MAX_PLAYERS

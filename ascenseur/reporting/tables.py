@@ -63,7 +63,7 @@ class Table:
 
 
 class Tabular:
-    """A result that prints as its tables, in a terminal or in a notebook."""
+    """What every result can do. Each prints as its tables, in a terminal or in a notebook."""
 
     def tables(self) -> list[Table]:
         """Give the tables that show this result."""

@@ -30,11 +30,17 @@ CALLER = NOBODY  # in a line-up of bots' numbers, this marks a seat that the cal
 
 @attrs.frozen(eq=False, repr=False)
 class Step:
-    """The next decision at every table, and the rewards since the previous decision."""
+    """The next decision at every table, and the rewards since the previous decision.
+
+    Attributes:
+        views: What the seat to act may know, at each table.
+        rewards: By `[table, seat]`, a round's points when it ends, and zero before.
+        done: Whether the episode is over. All the tables end theirs together.
+    """
 
     views: ViewBatch
-    rewards: Ints  # [row, seat]: a round's points when it ends, and zero before
-    done: bool  # all the rows end their episodes together
+    rewards: Ints
+    done: bool
     encoding: int | None = None  # the version of the observations
 
     def __repr__(self) -> str:

@@ -83,7 +83,16 @@ _NEWEST = max(_WIDTHS)
 
 @attrs.frozen
 class Encoding:
-    """One version of the observations, with the type and the bounds of its numbers."""
+    """One version of the observations.
+
+    Attributes:
+        version: Its number.
+        dtype: The numpy type of an observation's numbers.
+        low: The least that one of them can be.
+        high: The greatest.
+        size: How many numbers an observation has.
+        fields: The slice of an observation that each field takes, by name.
+    """
 
     version: int
     dtype: type

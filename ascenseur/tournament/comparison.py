@@ -33,14 +33,18 @@ from .tally import Tally
 
 @attrs.frozen(kw_only=True, repr=False)
 class Comparison(Tabular):
-    """This is what `compare` found.
+    """What `compare` found.
 
     Attributes:
         verdict: "better", "worse", "equivalent", "same moves" or "undecided".
-        difference: A less B, in points a game. `low` and `high` are its interval.
+        difference: A's score less B's, in points a game.
+        low: The lower end of its interval.
+        high: The upper end.
         games: The games of both bots together.
         rounds: The rounds that each bot played.
         differing_rounds: The rounds in which A and B did not make the same moves.
+        rules: The game.
+        seed: The seed that fixed the deals.
     """
 
     a: str
@@ -114,7 +118,18 @@ class Comparison(Tabular):
 
 @attrs.frozen(kw_only=True, repr=False)
 class Edge(Tabular):
-    """A's points a round less the mean of its opponents', at a table of B."""
+    """What one bot gains at a table of another.
+
+    Attributes:
+        a: The name of the bot that has one seat.
+        b: The name of the bot in all the other seats.
+        mean: A's points a round, less the mean of its opponents'.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        games: How many were played.
+        rules: The game.
+        seed: The seed that fixed the deals.
+    """
 
     a: str
     b: str

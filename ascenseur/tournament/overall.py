@@ -27,7 +27,7 @@ from .store.manifest import EarlierRound
 
 @attrs.frozen(kw_only=True, repr=False)
 class EventResult(Ranking):
-    """An event's overall `standings`, in points a round. `by_rules` has each table's result."""
+    """An event's games, and its overall `Ranking` in points a round."""
 
     _results: tuple[TournamentResult, ...]
 

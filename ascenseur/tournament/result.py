@@ -42,24 +42,39 @@ class Games(Protocol):
 
 @attrs.frozen(kw_only=True, repr=False)
 class Ranking(Tabular):
-    """What the results of a tournament and of an event over several tables have in common."""
+    """What the results of a tournament and of an event over several tables have in common.
+
+    Attributes:
+        standings: A `Standing` for each entrant, the best first.
+        differences: A `Difference` for each pair of entrants.
+        names: The entrants' names as they were entered, and then the field's.
+        seed: The seed that fixed the deals.
+        games: How many games the run holds.
+        blocks: How many blocks those make.
+        games_played: How many were played by this call, and not read from a stored run.
+        digest: A hash of every move and forfeit.
+        repeatable: False if any bot hung or died, or is `unrepeatable`.
+        unrepeatable: By name, why a bot was found not to repeat its moves.
+        set_aside: The entrants that could not be loaded, each with its `name` and the `reason`.
+        passed_over: The files of a league's folder that are not entrants.
+    """
 
     seed: int
     games: int
     blocks: int
     digest: str
-    repeatable: bool  # false if any bot hung or died, or is `unrepeatable`
+    repeatable: bool
     standings: tuple[Standing, ...]
     differences: tuple[Difference, ...]
-    names: tuple[str, ...]  # as entered, and then the field's
+    names: tuple[str, ...]
     field: tuple[str, ...] = ()
     rank_by: str = "points"
     set_aside: tuple[SetAside, ...] = ()
-    passed_over: tuple[str, ...] = ()  # what else the entrants' folders hold
-    unrepeatable: dict[str, str] = attrs.Factory(dict)  # by bot: why
+    passed_over: tuple[str, ...] = ()
+    unrepeatable: dict[str, str] = attrs.Factory(dict)
     is_league: bool = False  # its entrants came from a folder, so its tables leave out the seed
     earlier: tuple[EarlierRound, ...] = ()  # the standings of its league's earlier rounds
-    games_played: int = attrs.field(default=0, eq=False)  # by this call, and not read from a store
+    games_played: int = attrs.field(default=0, eq=False)
 
     SCORE_UNIT: ClassVar[str] = "game"  # scores are in points per "game" or per "round"
 
@@ -122,7 +137,11 @@ class Ranking(Tabular):
 
 @attrs.frozen(kw_only=True, repr=False)
 class TournamentResult(Ranking):
-    """A tournament's `standings`, in points a game, and its games."""
+    """A tournament's games, and its `Ranking` in points a game.
+
+    Attributes:
+        rules: The game.
+    """
 
     rules: Rules
     _game_store: Games | None = attrs.field(eq=False)

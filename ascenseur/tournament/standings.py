@@ -18,7 +18,12 @@ SIGNIFICANCE = 0.05
 
 @attrs.frozen
 class Figures:
-    """Points a round and the share of bids made, in some group of rounds."""
+    """An entrant's figures in some group of rounds.
+
+    Attributes:
+        points: Its points a round.
+        hit_rate: The share of its bids that it made.
+    """
 
     points: Estimate
     hit_rate: Estimate
@@ -26,7 +31,27 @@ class Figures:
 
 @attrs.frozen(kw_only=True)
 class Standing:
-    """One entrant's figures. A withdrawn entrant has no rank, and NaN for each figure."""
+    """One entrant's figures. A withdrawn entrant has no rank, and NaN for each figure.
+
+    Attributes:
+        name: Its name in the run.
+        rank: Its place, from 1.
+        mean_score: Its points a game, or in an event its points a round.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        win_rate: The share of its games that it won.
+        win_low: The lower end of that share's interval.
+        win_high: The upper end.
+        hit_rate: The share of its bids that it made.
+        seconds_a_move: Its mean time to think.
+        faults: How often it raised, hung, died or moved illegally.
+        withdrawn: Whether it hung or died so often that the others played without it.
+        repeatable: False if it made another move when it was asked again, or says that it would.
+        previous_rank: Its rank in the league's last round, if it had one.
+        previous_score: Its score there.
+        by_hand_size: Its `Figures`, by the cards in a hand.
+        by_position: Its `Figures`, by its place in the bidding, from 1.
+    """
 
     name: str
     rank: int | None = None
@@ -40,8 +65,8 @@ class Standing:
     seconds_a_move: float = math.nan
     faults: int = 0
     withdrawn: bool = False
-    repeatable: bool = True  # false if it made another move when asked again, or says that it would
-    previous_rank: int | None = None  # in the league's last round, if it was ranked there
+    repeatable: bool = True
+    previous_rank: int | None = None
     previous_score: float | None = None
     fault_reports: tuple[FaultReport, ...] = attrs.field(default=(), repr=False)
     by_hand_size: dict[int, Figures] = attrs.field(factory=dict, repr=False)
@@ -51,9 +76,16 @@ class Standing:
 
 @attrs.frozen(kw_only=True)
 class Difference:
-    """The lead of `first` over `second`, paired by block, in points or in the share of wins.
+    """One entrant's lead over another, paired by block.
 
-    `p_value` has Holm's correction.
+    Attributes:
+        first: The name of the one that is ranked higher.
+        second: The other's name.
+        mean: The lead, in points or in the share of wins, as the run is ranked.
+        low: The lower end of its 95% interval.
+        high: The upper end.
+        p_value: With Holm's correction, for testing all the pairs at once.
+        significant: Whether `p_value` is under 5%.
     """
 
     first: str

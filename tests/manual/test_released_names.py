@@ -1,18 +1,23 @@
-"""A program written against a release keeps working. Lines are only ever added to the list."""
+"""A program written against a release keeps working."""
 
 import importlib.util
 import inspect
 import pkgutil
+import re
 import subprocess
 import sys
+import tomllib
 
 import typer
-from support import SAMPLES, SHORT
+from support import ROOT, SAMPLES, SHORT
 
 import ascenseur as asc
+from ascenseur import botkit, bots, research
 from ascenseur.cli.main import app_for
 
 LINES = (SAMPLES / "released-names.txt").read_text().splitlines()
+SECTIONS = tomllib.loads((ROOT / "docs" / "site" / "public_names.toml").read_text())
+REFERENCE = {path: about for names in SECTIONS.values() for path, about in names.items()}
 
 
 def listed(kind):
@@ -32,6 +37,26 @@ def test_names_and_their_arguments():
             now = inspect.signature(found).parameters
             assert list(now)[: len(in_order)] == in_order, line
             inspect.signature(found).bind(*in_order, **dict.fromkeys(by_name))
+
+
+def test_the_reference_has_exactly_the_exported_names():
+    modules = (asc, bots, botkit, research)
+    exported = {f"{module.__name__}.{name}" for module in modules for name in module.__all__}
+    exported -= {module.__name__ for module in modules}
+    assert set(REFERENCE) - set(SECTIONS["Results"]) == exported
+
+
+def test_the_reference_has_each_released_member_of_a_class():
+    paths = [line.partition("(")[0] for line in LINES if line.startswith("ascenseur.")]
+    members = [path.rpartition(".")[::2] for path in paths]
+    members = [(owner, name) for owner, name in members if owner in REFERENCE]
+    assert len(members) > 100
+    for owner, name in members:
+        found = pkgutil.resolve_name(owner)
+        described = re.findall(r"^    (\w+): ", inspect.getdoc(found), re.MULTILINE)
+        if issubclass(found, botkit.BatchBot):
+            described += REFERENCE["ascenseur.botkit.BatchBot"]
+        assert name.isupper() or name in [*REFERENCE[owner], *described], (owner, name)
 
 
 def test_commands_and_their_flags():

@@ -32,19 +32,31 @@ class CostlyHand:
 
 @attrs.frozen(kw_only=True)
 class BidderResult:
-    """A bidder's figures per round. If it failed, it has an `error`, and each figure is NaN."""
+    """A bidder's figures per round. If it failed, it has an `error`, and each figure is NaN.
+
+    Attributes:
+        name: The bidder's name.
+        points: Its mean score.
+        hit_rate: The share of its bids that were made.
+        bias: The bid less the tricks taken, which is positive for an overbidder.
+        mean_error: The same, without its sign.
+        regret: The points that it loses against the best legal bid. This is a lower bound.
+        intervals: An `Estimate` for each of those five figures, by name.
+        behind: An `Estimate` of how far it trails the best bidder, on the same hands.
+        error: Why it failed, or None.
+    """
 
     name: str
     points: float = math.nan
     hit_rate: float = math.nan
-    bias: float = math.nan  # the bid less the tricks taken: positive for an overbidder
+    bias: float = math.nan
     mean_error: float = math.nan
     regret: float = math.nan
     rounded: int = 0  # answers that were not whole numbers
     redirected: int = 0  # answers whose nearest whole number was not a legal bid
     error: str | None = None
     intervals: Figures = attrs.field(factory=dict, repr=False)
-    behind: Estimate | None = attrs.field(default=None, repr=False)  # how far it trails the best
+    behind: Estimate | None = attrs.field(default=None, repr=False)
     breakdowns: dict[str, dict[int | str, Figures]] = attrs.field(factory=dict, repr=False)
     calibration: dict[int, Estimate] = attrs.field(factory=dict, repr=False)  # tricks, by bid
     costliest: tuple[CostlyHand, ...] = attrs.field(default=(), repr=False)
@@ -53,7 +65,16 @@ class BidderResult:
 
 @attrs.frozen(kw_only=True, repr=False)
 class BenchResult(Tabular):
-    """The figures of all the `bidders`, and the settings that they were measured under."""
+    """What the bidding bench found.
+
+    Attributes:
+        bidders: A `BidderResult` for each bidder, the best first.
+        differences: A `Gap` for each pair.
+        rules: The rules of each table that was tried.
+        field: The bot in the other seats.
+        rounds: How many hands each bidder was given.
+        seed: The seed that fixed the deals.
+    """
 
     rules: tuple[Rules, ...]
     field: str
@@ -62,8 +83,8 @@ class BenchResult(Tabular):
     rounds: int
     regret_hands: int
     samples: int
-    bidders: tuple[BidderResult, ...]  # best first
-    differences: tuple[Gap, ...] = ()  # of every pair
+    bidders: tuple[BidderResult, ...]
+    differences: tuple[Gap, ...] = ()
 
     def rows(self) -> list[dict[str, Any]]:
         """Give a row for each bidder, with the ends of each figure's interval."""

@@ -41,7 +41,15 @@ _FEWEST_HANDS_PER_ROUND = 200  # for each round of the game
 
 @attrs.frozen(kw_only=True, repr=False)
 class BiddingChart(Tabular):
-    """A chart, and its `cost` in points a round behind `heuristic`'s bids on fresh hands."""
+    """A chart that tells a person what to bid.
+
+    Attributes:
+        bidder: The chart as a bidder, which is a function of a view.
+        cost: An `Estimate` of the points a round that it loses to `heuristic`'s bids, on fresh
+            hands.
+        rounds: How many hands it was fitted on.
+        seed: The seed that fixed those hands.
+    """
 
     bidder: Numbers
     seed: int

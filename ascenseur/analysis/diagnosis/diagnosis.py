@@ -41,14 +41,21 @@ _Estimator = Callable[[Floats], Estimate]  # of the mean of a figure for each ro
 
 @attrs.frozen(kw_only=True, repr=False)
 class Diagnosis(Tabular):
-    """This is where a bot loses. Each loss is in points a round.
+    """Where a bot loses. Each loss is in points a round.
 
     Attributes:
-        intervals: The `bid_loss` and the `play_loss`, with their 95% intervals.
+        bid_loss: What its bids lose.
+        play_loss: What its cards lose.
+        intervals: An `Estimate` for each of those two, by name.
         breakdowns: The same two, by "kind", by "hand_size" and by "position" in the bidding.
-        suggestions: Plain rules that seem to gain, the best first. Their gains are for a game.
-        examples: By kind, some mistakes that were drawn in proportion to the points lost.
-        costliest: The largest single mistakes. `worst` has the codes of their positions.
+        suggestions: Each plain rule that seems to gain, as a `Suggestion`, the best first.
+        examples: By kind, some mistakes that were drawn in proportion to the points lost. Each is a
+            `CostlyMove`.
+        costliest: The largest single mistakes.
+        worst: The codes of their positions.
+        rounds: How many were played.
+        rules: The game.
+        seed: The seed that fixed the deals.
     """
 
     bot: str

@@ -23,9 +23,19 @@ _DRAW_LIMIT = 2.0**63  # a draw is a whole number below this
 
 @attrs.frozen(kw_only=True)
 class CostlyMove:
-    """This is a mistake that stood up to a second look. `points_lost` are those of its round."""
+    """A mistake that stood up to a second look.
 
-    position: str  # a code for `advise --position` or `make_view(code=)`
+    Attributes:
+        position: A code for `advise --position` or `make_view(code=)`.
+        description: The position in words.
+        cards_left: How many cards the bot held.
+        made: Its move, as text.
+        better: The best move that was found.
+        points_lost: The gap between those, in points for that round.
+        kind: The kind of mistake.
+    """
+
+    position: str
     description: str
     cards_left: int
     made: str

@@ -36,12 +36,19 @@ _CONDITIONS: dict[str, Callable[[View], bool]] = {
 
 @attrs.frozen(kw_only=True)
 class Suggestion:
-    """This is a plain rule: in that `situation`, if the `condition` holds, make that `move`."""
+    """A plain rule that seems to gain points.
 
-    situation: str  # "bidding", or a kind of mistake in card play
-    condition: str  # empty if the rule always applies
+    Attributes:
+        situation: "bidding", or a kind of mistake in card play.
+        condition: When the rule applies there. It is empty if the rule always does.
+        move: What to do, in words.
+        gain: An `Estimate` of the points a game that it would gain.
+    """
+
+    situation: str
+    condition: str
     move: str
-    gain: Estimate  # in points a game
+    gain: Estimate
 
 
 class _Rule(NamedTuple):

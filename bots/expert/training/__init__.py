@@ -15,7 +15,8 @@ its deals come from numpy's generator, so no tournament's seed repeats them. A r
 processors round differently: the shipped weights are from two AMD EPYC cores with bfloat16.
 
 Rare rounds have a second network, which is the first trained further on those alone, with
-`--rounds rare --start-from bots/expert/weights.npz --iterations 90`, on an Intel Xeon.
+`--rounds rare --start-from bots/expert/weights.npz --iterations 90`, on an Intel Xeon. The
+shipped weights are that result trained for 330 iterations more, with `--seed 1`.
 
 A best response is trained in the same way, with a frozen bot in the other seats.
 
