@@ -171,7 +171,7 @@ class ViewBatch:
 
     @property
     def moves_made(self) -> Ints:
-        """How many bids and cards the seat has seen made: none while bids are sealed."""
+        """How many bids and cards the seat has seen made, which is none while bids are sealed."""
         return self._number(layout.TURN, layout.STEP)
 
     @property

@@ -455,7 +455,7 @@ class Round:
 
     @property
     def moves(self) -> tuple[int, ...]:
-        """Every move so far, in order: the bids, then the cards."""
+        """Every move so far, in order. The bids come first, and then the cards."""
         return moves_of(self)
 
     @property
@@ -484,7 +484,7 @@ class Round:
 
     @property
     def scores(self) -> tuple[int, ...]:
-        """Each seat's points for this round: all zero until it is over."""
+        """Each seat's points for this round, which are all zero until it is over."""
         rules = self._setting.rules
         hand_size = self._setting.hand_size
         if self._left:

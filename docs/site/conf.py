@@ -98,9 +98,7 @@ def _require_docstring(
 def _prepare_docstring(
     app: Sphinx, kind: str, name: str, value: Any, options: Any, lines: list[str]
 ) -> None:
-    """Put two kinds of docstring into the form that napoleon expects."""
-    if kind == "property" and lines:
-        lines[0] = f":{lines[0]}"  # or all that came before a colon would be taken for a type
+    """Put a built-in bot's docstring into the form that napoleon expects."""
     if kind == "class" and name.startswith("ascenseur.bots."):
         # A bot lists its parameters with no heading, which is how `ascenseur bots` shows them.
         parameters = [line for line in lines if re.match(r"\w+: ", line)]
