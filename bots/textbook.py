@@ -90,6 +90,7 @@ class TextbookBot:
 
     def keep_an_exit(self, now: float, later: float, surplus: float) -> float:
         """Spend high cards until the count is right, and keep low ones to lose the lead with."""
+        # Playing the card gives up its `later` chance, and winning this trick adds a whole one.
         off_if_it_wins = abs(surplus - later + 1)
         off_if_it_loses = abs(surplus - later)
         return -now * off_if_it_wins - (1 - now) * off_if_it_loses
@@ -133,7 +134,7 @@ class TextbookBot:
             if card.suit == view.trump:
                 chance += (1 - chance) * self.chance_to_ruff(view, unseen, card)
             else:
-                turns = len(own) - guards  # its suit is led so often, if my higher cards go first
+                turns = len(own) - guards  # leads of its suit, as my higher cards go first
                 chance *= chance_unruffed(view, unseen, card.suit, turns) * gets_led
             chances[card] = mind_the_bids(chance, greed)
         return chances
@@ -296,8 +297,9 @@ def chance_to_be_best(higher: int, guards: int, dealt: int, unseen: int, draws: 
     Returns:
         The chance that no higher card is left.
     """
+    # This sums the chance that `out` higher cards were dealt, times `draws` to the power of `out`.
     chance = 0.0
-    for out in range(guards, -1, -1):  # each step back multiplies the earlier terms by `draws`
+    for out in range(guards, -1, -1):
         chance = chance * draws + chance_to_hold(out, higher, dealt, unseen)
     return chance
 

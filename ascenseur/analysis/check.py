@@ -68,7 +68,9 @@ class _Trial(NamedTuple):
 def short_variants(settings: Mapping[str, Any]) -> list[Rules]:
     """List the rules to try a bot under: short games, each with its own scoring and table size."""
     if "players" in settings:
-        return [_short_variant(settings)]
+        sizes = settings["players"]
+        table_sizes = sizes if isinstance(sizes, list) else [sizes]
+        return [_short_variant({**settings, "players": players}) for players in table_sizes]
     return [
         _short_variant({"players": players, "scoring": scoring, **settings})
         for players, scoring in zip(cycle(_TABLE_SIZES), SCORINGS)

@@ -47,9 +47,9 @@ def mean_by(rows: Any, value: str, by: str | Sequence[str] = (), versus: Any = N
             the group that has this value there, paired by block.
 
     Returns:
-        An Arrow table with a row for each group, in order: the `by` columns, `mean`, `low`, `high`,
-        and `n`, the number of the group's rows. A group within one block has an infinite interval.
-        A difference is null if there are no rows to compare with.
+        An Arrow table with a row for each group, in order. It has the `by` columns, `mean`, `low`,
+        `high`, and `n`, the number of the group's rows. A group within one block has an infinite
+        interval. A difference is null if there are no rows to compare with.
 
     Raises:
         BadInput: A column is missing or of the wrong type, or no row has the value `versus`.

@@ -28,6 +28,7 @@ from ..reporting.tables import Table, Tabular
 from ..runtime.client import BotClient, BotFailed, BotPool
 from ..runtime.crew import Advance, Crew, NamedBot
 from ..runtime.rehearsal import compile_on_every_core
+from ..runtime.workers import worker_count
 from ..search.rollouts import slices
 from ..stats import Estimate
 from .bench.hands import deal_hands, in_whole_games
@@ -151,13 +152,15 @@ def tune(
         if progress:
             progress(min(round(done), all_trials), all_trials)
 
-    def trial_of(values: Values, is_fresh: bool = False) -> _Trial:
-        variant = NamedBot(_with_values(bidder, values), f"{name_of(bidder)} with {values}")
-        return _Trial(variant, is_fresh)
-
     card_player = None if player is None else NamedBot(player)
     build = partial(_Tester, rules, seed, rounds, NamedBot(bidder), NamedBot(field), card_player)
+    compile_on_every_core([bidder, field, player or "heuristic"], worker_count(workers))
     with Crew(build, workers, move_timeout, show_progress) as crew:
+        plays_own_cards = crew.here.plays_own_cards
+
+        def trial_of(values: Values, is_fresh: bool = False) -> _Trial:
+            variant = NamedBot(_with_values(bidder, values), f"{name_of(bidder)} with {values}")
+            return _Trial(variant, plays_own_cards, is_fresh)
 
         def points_of(settings: Iterable[Values]) -> Iterable[Floats]:
             return crew.map(_Tester.points, map(trial_of, settings))
@@ -166,9 +169,8 @@ def tune(
             return [float(points.mean()) for points in points_of(settings)]
 
         trial_of(_values_at(ranges, np.zeros(len(ranges))))  # which refuses a wrong name
-        compile_on_every_core([bidder, field, player or "heuristic"], crew.size)
         as_it_is = NamedBot(bidder, f"{name_of(bidder)}, with its own starting values,")
-        untuned = crew.here.points(_Trial(as_it_is, is_fresh=True))
+        untuned = crew.here.points(_Trial(as_it_is, plays_own_cards, is_fresh=True))
         optimum = _search(mean_points, ranges, trials, seed)
         (at_best,) = points_of([optimum])
         best = {}
@@ -197,7 +199,7 @@ def tune(
         high=gain.high,
         as_good=as_good,
         without_effect=tuple(without_effect),
-        plays_own_cards=crew.here.plays_own_cards,
+        plays_own_cards=plays_own_cards,
     )
 
 
@@ -205,6 +207,7 @@ class _Trial(NamedTuple):
     """A variant of the bidder to score: on the deals of the search, or on the fresh ones."""
 
     variant: NamedBot
+    plays_own_cards: bool
     is_fresh: bool
 
 
@@ -247,6 +250,8 @@ class _Tester:
 
     def points(self, trial: _Trial) -> Floats:
         """Give a variant's points in each round, or raise `BadInput` if a bot fails."""
+        if trial.plays_own_cards != self.plays_own_cards:
+            raise RuntimeError("this worker failed to load the whole bot, and has only its bids")
         scorer = self._fresh_scorer if trial.is_fresh else self._search_scorer
         self._candidate.load(instead=trial.variant.bot)
         try:

@@ -78,7 +78,7 @@ class KernelCache:
             self._take_lock(_LOCK_SECONDS)  # if that times out, compiling twice does no harm
             code = self._read(signature)  # another process may have saved it meanwhile
         if code is not None:
-            self._release_lock()
+            self.release_lock()
         return code
 
     def save(self, signature: Signature, code: Any) -> None:
@@ -89,7 +89,7 @@ class KernelCache:
                 with replacing(folder / self._file_name(signature)) as partial:
                     partial.write_bytes(code_as_bytes(code))
                 self._remove_outdated(folder)
-        self._release_lock()
+        self.release_lock()
 
     def _read(self, signature: Signature) -> Any:
         name = self._file_name(signature)
@@ -149,12 +149,13 @@ class KernelCache:
             lock.acquire(seconds)
         except Timeout:
             return False
-        except OSError:  # this file system has no locks
+        except (OSError, NotImplementedError):  # this file system has no locks
             return True
         self._lock = lock
         return True
 
-    def _release_lock(self) -> None:
+    def release_lock(self) -> None:
+        """Let other processes compile this kernel."""
         if self._lock:
             self._lock.release()
             self._lock = None

@@ -157,6 +157,9 @@ class Cache(Protocol):
     def save(self, signature: Signature, code: Any) -> None:
         """Keep the code that has been compiled after `load` gave None."""
 
+    def release_lock(self) -> None:
+        """Let other processes compile the kernel, even if this one failed or was interrupted."""
+
 
 class _CacheHooks(NullCache):  # type: ignore[misc]
     """An adapter from numba's cache interface to a `Cache`."""
@@ -191,7 +194,10 @@ def new_kernel(function: F, cache: Cache, stand_in_for: Callable[[Sequence[Any]]
     compile_for_args = dispatcher._compile_for_args
 
     def code_for(*arguments: Any, **named: Any) -> Any:
-        return stand_in_for(arguments) or compile_for_args(*arguments, **named)
+        try:
+            return stand_in_for(arguments) or compile_for_args(*arguments, **named)
+        finally:
+            cache.release_lock()
 
     dispatcher._compile_for_args = code_for
     compiled: F = dispatcher

@@ -391,7 +391,7 @@ def report_command(
     if authors:
         for name, path in author_files.items():
             write_text(path, report.author_page(result, name))
-        written.append(f"a page for each of the {len(author_files)} authors in {folder}")
+        written.append(f"each author's page (in {folder})")
     if csv:
         write_text(csv, standings_csv(result))
         written.append(str(csv))

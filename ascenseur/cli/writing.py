@@ -151,6 +151,7 @@ def _ask_one_move(spec: str, code: str) -> None:
     """Ask for one move in this process, with no time limit, so that a debugger can be used."""
     import traceback
 
+    from ..errors import IllegalMove
     from ..players.loading import load_bot
     from ..players.positions import view_from_code
     from ..reporting.views import describe
@@ -160,15 +161,23 @@ def _ask_one_move(spec: str, code: str) -> None:
     print(describe(view), flush=True)
     try:
         if view.legal_bids:
-            print(f"The bot bids {view.checked_bid(player.bid(view))}, which is legal.")
+            move = player.bid(view)
         elif view.legal_cards:
-            print(f"The bot plays {view.checked_card(player.play(view))}, which is legal.")
+            move = player.play(view)
         else:
             player.round_over(view)
             print("The bot takes note of the finished round.")
+            return
     except BaseException as error:
         print(printable_lines(traceback.format_exc().rstrip()))
         raise Exit(INTERRUPTED if isinstance(error, KeyboardInterrupt) else CHECK_FAILED) from None
+    try:
+        legal_move = view.checked_move(move)
+    except IllegalMove as error:
+        print(printable(f"The bot's move is illegal: {error}"))
+        raise Exit(CHECK_FAILED) from None
+    verb = "bids" if view.legal_bids else "plays"
+    print(f"The bot {verb} {legal_move}, which is legal.")
 
 
 @options.with_rule_flags

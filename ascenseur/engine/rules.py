@@ -63,21 +63,25 @@ class Rules:
     Args:
         players: The number of seats, from 2 to 8.
         peak: The largest hand, or "max". By default it is 10, or as many as fit.
-        schedule: How the hands grow and shrink, or the hand sizes themselves.
-        trump: How trumps are set, or a list with an entry for each round, which repeats.
+        schedule: "up-down", "down-up", "up", "down", or the hand sizes themselves.
+        trump: "turned", "rotating", "none" or a suit. Or a list with an entry for each round, which
+            repeats.
         no_trump_peak: Whether the largest hands have no trumps. By default they have none if
             the schedule is named, trumps are turned and `no_stock_trump` is not asked for.
         no_stock_trump: How trumps are set in a round that would turn a card, but deals them all.
+            It is "none", "cut" or "dealer-card".
         hook: Whether the last bidder may not make the bids add up to the hand size, or the
             smallest hand size at which that is so. By default it is on, unless bids are sealed.
         scoring: A name, dials, a table by bid and tricks, or a function of those.
         deck: The number of cards, from 8 to 52 in fours.
-        bidding: Whether bids are made aloud in turn, or sealed.
+        bidding: Whether bids are made aloud "in-turn", or "sealed".
         blind: Whether a one-card round is bid seeing every card but one's own.
-        first_bidder: Who bids first.
-        first_leader: Who leads to the first trick.
-        duty: What a player must do if they can, besides following suit.
-        trump_lead: When a trump may be led.
+        first_bidder: Who bids first: the seat "left" of the dealer, or the "dealer".
+        first_leader: Who leads to the first trick: "left", "dealer", "opposite" or
+            "highest-bidder".
+        duty: What a player must do if they can: only "follow" suit, also "trump", or also "beat".
+        trump_lead: When a trump may be led: at "any" time, once trumps are "broken", or "last".
+        **unplayed: Any other name is refused, with the reason or the nearest name that is known.
 
     Raises:
         BadInput: A value is unknown, or two of them do not go together.

@@ -103,7 +103,7 @@ class View(_ViewFields):
 
     @property
     def tricks_needed(self) -> int:
-        """This seat's bid less its tricks. It is below 0 once it has too many, and 0 before it bids."""
+        """Its bid less its tricks. That is below 0 once it has too many, and 0 before it bids."""
         return self.tricks_needed_by(self.seat)
 
     def tricks_needed_by(self, seat: int) -> int:

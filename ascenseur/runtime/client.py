@@ -151,6 +151,10 @@ class BotPool:
                 self._launcher = Launcher(self.limits, self._surroundings, self._fresh)
             return BotProcess(self._launcher, listeners, submission)
 
+    def resident_bytes(self) -> float:
+        """Give the memory that the bots' processes hold now."""
+        return self._launcher.watchdog.resident_bytes() if self._launcher else 0.0
+
     def end_processes(self, clients: Iterable[BotClient]) -> None:
         """End the processes of some clients. Each gets a new one if it is asked again."""
         running = [client.take_process() for client in clients]

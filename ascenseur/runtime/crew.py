@@ -18,17 +18,19 @@ import pickle
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import ExitStack, suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import attrs
+import psutil
 
 from ..errors import AscenseurError, BadInput
 from ..players.names import Bot, name_of
 from ..reporting.logs import Logs, Printed
-from .client import BotPool
+from .client import BotFailed, BotPool
 from .packing import sendable
 from .workers import Notify, Worker, worker_count
 
@@ -41,6 +43,8 @@ Advance = Callable[[float], None]
 
 _SECONDS_ALONE = 0.5  # before workers are started, unless the caller gave their number
 _SECONDS_BETWEEN_REPORTS = 0.2  # while this process waits for a worker
+_SHARE_OF_MEMORY = 0.5  # of what is free, which the workers and their bots may take
+_WORKER_BYTES = 200e6  # for one worker, without its bots
 
 
 @attrs.frozen
@@ -147,7 +151,9 @@ class Crew(Generic[M]):
                 wait([wanted], _SECONDS_BETWEEN_REPORTS)
             else:
                 assert waiting
-                _carry_out(*waiting, lambda call: call.method(self.here, call.task))
+                call, future = waiting
+                if not future.cancelled():
+                    _settle(future, partial(call.method, self.here, call.task), Exception)
             self._report_progress()
         self._report_progress()
 
@@ -159,7 +165,10 @@ class Crew(Generic[M]):
             pickle.dumps(self._job)
         except BadInput:  # one of its bots can live only in this process
             return
-        for _ in range(self.size - 1):
+        # Each worker loads the bots again, so large bots leave room for fewer workers.
+        room = psutil.virtual_memory().available * _SHARE_OF_MEMORY
+        affordable = int(room / (_WORKER_BYTES + self._pool.resident_bytes()))
+        for _ in range(min(self.size - 1, affordable)):
             worker = Worker(self._job, self._take_notice)
             self._workers.append(worker)
             threading.Thread(target=self._keep_busy, args=[worker], daemon=True).start()
@@ -168,11 +177,17 @@ class Crew(Generic[M]):
         """Start `worker` if the measurement lasts, and then pass it one task after another."""
         if self._is_closed.wait(self._seconds_alone):
             return
-        # If it cannot be started, or cannot load the bots, its share is left to the others.
-        with suppress(AscenseurError, OSError):
+        # A worker that cannot start, cannot load the bots or breaks leaves its share to the others.
+        with suppress(AscenseurError, OSError, RuntimeError):
             worker(None)
             for call, future in iter(self._waiting.get, None):
-                _carry_out(call, future, worker)
+                if future.cancelled():
+                    continue
+                try:
+                    _settle(future, partial(worker, call), (BadInput, BotFailed))
+                except Exception:
+                    self._waiting.put((call, future))
+                    raise
 
     def _take_notice(self, notice: Printed | float) -> None:
         if isinstance(notice, Printed):
@@ -192,13 +207,14 @@ class Crew(Generic[M]):
         self._progress(self._done)
 
 
-def _carry_out(call: _Call, future: Future[Any], work: Callable[[_Call], Any]) -> None:
-    """Put the answer of `work(call)`, or its error, into `future`, unless that was cancelled."""
-    if future.set_running_or_notify_cancel():
-        try:
-            future.set_result(work(call))
-        except Exception as error:
-            future.set_exception(error)
+def _settle(future: Future[Any], work: Callable[[], Any], kept_errors: Any) -> None:
+    """Put the result of `work` into `future`, or its error if that is one of `kept_errors`."""
+    try:
+        settle = partial(future.set_result, work())
+    except kept_errors as error:
+        settle = partial(future.set_exception, error)
+    with suppress(InvalidStateError):  # it has been cancelled meanwhile
+        settle()
 
 
 @attrs.frozen

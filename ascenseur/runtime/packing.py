@@ -4,6 +4,7 @@ import importlib.machinery
 import os
 import pickle
 import sys
+import threading
 from types import ModuleType
 
 import attrs
@@ -12,6 +13,8 @@ import cloudpickle
 from ..players.failures import blamed_on
 from ..players.loading import Pairing, definition_of
 from ..players.names import Bot
+
+_PICKLING = threading.RLock()  # since cloudpickle has one list of modules for all threads
 
 
 @attrs.frozen
@@ -28,7 +31,8 @@ def sendable(name: str, bot: Bot) -> str | PackedBot:
         return os.fspath(bot)
     if isinstance(bot, PackedBot):
         return bot
-    return PackedBot(name, _pickled(name, bot))
+    with _PICKLING:
+        return PackedBot(name, _pickled(name, bot))
 
 
 def unpack_bot(bot: Bot) -> Bot:

@@ -85,8 +85,9 @@ def spawn(
 
 def send(child: Child, message: object) -> None:
     """Send `message` to `child`. If the child has died, the next read from it will say so."""
+    pickled = pickle.dumps(message)
     with suppress(OSError, ValueError):
-        pickle.dump(message, child.stdin)
+        child.stdin.write(pickled)
         child.stdin.flush()
 
 

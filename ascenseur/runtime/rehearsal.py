@@ -9,6 +9,7 @@ is quick enough for so few cards, and go on to the next kernel.
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
@@ -38,6 +39,7 @@ _RULES = Rules(players=3, schedule=[3, 1])
 _MOST_WORKERS = 3  # more would gain nothing, as the largest kernel is a third of the work
 
 _rehearsed: set[str] = set()  # the specs whose kernels this process has loaded
+_REHEARSING = threading.Lock()
 
 
 def compile_on_every_core(bots: Iterable[Bot], cores: int) -> None:
@@ -51,9 +53,13 @@ def compile_on_every_core(bots: Iterable[Bot], cores: int) -> None:
     names = {spec_of(bot).where if is_built_in(bot) else "textbook" for bot in bots}
     specs = [spec for name, spec in _UNDERSTUDIES.items() if name in names]
     specs = [spec for spec in specs if spec not in _rehearsed]
-    if cores < 2 or not specs:
-        return
-    worker_count = min(cores - 1, _MOST_WORKERS)
+    if cores > 1 and specs:
+        with _REHEARSING:
+            _rehearse_with_workers(specs, min(cores - 1, _MOST_WORKERS))
+            _rehearsed.update(specs)
+
+
+def _rehearse_with_workers(specs: list[str], worker_count: int) -> None:
     announce = announcers[-1]
     endings: list[Callable[[], object]] = []
 
@@ -67,11 +73,11 @@ def compile_on_every_core(bots: Iterable[Bot], cores: int) -> None:
         try:
             _rehearse(specs)
             for wait_for_worker in endings:
-                with suppress(AscenseurError):  # its kernels will be compiled when they are called
+                # If a worker fails, its kernels are compiled when they are called.
+                with suppress(AscenseurError, OSError, RuntimeError):
                     wait_for_worker()
         finally:
             announcers.remove(start_workers_once)
-    _rehearsed.update(specs)
 
 
 def _rehearse(specs: list[str]) -> None:

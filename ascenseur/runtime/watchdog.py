@@ -94,6 +94,11 @@ class Watchdog:
     def close(self) -> None:
         self._is_closed.set()
 
+    def resident_bytes(self) -> float:
+        """Give the memory of all the watched processes, counting a shared page in each."""
+        every_process = [process for bot in list(self.watched) for process in bot.tree]
+        return sum(map(_resident_megabytes, every_process)) * _BYTES_PER_MEGABYTE
+
     def _watch(self) -> None:
         ticks = 0
         last_tick = time.monotonic()

@@ -143,7 +143,8 @@ def play_event(
     elif stored.rules != event.rules:
         stored_rules = "; ".join(map(str, stored.rules))
         raise CannotResume(
-            f"{folder} holds an event with other tables ({stored_rules}); use another folder"
+            f"{folder} holds an event with other tables ({stored_rules}); give those again, "
+            "or use another folder"
         )
     with lock_folder(folder):
         if stored and update:

@@ -34,6 +34,11 @@ class EventResult(Ranking):
     SCORE_UNIT = "round"
 
     @property
+    def rules(self) -> list[Rules]:
+        """The rules of each table, as `run_tournament` takes them."""
+        return list(self.by_rules)
+
+    @property
     def by_rules(self) -> dict[Rules, TournamentResult]:
         """Each table's own result, by its rules, in the order given."""
         return {result.rules: result for result in self._results}

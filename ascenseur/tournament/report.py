@@ -24,7 +24,7 @@ from .standings import Standing
 R = TypeVar("R", bound=Ranking)
 
 _LONGEST_STEM = 100
-_MOST_CHARTED = 8  # entrants; with more, their charts and full figures do not fit one page
+_MOST_CHARTED = 8  # entrants, or tables; with more, their charts do not fit one page
 
 
 def report_page(result: Ranking) -> str:
@@ -105,19 +105,31 @@ def _page(template: str, result: Ranking, ranked: list[Standing], **more: Any) -
         are_few=len(ranked) <= _MOST_CHARTED,
         standings=result.standings_table(shows_seed=False),
         bars=_bars(ranked, result.rank_by, result.score_format),
-        **_breakdowns(result, ranked),
+        **_breakdowns(result),
         **more,
     )
 
 
-def _breakdowns(result: Ranking, ranked: list[Standing]) -> dict[str, Any]:
-    """Give what `figures.html` shows: an event by table, and a tournament by kind of round."""
-    if isinstance(result, EventResult):
-        return {"by_table": result.tables_by_rules()}
-    assert isinstance(result, TournamentResult)
+def _breakdowns(result: Ranking) -> dict[str, Any]:
+    """Give what `figures.html` shows: an event's standings by table, and each table's rounds."""
+    if not isinstance(result, EventResult):
+        assert isinstance(result, TournamentResult)
+        return {"by_table": None, "by_kind_of_round": [_by_kind_of_round(result, "")]}
+    tables = list(result.by_rules.values())
+    in_full = tables if len(tables) <= _MOST_CHARTED else []
+    return {
+        "by_table": result.tables_by_rules(),
+        "by_kind_of_round": [_by_kind_of_round(table, f": {table.rules}") for table in in_full],
+    }
+
+
+def _by_kind_of_round(result: TournamentResult, heading_suffix: str) -> dict[str, Any]:
+    ranked = ranked_only(result)
     are_few = len(ranked) <= _MOST_CHARTED
     return {
-        "by_table": None,
+        "heading_suffix": heading_suffix,
+        "ranked": ranked,
+        "are_few": are_few,
         "legend": legend([each.name for each in ranked]),
         "by_hand_size": are_few and _bids_made(ranked, result.rules, "by_hand_size", "Hand size"),
         "by_position": are_few

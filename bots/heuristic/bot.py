@@ -88,6 +88,8 @@ class HeuristicBot(BatchBot):
         bid_worth = standard_scoring(rules).bid_worth
         # The correction was fitted where it pays to make one's bid, and is not trusted elsewhere.
         trust = np.where(pays_to_make_bids(rules), self.trust * bid_worth, 0.0)
+        # By hand size, `trust` turns the correction from made bids into points, and `1 / bid_worth`
+        # turns points back.
         parts = (weights, self.correction, trust, 1 / bid_worth, aims_under(rules))
         return Knowledge._make(np.ascontiguousarray(part, np.float32) for part in parts)
 

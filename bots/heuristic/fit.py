@@ -33,7 +33,8 @@ NUDGE = 0.08
 TRIALS_PER_STEP = 16
 AMONG_ITSELF = 0.9  # the share of self-play trials. The rest face random bots, whose bids mislead
 _STEPS_IN_POWER = 20  # the gradient's mean square is averaged over about this many steps
-_FAINT = 1e-9  # a trust in the correction that changes no move, and yet is not 0
+# A trust in the correction that changes no move. It cannot be 0, as fitting skips such rows.
+_FAINT = 1e-9
 
 # A first guess from how the game is played; every other weight starts at zero.
 GUESS = {
@@ -85,6 +86,7 @@ def _long_round(rng: np.random.Generator) -> Rules:
     return Rules(players, schedule=[hand_size], trump="turned" if rng.random() < 0.75 else "none")
 
 
+# Each adjustment has the name of its duty. This map is there so that mypy knows the values.
 _DUTY_ADJUSTED_FOR: dict[str, Literal["trump", "beat"]] = {"trump": "trump", "beat": "beat"}
 
 

@@ -67,6 +67,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.map(play, [1]) == [first]
 assert play(1) == first
 if os.fork() == 0:  # it holds the server's socket, and outlives this program
+    os.chdir("/")
     time.sleep(20)
     os._exit(0)
 """

@@ -162,6 +162,27 @@ def test_a_league_over_two_weeks_and_two_table_sizes():
 
 @ignores_faults
 @pytest.mark.slow
+def test_a_late_entrant_gets_the_stored_deals_and_each_table_is_charted():
+    source = "from ascenseur.bots import TextbookBot\nclass Bot(TextbookBot): pass"
+    for path in ("subs/ann.py", "late/di.py"):
+        Path(path).parent.mkdir()
+        Path(path).write_text(source)
+    asc.run_tournament("subs", TABLES, 8, field="random", out="league")
+    league = asc.read_run("league")
+    assert json.loads(ascenseur("report", "league", "--authors", "--json").stdout)["seed"] == (
+        league.seed
+    )
+    late = asc.run_tournament("late", league.rules, 8, league.seed, field="random")
+    assert late.standings[0].mean_score == league.standings[0].mean_score
+    page = Path("league/report-ann.html").read_text()
+    assert page.count("<h2>Bid against tricks taken: ") == len(TABLES)
+
+
+def test_check_takes_the_table_sizes_of_an_event():
+    shown = ascenseur("check", "random", "--players", "3,5").stdout
+    assert "at 3 seats" in shown and "at 5 seats" in shown and "at 4 seats" not in shown
+
+
 def test_an_entrant_that_is_withdrawn_at_one_table_has_no_overall_rank():
     hand_in("ann")
     hand_in("bo", top="import os", body="view.rules.players == 5 and os._exit(1)")

@@ -34,7 +34,7 @@ TEXTS: dict[str, tuple[str, str, str]] = {
         "Разделите сумму на 10 и закажите ближайшее возможное число. Половина округляется вниз: 15 — это 1, 16 — это 2.",
     ),
     "how_hooked": (
-        "If the hook bars that bid, take 10 times the bid from your total. Bid one more if what is left reaches the hook number, and otherwise one fewer, where you can.",
+        "If the hook bars that bid, subtract 10 times the bid from your total. If the result is at least the hook number, bid one more. Otherwise bid one fewer, where you can.",
         "Si cette demande vous est interdite, retirez du total 10 fois la demande. Demandez un pli de plus si le reste atteint le nombre du donneur, sinon un de moins, si possible.",
         "Если этот заказ запрещён, вычтите из суммы заказ, умноженный на 10. Если остаток не меньше числа сдающего, закажите на одну больше, иначе на одну меньше, если это возможно.",
     ),
@@ -59,7 +59,7 @@ TEXTS: dict[str, tuple[str, str, str]] = {
     "none": ("none", "aucune", "никто"),
     "so_bid": ("so bid {}", "demandez {}", "заказ {}"),
     "cost": (
-        "It scores {} points a round less than the bot heuristic does with its own bids (95% interval; {} fresh hands; that bot in the other seats, and playing the cards; seed {}).",
+        "It scores {} points a round less than the bot heuristic does with its own bids (95% interval; {} fresh hands; that bot held the other seats, and played your cards; seed {}).",
         "Ce tableau marque {} points par manche de moins que le robot heuristic avec ses propres demandes (intervalle à 95 % ; {} mains nouvelles ; ce robot aux autres places, et au jeu de la carte ; graine {}).",
         "Таблица набирает на {} очка за раунд меньше, чем бот heuristic со своими заказами (интервал 95 %; новых рук: {}; этот бот сидит на других местах и разыгрывает карты; зерно {}).",
     ),

@@ -46,7 +46,8 @@ class Words:
     def __init__(self, language: str, rules: Rules) -> None:
         self.language = one_of("language", language, LANGUAGES)
         self._index = LANGUAGES.index(self.language)
-        # Where the bids decide who leads, the line is for the first bidder, who leads on a tie.
+        # If the highest bidder leads, nobody knows the leader while bidding. The chart's rows about
+        # the lead are then about the first bidder, who leads on a tie.
         lead = "bid_first" if rules.first_leader == "highest-bidder" else "lead"
         self._same_as = {"lead": lead, "you_lead": lead}
 
@@ -133,7 +134,9 @@ def _one_card_table(numbers: Numbers, words: Words) -> Table:
     table = numbers.one_card
 
     def cell(least: int | None) -> str:
-        """Word the least strength on which to bid 1. When blind, strength counts down from ace."""
+        """Say in words on which cards to bid 1."""
+        # `least` is the lowest rank that will do. When blind, it is how far below the ace the best
+        # card in sight must be.
         if least is None or least == NEVER:
             return words("never")
         if least <= (0 if is_blind else min(card.rank for card in numbers.rules.cards)):

@@ -283,6 +283,7 @@ class _Examiner:
         self._opponents = pool.player(field.bot, field.name)
         self._advance = advance
         model = pool.player(field.bot, field.name, role="rollout")
+        self._model = model
         # `heuristic` plays on for the bot, so that a bid is not blamed for later cards.
         stand_in = model if field.bot == "heuristic" else pool.player("heuristic")
         self._judge = Judge(partial(play_on, stand_in, model), likely_deals(model), samples)
@@ -296,8 +297,8 @@ class _Examiner:
 
     def play_and_judge(self, batch: _Batch) -> Judged | None:
         """Play some rounds, and judge the bot's decisions. Give None if it had no choice."""
-        self._player.new_games()
-        self._opponents.new_games()
+        for bot in (self._player, self._opponents, self._model):
+            bot.new_games()
         moves_for = partial(
             next_moves, seats=batch.seat, player=self._player, field=self._opponents
         )
@@ -308,6 +309,7 @@ class _Examiner:
 
     def confirm(self, shortlist: Shortlist) -> tuple[CostlyMove, ...]:
         """Give the moves of `shortlist` that are still mistakes at a second look."""
+        self._model.new_games()
         return shortlist.confirmed_by(self._judge)
 
     def _judge_decisions(self, decisions: Decisions) -> Judged:

@@ -117,7 +117,7 @@ def _ask_names(players: int | None) -> list[str]:
     while len(names) < most:
         may_end = players is None and len(names) >= MIN_PLAYERS
         how_to_end = " (Enter if none)" if may_end else ""
-        answer = ask(f"Player {len(names) + 1}{how_to_end}: ", may_quit=False)
+        answer = ask(f"Player {len(names) + 1}{how_to_end}: ", q_quits=False)
         given = [name for name in map(tidy, re.split("[,;]", answer)) if name]
         if answer.lower() == "undo":
             names = names[:-1]
@@ -357,12 +357,12 @@ def _change_book(book: Scorebook, command: str, argument: str) -> None:
         case "adjust":
             seat = _seat_of(book, argument)
             points = _ask_points("Points, such as -5: ")
-            book.adjust(seat, points, ask("Reason: ", may_quit=False))
+            book.adjust(seat, points, ask("Reason: ", q_quits=False))
         case "amend":
             _amend(book)
         case "join":
             checked_names([*book.names, argument])  # a bad name is refused before the question
-            neighbour = _seat_of(book, ask("On whose left? ", may_quit=False))
+            neighbour = _seat_of(book, ask("On whose left? ", q_quits=False))
             book.join(argument, neighbour + 1)
         case "out" | "in":
             book.set_presence(_seat_of(book, argument), plays=command == "in")
@@ -446,7 +446,7 @@ def _amend(book: Scorebook) -> None:
         raise BadInput(f"give a number from 1 to {len(adjustments)}")
     old = adjustments[chosen - 1]
     points = _ask_points("Points, or 0 to strike it out: ")
-    reason = ask(f"Reason [{old.reason}]: ", may_quit=False) if points else ""
+    reason = ask(f"Reason [{old.reason}]: ", q_quits=False) if points else ""
     book.amend(chosen - 1, old.player, points, reason or old.reason)
 
 

@@ -18,8 +18,8 @@ def say(text: str = "") -> None:
     print(printable_lines(text), flush=True)
 
 
-def ask(prompt: str, *, may_quit: bool = True) -> str:
-    """Ask for a line. "quit" and "exit" raise `Quit`, and so does "q" if `may_quit` is true."""
+def ask(prompt: str, *, q_quits: bool = True) -> str:
+    """Ask for a line. "quit" and "exit" raise `Quit`, and so does "q" if `q_quits` is true."""
     try:
         answer = tidy(input(printable(prompt)))
     except EOFError:
@@ -27,8 +27,8 @@ def ask(prompt: str, *, may_quit: bool = True) -> str:
         raise Quit from None
     except UnicodeDecodeError:
         say("That was not text in this terminal's encoding.")
-        return ask(prompt, may_quit=may_quit)
-    if answer.lower() in ("quit", "exit") or (may_quit and answer.lower() == "q"):
+        return ask(prompt, q_quits=q_quits)
+    if answer.lower() in ("quit", "exit") or (q_quits and answer.lower() == "q"):
         raise Quit
     return answer
 

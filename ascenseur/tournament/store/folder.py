@@ -242,7 +242,10 @@ def check_empty(folder: Path) -> None:
     """Raise `BadInput` unless a new run or event may be begun in `folder`."""
     if (folder / EVENT_NAME).exists() or (folder / NAME).exists():
         kind = "a run at one table" if (folder / NAME).exists() else "an event over several tables"
-        raise BadInput(f"{folder} holds {kind}; give its rules, or use another folder")
+        raise BadInput(
+            f"{folder} holds {kind}; give its rules again, --players included, "
+            "or use another folder"
+        )
     with file_errors("use the folder", folder):
         if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
             raise BadInput(f"{folder} holds other files and no stored run; use an empty folder")

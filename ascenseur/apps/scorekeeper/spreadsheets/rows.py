@@ -175,8 +175,10 @@ def body_of(grid: Grid, layout: Layout) -> Body:
     rows = [Row(index + 1, cells, layout) for index, cells in enumerate(grid.rows) if cells]
     body = Body(rows=[], repeats=[])
     for row in rows:
+        # A row's number counts from 1, and the layout's indexes from 0.
         is_below = row.number > layout.first_row
         if is_below and _repeats_headings(row):
+            # With two rows of headings, the row of names has just been taken for scores.
             if layout.above and body.rows and _repeats_names(body.rows[-1]):
                 body.rows.pop()
             body.repeats.append(row.number)
@@ -259,13 +261,13 @@ def _realigned(row: Row, source: str) -> Row:
         return row
     if _is_sound(row):
         if not _may_be_shifted(row, last, extra):
-            return row
-    elif len(notes) == 1:
+            return row  # it reads well, and nothing was pushed out of its last column
+    elif len(notes) == 1:  # then the extra cells can only be pieces of that note
         mended = _without_rest_of_note(row, notes[0], extra)
         if mended:
             return mended
     if not any(row.cells[last + 1 :]):
-        return row
+        return row  # the extra cells are empty
     raise BadInput(
         f"row {row.number} has more cells than the headings, so a note may have shifted its "
         "numbers; put the note in quotes, or delete it"
@@ -319,14 +321,18 @@ def _check_nothing_is_hidden(row: Row, source: str) -> None:
     """Refuse text that holds more rows of numbers without its quotes, or by another delimiter."""
     lines = source.split("\n")
     layout = row.layout
-    is_whole = row.is_complete or (row.round is not None and len(row.cells) == layout.width)
-    if len(lines) == 1 and (is_whole or _count_numbers(row.cells) >= _most_numbers(source)):
+    # There are two ways to hide a row. A stray quote makes one cell of several lines. Or one line
+    # has `2;1;1;0` in a sheet of commas, and so is read as a single cell.
+    has_every_cell = row.is_complete or (row.round is not None and len(row.cells) == layout.width)
+    has_best_delimiter = _count_numbers(row.cells) >= _most_numbers(source)
+    if len(lines) == 1 and (has_every_cell or has_best_delimiter):
         return
-    enough = len(layout.entry_columns)
+    numbers_in_a_row = len(layout.entry_columns)
     if len(lines) == 1 and row.is_blank and "cards" in layout.columns:
-        enough += 1  # it is most likely a note, so ask for the cards too
+        numbers_in_a_row += 1  # such a line is most likely a note, unless it has the cards too
+    delimiters_in_a_row = max(layout.entry_columns)  # one comes before each column but the first
     rows_of_numbers = sum(
-        _most_numbers(line, max(layout.entry_columns)) >= enough for line in lines
+        _most_numbers(line, delimiters_in_a_row) >= numbers_in_a_row for line in lines
     )
     rows_read = 1 if row.is_complete else 0
     if rows_of_numbers > rows_read:

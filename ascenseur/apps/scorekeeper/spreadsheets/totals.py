@@ -22,7 +22,8 @@ def without_sum_columns(layout: Layout, rows: list[Row]) -> Layout:
     """Give a wide sheet's `layout` without any "player" whose columns add up the others'."""
     players = dict(layout.players)
     for name, own in reversed(layout.players.items()):
-        # `Tricks bid` was taken for the bid of a player called Tricks, but is a heading in itself.
+        # In a single row of headings, `Tricks bid` reads as the bid of a player called Tricks. But
+        # it may head a column of sums.
         is_a_heading = all(meaning_of(layout.heading(column)) for column in own.values())
         is_suspect = meaning_of(name) == "total" or (is_a_heading and not layout.above)
         if not is_suspect:
@@ -100,6 +101,14 @@ class WideSums:
 
     def is_totals_row(self, row: Row, is_last: bool) -> bool:
         """Say whether `row` holds totals. `is_last` is true if no bids or tricks follow it."""
+        # Only a row without a round's number can. Take unnumbered rounds of 1, 2 and 3 cards:
+        #
+        #   The row                                              Holds
+        #   says "Total", and lacks the cards that rounds have   totals
+        #   says "total" in a note, and has 6 cards              totals, as 1 + 2 + 3 is 6
+        #   is last, has 6 cards, and equals the sums            totals, as 6 cannot follow 3
+        #   is last, has 4 cards, and equals the sums            the next round, by coincidence
+        #   the same, and says "total" in a column of notes      either, so the sheet is refused
         if row.round is not None or row.is_blank:
             return False
         # It must say "total", or else be a last row, with no label, that equals the sums.
@@ -112,7 +121,7 @@ class WideSums:
         if not self.hands:
             return lacks_cards
         lacks_number = self.are_numbered and not row.label
-        if lacks_cards or lacks_number:  # every round has these, so one more sign is enough
+        if lacks_cards or lacks_number:  # no round so far did, so one more sign is enough
             says_only_total = any(meaning_of(note) == "total" for note in notes.values())
             return (
                 equals_sums or says_only_total or not row.is_complete or self._sums_the_cards(row)
@@ -126,10 +135,10 @@ class WideSums:
         could_be_next_round = abs(_hand_size(row) - self.hands[-1]) <= 1
         if could_be_next_round:
             headings = [row.layout.heading(column) for column in notes]
-            is_labelled = any(meaning_of(heading) != "notes" for heading in headings)
-            if notes and not is_labelled:
+            says_total_outside_notes = any(meaning_of(heading) != "notes" for heading in headings)
+            if notes and not says_total_outside_notes:
                 raise _round_or_totals(row)
-            return is_labelled
+            return says_total_outside_notes
         if notes:
             return True
         hands_go_by_ones = all(abs(one - other) == 1 for one, other in pairwise(self.hands))
@@ -224,6 +233,8 @@ class LongSums:
             # A spreadsheet's own row of sums adds up the rounds' numbers too.
             return is_new and is_grand_total
         if not is_new:
+            # A player really has this name. The row holds sums only if that player already has a
+            # row in this round.
             is_spare = name in current.entries and not row.label
             return is_spare and is_grand_total
         if not row.label and len(self.by_round) > 1:
