@@ -48,7 +48,7 @@ _SECONDS_PER_TASK = 3.0
 # would fill a task's time, and it would never grow.
 _SECONDS_PER_ENTRANT = 0.5
 _SECONDS_PER_MOVE = 2e-6  # about what the referee spends on one move of a user's bot
-_MOST_GAMES = 60_000
+_MOST_GAMES = 30_000  # a larger task spills out of the processor's cache, and is slower
 _MOST_MOVES = 4_000_000
 _LEAST_SECONDS = 1e-3  # for a task, however fast the clock says that it was
 _MOST_SHRINKING = 4  # the last tasks are up to this many times smaller, so workers end together

@@ -13,9 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascenseur import Rules, ViewBatch
-from ascenseur.batch.bits import Floats, Ints
+from ascenseur.batch.bits import Floats, Ints, lowest_bit
 from ascenseur.batch.jit import helper, kernel
+from ascenseur.batch.layout import is_bidding, read_view
 from ascenseur.batch.player import BatchBot
+from ascenseur.batch.rules import KernelRules
 from ascenseur.batch.simd.lanes import Float32s
 from ascenseur.batch.views import without_hook
 from ascenseur.engine.cards import FULL_DECK
@@ -136,8 +138,10 @@ class Policy(BatchBot):
         spreads = spreads_in(views) if self.goal == "win" else None
         asked = decisions_in(views, network.belief_weights, spreads)
         worth, _ = judge(network.layers, asked)
-        if self.is_guided and asked.is_bid.any():
-            _settle_unlikely_bids(network, views, worth, wants_worth)
+        if self.is_guided:
+            rows = _doubtful_rows(views.words, views.kernel_rules, worth, wants_worth)
+            if len(rows):
+                _settle_unlikely_bids(network, views, worth, rows)
         return _Judgement(worth, asked.moves, _best_moves(worth, asked))
 
 
@@ -146,11 +150,16 @@ def _best_moves(worth: Float32s, asked: Decisions) -> Ints:
     _doubt_sacrifices(worth, asked)
     moves = np.empty(len(worth), np.int64)
     for row in range(len(worth)):
-        best = 0
-        for choice in range(1, worth.shape[1]):
-            best = choice if worth[row, choice] > worth[row, best] else best
-        moves[row] = asked.moves[row, best]
+        moves[row] = asked.moves[row, _best_choice(worth, row)]
     return moves
+
+
+@helper
+def _best_choice(worth: Float32s, row: int) -> int:
+    best = 0
+    for choice in range(1, worth.shape[1]):
+        best = choice if worth[row, choice] > worth[row, best] else best
+    return best
 
 
 @helper
@@ -189,25 +198,46 @@ def likelihood_of(made: Ints, moves: NDArray[np.int8], gaps: NDArray[np.floating
 # barred one, and the network need only say on which side.
 
 
-def _settle_unlikely_bids(
-    network: Network, views: ViewBatch, worth: Float32s, wants_worth: bool
-) -> None:
+@kernel
+def _doubtful_rows(words: Ints, rules: KernelRules, worth: Float32s, wants_worth: bool) -> Ints:
+    """Find the rows in which the hook bars a bid, and leaves a choice of others.
+
+    Args:
+        words: The positions.
+        rules: Their rules.
+        worth: By `[row, choice]`, what the network made of each move.
+        wants_worth: If false, only the best bid matters. A row whose best bid is already next to
+            the barred one would keep it, and is left out.
+
+    Returns:
+        The rows, in order.
+    """
+    rows = np.empty(len(worth), np.int64)
+    count = 0
+    for row in range(len(worth)):
+        view = read_view(words, row, rules)
+        if not is_bidding(view) or view.hand_size == 1:
+            continue
+        every_bid = (2 << view.hand_size) - 1
+        barred = every_bid & ~view.legal
+        if not barred:
+            continue
+        is_next_to_barred = abs(_best_choice(worth, row) - lowest_bit(barred)) == 1
+        if wants_worth or not is_next_to_barred:
+            rows[count] = row
+            count += 1
+    return rows[:count]
+
+
+def _settle_unlikely_bids(network: Network, views: ViewBatch, worth: Float32s, rows: Ints) -> None:
     """Where the one natural bid is barred, lower the `worth` of all bids but its two neighbours.
 
     Args:
         network: It is asked again about those hands, as if there were no hook.
         views: The positions.
         worth: By `[row, choice]`, what the network made of each move.
-        wants_worth: If false, only the best bid matters, so rows that would keep it are skipped.
+        rows: The rows to look at, from `_doubtful_rows`.
     """
-    barred = ((2 << views.hand_size) - 1) & ~views.legal  # as a mask, which is empty if none is
-    is_doubtful = views.is_bidding & (views.hand_size > 1) & (barred != 0)
-    rows = np.flatnonzero(is_doubtful)
-    if not wants_worth:
-        neighbours = (barred[rows] << 1) | (barred[rows] >> 1)
-        rows = rows[(neighbours >> worth[rows].argmax(axis=1)) & 1 == 0]
-    if not len(rows):
-        return
     unhooked = decisions_in(without_hook(views[rows]), network.belief_weights, spreads=None)
     unhooked_worth, _ = judge(network.layers, unhooked)
     natural = unhooked_worth.argmax(axis=1)
