@@ -64,7 +64,8 @@ def _coverage(bot: str, table: str, seeds: int, true_rounds: int) -> tuple[int, 
     rules = TABLES[table]
     truth = Estimate.of(on_duplicate_deals(bot, rules, true_rounds).gains)
     found = [
-        asc.rate(bot, rules, FIELD, _ROUNDS, SEED + 1 + n, samples=_SAMPLES) for n in range(seeds)
+        asc.rate(bot, rules, FIELD, _ROUNDS, SEED + 1 + n, samples=_SAMPLES, workers=0)
+        for n in range(seeds)
     ]
     covered = sum(each.low <= truth.mean <= each.high for each in found)
     mean = Estimate.of([each.mean for each in found])
@@ -97,9 +98,11 @@ def coverage_tables(settings: Settings) -> Iterator[str]:
 
 def _saving(bot: str, rounds: int, duplicate_rounds: int) -> list[str]:
     rules = asc.Rules()
-    asc.rate(bot, asc.Rules(peak=2), FIELD, 3, SEED, samples=2)  # loads the kernels
+    asc.rate(bot, asc.Rules(peak=2), FIELD, 3, SEED, samples=2, workers=0)  # loads the kernels
     started = time.process_time()
-    rating = asc.rate(bot, rules, FIELD, rounds, SEED)
+    rating = asc.rate(
+        bot, rules, FIELD, rounds, SEED, workers=0
+    )  # the clock sees only this process
     judging = (time.process_time() - started) / rating.rounds
     gains, seconds = on_duplicate_deals(bot, rules, duplicate_rounds)
     duplicate, played = Estimate.of(gains), len(gains) * rules.players * len(rules.hand_sizes)
@@ -131,7 +134,7 @@ def saving_tables(settings: Settings) -> Iterator[str]:
 
 
 def _losses(bot: object, rounds: int) -> dict[str, float]:
-    found = asc.diagnose(bot, rounds=rounds, seed=SEED)
+    found = asc.diagnose(bot, rounds=rounds, seed=SEED, workers=0)
     return {kind: lost.mean for kind, lost in found.by_kind.items()}
 
 
