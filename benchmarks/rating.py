@@ -99,10 +99,9 @@ def coverage_tables(settings: Settings) -> Iterator[str]:
 def _saving(bot: str, rounds: int, duplicate_rounds: int) -> list[str]:
     rules = asc.Rules()
     asc.rate(bot, asc.Rules(peak=2), FIELD, 3, SEED, samples=2, workers=0)  # loads the kernels
+    # The clock sees only this process, so the judging may not go to workers.
     started = time.process_time()
-    rating = asc.rate(
-        bot, rules, FIELD, rounds, SEED, workers=0
-    )  # the clock sees only this process
+    rating = asc.rate(bot, rules, FIELD, rounds, SEED, workers=0)
     judging = (time.process_time() - started) / rating.rounds
     gains, seconds = on_duplicate_deals(bot, rules, duplicate_rounds)
     duplicate, played = Estimate.of(gains), len(gains) * rules.players * len(rules.hand_sizes)
