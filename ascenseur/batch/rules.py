@@ -1,7 +1,7 @@
 """The rules as kernels ask them: the compiled twin of `engine/rules.py`."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from ..engine.rules import Rules
 from .bits import SAFE_CARD, Ints, above, byte, pick, popcount, read_only, suit_mask, suit_of
 from .jit import helper
 from .simd.lanes import at_least
+
+OneOrMany = TypeVar("OneOrMany", int, Ints)
 
 
 class KernelRules(NamedTuple):
@@ -191,12 +193,17 @@ def has_hook(rules: KernelRules, hand_size: int) -> bool:
 
 
 @helper
+def every_bid(hand_size: OneOrMany) -> OneOrMany:
+    """Give the mask of the bids from 0 to `hand_size`, for one hand size or an array of them."""
+    return (2 << hand_size) - 1
+
+
+@helper
 def legal_bids(rules: KernelRules, hand_size: int, is_last: bool, bid_sum: int) -> int:
     """Give the mask of the bids that may follow earlier ones that add up to `bid_sum`."""
     barred = hand_size - bid_sum
     hooked = is_last & has_hook(rules, hand_size) & (barred >= 0)
-    every_bid = (2 << hand_size) - 1
-    return every_bid & ~pick(hooked, 1 << (barred & SAFE_CARD), 0)
+    return every_bid(hand_size) & ~pick(hooked, 1 << (barred & SAFE_CARD), 0)
 
 
 @helper

@@ -21,7 +21,7 @@ from . import layout
 from .bits import BYTE_BITS, BYTE_MASK, WORD_BYTES, Ints, read_only
 from .kernels import copy_rows, list_plays
 from .packed import pickled_rules, with_rules
-from .rules import KernelRules, kernel_rules
+from .rules import KernelRules, every_bid, kernel_rules
 
 Bytes = NDArray[np.int8]
 
@@ -196,8 +196,7 @@ def without_hook(views: ViewBatch) -> ViewBatch:
     """Give the same positions as they would be if the rules had no hook."""
     words = views.words.copy()
     is_to_bid = views.legal_bids != 0
-    every_bid = (2 << views.hand_size) - 1
-    words[layout.LEGAL] = np.where(is_to_bid, every_bid, views.legal)
+    words[layout.LEGAL] = np.where(is_to_bid, every_bid(views.hand_size), views.legal)
     return ViewBatch(_rules_without_hook(views.rules), words)
 
 

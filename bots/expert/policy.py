@@ -17,7 +17,7 @@ from ascenseur.batch.bits import Floats, Ints, lowest_bit
 from ascenseur.batch.jit import helper, kernel
 from ascenseur.batch.layout import is_bidding, read_view
 from ascenseur.batch.player import BatchBot
-from ascenseur.batch.rules import KernelRules
+from ascenseur.batch.rules import KernelRules, every_bid
 from ascenseur.batch.simd.lanes import Float32s
 from ascenseur.batch.views import without_hook
 from ascenseur.engine.cards import FULL_DECK
@@ -218,8 +218,7 @@ def _doubtful_rows(words: Ints, rules: KernelRules, worth: Float32s, wants_worth
         view = read_view(words, row, rules)
         if not is_bidding(view) or view.hand_size == 1:
             continue
-        every_bid = (2 << view.hand_size) - 1
-        barred = every_bid & ~view.legal
+        barred = every_bid(view.hand_size) & ~view.legal
         if not barred:
             continue
         is_next_to_barred = abs(_best_choice(worth, row) - lowest_bit(barred)) == 1
