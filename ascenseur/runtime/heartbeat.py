@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from .c_library import unshrinkable_file
+
 ROW = 0  # the row of the question that the bot is answering
 STARTING_UP = 1  # how many constructors or compilations are under way
 PROGRESS = 2  # rises when a constructor or a compilation ends, and with each new import
@@ -93,12 +95,8 @@ class SharedCells:
     def __init__(self) -> None:
         self._descriptor: int | None
         if sys.platform == "linux":
-            import fcntl
-
-            self._descriptor = os.memfd_create("heartbeat", os.MFD_ALLOW_SEALING | os.MFD_CLOEXEC)
-            os.ftruncate(self._descriptor, _BYTES)
             # If a bot could shorten the file, the next look at the cells would crash this process.
-            fcntl.fcntl(self._descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)
+            self._descriptor = unshrinkable_file(b"heartbeat", _BYTES)
             self.path = f"/proc/{os.getpid()}/fd/{self._descriptor}"
         else:
             self._descriptor, self.path = tempfile.mkstemp(prefix="ascenseur-")

@@ -22,11 +22,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import attrs
 
 from ..players.files_used import own_folders
+from . import c_library
 
 _SYSTEM_FOLDERS = "/bin /etc /gnu /lib /lib32 /lib64 /nix /opt /sbin /snap /sys /usr"
 _DEVICES = "/dev/full /dev/null /dev/random /dev/urandom /dev/zero"
@@ -249,7 +250,7 @@ def _enter_namespaces(private: Path) -> int:
     """Go on as the first process of new namespaces, and give its pid outside them."""
     user = os.geteuid()
     group = os.getegid()
-    _call("unshare", _NEW_USERS | _NEW_MOUNTS | _NEW_PIDS | _NEW_IPC | _NEW_NETWORK)
+    c_library.call("unshare", _NEW_USERS | _NEW_MOUNTS | _NEW_PIDS | _NEW_IPC | _NEW_NETWORK)
     Path("/proc/self/setgroups").write_text("deny")
     Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
     Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
@@ -258,14 +259,14 @@ def _enter_namespaces(private: Path) -> int:
     child = os.fork()
     if child:
         _exit_as(child)
-    _call("prctl", _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    c_library.call("prctl", _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     pid = int(Path("/proc/self").readlink().name)
 
     shared_memory = private / "shared-memory"
     shared_memory.mkdir()
-    _call("mount", b"proc", b"/proc", b"proc", _MOUNT_NO_SUID_DEVICES_OR_PROGRAMS, None)
-    _call("mount", bytes(private), bytes(private), None, _MOUNT_BIND, None)
-    _call("mount", bytes(shared_memory), bytes(_SHARED_MEMORY), None, _MOUNT_BIND, None)
+    c_library.call("mount", b"proc", b"/proc", b"proc", _MOUNT_NO_SUID_DEVICES_OR_PROGRAMS, None)
+    c_library.call("mount", bytes(private), bytes(private), None, _MOUNT_BIND, None)
+    c_library.call("mount", bytes(shared_memory), bytes(_SHARED_MEMORY), None, _MOUNT_BIND, None)
     _set_read_only(Path("/"), is_read_only=True)
     _set_read_only(private, is_read_only=False)
     _set_read_only(_SHARED_MEMORY, is_read_only=False)
@@ -288,7 +289,7 @@ def _set_read_only(mount: Path, is_read_only: bool) -> None:
     to_set, to_clear = (_MOUNT_READ_ONLY, 0) if is_read_only else (0, _MOUNT_READ_ONLY)
     change = struct.pack("4Q", to_set, to_clear, 0, 0)
     arguments = (_AT_WORKING_FOLDER, bytes(mount), _AT_RECURSIVE, change, len(change))
-    _call("syscall", _MOUNT_SETATTR, *arguments)
+    c_library.call("syscall", _MOUNT_SETATTR, *arguments)
 
 
 def _drop_capabilities() -> None:
@@ -299,15 +300,7 @@ def _drop_capabilities() -> None:
     kept = _MAY_READ_ANY_FILE if os.geteuid() == 0 else 0
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITIES_VERSION, 0))
     held = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable, in two halves
-    _call("capget", header, held)
+    c_library.call("capget", header, held)
     permitted = held[1]
     kept &= permitted
-    _call("capset", header, (ctypes.c_uint32 * 6)(kept, kept))
-
-
-def _call(function: str, *arguments: Any) -> None:
-    """Call a function of the C library, and raise `OSError` if it fails."""
-    in_c = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
-    if getattr(ctypes.CDLL(None, use_errno=True), function)(*in_c) == -1:
-        number = ctypes.get_errno()
-        raise OSError(number, f"{function}: {os.strerror(number)}")
+    c_library.call("capset", header, (ctypes.c_uint32 * 6)(kept, kept))
