@@ -27,10 +27,15 @@ UNREPEATABLE = {
     "numpy_dice": {"top": "import numpy", "step": "numpy.random.randint(9)"},
     "hashes": {"step": "hash(str(view.key))"},
     "counts": {"top": "SEEN = []", "body": "SEEN.append(1)", "step": "len(SEEN)"},
+    # It knows a deal by all the cards turned so far. With only one or two it would mistake another
+    # deal for this one, and so be unrepeatable even where it is shown no other seat.
     "peeks": {
         "top": "HANDS = {}",
-        "body": "HANDS[view.round_index, view.turned, view.seat] = view.hand",
-        "step": "(view.round_index, view.turned, (view.dealer + 1) % 4) in HANDS",
+        "body": (
+            "self.turned = (*getattr(self, 'turned', ()), view.turned); "
+            "HANDS[self.turned, view.seat] = view.hand"
+        ),
+        "step": "view.round_index >= 3 and (self.turned, (view.dealer + 1) % 4) in HANDS",
     },
 }
 
